@@ -1,0 +1,1 @@
+"""Fitting and synthesis behind the built-in clips and the demo take."""

@@ -1,0 +1,55 @@
+"""Reads gzipped BVH captures: centimetres, Ready Player Me's joint names, zero rotation a T-pose facing +Z."""
+
+import gzip
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from motion.skeleton import LEG, Array, Motion, euler
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A performance resized to the leg length of the built-in skeleton."""
+
+    motion: Motion
+    step: float  # seconds between frames
+    performer: str
+
+
+def read(path: Path) -> Capture:
+    hierarchy, table = gzip.decompress(path.read_bytes()).decode().split("MOTION")
+    _, frames, _, _, step, *numbers = table.split()
+    columns = iter(np.array(numbers, dtype=np.float64).reshape(int(frames), -1).T)
+
+    offsets: dict[str, Array] = {}
+    positions: dict[str, Array] = {}
+    rotations: dict[str, Rotation] = {}
+    ancestors: list[str] = []
+    hierarchy = re.sub(r"End Site\s*\{[^}]*\}", "", hierarchy)
+    for joint in re.finditer(r"(?:ROOT|JOINT) (\w+)\s*\{\s*OFFSET (.*)\s*CHANNELS \d (.*)|\}", hierarchy):
+        name, offset, channels = joint.groups()
+        if name is None:
+            ancestors.pop()
+            continue
+        values = {channel: next(columns) for channel in channels.split()}
+        angles = {channel[0]: value for channel, value in values.items() if channel.endswith("rotation")}
+        local = euler("".join(angles), *angles.values())
+        offsets[name] = np.array(offset.split(), dtype=np.float64)
+        if ancestors:
+            positions[name] = positions[ancestors[-1]] + rotations[ancestors[-1]].apply(offsets[name])
+            rotations[name] = rotations[ancestors[-1]] * local
+        else:
+            positions[name] = np.stack([values[axis + "position"] for axis in "XYZ"], axis=-1)
+            rotations[name] = local
+        ancestors.append(name)
+
+    leg = sum(float(np.linalg.norm(offsets[name])) for name in ("LeftLeg", "LeftFoot", "RightLeg", "RightFoot")) / 2
+    # A leg swings like a pendulum, so time scales with the root of its length.
+    seconds = float(step) * (100 * LEG / leg) ** 0.5
+    motion = Motion({name: position * LEG / leg for name, position in positions.items()}, rotations)
+    # Files are named KIND-PERFORMER_TRIAL.
+    return Capture(motion, seconds, path.name.split("-")[1].split("_")[0])

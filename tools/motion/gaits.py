@@ -1,0 +1,204 @@
+"""Builds each gait from a fitted cycle: retimed to its speed, with planted feet and hips that the legs can reach."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.optimize import LinearConstraint, minimize
+
+from motion import postures
+from motion.curves import Fit, evaluate
+from motion.feet import Stance, plant
+from motion.pose import Pose, both, orientation, point, reach
+from motion.skeleton import JOINTS, SIDES, Array
+
+KEYS_PER_SECOND = 30
+SAMPLES_PER_KEY = 8
+# Nearer to straight, a millimetre of reach is over a degree of knee and the joint snaps.
+STRAIGHTEST_KNEE = 12.0
+NARROWEST_SIDE_STEP = 0.14
+
+FORWARD, BACK, LEFT = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0), (1.0, 0.0, 0.0)
+
+# The phases of each fitted cycle at which its left foot strikes and lifts, read off the curves.
+CONTACTS = {
+    "stroll": (0.0, 0.62),
+    "walk": (0.0, 0.61),
+    "jog": (0.04, 0.40),
+    "run": (0.05, 0.34),
+    "walk_back": (0.0, 0.63),
+    "run_back": (0.12, 0.46),
+    "step_left": (0.03, 0.61),
+    "crouch_walk": (0.02, 0.63),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    source: str
+    direction: tuple[float, float, float]
+    speed: float
+    period: float
+    stance: Stance
+    # Replaces the mean of a fitted channel. The hips sink below theirs wherever a leg needs it.
+    means: Mapping[str, float]
+    # Scale how far the feet lift and pitch, and how far the trunk and arms swing.
+    lift: float = 1.0
+    pitch: float = 1.0
+    sway: float = 1.0
+    # Replaces the fitted rise and fall of the hips, for a gait with flight that is built from one without.
+    bounce: float = 0.0
+
+
+@dataclass(frozen=True)
+class Gait:
+    """One cycle at even phases from the left foot's strike, without its travel."""
+
+    velocity: Array
+    period: float
+    channels: Pose = field(repr=False)
+
+    def at(self, phase: Array) -> Pose:
+        count = len(self.channels["hips.y"])
+        grid = np.arange(count) / count
+        return {name: np.interp(phase, grid, values, period=1) for name, values in self.channels.items()}
+
+
+def _carry(hips: float, limbs: Mapping[str, float], lean: float = 2.0) -> dict[str, float]:
+    trunk = {"hips.y": hips, "hips.pitch": 0.7 * lean, "chest.pitch": 1.1 * lean}
+    return trunk | both({"arm.out": 11, "arm.twist": 12, "foot.yaw": 6} | dict(limbs))
+
+
+def _crouched(limbs: Mapping[str, float]) -> dict[str, float]:
+    upper = {name: value for name, value in postures.CROUCH.items() if ".foot." not in name}
+    return upper | {"hips.y": 0.59, "hips.z": -0.16} | both({"foot.yaw": 12} | dict(limbs))
+
+
+_SIDEWAYS = {"foot.z": postures.ANKLE_Z}
+_STROLLING = {"arm.swing": -4, "arm.elbow": 22, "foot.x": 0.08}
+_RUNNING = {"arm.out": 15, "arm.twist": 20, "foot.x": 0.065, "foot.yaw": 4}
+_GALLOPING = _SIDEWAYS | {"arm.swing": -10, "arm.out": 20, "arm.twist": 22, "arm.elbow": 80}
+
+# fmt: off
+RECIPES = {
+    "shuffle": Recipe("stroll", FORWARD, 0.45, 36 / 30, Stance(0.11, 0.42, 0.65), _carry(0.922, _STROLLING),
+                      lift=0.55, pitch=0.6, sway=0.7),
+    "walk": Recipe("walk", FORWARD, 1.2, 32 / 30, Stance(0.12, 0.32, 0.61),
+                   _carry(0.918, {"arm.elbow": 27, "foot.x": 0.07}), sway=1.15),
+    "jog": Recipe("jog", FORWARD, 2.3, 22 / 30, Stance(0.05, 0.16, 0.38),
+                  _carry(0.895, _RUNNING | {"arm.elbow": 95}, lean=6), sway=0.85),
+    "run": Recipe("run", FORWARD, 3.6, 20 / 30, Stance(0.04, 0.12, 0.31), _carry(0.89, _RUNNING, lean=8)),
+    "walk_back": Recipe("walk_back", BACK, 0.8, 34 / 30, Stance(0.22, 0.48, 0.62), _carry(0.915, _STROLLING)),
+    "run_back": Recipe("run_back", BACK, 2.0, 18 / 30, Stance(0.22, 0.32, 0.40),
+                       _carry(0.895, _RUNNING | {"arm.swing": -20, "arm.elbow": 75, "foot.x": 0.085}, lean=9),
+                       lift=0.7, pitch=0.8, sway=0.7),
+    "step_left": Recipe("step_left", LEFT, 0.55, 24 / 30, Stance(0.12, 0.46, 0.58),
+                        _carry(0.91, _SIDEWAYS | {"arm.swing": -3, "arm.out": 14, "arm.elbow": 24})),
+    "run_left": Recipe("step_left", LEFT, 1.7, 14 / 30, Stance(0.12, 0.22, 0.36), _carry(0.86, _GALLOPING, lean=9),
+                       lift=1.5, pitch=1.6, sway=0.7, bounce=0.018),
+    "crouch_walk": Recipe("crouch_walk", FORWARD, 0.8, 30 / 30, Stance(0.10, 0.30, 0.61), _crouched({"foot.x": 0.11}),
+                          lift=0.7, pitch=0.9, sway=0.6),
+    "crouch_back": Recipe("walk_back", BACK, 0.5, 32 / 30, Stance(0.24, 0.52, 0.63), _crouched({"foot.x": 0.12}),
+                          lift=0.7),
+    "crouch_left": Recipe("step_left", LEFT, 0.5, 24 / 30, Stance(0.12, 0.46, 0.58), _crouched(_SIDEWAYS)),
+}
+# fmt: on
+
+
+def build(recipe: Recipe, fits: Mapping[str, Fit]) -> Gait:
+    fit = fits[recipe.source]
+    count = round(recipe.period * KEYS_PER_SECOND) * SAMPLES_PER_KEY
+    phase = np.arange(count) / count
+    velocity = recipe.speed * np.array(recipe.direction)
+
+    def limb(side: str, kind: str, at: Array) -> Pose:
+        """`at` counts from the strike of this side's foot."""
+        own = side if f"{side}.foot.x" in fit.curves else "Left"
+        at = at + CONTACTS[recipe.source][0] + (0.5 if own == "Right" else 0.0)
+        names = [name.removeprefix(own + ".") for name in fit.curves if name.startswith(f"{own}.{kind}")]
+        channels = {name: evaluate(fit.curves[f"{own}.{name}"], at) for name in names}
+        if own != side and "foot.x" in channels:
+            channels["foot.x"] *= -1
+        return channels
+
+    pose = _trunk(recipe, fit, phase)
+    for side, sign in SIDES.items():
+        means = {name.removeprefix(side + "."): mean for name, mean in recipe.means.items()}
+        arm = limb(side, "arm", phase)
+        arm = {name: _recentred(values, means.get(name), recipe.sway) for name, values in arm.items()}
+        arm |= {name: np.full(count, postures.RELAXED_ARMS[f"{side}.{name}"]) for name in ("arm.palm", "arm.shrug")}
+        path = _resized(limb(side, "foot", _retimed(recipe, phase)), recipe, fit, means)
+        foot = plant(path, phase, recipe.stance, velocity * recipe.period, sign)
+        delay = 0 if side == "Left" else count // 2
+        pose |= {f"{side}.{name}": np.roll(values, delay) for name, values in (arm | foot).items()}
+
+    if recipe.direction == LEFT:
+        middle = (pose["Left.foot.x"] + pose["Right.foot.x"]).mean() / 2
+        spread = NARROWEST_SIDE_STEP - (pose["Left.foot.x"] - pose["Right.foot.x"]).min()
+        for side, sign in SIDES.items():
+            pose[side + ".foot.x"] += sign * spread / 2 - middle
+    pose["hips.y"] = _within_reach(pose, phase)
+    return Gait(velocity, recipe.period, pose)
+
+
+def _recentred(values: Array, mean: float | None, gain: float) -> Array:
+    fitted = float(values.mean())
+    return (fitted if mean is None else mean) + gain * (values - fitted)
+
+
+def _trunk(recipe: Recipe, fit: Fit, phase: Array) -> Pose:
+    pose: Pose = {}
+    for name, curve in fit.curves.items():
+        if name.startswith(("hips.", "chest.", "head.")):
+            # Performers look at the floor and at where they are going; a clip holds the head steadier.
+            gain = 0.4 if name.startswith("head.") else recipe.sway
+            values = evaluate(curve, phase + CONTACTS[recipe.source][0])
+            pose[name] = _recentred(values, recipe.means.get(name, 0.0), gain)
+    if recipe.bounce:
+        pose["hips.y"] = recipe.means["hips.y"] - recipe.bounce * np.cos(4 * np.pi * (phase - recipe.stance.lift / 2))
+    return pose
+
+
+def _retimed(recipe: Recipe, phase: Array) -> Array:
+    """The fitted phase for each of ours, such that both lift the foot at the same moment."""
+    strike, lift = CONTACTS[recipe.source]
+    shift = CubicSpline([0, recipe.stance.lift, 1], [0, lift - strike - recipe.stance.lift, 0], bc_type="periodic")
+    result: Array = phase + shift(phase)
+    return result
+
+
+def _resized(path: Pose, recipe: Recipe, fit: Fit, means: Mapping[str, float]) -> Pose:
+    strike, lift = CONTACTS[recipe.source]
+    # What has to match is the ground covered while the foot is down.
+    scale = recipe.speed * recipe.period * recipe.stance.lift / (fit.speed * fit.period * (lift - strike))
+    along = "foot.x" if recipe.direction == LEFT else "foot.z"
+    path = path | {along: path[along] * scale}
+    gains = {"foot.y": recipe.lift, "foot.pitch": recipe.pitch, "foot.yaw": 0.5}
+    return {name: _recentred(values, means.get(name), gains.get(name, 1.0)) for name, values in path.items()}
+
+
+def _within_reach(pose: Pose, phase: Array) -> Array:
+    """Lowers the hips by the least smooth amount that leaves both knees bent. In a walk this is most of the bob."""
+    headroom = np.full_like(phase, np.inf)
+    for side in SIDES:
+        hip = point(pose, "hips") + orientation(pose, "hips").apply(JOINTS[side + "UpLeg"][1])
+        x, y, z = (hip - point(pose, side + ".foot")).T
+        headroom = np.minimum(headroom, np.sqrt(reach(STRAIGHTEST_KNEE) ** 2 - x**2 - z**2) - y)
+
+    harmonics = np.array([0, 1, 1, 2, 2, 3, 3, 4, 4])
+    basis = np.stack([evaluate(list(row), phase) for row in np.eye(len(harmonics))], axis=-1)
+    cost = np.where(harmonics == 0, 1.0, 0.5 + (harmonics / 2.5) ** 4)
+    # In centimetres, the scale that the solver's tolerances suit.
+    result = minimize(
+        lambda weights: float(cost @ weights**2),
+        np.zeros(len(cost)),
+        jac=lambda weights: 2 * cost * weights,
+        constraints=LinearConstraint(basis, ub=100 * headroom),
+        method="SLSQP",
+        tol=1e-10,
+    )
+    if not result.success:
+        raise ValueError(f"no height of the hips reaches both feet: {result.message}")
+    height: Array = pose["hips.y"] + basis @ result.x / 100
+    return height
