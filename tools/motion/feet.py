@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motion.envelope import least_above
 from motion.pose import Pose, ease, point
 from motion.skeleton import ANKLE_HEIGHT, BALL, HEEL, Array, euler
 
-CLEARANCE = 0.03
+CLEARANCE = 0.031
 BALL_HEIGHT = ANKLE_HEIGHT + BALL[1]
-TOES = np.array([0.0, 0.0, 0.07])  # from the ball to the tip
+TOES = np.array([0.0, 0.0, 0.06])  # from the ball to the tip
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,8 @@ def _pitch(fitted: Array, phase: Array, stance: Stance) -> Array:
 
 def _clearance(height: Array, swing: Array) -> Array:
     """A smooth lift that keeps the sole clear of the floor, apart from leaving and meeting it."""
-    needed = CLEARANCE * ease(swing / 0.22) * ease((1 - swing) / 0.22) - height
-    window = np.sin(np.pi * swing) ** 1.5
-    lift = np.zeros_like(height)
-    for _ in range(200):
-        worst = int(np.argmax(needed - lift))
-        if needed[worst] - lift[worst] < 5e-4:
-            break
-        bump = window * np.exp(-(((swing - swing[worst]) / 0.16) ** 2))
-        lift += 0.5 * (needed[worst] - lift[worst]) * bump / bump.max()
-    return lift
+    needed = CLEARANCE * ease(swing / 0.27) * ease((1 - swing) / 0.27) - height
+    orders = np.arange(1, 7)
+    basis = (np.sin(np.pi * swing) ** 0.5)[:, None] * np.sin(np.pi * np.outer(swing, orders))
+    # The basis vanishes at both ends, where a millimetre of slack keeps the bound within its reach.
+    return least_above(needed - 0.001, basis, 1 + (orders / 2) ** 4)

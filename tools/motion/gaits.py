@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.optimize import LinearConstraint, minimize
 
 from motion import postures
 from motion.curves import Fit, evaluate
+from motion.envelope import least_above
 from motion.feet import Stance, plant
 from motion.pose import Pose, both, orientation, point, reach
 from motion.skeleton import JOINTS, SIDES, Array
@@ -23,14 +23,14 @@ FORWARD, BACK, LEFT = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0), (1.0, 0.0, 0.0)
 
 # The phases of each fitted cycle at which its left foot strikes and lifts, read off the curves.
 CONTACTS = {
-    "stroll": (0.0, 0.62),
-    "walk": (0.0, 0.61),
+    "stroll": (-0.02, 0.60),
+    "walk": (-0.02, 0.59),
     "jog": (0.04, 0.40),
     "run": (0.05, 0.34),
-    "walk_back": (0.0, 0.63),
+    "walk_back": (-0.03, 0.59),
     "run_back": (0.12, 0.46),
-    "step_left": (0.03, 0.61),
-    "crouch_walk": (0.02, 0.63),
+    "step_left": (0.04, 0.61),
+    "crouch_walk": (0.0, 0.61),
 }
 
 
@@ -43,6 +43,8 @@ class Recipe:
     stance: Stance
     # Replaces the mean of a fitted channel. The hips sink below theirs wherever a leg needs it.
     means: Mapping[str, float]
+    # Moves the footfalls forward, to share the reach between the leading and the trailing leg.
+    ahead: float = 0.0
     # Scale how far the feet lift and pitch, and how far the trunk and arms swing.
     lift: float = 1.0
     pitch: float = 1.0
@@ -76,31 +78,33 @@ def _crouched(limbs: Mapping[str, float]) -> dict[str, float]:
 
 
 _SIDEWAYS = {"foot.z": postures.ANKLE_Z}
-_STROLLING = {"arm.swing": -4, "arm.elbow": 22, "foot.x": 0.08}
-_RUNNING = {"arm.out": 15, "arm.twist": 20, "foot.x": 0.065, "foot.yaw": 4}
+_STROLLING = {"arm.swing": -4, "arm.elbow": 22, "foot.x": 0.085}
+_RUNNING = {"arm.out": 15, "arm.twist": 20, "foot.x": 0.08, "foot.yaw": 4}
 _GALLOPING = _SIDEWAYS | {"arm.swing": -10, "arm.out": 20, "arm.twist": 22, "arm.elbow": 80}
 
 # fmt: off
 RECIPES = {
-    "shuffle": Recipe("stroll", FORWARD, 0.45, 36 / 30, Stance(0.11, 0.42, 0.65), _carry(0.922, _STROLLING),
-                      lift=0.55, pitch=0.6, sway=0.7),
-    "walk": Recipe("walk", FORWARD, 1.2, 32 / 30, Stance(0.12, 0.32, 0.61),
-                   _carry(0.918, {"arm.elbow": 27, "foot.x": 0.07}), sway=1.15),
-    "jog": Recipe("jog", FORWARD, 2.3, 22 / 30, Stance(0.05, 0.16, 0.38),
-                  _carry(0.895, _RUNNING | {"arm.elbow": 95}, lean=6), sway=0.85),
-    "run": Recipe("run", FORWARD, 3.6, 20 / 30, Stance(0.04, 0.12, 0.31), _carry(0.89, _RUNNING, lean=8)),
-    "walk_back": Recipe("walk_back", BACK, 0.8, 34 / 30, Stance(0.22, 0.48, 0.62), _carry(0.915, _STROLLING)),
+    "shuffle": Recipe("stroll", FORWARD, 0.45, 36 / 30, Stance(0.13, 0.40, 0.64), _carry(0.922, _STROLLING),
+                      ahead=0.01, lift=0.55, pitch=0.55, sway=0.7),
+    "walk": Recipe("walk", FORWARD, 1.2, 32 / 30, Stance(0.14, 0.30, 0.61),
+                   _carry(0.918, {"arm.elbow": 27, "foot.x": 0.075}), ahead=0.035, pitch=0.95, sway=1.15),
+    "jog": Recipe("jog", FORWARD, 2.3, 22 / 30, Stance(0.05, 0.13, 0.37),
+                  _carry(0.89, _RUNNING | {"arm.elbow": 95}, lean=6), ahead=0.025, sway=0.85),
+    "run": Recipe("run", FORWARD, 3.6, 20 / 30, Stance(0.04, 0.10, 0.30), _carry(0.88, _RUNNING, lean=8),
+                  ahead=0.015),
+    "walk_back": Recipe("walk_back", BACK, 0.8, 34 / 30, Stance(0.25, 0.50, 0.59), _carry(0.903, _STROLLING),
+                        ahead=-0.025, lift=0.7, pitch=0.7),
     "run_back": Recipe("run_back", BACK, 2.0, 18 / 30, Stance(0.22, 0.32, 0.40),
-                       _carry(0.895, _RUNNING | {"arm.swing": -20, "arm.elbow": 75, "foot.x": 0.085}, lean=9),
-                       lift=0.7, pitch=0.8, sway=0.7),
+                       _carry(0.885, _RUNNING | {"arm.swing": -20, "arm.elbow": 75, "foot.x": 0.085}, lean=9),
+                       ahead=-0.04, lift=0.7, pitch=0.8, sway=0.7),
     "step_left": Recipe("step_left", LEFT, 0.55, 24 / 30, Stance(0.12, 0.46, 0.58),
-                        _carry(0.91, _SIDEWAYS | {"arm.swing": -3, "arm.out": 14, "arm.elbow": 24})),
+                        _carry(0.9, _SIDEWAYS | {"arm.swing": -3, "arm.out": 14, "arm.elbow": 24})),
     "run_left": Recipe("step_left", LEFT, 1.7, 14 / 30, Stance(0.12, 0.22, 0.36), _carry(0.86, _GALLOPING, lean=9),
                        lift=1.5, pitch=1.6, sway=0.7, bounce=0.018),
     "crouch_walk": Recipe("crouch_walk", FORWARD, 0.8, 30 / 30, Stance(0.10, 0.30, 0.61), _crouched({"foot.x": 0.11}),
-                          lift=0.7, pitch=0.9, sway=0.6),
+                          lift=0.6, pitch=0.8, sway=0.6),
     "crouch_back": Recipe("walk_back", BACK, 0.5, 32 / 30, Stance(0.24, 0.52, 0.63), _crouched({"foot.x": 0.12}),
-                          lift=0.7),
+                          lift=0.6, pitch=0.6),
     "crouch_left": Recipe("step_left", LEFT, 0.5, 24 / 30, Stance(0.12, 0.46, 0.58), _crouched(_SIDEWAYS)),
 }
 # fmt: on
@@ -174,6 +178,7 @@ def _resized(path: Pose, recipe: Recipe, fit: Fit, means: Mapping[str, float]) -
     scale = recipe.speed * recipe.period * recipe.stance.lift / (fit.speed * fit.period * (lift - strike))
     along = "foot.x" if recipe.direction == LEFT else "foot.z"
     path = path | {along: path[along] * scale}
+    path["foot.z"] = path["foot.z"] + recipe.ahead
     gains = {"foot.y": recipe.lift, "foot.pitch": recipe.pitch, "foot.yaw": 0.5}
     return {name: _recentred(values, means.get(name), gains.get(name, 1.0)) for name, values in path.items()}
 
@@ -189,16 +194,4 @@ def _within_reach(pose: Pose, phase: Array) -> Array:
     harmonics = np.array([0, 1, 1, 2, 2, 3, 3, 4, 4])
     basis = np.stack([evaluate(list(row), phase) for row in np.eye(len(harmonics))], axis=-1)
     cost = np.where(harmonics == 0, 1.0, 0.5 + (harmonics / 2.5) ** 4)
-    # In centimetres, the scale that the solver's tolerances suit.
-    result = minimize(
-        lambda weights: float(cost @ weights**2),
-        np.zeros(len(cost)),
-        jac=lambda weights: 2 * cost * weights,
-        constraints=LinearConstraint(basis, ub=100 * headroom),
-        method="SLSQP",
-        tol=1e-10,
-    )
-    if not result.success:
-        raise ValueError(f"no height of the hips reaches both feet: {result.message}")
-    height: Array = pose["hips.y"] + basis @ result.x / 100
-    return height
+    return pose["hips.y"] - least_above(-headroom, basis, cost)

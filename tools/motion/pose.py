@@ -19,7 +19,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.skeleton import JOINTS, SHIN, SIDES, THIGH, Array, Motion, euler, forward, unit
+from motion.skeleton import JOINTS, SHIN, SIDES, THIGH, Array, Motion, euler, forward, opposite, unit
 
 Pose = dict[str, Array]
 
@@ -52,6 +52,14 @@ def blend(pose: Pose, target: Mapping[str, Array | float], weight: Array) -> Pos
 
 def add(pose: Pose, offsets: Mapping[str, Array]) -> Pose:
     return pose | {name: pose.get(name, 0.0) + value for name, value in offsets.items()}
+
+
+def mirrored(pose: Pose) -> Pose:
+    def sign(name: str) -> int:
+        limb_angle = name.startswith(tuple(SIDES)) and not name.endswith(".x")
+        return -1 if name.endswith((".x", ".yaw", ".roll")) and not limb_angle else 1
+
+    return {opposite(name): sign(name) * values for name, values in pose.items()}
 
 
 def point(pose: Pose, part: str) -> Array:
@@ -116,8 +124,8 @@ def _leg(pose: Pose, side: str, hip: Array) -> dict[str, Rotation]:
     ahead = unit(np.cross(euler("Y", yaw).apply([1.0, 0.0, 0.0]), up))
     straight = Rotation.from_matrix(np.stack([np.cross(up, ahead), up, ahead], axis=-1))
 
-    def corner(beside: float, opposite: float) -> Array:
-        angle: Array = np.degrees(np.arccos((beside**2 + distance**2 - opposite**2) / (2 * beside * distance)))
+    def corner(beside: float, across: float) -> Array:
+        angle: Array = np.degrees(np.arccos((beside**2 + distance**2 - across**2) / (2 * beside * distance)))
         return angle
 
     return {

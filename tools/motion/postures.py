@@ -46,11 +46,11 @@ KNEEL = (
 SIT = (
     STAND
     | {"hips.y": 0.11, "hips.pitch": -24.0, "chest.pitch": 14.0, "head.pitch": 2.0}
-    | both({"arm.swing": 26, "arm.out": 16, "arm.twist": 22, "arm.elbow": 62, "arm.palm": 55})
+    | both({"arm.swing": 33, "arm.out": 14, "arm.twist": 22, "arm.elbow": 72, "arm.palm": 55})
     | both({"foot.x": 0.15, "foot.y": _ankle_height(-25), "foot.z": 0.66, "foot.yaw": 10, "foot.pitch": -25})
 )
 
-# Upright, to be tilted by whoever plays it. The toes point, so the hips are raised to keep them above the floor.
+# Upright, to be tilted by whoever plays it.
 LIE = (
     STAND
     | {"hips.y": _ankle_height(20) + reach(18), "chest.pitch": 0.0}

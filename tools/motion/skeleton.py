@@ -46,6 +46,10 @@ def _joints() -> dict[str, tuple[str | None, Array]]:
 JOINTS = _joints()
 
 
+def opposite(name: str) -> str:
+    return name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left")
+
+
 @dataclass(frozen=True)
 class Motion:
     """World-space joints over time."""
@@ -58,12 +62,9 @@ class Motion:
         return self.rotations[parent].inv() * self.rotations[name] if parent else self.rotations[name]
 
     def mirrored(self) -> "Motion":
-        def other(name: str) -> str:
-            return name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left")
-
         return Motion(
-            {other(name): position * MIRROR for name, position in self.positions.items()},
-            {other(name): Rotation.from_rotvec(-turn.as_rotvec() * MIRROR) for name, turn in self.rotations.items()},
+            {opposite(name): position * MIRROR for name, position in self.positions.items()},
+            {opposite(name): Rotation.from_rotvec(-turn.as_rotvec() * MIRROR) for name, turn in self.rotations.items()},
         )
 
 
