@@ -1,1 +1,1 @@
-"""The built-in avatar. It is modelled in metres, in a T-pose facing +Z; only its left limbs are, and then mirrored."""
+"""The built-in avatar. Units are metres, the pose is a T facing +Z, and the right limbs mirror the left."""

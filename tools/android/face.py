@@ -14,7 +14,8 @@ from android.part import Part, rigid
 from android.skeleton import EYE_X, EYE_Y
 from android.surface import Floats, Surface, Z, superellipse, turn
 
-SCREEN_CENTRE_Y, SCREEN_Z = 1.613, 0.1
+SCREEN_Z = 0.1
+_SCREEN_CENTRE_Y = 1.613
 _SCREEN_RADII, _SCREEN_POWER = (0.105, 0.083), 3.2
 # Layers nearer than this would fight in the depth buffer.
 _LAYER_GAP = 0.0016
@@ -22,7 +23,7 @@ _LAYER_GAP = 0.0016
 # The eye texture's side in metres, which sets how far a shift of the UVs moves the eyes.
 _TEXTURE_SPAN = 0.15
 _TEXTURE_PIXELS = 512
-_EYE_RADII = (0.0195, 0.0255)
+_EYE_RADII = (0.022, 0.0275)
 _MOUTH_Y = 1.562
 
 
@@ -54,7 +55,7 @@ def face() -> list[Part]:
 
 def screen_outline(angle: Floats, margin: float = 0.0) -> tuple[Floats, Floats]:
     x, y = superellipse(angle, _SCREEN_POWER)
-    return x * (_SCREEN_RADII[0] + margin), SCREEN_CENTRE_Y + y * (_SCREEN_RADII[1] + margin)
+    return x * (_SCREEN_RADII[0] + margin), _SCREEN_CENTRE_Y + y * (_SCREEN_RADII[1] + margin)
 
 
 def eye_texture() -> bytes:
@@ -77,7 +78,7 @@ def eye_texture() -> bytes:
     image = np.zeros((_TEXTURE_PIXELS, _TEXTURE_PIXELS, 3))
     for cover, colour in (
         (oval(0, 0, _EYE_RADII, 2.25), fade((70, 200, 255), (170, 250, 255), _EYE_RADII[1])),
-        (oval(inwards, 0.0005, (0.0128, 0.0175), 2.15), fade((4, 14, 44), (14, 70, 140), 0.0175)),
+        (oval(inwards, 0.0005, (0.0158, 0.0208), 2.15), fade((4, 14, 44), (14, 70, 140), 0.0208)),
         (oval(inwards + 0.0055, 0.0095, (0.0052, 0.0056)), white),
         (oval(inwards - 0.005, -0.0085, (0.0022, 0.0022)), np.array(GLOW_SRGB, dtype=np.float64)),
     ):
@@ -102,15 +103,15 @@ def _screen() -> list[Part]:
 
 def _blink(name: str, side: int) -> list[Part]:
     # The lids are wide and tall enough to cover the eye wherever it looks.
-    x = np.linspace(0, 0.09, 13)
+    x = np.linspace(0, 0.094, 11)
     sag = np.minimum(((x - EYE_X) / 0.022) ** 2, 1.5)
-    top, bottom = np.full_like(x, EYE_Y + 0.046), np.full_like(x, EYE_Y - 0.042)
+    top, bottom = np.full_like(x, EYE_Y + 0.047), np.full_like(x, EYE_Y - 0.042)
     closed = EYE_Y - 0.012 + 0.007 * sag
     lids = [
-        (_strip(x, top - 0.007, top, 1), _strip(x, closed - 0.001, top, 1)),
-        (_strip(x, bottom, bottom + 0.001, 1), _strip(x, bottom, closed - 0.001, 1)),
+        (_strip(x, top - 0.004, top, 1), _strip(x, closed, top, 1)),
+        (_strip(x, bottom, bottom + 0.001, 1), _strip(x, bottom, closed, 1)),
     ]
-    brow = _stroke(EYE_X + 0.002, EYE_Y + 0.043, Mouth(0.014, 0.0016, 0.0016, -0.004))
+    brow = _stroke(EYE_X + 0.002, EYE_Y + 0.044, Mouth(0.014, 0.0018, 0.0018, -0.004))
     lashes = _stroke(EYE_X, EYE_Y - 0.012, Mouth(0.022, 0.0026, 0.0026, 0.007))
     parts = []
     for (rest, shut), material in [*((lid, Material.SCREEN) for lid in lids), ((brow, lashes), Material.GLOW)]:
@@ -127,7 +128,7 @@ def _mouth() -> Part:
 
 def _stroke(x: float, y: float, shape: Mouth) -> Surface:
     """A curved shape with round ends, on the top layer."""
-    along = -np.cos(np.linspace(0, np.pi, 21))
+    along = -np.cos(np.linspace(0, np.pi, 17))
     # A thin line keeps its weight to the ends, while an open mouth is an oval.
     power = np.interp(shape.upper + shape.lower, (0.005, 0.014), (7, 2))
     fullness = np.sqrt(1 - np.abs(along) ** power).clip(0.02)

@@ -6,9 +6,9 @@ import numpy as np
 
 from android.surface import Floats, unit
 
-EYE_X, EYE_Y = 0.045, 1.62
+EYE_X, EYE_Y = 0.047, 1.62
 ARM_Y, ARM_Z = 1.385, -0.01
-SHOULDER_X, ELBOW_X, WRIST_X = 0.175, 0.445, 0.69
+SHOULDER_X, ELBOW_X, WRIST_X = 0.18, 0.448, 0.69
 LEG_X = 0.092
 HIP_Y, KNEE_Y, ANKLE_Y = 0.9, 0.49, 0.085
 TOE_Z = 0.11
@@ -33,7 +33,7 @@ class Digit:
 
     @property
     def base(self) -> Floats:
-        return np.array([WRIST_X, ARM_Y, ARM_Z]) + np.array(self.base_from_wrist)
+        return np.asarray(np.add((WRIST_X, ARM_Y, ARM_Z), self.base_from_wrist))
 
     @property
     def direction(self) -> Floats:
@@ -49,12 +49,12 @@ class Digit:
         return [f"LeftHand{self.name}{number}" for number in range(1, 5)]
 
 
-THUMB = Digit("Thumb", (0.026, -0.008, 0.019), (0.72, -0.2, 0.67), (0.042, 0.032, 0.029), 0.0122)
+THUMB = Digit("Thumb", (0.026, -0.008, 0.019), (0.72, -0.2, 0.67), (0.042, 0.032, 0.029), 0.013)
 FINGERS = (
-    Digit("Index", (0.094, 0, 0.0325), (1, 0, 0.05), (0.038, 0.025, 0.024), 0.0105),
-    Digit("Middle", (0.097, 0, 0.0105), (1, 0, 0), (0.042, 0.027, 0.025), 0.0107),
-    Digit("Ring", (0.094, 0, -0.0113), (1, 0, -0.05), (0.039, 0.025, 0.024), 0.0103),
-    Digit("Pinky", (0.088, 0, -0.0318), (1, 0, -0.11), (0.031, 0.02, 0.022), 0.0095),
+    Digit("Index", (0.094, 0, 0.0325), (1, 0, 0.05), (0.038, 0.025, 0.024), 0.011),
+    Digit("Middle", (0.097, 0, 0.0105), (1, 0, 0), (0.042, 0.027, 0.025), 0.0112),
+    Digit("Ring", (0.094, 0, -0.0113), (1, 0, -0.05), (0.039, 0.025, 0.024), 0.0108),
+    Digit("Pinky", (0.088, 0, -0.0318), (1, 0, -0.11), (0.031, 0.02, 0.022), 0.01),
 )
 
 

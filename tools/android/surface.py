@@ -94,7 +94,6 @@ class Form:
         self._frame = np.stack([u, v, axis])
         self._handedness = int(np.sign(np.linalg.det(self._frame)))
         table = np.array(sections)
-        self.start, self.end = sections[0].at, sections[-1].at
         # Interpolating the squares makes a dome, not a spike, where a radius falls to zero.
         self._squared_radii = CubicSpline(table[:, 0], table[:, 1:3] ** 2)
         self._shape = PchipInterpolator(table[:, 0], table[:, 3:])
@@ -118,20 +117,19 @@ class Form:
         return self._stitch(self.point(np.asarray(stations, dtype=np.float64)[:, None], turn(sides)))
 
     def sleeve(
-        self, start: Edge | None, end: Edge | None, rings: int, sides: int, bevel: float = 0.004, lift: float = 0.0
+        self, start: Edge, end: Edge, rings: int, sides: int, bevels: tuple[float, float], lift: float = 0.0
     ) -> Surface:
-        """A closed length of the form with rounded rims. An edge of None runs on to the form's own domed tip."""
+        """A length of the form. An end with a bevel is rounded over and closed; one without is left as cut."""
         angle = turn(sides)
-        first = _along(self.start if start is None else start, angle)
-        last = _along(self.end if end is None else end, angle)
+        first, last = _along(start, angle), _along(end, angle)
         at = first + (last - first) * self._spacing(first, last, angle, rings)[:, None]
         points, normals = self.point(at, angle), self.normal(at, angle)
         points += lift * normals
         stack = list(points)
-        if start is not None:
-            stack = [*reversed(_closed_rim(points[0], points[1], normals[0], bevel)), *stack]
-        if end is not None:
-            stack += _closed_rim(points[-1], points[-2], normals[-1], bevel)
+        if bevels[0]:
+            stack = [*reversed(_closed_rim(points[0], points[1], normals[0], bevels[0])), *stack]
+        if bevels[1]:
+            stack += _closed_rim(points[-1], points[-2], normals[-1], bevels[1])
         return self._stitch(np.array(stack))
 
     def plate(
@@ -144,8 +142,10 @@ class Form:
         power: float = 2.0,
         taper: float = 0.0,
     ) -> Surface:
-        """A panel with a rounded rim, raised off the form. `centre` and `reach` are each a distance and an angle."""
-        across, along = superellipse(turn(sides), power)
+        """A closed panel raised off the form. `centre` and `reach` are each a distance and an angle."""
+        # Unlike `superellipse`, this form of the curve crowds its points into the corners.
+        circle = np.stack([np.cos(turn(sides)), np.sin(turn(sides))]).round(12)
+        across, along = np.sign(circle) * np.abs(circle) ** (2 / power)
         spread = np.linspace(0, 1, rings + 1)[:, None]
         at = centre[0] + reach[0] * spread * along
         angle = centre[1] + reach[1] * spread * across * (1 + taper * spread * along)
@@ -153,7 +153,17 @@ class Form:
         points = self.point(at, angle) + lift * normals
         shoulder, foot = _rim(points[-1], points[-2], normals[-1], lift * 0.7)
         # The foot is sunk well in, since the mesh beneath is flatter than the form that it samples.
-        return self._stitch(np.array([foot - normals[-1] * (lift + 0.002), shoulder, *points[::-1]]))
+        foot -= normals[-1] * (lift + 0.002)
+        return self._stitch(np.array([_middle(foot), foot, shoulder, *points[::-1]]))
+
+    def piping(self, edge: Edge, radius: float, sides: int) -> Surface:
+        """A round cord laid along an edge, half sunk in the form."""
+        angle = turn(sides)
+        at = _along(edge, angle)
+        path, normals = self.point(at, angle), self.normal(at, angle)
+        onward = _across(path, normals) * -self._handedness
+        arc = np.linspace(-2.0, 2.0, 6)[:, None, None]
+        return self._stitch(path + radius * (np.cos(arc) * normals + np.sin(arc) * onward))
 
     def _stitch(self, rings: Floats) -> Surface:
         return stitch(rings[:, :: self._handedness])
@@ -170,9 +180,9 @@ class Form:
         return np.asarray(np.interp(np.linspace(0, total[-1], rings), total, fraction))
 
 
-def ball(centre: Floats, radius: float, axis: Floats, u: Floats, rings: int, sides: int) -> Surface:
-    sections = [Section(-radius, 0, 0), Section(0, radius, radius), Section(radius, 0, 0)]
-    return Form(centre, axis, u, np.cross(axis, u), sections).sleeve(None, None, rings, sides)
+def ball(centre: Floats, radius: float, axis: Floats, rings: int, sides: int) -> Surface:
+    latitudes = np.linspace(-np.pi / 2, np.pi / 2, rings)
+    return lathe(centre, axis, [(radius * np.cos(at), radius * np.sin(at)) for at in latitudes], sides)
 
 
 def lathe(centre: ArrayLike, axis: Floats, profile: Sequence[tuple[float, float]], sides: int) -> Surface:
@@ -187,13 +197,23 @@ def _along(edge: Edge, angle: Floats) -> Floats:
     return edge(angle) if callable(edge) else np.full_like(angle, edge)
 
 
+def _across(loop: Floats, normals: Floats) -> Floats:
+    """The direction in the surface at right angles to a loop on it."""
+    return unit(np.cross(np.roll(loop, -1, axis=0) - np.roll(loop, 1, axis=0), normals))
+
+
 def _rim(edge: Floats, behind: Floats, normals: Floats, bevel: float) -> list[Floats]:
     """Two rings that carry a surface over its edge in a quarter round."""
-    across = unit(np.cross(np.roll(edge, -1, axis=0) - np.roll(edge, 1, axis=0), normals))
+    across = _across(edge, normals)
     onward = across * np.sign(np.sum(across * (edge - behind)))
     return [edge + bevel * (0.7 * onward - 0.3 * normals), edge + bevel * (onward - 1.1 * normals)]
 
 
 def _closed_rim(edge: Floats, behind: Floats, normals: Floats, bevel: float) -> list[Floats]:
     shoulder, foot = _rim(edge, behind, normals, bevel)
-    return [shoulder, foot, np.broadcast_to(foot.mean(axis=0), foot.shape)]
+    return [shoulder, foot, _middle(foot)]
+
+
+def _middle(ring: Floats) -> Floats:
+    """The ring shrunk to a point, which closes it when stitched."""
+    return np.broadcast_to(ring.mean(axis=0), ring.shape)

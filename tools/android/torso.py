@@ -4,7 +4,7 @@ import numpy as np
 
 from android.materials import Material
 from android.part import Part, Skin, blend, mirrored, rigid
-from android.surface import Edge, Form, Section, X, Y, Z, lathe, wave
+from android.surface import Floats, Form, Section, X, Y, Z, lathe, wave
 
 _FRONT, _BACK = np.pi / 2, -np.pi / 2
 
@@ -26,64 +26,70 @@ def _spine() -> Skin:
 def _pelvis() -> list[Part]:
     form = _upright(
         [
-            Section(0.815, 0, 0, centre_v=-0.004),
-            Section(0.84, 0.052, 0.06, centre_v=-0.005),
-            Section(0.89, 0.11, 0.091, centre_v=-0.007, power=2.1),
-            Section(0.95, 0.145, 0.101, centre_v=-0.006, power=2.3),
-            Section(1.0, 0.138, 0.097, centre_v=-0.002, power=2.4),
-            Section(1.06, 0.116, 0.086, power=2.3),
+            Section(0.818, 0, 0, centre_v=-0.002),
+            Section(0.845, 0.062, 0.064, centre_v=-0.002, power=2.2),
+            Section(0.9, 0.122, 0.094, centre_v=-0.004, power=2.3),
+            Section(0.96, 0.151, 0.103, centre_v=-0.004, power=2.4),
+            Section(1.01, 0.14, 0.098, centre_v=-0.001, power=2.4),
+            Section(1.06, 0.118, 0.087, power=2.3),
         ]
     )
-    belt = form.sleeve(wave(0.982, v=-0.008, saddle=0.01), wave(1.02, v=-0.008, saddle=0.008), 3, 32, lift=0.006)
+
+    def hem(angle: Floats) -> Floats:
+        return np.asarray(0.972 - 0.055 * np.sin(angle) ** 2 - 0.025 * np.sin(angle) ** 6)
+
+    top = wave(1.028, v=-0.008, saddle=0.009)
     return [
-        Part(form.sleeve(None, 1.0, 8, 24), Material.SUIT, rigid("Hips")),
-        Part(belt, Material.SHELL, _spine()),
-        Part(form.plate((0.984, _FRONT), (0.009, 0.17), 0.009, 1, 16, power=4), Material.ACCENT, _spine()),
+        Part(form.sleeve(0.818, 0.985, 6, 16, (0, 0), lift=-0.002), Material.SUIT, rigid("Hips")),
+        Part(form.sleeve(hem, top, 4, 32, (0.007, 0.007), lift=0.006), Material.SHELL, rigid("Hips")),
+        Part(form.plate((0.978, _FRONT), (0.008, 0.22), 0.009, 1, 16, power=4), Material.ACCENT, rigid("Hips")),
     ]
 
 
 def _waist() -> list[Part]:
-    form = _upright(
-        [
-            Section(0.99, 0.127, 0.089, power=2.3),
-            Section(1.08, 0.108, 0.081, centre_v=0.003, power=2.3),
-            Section(1.16, 0.115, 0.088, centre_v=0.005, power=2.3),
-            Section(1.24, 0.125, 0.095, centre_v=0.005, power=2.3),
-        ]
-    )
-    return [Part(form.tube(np.linspace(0.99, 1.24, 9), 24), Material.SUIT, _spine())]
+    # Every third ring is drawn in, which ribs the suit like a bellows.
+    heights = [0.99, *(groove + step for groove in (1.055, 1.098, 1.141) for step in (-0.007, 0, 0.007)), 1.19, 1.24]
+    sections = []
+    for ring, y in enumerate(heights):
+        flare = 2.2 * min((y - 1.09) ** 2, 0.008) - (0.004 if ring in (2, 5, 8) else 0)
+        sections.append(Section(y, 0.11 + flare, 0.082 + 0.6 * flare, centre_v=0.003, power=2.3))
+    return [Part(_upright(sections).tube(heights, 20), Material.SUIT, _spine())]
 
 
 def _chest() -> list[Part]:
     form = _upright(
         [
-            Section(1.08, 0.116, 0.088, centre_v=0.004, power=2.3),
-            Section(1.17, 0.131, 0.103, centre_v=0.006, power=2.4),
-            Section(1.27, 0.15, 0.116, centre_v=0.006, power=2.5),
-            Section(1.35, 0.157, 0.108, centre_v=0.0, power=2.6),
-            Section(1.41, 0.148, 0.086, centre_v=-0.008, power=2.5),
-            Section(1.445, 0.108, 0.066, centre_v=-0.012, power=2.2),
-            Section(1.465, 0.04, 0.04, centre_v=-0.014),
+            Section(1.1, 0.117, 0.09, centre_v=0.003, power=2.3),
+            Section(1.18, 0.132, 0.104, centre_v=0.006, power=2.4),
+            Section(1.27, 0.148, 0.116, centre_v=0.007, power=2.5),
+            Section(1.35, 0.159, 0.109, centre_v=0.001, power=2.6),
+            Section(1.41, 0.155, 0.088, centre_v=-0.007, power=2.5),
+            Section(1.445, 0.122, 0.069, centre_v=-0.012, power=2.2),
+            Section(1.47, 0.04, 0.04, centre_v=-0.014),
         ]
     )
     # The corners follow the collarbones, so that a shrug does not pull the arm out of its socket.
-    left = blend(_spine(), blend(_spine(), rigid("LeftShoulder"), Y, 1.24, 1.38), X, 0.05, 0.17)
+    left = blend(_spine(), blend(_spine(), rigid("LeftShoulder"), Y, 1.22, 1.36), X, 0.06, 0.16)
     skin = blend(mirrored(left), left, X, -0.01, 0.01)
 
-    def hem(level: float) -> Edge:
-        return wave(level, v=-0.014, saddle=0.022)
+    def ribs(angle: Floats) -> Floats:
+        return np.asarray(1.145 + 0.05 * np.maximum(np.sin(angle), 0) ** 4 + 0.012 * np.maximum(-np.sin(angle), 0) ** 2)
+
+    def neckline(angle: Floats) -> Floats:
+        return np.asarray(1.459 - 0.002 * np.sin(angle) ** 2 - 0.028 * np.maximum(np.sin(angle), 0) ** 3)
 
     heart = np.array(1.315), np.array(_FRONT)
     centre, facing = form.point(*heart), form.normal(*heart)
-    bezel = [(0.036, -0.005), (0.035, 0.003), (0.032, 0.005), (0.028, 0.002), (0, 0.002)]
-    light = [(0.022, 0.0), (0.02, 0.005), (0.012, 0.007), (0, 0.008)]
+    bezel = [(0.034, -0.005), (0.033, 0.002), (0.029, 0.004), (0.021, 0.002)]
+    light = [(0.022, 0.001), (0.018, 0.005), (0, 0.007)]
     return [
-        Part(form.sleeve(hem(1.165), 1.462, 13, 36), Material.SHELL, skin),
-        Part(form.sleeve(hem(1.148), hem(1.16), 2, 36, 0.003, -0.001), Material.ACCENT, skin),
-        Part(lathe(centre, facing, bezel, 24), Material.SUIT, rigid("Spine2")),
-        Part(lathe(centre, facing, light, 24), Material.GLOW, rigid("Spine2")),
-        Part(form.plate((1.305, _BACK), (0.07, 0.5), 0.016, 3, 24, power=3.5, taper=0.15), Material.SUIT, skin),
-        Part(form.plate((1.33, _BACK), (0.005, 0.25), 0.019, 1, 12, power=4), Material.GLOW, skin),
+        Part(form.sleeve(ribs, neckline, 10, 32, (0.007, 0)), Material.SHELL, skin),
+        Part(form.sleeve(neckline, 1.47, 2, 32, (0, 0), lift=-0.001), Material.SUIT, skin),
+        Part(form.piping(neckline, 0.007, 32), Material.ACCENT, skin),
+        Part(lathe(centre, facing, bezel, 20), Material.SUIT, rigid("Spine2")),
+        Part(lathe(centre, facing, light, 20), Material.GLOW, rigid("Spine2")),
+        Part(form.plate((1.3, _BACK), (0.068, 0.48), 0.014, 2, 24, power=3.2, taper=0.12), Material.SUIT, skin),
+        Part(form.plate((1.33, _BACK), (0.005, 0.25), 0.017, 1, 16, power=4), Material.GLOW, skin),
     ]
 
 
@@ -91,15 +97,12 @@ def _neck() -> list[Part]:
     # It ends in a dome and has no weight on the head, so it stays closed when the head is hidden from the wearer.
     neck = _upright(
         [
-            Section(1.43, 0.06, 0.054, centre_v=-0.013),
-            Section(1.48, 0.043, 0.043, centre_v=-0.011),
-            Section(1.52, 0.041, 0.041, centre_v=-0.008),
+            Section(1.42, 0.07, 0.066, centre_v=-0.009),
+            Section(1.455, 0.057, 0.05, centre_v=-0.012),
+            Section(1.48, 0.05, 0.046, centre_v=-0.012),
+            Section(1.52, 0.045, 0.044, centre_v=-0.008),
             Section(1.56, 0, 0, centre_v=-0.005),
         ]
     )
-    collar = _upright([Section(1.42, 0.082, 0.074, centre_v=-0.01), Section(1.48, 0.056, 0.052, centre_v=-0.013)])
-    skin = blend(rigid("Spine2"), rigid("Neck"), Y, 1.445, 1.5)
-    return [
-        Part(neck.tube([1.43, 1.46, 1.48, 1.5, 1.52, 1.54, 1.554, 1.56], 20), Material.SUIT, skin),
-        Part(collar.sleeve(1.42, wave(1.458, v=-0.007), 2, 24), Material.ACCENT, rigid("Spine2")),
-    ]
+    skin = blend(rigid("Spine2"), rigid("Neck"), Y, 1.45, 1.505)
+    return [Part(neck.tube([1.43, 1.455, 1.475, 1.5, 1.525, 1.545, 1.556, 1.56], 20), Material.SUIT, skin)]
