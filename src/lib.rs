@@ -1,0 +1,12 @@
+mod app;
+mod content;
+mod desktop;
+mod files;
+mod gpu;
+mod humanoid;
+mod import;
+mod math;
+mod render;
+mod setting;
+mod tracking;
+mod xr;
