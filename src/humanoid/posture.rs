@@ -1,0 +1,51 @@
+//! Where every bone of a figure is.
+
+use glam::{Quat, Vec3};
+
+use super::{Bone, Figure, PerBone, Side};
+use crate::math::Rigid;
+
+/// Each bone's joint and rotation in one common space, usually the world's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Posture {
+    pub positions: PerBone<Vec3>,
+    /// The identity in the T-pose.
+    pub rotations: PerBone<Quat>,
+    /// For the upper and lower bone of each limb, the roll that is spread along it, in radians.
+    pub(super) rolls: [[f32; 2]; 4],
+}
+
+impl Posture {
+    pub fn get(&self, bone: Bone) -> Rigid {
+        Rigid::new(self.positions[bone], self.rotations[bone])
+    }
+
+    pub fn set(&mut self, bone: Bone, place: Rigid) {
+        (self.positions[bone], self.rotations[bone]) = (place.position, place.rotation);
+    }
+
+    /// `bone` relative to its parent.
+    pub fn local(&self, bone: Bone) -> Rigid {
+        bone.parent().map_or(self.get(bone), |parent| self.get(parent).inverse() * self.get(bone))
+    }
+
+    /// Puts `bone` at `local` in its parent.
+    pub fn attach(&mut self, bone: Bone, local: Rigid) {
+        self.set(bone, bone.parent().map_or(local, |parent| self.get(parent) * local));
+    }
+
+    /// Moves the whole body.
+    pub fn transform(&mut self, by: Rigid) {
+        Bone::all().for_each(|bone| self.set(bone, by * self.get(bone)));
+    }
+
+    /// The height of the lowest part of a foot.
+    pub fn sole_height(&self, figure: &Figure, side: Side) -> f32 {
+        let foot = self.get(Bone::LeftFoot.on(side));
+        foot.position.y - figure.soles[side as usize].depth(foot.rotation)
+    }
+
+    pub fn lowest_sole(&self, figure: &Figure) -> f32 {
+        self.sole_height(figure, Side::Left).min(self.sole_height(figure, Side::Right))
+    }
+}
