@@ -1,6 +1,6 @@
 //! One moment of input.
 
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use strum::{Display, EnumCount, EnumString, VariantArray};
 
 use super::Keys;
@@ -29,6 +29,43 @@ pub struct TrackingFrame {
     pub(crate) keys: Keys,
     /// While the mouse button that grabs is down: a ray along -Z through the cursor.
     pub(crate) mouse: Option<Rigid>,
+}
+
+impl TrackingFrame {
+    /// Someone whose eyes are `eye_height` metres up, standing at the origin and facing -Z with their arms down.
+    pub fn standing(eye_height: f32) -> Self {
+        let hand = |outwards: f32| {
+            let rotation = Quat::from_rotation_y(0.3 * outwards) * Quat::from_rotation_x(-0.3);
+            let position = Vec3::new(0.14 * outwards, 0.5, 0.02) * eye_height;
+            Hand { grip: Some(Rigid::new(position, rotation)), ..Hand::default() }
+        };
+        Self { head: Some(Rigid::upright(Vec3::Y * eye_height, 0.0)), hands: [-1.0, 1.0].map(hand), ..Self::default() }
+    }
+
+    /// The frame with nonsense poses untracked, and every number in its range.
+    pub(crate) fn sanitised(&self) -> Self {
+        let mut frame = self.clone();
+        let within = |value: f32, least: f32| if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) };
+        for pose in [&mut frame.head, &mut frame.mouse].into_iter().chain(&mut frame.trackers) {
+            *pose = pose.and_then(believable);
+        }
+        for hand in &mut frame.hands {
+            (hand.grip, hand.palm) = (hand.grip.and_then(believable), hand.palm.and_then(believable));
+            let joints = hand.joints.map(|joints| joints.map(believable));
+            hand.joints =
+                joints.filter(|all| all.iter().all(Option::is_some)).map(|all| all.map(Option::unwrap_or_default));
+            (hand.trigger, hand.squeeze) = (within(hand.trigger, 0.0), within(hand.squeeze, 0.0));
+            hand.stick = hand.stick.map(|axis| within(axis, -1.0));
+        }
+        frame.gaze = frame.gaze.and_then(Vec3::try_normalize);
+        frame.vowels = frame.vowels.map(|weight| within(weight, 0.0));
+        frame
+    }
+}
+
+fn believable(pose: Rigid) -> Option<Rigid> {
+    let sound = (pose.rotation.length() - 1.0).abs() < 0.1 && pose.position.length() < 10_000.0;
+    sound.then(|| Rigid::new(pose.position, pose.rotation.normalize()))
 }
 
 /// One controller, or one tracked hand.

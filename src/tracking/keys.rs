@@ -35,3 +35,11 @@ impl fmt::Display for Keys {
         held.enumerate().try_for_each(|(nth, (_, name))| write!(out, "{}{name}", if nth == 0 { "" } else { "+" }))
     }
 }
+
+impl std::str::FromStr for Keys {
+    type Err = ();
+
+    fn from_str(names: &str) -> Result<Self, ()> {
+        names.split('+').try_fold(Self(0), |keys, name| Ok(Self(keys.0 | Self::named(name).ok_or(())?.0)))
+    }
+}

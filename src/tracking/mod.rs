@@ -1,7 +1,20 @@
 //! What the devices report, takes that store it, and what it says of the wearer's size.
 
+mod calibration;
+mod calibrator;
+mod columns;
 mod frame;
+mod input;
 mod keys;
+mod offsets;
+mod reader;
+mod writer;
 
+pub use calibration::Calibration;
+pub use calibrator::{CalibrationSettings, Calibrator, Fit, FitMode, Measures};
 pub use frame::{Controller, HAND_JOINTS, Hand, Tracker, TrackingFrame};
+pub use input::{Action, Actions, InputSettings, Source};
 pub use keys::Keys;
+pub use offsets::{TURN_AROUND, TrackingSettings};
+pub use reader::TakeReader;
+pub use writer::TakeWriter;

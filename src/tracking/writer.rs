@@ -1,0 +1,67 @@
+//! Recording a take.
+
+use std::fmt::{Arguments, Display, Write as _};
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::columns::{self, Cells};
+use super::{Calibration, TrackingFrame};
+
+/// The take format that this release writes.
+pub const VERSION: u32 = 1;
+pub const VERSION_COMMENT: &str = "# inhabit take ";
+pub const CALIBRATION_COMMENT: &str = "# calibration: ";
+
+/// Hands each frame to the operating system as it comes, so that a crash loses none.
+pub struct TakeWriter {
+    file: File,
+    path: PathBuf,
+    row: Row,
+}
+
+impl TakeWriter {
+    /// `calibration` is what the simulation knew of the wearer before the first frame.
+    pub fn create(path: &Path, calibration: Option<Calibration>) -> Result<Self> {
+        let file = match File::create_new(path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                bail!("{} already exists; record under another name, or remove it first", path.display())
+            }
+            other => other.with_context(|| format!("cannot record to {}", path.display()))?,
+        };
+        let calibration = serde_json::to_string(&calibration)?;
+        let header = columns::names().join(",");
+        let row = Row(format!("{VERSION_COMMENT}{VERSION}\n{CALIBRATION_COMMENT}{calibration}\ntime,{header}"));
+        let mut writer = Self { file, path: path.to_owned(), row };
+        writer.end_row()?;
+        Ok(writer)
+    }
+
+    pub fn write(&mut self, frame: &TrackingFrame) -> Result<()> {
+        write!(self.row.0, "{}", frame.time)?;
+        columns::visit(&mut frame.clone(), &mut self.row);
+        self.end_row()
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        self.row.0.push('\n');
+        let written = self.file.write_all(self.row.0.as_bytes());
+        self.row.0.clear();
+        written
+            .with_context(|| format!("cannot go on recording to {}; the frames so far are kept", self.path.display()))
+    }
+}
+
+struct Row(String);
+
+impl Cells for Row {
+    fn cell<T: Display>(&mut self, _: Arguments, value: &mut Option<T>) {
+        self.0.push(',');
+        if let Some(value) = value {
+            // Writing to a string cannot fail, and a float is written with the digits that read back exactly.
+            let _ = write!(self.0, "{value}");
+        }
+    }
+}
