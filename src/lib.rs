@@ -1,6 +1,8 @@
+mod animation;
 mod app;
 mod content;
 mod desktop;
+mod document;
 mod files;
 mod gpu;
 mod humanoid;

@@ -39,6 +39,10 @@ impl Posture {
         Bone::all().for_each(|bone| self.set(bone, by * self.get(bone)));
     }
 
+    pub fn shift(&mut self, by: Vec3) {
+        Bone::all().for_each(|bone| self.positions[bone] += by);
+    }
+
     /// The height of the lowest part of a foot.
     pub fn sole_height(&self, figure: &Figure, side: Side) -> f32 {
         let foot = self.get(Bone::LeftFoot.on(side));

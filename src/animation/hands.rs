@@ -1,0 +1,47 @@
+//! Hand shapes, made from how far each finger curls.
+
+use glam::{Quat, Vec3};
+
+use super::Pose;
+use crate::humanoid::{Bone, Side};
+use crate::math::Rigid;
+
+/// From the thumb to the little finger; 0 is straight and 1 is a fist.
+pub type Curls = [f32; 5];
+
+const RELAXED: Curls = [0.25, 0.16, 0.22, 0.27, 0.3];
+pub const SHAPES: [(&str, Curls); 5] = [
+    ("hand_open", [0.0; 5]),
+    ("hand_relaxed", RELAXED),
+    ("hand_fist", [1.0; 5]),
+    ("hand_point", [1.0, 0.0, 1.0, 1.0, 1.0]),
+    ("hand_thumbs_up", [-0.25, 1.0, 1.0, 1.0, 1.0]),
+];
+
+pub fn relax(pose: &mut Pose) {
+    shape(pose, RELAXED);
+}
+
+/// Gives both hands the same shape.
+pub fn shape(pose: &mut Pose, curls: Curls) {
+    for side in Side::BOTH {
+        for (finger, curl) in curls.into_iter().enumerate() {
+            for (phalanx, bone) in Bone::finger(side, finger).into_iter().enumerate() {
+                let turn = fist(finger, phalanx) * curl;
+                // A mirror keeps turns about X and reverses the others.
+                let turn = (turn * side.sign()).with_x(turn.x);
+                pose.set(bone as usize, Rigid::new(Vec3::ZERO, Quat::from_scaled_axis(turn)));
+            }
+        }
+    }
+}
+
+/// How a joint of the left hand is turned in a fist, as axis times angle.
+fn fist(finger: usize, phalanx: usize) -> Vec3 {
+    if finger == 0 {
+        // The thumb swings under the palm, then folds across the fingers.
+        [Vec3::new(0.6, 0.1, -0.25), Vec3::new(0.15, 0.6, -0.15), Vec3::new(0.1, 0.9, -0.1)][phalanx]
+    } else {
+        Vec3::NEG_Z * [1.4, 1.65, 1.05][phalanx]
+    }
+}

@@ -1,0 +1,148 @@
+//! The one pose type, laid out so that the compiler works on eight joints at a time.
+
+use std::array::from_fn;
+use std::ops::{Index, IndexMut};
+
+use glam::{Quat, Vec3};
+
+use super::Channel;
+use super::mask::Mask;
+use crate::math::Rigid;
+
+pub const LANES: usize = 8;
+pub type Lanes = [f32; LANES];
+
+/// Eight joints: the x, y, z and w of their rotations, then the x, y and z of their translations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(32))]
+struct Block([Lanes; 7]);
+
+impl Block {
+    const ZERO: Self = Self([[0.0; LANES]; 7]);
+
+    #[inline(always)]
+    fn dot(&self, other: &Self) -> Lanes {
+        let (a, b) = (&self.0, &other.0);
+        from_fn(|lane| {
+            a[0][lane] * b[0][lane] + a[1][lane] * b[1][lane] + a[2][lane] * b[2][lane] + a[3][lane] * b[3][lane]
+        })
+    }
+
+    /// `self * keep + other * take`, with each of the other's rotations on the near side of ours.
+    #[inline(always)]
+    fn mix(&mut self, keep: Lanes, other: &Self, take: Lanes) {
+        let dot = self.dot(other);
+        let near: Lanes = from_fn(|lane| take[lane].copysign(dot[lane]));
+        for part in 0..7 {
+            let take = if part < 4 { near } else { take };
+            self.0[part] = from_fn(|lane| self.0[part][lane] * keep[lane] + other.0[part][lane] * take[lane]);
+        }
+    }
+
+    #[inline(always)]
+    fn normalise(&mut self) {
+        let squared = self.dot(self);
+        let scale: Lanes = from_fn(|lane| 1.0 / squared[lane].sqrt());
+        for part in &mut self.0[..4] {
+            *part = from_fn(|lane| part[lane] * scale[lane]);
+        }
+    }
+}
+
+/// Each joint's rotation in its parent and its shift from rest, and some float channels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pose {
+    blocks: Vec<Block>,
+    channels: Vec<f32>,
+}
+
+impl Pose {
+    /// The rest pose.
+    pub fn new(joints: usize, channels: usize) -> Self {
+        let mut rest = Block::ZERO;
+        rest.0[3] = [1.0; LANES];
+        Self { blocks: vec![rest; joints.div_ceil(LANES)], channels: vec![0.0; channels] }
+    }
+
+    #[inline]
+    pub fn get(&self, joint: usize) -> Rigid {
+        let (parts, lane) = (&self.blocks[joint / LANES].0, joint % LANES);
+        let rotation = Quat::from_xyzw(parts[0][lane], parts[1][lane], parts[2][lane], parts[3][lane]);
+        Rigid::new(Vec3::new(parts[4][lane], parts[5][lane], parts[6][lane]), rotation)
+    }
+
+    pub fn set(&mut self, joint: usize, Rigid { position: p, rotation: q }: Rigid) {
+        for (part, value) in self.blocks[joint / LANES].0.iter_mut().zip([q.x, q.y, q.z, q.w, p.x, p.y, p.z]) {
+            part[joint % LANES] = value;
+        }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.blocks.copy_from_slice(&other.blocks);
+        self.channels.copy_from_slice(&other.channels);
+    }
+
+    /// Gives each rotation the sign nearest to the same joint's in `previous`, so that the two interpolate directly.
+    pub fn follow_on(&mut self, previous: &Self) {
+        for (block, previous) in self.blocks.iter_mut().zip(&previous.blocks) {
+            let dot = block.dot(previous);
+            block.0[..4].iter_mut().for_each(|part| *part = from_fn(|lane| part[lane] * dot[lane].signum()));
+        }
+    }
+
+    /// Makes this the weighted sum of `samples`: each is two keys, how far it is between them, and its weight.
+    /// The weights sum to one. Channels that the keys lack are left alone.
+    #[inline(always)]
+    pub fn sum<'a>(&mut self, samples: impl Iterator<Item = ([&'a Self; 2], f32, f32)>) {
+        self.blocks.fill(Block::ZERO);
+        for (nth, ([from, to], along, weight)) in samples.enumerate() {
+            for ((sum, from), to) in self.blocks.iter_mut().zip(&from.blocks).zip(&to.blocks) {
+                let mut key = *from;
+                for (part, to) in key.0.iter_mut().zip(&to.0) {
+                    *part = from_fn(|lane| part[lane] + (to[lane] - part[lane]) * along);
+                }
+                sum.mix([1.0; LANES], &key, [weight; LANES]);
+            }
+            for ((sum, from), to) in self.channels.iter_mut().zip(&from.channels).zip(&to.channels) {
+                *sum = if nth == 0 { 0.0 } else { *sum } + (from + (to - from) * along) * weight;
+            }
+        }
+        for block in &mut self.blocks {
+            block.normalise();
+        }
+    }
+
+    /// Moves towards `other` by `weight` times each joint's and channel's share of `mask`.
+    pub fn blend(&mut self, other: &Self, mask: &Mask, weight: f32) {
+        for ((block, other), share) in self.blocks.iter_mut().zip(&other.blocks).zip(&mask.joints) {
+            block.mix(share.map(|share| 1.0 - share * weight), other, share.map(|share| share * weight));
+            block.normalise();
+        }
+        for ((channel, other), share) in self.channels.iter_mut().zip(&other.channels).zip(&mask.channels) {
+            *channel += (other - *channel) * share * weight;
+        }
+    }
+
+    /// Adds how `pose` differs from `reference`.
+    pub fn add(&mut self, pose: &Self, reference: &Self) {
+        for joint in 0..self.blocks.len() * LANES {
+            let [own, pose, reference] = [&*self, pose, reference].map(|pose| pose.get(joint));
+            let rotation = own.rotation * reference.rotation.conjugate() * pose.rotation;
+            self.set(joint, Rigid::new(own.position + pose.position - reference.position, rotation));
+        }
+    }
+}
+
+impl Index<Channel> for Pose {
+    type Output = f32;
+
+    fn index(&self, channel: Channel) -> &f32 {
+        &self.channels[channel as usize]
+    }
+}
+
+impl IndexMut<Channel> for Pose {
+    fn index_mut(&mut self, channel: Channel) -> &mut f32 {
+        &mut self.channels[channel as usize]
+    }
+}
