@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from glb import Channel, Glb
-from motion import curves, gaits, postures
+from motion import curves, gaits, get_ups, keyed, postures
 from motion.pose import Pose, add, solve
 from motion.skeleton import JOINTS, Array, Motion
 
@@ -42,6 +42,8 @@ def travelling(gait: gaits.Gait, start: float) -> Motion:
 def clips() -> Iterator[tuple[str, Motion]]:
     for name, (seconds, pose) in IN_PLACE.items():
         yield name, solve(pose(key_phases(seconds) % 1))
+    for name, keys in get_ups.CLIPS.items():
+        yield name, keyed.solve(keys, key_phases(max(keys)) * max(keys))
     fits = curves.load()
     for name, recipe in gaits.RECIPES.items():
         gait = gaits.build(recipe, fits)

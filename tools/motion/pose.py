@@ -75,29 +75,33 @@ def reach(knee_degrees: float) -> float:
     return float(np.sqrt(THIGH**2 + SHIN**2 + 2 * THIGH * SHIN * np.cos(np.radians(knee_degrees))))
 
 
+def trunk(hips: Rotation, chest: Rotation, head: Rotation) -> dict[str, Rotation]:
+    return {
+        "Hips": hips,
+        "Spine": between(hips, chest, 0.35),
+        "Spine1": between(hips, chest, 0.7),
+        "Spine2": chest,
+        "Neck": between(chest, head, 0.5),
+        "Head": head,
+    }
+
+
 def solve(channels: Pose, legs: bool = True) -> Motion:
     pose: Pose = defaultdict(lambda: np.zeros_like(channels["hips.y"]), channels)
     hips, chest, head = (orientation(pose, part) for part in ("hips", "chest", "head"))
-    rotations = {
-        "Hips": hips,
-        "Spine": _between(hips, chest, 0.35),
-        "Spine1": _between(hips, chest, 0.7),
-        "Spine2": chest,
-        "Neck": _between(chest, head, 0.5),
-        "Head": head,
-    }
+    rotations = trunk(hips, chest, head)
     for side in SIDES:
-        rotations |= _arm(pose, side, chest)
+        rotations |= arm(pose, side, chest)
         if legs:
             rotations |= _leg(pose, side, point(pose, "hips") + hips.apply(JOINTS[side + "UpLeg"][1]))
     return forward(point(pose, "hips"), rotations)
 
 
-def _between(start: Rotation, end: Rotation, fraction: float) -> Rotation:
-    return start * Rotation.from_rotvec(fraction * (start.inv() * end).as_rotvec())
+def between(start: Rotation, end: Rotation, fraction: Array | float) -> Rotation:
+    return start * Rotation.from_rotvec(np.reshape(fraction, (-1, 1)) * (start.inv() * end).as_rotvec())
 
 
-def _arm(pose: Pose, side: str, chest: Rotation) -> dict[str, Rotation]:
+def arm(pose: Pose, side: str, chest: Rotation) -> dict[str, Rotation]:
     sign = SIDES[side]
     swing, out, twist, elbow, palm, wrist, shrug = (
         pose[f"{side}.arm.{name}"] for name in ("swing", "out", "twist", "elbow", "palm", "wrist", "shrug")
