@@ -1,4 +1,4 @@
-"""Reads gzipped BVH captures: centimetres, Ready Player Me's joint names, zero rotation a T-pose facing +Z."""
+"""Reads BVH, plain or gzipped: centimetres, Ready Player Me's joint names, zero rotation a T-pose facing +Z."""
 
 import gzip
 import re
@@ -20,8 +20,15 @@ class Capture:
     performer: str
 
 
-def read(path: Path) -> Capture:
-    hierarchy, table = gzip.decompress(path.read_bytes()).decode().split("MOTION")
+def performer(path: Path) -> str:
+    """Files are named KIND-PERFORMER_TRIAL; any other is its own performer."""
+    return path.name.split(".")[0].split("-", 1)[-1].split("_")[0]
+
+
+def parse(path: Path) -> tuple[dict[str, Array], Motion, float]:
+    """The rest offsets, the motion and the seconds between frames, as the file has them."""
+    data = path.read_bytes()
+    hierarchy, table = (gzip.decompress(data) if path.suffix == ".gz" else data).decode().split("MOTION")
     _, frames, _, _, step, *numbers = table.split()
     columns = iter(np.array(numbers, dtype=np.float64).reshape(int(frames), -1).T)
 
@@ -46,10 +53,13 @@ def read(path: Path) -> Capture:
             positions[name] = np.stack([values[axis + "position"] for axis in "XYZ"], axis=-1)
             rotations[name] = local
         ancestors.append(name)
+    return offsets, Motion(positions, rotations), float(step)
 
+
+def read(path: Path) -> Capture:
+    offsets, motion, step = parse(path)
     leg = sum(float(np.linalg.norm(offsets[name])) for name in ("LeftLeg", "LeftFoot", "RightLeg", "RightFoot")) / 2
     # A leg swings like a pendulum, so time scales with the root of its length.
-    seconds = float(step) * (100 * LEG / leg) ** 0.5
-    motion = Motion({name: position * LEG / leg for name, position in positions.items()}, rotations)
-    # Files are named KIND-PERFORMER_TRIAL.
-    return Capture(motion, seconds, path.name.split("-")[1].split("_")[0])
+    seconds = step * (100 * LEG / leg) ** 0.5
+    positions = {name: position * LEG / leg for name, position in motion.positions.items()}
+    return Capture(Motion(positions, motion.rotations), seconds, performer(path))

@@ -1,0 +1,1 @@
+"""Training of the body model, which `src/body/model` runs."""

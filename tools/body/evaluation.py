@@ -1,0 +1,47 @@
+"""The network's own errors on whole clips, with no IK or foot locking after it."""
+
+import numpy as np
+import torch
+
+from body import rig, sensors
+from body.captures import Clip
+from body.episodes import as_captured
+from body.features import TICK
+from body.loss import place, prepare
+from body.network import Network
+from body.rig import Floats
+
+UPPER, LOWER = rig.joints("Spine1", "Neck", "Arm", "ForeArm"), rig.joints("Hips", "Leg", "Foot")
+
+
+def _measure(network: Network, clip: Clip, devices: int) -> dict[str, Floats]:
+    episodes = as_captured(clip)
+    batch = prepare(episodes, sensors.ideal(episodes, devices))
+    outputs = network.run_from_start(batch["inputs"].permute(1, 2, 0))
+    positions = place(outputs, batch)
+    error = 100 * (positions - batch["positions"]).norm(dim=1)
+    planted = batch["contacts"].unflatten(0, (2, 2)).amax(1) > 0.5
+    soles = positions[rig.SOLES][:, [0, 2]]
+    speed = 100 * soles.diff(dim=2, prepend=soles[:, :, :1]).norm(dim=1).amin(0) / TICK
+    figures = {
+        "body": error[UPPER + LOWER].mean(0),
+        "upper": error[UPPER].mean(0),
+        "lower": error[LOWER].mean(0),
+        "slide": torch.where(planted.any(0), speed, torch.nan),
+        "contact %": 100 * ((outputs[-2:] > 0) == planted).float().mean(0),
+    }
+    return {name: values[round(0.5 / TICK) :, 0].numpy() for name, values in figures.items()}
+
+
+def report(network: Network, clips: list[Clip]) -> None:
+    """Prints centimetres, on a body whose head joint is 1.6 m high, by activity and by the rate of capture."""
+    for devices in (sensors.THREE_POINTS, sensors.SIX_POINTS):
+        measured = [_measure(network, clip, devices) for clip in clips]
+        groups: dict[str, list[dict[str, Floats]]] = {}
+        for clip, figures in zip(clips, measured, strict=True):
+            for name in (clip.kind, f"{clip.captured_rate:.0f} Hz", "~all"):
+                groups.setdefault(name, []).append(figures)
+        print(f"{devices} points".ljust(12) + "".join(f"{name:>10}" for name in measured[0]))
+        for name, group in sorted(groups.items()):
+            means = (np.nanmean(np.concatenate([figures[key] for figures in group])) for key in group[0])
+            print(name.strip("~").ljust(12) + "".join(f"{mean:10.2f}" for mean in means), flush=True)

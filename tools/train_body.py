@@ -1,0 +1,52 @@
+"""Trains the body model on folders of BVH, and writes its weights. Needs PyTorch."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from body import captures, evaluation, export, familiarity, seated, training
+from body.episodes import Library
+from body.network import Network
+
+SEATED_CLIPS = 100
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "assets" / "body-model.bin")
+    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--hold-out", nargs="+", default=[], metavar="PERFORMER", help="score these, not train on them")
+    args = parser.parse_args()
+    if not args.out.parent.is_dir():
+        parser.error(f"there is no folder {args.out.parent}")
+
+    # A second thread gains little on matrices this small, and would make the result depend on the machine.
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(args.seed)
+    random = np.random.default_rng(args.seed)
+
+    clips = captures.read_folders(args.folders)
+    if unknown := set(args.hold_out) - {clip.performer for clip in clips}:
+        parser.error(f"no clip is by {', '.join(sorted(unknown))}")
+    held = [clip for clip in clips if clip.performer in args.hold_out]
+    used = [clip for clip in clips if clip.performer not in args.hold_out]
+    if not used:
+        parser.error("every performer is held out")
+    print(f"{sum(clip.seconds for clip in used) / 60:.1f} minutes in {len(used)} clips", flush=True)
+
+    library = Library(used + seated.make(used, SEATED_CLIPS, random), random)
+    examples = familiarity.fit(library)
+    network = Network()
+    training.train(network, library, args.steps)
+    export.write(network, examples, args.out)
+    print(f"{args.out}: {args.out.stat().st_size} bytes. Errors on the {'held-out' if held else 'training'} clips:")
+    evaluation.report(network, held or used)
+
+
+if __name__ == "__main__":
+    main()
