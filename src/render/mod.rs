@@ -1,1 +1,141 @@
-//! Not yet written.
+//! Draws a [`Content`]: deform the meshes once, draw the sun's shadow, then one pass for each picture.
+
+mod bounds;
+mod canvas;
+mod cast;
+mod cube;
+mod deform;
+mod layout;
+mod light;
+mod material;
+mod mesh;
+mod mirror;
+mod model;
+mod offscreen;
+mod painter;
+mod part;
+mod surfaces;
+mod surroundings;
+#[cfg(test)]
+mod tests;
+mod vantage;
+mod view;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+use glam::Vec3;
+
+pub use canvas::{Canvas, DEPTH_FORMAT};
+pub use model::StagedModel;
+pub use offscreen::{Easel, Offscreen};
+pub use view::{FAR_METRES, Fov, NEAR_METRES, View, Viewer};
+
+use crate::content::Content;
+use crate::gpu::{Attachment, Commands, Gpu, Image, ImageShape, Layout, Usage};
+use cast::Cast;
+use deform::Deformer;
+use light::Lighting;
+use mirror::Reflection;
+use painter::Painter;
+use surfaces::DrawOrder;
+use vantage::Vantage;
+
+/// One picture to draw. Its images have a layer for each view, and are left as attachments.
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    /// For the timings.
+    pub name: &'static str,
+    pub views: &'a [View],
+    pub viewer: Viewer,
+    /// Triangles that the lenses hide: each corner's tangents, then its view's index.
+    pub hidden_area: &'a [Vec3],
+    pub canvas: &'a Canvas,
+    pub color: &'a Image,
+    pub depth: Option<&'a Image>,
+}
+
+pub struct Renderer {
+    gpu: Arc<Gpu>,
+    layout: Layout,
+    cast: Cast,
+    deformer: Deformer,
+    lighting: Lighting,
+    /// Each shot's own vantage, and its share of `reflections`.
+    plans: Vec<(Vantage, Range<usize>)>,
+    reflections: Vec<Reflection>,
+    order: DrawOrder,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let layout = layout::new(gpu)?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            cast: Cast::default(),
+            deformer: Deformer::new(gpu)?,
+            lighting: Lighting::new(gpu, &layout)?,
+            layout,
+            plans: Vec::new(),
+            reflections: Vec::new(),
+            order: DrawOrder::default(),
+        })
+    }
+
+    /// For shots whose colour image has this shape.
+    pub fn canvas(&self, shape: ImageShape) -> Result<Canvas> {
+        Canvas::new(&self.gpu, &self.layout, shape)
+    }
+
+    /// Saves the next frame from staging these models itself.
+    pub fn expect(&mut self, models: Vec<StagedModel>) {
+        self.cast.staged = models;
+    }
+
+    pub fn draw<'a>(
+        &mut self,
+        commands: &mut Commands,
+        content: &Content,
+        shots: impl Iterator<Item = Shot<'a>> + Clone,
+    ) -> Result<()> {
+        self.cast.follow(commands, &content.instances)?;
+        self.plan(content, shots.clone());
+        let sun = self.lighting.sun(content);
+
+        let vantages = || self.plans.iter().map(|plan| &plan.0).chain(self.reflections.iter().map(|it| &it.vantage));
+        self.deformer.run(commands, &mut self.cast.members, |instance, bounds| {
+            content.instances[instance].casts_shadow && sun.sees(bounds) || vantages().any(|it| it.sees(bounds))
+        })?;
+        commands.end_of("skinning");
+
+        let members = &self.cast.members;
+        let light = self.lighting.shine(commands, &self.layout, content, members, &sun)?;
+        commands.end_of("shadow");
+
+        for (shot, (direct, reflections)) in shots.zip(&self.plans) {
+            let color = Attachment { image: &shot.canvas.color, resolve: Some(shot.color) };
+            let depth = Attachment { image: &shot.canvas.depth, resolve: shot.depth };
+            commands.discard(color.image, Usage::Color, Usage::Color);
+            commands.discard(depth.image, Usage::Depth, Usage::Depth);
+            let mut pass = commands.pass(&self.layout, Some(color), depth);
+            pass.bind(layout::LIGHT, &light);
+            let painter = Painter { pass, canvas: shot.canvas, content, members };
+            painter.paint(&mut self.order, direct, &self.reflections[reflections.clone()], shot.hidden_area)?;
+            commands.end_of(shot.name);
+        }
+        Ok(())
+    }
+
+    fn plan<'a>(&mut self, content: &Content, shots: impl Iterator<Item = Shot<'a>>) {
+        self.plans.clear();
+        self.reflections.clear();
+        for shot in shots {
+            let direct = Vantage::of(shot.views, shot.viewer, shot.color.shape.size, content.vignette);
+            let first = self.reflections.len();
+            self.reflections.extend(content.mirrors.iter().filter_map(|mirror| Reflection::new(mirror, &direct)));
+            self.reflections[first..].sort_unstable_by(|a, b| b.distance_metres.total_cmp(&a.distance_metres));
+            self.plans.push((direct, first..self.reflections.len()));
+        }
+    }
+}
