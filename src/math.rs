@@ -79,6 +79,16 @@ pub fn heading(yaw: f32) -> Vec3 {
     Vec3::new(yaw.sin(), 0.0, yaw.cos())
 }
 
+/// The level direction that `rotation` faces, however far it looks up or down. It shortens as it rolls onto its side.
+pub fn facing(rotation: Quat) -> Vec3 {
+    (rotation * Vec3::X).cross(Vec3::Y)
+}
+
+/// `value` where it is positive and 0 where it is negative, with the corner rounded over `width` either side.
+pub fn soft_positive(value: f32, width: f32) -> f32 {
+    if value >= width { value } else { (value + width).max(0.0).powi(2) / (4.0 * width) }
+}
+
 /// `angle` brought into -π..π.
 pub fn wrap(angle: f32) -> f32 {
     (angle + PI).rem_euclid(TAU) - PI

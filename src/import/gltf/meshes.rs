@@ -109,7 +109,7 @@ impl<'a> Source<'a> {
         let corners = listed.windows(3).enumerate();
         Ok(match mode {
             STRIP if self.draco.is_none() => corners.flat_map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]]).collect(),
-            FAN if self.draco.is_none() => corners.flat_map(|(_, c)| [c[1], c[2], listed[0]]).collect(),
+            FAN if self.draco.is_none() => listed.windows(3).flat_map(|c| [c[1], c[2], listed[0]]).collect(),
             _ => listed[..listed.len() / 3 * 3].to_vec(),
         })
     }

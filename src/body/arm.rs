@@ -1,0 +1,119 @@
+//! The clavicle, and the choice of where the elbow points.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+
+use super::two_bone::{self, Span};
+use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
+use crate::math::{Rigid, approach, arc, smoothstep, soft_positive};
+
+/// For a left arm that points along the first, in the chest's space, the elbow is at ease towards the second.
+/// Carrying that along the shortest turn gives every other direction, with its one seam straight behind the shoulder.
+const AT_EASE: [Vec3; 2] = [Vec3::new(0.35, 0.0, 0.94), Vec3::new(0.42, -0.89, -0.16)];
+const CANDIDATES: usize = 24;
+/// In radians a second.
+const FASTEST_SWIVEL: f32 = 9.0;
+const FURTHEST_SHRUG: f32 = 0.8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arm {
+    /// The last direction of the arm and of its elbow, in the chest's space.
+    last: Option<[Vec3; 2]>,
+    /// The point that the elbow aims at, in the world.
+    pub joint_target: Vec3,
+}
+
+/// How far the animation's own arm is to be trusted: it is the wearer's, or no controller is followed.
+#[derive(Clone, Copy, Debug)]
+pub struct Trust(pub f32);
+
+impl Arm {
+    /// `posture` has the animated arm on the solved chest. It leaves with the hand at `wrist`.
+    pub fn solve(&mut self, figure: &Figure, posture: &mut Posture, side: Side, wrist: Rigid, trust: Trust, dt: f32) {
+        let (limb, chest) = (Limb::Arm(side), posture.get(Bone::UpperChest));
+        let [upper, _, hand] = limb.bones();
+        let posed = (posture.positions[hand] - posture.positions[upper]).normalize_or(limb.axis());
+        let posed = [posed, posed.cross(posture.rotations[upper] * limb.axis().cross(limb.bend()))];
+        turn_clavicle(figure, posture, side, wrist.position, trust);
+
+        let span = Span::of(figure, limb, posture.positions[upper], wrist.position, 0.03);
+        let carried = |[from, pole]: [Vec3; 2]| span.across(arc(from, span.direction) * pole);
+        let eased = carried(AT_EASE.map(|direction| chest.rotation * side.mirror(direction)));
+        let last = self.last.map(|last| carried(last.map(|direction| chest.rotation * direction)));
+        // Where the forearm would lie in line with the hand, the wrist is least bent.
+        let in_line =
+            (wrist.rotation * -limb.axis()).reject_from_normalized(span.direction) * smoothstep(0.0, 0.12, span.radius);
+        let pull = (eased * 4.0 + in_line * 2.5) * (1.0 - trust.0)
+            + carried(posed) * 9.0 * trust.0
+            + last.unwrap_or_default() * 1.5;
+        let best = choose_pole(figure, posture, &span, pull, eased);
+        let pole = last.map_or(best, |last| {
+            let angle = last.cross(best).dot(span.direction).atan2(last.dot(best)) * approach(0.012, dt);
+            Quat::from_axis_angle(span.direction, angle.clamp(-FASTEST_SWIVEL * dt, FASTEST_SWIVEL * dt)) * last
+        });
+        self.last = Some([span.direction, pole].map(|direction| chest.rotation.conjugate() * direction));
+        self.joint_target = span.middle(pole) + pole * 0.2;
+        // Hands that have no arms are free to be anywhere.
+        let end = if figure.half_body { wrist.position } else { span.end() };
+        two_bone::lay(
+            figure,
+            posture,
+            limb,
+            span.middle(pole),
+            Rigid::new(end, wrist.rotation),
+            pole.cross(span.direction),
+        );
+    }
+}
+
+/// The clavicle rises with a raised hand, comes forward with one held out, and turns towards one that is out of reach.
+fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3, trust: Trust) {
+    let (limb, clavicle) = (Limb::Arm(side), Bone::LeftShoulder.on(side));
+    let (upper, arm, chest) = (limb.bones()[0], figure.length(limb), posture.rotations[Bone::UpperChest]);
+    if !figure.present[clavicle] {
+        return;
+    }
+    let Rigid { position: root, rotation } = posture.get(clavicle);
+    let bone = posture.positions[upper] - root;
+    let hand = side.mirror(chest.conjugate() * (wrist - root - bone)) / arm;
+    let habit = Vec3::new(
+        0.0,
+        -0.2 * soft_positive(hand.z - hand.x.min(0.0) - 0.4, 0.3),
+        0.35 * soft_positive(hand.y + 0.1, 0.4),
+    );
+    let mut turn = chest * habit.clamp_length_max(0.4) * side.sign() * (1.0 - trust.0);
+    for _ in 0..4 {
+        let lever = Quat::from_scaled_axis(turn) * bone;
+        let gap = wrist - root - lever;
+        let short = soft_positive(gap.length() - 1.02 * arm, 0.02 * arm).min(lever.length() / 2.0);
+        turn = (turn + lever.cross(gap.normalize_or_zero()) * short / lever.length_squared().max(1e-6))
+            .clamp_length_max(FURTHEST_SHRUG);
+    }
+    let turned = chest * figure.limits[clavicle].clamp(chest.conjugate() * Quat::from_scaled_axis(turn) * rotation);
+    posture.rotations[clavicle] = turned;
+    posture.positions[upper] = root + turned * rotation.conjugate() * bone;
+}
+
+/// The mean of the directions round the arm, each weighted by how well it follows `pull` and keeps out of the torso.
+/// Unlike the best of them, the mean moves smoothly as they change.
+fn choose_pole(figure: &Figure, posture: &Posture, span: &Span, pull: Vec3, fallback: Vec3) -> Vec3 {
+    let first = pull.reject_from_normalized(span.direction).normalize_or(fallback);
+    let step = Quat::from_axis_angle(span.direction, TAU / CANDIDATES as f32);
+    let (mut pole, mut candidates) = (first, [(first, 0.0); CANDIDATES]);
+    for candidate in &mut candidates {
+        *candidate = (pole, pole.dot(pull) - 120.0 * depth_in_torso(figure, posture, span.middle(pole)).powi(2));
+        pole = step * pole;
+    }
+    let best = candidates.iter().map(|candidate| candidate.1).fold(f32::MIN, f32::max);
+    candidates.iter().map(|(pole, score)| *pole * (score - best).exp()).sum::<Vec3>().normalize_or(first)
+}
+
+/// From 0 at the surface to 1 on the spine. The torso is taken as an oval capsule, a little wider than the shoulders.
+fn depth_in_torso(figure: &Figure, posture: &Posture, point: Vec3) -> f32 {
+    let width = 1.1 * figure.rest[Bone::LeftUpperArm].distance(figure.rest[Bone::RightUpperArm]) / 2.0;
+    let (hips, neck) = (posture.positions[Bone::Hips], posture.positions[Bone::Neck]);
+    let along = ((point - hips).dot(neck - hips) / hips.distance_squared(neck).max(1e-6)).clamp(0.0, 0.9);
+    let local = posture.rotations[Bone::Chest].conjugate() * (point - hips.lerp(neck, along)) / width.max(1e-3);
+    (1.0 - ((local - Vec3::Z * 0.12) / Vec3::new(1.0, 1.0, 0.95)).length()).max(0.0)
+}

@@ -1,0 +1,119 @@
+//! One leg, from a hip that is placed to a foot that is planted.
+
+use glam::{Quat, Vec3};
+
+use super::foot::FootPose;
+use super::two_bone::{self, Span};
+use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
+use crate::math::{Rigid, arc, level, smoothstep, soft_positive};
+
+/// The furthest that a shin leans over a flat foot, and that a heel is raised, in radians.
+const ANKLE_RANGE: f32 = 0.62;
+const HIGHEST_HEEL: f32 = 0.85;
+/// Of the knee joint above the floor when kneeling, in leg lengths.
+const KNEE_HEIGHT: f32 = 0.06;
+
+/// The ground under the ankle.
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+impl Plane {
+    fn height_of(&self, point: Vec3) -> f32 {
+        (point - self.point).dot(self.normal)
+    }
+}
+
+pub struct Leg<'a> {
+    pub figure: &'a Figure,
+    pub side: Side,
+    pub hip: Vec3,
+    /// The axis that the knee bends about, which is its left.
+    pub hinge: Vec3,
+    pub ground: Plane,
+    pub softness: f32,
+}
+
+impl Leg<'_> {
+    fn span(&self, ankle: Vec3) -> (Span, Vec3) {
+        let span = Span::of(self.figure, Limb::Leg(self.side), self.hip, ankle, self.softness);
+        (span, span.across(span.direction.cross(self.hinge)))
+    }
+
+    /// The foot bone for `pose`, with its heel raised if the leg is too short for it or the ankle too stiff.
+    pub fn ankle(&self, mut pose: FootPose, stiffness: f32) -> Rigid {
+        let (sole, length) = (&self.figure.soles[self.side as usize], self.figure.length(Limb::Leg(self.side)));
+        let place = |pose: &FootPose| pose.ankle(sole, self.ground.point.y, self.ground.normal);
+        let ankle = place(&pose);
+        let (span, pole) = self.span(ankle.position);
+        let shin = ankle.rotation.conjugate() * (span.middle(pole) - ankle.position);
+        let mut raise = 0.8
+            * soft_positive(shin.z.atan2(shin.y).min(1.6) - ANKLE_RANGE, 0.1)
+            * stiffness
+            * smoothstep(-0.5, 0.3, shin.normalize_or_zero().y);
+        let room = (HIGHEST_HEEL + (pose.tilt * Vec3::Z).y.clamp(-1.0, 1.0).asin()).max(0.0);
+        let tilt = pose.tilt;
+        for _ in 0..3 {
+            pose.tilt = tilt * Quat::from_rotation_x(raise.min(room));
+            let short = place(&pose).position.distance(self.hip) - length * (1.0 + 0.3 * self.figure.leg_stretch);
+            raise += soft_positive(short, 0.004 * length) / sole.ball.length().max(0.05 * length);
+        }
+        pose.tilt = tilt * Quat::from_rotation_x(raise.min(room));
+        place(&pose)
+    }
+
+    /// How far `ankle` must rise to come within reach. Rising, unlike moving towards the hip, never enters a step.
+    pub fn shortfall(&self, ankle: Vec3) -> f32 {
+        let reach = self.figure.length(Limb::Leg(self.side)) * (1.0 + 0.6 * self.figure.leg_stretch);
+        let beside = level(ankle - self.hip).length().min(0.85 * reach);
+        (self.hip.y - ankle.y - (reach * reach - beside * beside).sqrt()).max(0.0)
+    }
+
+    /// How far `ankle` must rise for the foot to be out of the ground.
+    pub fn sunk(&self, ankle: Rigid) -> f32 {
+        let upright = arc(self.ground.normal, Vec3::Y) * ankle.rotation;
+        (self.figure.soles[self.side as usize].depth(upright) - self.ground.height_of(ankle.position)).max(0.0)
+            / self.ground.normal.y
+    }
+
+    /// Writes the leg and its toes. `toes` is their animated rotation in the foot. Returns where the knee aims.
+    pub fn solve(&self, posture: &mut Posture, ankle: Rigid, toes: Quat, floor: Option<f32>) -> Vec3 {
+        let (limb, (span, pole)) = (Limb::Leg(self.side), self.span(ankle.position));
+        let (mut knee, mut end) = (span.middle(pole), span.end());
+        let lowest = floor.map_or(f32::MIN, |floor| floor + KNEE_HEIGHT * self.figure.leg_length());
+        if knee.y < lowest {
+            // A knee on the floor takes the weight: the thigh swings up to rest there, and the shin trails it.
+            let (thigh, shin) = (knee.distance(self.hip), knee.distance(end));
+            let outwards = |length: f32, rise: f32| (length * length - rise * rise).max(0.0).sqrt();
+            let rise = (lowest - self.hip.y).clamp(-thigh, thigh);
+            let [forwards, backwards] =
+                [level(knee - self.hip), level(end - knee)].map(|way| way.normalize_or(Vec3::Z));
+            knee = self.hip + (forwards * outwards(thigh, rise)).with_y(rise);
+            let rise = (end.y - knee.y).clamp(-shin, shin);
+            end = knee + (backwards * outwards(shin, rise)).with_y(rise);
+        }
+        let foot = Rigid::new(end, ankle.rotation);
+        two_bone::lay(self.figure, posture, limb, knee, foot, pole.cross(span.direction));
+        let bone = Bone::LeftToes.on(self.side);
+        let toes = foot * Rigid::new(self.figure.offsets[bone], toes);
+        posture.set(bone, if floor.is_some() { self.flex(toes) } else { toes });
+        knee + pole * 0.3
+    }
+
+    /// Bends the toes up until their tip is out of the ground.
+    fn flex(&self, mut toes: Rigid) -> Rigid {
+        let sole = self.figure.soles[self.side as usize];
+        let tip = sole.tip - sole.ball;
+        for _ in 0..4 {
+            let depth = -self.ground.height_of(toes * tip);
+            let flat = arc(toes.rotation * Vec3::Y, self.ground.normal) * toes.rotation;
+            let gain = ((flat * tip) - (toes.rotation * tip)).dot(self.ground.normal);
+            if depth > 0.0 && gain > 0.0 {
+                toes.rotation = toes.rotation.slerp(flat, (depth / gain).min(1.0));
+            }
+        }
+        toes
+    }
+}

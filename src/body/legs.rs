@@ -1,0 +1,175 @@
+//! Both legs: which foot steps when, and how much of the result is used.
+
+use glam::{Quat, Vec3};
+use serde::Deserialize;
+
+use super::foot::{Foot, FootPose, Stride};
+use super::foothold::Probe;
+use super::leg::{Leg, Plane};
+use crate::animation::{Channel, Pose};
+use crate::ground::Ground;
+use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
+use crate::math::{Rigid, approach, arc, smoothstep, wrap};
+use crate::setting;
+
+/// The strains, in leg lengths, at which a foot takes a step of its own: at rest, and when the animation has steps.
+const RESTLESS: [f32; 2] = [0.14, 0.3];
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FootSettings {
+    #[serde(deserialize_with = "setting::share")]
+    pub position_weight: f32,
+    #[serde(deserialize_with = "setting::share")]
+    pub rotation_weight: f32,
+    /// How far above the foot its rays start, which is the highest step that it takes.
+    #[serde(deserialize_with = "setting::extent")]
+    pub ray_offset: f32,
+    /// Raises the sole off the ground.
+    #[serde(deserialize_with = "setting::offset")]
+    pub sole_offset: f32,
+}
+
+impl Default for FootSettings {
+    fn default() -> Self {
+        Self { position_weight: 1.0, rotation_weight: 1.0, ray_offset: 0.35, sole_offset: 0.0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FeetSettings {
+    pub left: FootSettings,
+    pub right: FootSettings,
+}
+
+/// The animation that the legs follow, and the world that they do it in.
+pub struct Walk<'a> {
+    pub figure: &'a Figure,
+    pub pose: &'a Pose,
+    /// `pose`, standing at `root`.
+    pub animated: &'a Posture,
+    pub root: Rigid,
+    pub ground: &'a dyn Ground,
+    /// Whether feet are locked, or trusted to stay still of themselves.
+    pub lock: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Legs {
+    settings: [FootSettings; 2],
+    pub feet: Option<[Foot; 2]>,
+    /// How far each foot was lifted by a leg too short to keep it down.
+    airborne: [f32; 2],
+    softness: f32,
+    /// The heights that each foot's rays start at, and the points that the knees aim at.
+    pub ray_tops: [f32; 2],
+    pub joint_targets: [Vec3; 2],
+}
+
+impl Legs {
+    pub fn new(settings: FeetSettings) -> Self {
+        let settings = [settings.left, settings.right];
+        Self {
+            settings,
+            feet: None,
+            airborne: [0.0; 2],
+            softness: 0.0,
+            ray_tops: [0.0; 2],
+            joint_targets: [Vec3::ZERO; 2],
+        }
+    }
+
+    pub fn rebase(&mut self, by: Rigid) {
+        self.feet.iter_mut().flatten().for_each(|foot| foot.rebase(by));
+    }
+
+    /// The height of the ground under the lower foot.
+    pub fn lower_ground(&self) -> Option<f32> {
+        self.feet.iter().flatten().filter(|foot| foot.weight > 0.5).map(|foot| foot.height).reduce(f32::min)
+    }
+
+    /// Moves the feet over the ground.
+    pub fn plant(&mut self, walk: &Walk, dt: f32) {
+        let (figure, floor, leg_length) = (walk.figure, walk.root.position.y, walk.figure.leg_length());
+        let left = walk.root.rotation * Vec3::X;
+        let animated = Side::BOTH.map(|side| {
+            let mut pose =
+                FootPose::of(walk.animated.get(Bone::LeftFoot.on(side)), &figure.soles[side as usize], floor);
+            pose.place += left * side.sign() * figure.feet_spacing / 2.0;
+            pose
+        });
+        let probes = [0, 1].map(|index| {
+            let under = self.feet.map_or(floor, |feet| feet[index].height.clamp(floor, floor + 0.35 * leg_length));
+            self.ray_tops[index] = under + self.settings[index].ray_offset;
+            Probe {
+                ground: walk.ground,
+                sole: figure.soles[index],
+                top: self.ray_tops[index],
+                bottom: floor - 0.75 * leg_length,
+            }
+        });
+        let feet =
+            self.feet.get_or_insert_with(|| [0, 1].map(|index| Foot::new(animated[index], floor, &probes[index])));
+
+        let stepping = walk.pose[Channel::Stepping];
+        let strains = [0, 1].map(|index| feet[index].strain(&animated[index], leg_length));
+        let limit = RESTLESS[0] + (RESTLESS[1] - RESTLESS[0]) * smoothstep(0.2, 0.6, stepping);
+        let worse = usize::from(strains[1] > strains[0]);
+        for index in [worse, 1 - worse] {
+            // A foot waits its turn, unless it is being left far behind.
+            let (own, other) = (feet[index], feet[1 - index]);
+            let its_turn = other.step.is_none_or(|step| step > 0.8) && other.freedom.value < 0.5;
+            let due = strains[index] > limit * if its_turn { 1.0 } else { 1.6 };
+            if due && own.step.is_none() && own.freedom.value < 0.5 {
+                feet[index].step = Some(0.0);
+            }
+        }
+        for (index, side) in Side::BOTH.into_iter().enumerate() {
+            let swing = walk.pose[Channel::LeftSwing.on(side)] / stepping.max(1e-3) * smoothstep(0.1, 0.4, stepping);
+            let loose =
+                smoothstep(0.005, 0.04, self.airborne[index]).max(1.0 - walk.pose[Channel::LeftFootIk.on(side)]);
+            let stride = Stride {
+                animated: animated[index],
+                swing: if walk.lock { smoothstep(0.15, 0.85, swing).max(loose) } else { 1.0 },
+                apart: walk.lock.then_some((feet[1 - index].pose.place, left * side.sign())),
+                leg_length,
+            };
+            feet[index].update(&stride, &probes[index], floor, dt);
+        }
+        // Knees must be straight to stand on, and soft to walk on.
+        let moving = feet.iter().map(|foot| foot.freedom.value).fold(stepping, f32::max);
+        self.softness += (0.004 + 0.022 * moving.min(1.0) - self.softness) * approach(0.15, dt);
+    }
+
+    /// `posture` has the animated legs on the solved hips. It leaves with the feet where they were planted.
+    pub fn solve(&mut self, walk: &Walk, posture: &mut Posture) {
+        let Some(feet) = self.feet else { return };
+        for (index, side) in Side::BOTH.into_iter().enumerate() {
+            let (foot, settings) = (&feet[index], self.settings[index]);
+            let [thigh, _, ankle] = Limb::Leg(side).bones();
+            let grounded = settings.position_weight * smoothstep(0.0, 1.0, foot.weight);
+            let weight = grounded * walk.pose[Channel::LeftFootIk.on(side)];
+
+            // The knee turns most of the way with a foot that has been left behind, and so stays over its toes.
+            let animated = FootPose::of(walk.animated.get(ankle), &walk.figure.soles[index], 0.0);
+            let turn = Quat::from_rotation_y(0.7 * wrap(foot.pose.yaw - animated.yaw));
+            let hinge =
+                (posture.rotations[thigh] * Vec3::X).lerp(turn * walk.animated.rotations[thigh] * Vec3::X, weight);
+            let normal = Quat::IDENTITY.slerp(arc(Vec3::Y, foot.normal), settings.rotation_weight) * Vec3::Y;
+            let ground = Plane { point: foot.pose.place.with_y(foot.height + settings.sole_offset), normal };
+            let hip = posture.positions[thigh];
+            let leg = Leg { figure: walk.figure, side, hip, hinge, ground, softness: self.softness };
+
+            let guessed = f32::from(walk.lock) * (1.0 - walk.pose[Channel::LegsModelled]);
+            let mut planted = leg.ankle(foot.pose, guessed);
+            self.airborne[index] = leg.shortfall(planted.position);
+            planted.position.y += self.airborne[index];
+            let mut target = posture.get(ankle).lerp(planted, weight);
+            target.position.y += leg.sunk(target) * grounded * (1.0 - weight);
+            let toes = walk.animated.local(Bone::LeftToes.on(side)).rotation;
+            let floor = (grounded > 0.5).then_some(foot.height.min(walk.root.position.y));
+            self.joint_targets[index] = leg.solve(posture, target, toes, floor);
+        }
+    }
+}

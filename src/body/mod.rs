@@ -1,0 +1,129 @@
+//! From a head and two hands to a whole body: trunk, two-bone IK and planted feet.
+
+mod arm;
+mod foot;
+mod foothold;
+mod heading;
+mod leg;
+mod legs;
+mod resting;
+mod stance;
+mod trunk;
+mod two_bone;
+mod wrist;
+
+use glam::Vec3;
+
+pub use legs::{FeetSettings, Legs, Walk};
+pub use resting::Support;
+pub use stance::{Balance, Stance};
+pub use wrist::Holding;
+
+use crate::animation::Channel;
+use crate::humanoid::{Bone, Figure, Posture, Side};
+use crate::math::{Rigid, Spring, approach};
+
+/// What is tracked, and what has been worked out from it, in the world.
+pub struct Targets {
+    /// The head joint.
+    pub head: Rigid,
+    pub wrists: [Option<Rigid>; 2],
+    /// The chest's yaw from the feet's.
+    pub twist: f32,
+    /// Of the head, from standing.
+    pub drop: f32,
+    pub support: Support,
+}
+
+/// The solver for one tracked body.
+#[derive(Clone, Debug)]
+pub struct Body {
+    trunk: trunk::Trunk,
+    pub arms: [arm::Arm; 2],
+    pub legs: Legs,
+    handovers: [wrist::Handover; 2],
+    /// How much each arm follows a controller.
+    tracked: [Option<f32>; 2],
+    /// Where each hand was sent.
+    pub wrists: [Rigid; 2],
+    pub balance: Balance,
+    /// From 0 standing to 1 with the hips as low as in the crouching clips.
+    pub crouch: Spring<f32>,
+}
+
+impl Body {
+    pub fn new(figure: &Figure, feet: FeetSettings) -> Self {
+        Self {
+            trunk: trunk::Trunk::default(),
+            arms: Default::default(),
+            legs: Legs::new(feet),
+            handovers: Default::default(),
+            tracked: [None; 2],
+            wrists: [Rigid::IDENTITY; 2],
+            balance: Balance { head: figure.rest[Bone::Head], hips_shift: Vec3::ZERO },
+            crouch: Spring::at(0.0),
+        }
+    }
+
+    pub fn solve(&mut self, walk: &Walk, targets: &Targets, posture: &mut Posture, dt: f32) {
+        let Walk { figure, pose, animated, root, .. } = *walk;
+        let hands = Side::BOTH.map(|side| pose[Channel::LeftHandIk.on(side)]);
+        let reaching = |index: usize| {
+            let from = self.wrists[index].position;
+            let weight = self.tracked[index].unwrap_or(1.0) * hands[index];
+            targets.wrists[index]
+                .map(|wrist| wrist.position)
+                .or((weight > 0.01).then_some(from))
+                .map(|wrist| (wrist, weight))
+        };
+        let goal = trunk::Goal {
+            head: animated.get(Bone::Head).lerp(targets.head, pose[Channel::HeadIk]),
+            wrists: [0, 1].map(reaching),
+            root,
+            twist: targets.twist,
+            drop: targets.drop,
+            support: targets.support,
+            guess: (1.0 - pose[Channel::TrunkModelled]) * pose[Channel::HeadIk],
+        };
+        self.trunk.solve(figure, animated, &goal, posture, dt);
+        Bone::all().filter(|&bone| bone > Bone::Head).for_each(|bone| posture.attach(bone, animated.local(bone)));
+
+        for side in Side::BOTH {
+            self.solve_arm(walk, posture, side, targets.wrists[side as usize], dt);
+        }
+        self.legs.plant(walk, dt);
+        self.legs.solve(walk, posture);
+
+        let from_world = root.inverse();
+        let hips_shift = from_world.rotation * (posture.positions[Bone::Hips] - animated.positions[Bone::Hips]);
+        self.balance = Balance { head: from_world * animated.positions[Bone::Head], hips_shift };
+        let sunk =
+            (figure.rest[Bone::Hips].y + root.position.y - posture.positions[Bone::Hips].y) / figure.leg_length();
+        self.crouch.follow(((sunk - 0.06) / 0.36).clamp(0.0, 1.0), 0.06, dt);
+    }
+
+    fn solve_arm(&mut self, walk: &Walk, posture: &mut Posture, side: Side, tracked: Option<Rigid>, dt: f32) {
+        let (index, hand) = (side as usize, Bone::LeftHand.on(side));
+        let weight = walk.pose[Channel::LeftHandIk.on(side)];
+        let goal = tracked.map_or(posture.get(hand), |tracked| posture.get(hand).lerp(tracked, weight));
+        // A hand drifts to the side when it is lost, and hurries back when it is found.
+        let half_life = if tracked.is_some() { 0.09 } else { 0.22 };
+        let frame = Rigid::new(posture.positions[Bone::UpperChest], walk.root.rotation);
+        self.wrists[index] = self.handovers[index].follow(goal, tracked.is_some().into(), frame, half_life, dt);
+
+        let now = f32::from(tracked.is_some());
+        let following = self.tracked[index].map_or(now, |last| last + (now - last) * approach(half_life, dt));
+        self.tracked[index] = Some(following);
+        let trust = arm::Trust(1.0 - following * weight * (1.0 - walk.pose[Channel::LeftArmModelled.on(side)]));
+        self.arms[index].solve(walk.figure, posture, side, self.wrists[index], trust, dt);
+        for bone in Bone::all().filter(|bone| bone.side() == Some(side) && bone.phalanx().is_some()) {
+            posture.attach(bone, walk.animated.local(bone));
+        }
+    }
+
+    /// Takes `by` as a change of the world, and not as a movement.
+    pub fn rebase(&mut self, by: Rigid) {
+        self.legs.rebase(by);
+        self.wrists = self.wrists.map(|wrist| by * wrist);
+    }
+}

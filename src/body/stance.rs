@@ -1,0 +1,154 @@
+//! Where the wearer stands in their room, and whether they are leaning or walking.
+
+use glam::{Quat, Vec3};
+
+use super::heading::{Cues, Heading};
+use super::resting::{HeadCues, Resting, Support};
+use crate::humanoid::{Bone, Figure};
+use crate::math::{Rigid, Spring, approach, facing, level, smoothstep, wrap, yaw_of};
+
+/// How the body was last posed, relative to the stance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Balance {
+    /// Where the animation has the head joint.
+    pub head: Vec3,
+    /// How far IK moved the hips from where the animation has them.
+    pub hips_shift: Vec3,
+}
+
+/// All in tracking space.
+#[derive(Clone, Copy, Debug)]
+pub struct Stance {
+    /// On the floor, between the feet.
+    pub position: Vec3,
+    pub heading: Heading,
+    pub resting: Resting,
+    pub walking: bool,
+    /// Of the body through the room; zero while it only leans.
+    pub velocity: Spring<Vec3>,
+    /// How far the head is below its recent standing height.
+    pub drop: f32,
+    /// The head joint.
+    pub head: Rigid,
+    head_velocities: [Vec3; 2],
+    tall: f32,
+    slow_for: f32,
+}
+
+impl Stance {
+    pub fn new(figure: &Figure, head: Rigid, wrists: [Option<Vec3>; 2]) -> Self {
+        let heading = Heading::start(&Cues { head, wrists, velocity: Vec3::ZERO, walking: false, upright: 1.0 });
+        let over_feet = Quat::from_rotation_y(heading.feet.value) * figure.rest[Bone::Head];
+        let mut stance = Self {
+            position: level(head.position - over_feet),
+            heading,
+            resting: Resting::default(),
+            walking: false,
+            velocity: Spring::default(),
+            drop: 0.0,
+            head,
+            head_velocities: [Vec3::ZERO; 2],
+            tall: 0.0,
+            slow_for: 0.0,
+        };
+        stance.resting = Resting::start(HeadCues { speed: f32::MAX, ..stance.head_cues(figure) });
+        stance
+    }
+
+    pub fn root(&self) -> Rigid {
+        Rigid::upright(self.position, self.heading.feet.value)
+    }
+
+    /// The level move and turn that take the last head to `head`.
+    pub fn jump_to(&self, head: Rigid) -> Rigid {
+        let yaw = wrap(yaw_of(facing(head.rotation)) - yaw_of(facing(self.head.rotation)));
+        Rigid::upright(level(head.position - self.head.position), 0.0) * Rigid::turn_about(self.head.position, yaw)
+    }
+
+    /// Takes `by` as a change of space, and not as a movement.
+    pub fn rebase(&mut self, by: Rigid) {
+        (self.position, self.head) = (by * self.position, by * self.head);
+        self.heading.turn(yaw_of(by.rotation * Vec3::Z));
+        (self.velocity, self.head_velocities) = Default::default();
+    }
+
+    pub fn update(
+        &mut self,
+        figure: &Figure,
+        head: Rigid,
+        wrists: [Option<Vec3>; 2],
+        balance: Balance,
+        stick: bool,
+        dt: f32,
+    ) {
+        // A head turns about some point between the eyes and the base of the neck. What moves that point is the body.
+        let ends = [figure.eyes(), -figure.offsets[Bone::Head]];
+        if dt > 0.0 {
+            for (velocity, end) in self.head_velocities.iter_mut().zip(ends) {
+                *velocity = velocity.lerp((head * end - self.head * end) / dt, approach(0.04, dt));
+            }
+        }
+        self.head = head;
+        let head_velocity = level(least_between(self.head_velocities));
+        let height = ends.iter().map(|&end| (head * end).y - end.y).fold(f32::MIN, f32::max);
+        let standing = figure.rest[Bone::Head].y;
+        self.tall = (self.tall - 0.01 * dt).max(height).clamp(0.96 * standing, standing);
+        self.drop = (self.tall - height).max(0.0);
+
+        let (walking, upright) = (self.walking || stick, smoothstep(0.3, 0.55, height / standing));
+        self.heading.update(&Cues { head, wrists, velocity: self.velocity.value, walking, upright }, dt);
+        self.resting.update(self.head_cues(figure), dt);
+
+        let root = self.root();
+        if self.resting.support == Support::Feet {
+            let lean = least_between(ends.map(|end| level(head * end - root * (balance.head + end))));
+            let away = level(head.position - root * balance.head);
+            self.stand(figure, lean, away, head_velocity, stick, dt);
+        } else {
+            self.walking = false;
+            self.position += root.rotation * level(balance.hips_shift) * approach(0.15, dt);
+        }
+        self.position += level(head.position - self.position)
+            - level(head.position - self.position).clamp_length_max(0.6 * standing);
+        self.velocity.follow(head_velocity * f32::from(self.walking), 0.05, dt);
+    }
+
+    /// `away` is the head from its place over the feet, and `lean` is the part of that which no nod explains.
+    fn stand(&mut self, figure: &Figure, lean: Vec3, away: Vec3, velocity: Vec3, stick: bool, dt: f32) {
+        let (trunk, speed) = (figure.rest[Bone::Head].distance(figure.rest[Bone::Hips]), velocity.length());
+        // A lean lowers the head and a step does not, so the drop says how far the head may go without the feet.
+        let bow = (trunk.powi(2) - (trunk - self.drop.min(trunk)).powi(2)).sqrt();
+        let forwards = lean.normalize_or_zero().dot(self.root().rotation * Vec3::Z);
+        let explained = bow * (0.65 + 0.25 * forwards.max(0.0));
+        let sway = trunk * (0.24 - 0.14 * smoothstep(0.2, 0.6, speed));
+
+        self.slow_for = if speed < 0.3 * trunk { self.slow_for + dt } else { 0.0 };
+        if lean.length() > sway + explained {
+            (self.walking, self.slow_for) = (true, 0.0);
+        }
+        self.walking &= self.slow_for < 0.12;
+        if self.walking || stick {
+            self.position += velocity * dt + (away - velocity * dt) * approach(0.1, dt);
+        } else {
+            // No one stays off balance for long.
+            self.position += (lean - lean.clamp_length_max(explained + 0.05 * trunk)) * approach(1.0, dt);
+        }
+        let left_behind = lean - lean.clamp_length_max(0.5 * trunk + explained);
+        self.position += left_behind;
+    }
+
+    fn head_cues(&self, figure: &Figure) -> HeadCues {
+        let standing = figure.eye_height();
+        HeadCues {
+            height: (self.head * figure.eyes()).y / standing,
+            ahead: ((self.root().inverse() * self.head.position).z - figure.rest[Bone::Head].z) / standing,
+            bowed: -(self.head.rotation * Vec3::Z).y,
+            speed: least_between(self.head_velocities).length() / standing,
+        }
+    }
+}
+
+/// The shortest vector on the line between two.
+fn least_between([from, to]: [Vec3; 2]) -> Vec3 {
+    from.lerp(to, (from.dot(from - to) / from.distance_squared(to).max(1e-12)).clamp(0.0, 1.0))
+}
