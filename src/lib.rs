@@ -1,14 +1,48 @@
+//! Wear your own avatar in an OpenXR headset: a whole body from a headset and two controllers.
+//!
+//! The library solves bodies with no GPU, window or headset:
+//!
+//! ```
+//! use inhabit::{Bone, Scene, Simulation, TrackingFrame};
+//!
+//! let mut simulation = Simulation::new(&Scene::studio());
+//! simulation.step(&TrackingFrame::standing(1.7));
+//! let ankle = simulation.bone(Bone::LeftFoot).unwrap();
+//! assert!(ankle.position.y < 0.15);
+//! ```
+#![warn(missing_docs)]
+#![deny(unsafe_code)]
+
 mod animation;
 mod app;
+mod body;
+mod cli;
 mod content;
 mod desktop;
 mod document;
 mod files;
+#[allow(unsafe_code)]
 mod gpu;
+mod ground;
 mod humanoid;
 mod import;
+mod locomotion;
 mod math;
+mod physics;
 mod render;
+mod scene;
 mod setting;
+mod simulation;
 mod tracking;
+#[allow(unsafe_code)]
 mod xr;
+
+pub use glam;
+
+pub use cli::main;
+pub use humanoid::{Bone, Description, Humanoid, HumanoidError, Limit, Proportions};
+pub use import::{Node, Skeleton, Transform};
+pub use math::Rigid;
+pub use scene::Scene;
+pub use simulation::Simulation;
+pub use tracking::{Calibration, Hand, TakeReader, TrackingFrame};

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `inhabit` program.
+
+fn main() -> std::process::ExitCode {
+    inhabit::main()
+}

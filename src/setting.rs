@@ -1,6 +1,6 @@
 //! Checks that settings pass as they are read, so that a mistake is reported at its line.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -18,6 +18,12 @@ impl Numbers for f32 {
 impl<const N: usize> Numbers for [f32; N] {
     fn all(&self, test: &dyn Fn(f32) -> bool) -> bool {
         self.iter().copied().all(test)
+    }
+}
+
+impl Numbers for Vec2 {
+    fn all(&self, test: &dyn Fn(f32) -> bool) -> bool {
+        self.to_array().all(test)
     }
 }
 
@@ -58,6 +64,8 @@ ranges! {
     share: 0.0..=1.0,
     /// What a length is multiplied by.
     factor: 0.1..=10.0,
+    /// What a picture's width and height are multiplied by.
+    resolution: 0.1..=2.0,
     /// A small correction, in metres.
     offset: -2.0..=2.0,
     /// A person's height or arm span, in metres.

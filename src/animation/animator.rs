@@ -10,10 +10,14 @@ use super::{Builtin, Channel, Pose};
 use crate::humanoid::Bone;
 use crate::math::smoothstep;
 
-/// What graphs call the body model's estimate, and a character's own clip.
-pub const INPUT_NAMES: [&str; 2] = ["model", "performance"];
-/// Poses made elsewhere, in the order of their names. They have only the channels that motions have.
-pub type Inputs = [Pose; 2];
+/// Poses made elsewhere. They have only the channels that motions have.
+#[derive(Debug)]
+pub struct Inputs {
+    /// The body model's estimate.
+    pub model: Pose,
+    /// A character's own clip.
+    pub performance: Pose,
+}
 
 /// A layer waits rather than blend more states than this at once.
 const MAX_FADES: usize = 8;
@@ -74,7 +78,7 @@ impl Animator {
                 .iter()
                 .map(|_| Machine { fades: Vec::with_capacity(MAX_FADES), pose: rest.clone() })
                 .collect(),
-            inputs: [input.clone(), input],
+            inputs: Inputs { model: input.clone(), performance: input },
             pose: rest.clone(),
             scratch: Scratch { blend: Blend::new(), poses: std::array::from_fn(|_| rest.clone()), whole: Mask::all() },
             rest,
@@ -86,8 +90,14 @@ impl Animator {
         self.assign(parameter as usize, value.into());
     }
 
-    /// Sets a parameter by its place in [`Graph::parameter_names`].
-    pub fn assign(&mut self, parameter: usize, value: f32) {
+    /// A button that is bound to a parameter, by its place in [`Graph::parameter_names`], has moved.
+    pub fn press(&mut self, parameter: usize, from: f32, to: f32) {
+        if self.graph.parameters[parameter].kind != Kind::Trigger || (from < 0.5 && to >= 0.5) {
+            self.assign(parameter, to);
+        }
+    }
+
+    fn assign(&mut self, parameter: usize, value: f32) {
         match self.graph.parameters[parameter].kind {
             Kind::Trigger => self.fired[parameter] = value >= 0.5,
             Kind::Bool => self.values[parameter] = f32::from(value >= 0.5),

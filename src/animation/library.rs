@@ -31,7 +31,7 @@ pub static BUILT_IN: LazyLock<Library> = LazyLock::new(|| {
 });
 
 /// A clip in a file, as a graph or scene describes it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ClipText {
     pub path: Spanned<String>,

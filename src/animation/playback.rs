@@ -103,7 +103,9 @@ impl Playback {
                 let clip = &graph.clips[clip];
                 clip.sample(clip.time_at_phase(self.phase).unwrap_or(self.time), weight)
             }
-            Motion::Input(input) | Motion::Space(input) => ([&inputs[input]; 2], 0.0, weight),
+            Motion::Model => ([&inputs.model; 2], 0.0, weight),
+            Motion::Performance => ([&inputs.performance; 2], 0.0, weight),
+            Motion::Space(_) => unreachable!("spaces have been flattened"),
         }));
     }
 }

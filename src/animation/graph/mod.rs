@@ -31,8 +31,9 @@ pub struct Graph {
 pub enum Motion {
     Clip(usize),
     Space(usize),
-    /// A pose made elsewhere, by its place in [`super::Inputs`].
-    Input(usize),
+    /// The poses of [`super::Inputs`].
+    Model,
+    Performance,
 }
 
 #[derive(Debug)]

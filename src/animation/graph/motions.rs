@@ -9,7 +9,7 @@ use glam::Vec2;
 use super::names::{Names, number};
 use super::text::{Name, PointText, SpaceText};
 use super::{Motion, Part, Space};
-use crate::animation::animator::INPUT_NAMES;
+
 use crate::animation::blend_space::BlendSpace;
 use crate::animation::library::BUILT_IN;
 use crate::animation::parameters::{Amount, Parameter};
@@ -19,6 +19,7 @@ use crate::setting;
 
 /// Each level of nesting may triple the work of a frame.
 const MAX_NESTING: usize = 6;
+const INPUTS: [(&str, Motion); 2] = [("model", Motion::Model), ("performance", Motion::Performance)];
 
 pub struct Motions<'a> {
     pub clips: Vec<Arc<Clip>>,
@@ -40,8 +41,7 @@ impl<'a> Motions<'a> {
             }
             space_texts.extend(text.spaces.iter().map(|(name, space)| (name.as_ref().as_str(), (document, space))));
         }
-        let resolved =
-            (0..).zip(INPUT_NAMES).map(|(index, name)| (name.to_owned(), (Motion::Input(index), 0))).collect();
+        let resolved = INPUTS.map(|(name, motion)| (name.to_owned(), (motion, 0))).into();
         let mut motions = Self { clips: Vec::new(), spaces: Vec::new(), library, parameters, space_texts, resolved };
         // A mistake in a space that nothing uses yet is still a mistake.
         for (document, text) in parts {
@@ -70,8 +70,12 @@ impl<'a> Motions<'a> {
             self.clips.push(Arc::clone(clip));
             (Motion::Clip(self.clips.len() - 1), 0)
         } else {
-            let known =
-                self.library.keys().map(String::as_str).chain(self.space_texts.keys().copied()).chain(INPUT_NAMES);
+            let known = self
+                .library
+                .keys()
+                .map(String::as_str)
+                .chain(self.space_texts.keys().copied())
+                .chain(INPUTS.map(|input| input.0));
             return Err(document.mistake(name.span(), setting::unknown("clip or space", word, known)));
         };
         self.resolved.insert(word.to_owned(), motion);

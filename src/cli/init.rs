@@ -1,0 +1,22 @@
+//! `inhabit init`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::{files, scene};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The file to create
+    #[arg(default_value = "scene.toml")]
+    file: PathBuf,
+}
+
+pub fn run(Arguments { file }: Arguments) -> Result<()> {
+    ensure!(!file.exists(), "{} already exists; give another name, or remove it first", file.display());
+    files::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
+    super::say(format_args!("Wrote {0}. Use it with: inhabit --scene \"{0}\"", file.display()));
+    Ok(())
+}

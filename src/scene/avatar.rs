@@ -1,0 +1,65 @@
+//! Avatar files, each loaded and prepared once however many characters use it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::humanoid::{Description, Humanoid, Rig};
+use crate::import::Model;
+
+static BUILT_IN: LazyLock<Arc<Model>> = LazyLock::new(|| {
+    Arc::new(Model::parse(include_bytes!("../../assets/android.glb"), None).expect("the embedded avatar is valid"))
+});
+
+/// A model, and all that is worked out from it before any size is chosen.
+#[derive(Debug)]
+pub struct Avatar {
+    pub model: Arc<Model>,
+    pub humanoid: Humanoid,
+    pub rig: Rig,
+}
+
+#[derive(Default)]
+pub struct Files {
+    models: HashMap<PathBuf, Arc<Model>>,
+    avatars: Vec<(Description, Arc<Avatar>)>,
+    pub warnings: Vec<String>,
+}
+
+impl Files {
+    pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
+        let key = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(model) = self.models.get(&key) {
+            return Ok(Arc::clone(model));
+        }
+        let model = Arc::new(Model::load(path)?);
+        self.warnings.extend(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
+        self.models.insert(key, Arc::clone(&model));
+        Ok(model)
+    }
+
+    /// Without a path, the built-in avatar.
+    pub fn avatar(&mut self, path: Option<&Path>, description: &Description) -> Result<Arc<Avatar>> {
+        let model = path.map_or_else(|| Ok(Arc::clone(&BUILT_IN)), |path| self.model(path))?;
+        let known =
+            self.avatars.iter().find(|(known, avatar)| known == description && Arc::ptr_eq(&avatar.model, &model));
+        if let Some((_, avatar)) = known {
+            return Ok(Arc::clone(avatar));
+        }
+        let name = path.map_or("the built-in avatar".into(), Path::to_string_lossy);
+        let avatar =
+            Arc::new(Avatar::new(model, description).with_context(|| format!("cannot use {name} as an avatar"))?);
+        self.avatars.push((description.clone(), Arc::clone(&avatar)));
+        Ok(avatar)
+    }
+}
+
+impl Avatar {
+    fn new(model: Arc<Model>, description: &Description) -> Result<Self> {
+        ensure!(!model.captured, "it is motion with no body to show; play it as a character's `clip`");
+        let humanoid = Humanoid::from_model(&model, description)?;
+        Ok(Self { rig: Rig::new(&model, &humanoid), humanoid, model })
+    }
+}

@@ -1,0 +1,201 @@
+//! A TOML file into checked settings, with every file that it names loaded.
+
+mod avatar;
+mod cast;
+mod object;
+mod shapes;
+mod text;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::Vec3;
+use strum::VariantArray;
+
+pub use avatar::Avatar;
+pub use cast::{Act, Role};
+pub use object::Object;
+pub use text::{BodySettings, BodySource, Start, ViewSettings, WindowView};
+
+use crate::animation::{Graph, GraphText};
+use crate::body::FeetSettings;
+use crate::content::{Light, Mirror};
+use crate::document::Document;
+use crate::humanoid::{Description, Proportions};
+use crate::import::Model;
+use crate::locomotion::LocomotionSettings;
+use crate::math::{Rigid, rotation_from_degrees};
+use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Source, TrackingSettings};
+use avatar::Files;
+use text::{LightText, SceneText};
+
+/// The scene that is used when none is given.
+pub const STUDIO: &str = include_str!("../../config/studio.toml");
+const MAX_CHARACTERS: usize = 2000;
+
+/// The usual sources of the default graph's parameters.
+const USUAL_BINDINGS: [(&str, &[&str]); 1] = [("wave", &["key_g"])];
+
+/// A world, an avatar to wear in it, and every setting. Clones share the loaded files.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) avatar: Arc<Avatar>,
+    description: Description,
+    pub(crate) proportions: Proportions,
+    pub(crate) fit: FitMode,
+    pub(crate) calibration: CalibrationSettings,
+    pub(crate) tracking: TrackingSettings,
+    pub(crate) input: InputSettings,
+    pub(crate) locomotion: LocomotionSettings,
+    pub(crate) body: BodySettings,
+    pub(crate) feet: FeetSettings,
+    pub(crate) graph: Arc<Graph>,
+    pub(crate) view: ViewSettings,
+    pub(crate) spawn: Rigid,
+    pub(crate) light: Light,
+    pub(crate) floor: Arc<Model>,
+    pub(crate) mirrors: Vec<Mirror>,
+    pub(crate) objects: Vec<Object>,
+    pub(crate) roles: Vec<Role>,
+}
+
+impl Scene {
+    /// The built-in room, with the built-in avatar.
+    pub fn studio() -> Self {
+        Self::open(None, None).expect("the embedded scene is valid")
+    }
+
+    /// Reads a scene file, and the files that it names.
+    ///
+    /// # Errors
+    /// If a file cannot be read or has a mistake. The message shows the line.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::open(Some(path), None)
+    }
+
+    /// Wears the avatar in another file. On an error the scene is as it was.
+    ///
+    /// # Errors
+    /// If the file cannot be read or is not a humanoid.
+    pub fn wear(&mut self, path: &Path) -> Result<()> {
+        let mut files = Files::default();
+        self.avatar = files.avatar(Some(path), &self.description)?;
+        files.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(())
+    }
+
+    /// Changes the lengths of the worn avatar's bones.
+    pub fn set_proportions(&mut self, proportions: Proportions) {
+        self.proportions = proportions;
+    }
+
+    /// The studio if there is no `scene`. With `avatar`, the one that the scene names is never opened.
+    pub(crate) fn open(scene: Option<&Path>, avatar: Option<&Path>) -> Result<Self> {
+        Self::from_document(&scene.map_or_else(|| Ok(Document::new("studio.toml", STUDIO)), Document::read)?, avatar)
+    }
+
+    pub(crate) fn from_document(document: &Document, avatar: Option<&Path>) -> Result<Self> {
+        let text: SceneText = document.parse()?;
+        let graph = graph(document, &text.graph)?;
+        let mut files = Files::default();
+        let description = text.avatar.rig.describe(&text.avatar.bones);
+        let avatar = match &text.avatar.path {
+            Some(path) if avatar.is_none() => document.open(path, |path| files.avatar(Some(path), &description))?,
+            _ => files.avatar(avatar, &description)?,
+        };
+        let objects =
+            text.objects.iter().map(|entry| Object::new(entry, document, &mut files)).collect::<Result<_>>()?;
+        let roles = roles(document, &text, &graph, &mut files)?;
+        files.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let mirror = |text: &text::MirrorText| Mirror {
+            place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
+            size: text.size,
+        };
+        Ok(Self {
+            input: input(document, text.input, &graph)?,
+            light: light(document, &text.light)?,
+            floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(Vec3::new(0.62, 0.61, 0.59)))),
+            spawn: Rigid::upright(text.spawn.position, text.spawn.yaw_degrees.to_radians()),
+            mirrors: text.mirrors.iter().map(mirror).collect(),
+            graph: Arc::new(graph),
+            proportions: text.avatar.proportions,
+            fit: text.avatar.fit,
+            calibration: text.calibration,
+            tracking: text.tracking,
+            locomotion: text.locomotion,
+            body: text.body,
+            feet: text.feet,
+            view: text.view,
+            avatar,
+            description,
+            objects,
+            roles,
+        })
+    }
+}
+
+fn graph(document: &Document, extension: &GraphText) -> Result<Graph> {
+    let base = extension
+        .path
+        .as_ref()
+        .map_or_else(|| Ok(Graph::default_document()), |path| document.open(path, Document::read))?;
+    let text: GraphText = base.parse()?;
+    if let Some(path) = &text.path {
+        return Err(base.mistake(path.span(), "only a scene names a graph's file"));
+    }
+    Graph::new(&[(&base, &text), (document, extension)], Source::controls().map(Source::name))
+}
+
+/// Checks the scene's bindings, and adds the usual ones that it leaves alone.
+fn input(document: &Document, mut input: InputSettings, graph: &Graph) -> Result<InputSettings> {
+    let actions: Vec<String> = Action::VARIANTS.iter().map(Action::to_string).collect();
+    for name in input.0.keys() {
+        document.find(
+            "action or parameter",
+            name,
+            actions.iter().map(String::as_str).chain(graph.parameter_names()),
+        )?;
+    }
+    input.suggest_actions();
+    Source::controls().for_each(|source| input.suggest(&source.name(), vec![source]));
+    for (name, sources) in
+        USUAL_BINDINGS.into_iter().filter(|binding| graph.parameter_names().any(|name| name == binding.0))
+    {
+        input.suggest(name, sources.iter().filter_map(|&source| source.to_owned().try_into().ok()).collect());
+    }
+    Ok(input)
+}
+
+fn roles(document: &Document, text: &SceneText, graph: &Graph, files: &mut Files) -> Result<Vec<Role>> {
+    if let Some(extra) = text.characters.get(MAX_CHARACTERS) {
+        return Err(document.mistake(extra.span(), format!("a scene may have at most {MAX_CHARACTERS} characters")));
+    }
+    let mut names = std::collections::HashSet::new();
+    if let Some(again) =
+        text.characters.iter().filter_map(|entry| entry.as_ref().name.as_ref()).find(|&name| !names.insert(name))
+    {
+        return Err(document.mistake(again.span(), "another character has this name"));
+    }
+    let mut casting = cast::Casting { document, graph, files, clips: Vec::new() };
+    text.characters.iter().map(|entry| casting.role(entry)).collect()
+}
+
+fn light(document: &Document, text: &LightText) -> Result<Light> {
+    let picture = |path: &Path| {
+        let image = image::load_from_memory(&crate::files::read(path)?);
+        let image = image.with_context(|| format!("{} is not an HDR, PNG, JPEG or WebP picture", path.display()))?;
+        let is_linear = matches!(image, image::DynamicImage::ImageRgb32F(_));
+        let mut image = image.into_rgb32f();
+        image.pixels_mut().filter(|_| !is_linear).for_each(|pixel| pixel.0 = shapes::linear(pixel.0.into()).into());
+        Ok(Arc::new(image))
+    };
+    let usual = Light::default();
+    Ok(Light {
+        towards_sun: text.towards_sun.and_then(Vec3::try_normalize).unwrap_or(usual.towards_sun),
+        sun: text.sun.unwrap_or(usual.sun),
+        environment: text.environment.as_ref().map(|path| document.open(path, picture)).transpose()?,
+        ambient: text.ambient.unwrap_or(usual.ambient),
+        exposure: text.exposure.unwrap_or(usual.exposure),
+    })
+}

@@ -1,0 +1,159 @@
+//! The stages in order. There is no GPU, clock or I/O here, so the same frames always give the same result.
+
+mod actor;
+mod bindings;
+mod character;
+mod drawings;
+mod scenery;
+mod senses;
+mod wearer;
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use rayon::prelude::*;
+
+pub use drawings::Overlays;
+
+use crate::content::{Content, Instance};
+use crate::humanoid::Bone;
+use crate::math::{Rigid, level};
+use crate::physics::Physics;
+use crate::scene::Scene;
+use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
+use character::Character;
+use scenery::Scenery;
+use senses::Senses;
+use wearer::Wearer;
+
+/// A longer gap between frames is a stall, through which the world waits.
+const LONGEST_STEP: f32 = 0.25;
+/// The content's instances are the floor, the wearer, the objects and then the characters.
+const FLOOR: usize = 0;
+const WEARER: usize = 1;
+const FIRST_OBJECT: usize = 2;
+
+/// A scene in motion.
+pub struct Simulation {
+    scene: Scene,
+    physics: Physics,
+    wearer: Wearer,
+    scenery: Vec<Scenery>,
+    characters: Vec<Character>,
+    content: Content,
+    last_time: Option<f64>,
+    /// Since the first frame.
+    seconds: f64,
+    pub(crate) overlays: Overlays,
+}
+
+impl Simulation {
+    /// Until a frame has a head, the avatar stands at the spawn point.
+    pub fn new(scene: &Scene) -> Self {
+        let fixed = scene.objects.iter().filter(|object| !object.dynamic);
+        let physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
+        let wearer = Wearer::new(scene);
+        let (scenery, objects): (Vec<_>, Vec<_>) = scene.objects.iter().map(Scenery::new).unzip();
+        let (characters, people): (Vec<_>, Vec<_>) = scene.roles.iter().map(|role| Character::new(role, scene)).unzip();
+        let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.floor)) };
+        let instances = [floor, wearer.instance()].into_iter().chain(objects).chain(people).collect();
+        let content =
+            Content { instances, mirrors: scene.mirrors.clone(), light: scene.light.clone(), ..Content::default() };
+        let (scene, overlays) = (scene.clone(), Overlays::default());
+        let mut simulation =
+            Self { scene, physics, wearer, scenery, characters, content, last_time: None, seconds: 0.0, overlays };
+        simulation.advance(&TrackingFrame::default(), 0.0);
+        simulation
+    }
+
+    /// Advances to `frame`. Any frame gives a finite body: nonsense poses count as untracked.
+    pub fn step(&mut self, frame: &TrackingFrame) {
+        let time = Some(frame.time).filter(|time| time.is_finite()).or(self.last_time);
+        let gap =
+            time.zip(std::mem::replace(&mut self.last_time, time)).map_or(0.0, |(now, last)| (now - last).max(0.0));
+        self.seconds += gap;
+        self.advance(&frame.sanitised(), (gap as f32).min(LONGEST_STEP));
+    }
+
+    fn advance(&mut self, frame: &TrackingFrame, dt: f32) {
+        let Self { scene, physics, wearer, characters, .. } = self;
+        wearer.step(scene, frame, physics, dt);
+        characters.par_iter_mut().for_each(|character| character.step(physics, dt));
+        self.show();
+    }
+
+    fn show(&mut self) {
+        let (own, rest) = self.content.instances.split_at_mut(FIRST_OBJECT);
+        let (objects, people) = rest.split_at_mut(self.scenery.len());
+        self.wearer.actor.show(&mut own[WEARER]);
+        self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance));
+        for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.objects).zip(objects) {
+            if !object.animations.is_empty() {
+                scenery.show(object, object.place, self.seconds, instance);
+            }
+        }
+        self.content.focus = self.wearer.actor.root.position;
+        own[FLOOR].nodes[0] = Affine3A::from_translation(level(self.content.focus).round());
+        self.content.vignette = self.wearer.locomotion.vignette;
+        self.draw_guides();
+        self.draw_overlays();
+    }
+
+    /// Where a bone of the worn avatar is in the world, if it has that bone. Rotations are the identity in a T-pose
+    /// that faces +Z.
+    pub fn bone(&self, bone: Bone) -> Option<Rigid> {
+        self.wearer.actor.bone(bone)
+    }
+
+    /// Like [`Self::bone`], for the character of that name.
+    pub fn character_bone(&self, name: &str, bone: Bone) -> Option<Rigid> {
+        self.characters.iter().find(|character| character.name.as_deref() == Some(name))?.actor.bone(bone)
+    }
+
+    /// From the next frame on, wears the avatar and proportions of `scene`. Nothing else changes.
+    pub fn change_avatar(&mut self, scene: &Scene) {
+        (self.scene.avatar, self.scene.proportions) = (Arc::clone(&scene.avatar), scene.proportions.clone());
+        self.wearer.change_avatar(&self.scene);
+        self.content.instances[WEARER] = self.wearer.instance();
+    }
+
+    /// Starts from an earlier measurement of the wearer, such as the one stored in a take.
+    pub fn set_calibration(&mut self, calibration: Calibration) {
+        self.wearer.senses = Senses::new(&self.scene, Some(calibration));
+    }
+
+    /// The wearer's measurements, once they have settled.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.wearer.senses.calibrator.calibration()
+    }
+
+    /// Takes a tracked pose to the world.
+    pub fn world_from_tracking(&self) -> Rigid {
+        self.wearer.locomotion.world_from_tracking * self.wearer.senses.lift(&self.scene)
+    }
+
+    pub(crate) fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// The viewpoint in the world, looking along -Z.
+    pub(crate) fn head(&self) -> Rigid {
+        let actor = &self.wearer.actor;
+        let standing = || actor.posture.get(Bone::Head) * Rigid::new(actor.figure.eyes(), TURN_AROUND.rotation);
+        self.wearer.senses.headset.map_or_else(standing, |headset| self.world_from_tracking() * headset)
+    }
+
+    /// On the ground under the body, with +Z its heading.
+    pub(crate) fn stance(&self) -> Rigid {
+        self.wearer.actor.root
+    }
+
+    pub(crate) fn eye_height(&self) -> f32 {
+        self.wearer.actor.figure.eye_height()
+    }
+
+    /// How strongly to pulse each controller in this frame, from 0 to 1.
+    pub(crate) fn haptics(&self) -> [f32; 2] {
+        [0.0; 2]
+    }
+}

@@ -1,0 +1,82 @@
+//! From the devices to the wearer's joints, in a tracking space whose floor has been corrected.
+
+use glam::Vec3;
+
+use crate::body::Holding;
+use crate::humanoid::{Bone, Figure, Limb, Side};
+use crate::math::Rigid;
+use crate::scene::Scene;
+use crate::tracking::{Calibration, Calibrator, Fit, Measures, TURN_AROUND, TrackingFrame};
+
+/// The wearer as they are tracked.
+#[derive(Clone, Copy, Debug)]
+pub struct Sensed {
+    /// Between the avatar's eyes, facing +Z.
+    pub eyes: Rigid,
+    pub wrists: [Option<Rigid>; 2],
+}
+
+pub struct Senses {
+    pub calibrator: Calibrator,
+    /// The avatar before it is fitted.
+    measures: Measures,
+    fit: Option<Fit>,
+    /// The headset's last pose. A headset that loses tracking is taken to stay there.
+    pub headset: Option<Rigid>,
+    holding: [Holding; 2],
+}
+
+impl Senses {
+    pub fn new(scene: &Scene, known: Option<Calibration>) -> Self {
+        let calibrator = Calibrator::new(scene.calibration, known);
+        Self { calibrator, measures: measures(scene), fit: None, headset: None, holding: Default::default() }
+    }
+
+    pub fn change_avatar(&mut self, scene: &Scene) {
+        (self.measures, self.fit) = (measures(scene), None);
+        self.calibrator.snap();
+    }
+
+    /// How far tracking space is raised.
+    pub fn lift(&self, scene: &Scene) -> Rigid {
+        Rigid::upright(Vec3::Y * (scene.tracking.floor_offset + self.fit.map_or(0.0, |fit| fit.lift)), 0.0)
+    }
+
+    /// Also sizes `figure` to the wearer.
+    pub fn sense(&mut self, scene: &Scene, frame: &TrackingFrame, figure: &mut Figure, dt: f32) -> Sensed {
+        let wrists = [0, 1].map(|index| scene.tracking.wrist(&frame.hands[index], index));
+        if let Some(head) = frame.head {
+            let raised = |pose: Rigid| pose.position + Vec3::Y * scene.tracking.floor_offset;
+            let both = wrists[0].zip(wrists[1]).map(|(left, right)| [left, right].map(raised));
+            self.calibrator.observe(Rigid::new(raised(head), head.rotation), both, dt);
+            if self.headset.replace(head).is_none() {
+                self.calibrator.snap();
+            }
+        }
+        let fit = self.calibrator.fit(scene.fit, self.measures, dt);
+        if self.fit.replace(fit).is_none_or(|last| (last.scale, last.arms) != (fit.scale, fit.arms)) {
+            let mut proportions = scene.proportions.clone();
+            proportions.arms *= fit.arms;
+            *figure = Figure::new(&scene.avatar.humanoid, &proportions, fit.scale);
+        }
+
+        let Some(headset) = self.headset else {
+            let eyes = Rigid::upright(figure.rest[Bone::Head] + figure.eyes(), 0.0);
+            return Sensed { eyes: TURN_AROUND * eyes, wrists: [None; 2] };
+        };
+        let lift = self.lift(scene);
+        let eyes = lift * scene.tracking.eyes(headset);
+        let held = |index: usize| {
+            self.holding[index].update(wrists[index].map(|wrist| lift * wrist), eyes.position, figure.eye_height(), dt)
+        };
+        Sensed { eyes, wrists: [0, 1].map(held) }
+    }
+}
+
+fn measures(scene: &Scene) -> Measures {
+    let figure = Figure::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
+    let arms = Side::BOTH.iter().map(|&side| figure.length(Limb::Arm(side))).sum();
+    // Hands without arms rest wherever the artist left them, and say nothing of a span.
+    let wrist_span = if figure.half_body { 0.84 * figure.eye_height() } else { figure.wrist_span() };
+    Measures { eye_height: figure.eye_height(), wrist_span, arms }
+}

@@ -1,0 +1,135 @@
+//! The person in the headset, from tracking to a solved body.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::actor::Actor;
+use super::bindings::Bindings;
+use super::senses::{Sensed, Senses};
+use crate::animation::{Builtin, REFERENCE_LEG};
+use crate::body::{Body, Stance, Support, Targets};
+use crate::content::Instance;
+use crate::humanoid::{Bone, Figure, Limb, Side};
+use crate::locomotion::{Locomotion, Walker};
+use crate::math::{Rigid, level};
+use crate::physics::Physics;
+use crate::scene::Scene;
+use crate::tracking::{Action, Actions, TrackingFrame};
+
+/// A head that moves this far in one frame, in metres, did not walk there.
+const LONGEST_MOVE: f32 = 0.45;
+/// A new body is given this many steps of this many seconds to settle, unseen, into its first pose.
+const SETTLING: (u32, f32) = (12, 0.1);
+
+pub struct Wearer {
+    pub actor: Actor,
+    pub senses: Senses,
+    pub locomotion: Locomotion,
+    pub body: Body,
+    pub actions: Actions,
+    bindings: Bindings,
+    /// Until there is one, the next frame snaps.
+    stance: Option<Stance>,
+}
+
+impl Wearer {
+    pub fn new(scene: &Scene) -> Self {
+        let figure = Figure::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
+        Self {
+            body: Body::new(&figure, scene.feet),
+            actor: Actor::new(Arc::clone(&scene.avatar), figure, &scene.graph, scene.spawn),
+            senses: Senses::new(scene, None),
+            locomotion: Locomotion::new(scene.locomotion, scene.spawn),
+            actions: Actions::new(&scene.input),
+            bindings: Bindings::new(&scene.input, &scene.graph),
+            stance: None,
+        }
+    }
+
+    pub fn change_avatar(&mut self, scene: &Scene) {
+        self.senses.change_avatar(scene);
+        (self.actor.avatar, self.stance) = (Arc::clone(&scene.avatar), None);
+    }
+
+    /// The avatar, with its head marked to be hidden from its own eyes.
+    pub fn instance(&self) -> Instance {
+        let avatar = &self.actor.avatar;
+        let in_head = |node: usize| avatar.humanoid.owner(node).is_within(Bone::Head);
+        let head_nodes = (0..avatar.model.skeleton.nodes().len()).map(in_head).collect();
+        Instance { head_nodes, ..Instance::new(Arc::clone(&avatar.model)) }
+    }
+
+    pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, physics: &Physics, dt: f32) {
+        self.actions.update(frame);
+        self.bindings.apply(frame, &mut self.actor.animator);
+        if frame.calibrate || self.actions.pressed(Action::Calibrate) {
+            self.senses.calibrator.restart();
+        }
+        if self.senses.headset.is_none() && frame.head.is_some() {
+            self.stance = None;
+        }
+        let sensed = self.senses.sense(scene, frame, &mut self.actor.figure, dt);
+        let head = sensed.eyes * Rigid::upright(-self.actor.figure.eyes(), 0.0);
+        let (snapping, wrists) = (self.stance.is_none(), sensed.wrists.map(|wrist| wrist.map(|wrist| wrist.position)));
+        let mut stance = self.stance.unwrap_or_else(|| Stance::new(&self.actor.figure, head, wrists));
+        if snapping {
+            self.body = Body::new(&self.actor.figure, scene.feet);
+        } else if frame.recentre || level(head.position - stance.head.position).length() > LONGEST_MOVE {
+            let (jump, world) = (stance.jump_to(head), self.locomotion.world_from_tracking);
+            stance.rebase(jump);
+            self.body.rebase(world * jump * world.inverse());
+        }
+        stance.update(&self.actor.figure, head, wrists, self.body.balance, self.locomotion.velocity.length() > 0.2, dt);
+        self.travel(&sensed, &stance, physics, dt);
+        for _ in 0..if snapping { SETTLING.0 } else { 0 } {
+            self.pose(&sensed, &stance, physics, SETTLING.1);
+            self.body.legs.feet = None;
+        }
+        self.pose(&sensed, &stance, physics, dt);
+        self.stance = Some(stance);
+    }
+
+    fn travel(&mut self, sensed: &Sensed, stance: &Stance, physics: &Physics, dt: f32) {
+        let pointer = |side: Side| {
+            sensed.wrists[side as usize].map(|wrist| (wrist.position, wrist.rotation * Limb::Arm(side).axis()))
+        };
+        let lower_foot = self.body.legs.lower_ground();
+        let walker =
+            Walker { head: sensed.eyes, pointers: Side::BOTH.map(pointer), stance: stance.position, lower_foot };
+        if let Some(jump) = self.locomotion.update(&self.actions, &walker, physics, dt) {
+            self.body.rebase(jump);
+        }
+    }
+
+    fn pose(&mut self, sensed: &Sensed, stance: &Stance, physics: &Physics, dt: f32) {
+        let world = self.locomotion.world_from_tracking;
+        self.actor.root = world * stance.root();
+        self.inform_graph(stance);
+        self.actor.animate(dt);
+        let targets = Targets {
+            head: world * stance.head,
+            wrists: sensed.wrists.map(|wrist| wrist.map(|wrist| world * wrist)),
+            twist: stance.heading.chest.value - stance.heading.feet.value,
+            drop: stance.drop,
+            support: stance.resting.support,
+        };
+        let (walk, posture) = self.actor.walk(physics, true);
+        self.body.solve(&walk, &targets, posture, dt);
+    }
+
+    fn inform_graph(&mut self, stance: &Stance) {
+        let Self { actor, locomotion, body, .. } = self;
+        let velocity = locomotion.world_from_tracking.rotation * stance.velocity.value + locomotion.velocity;
+        actor.set_travel(velocity.reject_from_normalized(Vec3::Y), stance.heading.feet.velocity + locomotion.turn_rate);
+        let (leg, support) = (actor.figure.leg_length(), stance.resting.support);
+        let jumping = stance.head.position.y > actor.figure.rest[Bone::Head].y + 0.2 * leg;
+        let animator = &mut actor.animator;
+        animator.set(Builtin::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG / leg);
+        animator.set(Builtin::Crouch, body.crouch.value);
+        animator.set(Builtin::Grounded, locomotion.footing.fall_speed.is_none() && !jumping);
+        animator.set(Builtin::Kneeling, support == Support::Knees);
+        animator.set(Builtin::Sitting, support == Support::Seat);
+        animator.set(Builtin::Lying, support == Support::Lying);
+    }
+}

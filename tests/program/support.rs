@@ -1,0 +1,47 @@
+//! Running the program, and finding what tests need.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Says that a test is skipped, or fails it in CI.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none_or(|ci| ci.is_empty() || ci == "false"), "cannot skip in CI: {reason}");
+    // The test harness would swallow `eprintln!`.
+    let name = std::thread::current().name().unwrap_or_default().to_owned();
+    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED {name}: {reason}\n").as_bytes()).unwrap();
+}
+
+/// A file of the sample data beside the repository. If it is absent the test is skipped, and should return.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let full = root().join("../shared").join(path);
+    if !full.exists() {
+        skip(&format!("../shared/{path} is absent"));
+    }
+    full.exists().then_some(full)
+}
+
+/// The program, with a config folder of its own inside `folder`, which is also where it runs.
+pub fn inhabit(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_inhabit"));
+    command.current_dir(folder).env("XDG_CONFIG_HOME", folder.join("config"));
+    command
+}
+
+/// Standard output of a command that must succeed.
+pub fn succeeds(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// Standard error of a command that must exit with 1.
+pub fn refuses(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_eq!(output.status.code(), Some(1), "{command:?}: {message}");
+    message
+}
