@@ -63,6 +63,18 @@ impl Gpu {
         (self.instance.raw.handle(), self.device.handle())
     }
 
+    /// Waits for the GPU and destroys all that has been dropped. For letting go of images that others own.
+    ///
+    /// # Safety
+    /// No other thread may be using the queue, and no frame may be being recorded.
+    pub unsafe fn settle(&self) {
+        // SAFETY: the caller's promise. If the wait fails the device is lost, and nothing is running on it.
+        unsafe {
+            let _ = self.device.device_wait_idle();
+            self.graveyard().destroy_up_to(u64::MAX, self);
+        }
+    }
+
     /// How many objects and pieces of memory are held, the dropped but not yet destroyed included.
     #[cfg(test)]
     pub fn holdings(&self) -> (usize, usize) {

@@ -18,7 +18,7 @@ mod swapchain;
 mod timer;
 mod upload;
 
-pub use adapter::{Native, Provider};
+pub use adapter::{NO_VULKAN, Native, Provider};
 pub use buffer::{Buffer, Span};
 pub use commands::{Commands, Resource};
 pub use device::Gpu;
@@ -30,3 +30,16 @@ pub use pipeline::{Attachments, Coverage, Graphics, Layout, Pipeline, Shader, St
 pub use swapchain::{Pacing, Swapchain, WindowHandle};
 pub use timer::Timings;
 pub use upload::Upload;
+
+/// For tests that need Vulkan. Without it they say that they are skipped, or fail in CI.
+#[cfg(test)]
+pub fn unless_skipped<T>(started: anyhow::Result<T>) -> Option<T> {
+    use std::io::Write;
+    let skip = |error: &anyhow::Error| {
+        assert!(std::env::var_os("CI").is_none_or(|ci| ci.is_empty() || ci == "false"), "cannot skip in CI: {error:#}");
+        // The test harness would swallow `eprintln!`.
+        writeln!(std::io::stderr(), "SKIPPED {}: {error:#}", std::thread::current().name().unwrap_or_default())
+            .unwrap();
+    };
+    started.inspect_err(skip).ok()
+}

@@ -19,16 +19,16 @@ const CANNOT_SHOW: &str = "this GPU cannot draw to the window";
 /// A window's system handles, taken on the thread that owns it for use on the one that draws.
 #[derive(Clone)]
 pub struct WindowHandle {
-    pub window: Arc<Window>,
+    _window: Arc<Window>,
     raw: (RawDisplayHandle, RawWindowHandle),
 }
 
-// SAFETY: the handles live as long as `window` and go only to Vulkan, which takes them on any thread.
+// SAFETY: the handles live as long as the window, and go only to Vulkan, which takes them on any thread.
 unsafe impl Send for WindowHandle {}
 
 impl WindowHandle {
     pub fn new(window: Arc<Window>) -> Result<Self> {
-        Ok(Self { raw: (window.display_handle()?.as_raw(), window.window_handle()?.as_raw()), window })
+        Ok(Self { raw: (window.display_handle()?.as_raw(), window.window_handle()?.as_raw()), _window: window })
     }
 
     pub(super) fn extensions(&self) -> Vec<&'static CStr> {
@@ -194,8 +194,7 @@ impl Drop for Swapchain {
         self.chain = None;
         // SAFETY: this thread has the queue. Once that is idle the swapchains can go, and then their surface.
         unsafe {
-            let _ = self.gpu.device.device_wait_idle();
-            self.gpu.graveyard().destroy_up_to(u64::MAX, &self.gpu);
+            self.gpu.settle();
             self.surfaces.destroy_surface(self.surface, None);
         }
     }

@@ -1,1 +1,29 @@
-//! Not yet written.
+//! The headset, through OpenXR: a source of tracking and a target for pictures.
+
+mod actions;
+mod bindings;
+mod devices;
+mod eyes;
+mod hands;
+mod headset;
+mod life;
+mod loader;
+mod runtime;
+mod space;
+#[cfg(all(windows, not(feature = "static-loader")))]
+mod windows;
+
+pub use eyes::{EyePose, EyeSettings};
+pub use headset::Headset;
+pub use life::Status;
+pub use runtime::Runtime;
+
+type Session = openxr::Session<openxr::Vulkan>;
+
+const STEREO: openxr::ViewConfigurationType = openxr::ViewConfigurationType::PRIMARY_STEREO;
+const SIDES: [&str; 2] = ["/user/hand/left", "/user/hand/right"];
+
+/// For the calls that the crate does not wrap, or wraps with an allocation.
+fn check(result: openxr::sys::Result) -> openxr::Result<()> {
+    if result.into_raw() < 0 { Err(result) } else { Ok(()) }
+}
