@@ -1,1 +1,74 @@
-//! Not yet written.
+//! The frame loops, and the choice between them.
+
+mod camera;
+mod desktop;
+mod headset;
+mod monitor;
+mod output;
+mod playback;
+mod still;
+mod wardrobe;
+mod world;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+
+pub use camera::Camera;
+pub use playback::Playback;
+pub use still::{photograph, save};
+
+use crate::cli::say;
+use crate::desktop::Display;
+use crate::scene::Scene;
+use crate::xr::Runtime;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The headset, else a window, else a picture.
+    Best,
+    Headset,
+    Desktop,
+}
+
+/// What a run is asked to do.
+pub struct Plan {
+    pub scene: Scene,
+    /// Moves the avatar in place of the live devices.
+    pub playback: Option<Playback>,
+    pub record: Option<PathBuf>,
+    /// From the first frame.
+    pub seconds: Option<f64>,
+}
+
+/// Must be called on the main thread.
+pub fn run(mode: Mode, plan: Plan) -> Result<()> {
+    let runtime = match mode {
+        Mode::Best => Runtime::find().inspect_err(|reason| tracing::warn!("not using a headset: {reason:#}")).ok(),
+        Mode::Headset => Some(Runtime::find()?),
+        Mode::Desktop => None,
+    };
+    match (runtime, Display::connect()) {
+        (Some(runtime), Ok(display)) => display.run(move |window| headset::run(&runtime, plan, Some(window))),
+        (Some(runtime), Err(_)) => headset::run(&runtime, plan, None),
+        (None, Ok(display)) => display.run(move |window| desktop::run(plan, window)),
+        (None, Err(reason)) if mode == Mode::Desktop => Err(reason),
+        (None, Err(reason)) if plan.record.is_some() => Err(reason.context("there is nothing to record")),
+        (None, Err(reason)) => {
+            tracing::warn!("not opening a window: {reason:#}");
+            leave_picture(plan)
+        }
+    }
+}
+
+fn leave_picture(plan: Plan) -> Result<()> {
+    let at = plan.seconds.unwrap_or(0.0);
+    let picture = photograph(&plan.scene, plan.playback, &[at], Camera::Stereo, UVec2::new(1600, 900))?;
+    let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
+    std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let path = folder.join("stereo.png");
+    save(&picture, &path)?;
+    say(format_args!("What the two eyes would see is in {}", path.display()));
+    Ok(())
+}

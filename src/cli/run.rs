@@ -1,9 +1,55 @@
-//! Not yet written.
+//! `inhabit`, with no subcommand
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::app::{self, Mode, Plan, Playback};
 
 #[derive(clap::Args)]
 #[group(id = "run")]
-pub struct Arguments {}
+pub struct Arguments {
+    /// A .glb, .gltf or .vrm file to wear, in place of the scene's
+    avatar: Option<PathBuf>,
+    /// The scene; the built-in studio if absent
+    #[arg(long, value_name = "FILE")]
+    scene: Option<PathBuf>,
+    /// Fail if there is no headset, and do not fall back to a window
+    #[arg(long, conflicts_with = "desktop")]
+    vr: bool,
+    /// Use mouse and keys in a window, even if there is a headset
+    #[arg(long)]
+    desktop: bool,
+    /// Move the avatar with recorded tracking, and stop at its end
+    #[arg(long, value_name = "TAKE", conflicts_with = "demo")]
+    replay: Option<PathBuf>,
+    /// Loop the built-in take
+    #[arg(long)]
+    demo: bool,
+    /// Record the tracking to a new CSV file
+    #[arg(long, value_name = "TAKE")]
+    record: Option<PathBuf>,
+    /// Stop this long after the first frame
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    seconds: Option<f64>,
+}
 
-pub fn run(_: Arguments) -> anyhow::Result<()> {
-    anyhow::bail!("not yet written")
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { avatar, scene, vr, desktop, replay, demo, record, seconds } = arguments;
+    let playback = replay.as_deref().map(Playback::open).or_else(|| demo.then(Playback::demo)).transpose()?;
+    let scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
+    let mode = match (vr, desktop) {
+        (true, _) => Mode::Headset,
+        (_, true) => Mode::Desktop,
+        _ => Mode::Best,
+    };
+    app::run(mode, Plan { scene, playback, record, seconds })
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..f64::INFINITY).contains(seconds))
+        .ok_or("give a time of 0 seconds or more")
 }

@@ -60,7 +60,7 @@ impl Vantage {
         let eye = |view: View| {
             let Fov { left, up, right, down } = view.fov;
             Eye {
-                clip_from_world: view.fov.clip_from_eye() * view.world_from_eye.inverse().affine(),
+                clip_from_world: view.fov.clip_from_eye(view.near_metres) * view.world_from_eye.inverse().affine(),
                 world_from_eye: view.world_from_eye.affine().into(),
                 tangents: Vec4::new(left, up, right, down),
             }

@@ -26,9 +26,9 @@ impl Fov {
     }
 
     /// Vulkan's clip space, with Y down and depth reversed.
-    pub(super) fn clip_from_eye(self) -> Mat4 {
+    pub(super) fn clip_from_eye(self, near_metres: f32) -> Mat4 {
         let (width, height) = (self.right - self.left, self.down - self.up);
-        let depth = NEAR_METRES / (FAR_METRES - NEAR_METRES);
+        let depth = near_metres / (FAR_METRES - near_metres);
         Mat4::from_cols(
             Vec4::X * 2.0 / width,
             Vec4::Y * 2.0 / height,
@@ -43,13 +43,19 @@ impl Fov {
 pub struct View {
     pub world_from_eye: Rigid,
     pub fov: Fov,
+    /// Anything nearer is cut away.
+    pub near_metres: f32,
 }
 
 impl View {
+    pub fn new(world_from_eye: Rigid, fov: Fov) -> Self {
+        Self { world_from_eye, fov, near_metres: NEAR_METRES }
+    }
+
     /// An upright camera.
     pub fn looking_at(from: Vec3, target: Vec3, fov: Fov) -> Self {
         let rotation = crate::math::align([Vec3::NEG_Z, Vec3::Y], [target - from, Vec3::Y]);
-        Self { world_from_eye: Rigid::new(from, rotation), fov }
+        Self::new(Rigid::new(from, rotation), fov)
     }
 
     /// The ray along -Z through a point of the picture, given from (0, 0) at the top left to (1, 1).
@@ -75,8 +81,10 @@ mod tests {
     #[test]
     fn a_lopsided_view_reaches_the_corners_of_clip_space() {
         let fov = Fov { left: -1.4, up: 1.1, right: 0.9, down: -1.3 };
-        let near_top_left = fov.clip_from_eye().project_point3(Vec3::new(fov.left, fov.up, -1.0) * NEAR_METRES);
-        let far_bottom_right = fov.clip_from_eye().project_point3(Vec3::new(fov.right, fov.down, -1.0) * FAR_METRES);
+        let near_top_left =
+            fov.clip_from_eye(NEAR_METRES).project_point3(Vec3::new(fov.left, fov.up, -1.0) * NEAR_METRES);
+        let far_bottom_right =
+            fov.clip_from_eye(NEAR_METRES).project_point3(Vec3::new(fov.right, fov.down, -1.0) * FAR_METRES);
         assert!(near_top_left.abs_diff_eq(Vec3::new(-1.0, -1.0, 1.0), 1e-5));
         assert!(far_bottom_right.abs_diff_eq(Vec3::new(1.0, 1.0, 0.0), 1e-5));
     }

@@ -19,11 +19,7 @@ const GREEN: Vec3 = Vec3::Y;
 const BLUE: Vec3 = Vec3::Z;
 
 fn offscreen() -> Option<Offscreen> {
-    let skip = |error: &anyhow::Error| {
-        assert!(std::env::var_os("CI").is_none(), "CI must not skip: {error:#}");
-        eprintln!("skipped: {error:#}");
-    };
-    Offscreen::new().inspect_err(skip).ok()
+    crate::gpu::unless_skipped(Offscreen::new())
 }
 
 /// Sees the plane z = 0 from -1 to 1 each way.

@@ -25,9 +25,8 @@ fn each_eye_sees_the_reflection_where_geometry_puts_it() {
     content.mirrors.push(Mirror { place: Rigid::IDENTITY, size: Vec2::splat(1.4) });
 
     // Wide apart, canted and lopsided, so that nothing is right by symmetry.
-    let eyes = [(-0.2, 0.1, -1.2, 0.8), (0.2, -0.1, -0.8, 1.2)].map(|(x, yaw, left, right)| View {
-        world_from_eye: Rigid::upright(Vec3::new(x, 0.0, 1.0), yaw),
-        fov: Fov { left, up: 0.9, right, down: -1.1 },
+    let eyes = [(-0.2, 0.1, -1.2, 0.8), (0.2, -0.1, -0.8, 1.2)].map(|(x, yaw, left, right)| {
+        View::new(Rigid::upright(Vec3::new(x, 0.0, 1.0), yaw), Fov { left, up: 0.9, right, down: -1.1 })
     });
     let picture = offscreen.picture(&content, &eyes, Viewer::Wearer, SIZE).unwrap();
     for (index, eye) in (0..).zip(&eyes) {
