@@ -31,7 +31,7 @@ impl Clip {
             let mut key = Pose::new(Bone::COUNT, Channel::OF_MOTIONS);
             hands::relax(&mut key);
             let root = gait.travel * index as f32 / (frames.len() - 1) as f32;
-            key.read(figure, frame, Rigid::upright(root, 0.0));
+            key.read(figure, frame, Rigid::upright(root, 0.0), |bone| figure.present[bone] || bone.phalanx().is_none());
             for side in Side::BOTH {
                 key[Channel::LeftSwing.on(side)] = gait.swing[side as usize][index];
             }

@@ -16,10 +16,10 @@ impl Pose {
         pose
     }
 
-    /// Takes the joints of `posture`, as seen from `root`. Shifts are kept in leg lengths.
-    pub fn read(&mut self, figure: &Figure, posture: &Posture, root: Rigid) {
+    /// Takes the `wanted` joints of `posture`, as seen from `root`. Shifts are kept in leg lengths.
+    pub fn read(&mut self, figure: &Figure, posture: &Posture, root: Rigid, wanted: impl Fn(Bone) -> bool) {
         let leg = figure.leg_length();
-        for bone in Bone::all().filter(|&bone| figure.present[bone] || bone.phalanx().is_none()) {
+        for bone in Bone::all().filter(|&bone| wanted(bone)) {
             let local = if bone == Bone::Hips { root.inverse() * posture.get(bone) } else { posture.local(bone) };
             self.set(bone as usize, Rigid::new((local.position - figure.offsets[bone]) / leg, local.rotation));
         }

@@ -24,13 +24,20 @@ pub struct Arm {
     pub joint_target: Vec3,
 }
 
-/// How far the animation's own arm is to be trusted: it is the wearer's, or no controller is followed.
 #[derive(Clone, Copy, Debug)]
-pub struct Trust(pub f32);
+pub struct Reach {
+    pub side: Side,
+    pub wrist: Rigid,
+    /// In the animation's own arm: 1 if it is the wearer's, or if no controller is followed.
+    pub trust: f32,
+    /// The height that the elbow stays above.
+    pub floor: f32,
+}
 
 impl Arm {
     /// `posture` has the animated arm on the solved chest. It leaves with the hand at `wrist`.
-    pub fn solve(&mut self, figure: &Figure, posture: &mut Posture, side: Side, wrist: Rigid, trust: Trust, dt: f32) {
+    pub fn solve(&mut self, figure: &Figure, posture: &mut Posture, reach: Reach, dt: f32) {
+        let Reach { side, wrist, trust, floor } = reach;
         let (limb, chest) = (Limb::Arm(side), posture.get(Bone::UpperChest));
         let [upper, _, hand] = limb.bones();
         let posed = (posture.positions[hand] - posture.positions[upper]).normalize_or(limb.axis());
@@ -44,10 +51,11 @@ impl Arm {
         // Where the forearm would lie in line with the hand, the wrist is least bent.
         let in_line =
             (wrist.rotation * -limb.axis()).reject_from_normalized(span.direction) * smoothstep(0.0, 0.12, span.radius);
-        let pull = (eased * 4.0 + in_line * 2.5) * (1.0 - trust.0)
-            + carried(posed) * 9.0 * trust.0
+        let pull = (eased * 4.0 + in_line * 2.5) * (1.0 - trust)
+            + carried(posed) * 9.0 * trust
             + last.unwrap_or_default() * 1.5;
-        let best = choose_pole(figure, posture, &span, pull, eased);
+        let torso = Torso::new(figure, posture);
+        let best = choose_pole(&span, pull, |elbow| torso.depth(elbow).max((floor - elbow.y) / torso.width + 0.3));
         let pole = last.map_or(best, |last| {
             let angle = last.cross(best).dot(span.direction).atan2(last.dot(best)) * approach(0.012, dt);
             Quat::from_axis_angle(span.direction, angle.clamp(-FASTEST_SWIVEL * dt, FASTEST_SWIVEL * dt)) * last
@@ -68,7 +76,7 @@ impl Arm {
 }
 
 /// The clavicle rises with a raised hand, comes forward with one held out, and turns towards one that is out of reach.
-fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3, trust: Trust) {
+fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3, trust: f32) {
     let (limb, clavicle) = (Limb::Arm(side), Bone::LeftShoulder.on(side));
     let (upper, arm, chest) = (limb.bones()[0], figure.length(limb), posture.rotations[Bone::UpperChest]);
     if !figure.present[clavicle] {
@@ -82,7 +90,7 @@ fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3
         -0.2 * soft_positive(hand.z - hand.x.min(0.0) - 0.4, 0.3),
         0.35 * soft_positive(hand.y + 0.1, 0.4),
     );
-    let mut turn = chest * habit.clamp_length_max(0.4) * side.sign() * (1.0 - trust.0);
+    let mut turn = chest * habit.clamp_length_max(0.4) * side.sign() * (1.0 - trust);
     for _ in 0..4 {
         let lever = Quat::from_scaled_axis(turn) * bone;
         let gap = wrist - root - lever;
@@ -95,25 +103,38 @@ fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3
     posture.positions[upper] = root + turned * rotation.conjugate() * bone;
 }
 
-/// The mean of the directions round the arm, each weighted by how well it follows `pull` and keeps out of the torso.
-/// Unlike the best of them, the mean moves smoothly as they change.
-fn choose_pole(figure: &Figure, posture: &Posture, span: &Span, pull: Vec3, fallback: Vec3) -> Vec3 {
-    let first = pull.reject_from_normalized(span.direction).normalize_or(fallback);
+/// The mean of the directions round the arm, each weighted by how well it follows `pull` and how little `depth` its
+/// elbow has in anything solid. Unlike the best of them, the mean moves smoothly as they change.
+fn choose_pole(span: &Span, pull: Vec3, depth: impl Fn(Vec3) -> f32) -> Vec3 {
+    let first = span.across(pull);
     let step = Quat::from_axis_angle(span.direction, TAU / CANDIDATES as f32);
     let (mut pole, mut candidates) = (first, [(first, 0.0); CANDIDATES]);
     for candidate in &mut candidates {
-        *candidate = (pole, pole.dot(pull) - 120.0 * depth_in_torso(figure, posture, span.middle(pole)).powi(2));
+        *candidate = (pole, pole.dot(pull) - 120.0 * depth(span.middle(pole)).max(0.0).powi(2));
         pole = step * pole;
     }
     let best = candidates.iter().map(|candidate| candidate.1).fold(f32::MIN, f32::max);
     candidates.iter().map(|(pole, score)| *pole * (score - best).exp()).sum::<Vec3>().normalize_or(first)
 }
 
-/// From 0 at the surface to 1 on the spine. The torso is taken as an oval capsule, a little wider than the shoulders.
-fn depth_in_torso(figure: &Figure, posture: &Posture, point: Vec3) -> f32 {
-    let width = 1.1 * figure.rest[Bone::LeftUpperArm].distance(figure.rest[Bone::RightUpperArm]) / 2.0;
-    let (hips, neck) = (posture.positions[Bone::Hips], posture.positions[Bone::Neck]);
-    let along = ((point - hips).dot(neck - hips) / hips.distance_squared(neck).max(1e-6)).clamp(0.0, 0.9);
-    let local = posture.rotations[Bone::Chest].conjugate() * (point - hips.lerp(neck, along)) / width.max(1e-3);
-    (1.0 - ((local - Vec3::Z * 0.12) / Vec3::new(1.0, 1.0, 0.95)).length()).max(0.0)
+/// A capsule a little wider than the shoulders, which allows for the thickness of an arm.
+struct Torso {
+    ends: [Vec3; 2],
+    width: f32,
+}
+
+impl Torso {
+    fn new(figure: &Figure, posture: &Posture) -> Self {
+        let width = (0.55 * figure.rest[Bone::LeftUpperArm].distance(figure.rest[Bone::RightUpperArm])).max(1e-3);
+        // The spine runs up the back.
+        let belly = posture.rotations[Bone::Chest] * Vec3::Z * 0.12 * width;
+        Self { ends: [Bone::Hips, Bone::Neck].map(|bone| posture.positions[bone] + belly), width }
+    }
+
+    /// From 0 at the surface to 1 in the middle.
+    fn depth(&self, point: Vec3) -> f32 {
+        let [hips, neck] = self.ends;
+        let along = ((point - hips).dot(neck - hips) / hips.distance_squared(neck).max(1e-6)).clamp(0.0, 0.9);
+        1.0 - point.distance(hips.lerp(neck, along)) / self.width
+    }
 }

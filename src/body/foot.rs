@@ -9,6 +9,8 @@ use crate::humanoid::Sole;
 use crate::math::{Rigid, Spring, approach, arc, facing, level, move_towards, smoothstep, wrap, yaw_of};
 
 const STEP_SECONDS: f32 = 0.34;
+/// In leg lengths a second squared. It is about what a runner's foot does as it leaves the ground.
+const HARDEST_PUSH: f32 = 80.0;
 /// How fast a swinging foot may climb and descend with the ground, in metres a second.
 const CLIMB_SPEED: f32 = 2.4;
 const DESCENT_SPEED: f32 = 1.8;
@@ -71,6 +73,7 @@ pub struct Foot {
     /// How far through a step of its own it is, from 0 to 1.
     pub step: Option<f32>,
     last_animated: FootPose,
+    lift: Spring<f32>,
     velocity: Vec3,
 }
 
@@ -88,6 +91,7 @@ impl Foot {
             freedom: Spring::at(0.0),
             step: None,
             last_animated: pose,
+            lift: Spring::at(0.0),
             velocity: Vec3::ZERO,
         }
     }
@@ -117,8 +121,12 @@ impl Foot {
         // A foot that travels is off the ground, even where the animation only shuffles.
         let moved = next.place.distance(self.pose.place) / dt.max(1e-3);
         let clearance = (0.05 * arch * arch).max(0.025 * freedom * smoothstep(0.05, 0.5, moved / leg));
-        next.lift = (animated.lift.max(0.0) * smoothstep(0.0, 0.6, freedom))
-            .max(clearance * leg * f32::from(stride.apart.is_some()));
+        next.lift = animated.lift.max(0.0) * smoothstep(0.0, 0.6, freedom);
+        if stride.apart.is_some() {
+            next.lift = self.lift.follow(next.lift.max(clearance * leg), 0.015, dt).max(0.0);
+        } else {
+            self.lift = Spring::at(next.lift);
+        }
 
         let mut hold = probe.under(next.flat());
         let mut goal = hold.height(self.normal);
@@ -128,7 +136,7 @@ impl Foot {
             (next.place, next.yaw) = (self.pose.place, self.pose.yaw);
             hold = probe.under(next.flat());
         } else if dt > 0.0 {
-            self.velocity = self.velocity.lerp((next.place - self.pose.place) / dt, approach(0.02, dt));
+            self.velocity = ((next.place - self.pose.place) / dt).clamp_length_max(12.0 * leg);
         }
         let ahead = (self.velocity * 0.07).clamp_length_max(0.25 * leg);
         if freedom > 0.0 && ahead != Vec3::ZERO {
@@ -159,6 +167,10 @@ impl Foot {
                 let least = (room(self.pose.place) + leg * dt * freedom).min(0.11 * leg);
                 place += outwards * (least - room(place)).max(0.0);
             }
+        }
+        if stride.apart.is_some() && dt > 0.0 {
+            let coasting = self.pose.place + self.velocity * dt;
+            place = coasting + (place - coasting).clamp_length_max(HARDEST_PUSH * leg * dt * dt);
         }
         let place = animated.place + (place - animated.place).clamp_length_max(0.65 * leg);
         FootPose { place, yaw: animated.yaw + wrap(yaw - animated.yaw).clamp(-1.1, 1.1), ..animated }

@@ -42,39 +42,41 @@ impl Leg<'_> {
         (span, span.across(span.direction.cross(self.hinge)))
     }
 
-    /// The foot bone for `pose`, with its heel raised if the leg is too short for it or the ankle too stiff.
-    pub fn ankle(&self, mut pose: FootPose, stiffness: f32) -> Rigid {
+    /// The foot bone for `pose`, with its heel raised by the angle `heel`.
+    pub fn ankle(&self, pose: FootPose, heel: f32) -> Rigid {
+        let pose = FootPose { tilt: pose.tilt * Quat::from_rotation_x(heel), ..pose };
+        pose.ankle(&self.figure.soles[self.side as usize], self.ground.point.y, self.ground.normal)
+    }
+
+    /// How far to raise the heel, because the leg is too short for `pose` or, by `stiffness`, the ankle too stiff.
+    pub fn heel(&self, pose: FootPose, stiffness: f32) -> f32 {
         let (sole, length) = (&self.figure.soles[self.side as usize], self.figure.length(Limb::Leg(self.side)));
-        let place = |pose: &FootPose| pose.ankle(sole, self.ground.point.y, self.ground.normal);
-        let ankle = place(&pose);
+        let ankle = self.ankle(pose, 0.0);
         let (span, pole) = self.span(ankle.position);
-        let shin = ankle.rotation.conjugate() * (span.middle(pole) - ankle.position);
-        let mut raise = 0.8
-            * soft_positive(shin.z.atan2(shin.y).min(1.6) - ANKLE_RANGE, 0.1)
-            * stiffness
-            * smoothstep(-0.5, 0.3, shin.normalize_or_zero().y);
-        let room = (HIGHEST_HEEL + (pose.tilt * Vec3::Z).y.clamp(-1.0, 1.0).asin()).max(0.0);
-        let tilt = pose.tilt;
-        for _ in 0..3 {
-            pose.tilt = tilt * Quat::from_rotation_x(raise.min(room));
-            let short = place(&pose).position.distance(self.hip) - length * (1.0 + 0.3 * self.figure.leg_stretch);
-            raise += soft_positive(short, 0.004 * length) / sole.ball.length().max(0.05 * length);
-        }
-        pose.tilt = tilt * Quat::from_rotation_x(raise.min(room));
-        place(&pose)
+        let shin = (ankle.rotation.conjugate() * (span.middle(pole) - ankle.position)).normalize_or(Vec3::Y);
+        let squat = 0.8 * soft_positive(shin.z.atan2(shin.y) - ANKLE_RANGE, 0.1) * smoothstep(-0.5, 0.3, shin.y);
+        let short = soft_positive(
+            ankle.position.distance(self.hip) - length * (1.0 + 0.3 * self.figure.leg_stretch),
+            0.01 * length,
+        );
+        // Tiptoe is no help to a foot that is out in front.
+        let under = smoothstep(0.4, 0.1, (pose.flat().rotation * Vec3::Z).dot(span.direction));
+        let room = HIGHEST_HEEL + (pose.tilt * Vec3::Z).y.clamp(-1.0, 0.0).asin();
+        (squat * stiffness + 1.2 * short * under / sole.ball.length().max(0.05 * length)).min(room).max(0.0)
     }
 
     /// How far `ankle` must rise to come within reach. Rising, unlike moving towards the hip, never enters a step.
     pub fn shortfall(&self, ankle: Vec3) -> f32 {
-        let reach = self.figure.length(Limb::Leg(self.side)) * (1.0 + 0.6 * self.figure.leg_stretch);
+        let reach = self.figure.length(Limb::Leg(self.side)) * (1.0 + 0.8 * self.figure.leg_stretch);
         let beside = level(ankle - self.hip).length().min(0.85 * reach);
-        (self.hip.y - ankle.y - (reach * reach - beside * beside).sqrt()).max(0.0)
+        soft_positive(self.hip.y - ankle.y - (reach * reach - beside * beside).sqrt(), 0.012 * reach)
     }
 
     /// How far `ankle` must rise for the foot to be out of the ground.
     pub fn sunk(&self, ankle: Rigid) -> f32 {
         let upright = arc(self.ground.normal, Vec3::Y) * ankle.rotation;
-        (self.figure.soles[self.side as usize].depth(upright) - self.ground.height_of(ankle.position)).max(0.0)
+        let sole = &self.figure.soles[self.side as usize];
+        (sole.depth(upright).max(sole.ankle_height()) - self.ground.height_of(ankle.position)).max(0.0)
             / self.ground.normal.y
     }
 

@@ -6,10 +6,11 @@ use serde::Deserialize;
 use super::foot::{Foot, FootPose, Stride};
 use super::foothold::Probe;
 use super::leg::{Leg, Plane};
+use super::wrist::Handover;
 use crate::animation::{Channel, Pose};
 use crate::ground::Ground;
 use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, approach, arc, smoothstep, wrap};
+use crate::math::{Rigid, Spring, arc, smoothstep, wrap};
 use crate::setting;
 
 /// The strains, in leg lengths, at which a foot takes a step of its own: at rest, and when the animation has steps.
@@ -61,7 +62,13 @@ pub struct Legs {
     pub feet: Option<[Foot; 2]>,
     /// How far each foot was lifted by a leg too short to keep it down.
     airborne: [f32; 2],
-    softness: f32,
+    heels: [Spring<f32>; 2],
+    /// Each hip's last distance from its ankle, and how soft its knee is.
+    extensions: [Option<f32>; 2],
+    softness: [Spring<f32>; 2],
+    handovers: [Handover; 2],
+    /// Where a tracker, or the way back from one, has each foot; and whether a tracker has it still.
+    tracked: [Option<(Rigid, bool)>; 2],
     /// The heights that each foot's rays start at, and the points that the knees aim at.
     pub ray_tops: [f32; 2],
     pub joint_targets: [Vec3; 2],
@@ -74,7 +81,11 @@ impl Legs {
             settings,
             feet: None,
             airborne: [0.0; 2],
-            softness: 0.0,
+            heels: Default::default(),
+            extensions: [None; 2],
+            softness: Default::default(),
+            handovers: Default::default(),
+            tracked: [None; 2],
             ray_tops: [0.0; 2],
             joint_targets: [Vec3::ZERO; 2],
         }
@@ -89,13 +100,23 @@ impl Legs {
         self.feet.iter().flatten().filter(|foot| foot.weight > 0.5).map(|foot| foot.height).reduce(f32::min)
     }
 
+    /// Takes tracked feet in place of the animation's.
+    pub fn track(&mut self, walk: &Walk, trackers: [Option<Rigid>; 2], dt: f32) {
+        for (index, (side, tracker)) in Side::BOTH.into_iter().zip(trackers).enumerate() {
+            let goal = tracker.unwrap_or(walk.animated.get(Bone::LeftFoot.on(side)));
+            self.tracked[index] =
+                Some((self.handovers[index].follow(goal, tracker.is_some(), walk.root, 0.12, dt), tracker.is_some()));
+        }
+    }
+
     /// Moves the feet over the ground.
     pub fn plant(&mut self, walk: &Walk, dt: f32) {
         let (figure, floor, leg_length) = (walk.figure, walk.root.position.y, walk.figure.leg_length());
         let left = walk.root.rotation * Vec3::X;
         let animated = Side::BOTH.map(|side| {
-            let mut pose =
-                FootPose::of(walk.animated.get(Bone::LeftFoot.on(side)), &figure.soles[side as usize], floor);
+            let ankle =
+                self.tracked[side as usize].map_or(walk.animated.get(Bone::LeftFoot.on(side)), |tracked| tracked.0);
+            let mut pose = FootPose::of(ankle, &figure.soles[side as usize], floor);
             pose.place += left * side.sign() * figure.feet_spacing / 2.0;
             pose
         });
@@ -129,21 +150,19 @@ impl Legs {
             let swing = walk.pose[Channel::LeftSwing.on(side)] / stepping.max(1e-3) * smoothstep(0.1, 0.4, stepping);
             let loose =
                 smoothstep(0.005, 0.04, self.airborne[index]).max(1.0 - walk.pose[Channel::LeftFootIk.on(side)]);
+            let lock = walk.lock && self.tracked[index].is_none_or(|tracked| !tracked.1);
             let stride = Stride {
                 animated: animated[index],
-                swing: if walk.lock { smoothstep(0.15, 0.85, swing).max(loose) } else { 1.0 },
-                apart: walk.lock.then_some((feet[1 - index].pose.place, left * side.sign())),
+                swing: if lock { smoothstep(0.15, 0.85, swing).max(loose) } else { 1.0 },
+                apart: lock.then_some((feet[1 - index].pose.place, left * side.sign())),
                 leg_length,
             };
             feet[index].update(&stride, &probes[index], floor, dt);
         }
-        // Knees must be straight to stand on, and soft to walk on.
-        let moving = feet.iter().map(|foot| foot.freedom.value).fold(stepping, f32::max);
-        self.softness += (0.004 + 0.022 * moving.min(1.0) - self.softness) * approach(0.15, dt);
     }
 
     /// `posture` has the animated legs on the solved hips. It leaves with the feet where they were planted.
-    pub fn solve(&mut self, walk: &Walk, posture: &mut Posture) {
+    pub fn solve(&mut self, walk: &Walk, posture: &mut Posture, dt: f32) {
         let Some(feet) = self.feet else { return };
         for (index, side) in Side::BOTH.into_iter().enumerate() {
             let (foot, settings) = (&feet[index], self.settings[index]);
@@ -159,10 +178,15 @@ impl Legs {
             let normal = Quat::IDENTITY.slerp(arc(Vec3::Y, foot.normal), settings.rotation_weight) * Vec3::Y;
             let ground = Plane { point: foot.pose.place.with_y(foot.height + settings.sole_offset), normal };
             let hip = posture.positions[thigh];
-            let leg = Leg { figure: walk.figure, side, hip, hinge, ground, softness: self.softness };
+            let softness = self.soften(
+                index,
+                hip.distance(foot.pose.place.with_y(foot.height + foot.pose.lift)) / walk.figure.leg_length(),
+                dt,
+            );
+            let leg = Leg { figure: walk.figure, side, hip, hinge, ground, softness };
 
             let guessed = f32::from(walk.lock) * (1.0 - walk.pose[Channel::LegsModelled]);
-            let mut planted = leg.ankle(foot.pose, guessed);
+            let mut planted = leg.ankle(foot.pose, self.heels[index].follow(leg.heel(foot.pose, guessed), 0.025, dt));
             self.airborne[index] = leg.shortfall(planted.position);
             planted.position.y += self.airborne[index];
             let mut target = posture.get(ankle).lerp(planted, weight);
@@ -171,5 +195,13 @@ impl Legs {
             let floor = (grounded > 0.5).then_some(foot.height.min(walk.root.position.y));
             self.joint_targets[index] = leg.solve(posture, target, toes, floor);
         }
+    }
+
+    /// A knee must be straight to stand on, and soft to move on. `extension` is the leg's, in leg lengths.
+    fn soften(&mut self, index: usize, extension: f32, dt: f32) -> f32 {
+        let speed =
+            self.extensions[index].replace(extension).map_or(0.0, |last| (extension - last).abs() / dt.max(1e-3));
+        let (goal, softness) = (0.045 * smoothstep(0.1, 0.9, speed), &mut self.softness[index]);
+        0.005 + softness.follow(goal, if goal > softness.value { 0.04 } else { 0.25 }, dt).max(0.0)
     }
 }

@@ -6,6 +6,7 @@ mod foothold;
 mod heading;
 mod leg;
 mod legs;
+mod model;
 mod resting;
 mod stance;
 mod trunk;
@@ -15,6 +16,7 @@ mod wrist;
 use glam::Vec3;
 
 pub use legs::{FeetSettings, Legs, Walk};
+pub use model::{BodyModel, Observation};
 pub use resting::Support;
 pub use stance::{Balance, Stance};
 pub use wrist::Holding;
@@ -28,6 +30,8 @@ pub struct Targets {
     /// The head joint.
     pub head: Rigid,
     pub wrists: [Option<Rigid>; 2],
+    pub hips: Option<Rigid>,
+    pub feet: [Option<Rigid>; 2],
     /// The chest's yaw from the feet's.
     pub twist: f32,
     /// Of the head, from standing.
@@ -79,6 +83,7 @@ impl Body {
         let goal = trunk::Goal {
             head: animated.get(Bone::Head).lerp(targets.head, pose[Channel::HeadIk]),
             wrists: [0, 1].map(reaching),
+            hips: targets.hips,
             root,
             twist: targets.twist,
             drop: targets.drop,
@@ -91,8 +96,9 @@ impl Body {
         for side in Side::BOTH {
             self.solve_arm(walk, posture, side, targets.wrists[side as usize], dt);
         }
+        self.legs.track(walk, targets.feet, dt);
         self.legs.plant(walk, dt);
-        self.legs.solve(walk, posture);
+        self.legs.solve(walk, posture, dt);
 
         let from_world = root.inverse();
         let hips_shift = from_world.rotation * (posture.positions[Bone::Hips] - animated.positions[Bone::Hips]);
@@ -109,13 +115,14 @@ impl Body {
         // A hand drifts to the side when it is lost, and hurries back when it is found.
         let half_life = if tracked.is_some() { 0.09 } else { 0.22 };
         let frame = Rigid::new(posture.positions[Bone::UpperChest], walk.root.rotation);
-        self.wrists[index] = self.handovers[index].follow(goal, tracked.is_some().into(), frame, half_life, dt);
+        self.wrists[index] = self.handovers[index].follow(goal, tracked.is_some(), frame, half_life, dt);
 
         let now = f32::from(tracked.is_some());
         let following = self.tracked[index].map_or(now, |last| last + (now - last) * approach(half_life, dt));
         self.tracked[index] = Some(following);
-        let trust = arm::Trust(1.0 - following * weight * (1.0 - walk.pose[Channel::LeftArmModelled.on(side)]));
-        self.arms[index].solve(walk.figure, posture, side, self.wrists[index], trust, dt);
+        let trust = 1.0 - following * weight * (1.0 - walk.pose[Channel::LeftArmModelled.on(side)]);
+        let reach = arm::Reach { side, wrist: self.wrists[index], trust, floor: walk.root.position.y };
+        self.arms[index].solve(walk.figure, posture, reach, dt);
         for bone in Bone::all().filter(|bone| bone.side() == Some(side) && bone.phalanx().is_some()) {
             posture.attach(bone, walk.animated.local(bone));
         }

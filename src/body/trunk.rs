@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::resting::Support;
+use super::wrist::Handover;
 use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
 use crate::math::{Rigid, Spring, approach, arc, heading, level, rotation_vector, smoothstep, soft_positive};
 
@@ -12,7 +13,9 @@ const UPPER_CHEST: usize = 3;
 /// How much of a turn each bone below the head takes.
 type Shares = [f32; 5];
 const TWIST: Shares = [0.45, 0.6, 0.8, 1.0, 1.0];
-const BOW: Shares = [0.65, 0.8, 1.0, 1.15, 1.1];
+const BOW: Shares = [0.8, 0.9, 1.0, 1.05, 1.0];
+const WAIST: Shares = [1.0, 0.6, 0.25, 0.0, 0.0];
+const ABOVE_HIPS: Shares = [0.0, 0.8, 1.0, 1.0, 0.8];
 const REACH: Shares = [0.1, 0.3, 0.65, 1.0, 0.6];
 const FURTHEST_REACH: f32 = 0.6;
 
@@ -22,6 +25,7 @@ pub struct Goal {
     pub head: Rigid,
     /// Each with how much the chest should help to reach it.
     pub wrists: [Option<(Vec3, f32)>; 2],
+    pub hips: Option<Rigid>,
     /// Where the animation stands.
     pub root: Rigid,
     /// The chest's yaw from the root's.
@@ -35,7 +39,8 @@ pub struct Goal {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Trunk {
-    /// The head from the hips, on the level and in the root's space.
+    hips: Handover,
+    /// Towards the head from the hips, on the level and in the root's space. Its length is the angle from upright.
     lean: Option<Spring<Vec3>>,
     /// 1 when the whole body tips as one, as it does lying down.
     stiffness: f32,
@@ -91,6 +96,10 @@ impl Trunk {
         spine.turn(neck * smoothstep(3.1, 2.2, neck.length()) * goal.guess, [0.0, 0.0, 0.0, 0.0, 0.4]);
         spine.hang(down, BOW.map(|share| share + (1.0 - share) * self.stiffness), goal.guess);
         reach(figure, animated, goal, &mut spine);
+        let untracked = Rigid::new(spine.position(0), spine.rotations[0]);
+        let hips = self.hips.follow(goal.hips.unwrap_or(untracked), goal.hips.is_some(), goal.root, 0.12, dt);
+        spine.turn(rotation_vector(hips.rotation * untracked.rotation.conjugate()), WAIST);
+        spine.hang(hips.position - spine.head, ABOVE_HIPS, 1.0);
 
         let Spine { rotations, .. } = &mut spine;
         for index in 1..5 {
@@ -132,10 +141,10 @@ impl Trunk {
             let away = (crown + heading(0.0) * 0.15).normalize_or(Vec3::Z);
             lean = (lean + away * shortfall * 3.0).normalize_or(away) * lean_for(floor);
         }
-        let half_life = if goal.support == Support::Feet { 0.02 } else { 0.08 };
-        let lean = self.lean.get_or_insert(Spring::at(lean)).follow(lean, half_life, dt).clamp_length_max(length);
-        let rise = (length.powi(2) - lean.length_squared()).max(0.0).sqrt();
-        goal.root.rotation * -lean.with_y(rise)
+        let lean = lean.normalize_or_zero() * (lean.length() / length).min(1.0).asin();
+        let half_life = if goal.support == Support::Feet { 0.05 } else { 0.1 };
+        let lean = self.lean.get_or_insert(Spring::at(lean)).follow(lean, half_life, dt);
+        goal.root.rotation * Quat::from_scaled_axis(Vec3::Y.cross(lean)) * Vec3::NEG_Y
     }
 }
 

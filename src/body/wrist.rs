@@ -41,23 +41,23 @@ impl Holding {
 /// Follows a goal exactly, except that a jump in the goal is recorded as an offset and left to decay.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Handover {
-    /// What was shown last, and the source that it came from.
-    shown: Option<(Rigid, u8)>,
+    /// What was shown last, and whether it was tracked.
+    shown: Option<(Rigid, bool)>,
     shift: Spring<Vec3>,
     turn: Spring<Vec3>,
 }
 
 impl Handover {
-    /// `source` is any number that changes when the goal jumps. Offsets are kept relative to `frame`.
-    pub fn follow(&mut self, goal: Rigid, source: u8, frame: Rigid, half_life: f32, dt: f32) -> Rigid {
+    /// The goal jumps when `tracked` changes. Offsets are kept relative to `frame`.
+    pub fn follow(&mut self, goal: Rigid, tracked: bool, frame: Rigid, half_life: f32, dt: f32) -> Rigid {
         let local = frame.inverse() * goal;
-        if let Some((shown, _)) = self.shown.filter(|shown| shown.1 != source) {
+        if let Some((shown, _)) = self.shown.filter(|shown| shown.1 != tracked) {
             self.shift = Spring::at(shown.position - local.position);
             self.turn = Spring::at(rotation_vector(shown.rotation * local.rotation.conjugate()));
         }
         let turn = Quat::from_scaled_axis(self.turn.follow(Vec3::ZERO, half_life, dt));
         let shown = Rigid::new(local.position + self.shift.follow(Vec3::ZERO, half_life, dt), turn * local.rotation);
-        self.shown = Some((shown, source));
+        self.shown = Some((shown, tracked));
         frame * shown
     }
 }

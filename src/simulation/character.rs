@@ -70,7 +70,7 @@ impl Character {
             .map_or(0.0, |ground| (ground - floor).clamp(-0.35 * walk.figure.leg_length(), 0.0));
         posture.clone_from(walk.animated);
         posture.shift(Vec3::Y * self.dip.follow(dip, 0.06, dt));
-        self.legs.solve(&walk, posture);
+        self.legs.solve(&walk, posture, dt);
     }
 
     /// Plays the character's own clip. Returns the velocity, in its own space, and the turn rate that go with it.

@@ -4,6 +4,7 @@ mod actor;
 mod bindings;
 mod character;
 mod drawings;
+mod estimate;
 mod scenery;
 mod senses;
 mod wearer;

@@ -1,12 +1,13 @@
 //! From the devices to the wearer's joints, in a tracking space whose floor has been corrected.
 
 use glam::Vec3;
+use strum::EnumCount;
 
 use crate::body::Holding;
 use crate::humanoid::{Bone, Figure, Limb, Side};
 use crate::math::Rigid;
 use crate::scene::Scene;
-use crate::tracking::{Calibration, Calibrator, Fit, Measures, TURN_AROUND, TrackingFrame};
+use crate::tracking::{Calibration, Calibrator, Fit, Measures, TURN_AROUND, Tracker, TrackingFrame};
 
 /// The wearer as they are tracked.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +15,8 @@ pub struct Sensed {
     /// Between the avatar's eyes, facing +Z.
     pub eyes: Rigid,
     pub wrists: [Option<Rigid>; 2],
+    /// By [`Tracker`], each turned as its bone is.
+    pub trackers: [Option<Rigid>; Tracker::COUNT],
 }
 
 pub struct Senses {
@@ -62,14 +65,18 @@ impl Senses {
 
         let Some(headset) = self.headset else {
             let eyes = Rigid::upright(figure.rest[Bone::Head] + figure.eyes(), 0.0);
-            return Sensed { eyes: TURN_AROUND * eyes, wrists: [None; 2] };
+            return Sensed { eyes: TURN_AROUND * eyes, wrists: [None; 2], trackers: Default::default() };
         };
         let lift = self.lift(scene);
         let eyes = lift * scene.tracking.eyes(headset);
         let held = |index: usize| {
             self.holding[index].update(wrists[index].map(|wrist| lift * wrist), eyes.position, figure.eye_height(), dt)
         };
-        Sensed { eyes, wrists: [0, 1].map(held) }
+        Sensed {
+            eyes,
+            wrists: [0, 1].map(held),
+            trackers: frame.trackers.map(|tracker| Some(lift * tracker? * TURN_AROUND)),
+        }
     }
 }
 

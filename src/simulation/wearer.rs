@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::actor::Actor;
 use super::bindings::Bindings;
+use super::estimate::Estimator;
 use super::senses::{Sensed, Senses};
 use crate::animation::{Builtin, REFERENCE_LEG};
 use crate::body::{Body, Stance, Support, Targets};
@@ -14,11 +15,13 @@ use crate::humanoid::{Bone, Figure, Limb, Side};
 use crate::locomotion::{Locomotion, Walker};
 use crate::math::{Rigid, level};
 use crate::physics::Physics;
-use crate::scene::Scene;
-use crate::tracking::{Action, Actions, TrackingFrame};
+use crate::scene::{BodySource, Scene};
+use crate::tracking::{Action, Actions, Tracker, TrackingFrame};
 
 /// A head that moves this far in one frame, in metres, did not walk there.
 const LONGEST_MOVE: f32 = 0.45;
+/// Above this speed, in metres a second, the sticks are walking the body.
+const STICK_WALK: f32 = 0.2;
 /// A new body is given this many steps of this many seconds to settle, unseen, into its first pose.
 const SETTLING: (u32, f32) = (12, 0.1);
 
@@ -29,6 +32,7 @@ pub struct Wearer {
     pub body: Body,
     pub actions: Actions,
     bindings: Bindings,
+    estimator: Estimator,
     /// Until there is one, the next frame snaps.
     stance: Option<Stance>,
 }
@@ -43,6 +47,7 @@ impl Wearer {
             locomotion: Locomotion::new(scene.locomotion, scene.spawn),
             actions: Actions::new(&scene.input),
             bindings: Bindings::new(&scene.input, &scene.graph),
+            estimator: Estimator::default(),
             stance: None,
         }
     }
@@ -74,14 +79,25 @@ impl Wearer {
         let (snapping, wrists) = (self.stance.is_none(), sensed.wrists.map(|wrist| wrist.map(|wrist| wrist.position)));
         let mut stance = self.stance.unwrap_or_else(|| Stance::new(&self.actor.figure, head, wrists));
         if snapping {
-            self.body = Body::new(&self.actor.figure, scene.feet);
+            (self.body, self.estimator) = (Body::new(&self.actor.figure, scene.feet), Estimator::default());
         } else if frame.recentre || level(head.position - stance.head.position).length() > LONGEST_MOVE {
             let (jump, world) = (stance.jump_to(head), self.locomotion.world_from_tracking);
             stance.rebase(jump);
+            self.estimator.model.rebase(jump);
             self.body.rebase(world * jump * world.inverse());
         }
-        stance.update(&self.actor.figure, head, wrists, self.body.balance, self.locomotion.velocity.length() > 0.2, dt);
+        stance.update(
+            &self.actor.figure,
+            head,
+            wrists,
+            self.body.balance,
+            self.locomotion.velocity.length() > STICK_WALK,
+            dt,
+        );
         self.travel(&sensed, &stance, physics, dt);
+        if scene.body.source == BodySource::Model && self.senses.headset.is_some() {
+            self.estimator.update(&mut self.actor, &sensed, &stance, dt);
+        }
         for _ in 0..if snapping { SETTLING.0 } else { 0 } {
             self.pose(&sensed, &stance, physics, SETTLING.1);
             self.body.legs.feet = None;
@@ -107,7 +123,13 @@ impl Wearer {
         self.actor.root = world * stance.root();
         self.inform_graph(stance);
         self.actor.animate(dt);
+        // Feet that stand still in the room would skate through the world, so the sticks take the legs over.
+        let standing = self.locomotion.velocity.length() < STICK_WALK;
+        let tracker =
+            |tracker: Tracker| sensed.trackers[tracker as usize].filter(|_| standing).map(|place| world * place);
         let targets = Targets {
+            hips: tracker(Tracker::Hips),
+            feet: [Tracker::LeftFoot, Tracker::RightFoot].map(tracker),
             head: world * stance.head,
             wrists: sensed.wrists.map(|wrist| wrist.map(|wrist| world * wrist)),
             twist: stance.heading.chest.value - stance.heading.feet.value,

@@ -1,0 +1,38 @@
+//! The body model's estimate, as an input to the graph.
+
+use super::actor::Actor;
+use super::senses::Sensed;
+use crate::animation::{Builtin, Channel};
+use crate::body::{BodyModel, Observation, Stance};
+use crate::humanoid::{Bone, Posture, Side};
+use crate::math::Rigid;
+
+#[derive(Default)]
+pub struct Estimator {
+    pub model: BodyModel,
+    posture: Posture,
+}
+
+impl Estimator {
+    /// The model works in tracking space, so sticks and stairs are nothing to it.
+    pub fn update(&mut self, actor: &mut Actor, sensed: &Sensed, stance: &Stance, dt: f32) {
+        let Actor { figure, animator, .. } = actor;
+        let seen = Observation { head: stance.head, wrists: sensed.wrists, trackers: sensed.trackers };
+        let estimate = self.model.estimate(figure, &seen, dt);
+        let pose = &mut animator.inputs.model;
+        for bone in Bone::all() {
+            let position =
+                bone.parent().map_or(estimate.hips, |parent| self.posture.get(parent) * figure.offsets[bone]);
+            self.posture.set(bone, Rigid::new(position, estimate.rotations[bone]));
+        }
+        pose.read(figure, &self.posture, stance.root(), |bone| bone.phalanx().is_none());
+        for side in Side::BOTH {
+            pose[Channel::LeftSwing.on(side)] = 1.0 - estimate.contacts[side as usize];
+            pose[Channel::LeftArmModelled.on(side)] = 1.0;
+        }
+        [Channel::Stepping, Channel::TrunkModelled, Channel::LegsModelled]
+            .into_iter()
+            .for_each(|channel| pose[channel] = 1.0);
+        animator.set(Builtin::Familiarity, estimate.familiarity);
+    }
+}
