@@ -45,7 +45,10 @@ pub struct Plan {
 /// Must be called on the main thread.
 pub fn run(mode: Mode, plan: Plan) -> Result<()> {
     let runtime = match mode {
-        Mode::Best => Runtime::find().inspect_err(|reason| tracing::warn!("not using a headset: {reason:#}")).ok(),
+        Mode::Best => {
+            crate::xr::quieten_loader();
+            Runtime::find().inspect_err(|reason| tracing::warn!("not using a headset: {reason:#}")).ok()
+        }
         Mode::Headset => Some(Runtime::find()?),
         Mode::Desktop => None,
     };

@@ -36,9 +36,14 @@ impl Output {
                 depth.into_iter().for_each(|depth| commands.discard(depth, Usage::Depth, Usage::Depth));
             }
             match monitor {
-                Some(monitor) => monitor.draw(commands, &mut self.renderer, world, eyes),
-                None => self.renderer.draw(commands, world.simulation.content(), eyes.into_iter()),
+                Some(monitor) => monitor.draw(commands, &mut self.renderer, world, eyes)?,
+                None => self.renderer.draw(commands, world.simulation.content(), eyes.into_iter())?,
             }
+            // A runtime waits for depth writes, and does not count on a resolve, which is a colour write.
+            eyes.iter()
+                .filter_map(|eyes| eyes.depth)
+                .for_each(|depth| commands.transition(depth, Usage::Depth, Usage::Depth));
+            Ok(())
         })?;
         Ok(true)
     }

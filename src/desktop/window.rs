@@ -48,7 +48,7 @@ pub struct Display(EventLoop<Request>);
 impl Display {
     /// Only on the main thread, and only once.
     pub fn connect() -> Result<Self> {
-        let events = EventLoop::with_user_event().build().map_err(|error| {
+        let events = quietly(|| EventLoop::with_user_event().build()).map_err(|error| {
             tracing::debug!("{error}");
             anyhow!("there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or use `inhabit render`")
         })?;
@@ -58,12 +58,17 @@ impl Display {
     /// Opens a window, and serves it until `frame_loop` has ended on a thread of its own.
     pub fn run(self, frame_loop: impl FnOnce(Window) -> Result<()> + Send + 'static) -> Result<()> {
         let mut host = Host { frame_loop: Some(frame_loop), requests: self.0.create_proxy(), open: None };
-        let served = self.0.run_app(&mut host).context("the window has lost its display");
+        let served = quietly(|| self.0.run_app(&mut host)).context("the window has lost its display");
         let Open { events, thread, .. } = host.open.context("the window never opened")??;
         // The frame loop takes this as a request to stop, if it has not.
         drop(events);
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(served)
     }
+}
+
+/// Winit logs remarks about the display that the user can do nothing about. This silences only the calling thread.
+fn quietly<T>(call: impl FnOnce() -> T) -> T {
+    tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), call)
 }
 
 struct Host<F> {

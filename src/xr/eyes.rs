@@ -109,7 +109,8 @@ impl Eyes {
         let Some((views, eyes)) = located else { return Ok(self.stream.end(time, opaque, &[])?) };
 
         let (color, depth) = (self.color.acquire()?, self.depth.as_mut().map(Chain::acquire).transpose()?);
-        draw(Target { eyes, color, depth, hidden_area: &self.hidden_area })?;
+        let hidden_area = if fits(&self.hidden_area, &eyes) { &self.hidden_area[..] } else { &[] };
+        draw(Target { eyes, color, depth, hidden_area })?;
         self.color.swapchain.release_image()?;
         self.depth.as_mut().map(|depth| depth.swapchain.release_image()).transpose()?;
 
@@ -153,6 +154,15 @@ impl Eyes {
             state.view_state_flags.contains(xr::ViewStateFlags::POSITION_VALID | xr::ViewStateFlags::ORIENTATION_VALID);
         Ok(left.zip(right).filter(|_| valid).map(|eyes| (views, eyes.into())))
     }
+}
+
+/// A lens hides the corners of its picture. A mask that reaches none was made for another field of view, as Monado's
+/// stand-in can be, and would black out what the wearer can see.
+fn fits(hidden_area: &[Vec3], eyes: &[EyePose; 2]) -> bool {
+    eyes.iter().enumerate().all(|(index, EyePose { tangents: [left, up, right, down], .. })| {
+        let outside = |at: f32, low: f32, high: f32| !(0.02..0.98).contains(&((at - low) / (high - low)));
+        hidden_area.iter().any(|at| at.z == index as f32 && outside(at.x, *left, *right) && outside(at.y, *down, *up))
+    })
 }
 
 struct Chain {
@@ -200,5 +210,17 @@ impl Drop for Chain {
         self.images.clear();
         // SAFETY: the headset lives on the queue's thread, and is borrowed while a frame is recorded for it.
         unsafe { self.gpu.settle() };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mask_counts_only_if_it_reaches_a_corner_of_each_eyes_picture() {
+        let eyes = [EyePose { tracking_from_eye: Rigid::IDENTITY, tangents: [-1.4, 1.0, 0.9, -1.2] }; 2];
+        assert!(fits(&[Vec3::new(-1.4, 1.0, 0.0), Vec3::new(0.9, -1.2, 1.0)], &eyes));
+        assert!(!fits(&[Vec3::new(-1.4, 1.0, 0.0), Vec3::new(0.9, -0.9, 1.0)], &eyes));
     }
 }

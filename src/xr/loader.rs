@@ -26,3 +26,13 @@ pub fn load() -> Result<Entry> {
          beside the program, or build with the `static-loader` feature",
     )
 }
+
+/// Stops the loader from printing its own errors, where having no runtime is no fault.
+pub fn quieten() {
+    const LEVEL: &str = "XR_LOADER_DEBUG";
+    if std::env::var_os(LEVEL).is_none() {
+        // SAFETY: this comes before any system library is loaded. The only other threads are our own, and Rust's
+        // reads of the environment take the same lock.
+        unsafe { std::env::set_var(LEVEL, "none") };
+    }
+}

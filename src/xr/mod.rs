@@ -16,6 +16,7 @@ mod windows;
 pub use eyes::{EyePose, EyeSettings};
 pub use headset::Headset;
 pub use life::Status;
+pub use loader::quieten as quieten_loader;
 pub use runtime::Runtime;
 
 type Session = openxr::Session<openxr::Vulkan>;
