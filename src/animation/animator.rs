@@ -17,6 +17,8 @@ pub struct Inputs {
     pub model: Pose,
     /// A character's own clip.
     pub performance: Pose,
+    /// The phase that gaits are drawn towards, in strides from a strike of the left foot, and how strongly.
+    pub stride: (f32, f32),
 }
 
 /// A layer waits rather than blend more states than this at once.
@@ -78,7 +80,7 @@ impl Animator {
                 .iter()
                 .map(|_| Machine { fades: Vec::with_capacity(MAX_FADES), pose: rest.clone() })
                 .collect(),
-            inputs: Inputs { model: input.clone(), performance: input },
+            inputs: Inputs { model: input.clone(), performance: input, stride: (0.0, 0.0) },
             pose: rest.clone(),
             scratch: Scratch { blend: Blend::new(), poses: std::array::from_fn(|_| rest.clone()), whole: Mask::all() },
             rest,
@@ -181,7 +183,7 @@ impl Machine {
         for (nth, fade) in self.fades.iter_mut().enumerate() {
             let state = &layer.states[fade.state];
             blend.flatten(graph, state.motion, values);
-            fade.playback.advance(graph, blend, dt * state.speed.get(values));
+            fade.playback.advance(graph, blend, inputs.stride, dt * state.speed.get(values));
             let pose = if nth == 0 { &mut self.pose } else { &mut *own };
             if nth > 0 {
                 pose.copy_from(below);

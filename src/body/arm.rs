@@ -51,7 +51,7 @@ impl Arm {
         // Where the forearm would lie in line with the hand, the wrist is least bent.
         let in_line =
             (wrist.rotation * -limb.axis()).reject_from_normalized(span.direction) * smoothstep(0.0, 0.12, span.radius);
-        let pull = (eased * 4.0 + in_line * 2.5) * (1.0 - trust)
+        let pull = (eased * 4.0 + in_line * 4.0) * (1.0 - trust)
             + carried(posed) * 9.0 * trust
             + last.unwrap_or_default() * 1.5;
         let torso = Torso::new(figure, posture);

@@ -54,7 +54,7 @@ pub struct Stride {
     pub animated: FootPose,
     /// How free the animation says that it is, from 0 to 1.
     pub swing: f32,
-    /// Unless the animation is taken as it is: where the other foot is, and the direction to this foot's own side.
+    /// Unless the animation is taken as it is: a point beside the other foot, and the way to keep from it.
     pub apart: Option<(Vec3, Vec3)>,
     pub leg_length: f32,
 }
@@ -164,7 +164,7 @@ impl Foot {
             if let Some((other, outwards)) = stride.apart {
                 let room = |place: Vec3| (place - other).dot(outwards);
                 // It may not close in further, and eases out if it is too near already.
-                let least = (room(self.pose.place) + leg * dt * freedom).min(0.11 * leg);
+                let least = (room(self.pose.place) + leg * dt * freedom).min(0.0);
                 place += outwards * (least - room(place)).max(0.0);
             }
         }

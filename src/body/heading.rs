@@ -39,7 +39,7 @@ impl Heading {
         let (goal, hands) = self.estimate(cues);
         let chest = self.chest.follow(goal, 0.05, dt);
         // A glance leaves the feet alone. With only the head to go by, a glance may be a wide one.
-        let slack = 1.1 - 0.5 * hands;
+        let slack = 1.1 - 0.55 * hands;
         let twist = (chest - self.feet.value).abs();
         self.turning =
             cues.walking || twist > slack || (self.turning && (twist > 0.1 || self.chest.velocity.abs() > 0.4));
@@ -73,7 +73,7 @@ impl Heading {
         // People mostly walk along the line that they face, forwards or backwards.
         let along = cues.velocity.normalize_or_zero().dot(forward);
         let travel = cues.velocity.clamp_length_max(1.5) * along.signum() * smoothstep(0.5, 0.85, along.abs());
-        let direction = forward + hands * 2.0 + travel * 3.0 * f32::from(cues.walking);
+        let direction = forward + hands * 1.6 + travel * 3.0 * f32::from(cues.walking);
         (head + wrap(yaw_of(direction) - head).clamp(-NECK_RANGE, NECK_RANGE), hands.length())
     }
 }

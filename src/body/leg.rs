@@ -80,27 +80,30 @@ impl Leg<'_> {
             / self.ground.normal.y
     }
 
-    /// Writes the leg and its toes. `toes` is their animated rotation in the foot. Returns where the knee aims.
-    pub fn solve(&self, posture: &mut Posture, ankle: Rigid, toes: Quat, floor: Option<f32>) -> Vec3 {
-        let (limb, (span, pole)) = (Limb::Leg(self.side), self.span(ankle.position));
-        let (mut knee, mut end) = (span.middle(pole), span.end());
-        let lowest = floor.map_or(f32::MIN, |floor| floor + KNEE_HEIGHT * self.figure.leg_length());
-        if knee.y < lowest {
-            // A knee on the floor takes the weight: the thigh swings up to rest there, and the shin trails it.
-            let (thigh, shin) = (knee.distance(self.hip), knee.distance(end));
-            let outwards = |length: f32, rise: f32| (length * length - rise * rise).max(0.0).sqrt();
-            let rise = (lowest - self.hip.y).clamp(-thigh, thigh);
-            let [forwards, backwards] =
-                [level(knee - self.hip), level(end - knee)].map(|way| way.normalize_or(Vec3::Z));
-            knee = self.hip + (forwards * outwards(thigh, rise)).with_y(rise);
-            let rise = (end.y - knee.y).clamp(-shin, shin);
-            end = knee + (backwards * outwards(shin, rise)).with_y(rise);
+    /// How far `ankle` must slide for the knee to rest on `floor` and not in it: the thigh swings up, and the shin trails.
+    pub fn kneel(&self, ankle: Vec3, floor: f32) -> Vec3 {
+        let (span, pole) = self.span(ankle);
+        let (knee, end, lowest) = (span.middle(pole), span.end(), floor + KNEE_HEIGHT * self.figure.leg_length());
+        if knee.y >= lowest {
+            return Vec3::ZERO;
         }
+        let outwards = |way: Vec3, length: f32, rise: f32| {
+            level(way).normalize_or_zero() * (length * length - rise * rise).max(0.0).sqrt()
+        };
+        let forwards = knee - self.hip + self.hinge.cross(Vec3::Y) * (lowest - knee.y);
+        let thigh = outwards(forwards, knee.distance(self.hip), lowest - self.hip.y);
+        level(self.hip - end) + thigh + outwards(end - knee, knee.distance(end), end.y - lowest)
+    }
+
+    /// Writes the leg and its toes. `toes` is their animated rotation in the foot. Returns where the knee aims.
+    pub fn solve(&self, posture: &mut Posture, ankle: Rigid, toes: Quat, grounded: bool) -> Vec3 {
+        let (limb, (span, pole)) = (Limb::Leg(self.side), self.span(ankle.position));
+        let (knee, end) = (span.middle(pole), span.end());
         let foot = Rigid::new(end, ankle.rotation);
         two_bone::lay(self.figure, posture, limb, knee, foot, pole.cross(span.direction));
         let bone = Bone::LeftToes.on(self.side);
         let toes = foot * Rigid::new(self.figure.offsets[bone], toes);
-        posture.set(bone, if floor.is_some() { self.flex(toes) } else { toes });
+        posture.set(bone, if grounded { self.flex(toes) } else { toes });
         knee + pole * 0.3
     }
 

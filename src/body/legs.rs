@@ -1,6 +1,6 @@
 //! Both legs: which foot steps when, and how much of the result is used.
 
-use glam::{Quat, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 use serde::Deserialize;
 
 use super::foot::{Foot, FootPose, Stride};
@@ -13,8 +13,9 @@ use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
 use crate::math::{Rigid, Spring, arc, smoothstep, wrap};
 use crate::setting;
 
-/// The strains, in leg lengths, at which a foot takes a step of its own: at rest, and when the animation has steps.
-const RESTLESS: [f32; 2] = [0.14, 0.3];
+/// The strains, in leg lengths, at which a foot takes a step of its own: at rest, when clips do the stepping, and when
+/// the body model does.
+const RESTLESS: [f32; 3] = [0.13, 0.3, 0.16];
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -63,6 +64,8 @@ pub struct Legs {
     /// How far each foot was lifted by a leg too short to keep it down.
     airborne: [f32; 2],
     heels: [Spring<f32>; 2],
+    /// How far a knee on the floor has pushed its foot, in the root's space.
+    slides: [Spring<Vec3>; 2],
     /// Each hip's last distance from its ankle, and how soft its knee is.
     extensions: [Option<f32>; 2],
     softness: [Spring<f32>; 2],
@@ -82,6 +85,7 @@ impl Legs {
             feet: None,
             airborne: [0.0; 2],
             heels: Default::default(),
+            slides: Default::default(),
             extensions: [None; 2],
             softness: Default::default(),
             handovers: Default::default(),
@@ -95,7 +99,12 @@ impl Legs {
         self.feet.iter_mut().flatten().for_each(|foot| foot.rebase(by));
     }
 
-    /// The height of the ground under the lower foot.
+    /// The heights of the ground under the lower foot and the higher.
+    pub fn underfoot(&self) -> Option<[f32; 2]> {
+        let heights = self.feet.iter().flatten().filter(|foot| foot.weight > 0.5).map(|foot| foot.height);
+        Some([self.lower_ground()?, heights.reduce(f32::max)?])
+    }
+
     pub fn lower_ground(&self) -> Option<f32> {
         self.feet.iter().flatten().filter(|foot| foot.weight > 0.5).map(|foot| foot.height).reduce(f32::min)
     }
@@ -135,7 +144,9 @@ impl Legs {
 
         let stepping = walk.pose[Channel::Stepping];
         let strains = [0, 1].map(|index| feet[index].strain(&animated[index], leg_length));
-        let limit = RESTLESS[0] + (RESTLESS[1] - RESTLESS[0]) * smoothstep(0.2, 0.6, stepping);
+        let [at_rest, in_clips, in_model] = RESTLESS;
+        let limit =
+            at_rest.lerp(in_clips, smoothstep(0.2, 0.6, stepping)).lerp(in_model, walk.pose[Channel::LegsModelled]);
         let worse = usize::from(strains[1] > strains[0]);
         for index in [worse, 1 - worse] {
             // A foot waits its turn, unless it is being left far behind.
@@ -151,10 +162,11 @@ impl Legs {
             let loose =
                 smoothstep(0.005, 0.04, self.airborne[index]).max(1.0 - walk.pose[Channel::LeftFootIk.on(side)]);
             let lock = walk.lock && self.tracked[index].is_none_or(|tracked| !tracked.1);
+            let (outwards, gap) = (left * side.sign(), 0.1 - 0.045 * walk.pose[Channel::LegsModelled]);
             let stride = Stride {
                 animated: animated[index],
-                swing: if lock { smoothstep(0.15, 0.85, swing).max(loose) } else { 1.0 },
-                apart: lock.then_some((feet[1 - index].pose.place, left * side.sign())),
+                swing: if lock { smoothstep(0.1, 0.6, swing).max(loose) } else { 1.0 },
+                apart: lock.then_some((feet[1 - index].pose.place + outwards * gap * leg_length, outwards)),
                 leg_length,
             };
             feet[index].update(&stride, &probes[index], floor, dt);
@@ -192,8 +204,10 @@ impl Legs {
             let mut target = posture.get(ankle).lerp(planted, weight);
             target.position.y += leg.sunk(target) * grounded * (1.0 - weight);
             let toes = walk.animated.local(Bone::LeftToes.on(side)).rotation;
-            let floor = (grounded > 0.5).then_some(foot.height.min(walk.root.position.y));
-            self.joint_targets[index] = leg.solve(posture, target, toes, floor);
+            let slide =
+                walk.root.rotation.conjugate() * leg.kneel(target.position, foot.height.min(walk.root.position.y));
+            target.position += walk.root.rotation * self.slides[index].follow(slide * grounded, 0.08, dt);
+            self.joint_targets[index] = leg.solve(posture, target, toes, grounded > 0.5);
         }
     }
 

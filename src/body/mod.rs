@@ -1,6 +1,7 @@
 //! From a head and two hands to a whole body: trunk, two-bone IK and planted feet.
 
 mod arm;
+mod arm_swing;
 mod foot;
 mod foothold;
 mod heading;

@@ -1,20 +1,28 @@
-//! Telling kneeling, sitting on the floor and lying from a crouch, by the head alone.
+//! Telling sitting, kneeling and lying from a crouch, by the head alone.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Support {
     #[default]
     Feet,
+    Chair,
     Knees,
     Seat,
     Lying,
+}
+
+impl Support {
+    pub fn is_on_floor(self) -> bool {
+        !matches!(self, Self::Feet | Self::Chair)
+    }
 }
 
 /// The head, with lengths as shares of the standing eye height.
 #[derive(Clone, Copy, Debug)]
 pub struct HeadCues {
     pub height: f32,
-    /// In front of the feet.
+    /// Since it was last at standing height: how far it has gone forward, and how far back from the furthest.
     pub ahead: f32,
+    pub retreat: f32,
     /// The sine of its pitch; positive looks down.
     pub bowed: f32,
     /// Per second.
@@ -42,20 +50,25 @@ impl Resting {
     }
 
     /// The likeliest support, and how long it must stay so to be believed.
-    fn suggest(&self, HeadCues { height, ahead, bowed, speed }: HeadCues) -> (Support, f32) {
+    fn suggest(&self, HeadCues { height, ahead, retreat, bowed, speed }: HeadCues) -> (Support, f32) {
         let margin = |support: Support| if self.support == support { 0.05 } else { 0.0 };
         let settled = speed < 0.15;
         match self.support {
             _ if height < 0.27 + margin(Support::Lying) => (Support::Lying, 0.0),
             Support::Seat if height < 0.57 => (Support::Seat, 0.0),
             // No squat is this low with the head up. With it down, someone may only be picking a thing up.
-            Support::Feet | Support::Lying if height < 0.52 && bowed < 0.45 => (Support::Seat, 0.2),
+            Support::Feet | Support::Chair | Support::Lying if height < 0.52 && bowed < 0.45 => (Support::Seat, 0.2),
             Support::Knees if height < 0.5 && bowed < 0.1 => (Support::Seat, 0.5),
             Support::Knees if height < 0.83 => (Support::Knees, 0.0),
+            Support::Chair if (0.45..0.93).contains(&height) => (Support::Chair, 0.0),
+            // Sitting down ends with the head going back.
+            Support::Feet if (0.52..0.9).contains(&height) && retreat > 0.07 && settled => (Support::Chair, 0.25),
             Support::Lying => (Support::Knees, 0.2),
             Support::Feet if height < 0.48 && settled => (Support::Knees, 1.0),
             // Knees come down a shin's length ahead of the toes, and the head goes with them and stays up.
-            Support::Feet if height < 0.8 && ahead > 0.15 && bowed < 0.3 && settled => (Support::Knees, 0.5),
+            Support::Feet if height < 0.8 && ahead > 0.15 && retreat < 0.05 && bowed < 0.3 && settled => {
+                (Support::Knees, 0.5)
+            }
             _ => (Support::Feet, 0.0),
         }
     }

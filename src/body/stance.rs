@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::arm_swing::ArmSwing;
 use super::heading::{Cues, Heading};
 use super::resting::{HeadCues, Resting, Support};
 use crate::humanoid::{Bone, Figure};
@@ -24,6 +25,7 @@ pub struct Stance {
     pub heading: Heading,
     pub resting: Resting,
     pub walking: bool,
+    pub arm_swing: ArmSwing,
     /// Of the body through the room; zero while it only leans.
     pub velocity: Spring<Vec3>,
     /// How far the head is below its recent standing height.
@@ -32,6 +34,8 @@ pub struct Stance {
     pub head: Rigid,
     head_velocities: [Vec3; 2],
     tall: f32,
+    /// How far forward the head has gone since it was last at standing height, and the most that that has been.
+    descent: [f32; 2],
     slow_for: f32,
 }
 
@@ -49,6 +53,8 @@ impl Stance {
             head,
             head_velocities: [Vec3::ZERO; 2],
             tall: 0.0,
+            descent: [0.0; 2],
+            arm_swing: ArmSwing::default(),
             slow_for: 0.0,
         };
         stance.resting = Resting::start(HeadCues { speed: f32::MAX, ..stance.head_cues(figure) });
@@ -90,26 +96,40 @@ impl Stance {
         }
         self.head = head;
         let head_velocity = level(least_between(self.head_velocities));
+        let forward = self.root().rotation * Vec3::Z;
+        let apart = wrists[0].zip(wrists[1]).map(|(left, right)| (right - left).dot(forward) / figure.leg_length());
+        self.arm_swing.update(apart, dt);
         let height = ends.iter().map(|&end| (head * end).y - end.y).fold(f32::MIN, f32::max);
         let standing = figure.rest[Bone::Head].y;
         self.tall = (self.tall - 0.01 * dt).max(height).clamp(0.96 * standing, standing);
         self.drop = (self.tall - height).max(0.0);
+        let ahead = self.descent[0] + head_velocity.dot(forward) * dt;
+        self.descent = if height < 0.94 * standing { [ahead, ahead.max(self.descent[1])] } else { [0.0; 2] };
 
         let (walking, upright) = (self.walking || stick, smoothstep(0.3, 0.55, height / standing));
         self.heading.update(&Cues { head, wrists, velocity: self.velocity.value, walking, upright }, dt);
         self.resting.update(self.head_cues(figure), dt);
 
         let root = self.root();
-        if self.resting.support == Support::Feet {
-            let lean = least_between(ends.map(|end| level(head * end - root * (balance.head + end))));
-            let away = level(head.position - root * balance.head);
-            self.stand(figure, lean, away, head_velocity, stick, dt);
-        } else {
-            self.walking = false;
-            self.position += root.rotation * level(balance.hips_shift) * approach(0.15, dt);
+        let away = level(head.position - root * balance.head);
+        match self.resting.support {
+            Support::Feet => {
+                let lean = least_between(ends.map(|end| level(head * end - root * (balance.head + end))));
+                self.stand(figure, lean, away, head_velocity, stick, dt);
+            }
+            Support::Chair => {
+                // The lower the seat, the further out the feet are.
+                let out = forward * figure.leg_length() * 0.32 * smoothstep(-0.1, 0.25, self.drop / standing);
+                self.position += (away + out) * approach(0.3, dt);
+                if stick || self.descent[1] - self.descent[0] > 0.6 * standing || self.descent[0] > 0.6 * standing {
+                    (self.resting, self.descent) = Default::default();
+                }
+            }
+            _ => self.position += root.rotation * level(balance.hips_shift) * approach(0.15, dt),
         }
-        self.position += level(head.position - self.position)
-            - level(head.position - self.position).clamp_length_max(0.6 * standing);
+        self.walking &= self.resting.support == Support::Feet;
+        let reach = level(head.position - self.position);
+        self.position += reach - reach.clamp_length_max(0.6 * standing);
         self.velocity.follow(head_velocity * f32::from(self.walking), 0.05, dt);
     }
 
@@ -119,8 +139,8 @@ impl Stance {
         // A lean lowers the head and a step does not, so the drop says how far the head may go without the feet.
         let bow = (trunk.powi(2) - (trunk - self.drop.min(trunk)).powi(2)).sqrt();
         let forwards = lean.normalize_or_zero().dot(self.root().rotation * Vec3::Z);
-        let explained = bow * (0.65 + 0.25 * forwards.max(0.0));
-        let sway = trunk * (0.24 - 0.14 * smoothstep(0.2, 0.6, speed));
+        let explained = bow * (0.6 + 0.2 * forwards.max(0.0));
+        let sway = trunk * (0.23 - 0.14 * smoothstep(0.2, 0.6, speed));
 
         self.slow_for = if speed < 0.3 * trunk { self.slow_for + dt } else { 0.0 };
         if lean.length() > sway + explained {
@@ -131,7 +151,9 @@ impl Stance {
             self.position += velocity * dt + (away - velocity * dt) * approach(0.1, dt);
         } else {
             // No one stays off balance for long.
-            self.position += (lean - lean.clamp_length_max(explained + 0.05 * trunk)) * approach(1.0, dt);
+            let tipped = smoothstep(0.0, 0.4, (self.head.rotation * Vec3::Y).dot(lean.normalize_or_zero()));
+            let held = explained * (0.6 + 0.4 * tipped) + 0.03 * trunk;
+            self.position += (lean - lean.clamp_length_max(held)) * approach(0.6, dt);
         }
         let left_behind = lean - lean.clamp_length_max(0.5 * trunk + explained);
         self.position += left_behind;
@@ -141,7 +163,8 @@ impl Stance {
         let standing = figure.eye_height();
         HeadCues {
             height: (self.head * figure.eyes()).y / standing,
-            ahead: ((self.root().inverse() * self.head.position).z - figure.rest[Bone::Head].z) / standing,
+            ahead: self.descent[0] / standing,
+            retreat: (self.descent[1] - self.descent[0]) / standing,
             bowed: -(self.head.rotation * Vec3::Z).y,
             speed: least_between(self.head_velocities).length() / standing,
         }

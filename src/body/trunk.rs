@@ -119,10 +119,10 @@ impl Trunk {
         let [hips, head] = [Bone::Hips, Bone::Head].map(|bone| from_world * animated.positions[bone]);
         let target = from_world * goal.head;
         let crown = level(target.rotation * Vec3::Y);
+        let low = smoothstep(0.0, 0.25 * length, goal.drop);
         // Swaying from the ankles takes the hips along with the head. Bowing sends them the other way, for balance.
-        let gain =
-            if goal.support == Support::Feet { 0.45 + 0.85 * smoothstep(0.0, 0.25 * length, goal.drop) } else { 0.5 };
-        let mut lean = level(head - hips) + level(target.position - head) * gain + crown * 0.12 * length;
+        let gain = if goal.support.is_on_floor() { 0.5 } else { 0.3 + 0.3 * low };
+        let mut lean = level(head - hips) + level(target.position - head) * gain + crown * (0.14 + 0.25 * low) * length;
         lean.z = soft_positive(lean.z + 0.2 * length, 0.1 * length) - 0.2 * length;
         // The more it leans the higher the hips are, and they can be neither above standing nor in the floor.
         let lean_for =
@@ -142,7 +142,7 @@ impl Trunk {
             lean = (lean + away * shortfall * 3.0).normalize_or(away) * lean_for(floor);
         }
         let lean = lean.normalize_or_zero() * (lean.length() / length).min(1.0).asin();
-        let half_life = if goal.support == Support::Feet { 0.05 } else { 0.1 };
+        let half_life = if goal.support.is_on_floor() { 0.1 } else { 0.05 };
         let lean = self.lean.get_or_insert(Spring::at(lean)).follow(lean, half_life, dt);
         goal.root.rotation * Quat::from_scaled_axis(Vec3::Y.cross(lean)) * Vec3::NEG_Y
     }

@@ -15,8 +15,7 @@ mod reference;
 mod retarget;
 mod rig;
 mod roll;
-#[cfg(test)]
-pub mod testing;
+
 mod tpose;
 
 use glam::{Affine3A, Vec3};

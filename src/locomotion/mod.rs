@@ -69,8 +69,8 @@ pub struct Walker {
     pub pointers: [Option<(Vec3, Vec3)>; 2],
     /// The place on the floor that they stand on, which stays put while they lean.
     pub stance: Vec3,
-    /// The height in the world of the ground under the lower foot.
-    pub lower_foot: Option<f32>,
+    /// The heights in the world of the ground under the lower foot and the higher.
+    pub underfoot: Option<[f32; 2]>,
 }
 
 #[derive(Debug)]
@@ -112,7 +112,7 @@ impl Locomotion {
         self.footing.travel(physics, level(stance - self.footing.position), None);
         self.walk(actions, walker, physics, dt);
         self.footing.fall(physics, dt);
-        self.follow_ground(walker.lower_foot.filter(|_| jump.is_none()), dt);
+        self.follow_ground(walker.underfoot.filter(|_| jump.is_none()), dt);
 
         let motion = self.velocity.length() / 2.0 + self.turn_rate.abs() + self.footing.fall_speed.unwrap_or(0.0);
         self.vignette += (self.settings.vignette * motion.min(1.0) - self.vignette) * approach(0.08, dt);
@@ -175,14 +175,15 @@ impl Locomotion {
     }
 
     /// The head is where the headset is, so it is the view that must come down for the lower foot to reach its step.
-    fn follow_ground(&mut self, lower_foot: Option<f32>, dt: f32) {
+    fn follow_ground(&mut self, underfoot: Option<[f32; 2]>, dt: f32) {
         let ground = self.footing.position.y;
         if self.footing.fall_speed.is_some() {
             self.floor.value += (ground - self.floor.value) * approach(0.02, dt);
         } else {
             let hurry = smoothstep(0.5, 1.5, self.velocity.length());
-            let dip = lower_foot.map_or(0.0, |foot| (ground - foot).clamp(0.0, 0.8 * STEP_HEIGHT)) * (1.0 - hurry);
-            self.floor.follow(ground - dip, 0.1 - 0.04 * hurry, dt);
+            // In a hurry the view keeps between the feet, which makes up for the time that it takes to ease.
+            let goal = underfoot.map_or(ground, |[lower, higher]| lower + (higher - lower) * 0.5 * hurry);
+            self.floor.follow(ground + (goal - ground).clamp(-0.8 * STEP_HEIGHT, 0.8 * STEP_HEIGHT), 0.07, dt);
         }
         self.world_from_tracking.position.y = self.floor.value;
     }

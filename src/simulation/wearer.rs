@@ -13,7 +13,7 @@ use crate::body::{Body, Stance, Support, Targets};
 use crate::content::Instance;
 use crate::humanoid::{Bone, Figure, Limb, Side};
 use crate::locomotion::{Locomotion, Walker};
-use crate::math::{Rigid, level};
+use crate::math::{Rigid, level, smoothstep};
 use crate::physics::Physics;
 use crate::scene::{BodySource, Scene};
 use crate::tracking::{Action, Actions, Tracker, TrackingFrame};
@@ -110,9 +110,9 @@ impl Wearer {
         let pointer = |side: Side| {
             sensed.wrists[side as usize].map(|wrist| (wrist.position, wrist.rotation * Limb::Arm(side).axis()))
         };
-        let lower_foot = self.body.legs.lower_ground();
+        let underfoot = self.body.legs.underfoot();
         let walker =
-            Walker { head: sensed.eyes, pointers: Side::BOTH.map(pointer), stance: stance.position, lower_foot };
+            Walker { head: sensed.eyes, pointers: Side::BOTH.map(pointer), stance: stance.position, underfoot };
         if let Some(jump) = self.locomotion.update(&self.actions, &walker, physics, dt) {
             self.body.rebase(jump);
         }
@@ -147,6 +147,10 @@ impl Wearer {
         let (leg, support) = (actor.figure.leg_length(), stance.resting.support);
         let jumping = stance.head.position.y > actor.figure.rest[Bone::Head].y + 0.2 * leg;
         let animator = &mut actor.animator;
+        // Arms keep time with the legs only on a real walk, and only a forward one is known well enough.
+        let ahead = stance.velocity.value.dot(stance.root().rotation * Vec3::Z) / leg;
+        let (phase, sure) = stance.arm_swing.phase(ahead.max(0.0));
+        animator.inputs.stride = (phase, sure * smoothstep(0.2, 0.6, ahead));
         animator.set(Builtin::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG / leg);
         animator.set(Builtin::Crouch, body.crouch.value);
         animator.set(Builtin::Grounded, locomotion.footing.fall_speed.is_none() && !jumping);
