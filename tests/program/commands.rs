@@ -1,0 +1,69 @@
+//! `solve`, `inspect`, `check` and `init`, and what they say of bad input.
+
+use std::fs;
+
+use crate::support::{inhabit, refuses, root, succeeds};
+
+#[test]
+fn init_writes_a_scene_that_checks_and_never_overwrites() {
+    let folder = tempfile::tempdir().unwrap();
+    succeeds(inhabit(folder.path()).arg("init"));
+    assert!(succeeds(inhabit(folder.path()).args(["check", "scene.toml"])).contains("mirrors: 1"));
+    assert!(refuses(inhabit(folder.path()).arg("init")).contains("already exists"));
+
+    // The keys in comments must be real ones too.
+    let text = fs::read_to_string(folder.path().join("scene.toml")).unwrap();
+    let is_key = |line: &&str| line.contains(" = ") && !line.contains("me.glb");
+    let live: Vec<&str> = text.lines().map(|line| line.strip_prefix("# ").filter(is_key).unwrap_or(line)).collect();
+    fs::write(folder.path().join("live.toml"), live.join("\n")).unwrap();
+    succeeds(inhabit(folder.path()).args(["check", "live.toml"]));
+}
+
+#[test]
+fn solve_gives_a_row_for_each_row_repeats_exactly_and_never_looks_ahead() {
+    let folder = tempfile::tempdir().unwrap();
+    let take = fs::read_to_string(root().join("assets/demo.csv")).unwrap();
+    let solve = |rows: usize, threads: &str| {
+        fs::write(folder.path().join("take.csv"), take.lines().take(rows + 1).collect::<Vec<_>>().join("\n")).unwrap();
+        succeeds(
+            inhabit(folder.path()).env("RAYON_NUM_THREADS", threads).args(["solve", "take.csv", "--out", "body.csv"]),
+        );
+        fs::read_to_string(folder.path().join("body.csv")).unwrap()
+    };
+    let (short, long) = (solve(200, "1"), solve(900, "3"));
+    assert_eq!(long.lines().count(), 901);
+    assert!(long.starts_with("time,hips_x,hips_y,hips_z,hips_qx,") && long.starts_with(&short));
+}
+
+#[test]
+fn inspect_names_the_bones_and_the_eye_height() {
+    let report = succeeds(inhabit(root()).args(["inspect", "assets/android.glb", "--json"]));
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(report["bones"]["leftLowerArm"], "LeftForeArm");
+    assert_eq!(report["eye_height"], 1.62);
+    assert_eq!(report["warnings"], serde_json::json!([]));
+}
+
+#[test]
+fn each_kind_of_bad_input_has_its_own_message() {
+    let folder = tempfile::tempdir().unwrap();
+    let avatar = fs::read(root().join("assets/android.glb")).unwrap();
+    for (name, bytes, command, expected) in [
+        ("cut.glb", &avatar[..avatar.len() / 2], "inspect", "cut.glb"),
+        ("page.glb", b"<!DOCTYPE html>", "inspect", "web page"),
+        ("key.toml", b"[avatar]\nfitt = 'none'", "check", "did you mean `fit`?"),
+        ("range.toml", b"\n[tracking]\nfloor_offset = nan", "check", "range.toml:3"),
+        ("path.toml", b"[avatar]\npath = 'gone.glb'", "check", "cannot read gone.glb"),
+        ("slash.toml", br#"avatar.path = "C:\Users\me.glb""#, "check", "single quotes"),
+        ("bone.toml", b"[avatar.bones]\nhead = 'Haed'", "check", "likely candidates: Head"),
+        ("input.toml", b"[input]\nteleport = ['left_triger']", "check", "did you mean `left_trigger`?"),
+        ("clip.toml", b"[[characters]]\nclip = 'wlk'", "check", "did you mean `walk`?"),
+    ] {
+        fs::write(folder.path().join(name), bytes).unwrap();
+        let message = refuses(inhabit(folder.path()).args([command, name]));
+        assert!(message.contains(expected), "{name}: {message}");
+    }
+    assert!(refuses(inhabit(folder.path()).args(["solve", "gone.csv", "--out", "body.csv"])).contains("gone.csv"));
+    assert!(!folder.path().join("body.csv").exists());
+    assert_eq!(inhabit(folder.path()).arg("--no-such-flag").output().unwrap().status.code(), Some(2));
+}

@@ -1,0 +1,101 @@
+//! Real avatars, clips and takes, and the clips that Blender exports.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use inhabit::glam::Vec3;
+use inhabit::{Bone, Scene, Simulation, TakeReader};
+
+use crate::motion::*;
+use crate::support::{root, shared, skip, succeeds};
+
+fn files(folder: &Path, endings: &[&str]) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| endings.iter().any(|&ending| path.extension().is_some_and(|own| own == ending))).collect()
+}
+
+/// The frames of a character who has these keys.
+fn perform(keys: &str, seconds: f32) -> Vec<Body> {
+    let scene = scene(&format!("[[characters]]\nname = 'a'\n{keys}"));
+    watch(30.0, &scene, seconds, |_, _| {}, |time, run| Body::new(time, run, |bone| run.character_bone("a", bone)))
+}
+
+#[test]
+fn every_avatar_is_worn_with_no_overrides() {
+    let Some(folder) = shared("avatars") else { return };
+    let avatars = files(&folder, &["glb", "vrm"]);
+    assert!(avatars.len() >= 22);
+    for path in avatars {
+        let mut scene = scene("");
+        scene.wear(&path).unwrap();
+        let body = solve_at(30.0, &scene, 1.0, |_, _| {}).pop().unwrap();
+        let name = path.display();
+        assert!(body.at(Bone::LeftHand).x < -0.1 && body.at(Bone::RightHand).x > 0.1, "{name}");
+        for (bone, place) in body.joints() {
+            assert!((-0.02..1.8).contains(&place.position.y), "{name}: {bone} at {}", place.position);
+            // With the hands at the sides, thumbs are in front of little fingers.
+            if bone == Bone::LeftThumbDistal {
+                assert!(place.position.z < body.at(Bone::LeftHand).z, "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_clip_plays_upright_with_its_feet_on_the_floor() {
+    let Some(folder) = shared("clips") else { return };
+    let clips = files(&folder, &["bvh", "vrma"]);
+    assert!(clips.len() >= 6);
+    for clip in clips {
+        let bodies = perform(&format!("clip = '{}'", clip.display()), 2.0);
+        let mut soles: Vec<f32> =
+            bodies.iter().map(|body| body.at(Bone::LeftToes).y.min(body.at(Bone::RightToes).y)).collect();
+        soles.sort_by(f32::total_cmp);
+        assert!(soles[0] > 0.0 && soles[soles.len() / 2] < 0.06, "{}: {soles:?}", clip.display());
+        assert!(
+            (bodies[0].at(Bone::Head) - bodies[0].at(Bone::Hips)).angle_between(Vec3::Y) < 0.6,
+            "{}",
+            clip.display()
+        );
+    }
+}
+
+#[test]
+fn real_takes_keep_the_eyes_at_the_headset_and_the_feet_out_of_the_floor() {
+    let Some(folder) = shared("takes") else { return };
+    for take in files(&folder, &["csv"]) {
+        let mut simulation = Simulation::new(&Scene::studio());
+        for frame in TakeReader::open(&take).unwrap().skip(1).map(Result::unwrap) {
+            simulation.step(&frame);
+            let at = |bone| simulation.bone(bone).unwrap().position;
+            let headset = simulation.world_from_tracking() * frame.head.unwrap().position;
+            assert!(at(Bone::LeftEye).midpoint(at(Bone::RightEye)).distance(headset) < 1e-3);
+            assert!(at(Bone::LeftToes).y > 0.0 && at(Bone::RightToes).y > 0.0, "{} at {}", take.display(), frame.time);
+        }
+    }
+}
+
+#[cfg(feature = "fbx")]
+#[test]
+fn a_clip_exported_as_mixamo_does_plays_like_its_source() {
+    if Command::new("blender").arg("--version").output().is_err() {
+        return skip("Blender is not installed");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let fbx = folder.path().join("wave.fbx");
+    let mut blender = Command::new("blender");
+    blender
+        .args(["--background", "--factory-startup", "--python-exit-code", "1", "--python"])
+        .arg(root().join("tests/blender/make_fbx.py"));
+    // Blender looks for its Python on the path, and must find the system's.
+    succeeds(blender.arg("--").arg(&fbx).env("PATH", "/usr/bin:/bin"));
+    let bodies = perform(&format!("clip = {{ path = '{}', loop = false }}", fbx.display()), 1.0);
+    // The script lowers the left arm, lifts the right knee and turns the head left, all by 60°.
+    let direction = |body: &Body, from: Bone, to: Bone| (body.at(to) - body.at(from)).normalize();
+    let (sine, end) = (60_f32.to_radians().sin(), &bodies[30]);
+    assert!(direction(&bodies[0], Bone::LeftUpperArm, Bone::LeftLowerArm).abs_diff_eq(Vec3::X, 0.05));
+    assert!(direction(end, Bone::LeftUpperArm, Bone::LeftLowerArm).abs_diff_eq(Vec3::new(0.5, -sine, 0.0), 0.05));
+    assert!(direction(end, Bone::RightUpperLeg, Bone::RightLowerLeg).abs_diff_eq(Vec3::new(0.0, -0.5, sine), 0.12));
+    assert!((end.get(Bone::Head).rotation * Vec3::Z).abs_diff_eq(Vec3::new(sine, 0.0, 0.5), 0.05));
+    assert!(end.at(Bone::LeftToes).y < 0.04);
+}
