@@ -5,6 +5,7 @@ use strum::EnumCount;
 
 #[derive(Clone, Debug)]
 pub struct Material {
+    pub name: String,
     pub shading: Shading,
     pub base_color: Vec4,
     pub emissive: Vec3,
@@ -20,6 +21,7 @@ pub struct Material {
 impl Default for Material {
     fn default() -> Self {
         Self {
+            name: String::new(),
             shading: Shading::MetallicRoughness { metallic: 0.0, roughness: 0.8 },
             base_color: Vec4::ONE,
             emissive: Vec3::ZERO,

@@ -2,12 +2,14 @@
 
 mod animation;
 mod bvh;
+mod expression;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod gltf;
 mod material;
 mod mesh;
 mod skeleton;
+mod spring;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,9 +18,11 @@ use anyhow::{Context, Result, bail};
 use glam::{Affine3A, Vec3};
 
 pub use animation::{Animation, Channel, Interpolation, Property};
+pub use expression::{Expression, LookAt, MorphBind, Override, RangeMap, TextureBind};
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, Toon, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin};
 pub use skeleton::{Node, Skeleton, Transform};
+pub use spring::{Collider, ColliderShape, SpringJoint, Springs};
 
 /// Everything in one file. Every index in it has been checked.
 #[derive(Debug, Default)]
@@ -33,6 +37,7 @@ pub struct Model {
     pub animations: Vec<Animation>,
     pub vrm: Option<Vrm>,
     pub constraints: Vec<Constraint>,
+    pub springs: Springs,
     /// Raw motion capture, with no agreed floor, origin or facing.
     pub captured: bool,
     pub warnings: Vec<String>,
@@ -55,6 +60,9 @@ pub struct Vrm {
     pub bones: BTreeMap<String, usize>,
     /// The viewpoint in the head node's space.
     pub eye_offset: Option<Vec3>,
+    /// The presets that do anything, by name.
+    pub expressions: BTreeMap<String, Expression>,
+    pub look_at: Option<LookAt>,
 }
 
 /// A VRM node constraint: `node` follows `source`.

@@ -35,6 +35,7 @@ fn standard(document: &Document, raw: &Value) -> Material {
         (&pbr["baseColorFactor"], &pbr["baseColorTexture"], &pbr["metallicRoughnessTexture"], shading)
     };
     let mut material = Material {
+        name: raw["name"].text().to_owned(),
         shading: if extensions["KHR_materials_unlit"].is_object() { Shading::Unlit } else { shading },
         base_color: color.numbers([1.0; 4]).into(),
         emissive: Vec3::from(raw["emissiveFactor"].numbers([0.0; 3]))

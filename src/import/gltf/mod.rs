@@ -5,10 +5,12 @@
 
 mod accessors;
 mod buffers;
+mod expressions;
 mod materials;
 mod meshes;
 mod mtoon;
 mod nodes;
+mod springs;
 mod values;
 mod vrm;
 
@@ -34,6 +36,8 @@ const SUPPORTED: &[&str] = &[
     "VRM",
     "VRMC_materials_mtoon",
     "VRMC_node_constraint",
+    "VRMC_springBone",
+    "VRMC_springBone_extended_collider",
     "VRMC_vrm",
     "VRMC_vrm_animation",
 ];
@@ -65,7 +69,12 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     let mut materials = materials::read(&document);
     let images = materials::decode_images(&document, &mut materials, &mut warnings);
     let animations = nodes::animations(&document)?;
-    let (vrm, constraints) = (vrm::humanoid(&document)?, vrm::constraints(&document)?);
+    let (mut vrm, constraints) = (vrm::humanoid(&document)?, vrm::constraints(&document)?);
+    if let Some(vrm) = &mut vrm {
+        vrm.expressions = expressions::read(&document.raw, &parts, &materials, &mut warnings);
+        vrm.look_at = expressions::look_at(&document.raw);
+    }
+    let springs = springs::read(&document.raw, &skeleton, &mut warnings);
     Ok(Model {
         skeleton,
         meshes,
@@ -76,6 +85,7 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
         animations,
         vrm,
         constraints,
+        springs,
         captured: false,
         warnings,
     })
