@@ -20,6 +20,7 @@ mod cli;
 mod content;
 mod desktop;
 mod document;
+mod face;
 mod files;
 #[allow(unsafe_code)]
 mod gpu;
@@ -34,6 +35,7 @@ mod scene;
 mod setting;
 mod simulation;
 mod tracking;
+mod voice;
 #[allow(unsafe_code)]
 mod xr;
 
@@ -44,5 +46,5 @@ pub use humanoid::{Bone, Description, Humanoid, HumanoidError, Limit, Proportion
 pub use import::{Node, Skeleton, Transform};
 pub use math::Rigid;
 pub use scene::Scene;
-pub use simulation::Simulation;
+pub use simulation::{GazeTarget, Simulation};
 pub use tracking::{Calibration, Hand, TakeReader, TrackingFrame};

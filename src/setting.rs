@@ -77,6 +77,8 @@ ranges! {
     /// A position, or any other number that may be negative.
     signed: -100000.0..=100000.0,
     degrees: -360.0..=360.0,
+    /// A sound's level, from that of the loudest.
+    decibels: -100.0..=0.0,
 }
 
 /// The options most like `word`, best first.

@@ -17,6 +17,7 @@ TEST_PACKAGES=(
     vulkan-validationlayers
     xvfb xauth xdotool
     python3 python3-numpy
+    espeak-ng pulseaudio pulseaudio-utils # speak to a microphone
     blender # makes the FBX files that the tests read
 )
 

@@ -10,11 +10,12 @@ use crate::math::Rigid;
 pub type Curls = [f32; 5];
 
 const RELAXED: Curls = [0.25, 0.16, 0.22, 0.27, 0.3];
-pub const SHAPES: [(&str, Curls); 5] = [
+pub const SHAPES: [(&str, Curls); 6] = [
     ("hand_open", [0.0; 5]),
     ("hand_relaxed", RELAXED),
     ("hand_fist", [1.0; 5]),
     ("hand_point", [1.0, 0.0, 1.0, 1.0, 1.0]),
+    ("hand_pinch", [0.55, 0.52, 0.25, 0.22, 0.2]),
     ("hand_thumbs_up", [-0.25, 1.0, 1.0, 1.0, 1.0]),
 ];
 
@@ -27,13 +28,17 @@ pub fn shape(pose: &mut Pose, curls: Curls) {
     for side in Side::BOTH {
         for (finger, curl) in curls.into_iter().enumerate() {
             for (phalanx, bone) in Bone::finger(side, finger).into_iter().enumerate() {
-                let turn = fist(finger, phalanx) * curl;
-                // A mirror keeps turns about X and reverses the others.
-                let turn = (turn * side.sign()).with_x(turn.x);
-                pose.set(bone as usize, Rigid::new(Vec3::ZERO, Quat::from_scaled_axis(turn)));
+                pose.set(bone as usize, Rigid::new(Vec3::ZERO, curled(side, finger, phalanx, curl)));
             }
         }
     }
+}
+
+/// One bone's rotation in its parent.
+pub fn curled(side: Side, finger: usize, phalanx: usize, curl: f32) -> Quat {
+    let turn = fist(finger, phalanx) * curl;
+    // A mirror keeps turns about X and reverses the others.
+    Quat::from_scaled_axis((turn * side.sign()).with_x(turn.x))
 }
 
 /// How a joint of the left hand is turned in a fist, as axis times angle.

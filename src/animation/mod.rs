@@ -20,6 +20,7 @@ pub use animator::{Animator, Inputs};
 pub use channel::Channel;
 pub use clip::{Clip, REFERENCE_LEG};
 pub use graph::{Graph, GraphText};
+pub use hands::curled;
 pub use library::{ClipText, Library};
 pub use parameters::Builtin;
 pub use pose::Pose;

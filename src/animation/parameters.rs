@@ -2,6 +2,7 @@
 
 use strum::{Display, VariantArray};
 
+use crate::humanoid::Side;
 use crate::setting;
 
 /// The parameters that the program sets. They come first, in this order.
@@ -15,7 +16,15 @@ pub enum Builtin {
     Crouch,
     StickSpeed,
     Familiarity,
+    LeftGrip,
+    RightGrip,
+    LeftIndex,
+    RightIndex,
+    LeftThumb,
+    RightThumb,
     Moving,
+    LeftController,
+    RightController,
     Grounded,
     Kneeling,
     Sitting,
@@ -26,6 +35,11 @@ pub enum Builtin {
 }
 
 impl Builtin {
+    /// Given a left parameter, the one for `side`.
+    pub fn on(self, side: Side) -> Self {
+        Self::VARIANTS[self as usize + side as usize]
+    }
+
     pub(super) fn kind(self) -> Kind {
         match self as usize {
             index if index < Self::Moving as usize => Kind::Float,

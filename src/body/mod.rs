@@ -2,8 +2,10 @@
 
 mod arm;
 mod arm_swing;
+mod fingers;
 mod foot;
 mod foothold;
+mod grasp;
 mod heading;
 mod leg;
 mod legs;
@@ -16,6 +18,8 @@ mod wrist;
 
 use glam::Vec3;
 
+pub use fingers::Fingers;
+pub use grasp::close_fingers;
 pub use legs::{FeetSettings, Legs, Walk};
 pub use model::{BodyModel, Observation};
 pub use resting::Support;

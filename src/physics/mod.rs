@@ -1,11 +1,13 @@
 //! The Rapier world, and what is asked of it.
 
 mod shapes;
+mod springs;
 mod terrain;
 
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
 
 pub use shapes::{Solid, mesh_solid};
+pub use springs::Springs;
 pub use terrain::STEP_HEIGHT;
 
 use crate::math::Rigid;

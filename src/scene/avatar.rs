@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::face::Features;
 use crate::humanoid::{Description, Humanoid, Rig};
 use crate::import::Model;
 
@@ -19,6 +20,7 @@ pub struct Avatar {
     pub model: Arc<Model>,
     pub humanoid: Humanoid,
     pub rig: Rig,
+    pub features: Features,
 }
 
 #[derive(Default)]
@@ -60,6 +62,6 @@ impl Avatar {
     fn new(model: Arc<Model>, description: &Description) -> Result<Self> {
         ensure!(!model.captured, "it is motion with no body to show; play it as a character's `clip`");
         let humanoid = Humanoid::from_model(&model, description)?;
-        Ok(Self { rig: Rig::new(&model, &humanoid), humanoid, model })
+        Ok(Self { rig: Rig::new(&model, &humanoid), features: Features::new(&model, &humanoid), humanoid, model })
     }
 }

@@ -7,10 +7,12 @@ use glam::Vec3;
 use toml::Spanned;
 
 use super::avatar::{Avatar, Files};
+use super::gaze::Subjects;
 use super::shapes::linear;
 use super::text::{CharacterText, ClipChoice, Start};
 use crate::animation::{Clip, ClipText, Graph};
 use crate::document::Document;
+use crate::face::GazeSettings;
 use crate::humanoid::Proportions;
 use crate::math::{Rigid, rotation_from_degrees};
 
@@ -25,6 +27,7 @@ pub struct Role {
     pub place: Rigid,
     pub start: Start,
     pub act: Option<Act>,
+    pub gaze: GazeSettings,
 }
 
 /// A clip that a character plays.
@@ -42,6 +45,7 @@ pub struct Act {
 pub struct Casting<'a> {
     pub document: &'a Document,
     pub graph: &'a Graph,
+    pub subjects: &'a Subjects,
     pub files: &'a mut Files,
     pub clips: Vec<(ClipText, Arc<Clip>)>,
 }
@@ -71,6 +75,7 @@ impl Casting<'_> {
             tint: text.color.map_or(Vec3::ONE, linear),
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             start: text.start,
+            gaze: text.gaze.check(document, self.subjects, &avatar.features)?,
             avatar,
             act,
         })

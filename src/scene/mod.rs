@@ -2,6 +2,7 @@
 
 mod avatar;
 mod cast;
+mod gaze;
 mod object;
 mod shapes;
 mod text;
@@ -22,20 +23,30 @@ use crate::animation::{Graph, GraphText};
 use crate::body::FeetSettings;
 use crate::content::{Light, Mirror};
 use crate::document::Document;
+use crate::face::GazeSettings;
 use crate::humanoid::{Description, Proportions};
 use crate::import::Model;
 use crate::locomotion::LocomotionSettings;
 use crate::math::{Rigid, rotation_from_degrees};
 use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Source, TrackingSettings};
+use crate::voice::{Recording, VoiceSettings, VoiceSource};
 use avatar::Files;
-use text::{LightText, SceneText};
+use gaze::Subjects;
+use text::{LightText, SceneText, VoiceText};
 
 /// The scene that is used when none is given.
 pub const STUDIO: &str = include_str!("../../config/studio.toml");
 const MAX_CHARACTERS: usize = 2000;
 
 /// The usual sources of the default graph's parameters.
-const USUAL_BINDINGS: [(&str, &[&str]); 1] = [("wave", &["key_g"])];
+const USUAL_BINDINGS: [(&str, &[&str]); 6] = [
+    ("wave", &["key_g"]),
+    ("happy", &["key_1"]),
+    ("angry", &["key_2"]),
+    ("sad", &["key_3"]),
+    ("relaxed", &["key_4"]),
+    ("surprised", &["key_5"]),
+];
 
 /// A world, an avatar to wear in it, and every setting. Clones share the loaded files.
 #[derive(Clone, Debug)]
@@ -50,6 +61,9 @@ pub struct Scene {
     pub(crate) locomotion: LocomotionSettings,
     pub(crate) body: BodySettings,
     pub(crate) feet: FeetSettings,
+    pub(crate) gaze: GazeSettings,
+    pub(crate) subjects: Subjects,
+    pub(crate) voice: VoiceSettings,
     pub(crate) graph: Arc<Graph>,
     pub(crate) view: ViewSettings,
     pub(crate) spawn: Rigid,
@@ -106,7 +120,8 @@ impl Scene {
         };
         let objects =
             text.objects.iter().map(|entry| Object::new(entry, document, &mut files)).collect::<Result<_>>()?;
-        let roles = roles(document, &text, &graph, &mut files)?;
+        let subjects = Subjects::new(&text);
+        let roles = roles(document, &text, &graph, &subjects, &mut files)?;
         files.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let mirror = |text: &text::MirrorText| Mirror {
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
@@ -114,6 +129,8 @@ impl Scene {
         };
         Ok(Self {
             input: input(document, text.input, &graph)?,
+            gaze: text.gaze.check(document, &subjects, &avatar.features)?,
+            voice: voice(document, &text.voice)?,
             light: light(document, &text.light)?,
             floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(Vec3::new(0.62, 0.61, 0.59)))),
             spawn: Rigid::upright(text.spawn.position, text.spawn.yaw_degrees.to_radians()),
@@ -129,6 +146,7 @@ impl Scene {
             view: text.view,
             avatar,
             description,
+            subjects,
             objects,
             roles,
         })
@@ -167,7 +185,13 @@ fn input(document: &Document, mut input: InputSettings, graph: &Graph) -> Result
     Ok(input)
 }
 
-fn roles(document: &Document, text: &SceneText, graph: &Graph, files: &mut Files) -> Result<Vec<Role>> {
+fn roles(
+    document: &Document,
+    text: &SceneText,
+    graph: &Graph,
+    subjects: &Subjects,
+    files: &mut Files,
+) -> Result<Vec<Role>> {
     if let Some(extra) = text.characters.get(MAX_CHARACTERS) {
         return Err(document.mistake(extra.span(), format!("a scene may have at most {MAX_CHARACTERS} characters")));
     }
@@ -177,8 +201,24 @@ fn roles(document: &Document, text: &SceneText, graph: &Graph, files: &mut Files
     {
         return Err(document.mistake(again.span(), "another character has this name"));
     }
-    let mut casting = cast::Casting { document, graph, files, clips: Vec::new() };
-    text.characters.iter().map(|entry| casting.role(entry)).collect()
+    let mut casting = cast::Casting { document, graph, subjects, files, clips: Vec::new() };
+    let role = |(nth, entry)| {
+        let mut role = casting.role(entry)?;
+        // Twins must not blink together.
+        role.gaze.seed ^= (nth as u64 + 1) << 32;
+        Ok(role)
+    };
+    text.characters.iter().enumerate().map(role).collect()
+}
+
+fn voice(document: &Document, text: &VoiceText) -> Result<VoiceSettings> {
+    let source = match (&text.path, text.microphone) {
+        (Some(path), true) => return Err(document.mistake(path.span(), "choose either `path` or `microphone`")),
+        (Some(path), false) => VoiceSource::Recording(Arc::new(document.open(path, Recording::load)?)),
+        (None, true) => VoiceSource::Microphone,
+        (None, false) => VoiceSource::None,
+    };
+    Ok(VoiceSettings { source, silence_db: text.silence_db.unwrap_or(VoiceSettings::USUAL_SILENCE_DB) })
 }
 
 fn light(document: &Document, text: &LightText) -> Result<Light> {

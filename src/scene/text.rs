@@ -8,6 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use toml::Spanned;
 
+use super::gaze::GazeText;
 use crate::animation::{ClipText, GraphText};
 use crate::body::FeetSettings;
 use crate::humanoid::{Bone, Description, Limit, Proportions};
@@ -25,6 +26,8 @@ pub struct SceneText {
     pub locomotion: LocomotionSettings,
     pub body: BodySettings,
     pub feet: FeetSettings,
+    pub gaze: GazeText,
+    pub voice: VoiceText,
     pub graph: GraphText,
     pub view: ViewSettings,
     pub spawn: SpawnText,
@@ -96,6 +99,15 @@ pub enum BodySource {
 #[serde(default, deny_unknown_fields)]
 pub struct BodySettings {
     pub source: BodySource,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VoiceText {
+    pub microphone: bool,
+    pub path: Option<Spanned<String>>,
+    #[serde(deserialize_with = "setting::decibels")]
+    pub silence_db: Option<f32>,
 }
 
 /// What the window shows while a headset is worn.
@@ -244,6 +256,7 @@ pub struct CharacterText {
     #[serde(deserialize_with = "setting::degrees")]
     pub rotation_degrees: Vec3,
     pub start: Start,
+    pub gaze: GazeText,
     pub clip: Option<Spanned<ClipChoice>>,
     #[serde(deserialize_with = "setting::amount")]
     pub clip_start: f32,

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use crate::animation::{Animator, Builtin, Graph, REFERENCE_LEG};
 use crate::body::Walk;
 use crate::content::Instance;
+use crate::face::{self, Face, GazeSettings, Observed, Sights};
 use crate::ground::Ground;
 use crate::humanoid::{Bone, Figure, Posture, share_roll};
 use crate::math::Rigid;
+use crate::physics::Springs;
 use crate::scene::Avatar;
 
 pub struct Actor {
@@ -20,12 +22,29 @@ pub struct Actor {
     pub animated: Posture,
     /// The solved body.
     pub posture: Posture,
+    pub face: Face,
+    springs: Springs,
 }
 
 impl Actor {
     pub fn new(avatar: Arc<Avatar>, figure: Figure, graph: &Arc<Graph>, root: Rigid) -> Self {
         let animator = Animator::new(Arc::clone(graph));
-        Self { avatar, figure, animator, root, animated: Posture::default(), posture: Posture::default() }
+        let (face, springs) = (Face::new(&avatar.features, &GazeSettings::default()), springs(&avatar));
+        Self {
+            avatar,
+            figure,
+            animator,
+            root,
+            animated: Posture::default(),
+            posture: Posture::default(),
+            face,
+            springs,
+        }
+    }
+
+    /// Starts the face and springs afresh, as a new avatar needs.
+    pub fn enliven(&mut self, gaze: &GazeSettings) {
+        (self.face, self.springs) = (Face::new(&self.avatar.features, gaze), springs(&self.avatar));
     }
 
     /// Tells the graph how the body travels. `velocity` is in the world.
@@ -50,14 +69,31 @@ impl Actor {
         (Walk { figure, pose: animator.pose(), animated, root: *root, ground, lock }, posture)
     }
 
+    pub fn step_face(&mut self, sights: &Sights, observed: Observed, dt: f32) {
+        let Self { avatar, figure, animator, posture, face, .. } = self;
+        face.step(
+            face::Body { features: &avatar.features, figure, pose: animator.pose(), posture },
+            sights,
+            observed,
+            dt,
+        );
+    }
+
     /// The last step of a frame: puts the solved body onto the file's own nodes.
-    pub fn show(&mut self, instance: &mut Instance) {
-        let Avatar { model, humanoid, rig } = &*self.avatar;
+    pub fn show(&mut self, instance: &mut Instance, dt: f32) {
+        let Avatar { model, humanoid, rig, features } = &*self.avatar;
         share_roll(&self.figure, &mut self.posture);
         rig.apply(model, humanoid, &self.figure, &self.posture, &mut instance.nodes);
+        self.springs.step(model, &mut instance.nodes, dt);
+        self.face.show(features, instance);
     }
 
     pub fn bone(&self, bone: Bone) -> Option<Rigid> {
         self.figure.present[bone].then(|| self.posture.get(bone))
     }
+}
+
+fn springs(Avatar { model, humanoid, .. }: &Avatar) -> Springs {
+    let is_bone = |node: usize| humanoid.node(humanoid.owner(node)) == Some(node);
+    Springs::new(model, humanoid.node(Bone::Hips).unwrap_or_default(), is_bone)
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::actor::Actor;
-use crate::animation::{Builtin, REFERENCE_LEG};
+use crate::animation::{Builtin, Channel, REFERENCE_LEG};
 use crate::body::Legs;
 use crate::content::Instance;
+use crate::face::Target;
 use crate::humanoid::Figure;
 use crate::locomotion::Footing;
 use crate::math::{Rigid, Spring, facing, yaw_of};
@@ -30,7 +31,7 @@ pub struct Character {
 impl Character {
     pub fn new(role: &Role, scene: &Scene) -> (Self, Instance) {
         let figure = Figure::new(&role.avatar.humanoid, &role.proportions, role.scale);
-        let character = Self {
+        let mut character = Self {
             name: role.name.clone(),
             actor: Actor::new(Arc::clone(&role.avatar), figure, &scene.graph, role.place),
             act: role.act.clone(),
@@ -41,6 +42,7 @@ impl Character {
             floor: Spring::at(role.place.position.y),
             dip: Spring::at(0.0),
         };
+        character.actor.enliven(&role.gaze);
         (character, Instance { tint: role.tint, ..Instance::new(Arc::clone(&role.avatar.model)) })
     }
 
@@ -71,6 +73,14 @@ impl Character {
         posture.clone_from(walk.animated);
         posture.shift(Vec3::Y * self.dip.follow(dip, 0.06, dt));
         self.legs.solve(&walk, posture, dt);
+        self.turn_head(dt);
+    }
+
+    /// A clip keeps its own head, unless the character is told where to look.
+    fn turn_head(&mut self, dt: f32) {
+        let Actor { figure, animator, posture, face, .. } = &mut self.actor;
+        let free = self.act.is_none() || face.target != Target::Free;
+        face.turn_head(figure, posture, animator.pose()[Channel::Look] * f32::from(free), dt);
     }
 
     /// Plays the character's own clip. Returns the velocity, in its own space, and the turn rate that go with it.

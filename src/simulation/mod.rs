@@ -1,10 +1,12 @@
 //! The stages in order. There is no GPU, clock or I/O here, so the same frames always give the same result.
 
 mod actor;
+mod attention;
 mod bindings;
 mod character;
 mod drawings;
 mod estimate;
+mod hands;
 mod scenery;
 mod senses;
 mod wearer;
@@ -14,15 +16,18 @@ use std::sync::Arc;
 use glam::Affine3A;
 use rayon::prelude::*;
 
+pub use attention::GazeTarget;
 pub use drawings::Overlays;
 
 use crate::content::{Content, Instance};
+use crate::face::{GazeSettings, Sights};
 use crate::humanoid::Bone;
 use crate::math::{Rigid, level};
 use crate::physics::Physics;
 use crate::scene::Scene;
 use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
 use character::Character;
+use hands::Hands;
 use scenery::Scenery;
 use senses::Senses;
 use wearer::Wearer;
@@ -39,6 +44,8 @@ pub struct Simulation {
     scene: Scene,
     physics: Physics,
     wearer: Wearer,
+    hands: Hands,
+    sights: Sights,
     scenery: Vec<Scenery>,
     characters: Vec<Character>,
     content: Content,
@@ -53,7 +60,9 @@ impl Simulation {
     pub fn new(scene: &Scene) -> Self {
         let fixed = scene.objects.iter().filter(|object| !object.dynamic);
         let physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
-        let wearer = Wearer::new(scene);
+        let mut wearer = Wearer::new(scene);
+        wearer.actor.enliven(&scene.gaze);
+        let (hands, sights) = (Hands::default(), Sights { interests: Vec::new(), mirrors: scene.mirrors.clone() });
         let (scenery, objects): (Vec<_>, Vec<_>) = scene.objects.iter().map(Scenery::new).unzip();
         let (characters, people): (Vec<_>, Vec<_>) = scene.roles.iter().map(|role| Character::new(role, scene)).unzip();
         let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.floor)) };
@@ -61,9 +70,20 @@ impl Simulation {
         let content =
             Content { instances, mirrors: scene.mirrors.clone(), light: scene.light.clone(), ..Content::default() };
         let (scene, overlays) = (scene.clone(), Overlays::default());
-        let mut simulation =
-            Self { scene, physics, wearer, scenery, characters, content, last_time: None, seconds: 0.0, overlays };
-        simulation.advance(&TrackingFrame::default(), 0.0);
+        let mut simulation = Self {
+            scene,
+            physics,
+            wearer,
+            hands,
+            sights,
+            scenery,
+            characters,
+            content,
+            last_time: None,
+            seconds: 0.0,
+            overlays,
+        };
+        simulation.advance(TrackingFrame::default(), 0.0);
         simulation
     }
 
@@ -73,21 +93,24 @@ impl Simulation {
         let gap =
             time.zip(std::mem::replace(&mut self.last_time, time)).map_or(0.0, |(now, last)| (now - last).max(0.0));
         self.seconds += gap;
-        self.advance(&frame.sanitised(), (gap as f32).min(LONGEST_STEP));
+        self.advance(frame.sanitised(), (gap as f32).min(LONGEST_STEP));
     }
 
-    fn advance(&mut self, frame: &TrackingFrame, dt: f32) {
-        let Self { scene, physics, wearer, characters, .. } = self;
-        wearer.step(scene, frame, physics, dt);
+    fn advance(&mut self, mut frame: TrackingFrame, dt: f32) {
+        let Self { scene, physics, wearer, hands, characters, .. } = self;
+        hands.sense(&scene.tracking, &mut frame, &mut wearer.actor, dt);
+        wearer.step(scene, &frame, physics, dt);
+        hands.pose(&mut wearer.actor);
         characters.par_iter_mut().for_each(|character| character.step(physics, dt));
-        self.show();
+        self.step_faces(&frame, dt);
+        self.show(dt);
     }
 
-    fn show(&mut self) {
+    fn show(&mut self, dt: f32) {
         let (own, rest) = self.content.instances.split_at_mut(FIRST_OBJECT);
         let (objects, people) = rest.split_at_mut(self.scenery.len());
-        self.wearer.actor.show(&mut own[WEARER]);
-        self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance));
+        self.wearer.actor.show(&mut own[WEARER], dt);
+        self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance, dt));
         for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.objects).zip(objects) {
             if !object.animations.is_empty() {
                 scenery.show(object, object.place, self.seconds, instance);
@@ -115,6 +138,8 @@ impl Simulation {
     pub fn change_avatar(&mut self, scene: &Scene) {
         (self.scene.avatar, self.scene.proportions) = (Arc::clone(&scene.avatar), scene.proportions.clone());
         self.wearer.change_avatar(&self.scene);
+        let target = self.wearer.actor.face.target;
+        self.wearer.actor.enliven(&GazeSettings { target, ..self.scene.gaze.clone() });
         self.content.instances[WEARER] = self.wearer.instance();
     }
 

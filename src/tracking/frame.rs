@@ -4,7 +4,7 @@ use glam::{Quat, Vec2, Vec3};
 use strum::{Display, EnumCount, EnumString, VariantArray};
 
 use super::Keys;
-use crate::math::Rigid;
+use crate::math::{Rigid, smoothstep};
 
 /// Every input and command of one frame. Poses are in tracking space, and `None` where the device is not tracked.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -96,7 +96,24 @@ pub struct Hand {
     pub(crate) joints: Option<[Rigid; HAND_JOINTS]>,
 }
 
+impl Hand {
+    /// How firmly the hand grabs, from 0 to 1: a controller's squeeze, or else a pinch or fist of its tracked joints.
+    pub fn grasp(&self) -> f32 {
+        let Some(joints) = self.joints.as_ref().filter(|_| self.grip.is_none()) else { return self.squeeze };
+        let [thumb, index, others @ ..] = [0, 1, 2, 3, 4].map(|finger| finger_joints(joints, finger));
+        // A finger's reach over its length is 1 when it is straight, and under a half in a fist.
+        let reach = |[a, b, c, tip]: [Vec3; 4]| a.distance(tip) / (a.distance(b) + b.distance(c) + c.distance(tip));
+        let fist = smoothstep(0.85, 0.55, others.into_iter().map(reach).sum::<f32>() / 3.0);
+        smoothstep(0.045, 0.015, thumb[3].distance(index[3])).max(fist)
+    }
+}
+
 pub const HAND_JOINTS: usize = 26;
+
+/// Where the three bones of finger 0 (the thumb) to 4 start, and then its tip.
+pub fn finger_joints(joints: &[Rigid; HAND_JOINTS], finger: usize) -> [Vec3; 4] {
+    std::array::from_fn(|joint| joints[2 + 5 * finger + joint].position)
+}
 
 /// The kind of controller in a hand, which says where the wrist is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]

@@ -12,7 +12,7 @@ mod writer;
 
 pub use calibration::Calibration;
 pub use calibrator::{CalibrationSettings, Calibrator, Fit, FitMode, Measures};
-pub use frame::{Controller, HAND_JOINTS, Hand, Tracker, TrackingFrame};
+pub use frame::{Controller, HAND_JOINTS, Hand, Tracker, TrackingFrame, finger_joints};
 pub use input::{Action, Actions, InputSettings, Source};
 pub use keys::Keys;
 pub use offsets::{TURN_AROUND, TrackingSettings};

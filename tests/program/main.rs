@@ -3,11 +3,14 @@
 mod arms;
 mod commands;
 mod desktop;
+mod face;
 mod headset;
 mod motion;
 mod pictures;
 mod rigs;
 mod samples;
+mod springs;
 mod support;
 mod trunk;
+mod voice;
 mod walking;

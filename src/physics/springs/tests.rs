@@ -1,0 +1,1 @@
+//! Springs on small made-up rigs.
