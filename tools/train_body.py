@@ -17,10 +17,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "assets" / "body-model.bin")
-    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--steps", type=int, default=12000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--hold-out", nargs="+", default=[], metavar="PERFORMER", help="score these, not train on them")
     args = parser.parse_args()
+    if args.steps < 1:
+        parser.error("--steps must be at least 1")
     if not args.out.parent.is_dir():
         parser.error(f"there is no folder {args.out.parent}")
 
@@ -42,8 +44,7 @@ def main() -> None:
     library = Library(used + seated.make(used, SEATED_CLIPS, random), random)
     examples = familiarity.fit(library)
     network = Network()
-    training.train(network, library, args.steps)
-    export.write(network, examples, args.out)
+    training.train(network, library, args.steps, lambda: export.write(network, examples, args.out))
     print(f"{args.out}: {args.out.stat().st_size} bytes. Errors on the {'held-out' if held else 'training'} clips:")
     evaluation.report(network, held or used)
 

@@ -1,7 +1,7 @@
 """Truncated back-propagation through many episodes at once."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +20,7 @@ ROWS, TICKS = 64, 32
 PIECES = (1, 2, 4, 8)
 # Consecutive steps take turns among this many sets of episodes, so that they do not see the same ones.
 SETS = 4
-RATE, DECAY = 0.004, 0.08
+RATE, DECAY = 0.004, 0.12
 
 
 def _lane(library: Library, among: Indices, rows: int, pieces: int) -> Iterator[Batch]:
@@ -55,7 +55,8 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def train(network: Network, library: Library, steps: int) -> None:
+def train(network: Network, library: Library, steps: int, save: Callable[[], None]) -> None:
+    """Calls `save` at each tenth of the way, so that an interrupted run leaves something."""
     weights, biases = (list(tensors) for tensors in zip(*network.layers(), strict=True))
     inner = {weight: torch.zeros_like(weight) for weight in weights[:-1]}
     adam = torch.optim.Adam([weights[-1], *biases], betas=(0.9, 0.99))
@@ -82,6 +83,7 @@ def train(network: Network, library: Library, steps: int) -> None:
                 weight -= RATE * pace * (change + DECAY * weight)
                 weight.grad = None
 
-        if (step + 1) % max(steps // 10, 1) == 0:
+        if (step + 1) % max(steps // 10, 1) == 0 or step + 1 == steps:
             print(f"step {step + 1}: loss {np.mean(losses):.4f}, {time.process_time():.0f} s of CPU", flush=True)
             losses.clear()
+            save()
