@@ -75,6 +75,11 @@ impl Features {
         features
     }
 
+    /// Within about 3 cm, 5° and 8 cm/s.
+    pub fn is_near(&self, other: &Self) -> bool {
+        self.values().iter().zip(other.values()).all(|(own, other)| (own - other).abs() < 0.08)
+    }
+
     pub fn values(&self) -> &[f32] {
         bytemuck::cast_slice(std::slice::from_ref(self))
     }

@@ -27,6 +27,8 @@ use pose::{Handover, Pose};
 const TICK: f64 = 0.05;
 /// After a longer gap between frames, in seconds, what went before says nothing about the pose.
 const LONGEST_STEP: f32 = 0.5;
+/// The memory rests once the input has been still for this many seconds. Left to run, it would slowly widen the stance.
+const SETTLING: f64 = 3.0;
 const FAMILIARITY_HALF_LIFE: f32 = 0.25;
 
 /// What is tracked, in metres, with the floor at y = 0. Rotations are the identity in a T-pose facing +Z.
@@ -60,6 +62,8 @@ pub struct BodyModel {
     time: f64,
     last_tick: f64,
     memory: Memory,
+    /// The tick at which the input last changed, and what it became.
+    still_since: Option<(f64, Features)>,
     handover: Handover,
     /// The familiarity at the last tick, which `familiarity` follows.
     likeness: f32,
@@ -80,6 +84,7 @@ impl BodyModel {
             time: 0.0,
             last_tick: 0.0,
             memory: Memory::default(),
+            still_since: None,
             handover: Handover::default(),
             likeness: 1.0,
             familiarity: Spring::at(1.0),
@@ -121,6 +126,7 @@ impl BodyModel {
         self.history.restart(now);
         let features = Features::new(figure, &now, &now);
         self.memory = self.network.first_memory(&self.network.encode(&features));
+        self.still_since = None;
         self.handover = Handover::default();
         self.likeness = self.network.examples.likeness(&features);
         self.familiarity = Spring::at(self.likeness);
@@ -135,7 +141,13 @@ impl BodyModel {
             let before = self.history.at(self.last_tick);
             self.last_tick += TICK;
             let features = Features::new(figure, &self.history.at(self.last_tick), &before);
-            self.network.tick(&mut self.memory, &self.network.encode(&features));
+            self.still_since.take_if(|(_, held)| !features.is_near(held));
+            let (since, _) = self.still_since.get_or_insert((self.last_tick, features));
+            if self.last_tick - *since < SETTLING {
+                self.network.tick(&mut self.memory, &self.network.encode(&features));
+            } else {
+                self.memory.hold();
+            }
             self.likeness = self.network.examples.likeness(&features);
         }
         now

@@ -30,6 +30,12 @@ impl Default for Memory {
 }
 
 impl Memory {
+    /// A tick that changes nothing.
+    pub fn hold(&mut self) {
+        let [_, middle, newest] = self.0;
+        self.0 = [middle, newest, newest];
+    }
+
     /// The state `share` of a tick after the last one, on a quadratic spline so that velocities do not jump at ticks.
     pub fn recall(&self, share: f32) -> State {
         let [oldest, middle, newest] = &self.0;

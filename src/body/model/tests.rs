@@ -162,7 +162,7 @@ fn ten_minutes_of_standing_stay_still() {
     let frames = play(&figure(1.0), steady(600, 24), trembling);
     let settled = &frames[5 * 24..];
     let drift = settled.iter().map(|frame| gap(frame, &settled[0])).fold(0.0, f32::max);
-    assert!(drift < 0.015, "{drift}");
+    assert!(drift < 0.005, "{drift}");
 }
 
 #[test]
