@@ -107,6 +107,10 @@ impl Animator {
         }
     }
 
+    pub fn holds(&self, parameter: Builtin) -> bool {
+        self.values[parameter as usize] >= 0.5
+    }
+
     pub fn pose(&self) -> &Pose {
         &self.pose
     }

@@ -30,6 +30,9 @@ pub enum Builtin {
     Sitting,
     Lying,
     Performing,
+    Limp,
+    /// The graph sets this one, for the program to read.
+    Rising,
     GetUpFront,
     GetUpBack,
 }

@@ -42,7 +42,8 @@ impl Arm {
         let [upper, _, hand] = limb.bones();
         let posed = (posture.positions[hand] - posture.positions[upper]).normalize_or(limb.axis());
         let posed = [posed, posed.cross(posture.rotations[upper] * limb.axis().cross(limb.bend()))];
-        turn_clavicle(figure, posture, side, wrist.position, trust);
+        let torso = Torso::new(figure, posture);
+        turn_clavicle(figure, posture, &reach, &torso);
 
         let span = Span::of(figure, limb, posture.positions[upper], wrist.position, 0.03);
         let carried = |[from, pole]: [Vec3; 2]| span.across(arc(from, span.direction) * pole);
@@ -54,7 +55,6 @@ impl Arm {
         let pull = (eased * 4.0 + in_line * 4.0) * (1.0 - trust)
             + carried(posed) * 9.0 * trust
             + last.unwrap_or_default() * 1.5;
-        let torso = Torso::new(figure, posture);
         let best = choose_pole(&span, pull, |elbow| torso.depth(elbow).max((floor - elbow.y) / torso.width + 0.3));
         let pole = last.map_or(best, |last| {
             let angle = last.cross(best).dot(span.direction).atan2(last.dot(best)) * approach(0.012, dt);
@@ -76,7 +76,9 @@ impl Arm {
 }
 
 /// The clavicle rises with a raised hand, comes forward with one held out, and turns towards one that is out of reach.
-fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3, trust: f32) {
+/// It also carries an arm that is too straight to bend round the torso out past it.
+fn turn_clavicle(figure: &Figure, posture: &mut Posture, reach: &Reach, torso: &Torso) {
+    let (side, wrist, trust) = (reach.side, reach.wrist.position, reach.trust);
     let (limb, clavicle) = (Limb::Arm(side), Bone::LeftShoulder.on(side));
     let (upper, arm, chest) = (limb.bones()[0], figure.length(limb), posture.rotations[Bone::UpperChest]);
     if !figure.present[clavicle] {
@@ -95,8 +97,12 @@ fn turn_clavicle(figure: &Figure, posture: &mut Posture, side: Side, wrist: Vec3
         let lever = Quat::from_scaled_axis(turn) * bone;
         let gap = wrist - root - lever;
         let short = soft_positive(gap.length() - 1.02 * arm, 0.02 * arm).min(lever.length() / 2.0);
-        turn = (turn + lever.cross(gap.normalize_or_zero()) * short / lever.length_squared().max(1e-6))
-            .clamp_length_max(FURTHEST_SHRUG);
+        let outwards = torso.outwards(wrist - gap / 2.0);
+        let bend = (arm * arm - gap.length_squared()).max(0.01 * arm * arm).sqrt() / 2.0;
+        let inside =
+            soft_positive(torso.width - outwards.length() - 0.7 * bend, 0.1 * torso.width).min(lever.length() / 4.0);
+        let pull = gap.normalize_or_zero() * short + outwards.normalize_or_zero() * inside;
+        turn = (turn + lever.cross(pull) / lever.length_squared().max(1e-6)).clamp_length_max(FURTHEST_SHRUG);
     }
     let turned = chest * figure.limits[clavicle].clamp(chest.conjugate() * Quat::from_scaled_axis(turn) * rotation);
     posture.rotations[clavicle] = turned;
@@ -133,8 +139,13 @@ impl Torso {
 
     /// From 0 at the surface to 1 in the middle.
     fn depth(&self, point: Vec3) -> f32 {
+        1.0 - self.outwards(point).length() / self.width
+    }
+
+    /// From the middle to `point`.
+    fn outwards(&self, point: Vec3) -> Vec3 {
         let [hips, neck] = self.ends;
         let along = ((point - hips).dot(neck - hips) / hips.distance_squared(neck).max(1e-6)).clamp(0.0, 0.9);
-        1.0 - point.distance(hips.lerp(neck, along)) / self.width
+        point - hips.lerp(neck, along)
     }
 }

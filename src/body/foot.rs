@@ -163,8 +163,9 @@ impl Foot {
             yaw += wrap(animated.yaw - yaw) * catch_up;
             if let Some((other, outwards)) = stride.apart {
                 let room = |place: Vec3| (place - other).dot(outwards);
-                // It may not close in further, and eases out if it is too near already.
-                let least = (room(self.pose.place) + leg * dt * freedom).min(0.0);
+                // It brakes as it closes in, and eases out if it is too near already.
+                let now = room(self.pose.place);
+                let least = now - now * approach(0.025, if now > 0.0 { dt } else { dt * freedom });
                 place += outwards * (least - room(place)).max(0.0);
             }
         }

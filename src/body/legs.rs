@@ -118,8 +118,8 @@ impl Legs {
         }
     }
 
-    /// Moves the feet over the ground.
-    pub fn plant(&mut self, walk: &Walk, dt: f32) {
+    /// Moves the feet over the ground. With `patience`, from 0 to 1, they are slower to step of their own accord.
+    pub fn plant(&mut self, walk: &Walk, patience: f32, dt: f32) {
         let (figure, floor, leg_length) = (walk.figure, walk.root.position.y, walk.figure.leg_length());
         let left = walk.root.rotation * Vec3::X;
         let animated = Side::BOTH.map(|side| {
@@ -130,7 +130,7 @@ impl Legs {
             pose
         });
         let probes = [0, 1].map(|index| {
-            let under = self.feet.map_or(floor, |feet| feet[index].height.clamp(floor, floor + 0.35 * leg_length));
+            let under = self.feet.map_or(floor, |feet| feet[index].height.clamp(floor, floor + 0.6 * leg_length));
             self.ray_tops[index] = under + self.settings[index].ray_offset;
             Probe {
                 ground: walk.ground,
@@ -145,8 +145,10 @@ impl Legs {
         let stepping = walk.pose[Channel::Stepping];
         let strains = [0, 1].map(|index| feet[index].strain(&animated[index], leg_length));
         let [at_rest, in_clips, in_model] = RESTLESS;
-        let limit =
-            at_rest.lerp(in_clips, smoothstep(0.2, 0.6, stepping)).lerp(in_model, walk.pose[Channel::LegsModelled]);
+        let limit = at_rest
+            .lerp(in_clips, smoothstep(0.2, 0.6, stepping))
+            .lerp(in_model, walk.pose[Channel::LegsModelled])
+            .lerp(0.4, patience);
         let worse = usize::from(strains[1] > strains[0]);
         for index in [worse, 1 - worse] {
             // A foot waits its turn, unless it is being left far behind.

@@ -11,6 +11,7 @@ mod leg;
 mod legs;
 mod model;
 mod resting;
+mod rising;
 mod stance;
 mod trunk;
 mod two_bone;
@@ -23,6 +24,7 @@ pub use grasp::close_fingers;
 pub use legs::{FeetSettings, Legs, Walk};
 pub use model::{BodyModel, Observation};
 pub use resting::Support;
+pub use rising::{Rising, is_face_up};
 pub use stance::{Balance, Stance};
 pub use wrist::Holding;
 
@@ -41,6 +43,8 @@ pub struct Targets {
     pub twist: f32,
     /// Of the head, from standing.
     pub drop: f32,
+    /// How sure it is that the wearer only leans, from 0 to 1.
+    pub leaning: f32,
     pub support: Support,
 }
 
@@ -102,7 +106,7 @@ impl Body {
             self.solve_arm(walk, posture, side, targets.wrists[side as usize], dt);
         }
         self.legs.track(walk, targets.feet, dt);
-        self.legs.plant(walk, dt);
+        self.legs.plant(walk, targets.leaning, dt);
         self.legs.solve(walk, posture, dt);
 
         let from_world = root.inverse();

@@ -26,6 +26,9 @@ pub struct Stance {
     pub resting: Resting,
     pub walking: bool,
     pub arm_swing: ArmSwing,
+    /// How sure it is that the wearer is only leaning, and that they are not moving at all but for a turn of the head.
+    pub leaning: f32,
+    pub still: f32,
     /// Of the body through the room; zero while it only leans.
     pub velocity: Spring<Vec3>,
     /// How far the head is below its recent standing height.
@@ -53,6 +56,8 @@ impl Stance {
             head,
             head_velocities: [Vec3::ZERO; 2],
             tall: 0.0,
+            leaning: 0.0,
+            still: 1.0,
             descent: [0.0; 2],
             arm_swing: ArmSwing::default(),
             slow_for: 0.0,
@@ -128,6 +133,11 @@ impl Stance {
             _ => self.position += root.rotation * level(balance.hips_shift) * approach(0.15, dt),
         }
         self.walking &= self.resting.support == Support::Feet;
+        if self.walking || self.resting.support != Support::Feet {
+            self.leaning = (self.leaning - 6.0 * dt).max(0.0);
+        }
+        let motion = least_between(self.head_velocities).length() / standing + 0.1 * self.heading.feet.velocity.abs();
+        self.still = smoothstep(0.09, 0.04, motion).min(self.still + 1.5 * dt);
         let reach = level(head.position - self.position);
         self.position += reach - reach.clamp_length_max(0.6 * standing);
         self.velocity.follow(head_velocity * f32::from(self.walking), 0.05, dt);
@@ -152,6 +162,8 @@ impl Stance {
         } else {
             // No one stays off balance for long.
             let tipped = smoothstep(0.0, 0.4, (self.head.rotation * Vec3::Y).dot(lean.normalize_or_zero()));
+            let leaning = smoothstep(0.25, 0.6, tipped) * smoothstep(0.04 * trunk, 0.1 * trunk, lean.length());
+            self.leaning = leaning.max(self.leaning - dt);
             let held = explained * (0.6 + 0.4 * tipped) + 0.03 * trunk;
             self.position += (lean - lean.clamp_length_max(held)) * approach(0.6, dt);
         }

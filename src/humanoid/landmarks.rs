@@ -11,7 +11,7 @@ const TYPICAL_EYES: f32 = 1.65;
 /// Fills in `joints` and `soles`, and brings the humanoid onto the floor and into metres.
 pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     let mut skin: PerBone<Vec<Vec3>> = PerBone::default();
-    model.visit_vertices(&humanoid.tpose, |vertex, node| skin[humanoid.owners[node]].push(vertex));
+    humanoid.visit_skin(model, |vertex, bone| skin[bone].push(vertex));
     let known = PerBone::from_fn(|bone| humanoid.nodes[bone].map(|node| Vec3::from(humanoid.tpose[node].translation)));
     let mut joints = PerBone::from_fn(|bone| known[bone].unwrap_or_default());
     let (hips, head) = (joints[Bone::Hips], joints[Bone::Head]);

@@ -132,6 +132,11 @@ impl Humanoid {
         self.joints[Bone::LeftEye].midpoint(self.joints[Bone::RightEye]).y
     }
 
+    /// Calls `visit` with each vertex in the T-pose, and the bone that moves it most.
+    pub(crate) fn visit_skin(&self, model: &Model, mut visit: impl FnMut(Vec3, Bone)) {
+        model.visit_vertices(&self.tpose, |vertex, node| visit(vertex, self.owners[node]));
+    }
+
     /// The bone that carries `node`.
     pub(crate) fn owner(&self, node: usize) -> Bone {
         self.owners[node]

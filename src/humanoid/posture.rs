@@ -39,6 +39,12 @@ impl Posture {
         Bone::all().for_each(|bone| self.set(bone, by * self.get(bone)));
     }
 
+    /// Moves each bone, in its parent, towards where `other` has it.
+    pub fn blend(&mut self, other: &Self, amount: f32) {
+        let locals = PerBone::from_fn(|bone| self.local(bone).lerp(other.local(bone), amount));
+        Bone::all().for_each(|bone| self.attach(bone, locals[bone]));
+    }
+
     pub fn shift(&mut self, by: Vec3) {
         Bone::all().for_each(|bone| self.positions[bone] += by);
     }

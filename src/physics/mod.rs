@@ -1,11 +1,21 @@
 //! The Rapier world, and what is asked of it.
 
+mod bodies;
+mod bumper;
+mod grip;
+mod pusher;
+mod ragdoll;
 mod shapes;
 mod springs;
 mod terrain;
 
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
 
+pub use bodies::BodyId;
+pub use bumper::{Blow, Bumper};
+pub use grip::Grip;
+pub use pusher::Pusher;
+pub use ragdoll::{Girth, Launch, Ragdoll};
 pub use shapes::{Solid, mesh_solid};
 pub use springs::Springs;
 pub use terrain::STEP_HEIGHT;
@@ -14,19 +24,26 @@ use crate::math::Rigid;
 
 pub struct Physics {
     world: PhysicsWorld,
+    /// By each body's index.
+    before: Vec<bodies::Before>,
+    /// Seconds that have passed since the last step.
+    owed: f32,
+    /// How many have been made.
+    ragdolls: u32,
 }
 
 impl Physics {
     /// An unbounded floor at y = 0, and things that never move.
     pub fn new<'a>(fixed: impl Iterator<Item = (&'a Solid, Rigid)>) -> Self {
         let mut world = PhysicsWorld::new();
+        world.integration_parameters.dt = bodies::STEP;
         world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(glam::Vec3::Y)), None);
         for (solid, place) in fixed {
             world.insert_collider(ColliderBuilder::new(solid.0.clone()).position(pose(place)), None);
         }
         // Queries see only the colliders that have been through collision detection.
         world.detect_collisions(&(), &());
-        Self { world }
+        Self { world, before: Vec::new(), owed: 0.0, ragdolls: 0 }
     }
 }
 

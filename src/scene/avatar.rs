@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::face::Features;
 use crate::humanoid::{Description, Humanoid, Rig};
 use crate::import::Model;
+use crate::physics::Girth;
 
 static BUILT_IN: LazyLock<Arc<Model>> = LazyLock::new(|| {
     Arc::new(Model::parse(include_bytes!("../../assets/android.glb"), None).expect("the embedded avatar is valid"))
@@ -20,6 +21,7 @@ pub struct Avatar {
     pub model: Arc<Model>,
     pub humanoid: Humanoid,
     pub rig: Rig,
+    pub girth: Girth,
     pub features: Features,
 }
 
@@ -62,6 +64,12 @@ impl Avatar {
     fn new(model: Arc<Model>, description: &Description) -> Result<Self> {
         ensure!(!model.captured, "it is motion with no body to show; play it as a character's `clip`");
         let humanoid = Humanoid::from_model(&model, description)?;
-        Ok(Self { rig: Rig::new(&model, &humanoid), features: Features::new(&model, &humanoid), humanoid, model })
+        Ok(Self {
+            rig: Rig::new(&model, &humanoid),
+            girth: Girth::new(&model, &humanoid),
+            features: Features::new(&model, &humanoid),
+            humanoid,
+            model,
+        })
     }
 }

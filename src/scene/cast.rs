@@ -26,6 +26,7 @@ pub struct Role {
     pub tint: Vec3,
     pub place: Rigid,
     pub start: Start,
+    pub wander: bool,
     pub act: Option<Act>,
     pub gaze: GazeSettings,
 }
@@ -75,6 +76,7 @@ impl Casting<'_> {
             tint: text.color.map_or(Vec3::ONE, linear),
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             start: text.start,
+            wander: text.wander,
             gaze: text.gaze.check(document, self.subjects, &avatar.features)?,
             avatar,
             act,

@@ -2,6 +2,7 @@
 
 mod avatar;
 mod cast;
+mod drops;
 mod gaze;
 mod object;
 mod shapes;
@@ -72,6 +73,8 @@ pub struct Scene {
     pub(crate) mirrors: Vec<Mirror>,
     pub(crate) objects: Vec<Object>,
     pub(crate) roles: Vec<Role>,
+    pub(crate) ragdoll: drops::RagdollSettings,
+    pub(crate) drops: Option<drops::Drops>,
 }
 
 impl Scene {
@@ -121,7 +124,13 @@ impl Scene {
         let objects =
             text.objects.iter().map(|entry| Object::new(entry, document, &mut files)).collect::<Result<_>>()?;
         let subjects = Subjects::new(&text);
-        let roles = roles(document, &text, &graph, &subjects, &mut files)?;
+        let mut casting =
+            cast::Casting { document, graph: &graph, subjects: &subjects, files: &mut files, clips: Vec::new() };
+        let roles = roles(&text, &mut casting)?;
+        let drops = text.drops.as_ref().map(|drops| drops.check(&mut casting)).transpose()?;
+        if text.calibration.seated && text.avatar.fit == FitMode::None {
+            tracing::warn!("`seated` does nothing while `fit` is \"none\"");
+        }
         files.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let mirror = |text: &text::MirrorText| Mirror {
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
@@ -149,6 +158,8 @@ impl Scene {
             subjects,
             objects,
             roles,
+            drops,
+            ragdoll: text.ragdoll,
         })
     }
 }
@@ -185,13 +196,8 @@ fn input(document: &Document, mut input: InputSettings, graph: &Graph) -> Result
     Ok(input)
 }
 
-fn roles(
-    document: &Document,
-    text: &SceneText,
-    graph: &Graph,
-    subjects: &Subjects,
-    files: &mut Files,
-) -> Result<Vec<Role>> {
+fn roles(text: &SceneText, casting: &mut cast::Casting) -> Result<Vec<Role>> {
+    let document = casting.document;
     if let Some(extra) = text.characters.get(MAX_CHARACTERS) {
         return Err(document.mistake(extra.span(), format!("a scene may have at most {MAX_CHARACTERS} characters")));
     }
@@ -201,7 +207,7 @@ fn roles(
     {
         return Err(document.mistake(again.span(), "another character has this name"));
     }
-    let mut casting = cast::Casting { document, graph, subjects, files, clips: Vec::new() };
+
     let role = |(nth, entry)| {
         let mut role = casting.role(entry)?;
         // Twins must not blink together.

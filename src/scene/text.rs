@@ -8,6 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use toml::Spanned;
 
+use super::drops::{DropsText, RagdollSettings};
 use super::gaze::GazeText;
 use crate::animation::{ClipText, GraphText};
 use crate::body::FeetSettings;
@@ -30,6 +31,8 @@ pub struct SceneText {
     pub voice: VoiceText,
     pub graph: GraphText,
     pub view: ViewSettings,
+    pub ragdoll: RagdollSettings,
+    pub drops: Option<DropsText>,
     pub spawn: SpawnText,
     pub light: LightText,
     pub floor: FloorText,
@@ -263,6 +266,7 @@ pub struct CharacterText {
     #[serde(deserialize_with = "setting::signed")]
     pub clip_speed: Option<f32>,
     pub in_place: bool,
+    pub wander: bool,
     #[serde(deserialize_with = "setting::degrees")]
     pub turn_degrees_per_second: f32,
 }

@@ -81,7 +81,7 @@ impl Actor {
 
     /// The last step of a frame: puts the solved body onto the file's own nodes.
     pub fn show(&mut self, instance: &mut Instance, dt: f32) {
-        let Avatar { model, humanoid, rig, features } = &*self.avatar;
+        let Avatar { model, humanoid, rig, features, .. } = &*self.avatar;
         share_roll(&self.figure, &mut self.posture);
         rig.apply(model, humanoid, &self.figure, &self.posture, &mut instance.nodes);
         self.springs.step(model, &mut instance.nodes, dt);

@@ -63,7 +63,8 @@ impl Simulation {
     fn gather_sights(&mut self, dt: f32) {
         let face = |actor: &Actor| (viewpoint(&actor.figure, &actor.posture).position, InterestKind::Face);
         let objects = self.scene.objects.iter().zip(&self.content.instances[FIRST_OBJECT..]);
-        let things = objects.map(|(object, instance)| thing(object, instance));
+        let held = self.scenery.iter().map(|scenery| self.handling.held().any(|body| Some(body) == scenery.body));
+        let things = objects.zip(held).map(|((object, instance), held)| thing(object, instance, held));
         let people = self.characters.iter().map(|character| face(&character.actor));
         let interests = &mut self.sights.interests;
         interests.truncate(1 + self.scene.objects.len() + self.characters.len());
@@ -81,13 +82,13 @@ impl Simulation {
 }
 
 /// An object is where it was last shown; an animated one, where the first node that its animation moves was.
-fn thing(object: &Object, instance: &Instance) -> (Vec3, InterestKind) {
+fn thing(object: &Object, instance: &Instance, held: bool) -> (Vec3, InterestKind) {
     let model = &object.model;
     let animated = object.animations.iter().find_map(|&index| Some(model.animations[index].channels.first()?.node));
     let node = animated.or(model.skeleton.order().first().copied());
     let moves = object.dynamic || animated.is_some();
     (
         node.map_or(object.place.position, |node| instance.nodes[node].translation.into()),
-        if moves { InterestKind::Prop { held: false } } else { InterestKind::Scenery },
+        if moves { InterestKind::Prop { held } } else { InterestKind::Scenery },
     )
 }

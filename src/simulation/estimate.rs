@@ -27,7 +27,9 @@ impl Estimator {
         }
         pose.read(figure, &self.posture, stance.root(), |bone| bone.phalanx().is_none());
         for side in Side::BOTH {
-            pose[Channel::LeftSwing.on(side)] = 1.0 - estimate.contacts[side as usize];
+            // The model guesses at every foot that might move; the stance knows when none need to.
+            pose[Channel::LeftSwing.on(side)] =
+                (1.0 - estimate.contacts[side as usize]) * (1.0 - stance.leaning.max(stance.still));
             pose[Channel::LeftArmModelled.on(side)] = 1.0;
         }
         [Channel::Stepping, Channel::TrunkModelled, Channel::LegsModelled]

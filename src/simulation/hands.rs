@@ -1,27 +1,47 @@
 //! The wearer's fingers, before and after the body is solved.
 
 use super::actor::Actor;
+use super::handling::Handling;
 use crate::animation::Channel;
-use crate::body::Fingers;
+use crate::body::{Fingers, close_fingers};
 use crate::humanoid::Side;
+use crate::math::move_towards;
+use crate::physics::{BodyId, Physics};
 use crate::tracking::{TrackingFrame, TrackingSettings};
 
 #[derive(Default)]
-pub struct Hands([Fingers; 2]);
+pub struct Hands {
+    fingers: [Fingers; 2],
+    /// What each hand holds or last held, and how far its fingers have closed on that.
+    grips: [(Option<BodyId>, f32); 2],
+}
 
 impl Hands {
     pub fn sense(&mut self, settings: &TrackingSettings, frame: &mut TrackingFrame, actor: &mut Actor, dt: f32) {
-        for ((side, fingers), hand) in Side::BOTH.into_iter().zip(&mut self.0).zip(&mut frame.hands) {
+        for ((side, fingers), hand) in Side::BOTH.into_iter().zip(&mut self.fingers).zip(&mut frame.hands) {
             let wrist = settings.wrist(hand, side as usize);
             fingers.sense(side, hand, wrist, &mut actor.animator, dt);
         }
     }
 
     /// A state that takes a hand from its tracking takes the fingers too.
-    pub fn pose(&self, actor: &mut Actor) {
-        for (side, fingers) in Side::BOTH.into_iter().zip(&self.0) {
+    pub fn pose(&mut self, actor: &mut Actor, handling: &Handling, physics: &Physics, dt: f32) {
+        for (side, fingers) in Side::BOTH.into_iter().zip(&self.fingers) {
             let weight = actor.animator.pose()[Channel::LeftHandIk.on(side)];
             fingers.pose(side, &actor.figure, &mut actor.posture, weight);
+
+            let (held, (body, closed)) = (handling.held_by(side), &mut self.grips[side as usize]);
+            *closed = move_towards(*closed, held.is_some().into(), dt / 0.1);
+            *body = held.or(*body).filter(|&body| *closed > 0.0 && physics.contains(body));
+            if let Some(body) = *body {
+                close_fingers(
+                    &actor.figure,
+                    &mut actor.posture,
+                    side,
+                    &|point| physics.distance(body, point),
+                    *closed * weight,
+                );
+            }
         }
     }
 }

@@ -5,10 +5,13 @@ mod attention;
 mod bindings;
 mod character;
 mod drawings;
+mod drops;
 mod estimate;
+mod handling;
 mod hands;
 mod scenery;
 mod senses;
+mod swoon;
 mod wearer;
 
 use std::sync::Arc;
@@ -27,6 +30,7 @@ use crate::physics::Physics;
 use crate::scene::Scene;
 use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
 use character::Character;
+use handling::Handling;
 use hands::Hands;
 use scenery::Scenery;
 use senses::Senses;
@@ -45,6 +49,9 @@ pub struct Simulation {
     physics: Physics,
     wearer: Wearer,
     hands: Hands,
+    handling: Handling,
+    swoon: swoon::Swoon,
+    dropper: drops::Dropper,
     sights: Sights,
     scenery: Vec<Scenery>,
     characters: Vec<Character>,
@@ -59,18 +66,23 @@ impl Simulation {
     /// Until a frame has a head, the avatar stands at the spawn point.
     pub fn new(scene: &Scene) -> Self {
         let fixed = scene.objects.iter().filter(|object| !object.dynamic);
-        let physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
+        let mut physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
         let mut wearer = Wearer::new(scene);
         wearer.actor.enliven(&scene.gaze);
         let (hands, sights) = (Hands::default(), Sights { interests: Vec::new(), mirrors: scene.mirrors.clone() });
-        let (scenery, objects): (Vec<_>, Vec<_>) = scene.objects.iter().map(Scenery::new).unzip();
-        let (characters, people): (Vec<_>, Vec<_>) = scene.roles.iter().map(|role| Character::new(role, scene)).unzip();
+        let (scenery, objects): (Vec<_>, Vec<_>) =
+            scene.objects.iter().map(|object| Scenery::new(object, &mut physics)).unzip();
+        let (characters, people): (Vec<_>, Vec<_>) =
+            scene.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
         let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.floor)) };
         let instances = [floor, wearer.instance()].into_iter().chain(objects).chain(people).collect();
         let content =
             Content { instances, mirrors: scene.mirrors.clone(), light: scene.light.clone(), ..Content::default() };
         let (scene, overlays) = (scene.clone(), Overlays::default());
         let mut simulation = Self {
+            handling: Handling::new(&mut physics),
+            swoon: swoon::Swoon::default(),
+            dropper: drops::Dropper::default(),
             scene,
             physics,
             wearer,
@@ -97,10 +109,15 @@ impl Simulation {
     }
 
     fn advance(&mut self, mut frame: TrackingFrame, dt: f32) {
-        let Self { scene, physics, wearer, hands, characters, .. } = self;
-        hands.sense(&scene.tracking, &mut frame, &mut wearer.actor, dt);
-        wearer.step(scene, &frame, physics, dt);
-        hands.pose(&mut wearer.actor);
+        self.hands.sense(&self.scene.tracking, &mut frame, &mut self.wearer.actor, dt);
+        self.wearer.step(&self.scene, &frame, &self.physics, dt);
+        self.drop_characters(dt);
+        let world_from_tracking = self.world_from_tracking();
+        let Self { scene, physics, wearer, hands, handling, swoon, characters, .. } = self;
+        handling.step(wearer, &frame, world_from_tracking, physics, dt);
+        hands.pose(&mut wearer.actor, handling, physics, dt);
+        swoon.step(wearer, scene, physics, handling, dt);
+        characters.iter_mut().for_each(|character| character.react(physics, handling, dt));
         characters.par_iter_mut().for_each(|character| character.step(physics, dt));
         self.step_faces(&frame, dt);
         self.show(dt);
@@ -110,11 +127,10 @@ impl Simulation {
         let (own, rest) = self.content.instances.split_at_mut(FIRST_OBJECT);
         let (objects, people) = rest.split_at_mut(self.scenery.len());
         self.wearer.actor.show(&mut own[WEARER], dt);
+        self.wearer.hide_head(!self.swoon.apart, &mut own[WEARER]);
         self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance, dt));
         for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.objects).zip(objects) {
-            if !object.animations.is_empty() {
-                scenery.show(object, object.place, self.seconds, instance);
-            }
+            scenery.update(object, &self.physics, self.seconds, instance);
         }
         self.content.focus = self.wearer.actor.root.position;
         own[FLOOR].nodes[0] = Affine3A::from_translation(level(self.content.focus).round());
@@ -134,9 +150,16 @@ impl Simulation {
         self.characters.iter().find(|character| character.name.as_deref() == Some(name))?.actor.bone(bone)
     }
 
+    /// Where the object of that name is in the world.
+    pub fn object(&self, name: &str) -> Option<Rigid> {
+        let index = self.scene.objects.iter().position(|object| object.name.as_deref() == Some(name))?;
+        Some(self.scenery[index].place)
+    }
+
     /// From the next frame on, wears the avatar and proportions of `scene`. Nothing else changes.
     pub fn change_avatar(&mut self, scene: &Scene) {
         (self.scene.avatar, self.scene.proportions) = (Arc::clone(&scene.avatar), scene.proportions.clone());
+        self.swoon.cancel(&mut self.physics);
         self.wearer.change_avatar(&self.scene);
         let target = self.wearer.actor.face.target;
         self.wearer.actor.enliven(&GazeSettings { target, ..self.scene.gaze.clone() });
@@ -180,6 +203,6 @@ impl Simulation {
 
     /// How strongly to pulse each controller in this frame, from 0 to 1.
     pub(crate) fn haptics(&self) -> [f32; 2] {
-        [0.0; 2]
+        self.handling.haptics
     }
 }

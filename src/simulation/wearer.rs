@@ -31,6 +31,8 @@ pub struct Wearer {
     pub locomotion: Locomotion,
     pub body: Body,
     pub actions: Actions,
+    /// In this frame, a snap turn, teleport or recentre moved the wearer by this.
+    pub jump: Option<Rigid>,
     bindings: Bindings,
     estimator: Estimator,
     /// Until there is one, the next frame snaps.
@@ -49,6 +51,7 @@ impl Wearer {
             bindings: Bindings::new(&scene.input, &scene.graph),
             estimator: Estimator::default(),
             stance: None,
+            jump: None,
         }
     }
 
@@ -57,15 +60,22 @@ impl Wearer {
         (self.actor.avatar, self.stance) = (Arc::clone(&scene.avatar), None);
     }
 
-    /// The avatar, with its head marked to be hidden from its own eyes.
     pub fn instance(&self) -> Instance {
-        let avatar = &self.actor.avatar;
-        let in_head = |node: usize| avatar.humanoid.owner(node).is_within(Bone::Head);
-        let head_nodes = (0..avatar.model.skeleton.nodes().len()).map(in_head).collect();
-        Instance { head_nodes, ..Instance::new(Arc::clone(&avatar.model)) }
+        Instance::new(Arc::clone(&self.actor.avatar.model))
+    }
+
+    /// Marks the head to be hidden from the wearer's own eyes, or not.
+    pub fn hide_head(&self, hidden: bool, instance: &mut Instance) {
+        if !hidden {
+            instance.head_nodes.clear();
+        } else if instance.head_nodes.is_empty() {
+            let in_head = |node: usize| self.actor.avatar.humanoid.owner(node).is_within(Bone::Head);
+            instance.head_nodes.extend((0..instance.nodes.len()).map(in_head));
+        }
     }
 
     pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, physics: &Physics, dt: f32) {
+        self.jump = None;
         self.actions.update(frame);
         self.bindings.apply(frame, &mut self.actor.animator);
         if frame.calibrate || self.actions.pressed(Action::Calibrate) {
@@ -79,12 +89,13 @@ impl Wearer {
         let (snapping, wrists) = (self.stance.is_none(), sensed.wrists.map(|wrist| wrist.map(|wrist| wrist.position)));
         let mut stance = self.stance.unwrap_or_else(|| Stance::new(&self.actor.figure, head, wrists));
         if snapping {
+            self.jump = Some(Rigid::IDENTITY);
             (self.body, self.estimator) = (Body::new(&self.actor.figure, scene.feet), Estimator::default());
         } else if frame.recentre || level(head.position - stance.head.position).length() > LONGEST_MOVE {
             let (jump, world) = (stance.jump_to(head), self.locomotion.world_from_tracking);
             stance.rebase(jump);
             self.estimator.model.rebase(jump);
-            self.body.rebase(world * jump * world.inverse());
+            self.rebase(world * jump * world.inverse());
         }
         stance.update(
             &self.actor.figure,
@@ -114,8 +125,13 @@ impl Wearer {
         let walker =
             Walker { head: sensed.eyes, pointers: Side::BOTH.map(pointer), stance: stance.position, underfoot };
         if let Some(jump) = self.locomotion.update(&self.actions, &walker, physics, dt) {
-            self.body.rebase(jump);
+            self.rebase(jump);
         }
+    }
+
+    fn rebase(&mut self, by: Rigid) {
+        self.body.rebase(by);
+        self.jump = Some(by * self.jump.unwrap_or_default());
     }
 
     fn pose(&mut self, sensed: &Sensed, stance: &Stance, physics: &Physics, dt: f32) {
@@ -134,6 +150,7 @@ impl Wearer {
             wrists: sensed.wrists.map(|wrist| wrist.map(|wrist| world * wrist)),
             twist: stance.heading.chest.value - stance.heading.feet.value,
             drop: stance.drop,
+            leaning: stance.leaning,
             support: stance.resting.support,
         };
         let (walk, posture) = self.actor.walk(physics, true);

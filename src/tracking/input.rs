@@ -79,6 +79,8 @@ pub enum Action {
     TurnRight,
     Teleport,
     Calibrate,
+    GoLimp,
+    Drop,
 }
 
 impl Action {
@@ -92,6 +94,8 @@ impl Action {
             Self::TurnRight => ["right_stick_right", "key_e"],
             Self::Teleport => ["right_stick_up", "key_t"],
             Self::Calibrate => ["left_stick_click", "key_c"],
+            Self::GoLimp => ["right_stick_click", "key_l"],
+            Self::Drop => ["right_stick_down", "key_n"],
         }
     }
 }

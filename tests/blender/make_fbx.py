@@ -36,4 +36,4 @@ for name, axis in TURNS.items():
         bone.keyframe_insert("rotation_quaternion", frame=frame)
 scene = bpy.context.scene
 scene.render.fps, scene.frame_end = 30, 31
-bpy.ops.export_scene.fbx(filepath=sys.argv[-1], add_leaf_bones=False, bake_anim_use_all_actions=False)
+bpy.ops.export_scene.fbx(filepath=sys.argv[-1], add_leaf_bones=False)

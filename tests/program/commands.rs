@@ -40,7 +40,7 @@ fn inspect_names_the_bones_and_the_eye_height() {
     let report = succeeds(inhabit(root()).args(["inspect", "assets/android.glb", "--json"]));
     let report: serde_json::Value = serde_json::from_str(&report).unwrap();
     assert_eq!(report["bones"]["leftLowerArm"], "LeftForeArm");
-    assert_eq!(report["eye_height"], 1.62);
+    assert!((report["eye_height"].as_f64().unwrap() - 1.62).abs() < 1e-3);
     assert_eq!(report["warnings"], serde_json::json!([]));
 }
 

@@ -7,6 +7,8 @@ mod face;
 mod headset;
 mod motion;
 mod pictures;
+mod props;
+mod ragdolls;
 mod rigs;
 mod samples;
 mod springs;

@@ -1,0 +1,129 @@
+//! From where a limp body lies into the animation that gets it up.
+
+use glam::{Quat, Vec3};
+
+use crate::ground::Ground;
+use crate::humanoid::{Bone, Figure, PerBone, Posture, Side};
+use crate::math::{Rigid, arc, facing, level, rotation_vector, smoothstep, yaw_of};
+
+/// No joint moves faster than this, in metres a second, whatever the ground or the clip does.
+const FASTEST: f32 = 3.3;
+/// How far above the ground joints are kept, in leg lengths.
+const FLESH: f32 = 0.025;
+
+/// Whether a body is nearer to lying on its back than on its front. Thighs tell sitting from a fall onto the knees.
+pub fn is_face_up(lying: &Posture) -> bool {
+    let up = |bone: Bone| (lying.rotations[bone] * Vec3::Z).y;
+    up(Bone::Hips) + 0.25 * (up(Bone::LeftUpperLeg) + up(Bone::RightUpperLeg)) > 0.0
+}
+
+#[derive(Clone, Debug)]
+pub struct Rising {
+    /// Where the get-up ends.
+    pub root: Rigid,
+    /// The ground under the hips.
+    pivot: Vec3,
+    normal: Vec3,
+    /// How each bone lay, from the clip's first frame, as axis times angle; and how the hips did.
+    offsets: Option<(PerBone<Vec3>, Vec3)>,
+    /// From 0 to 1, when the offsets are gone.
+    progress: f32,
+    shown: Posture,
+    /// Whether the last frame was held back.
+    lagging: bool,
+}
+
+impl Rising {
+    /// Finds the root that lays `first`, the get-up's first frame at the origin, where the body is.
+    pub fn new(lying: &Posture, first: &Posture, ground: &dyn Ground) -> Self {
+        let headwards = if is_face_up(lying) { -0.7 } else { 0.7 };
+        let direction = |posture: &Posture| {
+            let knees = posture.positions[Bone::LeftLowerLeg].midpoint(posture.positions[Bone::RightLowerLeg]);
+            yaw_of(posture.positions[Bone::Head] - knees + facing(posture.rotations[Bone::Hips]) * headwards)
+        };
+        let (hips, turn) = (lying.positions[Bone::Hips], Quat::from_rotation_y(direction(lying) - direction(first)));
+        let under = ground.below(hips + Vec3::Y * 0.05, 2.0).map(|hit| (hit.point, hit.normal));
+        let (pivot, normal) = under.unwrap_or((hips - Vec3::Y * first.positions[Bone::Hips].y, Vec3::Y));
+        let feet = pivot - turn * level(first.positions[Bone::Hips]);
+        let feet = ground.below(feet + Vec3::Y * 0.4, 0.8).map_or(feet, |hit| hit.point);
+        Self {
+            root: Rigid::new(feet, turn),
+            pivot,
+            normal,
+            offsets: None,
+            progress: 0.0,
+            shown: lying.clone(),
+            lagging: true,
+        }
+    }
+
+    /// Lays `animated` along the slope for as long as its hips are low.
+    pub fn tilt(&self, figure: &Figure, animated: &mut Posture) {
+        let low =
+            smoothstep(0.9, 0.5, (animated.positions[Bone::Hips].y - self.root.position.y) / figure.rest[Bone::Hips].y);
+        let rotation = Quat::IDENTITY.slerp(arc(Vec3::Y, self.normal), low);
+        let from = self.pivot.with_y(self.root.position.y);
+        animated.transform(Rigid::new(from.lerp(self.pivot, low) - rotation * from, rotation));
+    }
+
+    /// `posture` is the solved animation, and leaves as what is shown. `blend_speed` is per second.
+    pub fn blend(&mut self, figure: &Figure, posture: &mut Posture, ground: &dyn Ground, blend_speed: f32, dt: f32) {
+        let mut locals = PerBone::from_fn(|bone| posture.local(bone));
+        let (turns, shift) = self.offsets.get_or_insert_with(|| {
+            let turn =
+                |bone: Bone| rotation_vector(self.shown.local(bone).rotation * locals[bone].rotation.conjugate());
+            (PerBone::from_fn(turn), self.shown.positions[Bone::Hips] - locals[Bone::Hips].position)
+        });
+        self.progress += blend_speed * dt;
+        let left = smoothstep(1.0, 0.0, self.progress);
+        locals[Bone::Hips].position += *shift * left;
+        for bone in Bone::all() {
+            locals[bone].rotation = Quat::from_scaled_axis(turns[bone] * left) * locals[bone].rotation;
+            posture.attach(bone, locals[bone]);
+        }
+        let floor = self.root.position.y.max(self.pivot.y);
+        keep_above(figure, posture, &locals, |point| {
+            ground.below(point.with_y(point.y.min(floor) + 0.35), 1.0).map_or(f32::MIN, |hit| hit.point.y)
+        });
+
+        self.lagging = false;
+        for _ in 0..3 {
+            let furthest = Bone::all()
+                .map(|bone| posture.positions[bone].distance(self.shown.positions[bone]))
+                .fold(0.0, f32::max);
+            if furthest > FASTEST * dt * 1.05 {
+                self.lagging = true;
+                posture.blend(&self.shown, 1.0 - FASTEST * dt / furthest);
+            }
+        }
+        self.shown.clone_from(posture);
+    }
+
+    pub fn is_blended(&self) -> bool {
+        self.progress >= 1.0 && !self.lagging
+    }
+}
+
+/// Lifts the body until its trunk is out of the ground, then swings each limb bone up until the next joint is.
+fn keep_above(figure: &Figure, posture: &mut Posture, locals: &PerBone<Rigid>, ground: impl Fn(Vec3) -> f32) {
+    let flesh = FLESH * figure.leg_length();
+    let is_trunk = |bone: &Bone| {
+        bone.side().is_none() || matches!(bone.on(Side::Left), Bone::LeftUpperLeg | Bone::LeftUpperArm | Bone::LeftEye)
+    };
+    let depth = |bone: Bone| ground(posture.positions[bone]) + flesh - posture.positions[bone].y;
+    posture.shift(Vec3::Y * Bone::all().filter(is_trunk).map(depth).fold(0.0, f32::max));
+    for (bone, side) in Bone::all().filter_map(|bone| Some((bone, bone.side()?))) {
+        posture.attach(bone, locals[bone]);
+        let is_hand = bone == Bone::LeftHand.on(side);
+        let Some(next) = bone.next().or(is_hand.then_some(Bone::LeftMiddleProximal.on(side))) else { continue };
+        let place = posture.get(bone);
+        let (along, lowest) =
+            (place.rotation * locals[next].position, if next.is_required() { flesh } else { 0.4 * flesh });
+        let rise = (ground(place.position + along) + lowest - place.position.y).min(along.length());
+        if rise > along.y {
+            let raised = (level(along).normalize_or_zero() * (along.length_squared() - rise * rise).max(0.0).sqrt())
+                .with_y(rise);
+            posture.rotations[bone] = arc(along, raised) * place.rotation;
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! An animated character, as something that props and ragdolls run into.
+
+use glam::Vec3;
+use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
+
+use super::bodies::index;
+use super::{BodyId, Physics, pose, rigid};
+use crate::humanoid::{Bone, Figure, Posture};
+use crate::math::{Rigid, arc};
+
+/// Something that strikes a character.
+#[derive(Clone, Copy, Debug)]
+pub struct Blow {
+    pub point: Vec3,
+    /// In kilogram metres a second.
+    pub momentum: Vec3,
+    /// Into the body.
+    pub speed: f32,
+}
+
+/// A capsule from the hips to the head, and one from the hips to the feet.
+#[derive(Debug)]
+pub struct Bumper {
+    bodies: [BodyId; 2],
+    lengths: [f32; 2],
+    radius: f32,
+}
+
+fn places(posture: &Posture) -> [Rigid; 2] {
+    let at = &posture.positions;
+    let ends = [at[Bone::Head], at[Bone::LeftFoot].midpoint(at[Bone::RightFoot])];
+    ends.map(|end| Rigid::new(at[Bone::Hips], arc(Vec3::Y, end - at[Bone::Hips])))
+}
+
+impl Bumper {
+    pub fn new(physics: &mut Physics, figure: &Figure, posture: &Posture) -> Self {
+        let radius = 0.45 * figure.rest[Bone::LeftUpperArm].distance(figure.rest[Bone::RightUpperArm]).max(0.05);
+        let lengths = [figure.eye_height() - figure.rest[Bone::Hips].y, figure.rest[Bone::Hips].y - radius]
+            .map(|length| length.max(0.01));
+        let bodies = [0, 1].map(|half| {
+            let capsule = ColliderBuilder::capsule_from_endpoints(Vec3::ZERO, Vec3::Y * lengths[half], radius);
+            physics.add_body(RigidBodyBuilder::kinematic_position_based().pose(pose(places(posture)[half])), [capsule])
+        });
+        Self { bodies, lengths, radius }
+    }
+
+    pub fn follow(&self, physics: &mut Physics, posture: &Posture) {
+        for (id, place) in self.bodies.into_iter().zip(places(posture)) {
+            physics.world.bodies[id].set_next_kinematic_position(pose(place));
+        }
+    }
+
+    /// The way into the body from `point`, if that is within `margin` of it.
+    pub fn inwards(&self, physics: &Physics, point: Vec3, margin: f32) -> Option<Vec3> {
+        let to_axis = |(id, length): (BodyId, f32)| {
+            let place = rigid(physics.world.bodies[id].position());
+            place * (Vec3::Y * (place.inverse() * point).y.clamp(0.0, length)) - point
+        };
+        let nearest =
+            self.bodies.into_iter().zip(self.lengths).map(to_axis).min_by(|a, b| a.length().total_cmp(&b.length()))?;
+        (nearest.length() < self.radius + margin).then(|| nearest.normalize_or_zero())
+    }
+
+    /// The hardest thing that came at the body in the last step. Walking into a thing is no blow.
+    pub fn blow(&self, physics: &Physics) -> Option<Blow> {
+        let blow = |id: BodyId| {
+            let (body, velocity) = (&physics.world.bodies[id], physics.before[index(id)].velocity);
+            let closing = velocity.dot(self.inwards(physics, body.center_of_mass(), f32::MAX)?);
+            (closing > 1.5).then(|| Blow {
+                point: body.center_of_mass(),
+                momentum: velocity * body.mass(),
+                speed: closing,
+            })
+        };
+        let blows = self.bodies.into_iter().flat_map(|id| physics.touching(id)).filter_map(blow);
+        blows.max_by(|a, b| a.momentum.length().total_cmp(&b.momentum.length()))
+    }
+
+    pub fn remove(self, physics: &mut Physics) {
+        self.bodies.into_iter().for_each(|id| drop(physics.world.remove_body(id)));
+    }
+}
