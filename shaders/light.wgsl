@@ -81,3 +81,9 @@ fn compress_highlights(color: vec3f) -> vec3f {
     let compressed = 1.0 - ROOM * ROOM / (peak + ROOM - KNEE);
     return mix(vec3f(compressed), color * compressed / peak, 1.0 / (0.15 * (peak - compressed) + 1.0));
 }
+
+// Noise of about one step of an 8-bit sRGB picture, which breaks up the bands in a sky or on a plain wall.
+fn dither(color: vec3f, pixel: vec2f) -> vec3f {
+    let noise = fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)))) - 0.5;
+    return color + sqrt(max(color, vec3f())) * (noise * 2.0 / 255.0);
+}

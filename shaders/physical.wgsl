@@ -59,5 +59,5 @@ fn physical_fragment(in: Fragment) -> @location(0) vec4f {
         + reflected * specular_ambient(reflect(-towards_eye, normal), roughness);
     let occlusion = mix(1.0, texel(MASK, mask_map, mask_sampler, in.uvs).r, material.occlusion_strength);
 
-    return vec4f(tone_map(direct + ambient * occlusion + emission(in)), base.a);
+    return vec4f(dither(tone_map(direct + ambient * occlusion + emission(in)), in.pixel.xy), base.a);
 }

@@ -20,7 +20,7 @@ fn sky_fragment(ray: Ray) -> @location(0) vec4f {
     let from_sun = distance(direction, light.towards_sun);
     let sun = 8.0 * (1.0 - smoothstep(0.012, 0.018, from_sun)) + 0.6 * exp(-9.0 * from_sun);
     let surroundings = textureSampleLevel(sky, sky_sampler, direction, 0.0).rgb * light.ambient;
-    return vec4f(tone_map(surroundings + light.sun * sun * light.sun_disc), 1.0);
+    return vec4f(dither(tone_map(surroundings + light.sun * sun * light.sun_disc), ray.clip.xy), 1.0);
 }
 
 // By angle rather than by pixel, so that the two eyes agree on where the edge is.

@@ -20,6 +20,7 @@ struct Projected {
 }
 
 struct Fragment {
+    @builtin(position) pixel: vec4f,
     @builtin(front_facing) front: bool,
     @location(0) position: vec3f,
     @location(1) towards_eye: vec3f,
