@@ -17,6 +17,8 @@ const DEEPEST_CROUCH: f32 = 0.55;
 const LEAN: f32 = 0.2;
 /// The head turns this far before it takes the hands round with it.
 const NECK_RADIANS: f32 = 0.7;
+/// The head turns about the neck, so looking down brings the eyes out over the chest.
+const EYES_FROM_NECK: Vec3 = Vec3::new(0.0, 0.12, -0.09);
 const HALF_LIFE: f32 = 0.1;
 
 /// All in tracking space.
@@ -115,7 +117,9 @@ impl Puppet {
         let upright = (torso * torso - lean.length_squared()).max(0.0).sqrt();
         let tip = Quat::IDENTITY.slerp(crate::math::arc(Vec3::Y, lean.with_y(upright)), 0.6);
         let position = self.place + lean.with_y(self.eye_height - self.crouch.value - (torso - upright));
-        Rigid::new(position, tip * Quat::from_rotation_y(self.look.x) * Quat::from_rotation_x(self.look.y))
+        let rotation = tip * Quat::from_rotation_y(self.look.x) * Quat::from_rotation_x(self.look.y);
+        let upright_offset = Quat::from_rotation_y(self.body_yaw) * EYES_FROM_NECK;
+        Rigid::new(position - upright_offset + rotation * EYES_FROM_NECK, rotation)
     }
 }
 
