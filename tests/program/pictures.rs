@@ -1,1 +1,178 @@
-//! Not yet written.
+//! `inhabit render`, and what the program says when it has nothing to draw with.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::process::Command;
+
+use image::RgbImage;
+use inhabit::glam::{Quat, Vec2, Vec3};
+
+use crate::graphics::{Bench, difference, panel, pixels_where, pose_cells, pose_columns, text_of};
+use crate::support::{refuses, shared, succeeds};
+
+const EYES: Vec3 = Vec3::new(0.0, 1.6, 0.0);
+
+/// Writes a scene, and a take of one row in which the head is turned so.
+fn stage(bench: &Bench, scene: &str, head: Quat) {
+    bench.write("scene.toml", scene);
+    bench.write("take.csv", format!("time,{}\n0,{}\n", pose_columns("head"), pose_cells(EYES, head)));
+}
+
+fn render_with(bench: &Bench, mut program: Command, options: &str) -> RgbImage {
+    succeeds(
+        program.args("render --scene scene.toml --take take.csv --out out.png".split(' ')).args(options.split(' ')),
+    );
+    bench.picture("out.png")
+}
+
+fn render(bench: &Bench, options: &str) -> RgbImage {
+    render_with(bench, bench.inhabit(), options)
+}
+
+fn assert_mirror_is_right_for_each_eye(bench: &Bench, program: Command) {
+    let scene = "[[mirrors]]\nsize = [2, 2]\nposition = [0, 1.6, -0.4]\n\
+                 [[objects]]\nshape = 'sphere'\nsize = [0.1, 0.1, 0.1]\nposition = [0.45, 1.9, 0.2]\ncolor = [0, 1, 0]\n";
+    stage(bench, scene, Quat::IDENTITY);
+    let picture = render_with(bench, program, "--camera stereo --size 400x200");
+    let reflection = Vec3::new(0.45, 1.9, -1.0);
+    for (index, eye_x) in [(0, -0.032), (1, 0.032)] {
+        let green = pixels_where(&panel(&picture, index, 2), |[red, green, blue]| green > red.max(blue) + 50);
+        let found = green.iter().sum::<Vec2>() / green.len() as f32;
+        let seen = reflection - EYES - Vec3::X * eye_x;
+        let expected = 100.0 + Vec2::new(seen.x, -seen.y) / -seen.z * 100.0 / 42.5_f32.to_radians().tan();
+        assert!(found.distance(expected) < 1.0, "eye {index} sees it at {found}, not {expected}");
+    }
+}
+
+#[test]
+fn the_mirror_is_right_for_each_eye() {
+    let Some(bench) = Bench::new() else { return };
+    assert_mirror_is_right_for_each_eye(&bench, bench.inhabit());
+}
+
+/// The host's driver may be one that draws the eyes one after the other. The virtual headset's draws both at once.
+#[test]
+fn the_mirror_is_right_for_each_eye_in_one_multiview_pass() {
+    let Some(bench) = Bench::new() else { return };
+    let Some(program) = bench.in_headset("") else { return };
+    assert_mirror_is_right_for_each_eye(&bench, program);
+}
+
+#[test]
+fn the_head_is_hidden_from_the_eyes_yet_shows_in_mirror_and_shadow() {
+    let Some(bench) = Bench::new() else { return };
+    let view = "--camera eyes --size 128x128";
+    let dark = |picture: &RgbImage| pixels_where(picture, |color| color.iter().all(|&channel| channel < 90));
+    let in_middle = |pixels: Vec<Vec2>| pixels.iter().filter(|pixel| pixel.distance(Vec2::splat(64.0)) < 3.0).count();
+
+    stage(&bench, "", Quat::from_rotation_x(0.8));
+    let not_sky = pixels_where(&render(&bench, view), |[red, _, blue]| blue < red || blue < 180);
+    assert_eq!(not_sky, []);
+
+    // The built-in avatar's face is a dark screen.
+    stage(&bench, "[[mirrors]]\nsize = [1, 1]\nposition = [0, 1.6, -0.3]\n", Quat::IDENTITY);
+    assert!(dark(&render(&bench, view)).len() > 150);
+
+    // With the sun straight behind the line of sight, the head's shadow is in the middle of the picture.
+    stage(&bench, "[light]\ntowards_sun = [0, 1, 1]\nambient = 0.05\n", Quat::from_rotation_x(-FRAC_PI_4));
+    let floor = render(&bench, view);
+    assert!(in_middle(dark(&floor)) > 24);
+    assert!(floor.get_pixel(100, 64).0[0] > 90);
+}
+
+#[test]
+fn cameras_follow_the_bodys_heading() {
+    let Some(bench) = Bench::new() else { return };
+    let from = |camera: &str, yaw| {
+        stage(&bench, "[light]\ntowards_sun = [0, 1, 0]\n", Quat::from_rotation_y(yaw));
+        render(&bench, &format!("--camera {camera} --size 96x128"))
+    };
+    let cameras = ["front", "side", "back", "face"];
+    let ahead = cameras.map(|camera| from(camera, 0.0));
+    for (index, camera) in cameras.into_iter().enumerate() {
+        assert!(difference(&from(camera, FRAC_PI_2), &ahead[index]) < 0.005, "{camera}");
+        assert!(ahead[..index].iter().all(|other| difference(other, &ahead[index]) > 0.02), "{camera}");
+    }
+}
+
+#[test]
+fn several_times_make_a_strip_in_the_order_given() {
+    let Some(bench) = Bench::new() else { return };
+    bench.write("scene.toml", "");
+    let crouching = |row: u8| {
+        format!("{},{}\n", f32::from(row) / 20.0, pose_cells(EYES - Vec3::Y * f32::from(row) / 40.0, Quat::IDENTITY))
+    };
+    bench.write("take.csv", format!("time,{}\n{}", pose_columns("head"), (0..=20).map(crouching).collect::<String>()));
+    let strip = render(&bench, "--size 64x96 --at 1,0");
+    assert_eq!(strip.dimensions(), (128, 96));
+    assert!(panel(&strip, 0, 2) == render(&bench, "--size 64x96 --at 1"));
+    assert!(panel(&strip, 1, 2) == render(&bench, "--size 64x96"));
+    assert!(difference(&panel(&strip, 0, 2), &panel(&strip, 1, 2)) > 0.03);
+    assert_eq!(render(&bench, "--camera stereo --size 33x9 --at 0,0").dimensions(), (66, 9));
+}
+
+#[test]
+fn compressed_avatars_look_like_their_twin() {
+    let Some((bench, avatars)) = Bench::new().zip(shared("avatars")) else { return };
+    stage(&bench, "", Quat::IDENTITY);
+    for camera in ["front", "face"] {
+        let wearing = |file: &str| {
+            let mut program = bench.inhabit();
+            program.args(["render", text_of(&avatars.join(file)), "--scene", "scene.toml", "--out", "out.png"]);
+            succeeds(program.args(["--camera", camera, "--size", "128x192"]));
+            bench.picture("out.png")
+        };
+        let twin = wearing("rpm_default_download_2morphs.glb");
+        assert!(difference(&wearing("rpm_draco_webp.glb"), &twin) < 0.005, "{camera}");
+        assert!(difference(&wearing("rpm_meshopt.glb"), &twin) < 0.005, "{camera}");
+        assert!(difference(&wearing("rpm_male_apose_visemes_only.glb"), &twin) > 0.05, "{camera}");
+    }
+}
+
+#[test]
+fn each_fault_has_its_own_message() {
+    let Some(bench) = Bench::new() else { return };
+    bench.write("cut.glb", b"glTF\x02\0\0\0\xff\xff\0\0");
+    bench.write("typo.toml", "[light]\nambeint = 1\n");
+    bench.write("empty.csv", format!("time,{}\n", pose_columns("head")));
+    for (arguments, expected) in [
+        ("absent.glb", "cannot read absent.glb"),
+        ("cut.glb", "cannot load cut.glb"),
+        ("--scene typo.toml", "ambeint"),
+        ("--replay empty.csv", "empty.csv has no rows"),
+        ("--vr", "OpenXR"),
+        ("--desktop", "there is no display"),
+        ("--record new.csv", "nothing to record"),
+        ("render --out picture.jpg", "only PNG"),
+        ("render --size 8x8 --out absent/picture.png", "cannot write absent/picture.png"),
+        ("render --at 1e9 --out picture.png", "the latest time"),
+    ] {
+        let message = refuses(bench.inhabit().args(arguments.split(' ')));
+        assert!(message.contains(expected), "{arguments}: {message}");
+    }
+    let no_driver = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, bench.path("no-driver.json")));
+    let message = refuses(bench.inhabit().args(["render", "--out", "picture.png"]).envs(no_driver));
+    assert!(message.contains("Vulkan is not available"), "{message}");
+    assert!(!bench.path("picture.png").exists() && !bench.path("new.csv").exists());
+
+    for misuse in ["--vr --desktop", "--demo --replay a.csv", "--seconds nan", "render --size 0x9 --out a.png"] {
+        assert_eq!(bench.inhabit().args(misuse.split(' ')).output().unwrap().status.code(), Some(2), "{misuse}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_headset_and_no_display_it_leaves_a_stereo_picture() {
+    let Some(bench) = Bench::new() else { return };
+    let said = succeeds(bench.inhabit().env("XDG_CACHE_HOME", bench.path("cache")));
+    assert!(said.contains(text_of(&bench.path("cache/inhabit/stereo.png"))), "{said}");
+    let picture = bench.picture("cache/inhabit/stereo.png");
+    assert!((0.001..0.2).contains(&difference(&panel(&picture, 0, 2), &panel(&picture, 1, 2))));
+
+    let doctor = bench.inhabit().arg("doctor").output().unwrap();
+    let report = crate::graphics::transcript(&doctor);
+    assert_eq!(doctor.status.code(), Some(1));
+    assert!(
+        ["Vulkan   ok", "Window   missing", "Headset  missing"].iter().all(|line| report.contains(line)),
+        "{report}"
+    );
+}

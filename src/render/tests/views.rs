@@ -5,8 +5,10 @@ use image::Rgb32FImage;
 
 use super::*;
 use crate::content::{Line, Mirror};
+use crate::gpu::{Commands, Frames, Gpu, Native};
 use crate::import::Influences;
 use crate::math::Rigid;
+use crate::render::{Easel, Renderer, Shot};
 
 fn two_sided(color: Vec3) -> Material {
     Material { double_sided: true, ..unlit(color) }
@@ -100,4 +102,29 @@ fn an_environment_is_the_background_and_lights_what_faces_it() {
     let [left, card, right] = [0.05, 0.5, 0.95].map(|x| color_at(&picture, Vec2::new(x, 0.5) * SIZE.as_vec2()));
     assert!(left.z > 200 && left.x < 10 && right.x > 200 && right.z < 10, "{left} and {right}");
     assert!(card.z > card.x + 80, "{card}");
+}
+
+#[test]
+fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
+    let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&Native, None)) else { return };
+    let (mut renderer, mut frames) = (Renderer::new(&gpu).unwrap(), Frames::new(&gpu).unwrap());
+    let mut easel = Easel::new(&renderer, SIZE, 1).unwrap();
+    let content = showing([instance(vec![(square(Vec3::ZERO, 4.0), unlit(RED))], 0)]);
+    // The top left corner of this view, and the bottom right of another.
+    let corners =
+        [[-1.0, 1.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [1.0, -1.0, 1.0], [0.0, -1.0, 1.0], [1.0, 0.0, 1.0]];
+    let (views, hidden_area) = (&[front()], &corners.map(Vec3::from));
+    let draw = |commands: &mut Commands| {
+        easel.prepare(commands, SIZE)?;
+        renderer.draw(
+            commands,
+            &content,
+            [Shot { hidden_area, ..easel.shot("", views, Viewer::Wearer) }].into_iter(),
+        )?;
+        easel.finish(commands);
+        Ok(())
+    };
+    frames.submit(draw).unwrap();
+    let picture = RgbaImage::from_raw(SIZE.x, SIZE.y, frames.download(&easel.picture).unwrap()).unwrap();
+    assert_eq!([0.1, 0.5, 0.9].map(|at| color_at(&picture, SIZE.as_vec2() * at).x), [0, 255, 255]);
 }
