@@ -15,6 +15,9 @@
 
 mod animation;
 mod app;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod bench;
 mod body;
 mod cli;
 mod content;

@@ -14,6 +14,9 @@ pub enum Channel {
     Stepping,
     /// The height of the lower sole, in leg lengths.
     Clearance,
+    /// 1 while the hand bears weight on the floor.
+    LeftProp,
+    RightProp,
     /// How much of the part is the wearer's own, as estimated by the body model.
     TrunkModelled,
     LeftArmModelled,
@@ -70,7 +73,7 @@ impl Channel {
             Self::LeftSwing => Some(Bone::LeftFoot),
             Self::RightSwing => Some(Bone::RightFoot),
             Self::Stepping | Self::Clearance | Self::LegsModelled => Some(Bone::Hips),
-            Self::TrunkModelled => Some(Bone::Spine),
+            Self::TrunkModelled | Self::LeftProp | Self::RightProp => Some(Bone::Spine),
             Self::LeftArmModelled => Some(Bone::LeftUpperArm),
             Self::RightArmModelled => Some(Bone::RightUpperArm),
             _ => None,

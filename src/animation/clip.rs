@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::gait::Gait;
 use super::{Channel, Pose, hands};
 use crate::humanoid::{Bone, Performance, Side};
-use crate::math::Rigid;
+use crate::math::{Rigid, smoothstep};
 
 /// Speeds in a graph are those of a body whose legs are this long, in metres.
 pub const REFERENCE_LEG: f32 = 0.85;
@@ -33,6 +33,8 @@ impl Clip {
             let root = gait.travel * index as f32 / (frames.len() - 1) as f32;
             key.read(figure, frame, Rigid::upright(root, 0.0), |bone| figure.present[bone] || bone.phalanx().is_none());
             for side in Side::BOTH {
+                let wrist = frame.positions[Bone::LeftHand.on(side)].y / figure.leg_length();
+                key[Channel::LeftProp.on(side)] = smoothstep(0.2, 0.07, wrist);
                 key[Channel::LeftSwing.on(side)] = gait.swing[side as usize][index];
             }
             key[Channel::Stepping] = gait.steps.into();

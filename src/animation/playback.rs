@@ -16,6 +16,8 @@ pub struct Playback {
     time: f64,
     /// For gaits, in strides from a strike of the left foot.
     phase: f64,
+    /// Whether a gait has begun, and so has chosen its first foot.
+    striding: bool,
     /// How many times the motion has played, forwards or backwards.
     pub progress: f32,
 }
@@ -86,9 +88,11 @@ impl Playback {
         self.time = end.map_or(self.time, |end| self.time.clamp(0.0, end.into()));
         // A state with no clip counts in seconds.
         self.progress += dt.abs() * if plays > 0.0 { plays } else { 1.0 };
-        if gaits < 0.05 {
+        if !std::mem::replace(&mut self.striding, gaits > 0.05) {
             // The first step is taken by the foot on the side that the body is heading to.
-            self.phase = LIFT_PHASES[usize::from(blend.wanted.is_some_and(|wanted| wanted.x < 0.0))];
+            self.phase = LIFT_PHASES[usize::from(blend.wanted.is_some_and(|wanted| wanted.x < -0.2 * wanted.length()))];
+        }
+        if !self.striding {
             return;
         }
         let natural = cadence / gaits;

@@ -1,11 +1,16 @@
 //! Between a humanoid's pose, which suits any figure, and the posture of one figure.
 
-use glam::Vec3;
+use std::sync::LazyLock;
+
+use glam::{Quat, Vec3};
 use strum::EnumCount;
 
 use super::{Channel, Pose, hands};
-use crate::humanoid::{Bone, Figure, Posture};
-use crate::math::Rigid;
+use crate::humanoid::{Bone, Figure, Posture, Side};
+use crate::math::{Rigid, level, smoothstep};
+
+static PARENTS: LazyLock<Vec<Option<usize>>> =
+    LazyLock::new(|| Bone::all().map(|bone| bone.parent().map(|parent| parent as usize)).collect());
 
 impl Pose {
     /// The T-pose with relaxed fingers, and with IK fully on.
@@ -26,20 +31,38 @@ impl Pose {
         self[Channel::Clearance] = ((posture.lowest_sole(figure) - root.position.y) / leg).max(0.0);
     }
 
-    /// Where `bone` is in its parent, within its limits.
-    pub fn local(&self, figure: &Figure, bone: Bone) -> Rigid {
-        let Rigid { position: shift, rotation } = self.get(bone as usize);
-        let shift = if figure.translation || bone == Bone::Hips { shift * figure.leg_length() } else { Vec3::ZERO };
-        Rigid::new(figure.offsets[bone] + shift, figure.limits[bone].clamp(rotation))
+    /// Poses `figure` on the floor at `root`. Whatever its proportions, the lower sole is as high as the performer's,
+    /// and a hand that bore their weight reaches the floor.
+    pub fn stand(&self, figure: &Figure, root: Rigid, posture: &mut Posture) {
+        let (leg, mut joints) = (figure.leg_length(), [Rigid::IDENTITY; Bone::COUNT]);
+        let (offsets, limits) = (figure.offsets.values(), figure.limits.values());
+        let place = |joint: usize, local: Rigid| {
+            let shift = if figure.translation || joint == Bone::Hips as usize { leg } else { 0.0 };
+            Rigid::new(offsets[joint] + local.position * shift, limits[joint].clamp(local.rotation))
+        };
+        self.compose(&PARENTS, root, place, &mut joints);
+        Bone::all().zip(joints).for_each(|(bone, joint)| posture.set(bone, joint));
+
+        let sole = root.position.y + self[Channel::Clearance] * leg;
+        // The height of a foot that is far from the floor says nothing of where the body rests.
+        let grounded = smoothstep(0.5, 0.2, self[Channel::Clearance]);
+        posture.shift(Vec3::Y * (sole - posture.lowest_sole(figure)) * grounded);
+        self.lean_on_hands(figure, root.position.y, posture);
     }
 
-    /// Poses `figure` on the floor at `root`. Whatever its proportions, the lower sole is as high as the performer's.
-    pub fn stand(&self, figure: &Figure, root: Rigid, posture: &mut Posture) {
-        posture.set(Bone::Hips, root * self.local(figure, Bone::Hips));
-        Bone::all().skip(1).for_each(|bone| posture.attach(bone, self.local(figure, bone)));
-        let sole = root.position.y + self[Channel::Clearance] * figure.leg_length();
-        // The height of a foot that is far from the floor says nothing of where the body rests.
-        let grounded = crate::math::smoothstep(0.5, 0.2, self[Channel::Clearance]);
-        posture.shift(Vec3::Y * (sole - posture.lowest_sole(figure)) * grounded);
+    /// Bends at the waist by what short arms lack.
+    fn lean_on_hands(&self, figure: &Figure, floor: f32, posture: &mut Posture) {
+        let weights = Side::BOTH.map(|side| self[Channel::LeftProp.on(side)]);
+        if weights == [0.0; 2] {
+            return;
+        }
+        let (waist, leg) = (posture.positions[Bone::Spine], figure.leg_length());
+        let turn = |side: Side| {
+            let wrist = posture.positions[Bone::LeftHand.on(side)];
+            let (lever, gap) = (level(wrist - waist), (wrist.y - floor - 0.06 * leg).max(0.0));
+            Vec3::Y.cross(lever) * gap / lever.length_squared().max(0.1 * leg * leg) * weights[side as usize].powi(2)
+        };
+        let turn = Side::BOTH.into_iter().map(turn).sum::<Vec3>() / (weights[0] + weights[1]).max(1.0);
+        posture.bend(Bone::Spine, Quat::from_scaled_axis(turn.clamp_length_max(0.45)));
     }
 }

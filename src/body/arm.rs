@@ -6,20 +6,22 @@ use glam::{Quat, Vec3};
 
 use super::two_bone::{self, Span};
 use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, approach, arc, smoothstep, soft_positive};
+use crate::math::{Rigid, Spring, approach, arc, smoothstep, soft_positive};
 
 /// For a left arm that points along the first, in the chest's space, the elbow is at ease towards the second.
 /// Carrying that along the shortest turn gives every other direction, with its one seam straight behind the shoulder.
 const AT_EASE: [Vec3; 2] = [Vec3::new(0.35, 0.0, 0.94), Vec3::new(0.42, -0.89, -0.16)];
 const CANDIDATES: usize = 24;
 /// In radians a second.
-const FASTEST_SWIVEL: f32 = 9.0;
+const FASTEST_SWIVEL: f32 = 8.0;
 const FURTHEST_SHRUG: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arm {
     /// The last direction of the arm and of its elbow, in the chest's space.
     last: Option<[Vec3; 2]>,
+    /// The clavicle's turn to get the arm round the torso, in the chest's space.
+    detour: Spring<Vec3>,
     /// The point that the elbow aims at, in the world.
     pub joint_target: Vec3,
 }
@@ -43,7 +45,8 @@ impl Arm {
         let posed = (posture.positions[hand] - posture.positions[upper]).normalize_or(limb.axis());
         let posed = [posed, posed.cross(posture.rotations[upper] * limb.axis().cross(limb.bend()))];
         let torso = Torso::new(figure, posture);
-        turn_clavicle(figure, posture, &reach, &torso);
+        let detour = self.detour.follow(chest.rotation.conjugate() * detour(figure, posture, &reach, &torso), 0.08, dt);
+        turn_clavicle(figure, posture, &reach, detour);
 
         let span = Span::of(figure, limb, posture.positions[upper], wrist.position, 0.03);
         let carried = |[from, pole]: [Vec3; 2]| span.across(arc(from, span.direction) * pole);
@@ -75,9 +78,19 @@ impl Arm {
     }
 }
 
+/// The clavicle's turn, as axis times angle, that carries an arm too straight to bend round the torso out past it.
+fn detour(figure: &Figure, posture: &Posture, reach: &Reach, torso: &Torso) -> Vec3 {
+    let limb = Limb::Arm(reach.side);
+    let (shoulder, wrist, arm) = (posture.positions[limb.bones()[0]], reach.wrist.position, figure.length(limb));
+    let (lever, outwards) =
+        (shoulder - posture.positions[Bone::LeftShoulder.on(reach.side)], torso.outwards(shoulder.midpoint(wrist)));
+    let bend = (arm * arm - shoulder.distance_squared(wrist)).max(0.01 * arm * arm).sqrt() / 2.0;
+    let inside = soft_positive(torso.width - outwards.length() - 0.7 * bend, 0.1 * torso.width);
+    (lever.cross(outwards.normalize_or_zero()) * 2.0 * inside / lever.length_squared().max(1e-6)).clamp_length_max(0.7)
+}
+
 /// The clavicle rises with a raised hand, comes forward with one held out, and turns towards one that is out of reach.
-/// It also carries an arm that is too straight to bend round the torso out past it.
-fn turn_clavicle(figure: &Figure, posture: &mut Posture, reach: &Reach, torso: &Torso) {
+fn turn_clavicle(figure: &Figure, posture: &mut Posture, reach: &Reach, detour: Vec3) {
     let (side, wrist, trust) = (reach.side, reach.wrist.position, reach.trust);
     let (limb, clavicle) = (Limb::Arm(side), Bone::LeftShoulder.on(side));
     let (upper, arm, chest) = (limb.bones()[0], figure.length(limb), posture.rotations[Bone::UpperChest]);
@@ -92,16 +105,12 @@ fn turn_clavicle(figure: &Figure, posture: &mut Posture, reach: &Reach, torso: &
         -0.2 * soft_positive(hand.z - hand.x.min(0.0) - 0.4, 0.3),
         0.35 * soft_positive(hand.y + 0.1, 0.4),
     );
-    let mut turn = chest * habit.clamp_length_max(0.4) * side.sign() * (1.0 - trust);
+    let mut turn = chest * (habit.clamp_length_max(0.4) * side.sign() * (1.0 - trust) + detour);
     for _ in 0..4 {
         let lever = Quat::from_scaled_axis(turn) * bone;
         let gap = wrist - root - lever;
         let short = soft_positive(gap.length() - 1.02 * arm, 0.02 * arm).min(lever.length() / 2.0);
-        let outwards = torso.outwards(wrist - gap / 2.0);
-        let bend = (arm * arm - gap.length_squared()).max(0.01 * arm * arm).sqrt() / 2.0;
-        let inside =
-            soft_positive(torso.width - outwards.length() - 0.7 * bend, 0.1 * torso.width).min(lever.length() / 4.0);
-        let pull = gap.normalize_or_zero() * short + outwards.normalize_or_zero() * inside;
+        let pull = gap.normalize_or_zero() * short;
         turn = (turn + lever.cross(pull) / lever.length_squared().max(1e-6)).clamp_length_max(FURTHEST_SHRUG);
     }
     let turned = chest * figure.limits[clavicle].clamp(chest.conjugate() * Quat::from_scaled_axis(turn) * rotation);

@@ -2,6 +2,7 @@
 
 mod arm;
 mod arm_swing;
+mod clearance;
 mod fingers;
 mod foot;
 mod foothold;
@@ -19,6 +20,7 @@ mod wrist;
 
 use glam::Vec3;
 
+pub use clearance::keep_above;
 pub use fingers::Fingers;
 pub use grasp::close_fingers;
 pub use legs::{FeetSettings, Legs, Walk};
@@ -43,6 +45,8 @@ pub struct Targets {
     pub twist: f32,
     /// Of the head, from standing.
     pub drop: f32,
+    /// See [`Stance::stoop`].
+    pub stoop: Vec3,
     /// How sure it is that the wearer only leans, from 0 to 1.
     pub leaning: f32,
     pub support: Support,
@@ -96,6 +100,7 @@ impl Body {
             root,
             twist: targets.twist,
             drop: targets.drop,
+            stoop: targets.stoop,
             support: targets.support,
             guess: (1.0 - pose[Channel::TrunkModelled]) * pose[Channel::HeadIk],
         };
@@ -111,7 +116,10 @@ impl Body {
 
         let from_world = root.inverse();
         let hips_shift = from_world.rotation * (posture.positions[Bone::Hips] - animated.positions[Bone::Hips]);
-        self.balance = Balance { head: from_world * animated.positions[Bone::Head], hips_shift };
+        // The model's pose hangs from the head wherever that is, so it says nothing of where the head is in balance.
+        let balanced = figure.rest[Bone::Head] + Vec3::Z * 0.12 * figure.leg_length() * self.crouch.value;
+        let head = (from_world * animated.positions[Bone::Head]).lerp(balanced, pose[Channel::TrunkModelled]);
+        self.balance = Balance { head, hips_shift };
         let sunk =
             (figure.rest[Bone::Hips].y + root.position.y - posture.positions[Bone::Hips].y) / figure.leg_length();
         self.crouch.follow(((sunk - 0.06) / 0.36).clamp(0.0, 1.0), 0.06, dt);

@@ -2,14 +2,13 @@
 
 use glam::{Quat, Vec3};
 
+use super::keep_above;
 use crate::ground::Ground;
-use crate::humanoid::{Bone, Figure, PerBone, Posture, Side};
+use crate::humanoid::{Bone, Figure, PerBone, Posture};
 use crate::math::{Rigid, arc, facing, level, rotation_vector, smoothstep, yaw_of};
 
 /// No joint moves faster than this, in metres a second, whatever the ground or the clip does.
 const FASTEST: f32 = 3.3;
-/// How far above the ground joints are kept, in leg lengths.
-const FLESH: f32 = 0.025;
 
 /// Whether a body is nearer to lying on its back than on its front. Thighs tell sitting from a fall onto the knees.
 pub fn is_face_up(lying: &Posture) -> bool {
@@ -81,10 +80,7 @@ impl Rising {
             locals[bone].rotation = Quat::from_scaled_axis(turns[bone] * left) * locals[bone].rotation;
             posture.attach(bone, locals[bone]);
         }
-        let floor = self.root.position.y.max(self.pivot.y);
-        keep_above(figure, posture, &locals, |point| {
-            ground.below(point.with_y(point.y.min(floor) + 0.35), 1.0).map_or(f32::MIN, |hit| hit.point.y)
-        });
+        keep_above(figure, posture, ground, 0.35);
 
         self.lagging = false;
         for _ in 0..3 {
@@ -101,29 +97,5 @@ impl Rising {
 
     pub fn is_blended(&self) -> bool {
         self.progress >= 1.0 && !self.lagging
-    }
-}
-
-/// Lifts the body until its trunk is out of the ground, then swings each limb bone up until the next joint is.
-fn keep_above(figure: &Figure, posture: &mut Posture, locals: &PerBone<Rigid>, ground: impl Fn(Vec3) -> f32) {
-    let flesh = FLESH * figure.leg_length();
-    let is_trunk = |bone: &Bone| {
-        bone.side().is_none() || matches!(bone.on(Side::Left), Bone::LeftUpperLeg | Bone::LeftUpperArm | Bone::LeftEye)
-    };
-    let depth = |bone: Bone| ground(posture.positions[bone]) + flesh - posture.positions[bone].y;
-    posture.shift(Vec3::Y * Bone::all().filter(is_trunk).map(depth).fold(0.0, f32::max));
-    for (bone, side) in Bone::all().filter_map(|bone| Some((bone, bone.side()?))) {
-        posture.attach(bone, locals[bone]);
-        let is_hand = bone == Bone::LeftHand.on(side);
-        let Some(next) = bone.next().or(is_hand.then_some(Bone::LeftMiddleProximal.on(side))) else { continue };
-        let place = posture.get(bone);
-        let (along, lowest) =
-            (place.rotation * locals[next].position, if next.is_required() { flesh } else { 0.4 * flesh });
-        let rise = (ground(place.position + along) + lowest - place.position.y).min(along.length());
-        if rise > along.y {
-            let raised = (level(along).normalize_or_zero() * (along.length_squared() - rise * rise).max(0.0).sqrt())
-                .with_y(rise);
-            posture.rotations[bone] = arc(along, raised) * place.rotation;
-        }
     }
 }

@@ -33,6 +33,8 @@ pub struct Stance {
     pub velocity: Spring<Vec3>,
     /// How far the head is below its recent standing height.
     pub drop: f32,
+    /// How far the head is taken to be from over the hips, because it is both lowered and tipped that way.
+    pub stoop: Vec3,
     /// The head joint.
     pub head: Rigid,
     head_velocities: [Vec3; 2],
@@ -53,6 +55,7 @@ impl Stance {
             walking: false,
             velocity: Spring::default(),
             drop: 0.0,
+            stoop: Vec3::ZERO,
             head,
             head_velocities: [Vec3::ZERO; 2],
             tall: 0.0,
@@ -106,7 +109,7 @@ impl Stance {
         self.arm_swing.update(apart, dt);
         let height = ends.iter().map(|&end| (head * end).y - end.y).fold(f32::MIN, f32::max);
         let standing = figure.rest[Bone::Head].y;
-        self.tall = (self.tall - 0.01 * dt).max(height).clamp(0.96 * standing, standing);
+        self.tall = (self.tall - 0.01 * dt * (1.0 - self.leaning)).max(height).clamp(0.96 * standing, standing);
         self.drop = (self.tall - height).max(0.0);
         let ahead = self.descent[0] + head_velocity.dot(forward) * dt;
         self.descent = if height < 0.94 * standing { [ahead, ahead.max(self.descent[1])] } else { [0.0; 2] };
@@ -115,11 +118,16 @@ impl Stance {
         self.heading.update(&Cues { head, wrists, velocity: self.velocity.value, walking, upright }, dt);
         self.resting.update(self.head_cues(figure), dt);
 
-        let root = self.root();
-        let away = level(head.position - root * balance.head);
+        let (root, trunk, crown) = (self.root(), trunk_length(figure), level(head.rotation * Vec3::Y));
+        let stoop = crown / crown.length().max(0.5) * bow(trunk, self.drop - 0.025 * trunk).min(0.6 * trunk) * 0.6;
+        self.stoop = self.stoop.lerp(stoop, approach(0.08, dt));
+        // The hips go back by the rest of it.
+        let balanced = root * balance.head + self.stoop * 0.6 * f32::from(self.resting.support == Support::Feet);
+        let away = level(head.position - balanced);
         match self.resting.support {
             Support::Feet => {
-                let lean = least_between(ends.map(|end| level(head * end - root * (balance.head + end))));
+                let from = |point: Vec3| least_between(ends.map(|end| level(head * end - point - root.rotation * end)));
+                let lean = least_between([root * balance.head, balanced].map(from));
                 self.stand(figure, lean, away, head_velocity, stick, dt);
             }
             Support::Chair => {
@@ -145,15 +153,16 @@ impl Stance {
 
     /// `away` is the head from its place over the feet, and `lean` is the part of that which no nod explains.
     fn stand(&mut self, figure: &Figure, lean: Vec3, away: Vec3, velocity: Vec3, stick: bool, dt: f32) {
-        let (trunk, speed) = (figure.rest[Bone::Head].distance(figure.rest[Bone::Hips]), velocity.length());
+        let (trunk, speed) = (trunk_length(figure), velocity.length());
         // A lean lowers the head and a step does not, so the drop says how far the head may go without the feet.
-        let bow = (trunk.powi(2) - (trunk - self.drop.min(trunk)).powi(2)).sqrt();
+
         let forwards = lean.normalize_or_zero().dot(self.root().rotation * Vec3::Z);
-        let explained = bow * (0.6 + 0.2 * forwards.max(0.0));
+        let explained = bow(trunk, self.drop) * (0.6 + 0.2 * forwards.max(0.0));
         let sway = trunk * (0.23 - 0.14 * smoothstep(0.2, 0.6, speed));
 
         self.slow_for = if speed < 0.3 * trunk { self.slow_for + dt } else { 0.0 };
-        if lean.length() > sway + explained {
+        // Straightening up is no more a step than leaning was.
+        if lean.length() > sway + explained && lean.dot(velocity) >= 0.0 {
             (self.walking, self.slow_for) = (true, 0.0);
         }
         self.walking &= self.slow_for < 0.12;
@@ -162,7 +171,8 @@ impl Stance {
         } else {
             // No one stays off balance for long.
             let tipped = smoothstep(0.0, 0.4, (self.head.rotation * Vec3::Y).dot(lean.normalize_or_zero()));
-            let leaning = smoothstep(0.25, 0.6, tipped) * smoothstep(0.04 * trunk, 0.1 * trunk, lean.length());
+            let leaning = smoothstep(0.25, 0.6, tipped)
+                * smoothstep(0.04 * trunk, 0.1 * trunk, lean.length() + self.stoop.length());
             self.leaning = leaning.max(self.leaning - dt);
             let held = explained * (0.6 + 0.4 * tipped) + 0.03 * trunk;
             self.position += (lean - lean.clamp_length_max(held)) * approach(0.6, dt);
@@ -181,6 +191,15 @@ impl Stance {
             speed: least_between(self.head_velocities).length() / standing,
         }
     }
+}
+
+fn trunk_length(figure: &Figure) -> f32 {
+    figure.rest[Bone::Head].distance(figure.rest[Bone::Hips])
+}
+
+/// How far out a head is that has come down by `drop` through a bow alone.
+fn bow(trunk: f32, drop: f32) -> f32 {
+    (trunk.powi(2) - (trunk - drop.clamp(0.0, trunk)).powi(2)).sqrt()
 }
 
 /// The shortest vector on the line between two.

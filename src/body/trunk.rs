@@ -32,6 +32,7 @@ pub struct Goal {
     pub twist: f32,
     /// Of the head, from standing.
     pub drop: f32,
+    pub stoop: Vec3,
     pub support: Support,
     /// 0 where the animation is already the wearer's own trunk, and 1 where rules must make it so.
     pub guess: f32,
@@ -122,7 +123,11 @@ impl Trunk {
         let low = smoothstep(0.0, 0.25 * length, goal.drop);
         // Swaying from the ankles takes the hips along with the head. Bowing sends them the other way, for balance.
         let gain = if goal.support.is_on_floor() { 0.5 } else { 0.3 + 0.3 * low };
-        let mut lean = level(head - hips) + level(target.position - head) * gain + crown * (0.14 + 0.25 * low) * length;
+        let mut lean = level(head - hips) + level(target.position - head) * gain + crown * 0.14 * length;
+        lean += from_world.rotation
+            * goal.stoop
+            * (1.0 - 0.6 * gain)
+            * if goal.support == Support::Feet { 1.0 } else { 0.4 };
         lean.z = soft_positive(lean.z + 0.2 * length, 0.1 * length) - 0.2 * length;
         // The more it leans the higher the hips are, and they can be neither above standing nor in the floor.
         let lean_for =

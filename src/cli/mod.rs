@@ -1,5 +1,6 @@
 //! The command line, with a file for each subcommand.
 
+mod bench;
 mod check;
 mod doctor;
 mod init;
@@ -41,6 +42,8 @@ enum Command {
     Init(init::Arguments),
     /// Report what this computer has for VR, and how to get what it lacks
     Doctor(doctor::Arguments),
+    /// Time the simulation on this computer
+    Bench(bench::Arguments),
 }
 
 /// Runs the `inhabit` program on the process's own arguments.
@@ -55,6 +58,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Doctor(arguments)) => doctor::run(arguments),
+        Some(Command::Bench(arguments)) => bench::run(arguments),
     };
     outcome.map_or_else(
         |error| {

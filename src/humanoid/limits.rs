@@ -51,8 +51,15 @@ impl Limit {
     }
 
     pub(crate) fn clamp(&self, local: Quat) -> Quat {
+        let [least, most] = [self.min_degrees, self.max_degrees].map(|degrees| degrees * 1_f32.to_radians());
+        // The turn lies between these two multiples of the quaternion's vector, which settles most cases at once.
+        let vector = local.xyz() * local.w.signum();
+        let [near, far] = [vector * 2.0, vector * (2.0 + 1.15 * vector.length_squared())];
+        if (near.min(far).cmpge(least) & near.max(far).cmple(most)).all() {
+            return local;
+        }
         let turn = rotation_vector(local);
-        let allowed = turn.max(self.min_degrees.map(f32::to_radians)).min(self.max_degrees.map(f32::to_radians));
+        let allowed = turn.max(least).min(most);
         if allowed == turn { local } else { Quat::from_scaled_axis(allowed) }
     }
 }

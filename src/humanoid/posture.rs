@@ -45,6 +45,12 @@ impl Posture {
         Bone::all().for_each(|bone| self.attach(bone, locals[bone]));
     }
 
+    /// Turns `bone` about its joint, with all that hangs from it.
+    pub fn bend(&mut self, bone: Bone, rotation: Quat) {
+        let bend = Rigid::new(self.positions[bone] - rotation * self.positions[bone], rotation);
+        Bone::all().filter(|other| other.is_within(bone)).for_each(|bone| self.set(bone, bend * self.get(bone)));
+    }
+
     pub fn shift(&mut self, by: Vec3) {
         Bone::all().for_each(|bone| self.positions[bone] += by);
     }

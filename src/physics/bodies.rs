@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rapier3d::prelude::*;
 
-use super::{Physics, Solid, pose, rigid};
+use super::{Physics, Solid, in_rapier, pose, rigid};
 use crate::math::Rigid;
 
 /// Seconds of one physics step.
@@ -63,7 +63,16 @@ impl PhysicsHooks for Filter {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Before {
     place: Rigid,
+    velocity: Vec3,
+}
+
+/// `body`, and the thing that met it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    body: BodyId,
+    pub centre: Vec3,
     pub velocity: Vec3,
+    pub mass: f32,
 }
 
 impl Physics {
@@ -104,6 +113,9 @@ impl Physics {
     /// Takes the steps that fall within the next `dt`. Before each, `drive` is told how far through `dt` it ends.
     pub fn advance(&mut self, dt: f32, mut drive: impl FnMut(&mut Self, f32)) {
         self.owed = (self.owed + dt).min(MAX_STEPS * STEP);
+        if self.owed >= STEP * 0.999 {
+            self.contacts.clear();
+        }
         // The slack keeps a 90 Hz headset to one step in every frame.
         while self.owed >= STEP * 0.999 {
             self.owed = (self.owed - STEP).max(0.0);
@@ -111,7 +123,11 @@ impl Physics {
             for (id, body) in self.world.bodies.iter() {
                 self.before[index(id)] = Before { place: rigid(body.position()), velocity: body.linvel() };
             }
-            self.world.step_with_events(&Filter, &());
+            // Hands alone have nothing to meet.
+            if self.world.bodies.len() > self.tools {
+                in_rapier(|| self.world.step_with_events(&Filter, &()));
+                self.note_contacts();
+            }
         }
     }
 
@@ -128,13 +144,25 @@ impl Physics {
         self.world.bodies[id].linvel()
     }
 
-    /// The bodies that `id` is pressed against.
-    pub(super) fn touching(&self, id: BodyId) -> impl Iterator<Item = BodyId> {
-        let pairs =
-            self.world.bodies[id].colliders().iter().flat_map(|&collider| self.world.contact_pairs_with(collider));
-        let ends =
-            pairs.filter(|pair| pair.total_impulse_magnitude() > 0.0).flat_map(|pair| [pair.collider1, pair.collider2]);
-        ends.filter_map(move |collider| self.world.colliders.get(collider)?.parent().filter(|&body| body != id))
+    /// Notes what has just run into a hand, a foot or a character, as it may have bounced off again by the next frame.
+    fn note_contacts(&mut self) {
+        let PhysicsWorld { bodies, colliders, narrow_phase, .. } = &self.world;
+        for pair in narrow_phase.contact_pairs().filter(|pair| pair.total_impulse_magnitude() > 0.0) {
+            for [own, other] in [[pair.collider1, pair.collider2], [pair.collider2, pair.collider1]] {
+                let parent = |collider| colliders.get(collider).and_then(Collider::parent);
+                let Some((body, other)) = parent(own).zip(parent(other)) else { continue };
+                let feels = bodies[body].is_kinematic() || Tag::of(&colliders[own]).flags & Tag::PUSHER != 0;
+                if feels && self.contacts.len() < self.contacts.capacity() {
+                    let (centre, velocity) = (bodies[other].center_of_mass(), self.before[index(other)].velocity);
+                    self.contacts.push(Contact { body, centre, velocity, mass: bodies[other].mass() });
+                }
+            }
+        }
+    }
+
+    /// What has pressed against `id` since the last frame.
+    pub(super) fn touching(&self, id: BodyId) -> impl Iterator<Item = &Contact> {
+        self.contacts.iter().filter(move |contact| contact.body == id)
     }
 
     /// How far `point` is outside a body; negative inside.
@@ -148,6 +176,6 @@ impl Physics {
     }
 }
 
-pub(super) fn index(id: BodyId) -> usize {
+fn index(id: BodyId) -> usize {
     id.into_raw_parts().0 as usize
 }

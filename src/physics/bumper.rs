@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 
-use super::bodies::index;
+use super::bodies::Contact;
 use super::{BodyId, Physics, pose, rigid};
 use crate::humanoid::{Bone, Figure, Posture};
 use crate::math::{Rigid, arc};
@@ -61,16 +61,11 @@ impl Bumper {
         (nearest.length() < self.radius + margin).then(|| nearest.normalize_or_zero())
     }
 
-    /// The hardest thing that came at the body in the last step. Walking into a thing is no blow.
+    /// The hardest thing that came at the body since the last frame. Walking into a thing is no blow.
     pub fn blow(&self, physics: &Physics) -> Option<Blow> {
-        let blow = |id: BodyId| {
-            let (body, velocity) = (&physics.world.bodies[id], physics.before[index(id)].velocity);
-            let closing = velocity.dot(self.inwards(physics, body.center_of_mass(), f32::MAX)?);
-            (closing > 1.5).then(|| Blow {
-                point: body.center_of_mass(),
-                momentum: velocity * body.mass(),
-                speed: closing,
-            })
+        let blow = |&Contact { centre, velocity, mass, .. }: &Contact| {
+            let speed = velocity.dot(self.inwards(physics, centre, f32::MAX)?);
+            (speed > 1.5).then_some(Blow { point: centre, momentum: velocity * mass, speed })
         };
         let blows = self.bodies.into_iter().flat_map(|id| physics.touching(id)).filter_map(blow);
         blows.max_by(|a, b| a.momentum.length().total_cmp(&b.momentum.length()))

@@ -11,7 +11,7 @@ use crate::math::Rigid;
 const STIFFNESS: f32 = 3600.0;
 const DAMPING: f32 = 120.0;
 /// In newtons on each axis, and what a wrist can do, in newton metres.
-const STRENGTH: f32 = 450.0;
+const STRENGTH: f32 = 700.0;
 const WRIST_STRENGTH: f32 = 6.0;
 /// The spring pulls as if the hand were no further away than this, so that a wall stores no energy in it.
 const LONGEST_PULL: f32 = 0.25;
@@ -24,8 +24,9 @@ const CLEAR: (f32, f32) = (0.1, 0.3);
 struct Hold {
     body: BodyId,
     joint: ImpulseJointHandle,
-    /// The hand, in the held body's space.
+    /// Where the spring pulls: in the held body's space, and in the hand's.
     anchor: Rigid,
+    offset: Rigid,
 }
 
 #[derive(Debug)]
@@ -65,6 +66,7 @@ impl Physics {
 
 impl Grip {
     pub fn new(physics: &mut Physics) -> Self {
+        physics.tools += 1;
         Self { hand: physics.add_body(RigidBodyBuilder::kinematic_position_based(), []), hold: None, released: None }
     }
 
@@ -77,6 +79,10 @@ impl Grip {
         if let Some((earlier, _)) = self.released.take() {
             physics.set_in_hand(earlier, false);
         }
+        // A light thing is pulled at its centre, so that it does not droop from the fingers.
+        let centre = physics.world.bodies[body].center_of_mass();
+        let offset = Rigid::upright(hand.inverse() * centre * f32::from(physics.weight(body) < THROWABLE), 0.0);
+        let hand = hand * offset;
         let anchor = rigid(physics.world.bodies[body].position()).inverse() * hand;
         let mut spring = GenericJointBuilder::new(JointAxesMask::empty()).local_frame2(pose(anchor));
         let linear = [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ].map(|axis| (axis, STRENGTH));
@@ -87,7 +93,8 @@ impl Grip {
                 .motor_max_force(axis, strength.min(400.0 * physics.weight(body)));
         }
         physics.world.bodies[self.hand].set_position(pose(hand), true);
-        self.hold = Some(Hold { body, anchor, joint: physics.world.insert_impulse_joint(self.hand, body, spring) });
+        self.hold =
+            Some(Hold { body, anchor, offset, joint: physics.world.insert_impulse_joint(self.hand, body, spring) });
     }
 
     /// Lets go. A light thing that has kept up with the hand flies off with `throw`, its linear and angular velocity.
@@ -95,11 +102,11 @@ impl Grip {
         let Some(hold) = self.hold.take() else { return };
         physics.world.remove_impulse_joint(hold.joint);
         self.released = Some((hold.body, 0.0));
-        let hand = physics.world.bodies[self.hand].translation();
+        let hand = rigid(physics.world.bodies[self.hand].position());
         let light = physics.weight(hold.body) < THROWABLE;
         if let Some((body, [velocity, spin])) = physics.world.bodies.get_mut(hold.body).zip(throw).filter(|_| light) {
-            let kept_up = (rigid(body.position()) * hold.anchor.position).distance(hand) < 0.9 * LONGEST_PULL;
-            let lever = rigid(body.position()).rotation * (body.local_center_of_mass() - hold.anchor.position);
+            let kept_up = (rigid(body.position()) * hold.anchor.position).distance(hand.position) < 0.9 * LONGEST_PULL;
+            let lever = hand.rotation * hold.offset.position;
             body.set_linvel((velocity + spin.cross(lever)) * f32::from(kept_up), true);
             body.set_angvel(spin, true);
         }
@@ -120,7 +127,7 @@ impl Grip {
             physics.set_in_hand(hold.body, true);
             physics.world.wake_up(hold.body, true);
             let held = rigid(physics.world.bodies[hold.body].position()) * hold.anchor.position;
-            let position = held + (hand.position - held).clamp_length_max(LONGEST_PULL);
+            let position = held + (hand * hold.offset.position - held).clamp_length_max(LONGEST_PULL);
             physics.world.bodies[self.hand].set_next_kinematic_position(pose(Rigid::new(position, hand.rotation)));
         }
     }

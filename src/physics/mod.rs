@@ -28,6 +28,9 @@ pub struct Physics {
     before: Vec<bodies::Before>,
     /// Seconds that have passed since the last step.
     owed: f32,
+    contacts: Vec<bodies::Contact>,
+    /// How many bodies are only the wearer's pushers and grips.
+    tools: usize,
     /// How many have been made.
     ragdolls: u32,
 }
@@ -43,8 +46,20 @@ impl Physics {
         }
         // Queries see only the colliders that have been through collision detection.
         world.detect_collisions(&(), &());
-        Self { world, before: Vec::new(), owed: 0.0, ragdolls: 0 }
+        Self { world, before: Vec::new(), owed: 0.0, contacts: Vec::with_capacity(256), tools: 0, ragdolls: 0 }
     }
+}
+
+/// Rapier allocates as it pleases, so the test that our own code does not is paused while `work` runs.
+fn in_rapier<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(test)]
+    {
+        let mut result = None;
+        allocation_counter::opt_out(|| result = Some(work()));
+        result.expect("the work has run")
+    }
+    #[cfg(not(test))]
+    work()
 }
 
 fn pose(place: Rigid) -> rapier3d::math::Pose {

@@ -25,6 +25,7 @@ impl Pusher {
             RigidBodyBuilder::dynamic().translation(last).gravity_scale(0.0).lock_rotations().soft_ccd_prediction(0.5);
         let ball =
             Tag { flags: Tag::PUSHER, ..Tag::default() }.mark(ColliderBuilder::ball(radius).mass(mass).friction(0.8));
+        physics.tools += 1;
         Self { body: physics.add_body(body, [ball]), last }
     }
 

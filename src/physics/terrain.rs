@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::control::{CharacterLength, KinematicCharacterController};
 use rapier3d::prelude::{Capsule, QueryFilter, QueryPipeline, Ray};
 
-use super::{Physics, pose};
+use super::{Physics, in_rapier, pose};
 use crate::ground::{Ground, Hit, LEAST_NORMAL_Y};
 use crate::math::{Rigid, level};
 
@@ -30,7 +30,7 @@ impl Physics {
             ..KinematicCharacterController::default()
         };
         let place = pose(Rigid::upright(feet, 0.0));
-        let moved = controller.move_shape(0.0, &self.terrain(), &walker(height), &place, wanted, |_| {});
+        let moved = in_rapier(|| controller.move_shape(0.0, &self.terrain(), &walker(height), &place, wanted, |_| {}));
         level(moved.translation).clamp_length_max(wanted.length())
     }
 
@@ -55,7 +55,7 @@ impl Ground for Physics {
         let terrain = self.terrain();
         let hits = terrain.intersect_ray(Ray::new(origin, Vec3::NEG_Y), reach, true).map(|(_, _, hit)| hit);
         let standable = hits.filter(|hit| hit.time_of_impact > 0.0 && hit.normal.y.abs() >= LEAST_NORMAL_Y);
-        let hit = standable.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact))?;
+        let hit = in_rapier(|| standable.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact)))?;
         Some(Hit { point: origin - Vec3::Y * hit.time_of_impact, normal: hit.normal * hit.normal.y.signum() })
     }
 }

@@ -1,11 +1,13 @@
 //! The body model's estimate, as an input to the graph.
 
+use glam::Vec3;
+
 use super::actor::Actor;
 use super::senses::Sensed;
 use crate::animation::{Builtin, Channel};
 use crate::body::{BodyModel, Observation, Stance};
 use crate::humanoid::{Bone, Posture, Side};
-use crate::math::Rigid;
+use crate::math::{Rigid, arc, smoothstep};
 
 #[derive(Default)]
 pub struct Estimator {
@@ -18,7 +20,15 @@ impl Estimator {
     pub fn update(&mut self, actor: &mut Actor, sensed: &Sensed, stance: &Stance, dt: f32) {
         let Actor { figure, animator, .. } = actor;
         let seen = Observation { head: stance.head, wrists: sensed.wrists, trackers: sensed.trackers };
-        let estimate = self.model.estimate(figure, &seen, dt);
+        let mut estimate = self.model.estimate(figure, &seen, dt);
+        // The model guesses at every foot that might move or rock; the stance knows when none need to.
+        let settled = stance.leaning.max(stance.still);
+        for side in Side::BOTH {
+            let foot = estimate.rotations[Bone::LeftFoot.on(side)];
+            let flat = arc(foot * Vec3::Y, Vec3::Y) * foot;
+            let foot = foot.slerp(flat, settled * smoothstep(0.5, 0.3, foot.angle_between(flat)));
+            (estimate.rotations[Bone::LeftFoot.on(side)], estimate.rotations[Bone::LeftToes.on(side)]) = (foot, foot);
+        }
         let pose = &mut animator.inputs.model;
         for bone in Bone::all() {
             let position =
@@ -27,9 +37,7 @@ impl Estimator {
         }
         pose.read(figure, &self.posture, stance.root(), |bone| bone.phalanx().is_none());
         for side in Side::BOTH {
-            // The model guesses at every foot that might move; the stance knows when none need to.
-            pose[Channel::LeftSwing.on(side)] =
-                (1.0 - estimate.contacts[side as usize]) * (1.0 - stance.leaning.max(stance.still));
+            pose[Channel::LeftSwing.on(side)] = (1.0 - estimate.contacts[side as usize]) * (1.0 - settled);
             pose[Channel::LeftArmModelled.on(side)] = 1.0;
         }
         [Channel::Stepping, Channel::TrunkModelled, Channel::LegsModelled]

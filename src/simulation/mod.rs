@@ -26,7 +26,7 @@ use crate::content::{Content, Instance};
 use crate::face::{GazeSettings, Sights};
 use crate::humanoid::Bone;
 use crate::math::{Rigid, level};
-use crate::physics::Physics;
+use crate::physics::{Blow, Physics};
 use crate::scene::Scene;
 use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
 use character::Character;
@@ -183,6 +183,18 @@ impl Simulation {
 
     pub(crate) fn content(&self) -> &Content {
         &self.content
+    }
+
+    pub(crate) fn worn(&self) -> &Instance {
+        &self.content.instances[WEARER]
+    }
+
+    /// Makes a character limp, and knocks it upwards.
+    pub(crate) fn toss(&mut self, character: usize) {
+        let character = &mut self.characters[character];
+        let point = character.actor.posture.positions[Bone::Chest];
+        character
+            .strike(&mut self.physics, Some(Blow { point, momentum: glam::Vec3::new(3.0, 16.0, 0.0), speed: 0.0 }));
     }
 
     /// The viewpoint in the world, looking along -Z.

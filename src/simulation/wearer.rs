@@ -150,6 +150,7 @@ impl Wearer {
             wrists: sensed.wrists.map(|wrist| wrist.map(|wrist| world * wrist)),
             twist: stance.heading.chest.value - stance.heading.feet.value,
             drop: stance.drop,
+            stoop: world.rotation * stance.stoop,
             leaning: stance.leaning,
             support: stance.resting.support,
         };

@@ -1,10 +1,10 @@
 //! A matrix and a bias, laid out for SIMD.
 
-use glam::Vec4;
+use multiversion::multiversion;
 
-/// Outputs are summed this many at a time, which fills half of the vector registers.
+/// Outputs are summed this many at a time, which fills half of SSE's registers.
 const BLOCK: usize = 32;
-type Block = [Vec4; BLOCK / 4];
+type Block = [f32; BLOCK];
 
 #[derive(Debug)]
 pub struct Layer<const INPUTS: usize, const OUTPUTS: usize> {
@@ -18,7 +18,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Layer<INPUTS, OUTPUTS> {
         let mut blocks = vec![Block::default(); OUTPUTS.div_ceil(BLOCK) * (INPUTS + 1)];
         for (index, number) in numbers.take(OUTPUTS * (INPUTS + 1)).enumerate() {
             let (output, column) = (index / (INPUTS + 1), index % (INPUTS + 1));
-            blocks[output / BLOCK * (INPUTS + 1) + column][output % BLOCK / 4][output % 4] = number;
+            blocks[output / BLOCK * (INPUTS + 1) + column][output % BLOCK] = number;
         }
         Self { blocks }
     }
@@ -27,14 +27,20 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Layer<INPUTS, OUTPUTS> {
         debug_assert_eq!(inputs.len(), INPUTS);
         let mut outputs = [0.0; OUTPUTS];
         for (outputs, blocks) in outputs.chunks_mut(BLOCK).zip(self.blocks.chunks_exact(INPUTS + 1)) {
-            let mut sums = blocks[0];
-            for (weights, &input) in blocks[1..].iter().zip(inputs) {
-                for (sum, weight) in sums.iter_mut().zip(weights) {
-                    *sum += *weight * input;
-                }
-            }
-            outputs.copy_from_slice(&bytemuck::cast::<_, [f32; BLOCK]>(sums)[..outputs.len()]);
+            outputs.copy_from_slice(&weigh(blocks, inputs)[..outputs.len()]);
         }
         outputs
     }
+}
+
+/// `blocks` are the biases, and then the weights of each input.
+#[multiversion(targets("x86_64+avx2"))]
+fn weigh(blocks: &[Block], inputs: &[f32]) -> Block {
+    let mut sums = blocks[0];
+    for (weights, &input) in blocks[1..].iter().zip(inputs) {
+        for lane in 0..BLOCK {
+            sums[lane] += weights[lane] * input;
+        }
+    }
+    sums
 }

@@ -62,7 +62,7 @@ impl Ragdoll {
             let mass = part.mass * MASS * launch.figure.eye_height().powi(2) / shapes[index].len() as f32;
             let colliders = shapes[index].iter().map(|Link { ends, radius }| {
                 let [from, to] = ends.map(|end| frames[index].inverse() * end);
-                tag.mark(ColliderBuilder::capsule_from_endpoints(from, to, *radius).mass(mass).friction(0.9))
+                tag.mark(ColliderBuilder::capsule_from_endpoints(from, to, *radius).mass(mass).friction(0.7))
             });
             let (now, then, rate) = (posture.get(bone), launch.earlier.get(bone), 1.0 / launch.dt.max(1e-3));
             let middle = shapes[index][0].ends[0].midpoint(shapes[index][0].ends[1]);

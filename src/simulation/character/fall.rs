@@ -66,13 +66,17 @@ impl Character {
             blow = Some(Blow { point: touch.position, momentum: inwards * (1.0 + 3.0 * speed), speed });
         }
         match blow {
-            Some(blow) if hard => self.go_limp(physics, Some(blow)),
+            Some(blow) if hard => self.strike(physics, Some(blow)),
             Some(blow) => self.shove = level(blow.momentum / 3.0).clamp_length_max(1.2),
             None => {}
         }
     }
 
-    pub fn go_limp(&mut self, physics: &mut Physics, blow: Option<Blow>) {
+    /// Goes limp, if it is not already, and takes the blow.
+    pub fn strike(&mut self, physics: &mut Physics, blow: Option<Blow>) {
+        if let (Fall::Limp(limp), Some(blow)) = (&self.fall, blow) {
+            return limp.ragdoll.strike(physics, blow);
+        }
         self.leave(physics);
         let (actor, (earlier, dt)) = (&self.actor, &self.earlier);
         let launch = Launch {

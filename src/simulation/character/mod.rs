@@ -9,7 +9,7 @@ use glam::{Quat, Vec3};
 
 use super::actor::Actor;
 use crate::animation::{Builtin, Channel, REFERENCE_LEG};
-use crate::body::Legs;
+use crate::body::{Legs, keep_above};
 use crate::content::Instance;
 use crate::face::Target;
 use crate::humanoid::{Bone, Figure, Posture};
@@ -77,7 +77,7 @@ impl Character {
         let mut double =
             Self { earlier, worn: true, ..Self::standing(&wearer.avatar, wearer.figure.clone(), scene, wearer.root) };
         double.actor.posture.clone_from(&wearer.posture);
-        double.go_limp(physics, None);
+        double.strike(physics, None);
         double
     }
 
@@ -118,7 +118,7 @@ impl Character {
         let lowest = actor.posture.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
         actor.posture.shift(Vec3::Y * (0.02 - lowest).max(0.0));
         self.earlier = (actor.posture.clone(), 1.0);
-        self.go_limp(physics, None);
+        self.strike(physics, None);
     }
 
     pub fn is_standing(&self) -> bool {
@@ -131,7 +131,14 @@ impl Character {
             self.earlier.1 = dt;
         }
         match &self.fall {
-            Fall::Limp(limp) => return limp.ragdoll.pose(physics, &mut self.actor.posture),
+            Fall::Limp(limp) => {
+                limp.ragdoll.pose(physics, &mut self.actor.posture);
+                // The capsules do not cover every finger and clavicle.
+                if limp.ragdoll.trunk_velocity(physics).length() < 1.0 {
+                    keep_above(&self.actor.figure, &mut self.actor.posture, physics, 0.12);
+                }
+                return;
+            }
             Fall::Rising(rising, _) => {
                 self.actor.root = rising.root;
                 self.actor.set_travel(Vec3::ZERO, 0.0);
@@ -146,6 +153,12 @@ impl Character {
         }
         self.stand(physics, dt);
         self.turn_head(dt);
+        let Actor { figure, posture, root, .. } = &mut self.actor;
+        let low = |bone: Bone| posture.positions[bone].y - root.position.y < 0.55 * figure.rest[bone].y;
+        if matches!(self.fall, Fall::Standing) && (low(Bone::Hips) || low(Bone::Head)) {
+            // A clip that rolls on the floor was made for a body of another shape.
+            keep_above(figure, posture, physics, 0.35);
+        }
         if let Fall::Rising(rising, settled) = &mut self.fall {
             rising.blend(&self.actor.figure, &mut self.actor.posture, physics, self.blend_speed, dt);
             *settled = if self.actor.animator.holds(Builtin::Rising) { 0.0 } else { *settled + dt };
@@ -199,12 +212,7 @@ impl Character {
         posture.clone_from(walk.animated);
         posture.shift(Vec3::Y * self.dip.follow(dip * walk.pose[Channel::LeftFootIk], 0.06, dt));
         if self.recoil.value.length() > 1e-4 {
-            let (waist, rotation) =
-                (posture.positions[Bone::Spine], Quat::from_scaled_axis(Vec3::Y.cross(self.recoil.value) * 0.35));
-            let bend = Rigid::new(waist - rotation * waist, rotation);
-            Bone::all()
-                .filter(|bone| bone.is_within(Bone::Spine))
-                .for_each(|bone| posture.set(bone, bend * posture.get(bone)));
+            posture.bend(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(self.recoil.value) * 0.35));
         }
         self.legs.solve(&walk, posture, dt);
     }
