@@ -11,6 +11,7 @@ use crate::render::Offscreen;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::TrackingFrame;
+use crate::voice::Voice;
 
 const STANDING_RATE: f64 = 60.0;
 const LONGEST_STAND_SECONDS: f64 = 3600.0;
@@ -27,7 +28,7 @@ pub fn photograph(
     let pixels = size.as_u64vec2().element_product().saturating_mul(times.len() as u64);
     ensure!(pixels <= MOST_PIXELS, "the picture would have {pixels} pixels; ask for a smaller size or fewer times");
     let mut offscreen = Offscreen::new()?;
-    let mut simulation = Simulation::new(scene);
+    let (mut simulation, mut voice) = (Simulation::new(scene), Voice::recorded(&scene.voice));
     take.iter().filter_map(Playback::calibration).for_each(|known| simulation.set_calibration(known));
     let (mut standing, mut steps) = (TrackingFrame::standing(simulation.eye_height()), 0_u32);
 
@@ -37,7 +38,7 @@ pub fn photograph(
     for (place, seconds) in in_order {
         if let Some(take) = &mut take {
             take.play_to(seconds, |row| {
-                simulation.step(row);
+                simulation.step(&voice.dub(row));
                 Ok(())
             })?;
             if take.due().is_none() && seconds > take.played() + 0.1 {
@@ -46,7 +47,7 @@ pub fn photograph(
         } else {
             ensure!(seconds <= LONGEST_STAND_SECONDS, "without a take, the latest time is {LONGEST_STAND_SECONDS} s");
             while standing.time <= seconds {
-                simulation.step(&standing);
+                simulation.step(&voice.dub(&standing));
                 steps += 1;
                 standing.time = f64::from(steps) / STANDING_RATE;
             }

@@ -14,6 +14,7 @@ use crate::render::Renderer;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::{Calibration, TakeWriter, TrackingFrame};
+use crate::voice::Voice;
 
 /// A replay does not sit through a longer pause, such as the headset being off.
 const LONGEST_PAUSE_SECONDS: f64 = 1.0;
@@ -26,6 +27,7 @@ pub struct World {
     playback: Option<Playback>,
     /// The replay's clock less the live one.
     skipped_seconds: f64,
+    voice: Voice,
     recorder: Option<TakeWriter>,
     wardrobe: Wardrobe,
     stop: Arc<AtomicBool>,
@@ -41,6 +43,7 @@ impl World {
         let mut simulation = Simulation::new(&scene);
         calibration.into_iter().for_each(|known| simulation.set_calibration(known));
         Ok(Self {
+            voice: Voice::live(&scene.voice),
             scene,
             simulation,
             playback,
@@ -68,6 +71,7 @@ impl World {
     pub fn advance(&mut self, live: &TrackingFrame) -> Result<()> {
         self.first_frame.get_or_insert_with(Instant::now);
         let mut step = |frame: &TrackingFrame| {
+            let frame = &self.voice.dub(frame);
             // Recorded first, so that a frame which brings the program down is in the take.
             self.recorder.iter_mut().try_for_each(|recorder| recorder.write(frame))?;
             self.simulation.step(frame);

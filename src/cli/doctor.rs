@@ -19,6 +19,7 @@ pub fn run(_: Arguments) -> Result<()> {
     let vulkan = report("Vulkan", vulkan());
     let display = report("Window", Display::connect().map(|_| "there is a display".into()));
     let headset = report("Headset", headset());
+    report("Voice", crate::voice::describe_microphone().map(|name| format!("--microphone would listen to {name}")));
     let instead = match (vulkan, display) {
         (true, true) => "`inhabit` will open the desktop mode",
         (true, false) => "`inhabit` will write a picture",

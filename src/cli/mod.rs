@@ -8,6 +8,7 @@ mod inspect;
 mod render;
 mod run;
 mod solve;
+mod voice;
 
 use std::io::Write;
 use std::path::Path;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
+use super::voice::VoiceOption;
 use crate::app::{self, Camera, Playback};
 use crate::files;
 
@@ -21,6 +22,8 @@ pub struct Arguments {
     /// Recorded tracking, as CSV; without it the wearer stands still
     #[arg(long)]
     take: Option<PathBuf>,
+    #[command(flatten)]
+    voice: VoiceOption,
     /// How far to simulate from the start. Several times, with commas between, give a strip of pictures
     #[arg(long, value_name = "SECONDS", default_value = "0", value_delimiter = ',', value_parser = super::run::seconds)]
     at: Vec<f64>,
@@ -36,10 +39,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene, take, at, camera, size, out } = arguments;
+    let Arguments { avatar, scene, take, voice, at, camera, size, out } = arguments;
     ensure!(files::ending(&out) == "png", "only PNG is written, so end the name {} in .png", out.display());
     let take = take.as_deref().map(Playback::open).transpose()?;
-    let scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
+    let mut scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
+    voice.apply(&mut scene)?;
     app::save(&app::photograph(&scene, take, &at, camera, size)?, &out)
 }
 

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::voice::VoiceOption;
 use crate::app::{self, Mode, Plan, Playback};
+use crate::voice::VoiceSource;
 
 #[derive(clap::Args)]
 #[group(id = "run")]
@@ -29,15 +31,24 @@ pub struct Arguments {
     /// Record the tracking to a new CSV file
     #[arg(long, value_name = "TAKE")]
     record: Option<PathBuf>,
+    /// Move the lips with the default microphone; no sound is stored
+    #[arg(long, conflicts_with = "voice")]
+    microphone: bool,
+    #[command(flatten)]
+    voice: VoiceOption,
     /// Stop this long after the first frame
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<f64>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene, vr, desktop, replay, demo, record, seconds } = arguments;
+    let Arguments { avatar, scene, vr, desktop, replay, demo, record, microphone, voice, seconds } = arguments;
     let playback = replay.as_deref().map(Playback::open).or_else(|| demo.then(Playback::demo)).transpose()?;
-    let scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
+    let mut scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
+    voice.apply(&mut scene)?;
+    if microphone {
+        scene.voice.source = VoiceSource::Microphone;
+    }
     let mode = match (vr, desktop) {
         (true, _) => Mode::Headset,
         (_, true) => Mode::Desktop,

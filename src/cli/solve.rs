@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
+use super::voice::VoiceOption;
 use crate::humanoid::Bone;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::TakeReader;
+use crate::voice::Voice;
 use crate::{files, setting};
 
 #[derive(clap::Args)]
@@ -24,6 +26,8 @@ pub struct Arguments {
     /// Write this character of the scene, and not the wearer
     #[arg(long, value_name = "NAME")]
     character: Option<String>,
+    #[command(flatten)]
+    voice: VoiceOption,
     /// Where to write the body, as .csv
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -35,7 +39,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let overwrites = out.canonicalize().is_ok_and(|out| take_path.canonicalize().is_ok_and(|take| take == out));
     ensure!(!overwrites, "{} is the take itself; give --out another name", out.display());
     let take = TakeReader::open(take_path)?;
-    let scene = Scene::open(arguments.scene.as_deref(), arguments.avatar.as_deref())?;
+    let mut scene = Scene::open(arguments.scene.as_deref(), arguments.avatar.as_deref())?;
+    arguments.voice.apply(&mut scene)?;
+    let mut voice = Voice::recorded(&scene.voice);
     let names = || scene.roles.iter().filter_map(|role| role.name.as_deref());
     if let Some(name) = character.as_ref().filter(|&name| names().all(|known| known != name)) {
         bail!("{}", setting::unknown("character", name, names()));
@@ -53,7 +59,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
         let mut rows = 0;
         for frame in take {
-            let frame = frame?;
+            let frame = voice.dub(&frame?);
             simulation.step(&frame);
             write!(out, "\n{}", frame.time)?;
             for place in Bone::all().filter_map(|bone| place(&simulation, bone)) {

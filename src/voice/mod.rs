@@ -21,7 +21,7 @@ use analyser::Analyser;
 use microphone::Microphone;
 
 /// Just enough to hide the flutter from one window of sound to the next.
-const HALF_LIFE: f32 = 0.014;
+const HALF_LIFE: f32 = 0.01;
 
 #[derive(Clone, Debug)]
 pub struct VoiceSettings {
@@ -41,12 +41,36 @@ pub enum VoiceSource {
     Recording(Arc<Recording>),
 }
 
+/// Puts words in the mouth of each frame. Without a source it leaves frames as they are.
+pub struct Voice(Option<Lips>);
+
+impl Voice {
+    /// For a run against the clock. A microphone that cannot be opened is only worth a warning.
+    pub fn live(settings: &VoiceSettings) -> Self {
+        let VoiceSource::Microphone = settings.source else { return Self::recorded(settings) };
+        let microphone = Microphone::open().inspect_err(|error| tracing::warn!("the lips will not move: {error:#}"));
+        Self(microphone.ok().map(|microphone| Lips::new(microphone.rate(), Input::Microphone(microphone), settings)))
+    }
+
+    /// For a run that must repeat exactly, and so never opens the microphone.
+    pub fn recorded(settings: &VoiceSettings) -> Self {
+        let VoiceSource::Recording(recording) = &settings.source else { return Self(None) };
+        Self(Some(Lips::new(recording.rate(), Input::Recording(Arc::clone(recording)), settings)))
+    }
+
+    /// `frame`, with the vowels of the sound just before it. A recording starts with the first frame.
+    pub fn dub(&mut self, frame: &TrackingFrame) -> TrackingFrame {
+        let vowels = self.0.as_mut().map_or(frame.vowels, |lips| lips.follow(frame.time));
+        TrackingFrame { vowels, ..frame.clone() }
+    }
+}
+
 enum Input {
     Microphone(Microphone),
     Recording(Arc<Recording>),
 }
 
-pub struct Voice {
+struct Lips {
     input: Input,
     analyser: Analyser,
     window: Vec<f32>,
@@ -55,38 +79,23 @@ pub struct Voice {
     times: Option<(f64, f64)>,
 }
 
-impl Voice {
-    /// For a run against the clock. A microphone that cannot be opened is only worth a warning.
-    pub fn live(settings: &VoiceSettings) -> Option<Self> {
-        let VoiceSource::Microphone = settings.source else { return Self::recorded(settings) };
-        let microphone =
-            Microphone::open().inspect_err(|error| tracing::warn!("the lips will not move: {error:#}")).ok()?;
-        Some(Self::new(microphone.rate(), Input::Microphone(microphone), settings))
-    }
-
-    /// For a run that must repeat exactly, and so never opens the microphone.
-    pub fn recorded(settings: &VoiceSettings) -> Option<Self> {
-        let VoiceSource::Recording(recording) = &settings.source else { return None };
-        Some(Self::new(recording.rate(), Input::Recording(Arc::clone(recording)), settings))
-    }
-
+impl Lips {
     fn new(rate: u32, input: Input, settings: &VoiceSettings) -> Self {
         let analyser = Analyser::new(rate, settings.silence_db);
         Self { input, window: vec![0.0; analyser.window_length()], analyser, vowels: [0.0; 5], times: None }
     }
 
-    /// Sets the frame's vowels from the sound just before it. A recording starts with the first frame.
-    pub fn speak(&mut self, frame: &mut TrackingFrame) {
-        let (first, last) = self.times.unwrap_or((frame.time, frame.time));
-        self.times = Some((first, frame.time));
-        match &mut self.input {
+    fn follow(&mut self, time: f64) -> [f32; 5] {
+        let (first, last) = self.times.unwrap_or((time, time));
+        self.times = Some((first, time));
+        match &self.input {
             Input::Microphone(microphone) => microphone.latest(&mut self.window),
-            Input::Recording(recording) => recording.ending_at(frame.time - first, &mut self.window),
+            Input::Recording(recording) => recording.ending_at(time - first, &mut self.window),
         }
-        let share = approach(HALF_LIFE, (frame.time - last).max(0.0) as f32);
+        let share = approach(HALF_LIFE, (time - last).max(0.0) as f32);
         for (shown, heard) in self.vowels.iter_mut().zip(self.analyser.vowels(&self.window)) {
             *shown += (heard - *shown) * share;
         }
-        frame.vowels = self.vowels.map(|weight| if weight < 0.005 { 0.0 } else { weight });
+        self.vowels.map(|weight| if weight < 0.005 { 0.0 } else { weight })
     }
 }

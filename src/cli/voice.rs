@@ -1,0 +1,25 @@
+//! The `--voice` option, which several commands have.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::scene::Scene;
+use crate::voice::{Recording, VoiceSource};
+
+#[derive(clap::Args)]
+pub struct VoiceOption {
+    /// Move the lips to this recording, from the first frame on
+    #[arg(long, value_name = "FILE.wav")]
+    voice: Option<PathBuf>,
+}
+
+impl VoiceOption {
+    pub fn apply(&self, scene: &mut Scene) -> Result<()> {
+        if let Some(path) = &self.voice {
+            scene.voice.source = VoiceSource::Recording(Arc::new(Recording::load(path)?));
+        }
+        Ok(())
+    }
+}
