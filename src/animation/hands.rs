@@ -6,7 +6,7 @@ use super::Pose;
 use crate::humanoid::{Bone, Side};
 use crate::math::Rigid;
 
-/// From the thumb to the little finger; 0 is straight and 1 is a fist.
+/// From the thumb to the little finger; 0 is straight and 1 is a fist. At -1 a thumb is raised.
 pub type Curls = [f32; 5];
 
 const RELAXED: Curls = [0.25, 0.16, 0.22, 0.27, 0.3];
@@ -15,9 +15,12 @@ pub const SHAPES: [(&str, Curls); 6] = [
     ("hand_relaxed", RELAXED),
     ("hand_fist", [1.0; 5]),
     ("hand_point", [1.0, 0.0, 1.0, 1.0, 1.0]),
-    ("hand_pinch", [0.55, 0.52, 0.25, 0.22, 0.2]),
-    ("hand_thumbs_up", [-0.25, 1.0, 1.0, 1.0, 1.0]),
+    ("hand_pinch", [0.68, 0.55, 0.25, 0.22, 0.2]),
+    ("hand_thumbs_up", [-1.0, 1.0, 1.0, 1.0, 1.0]),
 ];
+
+/// How each joint of a raised left thumb is turned, as axis times angle.
+const RAISED_THUMB: [Vec3; 3] = [Vec3::new(0.0, -0.25, 0.0), Vec3::new(0.0, -0.25, 0.0), Vec3::new(0.0, -0.3, 0.0)];
 
 pub fn relax(pose: &mut Pose) {
     shape(pose, RELAXED);
@@ -36,7 +39,7 @@ pub fn shape(pose: &mut Pose, curls: Curls) {
 
 /// One bone's rotation in its parent.
 pub fn curled(side: Side, finger: usize, phalanx: usize, curl: f32) -> Quat {
-    let turn = fist(finger, phalanx) * curl;
+    let turn = if curl < 0.0 { RAISED_THUMB[phalanx] * -curl } else { fist(finger, phalanx) * curl };
     // A mirror keeps turns about X and reverses the others.
     Quat::from_scaled_axis((turn * side.sign()).with_x(turn.x))
 }
@@ -45,7 +48,7 @@ pub fn curled(side: Side, finger: usize, phalanx: usize, curl: f32) -> Quat {
 fn fist(finger: usize, phalanx: usize) -> Vec3 {
     if finger == 0 {
         // The thumb swings under the palm, then folds across the fingers.
-        [Vec3::new(0.6, 0.1, -0.25), Vec3::new(0.15, 0.6, -0.15), Vec3::new(0.1, 0.9, -0.1)][phalanx]
+        [Vec3::new(0.47, 0.15, -0.45), Vec3::new(0.23, 0.62, -0.23), Vec3::new(0.31, 0.85, -0.31)][phalanx]
     } else {
         Vec3::NEG_Z * [1.4, 1.65, 1.05][phalanx]
     }

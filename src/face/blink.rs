@@ -22,7 +22,8 @@ pub struct Blink {
 
 impl Blink {
     pub fn new(mut random: Rng) -> Self {
-        Self { age: OPEN, gap: OPEN + gap(&mut random), random }
+        // The first comes late, so that an early picture has open eyes.
+        Self { age: OPEN, gap: 2.5 + gap(&mut random), random }
     }
 
     /// How far the lids are shut, from 0 to 1. `jump` is the angle of a saccade that has just begun.

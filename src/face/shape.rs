@@ -99,7 +99,7 @@ impl Shape {
             Self::Happy => &[
                 &[("mouthSmile*", 0.75), ("cheekSquint*", 0.5), ("eyeSquint*", 0.4), ("browOuterUp*", 0.2)],
                 &[("RsmileOpen_h", 0.8), ("LsmileOpen_h", 0.8), ("Rsquint_h", 0.3), ("Lsquint_h", 0.3)],
-                &[("mouthSmile", 1.0), ("mouthOpen", 0.25)],
+                &[("mouthSmile", 1.0), ("mouthOpen", 0.15)],
             ],
             Self::Angry => &[
                 &[("browDown*", 1.0), ("noseSneer*", 0.55), ("eyeSquint*", 0.6), ("mouthFrown*", 0.5)],

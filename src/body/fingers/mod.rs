@@ -1,5 +1,8 @@
 //! A tracked hand's fingers: from a controller's buttons, through the graph, or from tracked joints.
 
+#[cfg(test)]
+mod tests;
+
 use glam::{Quat, Vec3};
 
 use super::wrist::Handover;
@@ -8,7 +11,7 @@ use crate::humanoid::{Bone, Figure, Posture, Side};
 use crate::math::{Rigid, Spring, arc};
 use crate::tracking::{HAND_JOINTS, Hand, finger_joints};
 
-const BUTTON_HALF_LIFE: f32 = 0.03;
+const BUTTON_HALF_LIFE: f32 = 0.045;
 /// For a change between a controller and a bare hand.
 const CHANGE_HALF_LIFE: f32 = 0.08;
 /// After a longer gap in tracking, in seconds, it is the arm that hides the change.
