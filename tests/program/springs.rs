@@ -1,1 +1,31 @@
-//! Tests of springs.
+//! Spring bones on a real VRM, as they are drawn.
+
+use inhabit::glam::{Quat, Vec3};
+
+use crate::graphics::{Bench, difference, panel, pose_cells, pose_columns};
+use crate::support::{shared, succeeds};
+
+#[test]
+fn hair_swings_when_the_head_shakes_and_is_still_otherwise() {
+    let Some((bench, avatar)) = Bench::new().zip(shared("avatars/vrm0_godette_lookat_blendshape.vrm")) else { return };
+    // The same avatar without springs: its key is misspelt, which leaves the file's length as it was.
+    let mut stiff = std::fs::read(&avatar).unwrap();
+    let key = stiff.windows(18).position(|word| word == b"secondaryAnimation").unwrap();
+    stiff[key] = b'_';
+    bench.write("stiff.vrm", stiff);
+    let row = |index: u16| {
+        let time = f32::from(index) / 60.0;
+        let yaw =
+            if (0.5..1.0).contains(&time) { 0.7 * ((time - 0.5) * std::f32::consts::TAU * 2.0).sin() } else { 0.0 };
+        format!("{time},{}\n", pose_cells(Vec3::Y * 1.6, Quat::from_rotation_y(yaw)))
+    };
+    bench.write("take.csv", format!("time,{}\n{}", pose_columns("head"), (0..180).map(row).collect::<String>()));
+    bench.write("scene.toml", "");
+    let [springy, stiff] = [avatar, bench.path("stiff.vrm")].map(|avatar| {
+        let options = "--scene scene.toml --take take.csv --camera face --size 300x300 --at 0,0.78,2.9 --out out.png";
+        succeeds(bench.inhabit().arg("render").arg(avatar).args(options.split(' ')));
+        bench.picture("out.png")
+    });
+    let [start, shaking, end] = [0, 1, 2].map(|nth| difference(&panel(&springy, nth, 3), &panel(&stiff, nth, 3)));
+    assert!(shaking > start + 0.002 && shaking > end + 0.002, "{start} {shaking} {end}");
+}
