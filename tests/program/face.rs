@@ -113,10 +113,10 @@ fn free_eyes_meet_themselves_in_the_mirror_and_repeat_for_a_seed() {
 #[test]
 fn triggers_rest_the_eyes_and_a_tracked_gaze_takes_over() {
     let folder = tempfile::tempdir().unwrap();
-    let scene = scene("gaze.target = [-1, 1.6, -2]\n[input]\nlook_away = ['key_k']\nlook_at = ['key_l']");
+    let scene = scene("gaze.target = [-1, 1.6, -2]\n[input]\nlook_away = ['key_8']\nlook_at = ['key_9']");
     let head = pose_cells(Vec3::Y * 1.6, Quat::IDENTITY);
     let row = |index: usize| {
-        format!("{},{head},{}\n", index as f32 / 20.0, [",,,", "k,,,", ",,,", "l,,,", ",0.5,0,-1"][index / 10])
+        format!("{},{head},{}\n", index as f32 / 20.0, [",,,", "8,,,", ",,,", "9,,,", ",0.5,0,-1"][index / 10])
     };
     let rows: String = (0..50).map(row).collect();
     let take = folder.path().join("take.csv");

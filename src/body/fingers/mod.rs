@@ -32,7 +32,8 @@ impl Fingers {
     /// Reads `hand`, whose hand bone is at `wrist`, and tells the graph. A controller and a camera never agree on where
     /// a wrist is, so for a moment after a change between them this also moves `hand`, to hide the difference.
     pub fn sense(&mut self, side: Side, hand: &mut Hand, wrist: Option<Rigid>, animator: &mut Animator, dt: f32) {
-        let goal = button_curls(hand);
+        // A controller that has gone reads as released, and its last shape must fade out instead.
+        let goal = self.curls.filter(|_| hand.grip.is_none()).map_or_else(|| button_curls(hand), |curls| curls.value);
         let curls = self.curls.get_or_insert(Spring::at(goal)).follow(goal, BUTTON_HALF_LIFE, dt);
         for (left, curl) in
             [Builtin::LeftGrip, Builtin::LeftIndex, Builtin::LeftThumb].into_iter().zip(curls.to_array())
