@@ -116,6 +116,7 @@ impl Animator {
     }
 
     /// Each layer that has states, and its current one.
+    #[cfg(test)]
     pub fn states(&self) -> impl Iterator<Item = (&str, &str)> {
         let layers = self.graph.layers.iter().zip(&self.machines);
         layers.filter_map(|(layer, machine)| Some((&*layer.name, &*layer.states[machine.fades.last()?.state].name)))

@@ -81,6 +81,13 @@ impl Loop {
         let (moment, mut frame) = headset.wait()?;
         monitor.iter().for_each(|monitor| monitor.contribute(&mut frame, world.simulation.world_from_tracking()));
         world.advance(&frame)?;
+        if let Some(joints) = world.simulation.standing_joints().filter(|_| world.is_live()) {
+            let worn: Vec<String> = headset.strap_on(&joints).worn().map(|tracker| tracker.to_string()).collect();
+            say(format_args!(
+                "Calibrating. Body trackers: {}.",
+                if worn.is_empty() { "none".into() } else { worn.join(", ") }
+            ));
+        }
 
         // Riding along with a take's turns and steps would make a spectator ill.
         let (world_from_tracking, viewer) = if world.is_live() {

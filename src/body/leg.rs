@@ -9,7 +9,7 @@ use crate::math::{Rigid, arc, level, smoothstep, soft_positive};
 
 /// The furthest that a shin leans over a flat foot, and that a heel is raised, in radians.
 const ANKLE_RANGE: f32 = 0.62;
-const HIGHEST_HEEL: f32 = 0.85;
+const HIGHEST_HEEL: f32 = 1.0;
 /// Of the knee joint above the floor when kneeling, in leg lengths.
 const KNEE_HEIGHT: f32 = 0.06;
 
@@ -67,7 +67,7 @@ impl Leg<'_> {
 
     /// How far `ankle` must rise to come within reach. Rising, unlike moving towards the hip, never enters a step.
     pub fn shortfall(&self, ankle: Vec3) -> f32 {
-        let reach = self.figure.length(Limb::Leg(self.side)) * (1.0 + 0.8 * self.figure.leg_stretch);
+        let reach = self.figure.length(Limb::Leg(self.side)) * (1.0 + 0.95 * self.figure.leg_stretch);
         let beside = level(ankle - self.hip).length().min(0.85 * reach);
         soft_positive(self.hip.y - ankle.y - (reach * reach - beside * beside).sqrt(), 0.012 * reach)
     }

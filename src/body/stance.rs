@@ -29,6 +29,8 @@ pub struct Stance {
     /// How sure it is that the wearer is only leaning, and that they are not moving at all but for a turn of the head.
     pub leaning: f32,
     pub still: f32,
+    /// Holding still on their feet, lower than any chair.
+    pub squatting: bool,
     /// Of the body through the room; zero while it only leans.
     pub velocity: Spring<Vec3>,
     /// How far the head is below its recent standing height.
@@ -61,6 +63,7 @@ impl Stance {
             tall: 0.0,
             leaning: 0.0,
             still: 1.0,
+            squatting: false,
             descent: [0.0; 2],
             arm_swing: ArmSwing::default(),
             slow_for: 0.0,
@@ -146,6 +149,8 @@ impl Stance {
         }
         let motion = least_between(self.head_velocities).length() / standing + 0.1 * self.heading.feet.velocity.abs();
         self.still = smoothstep(0.09, 0.04, motion).min(self.still + 1.5 * dt);
+        let low = if self.squatting { height < 0.75 * standing } else { height < 0.68 * standing && self.still == 1.0 };
+        self.squatting = low && self.resting.support == Support::Feet;
         let reach = level(head.position - self.position);
         self.position += reach - reach.clamp_length_max(0.6 * standing);
         self.velocity.follow(head_velocity * f32::from(self.walking), 0.05, dt);

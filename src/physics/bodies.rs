@@ -136,6 +136,12 @@ impl Physics {
         self.before[index(id)].place.lerp(rigid(self.world.bodies[id].position()), self.owed / STEP)
     }
 
+    /// Rapier lists each body that is changed.
+    pub(super) fn change(&mut self, id: BodyId) -> &mut RigidBody {
+        let bodies = &mut self.world.bodies;
+        in_rapier(move || &mut bodies[id])
+    }
+
     pub fn contains(&self, id: BodyId) -> bool {
         self.world.bodies.contains(id)
     }

@@ -46,7 +46,7 @@ impl Bumper {
 
     pub fn follow(&self, physics: &mut Physics, posture: &Posture) {
         for (id, place) in self.bodies.into_iter().zip(places(posture)) {
-            physics.world.bodies[id].set_next_kinematic_position(pose(place));
+            physics.change(id).set_next_kinematic_position(pose(place));
         }
     }
 

@@ -7,9 +7,9 @@ use super::bodies::Tag;
 use super::{BodyId, Physics, pose, rigid};
 use crate::math::Rigid;
 
-/// A critically damped spring, as accelerations, so that it feels the same on any mass that it can move.
-const STIFFNESS: f32 = 3600.0;
-const DAMPING: f32 = 120.0;
+/// Stiffness and damping: as accelerations, so that all light things feel alike; and as forces, for the rest.
+const LIGHT_SPRING: [f32; 2] = [3600.0, 120.0];
+const HEAVY_SPRING: [f32; 2] = [12_000.0, 500.0];
 /// In newtons on each axis, and what a wrist can do, in newton metres.
 const STRENGTH: f32 = 700.0;
 const WRIST_STRENGTH: f32 = 6.0;
@@ -85,12 +85,20 @@ impl Grip {
         let hand = hand * offset;
         let anchor = rigid(physics.world.bodies[body].position()).inverse() * hand;
         let mut spring = GenericJointBuilder::new(JointAxesMask::empty()).local_frame2(pose(anchor));
-        let linear = [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ].map(|axis| (axis, STRENGTH));
-        let angular = [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].map(|axis| (axis, WRIST_STRENGTH));
-        for (axis, strength) in linear.into_iter().chain(angular) {
+        let most = 400.0 * physics.weight(body);
+        for axis in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ] {
             spring = spring
-                .motor_position(axis, 0.0, STIFFNESS, DAMPING)
-                .motor_max_force(axis, strength.min(400.0 * physics.weight(body)));
+                .motor_position(axis, 0.0, LIGHT_SPRING[0], LIGHT_SPRING[1])
+                .motor_max_force(axis, WRIST_STRENGTH.min(most));
+        }
+        let light = physics.weight(body) < THROWABLE;
+        let (model, [stiffness, damping]) =
+            if light { (MotorModel::AccelerationBased, LIGHT_SPRING) } else { (MotorModel::ForceBased, HEAVY_SPRING) };
+        for axis in [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ] {
+            spring = spring
+                .motor_model(axis, model)
+                .motor_position(axis, 0.0, stiffness, damping)
+                .motor_max_force(axis, STRENGTH.min(most));
         }
         physics.world.bodies[self.hand].set_position(pose(hand), true);
         self.hold =
@@ -128,7 +136,7 @@ impl Grip {
             physics.world.wake_up(hold.body, true);
             let held = rigid(physics.world.bodies[hold.body].position()) * hold.anchor.position;
             let position = held + (hand * hold.offset.position - held).clamp_length_max(LONGEST_PULL);
-            physics.world.bodies[self.hand].set_next_kinematic_position(pose(Rigid::new(position, hand.rotation)));
+            physics.change(self.hand).set_next_kinematic_position(pose(Rigid::new(position, hand.rotation)));
         }
     }
 

@@ -31,7 +31,7 @@ impl Pusher {
 
     /// Aims to be at `place` after the next step.
     pub fn drive(&mut self, physics: &mut Physics, place: Vec3) {
-        let (body, last) = (&mut physics.world.bodies[self.body], std::mem::replace(&mut self.last, place));
+        let (body, last) = (physics.change(self.body), std::mem::replace(&mut self.last, place));
         let lag = last - body.translation();
         if lag.length().max(last.distance(place)) > LONGEST_LAG {
             body.set_translation(place, true);

@@ -43,6 +43,10 @@ impl Estimator {
         [Channel::Stepping, Channel::TrunkModelled, Channel::LegsModelled]
             .into_iter()
             .for_each(|channel| pose[channel] = 1.0);
-        animator.set(Builtin::Familiarity, estimate.familiarity);
+        // It has seen few squats held for long, and would slowly turn one into sitting.
+        animator.set(
+            Builtin::Familiarity,
+            if stance.squatting && seen.trackers.iter().all(Option::is_none) { 0.0 } else { estimate.familiarity },
+        );
     }
 }

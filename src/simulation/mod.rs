@@ -7,6 +7,7 @@ mod character;
 mod drawings;
 mod drops;
 mod estimate;
+mod fitting;
 mod handling;
 mod hands;
 mod scenery;

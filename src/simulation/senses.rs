@@ -1,7 +1,7 @@
 //! From the devices to the wearer's joints, in a tracking space whose floor has been corrected.
 
 use glam::Vec3;
-use strum::EnumCount;
+use strum::{EnumCount, VariantArray};
 
 use crate::body::Holding;
 use crate::humanoid::{Bone, Figure, Limb, Side};
@@ -72,10 +72,13 @@ impl Senses {
         let held = |index: usize| {
             self.holding[index].update(wrists[index].map(|wrist| lift * wrist), eyes.position, figure.eye_height(), dt)
         };
+        let used = |index: usize| {
+            frame.trackers[index].filter(|_| scene.tracking.trackers.get(&Tracker::VARIANTS[index]) != Some(&false))
+        };
         Sensed {
             eyes,
             wrists: [0, 1].map(held),
-            trackers: frame.trackers.map(|tracker| Some(lift * tracker? * TURN_AROUND)),
+            trackers: std::array::from_fn(|index| Some(lift * used(index)? * TURN_AROUND)),
         }
     }
 }

@@ -129,8 +129,9 @@ pub enum Controller {
     Simple,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, VariantArray, serde::Deserialize)]
 #[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Tracker {
     Hips,
     LeftFoot,

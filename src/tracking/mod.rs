@@ -8,6 +8,7 @@ mod input;
 mod keys;
 mod offsets;
 mod reader;
+mod straps;
 mod writer;
 
 pub use calibration::Calibration;
@@ -17,4 +18,5 @@ pub use input::{Action, Actions, InputSettings, Source};
 pub use keys::Keys;
 pub use offsets::{TURN_AROUND, TrackingSettings};
 pub use reader::TakeReader;
+pub use straps::{RawTracker, Straps};
 pub use writer::TakeWriter;

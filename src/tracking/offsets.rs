@@ -1,11 +1,12 @@
 //! From where the devices are to where the joints are.
 
+use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{EulerRot, Mat3, Quat, Vec3};
 use serde::Deserialize;
 
-use super::{Controller, Hand};
+use super::{Controller, Hand, Tracker};
 use crate::math::{Rigid, align};
 use crate::setting;
 
@@ -16,7 +17,7 @@ const WRIST_FROM_PALM: Vec3 = Vec3::new(0.015, 0.0, 0.06);
 const WRIST_JOINT: usize = 1;
 
 /// Wrist settings describe the right hand, and are mirrored for the left.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrackingSettings {
     #[serde(deserialize_with = "setting::offset")]
@@ -33,6 +34,8 @@ pub struct TrackingSettings {
     /// Added to every tracked height.
     #[serde(deserialize_with = "setting::offset")]
     pub floor_offset: f32,
+    /// Each is used unless it is `false` here.
+    pub trackers: BTreeMap<Tracker, bool>,
 }
 
 impl TrackingSettings {

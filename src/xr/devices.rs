@@ -2,13 +2,16 @@
 
 use glam::{Vec2, Vec3};
 use openxr::{self as xr, Posef};
+use strum::EnumCount;
 
 use super::actions::{Actions, profile_path};
 use super::bindings::PROFILES;
 use super::hands::HandTracker;
 use super::space::{self, locate, tracked, valid};
+use super::trackers::Trackers;
 use super::{Runtime, Session};
-use crate::tracking::{Controller, Hand, TrackingFrame};
+use crate::math::Rigid;
+use crate::tracking::{Controller, Hand, RawTracker, Straps, Tracker, TrackingFrame};
 
 /// A little over a frame, so that pulses in successive frames join up.
 const PULSE_NANOSECONDS: i64 = 25_000_000;
@@ -19,6 +22,11 @@ pub struct Devices {
     head: xr::Space,
     gaze: xr::Space,
     sides: [Side; 2],
+    trackers: Trackers,
+    /// As last read, and where on the body each is.
+    found: Vec<RawTracker>,
+    straps: Straps,
+    last_time: Option<xr::Time>,
 }
 
 struct Side {
@@ -32,6 +40,7 @@ struct Side {
 impl Devices {
     pub fn new(runtime: &Runtime, session: &Session) -> xr::Result<Self> {
         let actions = Actions::new(runtime)?;
+        let trackers = Trackers::new(runtime, session, &actions.set);
         session.attach_action_sets(&[&actions.set])?;
         let side = |path, hand| {
             xr::Result::Ok(Side {
@@ -48,6 +57,10 @@ impl Devices {
             gaze: actions.gaze.create_space(session, xr::Path::NULL, Posef::IDENTITY)?,
             sides: [side(actions.sides[0], xr::Hand::LEFT)?, side(actions.sides[1], xr::Hand::RIGHT)?],
             actions,
+            trackers,
+            found: Vec::with_capacity(32),
+            straps: Straps::default(),
+            last_time: None,
         })
     }
 
@@ -63,14 +76,25 @@ impl Devices {
     }
 
     /// Without focus the runtime reports every action as inactive, so only the head is tracked.
-    pub fn read(&self, base: &xr::Space, time: xr::Time) -> xr::Result<TrackingFrame> {
+    pub fn read(&mut self, base: &xr::Space, time: xr::Time) -> xr::Result<TrackingFrame> {
         self.session.sync_actions(&[(&self.actions.set).into()])?;
+        self.trackers.read(base, time, &mut self.found);
+        self.last_time = Some(time);
         Ok(TrackingFrame {
+            trackers: self.straps.joints(&self.found),
             head: locate(&self.head, base, time, valid)?,
             hands: [self.hand(&self.sides[0], base, time)?, self.hand(&self.sides[1], base, time)?],
             gaze: self.gaze(time)?,
             ..TrackingFrame::default()
         })
+    }
+
+    /// Takes each tracker to be on the nearest of `joints`, as of the last frame.
+    pub fn strap_on(&mut self, base: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> Straps {
+        self.trackers.refresh(&self.session);
+        self.last_time.into_iter().for_each(|time| self.trackers.read(base, time, &mut self.found));
+        self.straps = Straps::assign(&self.found, joints);
+        self.straps
     }
 
     fn hand(&self, side: &Side, base: &xr::Space, time: xr::Time) -> xr::Result<Hand> {

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use ash::vk::Handle;
 use openxr as xr;
+use strum::EnumCount;
 
 use super::devices::Devices;
 use super::eyes::{EyeSettings, Eyes, Target};
 use super::life::{Call, Event, Life, Status};
 use super::{Runtime, STEREO, Session, space};
 use crate::gpu::{Gpu, ImageShape};
-use crate::tracking::TrackingFrame;
+use crate::math::Rigid;
+use crate::tracking::{Straps, Tracker, TrackingFrame};
 
 const LOST: &str = "the OpenXR runtime has stopped or lost the headset; start it again, and then this program";
 
@@ -103,6 +105,11 @@ impl Headset {
         frame.time = (display - *self.first_display.get_or_insert(display)).as_nanos() as f64 / 1e9;
         frame.recentre = self.life.recentres_by(display.as_nanos());
         Ok((Moment(state), frame))
+    }
+
+    /// Finds which body tracker is on which of `joints`, and how it is strapped on.
+    pub fn strap_on(&mut self, joints: &[Rigid; Tracker::COUNT]) -> Straps {
+        self.devices.strap_on(&self.base, joints)
     }
 
     /// Vibrates the left and right controllers for this frame, each from 0 to 1.

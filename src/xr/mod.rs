@@ -10,8 +10,10 @@ mod life;
 mod loader;
 mod runtime;
 mod space;
+mod trackers;
 #[cfg(all(windows, not(feature = "static-loader")))]
 mod windows;
+mod xdev;
 
 pub use eyes::{EyePose, EyeSettings};
 pub use headset::Headset;

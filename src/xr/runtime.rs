@@ -9,6 +9,7 @@ use openxr::sys::platform::VkGetInstanceProcAddr;
 use openxr::{self as xr, ExtensionSet};
 
 use super::STEREO;
+use super::xdev::{self, XdevList};
 use crate::gpu::{NO_VULKAN, Provider};
 
 const NO_RUNTIME: &str = "no OpenXR runtime answers; start SteamVR, Meta Quest Link, WiVRn or Monado, and make it the \
@@ -49,7 +50,7 @@ impl Runtime {
     }
 
     /// What each optional extension gives, and whether the runtime has it.
-    pub fn abilities(&self) -> [(&'static str, bool); 6] {
+    pub fn abilities(&self) -> [(&'static str, bool); 7] {
         let has = &self.extensions;
         [
             ("depth layer", has.khr_composition_layer_depth),
@@ -58,6 +59,7 @@ impl Runtime {
             ("palm pose", has.ext_palm_pose),
             ("hand tracking", has.ext_hand_tracking),
             ("eye gaze", has.ext_eye_gaze_interaction),
+            ("body trackers", has.htcx_vive_tracker_interaction || XdevList::is_offered(has)),
         ]
     }
 
@@ -84,6 +86,8 @@ fn wanted(offered: &ExtensionSet) -> ExtensionSet {
     }
     take!(khr_vulkan_enable2, khr_composition_layer_depth, khr_visibility_mask, ext_local_floor, ext_palm_pose);
     take!(ext_hand_tracking, ext_eye_gaze_interaction, ext_hp_mixed_reality_controller, bd_controller_interaction);
+    take!(htcx_vive_tracker_interaction);
+    wanted.other.extend(XdevList::is_offered(offered).then(|| xdev::NAME.to_vec()));
     wanted.ext_hand_tracking_data_source = offered.ext_hand_tracking && offered.ext_hand_tracking_data_source;
     wanted
 }

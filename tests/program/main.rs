@@ -14,6 +14,7 @@ mod rigs;
 mod samples;
 mod springs;
 mod support;
+mod trackers;
 mod trunk;
 mod voice;
 mod walking;

@@ -116,7 +116,7 @@ impl Ragdoll {
     pub fn strike(&self, physics: &mut Physics, blow: Blow) {
         let nearness = |body: &RigidBody| 1.0 / (1.0 + (body.translation().distance(blow.point) / 0.45).powi(2));
         for &id in &self.bodies {
-            let body = &mut physics.world.bodies[id];
+            let body = physics.change(id);
             body.set_linvel(body.linvel() + (blow.momentum * 0.25).clamp_length_max(4.0) * nearness(body), true);
         }
     }

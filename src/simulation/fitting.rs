@@ -1,0 +1,36 @@
+//! Where body trackers are expected, when the wearer stands to calibrate.
+
+use glam::Vec3;
+use strum::{EnumCount, VariantArray};
+
+use super::Simulation;
+use crate::humanoid::Bone;
+use crate::math::{Rigid, facing, level, yaw_of};
+use crate::tracking::{Action, TURN_AROUND, Tracker};
+
+impl Simulation {
+    /// If the last frame asked to calibrate: each tracker's joint, in tracking space, as a take would have it.
+    ///
+    /// Trunk and legs are taken to be upright under the head, whatever trackers with their old offsets say.
+    pub(crate) fn standing_joints(&self) -> Option<[Rigid; Tracker::COUNT]> {
+        let (figure, posture) = (&self.wearer.actor.figure, &self.wearer.actor.posture);
+        let head = posture.get(Bone::Head);
+        let under_head =
+            Rigid::upright(head.position.with_y(self.wearer.actor.root.position.y), yaw_of(facing(head.rotation)));
+        let upright = |bone: Bone| figure.rest[bone] - level(figure.rest[Bone::Head]);
+        let joint = |index: usize| {
+            let position: Vec3 = match Tracker::VARIANTS[index] {
+                Tracker::Hips => upright(Bone::Hips),
+                Tracker::Chest => upright(Bone::Chest),
+                Tracker::LeftFoot => upright(Bone::LeftFoot),
+                Tracker::RightFoot => upright(Bone::RightFoot),
+                Tracker::LeftKnee => upright(Bone::LeftLowerLeg),
+                Tracker::RightKnee => upright(Bone::RightLowerLeg),
+                Tracker::LeftElbow => under_head.inverse() * posture.positions[Bone::LeftLowerArm],
+                Tracker::RightElbow => under_head.inverse() * posture.positions[Bone::RightLowerArm],
+            };
+            self.world_from_tracking().inverse() * under_head * Rigid::new(position, TURN_AROUND.rotation)
+        };
+        self.wearer.actions.pressed(Action::Calibrate).then(|| std::array::from_fn(joint))
+    }
+}
