@@ -30,7 +30,8 @@ fn render(bench: &Bench, options: &str) -> RgbImage {
 
 fn assert_mirror_is_right_for_each_eye(bench: &Bench, program: Command) {
     let scene = "[[mirrors]]\nsize = [2, 2]\nposition = [0, 1.6, -0.4]\n\
-                 [[objects]]\nshape = 'sphere'\nsize = [0.1, 0.1, 0.1]\nposition = [0.45, 1.9, 0.2]\ncolor = [0, 1, 0]\n";
+                 [[objects]]\nshape = 'sphere'\nsize = [0.1, 0.1, 0.1]\n\
+                 position = [0.45, 1.9, 0.2]\ncolor = [0, 1, 0]\n";
     stage(bench, scene, Quat::IDENTITY);
     let picture = render_with(bench, program, "--camera stereo --size 400x200");
     let reflection = Vec3::new(0.45, 1.9, -1.0);
