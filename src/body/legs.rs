@@ -70,7 +70,7 @@ pub struct Legs {
     extensions: [Option<f32>; 2],
     softness: [Spring<f32>; 2],
     handovers: [Handover; 2],
-    /// Where a tracker, or the way back from one, has each foot; and whether a tracker has it still.
+    /// Where a tracker, or the way back from one, has each foot; and whether either still does.
     tracked: [Option<(Rigid, bool)>; 2],
     /// The heights that each foot's rays start at, and the points that the knees aim at.
     pub ray_tops: [f32; 2],
@@ -113,8 +113,8 @@ impl Legs {
     pub fn track(&mut self, walk: &Walk, trackers: [Option<Rigid>; 2], dt: f32) {
         for (index, (side, tracker)) in Side::BOTH.into_iter().zip(trackers).enumerate() {
             let goal = tracker.unwrap_or(walk.animated.get(Bone::LeftFoot.on(side)));
-            self.tracked[index] =
-                Some((self.handovers[index].follow(goal, tracker.is_some(), walk.root, 0.12, dt), tracker.is_some()));
+            let place = self.handovers[index].follow(goal, tracker.is_some(), walk.root, 0.12, dt);
+            self.tracked[index] = Some((place, tracker.is_some() || !self.handovers[index].is_done()));
         }
     }
 
@@ -203,6 +203,9 @@ impl Legs {
             let mut planted = leg.ankle(foot.pose, self.heels[index].follow(leg.heel(foot.pose, guessed), 0.025, dt));
             self.airborne[index] = leg.shortfall(planted.position);
             planted.position.y += self.airborne[index];
+            if self.tracked[index].is_some_and(|tracked| !tracked.1) {
+                self.handovers[index].correct(leg.ankle(foot.pose, 0.0), walk.root);
+            }
             let mut target = posture.get(ankle).lerp(planted, weight);
             target.position.y += leg.sunk(target) * grounded * (1.0 - weight);
             let toes = walk.animated.local(Bone::LeftToes.on(side)).rotation;

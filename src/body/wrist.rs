@@ -60,4 +60,14 @@ impl Handover {
         self.shown = Some((shown, tracked));
         frame * shown
     }
+
+    /// Whether the offset has all but gone.
+    pub fn is_done(&self) -> bool {
+        self.shift.value.length() < 0.01
+    }
+
+    /// Says that a later stage showed `place`, so that the next change starts from there.
+    pub fn correct(&mut self, place: Rigid, frame: Rigid) {
+        self.shown = self.shown.map(|(_, tracked)| (frame.inverse() * place, tracked));
+    }
 }
