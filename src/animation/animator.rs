@@ -19,6 +19,8 @@ pub struct Inputs {
     pub performance: Pose,
     /// The phase that gaits are drawn towards, in strides from a strike of the left foot, and how strongly.
     pub stride: (f32, f32),
+    /// What a later stage multiplies strides by.
+    pub stride_scale: f32,
 }
 
 /// A layer waits rather than blend more states than this at once.
@@ -80,7 +82,7 @@ impl Animator {
                 .iter()
                 .map(|_| Machine { fades: Vec::with_capacity(MAX_FADES), pose: rest.clone() })
                 .collect(),
-            inputs: Inputs { model: input.clone(), performance: input, stride: (0.0, 0.0) },
+            inputs: Inputs { model: input.clone(), performance: input, stride: (0.0, 0.0), stride_scale: 1.0 },
             pose: rest.clone(),
             scratch: Scratch { blend: Blend::new(), poses: std::array::from_fn(|_| rest.clone()), whole: Mask::all() },
             rest,
@@ -188,7 +190,7 @@ impl Machine {
         for (nth, fade) in self.fades.iter_mut().enumerate() {
             let state = &layer.states[fade.state];
             blend.flatten(graph, state.motion, values);
-            fade.playback.advance(graph, blend, inputs.stride, dt * state.speed.get(values));
+            fade.playback.advance(graph, blend, inputs, dt * state.speed.get(values));
             let pose = if nth == 0 { &mut self.pose } else { &mut *own };
             if nth > 0 {
                 pose.copy_from(below);

@@ -70,8 +70,8 @@ impl Playback {
         }
     }
 
-    /// `dt` is negative to play backwards. `hint` is [`Inputs::stride`].
-    pub fn advance(&mut self, graph: &Graph, blend: &Blend, hint: (f32, f32), dt: f32) {
+    /// `dt` is negative to play backwards.
+    pub fn advance(&mut self, graph: &Graph, blend: &Blend, inputs: &Inputs, dt: f32) {
         let (mut gaits, mut cadence, mut stride, mut plays) = (0.0, 0.0, Vec3::ZERO, 0.0);
         let mut end = Some(0.0_f32);
         for (clip, weight) in blend.clips(graph) {
@@ -97,9 +97,10 @@ impl Playback {
         }
         let natural = cadence / gaits;
         let matched = blend.wanted.map_or(natural, |wanted| wanted.length() / stride.length().max(1e-3));
+        let hint = inputs.stride;
         let behind = (f64::from(hint.0) - self.phase + 0.5).rem_euclid(1.0) as f32 - 0.5;
         let hurry = 1.0 + (4.0 * behind * hint.1).clamp(-0.5, 0.6);
-        self.phase += f64::from(dt * matched.clamp(0.6 * natural, 1.8 * natural) * hurry);
+        self.phase += f64::from(dt * matched.clamp(0.6 * natural, 1.8 * natural) * hurry / inputs.stride_scale);
     }
 
     /// Overwrites the joints of `pose`, and the channels that motions have.

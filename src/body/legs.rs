@@ -10,7 +10,7 @@ use super::wrist::Handover;
 use crate::animation::{Channel, Pose};
 use crate::ground::Ground;
 use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, Spring, arc, smoothstep, wrap};
+use crate::math::{Rigid, Spring, arc, level, smoothstep, wrap};
 use crate::setting;
 
 /// The strains, in leg lengths, at which a foot takes a step of its own: at rest, when clips do the stepping, and when
@@ -61,6 +61,8 @@ pub struct Walk<'a> {
 pub struct Legs {
     settings: [FootSettings; 2],
     pub feet: Option<[Foot; 2]>,
+    /// What the clips' strides are multiplied by. The graph must make up for it in cadence.
+    pub stride_scale: f32,
     /// How far each foot was lifted by a leg too short to keep it down.
     airborne: [f32; 2],
     heels: [Spring<f32>; 2],
@@ -83,6 +85,7 @@ impl Legs {
         Self {
             settings,
             feet: None,
+            stride_scale: 1.0,
             airborne: [0.0; 2],
             heels: Default::default(),
             slides: Default::default(),
@@ -126,6 +129,10 @@ impl Legs {
             let ankle =
                 self.tracked[side as usize].map_or(walk.animated.get(Bone::LeftFoot.on(side)), |tracked| tracked.0);
             let mut pose = FootPose::of(ankle, &figure.soles[side as usize], floor);
+            if self.tracked[side as usize].is_none_or(|tracked| !tracked.1) {
+                let under_hip = level(walk.root * figure.rest[Bone::LeftFoot.on(side)]);
+                pose.place = under_hip.lerp(pose.place, self.stride_scale.lerp(1.0, walk.pose[Channel::LegsModelled]));
+            }
             pose.place += left * side.sign() * figure.feet_spacing / 2.0;
             pose
         });

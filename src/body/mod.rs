@@ -32,7 +32,7 @@ pub use wrist::Holding;
 
 use crate::animation::Channel;
 use crate::humanoid::{Bone, Figure, Posture, Side};
-use crate::math::{Rigid, Spring, approach};
+use crate::math::{Rigid, Spring, approach, smoothstep};
 
 /// What is tracked, and what has been worked out from it, in the world.
 pub struct Targets {
@@ -116,6 +116,11 @@ impl Body {
 
         let from_world = root.inverse();
         let hips_shift = from_world.rotation * (posture.positions[Bone::Hips] - animated.positions[Bone::Hips]);
+        // A walker dips to take a long step. Someone who walks by stick does not, so their steps must be shorter.
+        let too_tall = smoothstep(0.0, 0.04, hips_shift.y / figure.leg_length())
+            * pose[Channel::Stepping]
+            * (1.0 - pose[Channel::LegsModelled]);
+        self.legs.stride_scale += (1.0 - 0.27 * too_tall - self.legs.stride_scale) * approach(0.2, dt);
         // The model's pose hangs from the head wherever that is, so it says nothing of where the head is in balance.
         let balanced = figure.rest[Bone::Head] + Vec3::Z * 0.12 * figure.leg_length() * self.crouch.value;
         let head = (from_world * animated.positions[Bone::Head]).lerp(balanced, pose[Channel::TrunkModelled]);

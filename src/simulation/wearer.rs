@@ -168,6 +168,7 @@ impl Wearer {
         // Arms keep time with the legs only on a real walk, and only a forward one is known well enough.
         let ahead = stance.velocity.value.dot(stance.root().rotation * Vec3::Z) / leg;
         let (phase, sure) = stance.arm_swing.phase(ahead.max(0.0));
+        animator.inputs.stride_scale = body.legs.stride_scale;
         animator.inputs.stride = (phase, sure * smoothstep(0.2, 0.6, ahead));
         animator.set(Builtin::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG / leg);
         animator.set(Builtin::Crouch, body.crouch.value);
