@@ -84,7 +84,9 @@ fn the_head_is_hidden_from_the_eyes_yet_shows_in_mirror_and_shadow() {
 fn cameras_follow_the_bodys_heading() {
     let Some(bench) = Bench::new() else { return };
     let from = |camera: &str, yaw| {
-        stage(&bench, "[light]\ntowards_sun = [0, 1, 0]\n", Quat::from_rotation_y(yaw));
+        // Left to themselves, the eyes would glance about.
+        let (head, overhead_sun) = (Quat::from_rotation_y(yaw), "[light]\ntowards_sun = [0, 1, 0]");
+        stage(&bench, &format!("{overhead_sun}\n[gaze]\ntarget = {}\n", EYES + head * Vec3::NEG_Z * 3.0), head);
         render(&bench, &format!("--camera {camera} --size 96x128"))
     };
     let cameras = ["front", "side", "back", "face"];
