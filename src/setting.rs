@@ -64,8 +64,7 @@ ranges! {
     share: 0.0..=1.0,
     /// What a length is multiplied by.
     factor: 0.1..=10.0,
-    /// What a picture's width and height are multiplied by.
-    resolution: 0.1..=2.0,
+
     /// A small correction, in metres.
     offset: -2.0..=2.0,
     /// A person's height or arm span, in metres.
@@ -79,6 +78,16 @@ ranges! {
     degrees: -360.0..=360.0,
     /// A sound's level, from that of the loudest.
     decibels: -100.0..=0.0,
+}
+
+/// What a picture's width and height are multiplied by, or `None` for `"auto"`.
+pub fn resolution<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f32>, D::Error> {
+    let value = toml::Value::deserialize(input)?;
+    match value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
+        Some(scale) if (0.1..=2.0).contains(&scale) => Ok(Some(scale as f32)),
+        None if value.as_str() == Some("auto") => Ok(None),
+        _ => Err(D::Error::custom("expected a number from 0.1 to 2, or \"auto\"")),
+    }
 }
 
 /// The options most like `word`, best first.

@@ -6,6 +6,7 @@ use anyhow::Result;
 use glam::{Quat, Vec3};
 
 use super::Plan;
+use super::governor::Governor;
 use super::monitor::Monitor;
 use super::output::Output;
 use super::world::World;
@@ -27,12 +28,14 @@ struct Loop {
     output: Output,
     monitor: Option<Monitor>,
     world: World,
+    governor: Option<Governor>,
 }
 
 pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> {
     let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
     let output = Output::new(&gpu)?;
-    let size = runtime.eye_size(plan.scene.view.render_scale)?;
+    let size = runtime.eye_size(plan.scene.view.render_scale.unwrap_or(1.0))?;
+    let governor = plan.scene.view.render_scale.is_none().then(Governor::new);
     let settings = EyeSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
     let headset = Headset::new(runtime, &gpu, settings)?;
     let canvas = output.renderer.canvas(headset.shape())?;
@@ -46,7 +49,7 @@ pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> 
         say(format_args!("Keys:\n{}{}", world.scene.input.describe(), WINDOW_KEYS.trim_end()));
     }
 
-    let mut running = Loop { headset, canvas, output, monitor, world };
+    let mut running = Loop { headset, canvas, output, monitor, world, governor };
     let outcome = running.run();
     if let Some(measured) = running.world.simulation.calibration().filter(|_| running.world.is_live())
         && let Err(error) = measured.remember()
@@ -77,7 +80,7 @@ impl Loop {
     }
 
     fn frame(&mut self) -> Result<()> {
-        let Self { headset, canvas, output, monitor, world } = self;
+        let Self { headset, canvas, output, monitor, world, governor } = self;
         let (moment, mut frame) = headset.wait()?;
         monitor.iter().for_each(|monitor| monitor.contribute(&mut frame, world.simulation.world_from_tracking()));
         world.advance(&frame)?;
@@ -96,12 +99,14 @@ impl Loop {
         } else {
             (world.scene.spawn * SPECTATOR, Viewer::Onlooker)
         };
-        headset.show(moment, |target| {
+        let scale = governor.as_mut().map_or(1.0, |governor| governor.scale(frame.time, moment.period()));
+        let size = (headset.shape().size.as_vec2() * scale).ceil().as_uvec2();
+        headset.show(moment, size, |target| {
             let views = target.eyes.map(|EyePose { tracking_from_eye, tangents: [left, up, right, down] }| {
                 View::new(world_from_tracking * tracking_from_eye, Fov { left, up, right, down })
             });
             let (color, depth, hidden_area) = (target.color, target.depth, target.hidden_area);
-            let eyes = Shot { name: "eyes", views: &views, viewer, hidden_area, canvas, color, depth };
+            let eyes = Shot { name: "eyes", views: &views, viewer, hidden_area, canvas, color, depth, size };
             output.draw(world, Some(eyes), monitor.as_mut()).map(drop)
         })
     }

@@ -2,6 +2,7 @@
 
 mod camera;
 mod desktop;
+mod governor;
 mod headset;
 mod monitor;
 mod output;

@@ -109,7 +109,7 @@ impl Monitor {
             // The left eye's picture is there already, so the window costs only a copy.
             renderer.draw(commands, content, [eyes].into_iter())?;
             let part;
-            (part, self.camera) = crop(eyes.views[0], eyes.color.shape.size, self.controls.size);
+            (part, self.camera) = crop(eyes.views[0], eyes.size, self.controls.size);
             commands.transition(eyes.color, Usage::Color, Usage::CopySource);
             self.swapchain.fill(commands, eyes.color, part);
             commands.transition(eyes.color, Usage::CopySource, Usage::Color);

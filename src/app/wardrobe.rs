@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use crate::files;
 use crate::gpu::Gpu;
 use crate::import::Model;
-use crate::render::StagedModel;
+use crate::render::{StagedModel, Surroundings};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 
@@ -18,6 +18,7 @@ pub struct Change {
     /// For a new scene. A new avatar goes into the running simulation.
     pub simulation: Option<Simulation>,
     pub models: Vec<StagedModel>,
+    pub surroundings: Option<Surroundings>,
 }
 
 pub struct Wardrobe {
@@ -59,7 +60,12 @@ impl Drop for Wardrobe {
 fn load(gpu: &Arc<Gpu>, mut scene: Scene, path: &Path) -> Result<Change> {
     if files::ending(path) != "toml" {
         scene.wear(path)?;
-        return Ok(Change { models: vec![StagedModel::new(gpu, &scene.avatar.model)?], scene, simulation: None });
+        return Ok(Change {
+            models: vec![StagedModel::new(gpu, &scene.avatar.model)?],
+            scene,
+            simulation: None,
+            surroundings: None,
+        });
     }
     let scene = Scene::load(path)?;
     let simulation = Simulation::new(&scene);
@@ -67,7 +73,8 @@ fn load(gpu: &Arc<Gpu>, mut scene: Scene, path: &Path) -> Result<Change> {
     models.sort_by_key(|&model| Arc::as_ptr(model));
     models.dedup_by_key(|model| Arc::as_ptr(model));
     let models = models.into_iter().map(|model| StagedModel::new(gpu, model)).collect::<Result<_>>()?;
-    Ok(Change { scene, simulation: Some(simulation), models })
+    let surroundings = Some(Surroundings::new(gpu, scene.light.environment.as_ref())?);
+    Ok(Change { scene, simulation: Some(simulation), models, surroundings })
 }
 
 #[cfg(test)]

@@ -97,7 +97,7 @@ impl World {
 
     /// Takes up a dropped file once it has loaded. One that fails changes nothing.
     pub fn change(&mut self, renderer: &mut Renderer) {
-        let Change { scene, simulation, models } = match self.wardrobe.poll(&self.scene) {
+        let Change { scene, simulation, models, surroundings } = match self.wardrobe.poll(&self.scene) {
             Some(Ok(change)) => change,
             Some(Err(error)) => return tracing::error!("{error:#}"),
             None => return,
@@ -111,7 +111,7 @@ impl World {
             None => self.simulation.change_avatar(&scene),
         }
         self.scene = scene;
-        renderer.expect(models);
+        renderer.expect(models, surroundings);
     }
 }
 

@@ -3,6 +3,7 @@
 //! This is public for the benchmarks' sake, and is no part of the library's interface.
 
 mod blending;
+mod drawing;
 
 use std::hint::black_box;
 use std::path::Path;
@@ -11,6 +12,7 @@ use anyhow::{Result, ensure};
 use glam::Affine3A;
 
 pub use blending::Blending;
+pub(crate) use drawing::drawing;
 
 use crate::document::Document;
 use crate::{Scene, Simulation, TakeReader, TrackingFrame};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::bench::{Blending, Crowd, Wearing};
+use crate::bench::{Blending, Crowd, Wearing, drawing};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,10 +39,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         ("crowd_us", mean(&crowd)),
     ];
     let figures = figures.map(|(name, value)| (name.to_owned(), (value * 100.0).round() / 100.0));
+    let gpu = drawing(&super::open_scene(None, arguments.avatar.as_deref())?);
+    let gpu = gpu.inspect_err(|error| tracing::warn!("drawing is not timed: {error:#}")).unwrap_or_default();
     if arguments.json {
-        super::say(serde_json::Value::from_iter(figures));
+        let mut report = serde_json::Value::from_iter(figures);
+        report["gpu"] = gpu;
+        super::say(report);
     } else {
         figures.iter().for_each(|(name, value)| super::say(format_args!("{name:<20}{value:>10.2}")));
+        gpu.as_object().into_iter().flatten().for_each(|(name, value)| super::say(format_args!("{name:<20}{value}")));
     }
     Ok(())
 }

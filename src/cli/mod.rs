@@ -43,7 +43,7 @@ enum Command {
     Init(init::Arguments),
     /// Report what this computer has for VR, and how to get what it lacks
     Doctor(doctor::Arguments),
-    /// Time the simulation on this computer
+    /// Time the simulation and the drawing on this computer
     Bench(bench::Arguments),
 }
 

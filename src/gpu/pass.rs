@@ -75,21 +75,28 @@ pub struct Pass<'a, 'b> {
 }
 
 impl<'b> Commands<'b> {
-    /// Every layer of the attachments is drawn at once. The pass ends when it is dropped.
-    pub fn pass<'a>(&'a mut self, layout: &'a Layout, color: Option<Attachment>, depth: Attachment) -> Pass<'a, 'b> {
+    /// Every layer of the attachments is drawn at once, over `size` from their corner. The pass ends when it is dropped.
+    pub fn pass<'a>(
+        &'a mut self,
+        layout: &'a Layout,
+        color: Option<Attachment>,
+        depth: Attachment,
+        size: UVec2,
+    ) -> Pass<'a, 'b> {
         let shape = depth.image.shape;
+        let size = size.clamp(UVec2::ONE, shape.size);
         let color = color.map(|color| color.info(Usage::Color, vk::ResolveModeFlags::AVERAGE));
         let depth = depth.info(Usage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO);
         let info = vk::RenderingInfo::default()
-            .render_area(Rect::whole(shape.size).raw())
+            .render_area(Rect::whole(size).raw())
             .layer_count(1)
             .view_mask(view_mask(shape.layers))
             .color_attachments(color.as_slice())
             .depth_attachment(&depth);
         // SAFETY: no pass is open, since one would hold this borrow.
         unsafe { self.device().cmd_begin_rendering(self.raw, &info) };
-        let mut pass = Pass { commands: self, layout, size: shape.size, pipeline: vk::Pipeline::null(), depth: None };
-        pass.scissor(Rect::whole(shape.size));
+        let mut pass = Pass { commands: self, layout, size, pipeline: vk::Pipeline::null(), depth: None };
+        pass.scissor(Rect::whole(size));
         pass
     }
 }

@@ -46,7 +46,7 @@ pub struct Lighting {
     cut_out_caster: Pipeline,
     shadow_sampler: Sampler,
     sky_sampler: Sampler,
-    surroundings: Option<Surroundings>,
+    pub(super) surroundings: Option<Surroundings>,
 }
 
 impl Lighting {
@@ -105,9 +105,12 @@ impl Lighting {
         let (light, shadow_texel_metres) = (&content.light, self.texel_metres());
         let surroundings = match self.surroundings.take().filter(|known| known.are(light.environment.as_ref())) {
             Some(known) => known,
-            None => Surroundings::new(commands, light.environment.as_ref())?,
+            None => Surroundings::new(commands.gpu(), light.environment.as_ref())?,
         };
         let surroundings = self.surroundings.insert(surroundings);
+        if let Some(upload) = surroundings.upload.take() {
+            upload.record(commands);
+        }
         let uniform = LightUniform {
             shadow_from_world: sun.uniform.eyes[0].clip_from_world,
             towards_sun: light.towards_sun,
@@ -138,7 +141,12 @@ impl Lighting {
         sun: &Vantage,
     ) -> Result<()> {
         commands.discard(&self.shadow_map, Usage::Sampled, Usage::Depth);
-        let mut pass = commands.pass(layout, None, Attachment { image: &self.shadow_map, resolve: None });
+        let mut pass = commands.pass(
+            layout,
+            None,
+            Attachment { image: &self.shadow_map, resolve: None },
+            self.shadow_map.shape.size,
+        );
         layout::look_from(&mut pass, sun)?;
         for surface in surfaces::seen_from(sun, &content.instances, members).filter(|it| it.instance.casts_shadow) {
             let solid = surface.material().coverage == Coverage::Opaque;

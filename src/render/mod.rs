@@ -25,11 +25,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 
 pub use canvas::{Canvas, DEPTH_FORMAT};
 pub use model::StagedModel;
 pub use offscreen::{Easel, Offscreen};
+pub use surroundings::Surroundings;
 pub use view::{FAR_METRES, Fov, NEAR_METRES, View, Viewer};
 
 use crate::content::Content;
@@ -54,6 +55,8 @@ pub struct Shot<'a> {
     pub canvas: &'a Canvas,
     pub color: &'a Image,
     pub depth: Option<&'a Image>,
+    /// How much of the images is drawn, from their top left corner.
+    pub size: UVec2,
 }
 
 pub struct Renderer {
@@ -88,8 +91,9 @@ impl Renderer {
         Canvas::new(&self.gpu, &self.layout, shape)
     }
 
-    /// Saves the next frame from staging these models itself.
-    pub fn expect(&mut self, models: Vec<StagedModel>) {
+    /// Saves the next frame from preparing these itself.
+    pub fn expect(&mut self, models: Vec<StagedModel>, surroundings: Option<Surroundings>) {
+        self.lighting.surroundings = surroundings.or(self.lighting.surroundings.take());
         self.cast.staged = models;
     }
 
@@ -118,7 +122,7 @@ impl Renderer {
             let depth = Attachment { image: &shot.canvas.depth, resolve: shot.depth };
             commands.discard(color.image, Usage::Color, Usage::Color);
             commands.discard(depth.image, Usage::Depth, Usage::Depth);
-            let mut pass = commands.pass(&self.layout, Some(color), depth);
+            let mut pass = commands.pass(&self.layout, Some(color), depth, shot.size);
             pass.bind(layout::LIGHT, &light);
             let painter = Painter { pass, canvas: shot.canvas, content, members };
             painter.paint(&mut self.order, direct, &self.reflections[reflections.clone()], shot.hidden_area)?;
@@ -131,7 +135,7 @@ impl Renderer {
         self.plans.clear();
         self.reflections.clear();
         for shot in shots {
-            let direct = Vantage::of(shot.views, shot.viewer, shot.color.shape.size, content.vignette);
+            let direct = Vantage::of(shot.views, shot.viewer, shot.size, content.vignette);
             let first = self.reflections.len();
             self.reflections.extend(content.mirrors.iter().filter_map(|mirror| Reflection::new(mirror, &direct)));
             self.reflections[first..].sort_unstable_by(|a, b| b.distance_metres.total_cmp(&a.distance_metres));

@@ -9,7 +9,7 @@ use image::RgbaImage;
 
 use super::{Canvas, Renderer, Shot, View, Viewer};
 use crate::content::Content;
-use crate::gpu::{Commands, Frames, Gpu, Image, ImageShape, Native, Usage};
+use crate::gpu::{Commands, Frames, Gpu, Image, ImageShape, Native, Timings, Usage};
 
 /// A canvas, and the image that it resolves into.
 pub struct Easel {
@@ -34,7 +34,16 @@ impl Easel {
     }
 
     pub fn shot<'a>(&'a self, name: &'static str, views: &'a [View], viewer: Viewer) -> Shot<'a> {
-        Shot { name, views, viewer, hidden_area: &[], canvas: &self.canvas, color: &self.picture, depth: None }
+        Shot {
+            name,
+            views,
+            viewer,
+            hidden_area: &[],
+            canvas: &self.canvas,
+            color: &self.picture,
+            depth: None,
+            size: self.picture.shape.size,
+        }
     }
 
     /// The drawn picture, as a copy source.
@@ -66,7 +75,10 @@ impl Offscreen {
     pub fn picture(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<RgbaImage> {
         let mut bytes = Vec::new();
         for views in views.chunks(if self.renderer.gpu.adapter.multiview_is_sound() { 2 } else { 1 }) {
-            bytes.append(&mut self.draw(content, views, viewer, size)?);
+            self.draw(content, views, viewer, size)?;
+            if let Some(easel) = &self.easels[views.len() - 1] {
+                bytes.append(&mut self.frames.download(&easel.picture)?);
+            }
         }
         let texels = bytes.as_chunks().0;
         Ok(RgbaImage::from_fn(size.x * views.len() as u32, size.y, |x, y| {
@@ -76,7 +88,14 @@ impl Offscreen {
         }))
     }
 
-    fn draw(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<Vec<u8>> {
+    /// Draws all the views in one pass, as for a headset, and waits for it.
+    pub fn time(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<&Timings> {
+        self.draw(content, views, viewer, size)?;
+        self.frames.finish()?;
+        Ok(self.frames.timings())
+    }
+
+    fn draw(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<()> {
         let easel = match &mut self.easels[views.len() - 1] {
             Some(easel) => easel,
             empty => empty.insert(Easel::new(&self.renderer, size, views.len() as u32)?),
@@ -86,11 +105,9 @@ impl Offscreen {
             self.renderer.draw(commands, content, [easel.shot("picture", views, viewer)].into_iter())?;
             easel.finish(commands);
             Ok(())
-        })?;
-        self.frames.download(&easel.picture)
+        })
     }
 
-    #[cfg(test)]
     pub fn gpu(&self) -> &Gpu {
         &self.renderer.gpu
     }

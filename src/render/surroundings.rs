@@ -9,7 +9,7 @@ use glam::{UVec2, Vec2, Vec3A, Vec4};
 use image::Rgb32FImage;
 
 use super::cube::Cube;
-use crate::gpu::{Commands, Image, ImageShape, Upload};
+use crate::gpu::{Gpu, Image, ImageShape, Upload};
 use crate::math::smoothstep;
 
 const REFLECTION_SIZE: usize = 64;
@@ -22,10 +22,13 @@ pub struct Surroundings {
     pub sky: Arc<Image>,
     pub reflections: Arc<Image>,
     pub irradiance: [Vec4; 9],
+    /// Until the first frame that uses them.
+    pub(super) upload: Option<Upload>,
 }
 
 impl Surroundings {
-    pub fn new(commands: &mut Commands, picture: Option<&Arc<Rgb32FImage>>) -> Result<Self> {
+    /// This is slow, and may be done on any thread.
+    pub fn new(gpu: &Arc<Gpu>, picture: Option<&Arc<Rgb32FImage>>) -> Result<Self> {
         let (sky, light) = match picture {
             Some(picture) => {
                 let size = (picture.width() as usize / 4).next_power_of_two().clamp(REFLECTION_SIZE, 1024);
@@ -40,11 +43,11 @@ impl Surroundings {
             .map(|level| coarse.blurred(REFLECTION_SIZE >> level, level as f32 / (REFLECTION_LEVELS - 1) as f32));
         let levels: Vec<Cube> = [light].into_iter().chain(blurred).collect();
 
-        let mut upload = Upload::new(commands.gpu());
+        let mut upload = Upload::new(gpu);
         let sky = stage(&mut upload, "the sky", &[sky])?;
         let reflections = stage(&mut upload, "the sky's reflections", &levels)?;
-        upload.record(commands);
-        Ok(Self { picture: picture.cloned(), sky, reflections, irradiance: coarse.irradiance() })
+
+        Ok(Self { picture: picture.cloned(), sky, reflections, irradiance: coarse.irradiance(), upload: Some(upload) })
     }
 
     pub fn are(&self, picture: Option<&Arc<Rgb32FImage>>) -> bool {

@@ -126,14 +126,14 @@ pub enum WindowView {
 #[serde(default, deny_unknown_fields)]
 pub struct ViewSettings {
     pub window: WindowView,
-    /// Multiplies the width and height that the runtime recommends.
+    /// Multiplies the width and height that the runtime recommends; `None` is `"auto"`.
     #[serde(deserialize_with = "setting::resolution")]
-    pub render_scale: f32,
+    pub render_scale: Option<f32>,
 }
 
 impl Default for ViewSettings {
     fn default() -> Self {
-        Self { window: WindowView::default(), render_scale: 1.0 }
+        Self { window: WindowView::default(), render_scale: Some(1.0) }
     }
 }
 

@@ -101,6 +101,7 @@ impl Eyes {
         &mut self,
         state: xr::FrameState,
         base: &xr::Space,
+        size: UVec2,
         draw: impl FnOnce(Target) -> Result<()>,
     ) -> Result<()> {
         let (time, opaque) = (state.predicted_display_time, xr::EnvironmentBlendMode::OPAQUE);
@@ -118,7 +119,7 @@ impl Eyes {
             [0, 1].map(|eye| sys::CompositionLayerDepthInfoKHR {
                 ty: sys::CompositionLayerDepthInfoKHR::TYPE,
                 next: ptr::null(),
-                sub_image: chain.layer(eye).into_raw(),
+                sub_image: chain.layer(eye, size).into_raw(),
                 min_depth: 0.0,
                 max_depth: 1.0,
                 near_z: self.depth_metres.start,
@@ -127,7 +128,7 @@ impl Eyes {
         });
         let views = [0, 1].map(|eye| {
             let view = xr::CompositionLayerProjectionView::new().pose(views[eye].pose).fov(views[eye].fov);
-            let mut raw = view.sub_image(self.color.layer(eye)).into_raw();
+            let mut raw = view.sub_image(self.color.layer(eye, size)).into_raw();
             raw.next = depths.as_ref().map_or(ptr::null(), |depths| (&raw const depths[eye]).cast());
             // SAFETY: the swapchains and `depths` outlive the call that reads this.
             unsafe { xr::CompositionLayerProjectionView::from_raw(raw) }
@@ -198,10 +199,10 @@ impl Chain {
         self.images.get(index as usize).context("the runtime offers an image that it does not have")
     }
 
-    fn layer(&self, eye: usize) -> xr::SwapchainSubImage<'_, xr::Vulkan> {
-        let extent = xr::Extent2Di { width: self.shape.size.x as i32, height: self.shape.size.y as i32 };
-        let whole = xr::Rect2Di { offset: Default::default(), extent };
-        xr::SwapchainSubImage::new().swapchain(&self.swapchain).image_array_index(eye as u32).image_rect(whole)
+    fn layer(&self, eye: usize, size: UVec2) -> xr::SwapchainSubImage<'_, xr::Vulkan> {
+        let extent = xr::Extent2Di { width: size.x as i32, height: size.y as i32 };
+        let drawn = xr::Rect2Di { offset: Default::default(), extent };
+        xr::SwapchainSubImage::new().swapchain(&self.swapchain).image_array_index(eye as u32).image_rect(drawn)
     }
 }
 

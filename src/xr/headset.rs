@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use ash::vk::Handle;
+use glam::UVec2;
 use openxr as xr;
 use strum::EnumCount;
 
@@ -33,6 +34,13 @@ pub struct Headset {
 /// A frame that has been waited for, and must now be shown.
 #[must_use]
 pub struct Moment(xr::FrameState);
+
+impl Moment {
+    /// The seconds between displayed frames, as the runtime now paces them.
+    pub fn period(&self) -> f64 {
+        self.0.predicted_display_period.as_nanos() as f64 / 1e9
+    }
+}
 
 impl Headset {
     /// `gpu` must have been made by `runtime`.
@@ -117,9 +125,9 @@ impl Headset {
         if self.life.focused { self.devices.pulse(strengths).map_err(|error| explain(error.into())) } else { Ok(()) }
     }
 
-    /// `draw` must submit its work before it returns. It is not called when the runtime wants no picture.
-    pub fn show(&mut self, moment: Moment, draw: impl FnOnce(Target) -> Result<()>) -> Result<()> {
-        self.eyes.show(moment.0, &self.base, draw).map_err(explain)
+    /// `draw` fills `size` of the images, and must submit its work before it returns. It is not called when the runtime wants no picture.
+    pub fn show(&mut self, moment: Moment, size: UVec2, draw: impl FnOnce(Target) -> Result<()>) -> Result<()> {
+        self.eyes.show(moment.0, &self.base, size, draw).map_err(explain)
     }
 
     /// Lets the runtime wind the session down, so that it does not take the exit for a crash.

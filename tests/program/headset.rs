@@ -134,3 +134,14 @@ fn doctor_finds_the_headset() {
     let report = succeeds(program.arg("doctor"));
     assert!(["Monado", "depth layer: offered", "Ready for VR"].iter().all(|words| report.contains(words)), "{report}");
 }
+
+#[test]
+fn resolution_that_gives_way_and_a_search_for_trackers_upset_no_runtime() {
+    let Some(bench) = Bench::new() else { return };
+    let Some(mut program) = bench.in_headset("--take take.csv --scale 25") else { return };
+    let rows = [(0, 0), (1, 1)].map(|(time, click)| format!("{time},{},{click}\n", poses(Vec3::new(0.3, 0.9, 0.0))));
+    bench.write("take.csv", format!("time,{},left_stick_click\n{}", pose_header(), rows.concat()));
+    bench.write("scene.toml", "view.render_scale = 'auto'");
+    let said = run_validated(program.args(["--vr", "--scene", "scene.toml", "--seconds", "5"]), 0);
+    assert!(said.contains("Body trackers: none") && !said.contains("without body trackers"), "{said}");
+}

@@ -222,3 +222,20 @@ fn any_frame_gives_a_finite_body() {
         }
     }
 }
+
+#[test]
+fn a_wrong_floor_a_chair_and_calibrating_again_all_give_the_same_upright_body() {
+    let stand = |settings: &str, raised: f32| {
+        let mut bodies = solve(&scene(&format!("calibration = {{ height = 1.75{settings} }}")), 9.0, |time, frame| {
+            carry(frame, shift(Vec3::new(0.004 * (time * 5.0).sin(), raised, 0.0)));
+            frame.calibrate = (time - 4.5).abs() < 0.005;
+        });
+        bodies.pop().unwrap()
+    };
+    let usual = stand("", 0.0);
+    assert!(usual.bend(LEFT_LEG) < 20.0 && usual.at(Bone::LeftToes).y < 0.04);
+    for (settings, raised) in [("", 0.15), ("", -0.15), (", seated = true", -0.45)] {
+        let body = stand(settings, raised);
+        assert!(most(body.joints().map(|(bone, place)| place.position.distance(usual.at(bone)))) < 0.01, "{raised}");
+    }
+}

@@ -218,3 +218,30 @@ fn the_body_comes_down_for_the_lower_foot() {
     let [left, right] = [Bone::LeftToes, Bone::RightToes].map(|toes| last(&bodies).at(toes).y);
     assert!(left < 0.04 && (right - left - 0.2).abs() < 0.01, "{left} {right}");
 }
+
+#[test]
+fn a_level_from_a_file_is_walked_on_and_walked_into() {
+    // A strip from the floor up a slope, along a landing and up a wall.
+    let profile = [[0.0, -1.0], [0.5, -3.0], [0.5, -5.0], [3.0, -5.0_f32]];
+    let vertices: Vec<u8> =
+        profile.iter().flat_map(|&[y, z]| [-2.0, y, z, 2.0, y, z]).flat_map(f32::to_le_bytes).collect();
+    let level = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 8, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": vertices.len() }],
+        "buffers": [{ "uri": "level.bin", "byteLength": vertices.len() }],
+    });
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("level.bin"), vertices).unwrap();
+    std::fs::write(folder.path().join("level.gltf"), level.to_string()).unwrap();
+    let scene = scene(&format!("[[objects]]\npath = '{}'", folder.path().join("level.gltf").display()));
+    let bodies = solve(&scene, 4.5, |_, frame| frame.hands[0].stick.y = 1.0);
+    let (end, toes) = (last(&bodies).world_from_tracking.position, last(&bodies).at(Bone::LeftToes));
+    assert!(
+        (end.y - 0.5).abs() < 0.01 && (-5.0..-4.7).contains(&end.z) && (0.5..0.55).contains(&toes.y),
+        "{end} {toes}"
+    );
+}
