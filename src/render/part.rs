@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat3, Mat4};
 
 use super::bounds::Bounds;
 use super::mesh::{GpuMesh, Vertex};
@@ -91,7 +91,8 @@ impl PosedPart {
             self.bounds = (used.clone())
                 .map(|(matrix, bounds)| bounds.grown(morph_reach).transformed(&Affine3A::from_mat4(matrix)))
                 .fold(Bounds::EMPTY, Bounds::union);
-            self.mirrored = used.clone().next().is_some_and(|(matrix, _)| matrix.determinant() < 0.0);
+            // The last row holds the head's mark, and must stay out of the determinant.
+            self.mirrored = used.clone().next().is_some_and(|(matrix, _)| Mat3::from_mat4(matrix).determinant() < 0.0);
             self.on_head = used.clone().all(|(matrix, _)| matrix.x_axis.w > 0.0);
         } else {
             self.world_from_vertices = instance.nodes[part.node];

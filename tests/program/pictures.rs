@@ -179,3 +179,15 @@ fn with_no_headset_and_no_display_it_leaves_a_stereo_picture() {
         "{report}"
     );
 }
+
+#[test]
+fn the_face_looks_the_same_wherever_the_wearer_stands() {
+    let Some(bench) = Bench::new() else { return };
+    let at = |x: f32| {
+        let (spawn, ahead) = (Vec3::X * x, EYES + Vec3::new(x, 0.0, -3.0));
+        stage(&bench, &format!("spawn.position = {spawn}\ngaze.target = {ahead}"), Quat::IDENTITY);
+        render(&bench, "--camera face --size 96x96")
+    };
+    let home = at(0.0);
+    assert!([-6.0, 6.0].into_iter().all(|x| difference(&at(x), &home) < 0.005));
+}
