@@ -44,6 +44,10 @@ pub fn keep_above(figure: &Figure, posture: &mut Posture, ground: &dyn Ground, r
                 -(place.rotation * locals[hand].rotation * across).y
             };
             (0..5).map(drop).fold(flesh, f32::max)
+        } else if bone == hand {
+            // The middle knuckle need not be the lowest.
+            let below = |finger: usize| (along - place.rotation * locals[Bone::finger(side, finger)[0]].position).y;
+            0.4 * flesh + (1..5).map(below).fold(0.0, f32::max)
         } else if next.is_required() {
             flesh
         } else {

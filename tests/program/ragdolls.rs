@@ -36,8 +36,10 @@ fn drop_one(seed: u64, avatar: &str, terrain: &str, ground: impl Fn(Vec3) -> f32
     let landed = bodies.iter().position(|body| clearance(body) < 0.15).ok_or("it never lands")?;
     let low = |body: &Body| body.at(Bone::Head).y - ground(body.at(Bone::Head)) < 0.85 * head;
     let stands = bodies.iter().rposition(low).unwrap_or(landed);
+    // One that starts with its head at the floor is still as it is let go, but has not yet fallen.
+    let falling = landed.max(6);
     let rests =
-        bodies[landed..stands].windows(2).position(|pair| fastest(pair) < 0.4).ok_or("it never rests")? + landed;
+        bodies[falling..stands].windows(2).position(|pair| fastest(pair) < 0.4).ok_or("it never rests")? + falling;
     let (speed, depth) = (most(bodies[rests..].windows(2).map(fastest)), -least(bodies[rests..].iter().map(clearance)));
     let seconds = (stands - landed) as f32 / RATE;
     if seconds < 10.0 && stands + 1 < bodies.len() && speed < 4.0 && depth < 0.03 {
