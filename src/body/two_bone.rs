@@ -33,10 +33,10 @@ impl Span {
         let zone = full * give.softness.min(give.stretch).max(1e-4);
         let softened =
             if distance > full - zone { full - zone * ((full - zone - distance) / zone).exp() } else { distance };
-        let folded = (upper * upper + lower * lower + 2.0 * upper * lower * fold.cos()).max(1e-8).sqrt();
+        let folded = ((upper - lower).powi(2) + 2.0 * upper * lower * (1.0 + fold.cos())).max(1e-8).sqrt();
         let reach = softened.max(folded);
         let scale = (distance / reach).clamp(1.0, 1.0 + give.stretch);
-        let along = (reach * reach + upper * upper - lower * lower) / (2.0 * reach);
+        let along = ((reach * reach + upper * upper - lower * lower) / (2.0 * reach)).clamp(-upper, upper);
         let radius = (upper * upper - along * along).max(0.0).sqrt();
         let direction = (target - root).normalize_or(Vec3::NEG_Y);
         Self { root, direction, along: along * scale, radius: radius * scale, length: reach * scale }
@@ -56,9 +56,10 @@ impl Span {
 
     /// The unit vector across the limb that is nearest to `towards`.
     pub fn across(&self, towards: Vec3) -> Vec3 {
-        towards
-            .reject_from_normalized(self.direction)
-            .try_normalize()
+        // Of a direction along the limb, only rounding is left over, and that may point anywhere.
+        let across = towards.reject_from_normalized(self.direction).try_normalize();
+        across
+            .filter(|across| across.dot(self.direction).abs() < 1e-4)
             .unwrap_or_else(|| self.direction.any_orthonormal_vector())
     }
 
@@ -107,6 +108,12 @@ mod tests {
                 prop_assert!(span.end().distance(target) < 1e-5);
             }
         }
+    }
+
+    #[test]
+    fn a_pole_along_the_limb_still_gives_a_direction_across_it() {
+        let target = Vec3::new(0.2, -0.5, 0.0);
+        assert!(span(target, [0.3; 2]).across(target).dot(target).abs() < 1e-6);
     }
 
     #[test]
