@@ -1,22 +1,68 @@
 //! Reading and writing whole files, with messages that name the file.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Read, Seek, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::impostor;
+use crate::limits::{self, Budget};
+
+/// Opens a file that someone has named, unless it is plainly something else. The caller names it in any error.
+pub fn open(path: &Path) -> Result<File> {
+    let metadata = path.metadata().map_err(|error| impostor::by_name(path).map_or(error.into(), |why| anyhow!(why)))?;
+    ensure!(!metadata.is_dir(), "it is a folder; give a file in it");
+    // Merely opening a pipe can wait for ever, and a device need never end.
+    ensure!(metadata.is_file(), "it is a pipe or a device; save its data to a file and give that");
+    let (mut file, mut start) = (File::open(path)?, Vec::new());
+    (&file).take(impostor::START_BYTES).read_to_end(&mut start)?;
+    if let Some(what) = impostor::by_content(path, &start) {
+        bail!(what);
+    }
+    file.rewind()?;
+    Ok(file)
+}
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    read_within(path, &limits::FILE.budget())
 }
 
-/// UTF-8, or whatever a byte order mark says.
-pub fn decode_text(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+pub fn read_within(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
+    let read = || -> Result<_> {
+        let file = open(path)?;
+        let size = file.metadata()?.len();
+        budget.spend(size)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(size).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// For a file of settings, which is never large.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(decode_text(&read(path)?))
+    Ok(decode_text(&read_within(path, &limits::TEXT.budget())?))
+}
+
+/// UTF-8 or UTF-16, with or without a byte order mark.
+pub fn decode_text(bytes: &[u8]) -> String {
+    unmarked_encoding(bytes).decode(bytes).0.into_owned()
+}
+
+/// Our formats all begin with ASCII, which UTF-16 pads with zeros.
+pub fn unmarked_encoding(start: &[u8]) -> &'static Encoding {
+    match start {
+        [1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, ..] => UTF_16BE,
+        _ => UTF_8,
+    }
+}
+
+/// Whether `path` starts as `C:` does, on any system.
+pub fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
 
 /// The folder that `path` is in, which is "." for a bare name.

@@ -25,11 +25,15 @@ mod desktop;
 mod document;
 mod face;
 mod files;
+#[doc(hidden)]
+pub mod fuzz;
 #[allow(unsafe_code)]
 mod gpu;
 mod ground;
 mod humanoid;
 mod import;
+mod impostor;
+mod limits;
 mod locomotion;
 mod math;
 mod physics;

@@ -1,14 +1,14 @@
 //! Reading an animation on any rig as postures of the standard humanoid.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{Bone, Description, Figure, Humanoid, Limb, Posture, Proportions, Side, find, reference};
 use crate::import::{Animation, Model, Transform};
+use crate::limits;
 use crate::math::{Rigid, align, arc, level, rotation_of, smoothstep};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
-const MAX_SECONDS: f32 = 1200.0;
 /// A rest pose more awkward than this is not a stance at all, as when every bone lies along its own X axis.
 const NOT_A_STANCE: f32 = 0.4;
 
@@ -24,8 +24,9 @@ impl Performance {
     pub fn new(model: &Model, animation: &Animation, description: &Description) -> Result<Self> {
         let found = find::bones(model, description)?;
         let (start, end) = played_span(model, animation, &found);
-        ensure!(end - start <= MAX_SECONDS, "the clip is longer than {MAX_SECONDS} s; trim it");
+        limits::CLIP_SECONDS.check((end - start).ceil() as usize)?;
         let steps = ((end - start) * FRAMES_PER_SECOND).round().max(1.0);
+        limits::CLIP_SAMPLES.check(steps as usize * (model.skeleton.nodes().len() + animation.channels.len()))?;
         let locals_at = |frame: usize| {
             let mut locals = model.skeleton.rest();
             animation.pose(start + (end - start) * frame as f32 / steps, &mut locals);

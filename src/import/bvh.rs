@@ -4,6 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{Quat, Vec3};
 
 use super::{Animation, Channel, Interpolation, Model, Node, Property, Skeleton, Transform};
+use crate::limits;
+
+/// A node's time, translation, time again and rotation, in one frame.
+const KEY_BYTES: usize = 9 * size_of::<f32>();
 
 /// One column of the motion table.
 #[derive(Clone, Copy)]
@@ -35,7 +39,8 @@ impl<'a> Words<'a> {
 
     /// The words up to the next opening brace, since names may have spaces.
     fn name(&mut self) -> String {
-        self.0.by_ref().map(|(_, word)| word).take_while(|&word| word != "{").collect::<Vec<_>>().join(" ")
+        let words = self.0.by_ref().map(|(_, word)| word).take_while(|&word| word != "{");
+        words.take(limits::NAME.most).collect::<Vec<_>>().join(" ")
     }
 
     fn skip_past(&mut self, label: &str) -> Result<()> {
@@ -47,11 +52,14 @@ impl<'a> Words<'a> {
 pub fn parse(text: &str) -> Result<Model> {
     let mut words = Words::new(text);
     let (nodes, columns) = hierarchy(&mut words)?;
+    let skeleton = Skeleton::new(nodes)?;
+    let nodes = skeleton.nodes();
     words.skip_past(":")?;
     let frames = words.number()? as usize;
     words.skip_past(":")?;
     let step = words.number()?;
     ensure!(frames > 0 && step > 0.0 && columns.iter().any(|own| !own.is_empty()), "the BVH file has no motion");
+    limits::DECODED.check(frames.saturating_mul(nodes.len() * KEY_BYTES))?;
 
     let mut keys = vec![(Vec::new(), Vec::new()); nodes.len()];
     for _ in 0..frames {
@@ -81,7 +89,7 @@ pub fn parse(text: &str) -> Result<Model> {
         }
     }
     let animations = vec![Animation { name: "motion".into(), channels }];
-    Ok(Model { skeleton: Skeleton::new(nodes)?, animations, captured: true, ..Model::default() })
+    Ok(Model { skeleton, animations, captured: true, ..Model::default() })
 }
 
 fn hierarchy(words: &mut Words) -> Result<(Vec<Node>, Vec<Vec<Column>>)> {
@@ -96,6 +104,7 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Node>, Vec<Vec<Column>>)> {
                 let name =
                     parent.filter(|_| kind == "END").map_or(name, |parent| format!("{}_end", nodes[parent].name));
                 open.push(nodes.len());
+                limits::NAME.check(name.len()).and(limits::ITEMS.check(nodes.len() + 1))?;
                 nodes.push(Node::new(name, parent, Transform::default()));
                 columns.push(Vec::new());
             }
@@ -105,6 +114,7 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Node>, Vec<Vec<Column>>)> {
             ("CHANNELS", Some(node)) => {
                 for _ in 0..words.number()? as usize {
                     columns[node].push(column(words.next()?)?);
+                    ensure!(columns[node].len() <= 6, "line {line}: a joint has at most six channels");
                 }
             }
             ("}", Some(_)) => drop(open.pop()),

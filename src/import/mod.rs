@@ -8,6 +8,7 @@ mod fbx;
 mod gltf;
 mod material;
 mod mesh;
+mod picture;
 mod skeleton;
 mod spring;
 
@@ -21,6 +22,7 @@ pub use animation::{Animation, Channel, Interpolation, Property};
 pub use expression::{Expression, LookAt, MorphBind, Override, RangeMap, TextureBind};
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, Toon, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin};
+pub use picture::Picture;
 pub use skeleton::{Node, Skeleton, Transform};
 pub use spring::{Collider, ColliderShape, SpringJoint, Springs};
 
@@ -97,15 +99,12 @@ impl Model {
             start if start.starts_with("glTF") || start.starts_with('{') => gltf::parse(bytes, folder),
             start if start.starts_with("HIERARCHY") => bvh::parse(&crate::files::decode_text(bytes)),
             #[cfg(feature = "fbx")]
-            start if start.starts_with("Kaydara FBX") || start.starts_with("; FBX") => fbx::parse(bytes),
+            start if start.starts_with("Kaydara FBX") => fbx::parse(bytes),
+            #[cfg(feature = "fbx")]
+            start if start.starts_with("; FBX") => fbx::parse(crate::files::decode_text(bytes).as_bytes()),
             #[cfg(not(feature = "fbx"))]
             start if start.starts_with("Kaydara FBX") || start.starts_with("; FBX") => {
                 bail!("this build reads no FBX; build with the `fbx` feature, or convert the file to .glb")
-            }
-            start if start.starts_with("PK") => bail!("this is a zip archive; unpack it and give the model inside"),
-            start if start.starts_with('<') => bail!("this is a web page, not a model; download the file again"),
-            start if start.starts_with("version https://git-lfs") => {
-                bail!("this is a Git LFS pointer; run `git lfs pull` to get the model")
             }
             _ => bail!("this is not a glTF, VRM, BVH or FBX file; export the model as .glb"),
         }

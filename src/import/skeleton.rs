@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat, Vec3};
 
+use crate::limits;
+
 /// A node's place in its parent: scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
@@ -57,11 +59,14 @@ impl Skeleton {
     /// Nodes may come in any order.
     ///
     /// # Errors
-    /// If a parent does not exist, a node is its own ancestor, or a transform is not finite.
+    /// If a parent does not exist, a node is its own ancestor, a transform is not finite, or the nodes are
+    /// far more or deeper than any real rig's.
     pub fn new(nodes: Vec<Node>) -> Result<Self> {
+        limits::ITEMS.check(nodes.len())?;
         let mut children = vec![Vec::new(); nodes.len()];
         let mut order = Vec::with_capacity(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
+            limits::NAME.check(node.name.len())?;
             ensure!(node.rest.affine().is_finite(), "node \"{}\" has a transform that is not finite", node.name);
             match node.parent {
                 Some(parent) => {
@@ -77,7 +82,10 @@ impl Skeleton {
             visited += 1;
         }
         ensure!(order.len() == nodes.len(), "some nodes are their own ancestors");
-        Ok(Self { nodes, children, order })
+        let skeleton = Self { nodes, children, order };
+        // The order is breadth first, so none is deeper than its last.
+        limits::DEPTH.check(skeleton.order.last().map_or(0, |&last| 1 + skeleton.ancestors(last).count()))?;
+        Ok(skeleton)
     }
 
     /// The nodes, in the order given.

@@ -61,7 +61,7 @@ impl Files {
 }
 
 impl Avatar {
-    fn new(model: Arc<Model>, description: &Description) -> Result<Self> {
+    pub fn new(model: Arc<Model>, description: &Description) -> Result<Self> {
         ensure!(!model.captured, "it is motion with no body to show; play it as a character's `clip`");
         let humanoid = Humanoid::from_model(&model, description)?;
         Ok(Self {

@@ -26,7 +26,8 @@ use crate::content::{Light, Mirror};
 use crate::document::Document;
 use crate::face::GazeSettings;
 use crate::humanoid::{Description, Proportions};
-use crate::import::Model;
+use crate::import::{Model, Picture};
+use crate::limits;
 use crate::locomotion::LocomotionSettings;
 use crate::math::{Rigid, rotation_from_degrees};
 use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Source, TrackingSettings};
@@ -37,7 +38,7 @@ use text::{LightText, SceneText, VoiceText};
 
 /// The scene that is used when none is given.
 pub const STUDIO: &str = include_str!("../../config/studio.toml");
-const MAX_CHARACTERS: usize = 2000;
+const MAX_CHARACTERS: usize = limits::CHARACTERS.most;
 
 /// The usual sources of the default graph's parameters.
 const USUAL_BINDINGS: [(&str, &[&str]); 6] = [
@@ -114,6 +115,7 @@ impl Scene {
 
     pub(crate) fn from_document(document: &Document, avatar: Option<&Path>) -> Result<Self> {
         let text: SceneText = document.parse()?;
+        check_size(document, &text)?;
         let graph = graph(document, &text.graph)?;
         let mut files = Files::default();
         let description = text.avatar.rig.describe(&text.avatar.bones);
@@ -164,6 +166,18 @@ impl Scene {
     }
 }
 
+/// Blames the first character or object that is one too many.
+fn check_size(document: &Document, text: &SceneText) -> Result<()> {
+    if let Some(extra) = text.characters.get(MAX_CHARACTERS) {
+        return Err(document.mistake(extra.span(), limits::CHARACTERS.exceeded().to_string()));
+    }
+    let shapes = limits::SHAPES.budget();
+    text.objects.iter().try_for_each(|object| {
+        let spent = shapes.spend(object.as_ref().parts.len().max(1));
+        spent.map_err(|error| document.mistake(object.span(), error.to_string()))
+    })
+}
+
 fn graph(document: &Document, extension: &GraphText) -> Result<Graph> {
     let base = extension
         .path
@@ -198,9 +212,6 @@ fn input(document: &Document, mut input: InputSettings, graph: &Graph) -> Result
 
 fn roles(text: &SceneText, casting: &mut cast::Casting) -> Result<Vec<Role>> {
     let document = casting.document;
-    if let Some(extra) = text.characters.get(MAX_CHARACTERS) {
-        return Err(document.mistake(extra.span(), format!("a scene may have at most {MAX_CHARACTERS} characters")));
-    }
     let mut names = std::collections::HashSet::new();
     if let Some(again) =
         text.characters.iter().filter_map(|entry| entry.as_ref().name.as_ref()).find(|&name| !names.insert(name))
@@ -229,8 +240,8 @@ fn voice(document: &Document, text: &VoiceText) -> Result<VoiceSettings> {
 
 fn light(document: &Document, text: &LightText) -> Result<Light> {
     let picture = |path: &Path| {
-        let image = image::load_from_memory(&crate::files::read(path)?);
-        let image = image.with_context(|| format!("{} is not an HDR, PNG, JPEG or WebP picture", path.display()))?;
+        let image = Picture::decode(&crate::files::read(path)?);
+        let image = image.with_context(|| format!("cannot light the scene with {}", path.display()))?;
         let is_linear = matches!(image, image::DynamicImage::ImageRgb32F(_));
         let mut image = image.into_rgb32f();
         image.pixels_mut().filter(|_| !is_linear).for_each(|pixel| pixel.0 = shapes::linear(pixel.0.into()).into());

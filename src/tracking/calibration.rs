@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::document::Document;
 use crate::{files, setting};
 
 const VERSION: u32 = 1;
@@ -44,7 +45,7 @@ impl Calibration {
     }
 
     fn load(path: &Path) -> Result<Self> {
-        toml::from_str(&files::read_text(path)?).with_context(|| format!("cannot read {}", path.display()))
+        Document::read(path)?.parse()
     }
 
     fn save(&self, path: &Path) -> Result<()> {
@@ -70,6 +71,11 @@ mod tests {
         calibration.save(&path).unwrap();
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "version = 1\neye_height = 1.5\nwrist_span = 1.25\n");
         assert_eq!(Calibration::load(&path).unwrap(), calibration);
+        let windows = "\u{feff}version = 1\r\neye_height = 1.5\r\nwrist_span = 1.25\r\n";
+        for bytes in [windows.into(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()] {
+            std::fs::write(&path, bytes).unwrap();
+            assert_eq!(Calibration::load(&path).unwrap(), calibration);
+        }
         std::fs::write(&path, "version = 2\neye_height = 1.5\n").unwrap();
         assert!(format!("{:#}", Calibration::load(&path).unwrap_err()).contains("update inhabit"));
     }

@@ -1,28 +1,30 @@
 //! Reading a take, one row at a time.
 
 use std::fmt::Arguments;
-use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read, Take};
 use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::StringRecord;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::columns::{self, Cells};
 use super::writer::{CALIBRATION_COMMENT, VERSION, VERSION_COMMENT};
 use super::{Calibration, TrackingFrame};
-use crate::setting;
+use crate::{files, limits, setting};
 
 /// The header must start within this many bytes.
 const PREAMBLE_BYTES: u64 = 1 << 16;
+const COLUMNS_WARNED_OF: usize = 8;
 /// Appended to the text. It joins the last row if that row was never ended, as after a crash.
 const END_MARK: &str = "\u{4}";
 
 /// The frames of a recorded take, in order.
 pub struct TakeReader {
     name: String,
-    rows: csv::Reader<Box<dyn Read + Send>>,
+    /// Each row is allowed so many bytes afresh, so a take may be of any length but a row may not.
+    rows: csv::Reader<Take<Box<dyn Read + Send>>>,
     row: StringRecord,
     width: usize,
     time: usize,
@@ -38,7 +40,7 @@ impl TakeReader {
     /// If the file cannot be read, or has no `time` and head columns.
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let opened = File::open(path).map_err(Into::into).and_then(|file| Self::new(file, name.clone()));
+        let opened = files::open(path).and_then(|file| Self::new(file, name.clone()));
         opened.with_context(|| format!("cannot read the take {name}"))
     }
 
@@ -52,8 +54,10 @@ impl TakeReader {
         self.calibration
     }
 
-    fn new(bytes: impl Read + Send + 'static, name: String) -> Result<Self> {
-        let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+    pub(crate) fn new(bytes: impl Read + Send + 'static, name: String) -> Result<Self> {
+        let mut bytes = BufReader::new(bytes);
+        let encoding = Some(files::unmarked_encoding(bytes.fill_buf()?));
+        let mut text = DecodeReaderBytesBuilder::new().encoding(encoding).bom_override(true).build(bytes);
         let mut start = Vec::new();
         text.by_ref().take(PREAMBLE_BYTES).read_to_end(&mut start)?;
         let (delimiter, calibration) = preamble(&String::from_utf8_lossy(&start))?;
@@ -63,7 +67,7 @@ impl TakeReader {
             .comment(Some(b'#'))
             .has_headers(false)
             .flexible(true)
-            .from_reader(text);
+            .from_reader(text.take(0));
         let mut reader =
             Self { name, rows, row: StringRecord::new(), width: 0, time: 0, places: Vec::new(), calibration };
         while reader.advance()? && !is_header(reader.row.iter()) {}
@@ -73,20 +77,30 @@ impl TakeReader {
 
     fn advance(&mut self) -> Result<bool> {
         let mut bytes = std::mem::take(&mut self.row).into_byte_record();
+        self.rows.get_mut().set_limit(limits::ROW.most as u64);
         let more = self.rows.read_byte_record(&mut bytes)?;
+        let position = bytes.position().cloned();
         self.row = StringRecord::from_byte_record_lossy(bytes);
+        self.row.set_position(position);
+        ensure!(self.rows.get_ref().limit() > 0, limits::ROW.exceeded());
         Ok(more)
     }
 
     fn find_columns(&mut self) -> Result<()> {
         let header: Vec<String> = self.row.iter().map(column_name).collect();
-        let ours = columns::names();
+        limits::COLUMNS.check(header.len())?;
+        let (ours, mut unknown) = (columns::names(), Vec::new());
         for (place, name) in header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             ensure!(!header[..place].contains(name), "the column `{name}` appears twice; remove one");
-            if name != "time" && !ours.contains(name) {
-                let hint = setting::unknown("column", name, ours.iter().map(String::as_str));
-                tracing::warn!("{}: {hint} It is ignored.", self.name);
-            }
+            unknown.extend((name != "time" && !ours.contains(name)).then_some(name));
+        }
+        for name in unknown.iter().take(COLUMNS_WARNED_OF) {
+            limits::NAME.check(name.len())?;
+            let hint = setting::unknown("column", name, ours.iter().map(String::as_str));
+            tracing::warn!("{}: {hint} It is ignored.", self.name);
+        }
+        if unknown.len() > COLUMNS_WARNED_OF {
+            tracing::warn!("{}: {} more columns are ignored", self.name, unknown.len() - COLUMNS_WARNED_OF);
         }
         let place = |name: &str| header.iter().position(|column| column == name);
         self.places = ours.iter().map(|name| place(name)).collect();
@@ -102,7 +116,8 @@ impl TakeReader {
 
     fn next_frame(&mut self) -> Result<Option<TrackingFrame>> {
         while self.advance()? {
-            if self.row.iter().all(|cell| clean(cell).is_empty()) {
+            // A spreadsheet may put a comment in quotation marks.
+            if self.row.as_slice().starts_with('#') || self.row.iter().all(|cell| clean(cell).is_empty()) {
                 continue;
             }
             if self.row.len() < self.width && self.row.as_slice().ends_with(END_MARK) {
@@ -140,12 +155,13 @@ impl Iterator for TakeReader {
 fn preamble(text: &str) -> Result<(u8, Option<Calibration>)> {
     let mut calibration = None;
     for line in text.split(['\n', '\r']) {
+        // A spreadsheet pads a comment with empty cells, and may quote it.
+        let line = line.trim_start_matches('"').trim_end_matches([',', ';', '\t', '"']);
         if let Some(version) = line.strip_prefix(VERSION_COMMENT).and_then(|version| version.trim().parse::<u32>().ok())
         {
             ensure!(version <= VERSION, "it is in format {version}, from a newer release; update inhabit");
         } else if let Some(json) = line.strip_prefix(CALIBRATION_COMMENT) {
-            calibration =
-                serde_json::from_str(json).context("its calibration comment is damaged; correct or remove it")?;
+            calibration = recover(json).context("its calibration comment is damaged; correct or remove it")?;
         } else if !line.starts_with('#')
             && let Some(&delimiter) = b",;\t".iter().find(|&&delimiter| is_header(line.split(char::from(delimiter))))
         {
@@ -153,6 +169,16 @@ fn preamble(text: &str) -> Result<(u8, Option<Calibration>)> {
         }
     }
     bail!("it has no header row; a take is CSV with the columns time, head_x, head_y, head_z and head_qx to head_qw")
+}
+
+/// The calibration's JSON, even after a spreadsheet has taken its commas for delimiters and its quotes for its own.
+fn recover(json: &str) -> serde_json::Result<Option<Calibration>> {
+    let digit_at = |at: usize| json.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let mend = |(at, letter): (usize, char)| if letter == ',' && digit_at(at + 1) { '.' } else { letter };
+    let bare: String = json.char_indices().map(mend).filter(|letter| !"{}\" ".contains(*letter)).collect();
+    let entries = bare.split([',', ';', '\t']).map(|entry| format!("\"{}", entry.replacen(':', "\":", 1)));
+    serde_json::from_str(json)
+        .or_else(|_| serde_json::from_str(&format!("{{{}}}", entries.collect::<Vec<_>>().join(","))))
 }
 
 fn is_header<'a>(cells: impl Iterator<Item = &'a str>) -> bool {

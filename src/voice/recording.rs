@@ -1,10 +1,13 @@
 //! Speech from a WAV file.
 
+use std::io::{BufReader, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use hound::{SampleFormat, WavReader};
+
+use crate::{files, limits};
 
 /// Samples a second. Fewer than these lose the formants that tell vowels apart.
 pub const RATES: RangeInclusive<u32> = 8_000..=384_000;
@@ -18,12 +21,20 @@ pub struct Recording {
 
 impl Recording {
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&crate::files::read(path)?)
-            .with_context(|| format!("cannot use {} as a voice; save it as an uncompressed WAV file", path.display()))
+        let load = || {
+            let file = files::open(path)?;
+            Self::read(file.metadata()?.len(), BufReader::new(file))
+        };
+        load().with_context(|| format!("cannot use {} as a voice", path.display()))
     }
 
+    #[cfg(test)]
     pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
-        let reader = WavReader::new(bytes)?;
+        Self::read(bytes.len() as u64, bytes)
+    }
+
+    fn read(size: u64, bytes: impl Read) -> Result<Self> {
+        let reader = WavReader::new(bytes).map_err(|error| anyhow!("{error}; save it as an uncompressed WAV file"))?;
         let spec = reader.spec();
         ensure!(
             RATES.contains(&spec.sample_rate),
@@ -31,16 +42,24 @@ impl Recording {
             spec.sample_rate
         );
         let full_scale = 2_f32.powi(i32::from(spec.bits_per_sample) - 1);
-        // A file that was piped or cut short declares more than it holds, so the first failure is its end.
-        let all: Vec<f32> = match spec.sample_format {
-            SampleFormat::Float => reader.into_samples().map_while(Result::ok).collect(),
-            SampleFormat::Int => reader
-                .into_samples()
-                .map_while(|sample: hound::Result<i32>| Some(sample.ok()? as f32 / full_scale))
-                .collect(),
+        // A file that was piped or cut short declares more than it holds, and the first failure is its end.
+        let held = u64::from(reader.len()).min(size / u64::from(spec.bits_per_sample.div_ceil(8).max(1)));
+        limits::SOUND.check(held)?;
+        let all: Box<dyn Iterator<Item = hound::Result<f32>>> = match spec.sample_format {
+            SampleFormat::Float => Box::new(reader.into_samples()),
+            SampleFormat::Int => Box::new(reader.into_samples::<i32>().map(|sample| Ok(sample? as f32 / full_scale))),
         };
-        ensure!(!all.is_empty(), "it holds no sound that can be read");
-        Ok(Self { rate: spec.sample_rate, samples: mono(&all, spec.channels.into()).collect() })
+        let (channels, mut moment) = (usize::from(spec.channels.max(1)), Vec::new());
+        let mut samples = Vec::with_capacity(held as usize / channels);
+        for sample in all.map_while(Result::ok) {
+            moment.push(if sample.is_finite() { sample } else { 0.0 });
+            if moment.len() == channels {
+                samples.extend(mono(&moment, channels));
+                moment.clear();
+            }
+        }
+        ensure!(!samples.is_empty(), "it holds no sound that can be read; save it as an uncompressed WAV file");
+        Ok(Self { rate: spec.sample_rate, samples })
     }
 
     pub(super) fn rate(&self) -> u32 {

@@ -4,6 +4,7 @@ mod arms;
 mod commands;
 mod desktop;
 mod face;
+mod files;
 mod graphics;
 mod headset;
 mod motion;

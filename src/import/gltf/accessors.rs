@@ -1,11 +1,11 @@
 //! Typed reads of accessors: strided, quantised, sparse or all zero.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::validation::Checked;
 
-use super::buffers::MAX_DECODED_BYTES;
-use super::{Document, item};
+use super::{Document, item, weight};
+use crate::limits;
 
 /// Rows of `width` numbers.
 pub struct Table {
@@ -53,13 +53,16 @@ impl Document<'_> {
             bail!("accessor {index} has an unknown type");
         };
         let (width, count) = (shape.multiplicity(), accessor.count.0 as usize);
-        ensure!(count.saturating_mul(width * 4) <= MAX_DECODED_BYTES, "accessor {index} is too large");
+        limits::DECODED.check(weight::numbers(&self.root, Some(index)) * size_of::<T>())?;
         let overrun = || format!("accessor {index} reaches outside its data; export it again");
 
         let mut values = match accessor.buffer_view {
             Some(view) => {
                 let offset = accessor.byte_offset.unwrap_or_default().0;
-                self.numbers(view.value(), offset, kind.0, width, count).with_context(overrun)?.map(&convert).collect()
+                let numbers = self.numbers(view.value(), offset, kind.0, width, count).with_context(overrun)?;
+                let mut values = Vec::with_capacity(count * width);
+                numbers.for_each(|number| values.push(convert(number)));
+                values
             }
             None => vec![T::default(); count * width],
         };

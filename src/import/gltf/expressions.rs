@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use glam::{Affine2, Vec2};
 use serde_json::Value;
 
 use super::Lenient;
 use crate::import::{Expression, LookAt, Material, MorphBind, Override, Part, RangeMap, TextureBind};
+use crate::limits::{self, Budget};
 
 /// Each preset's name in 0.x and in 1.0.
 const RENAMED: [(&str, &str); 17] = [
@@ -34,15 +36,16 @@ pub fn read(
     parts: &[Part],
     materials: &[Material],
     warnings: &mut Vec<String>,
-) -> BTreeMap<String, Expression> {
-    let mut binder = Binder { parts, materials, dangling: false, recolours: false };
+) -> Result<BTreeMap<String, Expression>> {
+    let mut binder = Binder { parts, materials, binds: limits::BINDS.budget(), dangling: false, recolours: false };
     let extensions = &raw["extensions"];
     let mut expressions: BTreeMap<_, _> = if let Some(vrm) = extensions.get("VRMC_vrm") {
         let presets = vrm["expressions"]["preset"].as_object().into_iter().flatten();
-        presets.map(|(name, raw)| (name.clone(), binder.current(raw))).collect()
+        presets.map(|(name, raw)| Ok((name.clone(), binder.current(raw)?))).collect::<Result<_>>()?
     } else {
         let groups = extensions["VRM"]["blendShapeMaster"]["blendShapeGroups"].list().iter();
-        groups.filter_map(|raw| Some((old_preset(raw)?.to_owned(), binder.old(raw)))).collect()
+        let presets = groups.filter_map(|raw| Some((old_preset(raw)?, raw)));
+        presets.map(|(name, raw)| Ok((name.to_owned(), binder.old(raw)?))).collect::<Result<_>>()?
     };
     expressions.retain(|_, expression| !expression.is_empty());
     if binder.dangling {
@@ -51,7 +54,7 @@ pub fn read(
     if binder.recolours {
         warnings.push("an expression changes a material's colour, which is not shown".into());
     }
-    expressions
+    Ok(expressions)
 }
 
 /// 0.x has no preset for surprise, so a group that is no preset goes by its name.
@@ -63,12 +66,13 @@ fn old_preset(group: &Value) -> Option<&'static str> {
 struct Binder<'a> {
     parts: &'a [Part],
     materials: &'a [Material],
+    binds: Budget,
     dangling: bool,
     recolours: bool,
 }
 
 impl Binder<'_> {
-    fn current(&mut self, raw: &Value) -> Expression {
+    fn current(&mut self, raw: &Value) -> Result<Expression> {
         let overrides = ["overrideMouth", "overrideBlink", "overrideLookAt"].map(|key| match raw[key].text() {
             "block" => Override::Block,
             "blend" => Override::Blend,
@@ -77,21 +81,21 @@ impl Binder<'_> {
         let mut expression = Expression { binary: raw["isBinary"] == true, overrides, ..Expression::default() };
         for bind in raw["morphTargetBinds"].list() {
             let on_node = |part: &Part| Some(part.node) == bind["node"].index();
-            self.morph(&mut expression, on_node, bind["index"].index(), bind["weight"].number(1.0));
+            self.morph(&mut expression, on_node, bind["index"].index(), bind["weight"].number(1.0))?;
         }
         for bind in raw["textureTransformBinds"].list() {
             let (scale, offset) = (bind["scale"].numbers([1.0; 2]), bind["offset"].numbers([0.0; 2]));
-            self.texture(&mut expression, bind["material"].index(), scale.into(), offset.into());
+            self.texture(&mut expression, bind["material"].index(), scale.into(), offset.into())?;
         }
         self.recolours |= !raw["materialColorBinds"].list().is_empty();
-        expression
+        Ok(expression)
     }
 
-    fn old(&mut self, raw: &Value) -> Expression {
+    fn old(&mut self, raw: &Value) -> Result<Expression> {
         let mut expression = Expression { binary: raw["isBinary"] == true, ..Expression::default() };
         for bind in raw["binds"].list() {
             let of_mesh = |part: &Part| Some(part.mesh) == bind["mesh"].index();
-            self.morph(&mut expression, of_mesh, bind["index"].index(), bind["weight"].number(100.0) / 100.0);
+            self.morph(&mut expression, of_mesh, bind["index"].index(), bind["weight"].number(100.0) / 100.0)?;
         }
         for bind in raw["materialValues"].list() {
             let [width, height, u, v] = bind["targetValue"].numbers([1.0, 1.0, 0.0, 0.0]);
@@ -106,30 +110,39 @@ impl Binder<'_> {
                 }
             };
             let material = self.materials.iter().position(|material| material.name == bind["materialName"].text());
-            self.texture(&mut expression, material, scale.into(), offset.into());
+            self.texture(&mut expression, material, scale.into(), offset.into())?;
         }
-        expression
+        Ok(expression)
     }
 
-    fn morph(&mut self, into: &mut Expression, chosen: impl Fn(&Part) -> bool, target: Option<usize>, weight: f32) {
+    fn morph(
+        &mut self,
+        into: &mut Expression,
+        chosen: impl Fn(&Part) -> bool,
+        target: Option<usize>,
+        weight: f32,
+    ) -> Result<()> {
         let before = into.morphs.len();
         for (index, part) in self.parts.iter().enumerate().filter(|(_, part)| chosen(part)) {
             let target = target.filter(|&target| target < part.weights.len());
             into.morphs.extend(target.map(|target| MorphBind { part: index, target, weight: weight.clamp(0.0, 1.0) }));
         }
         self.dangling |= into.morphs.len() == before;
+        self.binds.spend((into.morphs.len() - before).max(1))
     }
 
-    fn texture(&mut self, into: &mut Expression, material: Option<usize>, scale: Vec2, offset: Vec2) {
+    fn texture(&mut self, into: &mut Expression, material: Option<usize>, scale: Vec2, offset: Vec2) -> Result<()> {
+        self.binds.spend(1)?;
         let Some(material) = material.filter(|&material| material < self.materials.len()) else {
             self.dangling = true;
-            return;
+            return Ok(());
         };
         // A bind replaces the material's own transform, so that one is undone first.
         let own = self.materials[material].textures.iter().flatten().next().map(|texture| texture.transform);
         let undo = own.filter(|own| own.matrix2.determinant().abs() > 1e-12).unwrap_or_default().inverse();
         let transform = Affine2::from_scale_angle_translation(scale, 0.0, offset) * undo;
         into.textures.push(TextureBind { material, transform });
+        Ok(())
     }
 }
 

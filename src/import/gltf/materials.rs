@@ -1,12 +1,10 @@
-//! Materials, their textures, and the images behind those.
+//! Materials and their textures.
 
-use anyhow::{Context, Result};
 use glam::{Affine2, Vec3};
-use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{Document, Lenient, buffers, item, mtoon};
-use crate::import::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, Wrap};
+use super::{Document, Lenient, mtoon};
+use crate::import::{AlphaMode, Material, Sampler, Shading, Slot, Texture, Wrap};
 
 const NEAREST: usize = 9728;
 const CLAMP_TO_EDGE: usize = 33071;
@@ -84,38 +82,4 @@ pub fn texture(document: &Document, info: &Value) -> Option<Texture> {
             transform["offset"].numbers([0.0; 2]).into(),
         ),
     })
-}
-
-/// Decodes the images that `materials` use, and renumbers the textures to match. One that fails costs only itself.
-pub fn decode_images(document: &Document, materials: &mut [Material], warnings: &mut Vec<String>) -> Vec<Image> {
-    let mut used: Vec<usize> = materials.iter().flat_map(|m| m.textures.iter().flatten()).map(|t| t.image).collect();
-    used.sort_unstable();
-    used.dedup();
-    let decoded: Vec<_> = used.par_iter().map(|&index| (index, decode(document, index))).collect();
-    let (mut kept, mut images) = (Vec::new(), Vec::new());
-    for (index, result) in decoded {
-        match result {
-            Ok(image) => {
-                kept.push(index);
-                images.push(image);
-            }
-            Err(error) => warnings.push(format!("image {index} is left out: {error:#}")),
-        }
-    }
-    for slot in materials.iter_mut().flat_map(|material| &mut material.textures) {
-        *slot = slot.and_then(|texture| Some(Texture { image: kept.binary_search(&texture.image).ok()?, ..texture }));
-    }
-    images
-}
-
-/// The content tells the format, since the declared type is often wrong.
-fn decode(document: &Document, index: usize) -> Result<Image> {
-    let source = item(&document.root.images, index, "image")?;
-    let image = match source.buffer_view {
-        Some(view) => image::load_from_memory(document.views.get(view.value())?),
-        None => {
-            image::load_from_memory(&buffers::fetch(source.uri.as_ref().context("it has no data")?, document.folder)?)
-        }
-    };
-    Ok(image?.into_rgba8())
 }

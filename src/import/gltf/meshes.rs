@@ -1,15 +1,17 @@
 //! Mesh primitives, plain or Draco-compressed.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use draco_core::{DecoderBuffer, MeshDecoder};
+use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, MeshDecoder};
 use glam::{Vec3, Vec4};
 use serde_json::Value;
 
 use super::accessors::{Table, normalising_factor};
+use super::weight::Size;
 use super::{Document, Lenient, item};
 use crate::import::{Influences, Mesh, MorphTarget, Primitive};
+use crate::limits;
 
-const TRIANGLES: usize = 4;
+pub const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
@@ -45,12 +47,8 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     fn open(document: &'a Document, raw: &'a Value) -> Result<Self> {
-        let mut draco = None;
-        if let Some(view) = raw["extensions"]["KHR_draco_mesh_compression"]["bufferView"].index() {
-            MeshDecoder::new()
-                .decode(&mut DecoderBuffer::new(document.views.get(view)?), draco.insert(draco_core::Mesh::new()))
-                .map_err(|error| anyhow!("its Draco data is damaged ({error}); export it again"))?;
-        }
+        let view = raw["extensions"]["KHR_draco_mesh_compression"]["bufferView"].index();
+        let draco = view.map(|view| decompress(document, raw, document.views.get(view)?)).transpose()?;
         Ok(Self { document, raw, draco })
     }
 
@@ -62,6 +60,7 @@ impl<'a> Source<'a> {
             mesh.attribute_by_unique_id(id as u32).with_context(|| format!("its Draco data lacks {name}"))?;
         let factor = normalising_factor(item(&self.document.root.accessors, accessor, "accessor")?);
         let width = usize::from(attribute.num_components()).max(1);
+        limits::DECODED.check(mesh.num_points() * width * size_of::<f32>())?;
         let mut values = attribute.read_f32s(mesh.num_points(), width);
         values.iter_mut().for_each(|value| *value = if value.is_finite() { *value * factor } else { 0.0 });
         Ok(Some(Table { width, values }))
@@ -144,4 +143,23 @@ impl<'a> Source<'a> {
         let moves = (0..vertices).map(|vertex| (vertex as u32, at(&positions, vertex), at(&normals, vertex)));
         Ok(MorphTarget(moves.filter(|entry| entry.1 != Vec3::ZERO || entry.2 != Vec3::ZERO).collect()))
     }
+}
+
+/// Draco has counts of its own, so whatever it holds beyond those of the accessors is charged here.
+fn decompress(document: &Document, primitive: &Value, bytes: &[u8]) -> Result<draco_core::Mesh> {
+    /// What the decoder needs for each face while it works.
+    const FACE_BYTES: u64 = 64;
+    let declared = Size::declared(&document.root, primitive).bytes(primitive);
+    let room = (declared + document.budget.left()) as u64;
+    let most = DecodeLimits::default().with_max_faces(room / FACE_BYTES).with_max_decoded_bytes(room / 2);
+    let mut mesh = draco_core::Mesh::new();
+    MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(most), &mut mesh).map_err(
+        |error| match error.kind() {
+            ErrorKind::LimitExceeded => limits::DECODED.exceeded(),
+            _ => anyhow!("its Draco data is damaged ({error}); export it again"),
+        },
+    )?;
+    let size = Size { vertices: mesh.num_points(), corners: 3 * mesh.num_faces() };
+    document.budget.spend(size.bytes(primitive).saturating_sub(declared))?;
+    Ok(mesh)
 }

@@ -6,6 +6,8 @@
 mod accessors;
 mod buffers;
 mod expressions;
+mod folder;
+mod images;
 mod materials;
 mod meshes;
 mod mtoon;
@@ -13,15 +15,19 @@ mod nodes;
 mod springs;
 mod values;
 mod vrm;
+mod weight;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gltf::json;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Model;
+use crate::limits::Budget;
 use buffers::Views;
+use folder::Folder;
 use values::Lenient;
 
 const SUPPORTED: &[&str] = &[
@@ -47,34 +53,41 @@ struct Document<'a> {
     root: json::Root,
     /// The same JSON untyped, for extensions.
     raw: Value,
-    views: Views,
-    folder: Option<&'a Path>,
+    views: Views<'a>,
+    folder: Folder<'a>,
+    /// For what only the data can tell the size of.
+    budget: Budget,
 }
 
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     let (text, binary) = unpack(bytes)?;
+    weight::check_text(&text)?;
     let mut raw: Value =
         serde_json::from_str(text.trim_end_matches('\0')).context("its JSON is damaged; export it again")?;
     ensure!(raw["asset"]["version"].text().starts_with('2'), "this is not glTF 2.0; export it again as glTF 2.0");
+    drop(text);
+    weight::check_lists(&raw)?;
     let mut warnings = check_extensions(&raw)?;
     repair(&mut raw);
-    let root: json::Root = serde_json::from_str(&raw.to_string()).context("it is not valid glTF; export it again")?;
-    let views = Views::load(&root, &raw, binary.as_deref(), folder)?;
-    let document = Document { root, raw, views, folder };
+    let root = json::Root::deserialize(&raw).context("it is not valid glTF; export it again")?;
+    let (budget, folder) = (weight::charge(&root, &raw)?, Folder::new(folder, bytes.len())?);
+    let views = Views::load(&root, &raw, binary.as_deref(), &folder)?;
+    let document = Document { root, raw, views, folder, budget };
+    weight::charge_morphs(&document)?;
 
     let skeleton = nodes::skeleton(&document)?;
+    let mut materials = materials::read(&document);
+    let images = images::read(&document, &mut materials, &mut warnings)?;
     let meshes = meshes::read(&document, &mut warnings)?;
     let skins = nodes::skins(&document)?;
     let parts = nodes::parts(&document, &skeleton, &meshes, &skins)?;
-    let mut materials = materials::read(&document);
-    let images = materials::decode_images(&document, &mut materials, &mut warnings);
     let animations = nodes::animations(&document)?;
     let (mut vrm, constraints) = (vrm::humanoid(&document)?, vrm::constraints(&document)?);
     if let Some(vrm) = &mut vrm {
-        vrm.expressions = expressions::read(&document.raw, &parts, &materials, &mut warnings);
+        vrm.expressions = expressions::read(&document.raw, &parts, &materials, &mut warnings)?;
         vrm.look_at = expressions::look_at(&document.raw);
     }
-    let springs = springs::read(&document.raw, &skeleton, &mut warnings);
+    let springs = springs::read(&document.raw, &skeleton, &mut warnings)?;
     Ok(Model {
         skeleton,
         meshes,

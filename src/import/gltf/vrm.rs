@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::{Document, Lenient, item};
 use crate::import::{Constraint, ConstraintKind, Vrm};
+use crate::limits;
 
 pub fn humanoid(document: &Document) -> Result<Option<Vrm>> {
     let extensions = &document.raw["extensions"];
@@ -60,5 +61,6 @@ pub fn constraints(document: &Document) -> Result<Vec<Constraint>> {
             }
         }
     }
+    limits::CONSTRAINTS.check(constraints.len())?;
     Ok(constraints)
 }

@@ -1,0 +1,69 @@
+//! A model reads only what is in or below its own folder.
+
+use serde_json::json;
+
+use super::{Folder, android, png, textured};
+use crate::support::{refuses, succeeds};
+
+/// Ways to name `outside/NAME` from `model/`, and names that are not paths at all.
+fn escapes(folder: &Folder, name: &str) -> Vec<String> {
+    let absolute = folder.path("outside").join(name).display().to_string();
+    let mut uris = vec![
+        format!("../outside/{name}"),
+        format!("below/../../outside/{name}"),
+        format!("%2e%2E%2foutside/{name}"),
+        format!(r"..\outside\{name}"),
+        format!("..%5Coutside%5C{name}"),
+        format!(r"C:\outside\{name}"),
+        format!("c:{name}"),
+        format!("file://{absolute}"),
+        format!("FILE:{absolute}"),
+        absolute.replace('/', "%2F"),
+        absolute.replace('/', "\\"),
+        absolute,
+    ];
+    #[cfg(unix)]
+    for (link, target, uri) in
+        [(name, format!("../outside/{name}"), name.into()), ("door", "../outside".into(), format!("door/{name}"))]
+    {
+        std::os::unix::fs::symlink(target, folder.path("model").join(link)).unwrap();
+        uris.push(uri);
+    }
+    uris
+}
+
+#[test]
+fn a_buffer_outside_refuses_the_model() {
+    let (folder, (mut avatar, buffer)) = (Folder::new(), android());
+    folder.write("outside/body.bin", &buffer);
+    folder.write("model/below/body.bin", &buffer);
+    let mut inspect = |uri: &str| {
+        avatar["buffers"][0]["uri"] = uri.into();
+        folder.write("model/me.gltf", avatar.to_string());
+        folder.run(&["inspect", "model/me.gltf"])
+    };
+    succeeds(&mut inspect("./below/body.bin"));
+    for uri in escapes(&folder, "body.bin") {
+        assert!(refuses(&mut inspect(&uri)).contains("outside its own folder"), "{uri}");
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("below/body.bin", folder.path("model/alias.bin")).unwrap();
+        succeeds(&mut inspect("alias.bin"));
+    }
+}
+
+#[test]
+fn an_image_outside_is_left_out() {
+    let (folder, (mut avatar, buffer)) = (Folder::new(), android());
+    folder.write("model/body.bin", buffer);
+    folder.write("model/below/skin.png", png(2, 2));
+    folder.write("outside/skin.png", png(2, 2));
+    avatar["buffers"][0]["uri"] = "body.bin".into();
+    let uris = escapes(&folder, "skin.png");
+    let images = uris.iter().map(String::as_str).chain(["below/skin.png"]).map(|uri| json!({ "uri": uri }));
+    folder.write("model/me.gltf", textured(avatar, images.collect()));
+    let report = succeeds(&mut folder.run(&["inspect", "model/me.gltf", "--json"]));
+    assert_eq!(report.matches("is left out").count(), uris.len(), "{report}");
+    assert_eq!(report.matches("outside its own folder").count(), uris.len(), "{report}");
+}

@@ -1,0 +1,1 @@
+//! What fuzzing has found, each rebuilt from the little that mattered.
