@@ -1,14 +1,19 @@
 //! Reading and writing whole files, with messages that name the file.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::impostor;
 use crate::limits::{self, Budget};
+
+/// The true name of every file that has been opened, however deep in a scene or a model it was named.
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Opens a file that someone has named, unless it is plainly something else. The caller names it in any error.
 pub fn open(path: &Path) -> Result<File> {
@@ -22,7 +27,12 @@ pub fn open(path: &Path) -> Result<File> {
         bail!(what);
     }
     file.rewind()?;
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).extend(path.canonicalize());
     Ok(file)
+}
+
+pub fn is_input(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|path| INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(&path))
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

@@ -23,6 +23,7 @@ mod cli;
 mod content;
 mod desktop;
 mod document;
+mod export;
 mod face;
 mod files;
 #[doc(hidden)]

@@ -18,8 +18,11 @@ TEST_PACKAGES=(
     xvfb xauth xdotool
     python3 python3-numpy
     espeak-ng pulseaudio pulseaudio-utils # speak to a microphone
-    blender # makes the FBX files that the tests read
+    blender # makes the FBX files that the tests read, and reads what they export
+    ffmpeg
 )
+
+GLTF_VALIDATOR=2.0.0-dev.3.10
 
 has_apt() {
     command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
@@ -62,6 +65,15 @@ install_packages() {
         echo "Could not install: ${missing[*]}" >&2
         return 1
     fi
+}
+
+# Puts the Khronos glTF validator in target/validator.
+install_validator() {
+    local manifest=target/validator/node_modules/gltf-validator/package.json
+    # Debian's npm conflicts with a Node.js from anywhere else, which brings its own.
+    command -v npm >/dev/null || install_packages nodejs npm || return
+    grep -qsF "\"$GLTF_VALIDATOR\"" "$manifest" ||
+        npm install --prefix target/validator --ignore-scripts --no-audit --no-fund "gltf-validator@$GLTF_VALIDATOR" >&2
 }
 
 # Straight after rustup has run, cargo is installed but not yet on the shell's path.

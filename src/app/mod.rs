@@ -18,7 +18,8 @@ use glam::UVec2;
 
 pub use camera::Camera;
 pub use playback::Playback;
-pub use still::{photograph, save};
+pub use still::Shoot;
+pub use world::stop_on_interrupt;
 
 use crate::cli::say;
 use crate::desktop::Display;
@@ -68,11 +69,12 @@ pub fn run(mode: Mode, plan: Plan) -> Result<()> {
 
 fn leave_picture(plan: Plan) -> Result<()> {
     let at = plan.seconds.unwrap_or(0.0);
-    let picture = photograph(&plan.scene, plan.playback, &[at], Camera::Stereo, UVec2::new(1600, 900))?;
+    let picture =
+        Shoot::new(&plan.scene, plan.playback, Camera::Stereo, UVec2::new(1600, 900))?.strip(&[at], |_| Ok(()))?;
     let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let path = folder.join("stereo.png");
-    save(&picture, &path)?;
+    crate::export::save_picture(&picture, &path)?;
     say(format_args!("What the two eyes would see is in {}", path.display()));
     Ok(())
 }

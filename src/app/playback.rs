@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::tracking::{Calibration, TakeReader, TrackingFrame};
+use crate::tracking::{Calibration, Clock, TakeReader, TrackingFrame};
 
 /// Between the demo's last row and its first.
 const LOOP_GAP_SECONDS: f64 = 1.0 / 60.0;
@@ -12,9 +12,9 @@ const LOOP_GAP_SECONDS: f64 = 1.0 / 60.0;
 pub struct Playback {
     rows: TakeReader,
     loops: bool,
-    /// The row that is due next; `None` after the last.
-    next: Option<TrackingFrame>,
-    first_time: f64,
+    /// The next row, and when it is due; `None` after the last.
+    next: Option<(TrackingFrame, f64)>,
+    clock: Clock,
     played: f64,
     /// Added to each row's time, so that a loop never runs backwards.
     lap_start: f64,
@@ -31,15 +31,9 @@ impl Playback {
     }
 
     fn new(mut rows: TakeReader, loops: bool) -> Result<Option<Self>> {
-        let first = rows.next().transpose()?;
-        Ok(first.map(|first| Self {
-            rows,
-            loops,
-            first_time: first.time,
-            next: Some(first),
-            played: 0.0,
-            lap_start: 0.0,
-        }))
+        let (first, mut clock) = (rows.next().transpose()?, Clock::default());
+        let next = first.map(|row| timed(row, &mut clock));
+        Ok(next.is_some().then_some(Self { rows, loops, next, clock, played: 0.0, lap_start: 0.0 }))
     }
 
     pub fn calibration(&self) -> Option<Calibration> {
@@ -48,7 +42,7 @@ impl Playback {
 
     /// When the next row is due, in seconds from the first; `None` once the take is over.
     pub fn due(&self) -> Option<f64> {
-        self.next.as_ref().map(|row| row.time - self.first_time)
+        self.next.as_ref().map(|next| next.1)
     }
 
     /// When the latest row was due.
@@ -58,18 +52,24 @@ impl Playback {
 
     /// Hands over every row that is due by `seconds`. None is skipped, so the body is the same at any frame rate.
     pub fn play_to(&mut self, seconds: f64, mut step: impl FnMut(&TrackingFrame) -> Result<()>) -> Result<()> {
-        while let Some(row) = self.next.take_if(|row| row.time - self.first_time <= seconds) {
+        while let Some((row, due)) = self.next.take_if(|next| next.1 <= seconds) {
             step(&row)?;
-            self.played = row.time - self.first_time;
-            self.next = self.rows.next().transpose()?;
-            if self.next.is_none() && self.loops {
+            self.played = due;
+            let mut next = self.rows.next().transpose()?;
+            if next.is_none() && self.loops {
                 (self.rows, self.lap_start) = (TakeReader::demo(), self.played + LOOP_GAP_SECONDS);
-                self.next = self.rows.next().transpose()?;
+                next = self.rows.next().transpose()?;
             }
-            self.next.iter_mut().for_each(|next| next.time += self.lap_start);
+            self.next =
+                next.map(|row| timed(TrackingFrame { time: row.time + self.lap_start, ..row }, &mut self.clock));
         }
         Ok(())
     }
+}
+
+fn timed(row: TrackingFrame, clock: &mut Clock) -> (TrackingFrame, f64) {
+    let due = clock.read(row.time);
+    (row, due)
 }
 
 #[cfg(test)]

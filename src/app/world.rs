@@ -116,7 +116,7 @@ impl World {
 }
 
 /// The first Ctrl-C ends the run in good order. A second ends it at once, in case a runtime or driver has hung.
-fn stop_on_interrupt() -> Arc<AtomicBool> {
+pub fn stop_on_interrupt() -> Arc<AtomicBool> {
     let stop = Arc::new(AtomicBool::new(false));
     let (asked, mut again) = (stop.clone(), false);
     let handled = ctrlc::set_handler(move || {

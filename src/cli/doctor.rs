@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::UVec2;
 
 use super::say;
-use crate::app::{self, Camera};
+use crate::app::{Camera, Shoot};
 use crate::desktop::Display;
 use crate::gpu::{Gpu, Native};
 use crate::scene::Scene;
@@ -41,7 +41,7 @@ fn report(subject: &str, finding: Result<String>) -> bool {
 /// Draws a small picture, since a driver can start and still fail at that.
 fn vulkan() -> Result<String> {
     let found = describe(&*Gpu::new(&Native, None)?);
-    app::photograph(&Scene::studio(), None, &[0.0], Camera::Stereo, UVec2::new(64, 32))?;
+    Shoot::new(&Scene::studio(), None, Camera::Stereo, UVec2::new(64, 32))?.picture()?;
     Ok(found)
 }
 

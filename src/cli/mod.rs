@@ -5,6 +5,8 @@ mod check;
 mod doctor;
 mod init;
 mod inspect;
+mod output;
+mod progress;
 mod render;
 mod run;
 mod solve;
@@ -33,7 +35,7 @@ struct CommandLine {
 enum Command {
     /// Solve the body for a take, with no GPU, window or headset
     Solve(solve::Arguments),
-    /// Draw a picture of the avatar, with no window or headset
+    /// Draw pictures or a video of the avatar, with no window or headset
     Render(render::Arguments),
     /// Show how an avatar file is understood
     Inspect(inspect::Arguments),

@@ -1,13 +1,18 @@
 //! `inhabit render`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
+use image::RgbaImage;
 
+use super::output::{SpanOptions, check_free, end_of};
+use super::progress::Progress;
 use super::voice::VoiceOption;
-use crate::app::{self, Camera, Playback};
+use crate::app::{Camera, Playback, Shoot};
+use crate::export::{Encoding, Sequence, Span, Video, save_picture};
 use crate::files;
+use crate::scene::Scene;
 
 const LONGEST_SIDE: u32 = 8192;
 
@@ -24,27 +29,114 @@ pub struct Arguments {
     take: Option<PathBuf>,
     #[command(flatten)]
     voice: VoiceOption,
-    /// How far to simulate from the start. Several times, with commas between, give a strip of pictures
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_delimiter = ',', value_parser = super::run::seconds)]
+    /// How far to simulate for a picture [default: 0]. Several times, with commas between, give a strip
+    #[arg(long, value_name = "SECONDS", value_delimiter = ',', value_parser = super::run::seconds)]
+    #[arg(conflicts_with_all = ["from", "to", "fps"])]
     at: Vec<f64>,
+    #[command(flatten)]
+    span: SpanOptions,
     /// Where to look from
     #[arg(long, value_enum, default_value = "front")]
     camera: Camera,
     /// The pixels of each picture
     #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = size)]
     size: UVec2,
-    /// Where to write the picture
-    #[arg(long, value_name = "FILE.png")]
+    /// A picture, as me.png; numbered ones, as frames/####.png; or a video, as .mp4, .webm, .mov or .mkv
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
 
+/// What `--out` asks for.
+enum Output {
+    Picture,
+    Sequence(Sequence),
+    Video(Encoding),
+}
+
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene, take, voice, at, camera, size, out } = arguments;
-    ensure!(files::ending(&out) == "png", "only PNG is written, so end the name {} in .png", out.display());
-    let take = take.as_deref().map(Playback::open).transpose()?;
-    let mut scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
+    let Arguments { avatar, scene: scene_path, take, voice, camera, out, .. } = &arguments;
+    let output = arguments.output()?;
+    let playback = take.as_deref().map(Playback::open).transpose()?;
+    let mut scene = Scene::open(scene_path.as_deref(), avatar.as_deref())?;
     voice.apply(&mut scene)?;
-    app::save(&app::photograph(&scene, take, &at, camera, size)?, &out)
+    check_free(out)?;
+    let shoot = |size: UVec2| Shoot::new(&scene, playback, *camera, size);
+    match output {
+        Output::Picture => picture(shoot(arguments.size)?, &arguments.at, out),
+        Output::Sequence(sequence) => {
+            let (span, frames) = arguments.frames()?;
+            (0..frames).try_for_each(|frame| check_free(&sequence.path(frame)))?;
+            let mut progress = Progress::start("rendering", span.seconds(frames));
+            film(shoot(arguments.size)?, span, frames, &mut progress, |frame, picture| sequence.save(frame, picture))?;
+            if sequence.path(frames).exists() {
+                tracing::warn!("{} and any after it are left from an earlier run", sequence.path(frames).display());
+            }
+            Ok(())
+        }
+        Output::Video(encoding) => {
+            let ((span, frames), size) = (arguments.frames()?, encoding.size(arguments.size));
+            if size != arguments.size {
+                tracing::warn!("H.264 needs an even size, so the video is {}x{}", size.x, size.y);
+            }
+            let mut progress = Progress::start("rendering", span.seconds(frames));
+            let mut video = Video::new(out, &encoding, size, span, frames, voice.path())?;
+            let filmed = film(shoot(size)?, span, frames, &mut progress, |_, picture| video.add(picture));
+            // Ctrl-C reaches ffmpeg too, whose complaint would hide the cause.
+            filmed.and_then(|()| video.finish()).or_else(|error| progress.check().and(Err(error)))
+        }
+    }
+}
+
+impl Arguments {
+    fn output(&self) -> Result<Output> {
+        let name = self.out.display();
+        let output = if let Some(encoding) = Encoding::of(&self.out) {
+            Output::Video(encoding)
+        } else {
+            let is_png = files::ending(&self.out) == "png";
+            ensure!(is_png, "cannot tell a format from {name}; end its name in .png, .mp4, .webm, .mov or .mkv");
+            Sequence::of(&self.out).map_or(Output::Picture, Output::Sequence)
+        };
+        if matches!(output, Output::Picture) {
+            let way_out = "choose its time with --at, or number several as in frames/####.png";
+            ensure!(!self.span.are_given(), "{name} is one picture, and has no --from, --to or --fps; {way_out}");
+        } else {
+            ensure!(self.at.is_empty(), "{name} has many frames, and no --at; choose them with --from and --to");
+        }
+        Ok(output)
+    }
+
+    /// The span that is asked for, and how many frames it has.
+    fn frames(&self) -> Result<(Span, usize)> {
+        let span = self.span.span()?;
+        let end = self.take.as_deref().map_or(Ok(span.to), |take| end_of(take, span))?;
+        ensure!(end.is_finite(), "there is no telling how long {} should be; give --take or --to", self.out.display());
+        Ok((span, span.frames(end)?))
+    }
+}
+
+fn picture(mut shoot: Shoot, times: &[f64], out: &Path) -> Result<()> {
+    let times = if times.is_empty() { &[0.0] } else { times };
+    let mut progress = Progress::start("rendering", times.iter().copied().fold(0.0, f64::max));
+    let strip = shoot.strip(times, |seconds| progress.reach(seconds))?;
+    progress.check()?;
+    save_picture(&strip, out)
+}
+
+fn film(
+    mut shoot: Shoot,
+    span: Span,
+    frames: usize,
+    progress: &mut Progress,
+    mut keep: impl FnMut(usize, &RgbaImage) -> Result<()>,
+) -> Result<()> {
+    for frame in 0..frames {
+        shoot.play_to(span.due(frame), |seconds| progress.reach(seconds))?;
+        keep(frame, &shoot.picture()?)?;
+        progress.reach(span.seconds(frame))?;
+    }
+    progress.clear();
+    Ok(())
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

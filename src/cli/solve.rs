@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::output::{SpanOptions, check_free, end_of};
+use super::progress::Progress;
 use super::voice::VoiceOption;
-use crate::humanoid::Bone;
+use crate::export::{Export, Format, Moment};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
-use crate::tracking::TakeReader;
+use crate::tracking::{Clock, TakeReader};
 use crate::voice::Voice;
 use crate::{files, setting};
 
@@ -28,47 +30,59 @@ pub struct Arguments {
     character: Option<String>,
     #[command(flatten)]
     voice: VoiceOption,
-    /// Where to write the body, as .csv
+    #[command(flatten)]
+    span: SpanOptions,
+    /// Give a BVH no joints but the humanoid's, though its limbs then cannot stretch
+    #[arg(long)]
+    rigid: bool,
+    /// Where to write the body, as .csv, .bvh, .glb or .vrma
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { take: take_path, character, out, .. } = &arguments;
-    ensure!(files::ending(out) == "csv", "cannot tell a format from {}; end its name in .csv", out.display());
-    let overwrites = out.canonicalize().is_ok_and(|out| take_path.canonicalize().is_ok_and(|take| take == out));
-    ensure!(!overwrites, "{} is the take itself; give --out another name", out.display());
-    let take = TakeReader::open(take_path)?;
-    let mut scene = Scene::open(arguments.scene.as_deref(), arguments.avatar.as_deref())?;
-    arguments.voice.apply(&mut scene)?;
-    let mut voice = Voice::recorded(&scene.voice);
-    let names = || scene.roles.iter().filter_map(|role| role.name.as_deref());
-    if let Some(name) = character.as_ref().filter(|&name| names().all(|known| known != name)) {
-        bail!("{}", setting::unknown("character", name, names()));
+    let Arguments { take: take_path, avatar, scene: scene_path, character, voice, span, rigid, out } = &arguments;
+    let (mut format, span) = (Format::of(out)?, span.span()?);
+    if *rigid {
+        ensure!(matches!(format, Format::Bvh { .. }), "--rigid is for BVH; leave it out, or end the name in .bvh");
+        format = Format::Bvh { rigid: true };
     }
-    let mut simulation = Simulation::new(&scene);
+    let take = TakeReader::open(take_path)?;
+    let mut scene = Scene::open(scene_path.as_deref(), avatar.as_deref())?;
+    voice.apply(&mut scene)?;
+    check_free(out)?;
+    let character = character.as_deref().map(|name| find_character(&scene, name)).transpose()?;
+    let end = end_of(take_path, span)?;
+    if format != Format::Csv {
+        span.frames(end)?;
+    }
+
+    let (mut simulation, mut voice) = (Simulation::new(&scene), Voice::recorded(&scene.voice));
     take.calibration().into_iter().for_each(|calibration| simulation.set_calibration(calibration));
-    let place = |simulation: &Simulation, bone: Bone| match character {
-        Some(name) => simulation.character_bone(name, bone),
-        None => simulation.bone(bone),
-    };
-    files::write_whole(out, |out| {
-        write!(out, "time")?;
-        for bone in Bone::all().filter(|&bone| place(&simulation, bone).is_some()) {
-            ["x", "y", "z", "qx", "qy", "qz", "qw"].iter().try_for_each(|part| write!(out, ",{bone}_{part}"))?;
-        }
-        let mut rows = 0;
-        for frame in take {
-            let frame = voice.dub(&frame?);
-            simulation.step(&frame);
-            write!(out, "\n{}", frame.time)?;
-            for place in Bone::all().filter_map(|bone| place(&simulation, bone)) {
-                let numbers = place.position.to_array().into_iter().chain(place.rotation.to_array());
-                numbers.into_iter().try_for_each(|number| write!(out, ",{number:.6}"))?;
+    let (mut progress, mut clock) = (Progress::start("solving", end), Clock::default());
+    let failed = || format!("cannot write {}", out.display());
+    files::write_whole(out, |file| {
+        let subject = simulation.subject(character);
+        let mut export = Export::new(format, span, subject, files::folder_of(out), file).with_context(failed)?;
+        for row in take {
+            let row = voice.dub(&row?);
+            simulation.step(&row);
+            let moment = Moment { time: row.time, seconds: clock.read(row.time) };
+            export.add(moment, simulation.subject(character)).with_context(failed)?;
+            progress.reach(moment.seconds)?;
+            if span.is_over(moment.seconds) {
+                break;
             }
-            rows += 1;
         }
-        ensure!(rows > 0, "the take {} has no rows", take_path.display());
-        Ok(writeln!(out)?)
+        progress.clear();
+        export.finish(simulation.subject(character)).with_context(failed)?;
+        file.flush().with_context(failed)?;
+        progress.check()
     })
+}
+
+fn find_character(scene: &Scene, name: &str) -> Result<usize> {
+    let names = || scene.roles.iter().map(|role| role.name.as_deref());
+    let index = names().position(|known| known == Some(name));
+    index.ok_or_else(|| anyhow!(setting::unknown("character", name, names().flatten())))
 }

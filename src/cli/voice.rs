@@ -1,6 +1,6 @@
 //! The `--voice` option, which several commands have.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -16,6 +16,10 @@ pub struct VoiceOption {
 }
 
 impl VoiceOption {
+    pub fn path(&self) -> Option<&Path> {
+        self.voice.as_deref()
+    }
+
     pub fn apply(&self, scene: &mut Scene) -> Result<()> {
         if let Some(path) = &self.voice {
             scene.voice.source = VoiceSource::Recording(Arc::new(Recording::load(path)?));

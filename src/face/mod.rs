@@ -15,7 +15,7 @@ mod shape;
 mod tests;
 
 use glam::{Quat, Vec2, Vec3};
-use strum::EnumCount;
+use strum::{EnumCount, VariantArray};
 
 pub use attention::{Interest, InterestKind, Sights, Target};
 pub use eyes::{EyeKind, EyeSettings, Eyes, UvLimits};
@@ -135,6 +135,16 @@ impl Face {
         let unturned = Rigid::new(view.position, view.rotation * self.head.turn().conjugate());
         let goal = self.attention.goal(self.target, unturned, sights, dt);
         self.fixation.follow(view, goal, dt)
+    }
+
+    /// Takes the head's +Z to where the eyes point.
+    pub fn gaze(&self) -> Quat {
+        turned_by(angles(self.direction))
+    }
+
+    /// The name and weight of each VRM 1.0 preset but the looks, whether or not the avatar can show it.
+    pub fn presets(&self) -> impl Iterator<Item = (&'static str, f32)> {
+        Shape::VARIANTS[..Shape::LookLeft as usize].iter().map(|shape| shape.into()).zip(self.weights)
     }
 
     /// Writes the morph weights and texture shifts.

@@ -12,6 +12,7 @@ mod handling;
 mod hands;
 mod scenery;
 mod senses;
+mod subject;
 mod swoon;
 mod wearer;
 
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 
 pub use attention::GazeTarget;
 pub use drawings::Overlays;
+pub use subject::Subject;
 
 use crate::content::{Content, Instance};
 use crate::face::{GazeSettings, Sights};

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod calibrator;
+mod clock;
 mod columns;
 mod frame;
 mod input;
@@ -13,6 +14,7 @@ mod writer;
 
 pub use calibration::Calibration;
 pub use calibrator::{CalibrationSettings, Calibrator, Fit, FitMode, Measures};
+pub use clock::Clock;
 pub use frame::{Controller, HAND_JOINTS, Hand, Tracker, TrackingFrame, finger_joints};
 pub use input::{Action, Actions, InputSettings, Source};
 pub use keys::Keys;

@@ -3,8 +3,10 @@
 mod arms;
 mod commands;
 mod desktop;
+mod export;
 mod face;
 mod files;
+mod film;
 mod graphics;
 mod headset;
 mod motion;

@@ -45,3 +45,15 @@ pub fn refuses(command: &mut Command) -> String {
     assert_eq!(output.status.code(), Some(1), "{command:?}: {message}");
     message
 }
+
+/// Whether all these programs can be started. If not the test is skipped, and should return.
+pub fn installed(programs: &[&str]) -> bool {
+    let missing = programs.iter().find(|program| Command::new(program).arg("--help").output().is_err());
+    missing.inspect(|program| skip(&format!("{program} is not installed"))).is_none()
+}
+
+/// Everything in a folder, hidden files too, in order.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let names = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().display().to_string());
+    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}

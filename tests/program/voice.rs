@@ -4,12 +4,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::graphics::{Bench, difference, panel, transcript};
-use crate::support::{inhabit, refuses, root, skip, succeeds};
-
-fn installed(programs: &[&str]) -> bool {
-    let missing = programs.iter().find(|program| Command::new(program).arg("--help").output().is_err());
-    missing.inspect(|program| skip(&format!("{program} is not installed"))).is_none()
-}
+use crate::support::{inhabit, installed, refuses, root, succeeds};
 
 /// Writes `speech.wav`, in which "aa" is said `times` times.
 fn speak(bench: &Bench, times: usize) {

@@ -1,0 +1,105 @@
+//! `inhabit render` for more than one moment, and with nothing behind the avatar.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::graphics::{Bench, difference, transcript};
+use crate::support::{installed, names_in, refuses, root, succeeds};
+
+fn render(bench: &Bench, options: &str) -> Command {
+    let mut command = bench.inhabit();
+    command.args(["render", "--take"]).arg(root().join("assets/demo.csv")).args(options.split(' '));
+    command
+}
+
+fn ffmpeg(bench: &Bench, program: &str, options: &str) -> String {
+    succeeds(Command::new(program).current_dir(bench.path("")).args(["-v", "error"]).args(options.split(' ')))
+}
+
+#[test]
+fn a_sequence_has_the_pictures_of_its_moments() {
+    let Some(bench) = Bench::new() else { return };
+    succeeds(&mut render(&bench, "--size 64x96 --from 3 --to 4 --fps 2 --out frames/a-###.png"));
+    assert_eq!(names_in(&bench.path("frames")), ["a-000.png", "a-001.png", "a-002.png"]);
+    succeeds(&mut render(&bench, "--size 64x96 --at 4 --out still.png"));
+    assert!(bench.picture("frames/a-002.png") == bench.picture("still.png"));
+    assert!(bench.picture("frames/a-000.png") != bench.picture("still.png"));
+
+    let again = render(&bench, "--size 8x8 --to 0 --out frames/a-%03d.png").output().unwrap();
+    assert!(again.status.success() && transcript(&again).contains("a-001.png and any after it are left"));
+}
+
+#[test]
+fn a_video_has_every_frame_and_its_part_of_the_voice() {
+    let Some(bench) = Bench::new().filter(|_| installed(&["ffmpeg", "ffprobe"])) else { return };
+    // Silence, then a tone from 3.5 s that ends before the picture does.
+    ffmpeg(&bench, "ffmpeg", "-f lavfi -i sine=duration=0.25 -af adelay=3500 voice.wav");
+    for (name, size) in [("a.mp4", [64, 96]), ("a.mov", [64, 96]), ("a.mkv", [64, 96]), ("a.webm", [63, 95])] {
+        succeeds(render(&bench, "--size 63x95 --from 3 --to 3.8 --fps 5 --voice voice.wav --out").arg(name));
+        succeeds(&mut render(&bench, &format!("--size {}x{} --at 3 --out still.png", size[0], size[1])));
+        let report = ffmpeg(&bench, "ffprobe", &format!("-count_frames -show_streams -of json {name}"));
+        let picture = &serde_json::from_str::<Value>(&report).unwrap()["streams"][0];
+        assert!(
+            picture["nb_read_frames"] == "5" && picture["width"] == size[0] && picture["height"] == size[1],
+            "{report}"
+        );
+
+        ffmpeg(&bench, "ffmpeg", &format!("-y -i {name} -frames:v 1 first.png -ar 8000 -f s8 sound.raw"));
+        assert!(difference(&bench.picture("first.png"), &bench.picture("still.png")) < 0.06, "{name}");
+        let sound = std::fs::read(bench.path("sound.raw")).unwrap();
+        let onset = sound.iter().position(|sample| sample.cast_signed().unsigned_abs() > 8).unwrap();
+        assert!(onset.abs_diff(4000) < 200 && sound.len().abs_diff(8000) < 400, "{name}: {onset} of {}", sound.len());
+    }
+}
+
+#[test]
+fn what_cannot_be_filmed_is_refused_and_leaves_nothing() {
+    let Some(bench) = Bench::new() else { return };
+    let before = names_in(&bench.path(""));
+    for (options, expected) in [
+        ("--out a.avi", ".png, .mp4"),
+        ("--to 1 --out a.png", "frames/####.png"),
+        ("--at 1 --out a.mp4", "--from and --to"),
+        ("--from 99 --out frames/#.png", "give a --from before that"),
+    ] {
+        let message = refuses(&mut render(&bench, options));
+        assert!(message.contains(expected), "{options}: {message}");
+    }
+    assert!(refuses(bench.inhabit().args(["render", "--out", "a.mp4"])).contains("give --take or --to"));
+    assert!(refuses(render(&bench, "--out a.mp4").env("PATH", "")).contains("needs ffmpeg"));
+    assert_eq!(names_in(&bench.path("")), before);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_reason_that_ffmpeg_gives_is_passed_on() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let Some(bench) = Bench::new() else { return };
+    bench.write("ffmpeg", "#!/bin/sh\necho 'No space left on device' >&2\n");
+    std::fs::set_permissions(bench.path("ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
+    let before = names_in(&bench.path(""));
+    let message = refuses(render(&bench, "--size 16x16 --to 0.1 --out a.mp4").env("PATH", bench.path("")));
+    assert!(message.contains("cannot write a.mp4") && message.contains("No space left"), "{message}");
+    assert_eq!(names_in(&bench.path("")), before);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupt_leaves_no_part_of_a_file() {
+    let Some(bench) = Bench::new().filter(|_| installed(&["ffmpeg"])) else { return };
+    let mut solve = bench.inhabit();
+    solve.arg("solve").arg(root().join("assets/demo.csv")).args(["--fps", "1000", "--out", "a.bvh"]);
+    for mut command in [render(&bench, "--out a.mp4"), solve] {
+        let before = names_in(&bench.path(""));
+        let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+        while names_in(&bench.path("")) == before && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        succeeds(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.code() == Some(1) && transcript(&output).contains("interrupted"), "{output:?}");
+        assert_eq!(names_in(&bench.path("")), before);
+    }
+}
