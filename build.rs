@@ -8,11 +8,12 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// WGSL has no imports, so a program is its files joined end to end.
-const PROGRAMS: [&[&str]; 4] = [
+const PROGRAMS: [&[&str]; 5] = [
     &["vertex", "morph"],
     &["vertex", "skin"],
     &["view", "vertex", "light", "material", "surface", "physical", "toon"],
     &["view", "light", "sky", "masks", "lines"],
+    &["overlay"],
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -35,6 +35,8 @@ struct Material {
     rim_lift: f32,
     outline_metres: f32,
     outline_picture_share: f32,
+    // 1 for an opaque material, whose textures may still hold any alpha.
+    least_alpha: f32,
     uv_transforms: array<UvTransform, 5>,
 }
 

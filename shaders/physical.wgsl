@@ -41,6 +41,9 @@ fn ambient_reflectance(specular: vec3f, roughness: f32, n_v: f32) -> vec3f {
 
 @fragment
 fn physical_fragment(in: Fragment) -> @location(0) vec4f {
+    if !worth_shading() {
+        return vec4f();
+    }
     let base = base_color(in);
     let surface = reflectance(base.rgb, in.uvs);
     let normal = shading_normal(in);

@@ -16,6 +16,9 @@ fn ray_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) eye: u32)
 
 @fragment
 fn sky_fragment(ray: Ray) -> @location(0) vec4f {
+    if !worth_shading() {
+        return vec4f();
+    }
     let direction = normalize(ray.in_world);
     let from_sun = distance(direction, light.towards_sun);
     let sun = 8.0 * (1.0 - smoothstep(0.012, 0.018, from_sun)) + 0.6 * exp(-9.0 * from_sun);

@@ -64,7 +64,7 @@ fn base_color(in: Fragment) -> vec4f {
         let excess = color.a - material.alpha_cutoff + 1e-4;
         color.a = saturate(excess / max(fwidth(color.a), 1e-4) + 0.5);
     }
-    return color;
+    return vec4f(color.rgb, max(color.a, material.least_alpha));
 }
 
 fn emission(in: Fragment) -> vec3f {

@@ -26,6 +26,9 @@ fn toon_color(in: Fragment, base: vec3f) -> vec3f {
 
 @fragment
 fn toon_fragment(in: Fragment) -> @location(0) vec4f {
+    if !worth_shading() {
+        return vec4f();
+    }
     let base = base_color(in);
     return vec4f(toon_color(in, base.rgb), base.a);
 }
@@ -43,6 +46,9 @@ fn outline_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> Projecte
 
 @fragment
 fn outline_fragment(in: Fragment) -> @location(0) vec4f {
+    if !worth_shading() {
+        return vec4f();
+    }
     var outside = in;
     outside.front = true;
     let base = base_color(in);

@@ -21,6 +21,12 @@ struct View {
 
 @group(0) @binding(0) var<uniform> view: View;
 
+// Always true. Lavapipe shades a multisampled fragment even when it has failed the depth test, but it does skip
+// a branch that only such fragments take. A costly shader stands behind this one, which costs a GPU nothing.
+fn worth_shading() -> bool {
+    return view.height_pixels > 0.0;
+}
+
 fn eye_position(eye: u32) -> vec3f {
     return view.eyes[eye].world_from_eye[3].xyz;
 }

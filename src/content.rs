@@ -38,6 +38,9 @@ pub struct Instance {
     /// Multiplies every base colour.
     pub tint: Vec3,
     pub casts_shadow: bool,
+    /// Whether a cutout shows it, as it does people and what they hold.
+    pub foreground: bool,
+
     /// For each node, whether what it moves is hidden from the wearer's own eyes. Empty unless the model is worn.
     pub head_nodes: Vec<bool>,
 }
@@ -51,6 +54,7 @@ impl Instance {
             uv_transforms: vec![Affine2::IDENTITY; model.materials.len()],
             tint: Vec3::ONE,
             casts_shadow: true,
+            foreground: false,
             head_nodes: Vec::new(),
             model,
         }

@@ -2,8 +2,10 @@
 
 mod outline;
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Error, Result, anyhow, ensure};
@@ -17,15 +19,35 @@ use crate::{files, limits, setting};
 pub struct Document {
     path: PathBuf,
     text: String,
+    /// The files that it has named so far, shared with the documents among them.
+    named: Rc<RefCell<Vec<PathBuf>>>,
 }
 
 impl Document {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
-        Self { path: path.into(), text: text.to_owned() }
+        Self { path: path.into(), text: text.to_owned(), named: Rc::default() }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), text: files::read_text(path)? })
+        Ok(Self::new(path, &files::read_text(path)?))
+    }
+
+    /// Reads the document that `path` names.
+    pub fn include(&self, path: &Spanned<String>) -> Result<Self> {
+        Ok(Self { named: Rc::clone(&self.named), ..self.open(path, Self::read)? })
+    }
+
+    /// The same file, as if it held `text`.
+    pub fn with_text(&self, text: String) -> Self {
+        Self { text, ..self.clone() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        self.named.borrow().clone()
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -56,7 +78,9 @@ impl Document {
     pub fn resolve(&self, path: &str) -> PathBuf {
         let path = path.replace('\\', "/");
         let stands_alone = path.contains("://") || files::has_drive(&path);
-        self.path.parent().filter(|_| !stands_alone).unwrap_or(Path::new("")).join(path)
+        let file = self.path.parent().filter(|_| !stands_alone).unwrap_or(Path::new("")).join(path);
+        self.named.borrow_mut().push(file.clone());
+        file
     }
 
     /// Opens the file that `path` names, and blames that line if it fails.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufWriter, Read, Seek, Write};
+use std::io::{BufWriter, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -83,6 +83,21 @@ pub fn folder_of(path: &Path) -> &Path {
 /// The ending of `path` in lower case, or nothing.
 pub fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether both name one file that exists.
+pub fn same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// For a recording, which never takes the place of another file.
+pub fn create_new(path: &Path) -> Result<File> {
+    File::create_new(path).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            anyhow!("{} already exists; record under another name, or remove it first", path.display())
+        }
+        _ => anyhow!("cannot record to {}: {error}", path.display()),
+    })
 }
 
 /// Writes beside `path` and then renames, so that the file appears whole or not at all.

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::graph::{Graph, Layer};
+use glam::Vec2;
+
+use super::graph::{Graph, Layer, Space};
 use super::mask::Mask;
-use super::parameters::{Amount, Kind};
+use super::parameters::{Amount, Kind, Parameter};
 use super::playback::{Blend, Playback};
 use super::{Builtin, Channel, Pose};
 use crate::humanoid::Bone;
@@ -118,10 +120,18 @@ impl Animator {
     }
 
     /// Each layer that has states, and its current one.
-    #[cfg(test)]
     pub fn states(&self) -> impl Iterator<Item = (&str, &str)> {
         let layers = self.graph.layers.iter().zip(&self.machines);
         layers.filter_map(|(layer, machine)| Some((&*layer.name, &*layer.states[machine.fades.last()?.state].name)))
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = (&Parameter, f32)> {
+        self.graph.parameters.iter().zip(self.values.iter().copied())
+    }
+
+    /// Each blend space, and where on its axes the parameters are.
+    pub fn spaces(&self) -> impl Iterator<Item = (&Space, Vec2)> {
+        self.graph.spaces.iter().map(|space| (space, space.axes.map(|axis| axis.get(&self.values)).into()))
     }
 
     pub fn update(&mut self, dt: f32) {

@@ -4,10 +4,10 @@ use glam::Vec2;
 
 #[derive(Clone, Debug)]
 pub struct BlendSpace {
-    points: Vec<Vec2>,
-    triangles: Vec<[usize; 3]>,
+    pub points: Vec<Vec2>,
+    pub triangles: Vec<[usize; 3]>,
     /// The outline. If the points lie on one line, that is all there is.
-    edges: Vec<[usize; 2]>,
+    pub edges: Vec<[usize; 2]>,
 }
 
 impl BlendSpace {

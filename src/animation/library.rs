@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, anyhow};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -31,9 +32,10 @@ pub static BUILT_IN: LazyLock<Library> = LazyLock::new(|| {
 });
 
 /// A clip in a file, as a graph or scene describes it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClipText {
+    #[schemars(with = "String")]
     pub path: Spanned<String>,
     /// Which of the file's animations; the first if absent.
     pub animation: Option<String>,

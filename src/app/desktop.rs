@@ -21,7 +21,7 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(16);
 pub fn run(plan: Plan, window: Window) -> Result<()> {
     let gpu = Gpu::new(&Native, Some(&window.handle))?;
     let mut output = Output::new(&gpu)?;
-    let mut monitor = Monitor::new(&gpu, &output.renderer, window, Pacing::Window, WindowView::Third)?;
+    let mut monitor = Monitor::new(&gpu, &output.renderer, window, Pacing::Window, plan.reloader.scene().view)?;
     let mut world = World::new(plan, &gpu, || None)?;
     let mut puppet = Puppet::new(world.simulation.eye_height());
     let wearers_keys = if world.is_live() { world.scene.input.describe() + PUPPET_KEYS } else { String::new() };
@@ -31,7 +31,7 @@ pub fn run(plan: Plan, window: Window) -> Result<()> {
     while !world.is_over() {
         let now = Instant::now();
         let dt = (now - std::mem::replace(&mut last, now)).as_secs_f32().min(0.25);
-        monitor.listen(&mut world);
+        monitor.listen(&mut world, &output.meter);
         world.change(&mut output.renderer);
 
         let world_from_tracking = world.simulation.world_from_tracking();
@@ -40,7 +40,8 @@ pub fn run(plan: Plan, window: Window) -> Result<()> {
         let mut frame = puppet.step(&monitor.controls, camera.rotation, look, dt);
         frame.time = (now - *first.get_or_insert(now)).as_secs_f64();
         monitor.contribute(&mut frame, world_from_tracking);
-        world.advance(&frame)?;
+        world.advance(frame)?;
+        monitor.attend(&mut world);
 
         let drawn = output.draw(&world, None, Some(&mut monitor))?;
         output.present(&mut monitor)?;

@@ -8,14 +8,16 @@ use glam::{Quat, Vec3};
 use super::Plan;
 use super::governor::Governor;
 use super::monitor::Monitor;
-use super::output::Output;
+use super::output::{Eyes, Output};
 use super::world::World;
 use crate::cli::say;
+use crate::command::Command;
 use crate::desktop::{WINDOW_KEYS, Window};
 use crate::gpu::{Gpu, Pacing};
 use crate::math::Rigid;
-use crate::render::{Canvas, DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, Shot, View, Viewer};
+use crate::render::{Canvas, DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, Overlay, Shot, View, Viewer};
 use crate::tracking::Calibration;
+use crate::ui::Menu;
 use crate::xr::{EyePose, EyeSettings, Headset, Runtime, Status};
 
 const IDLE_FRAME: Duration = Duration::from_millis(30);
@@ -28,28 +30,39 @@ struct Loop {
     output: Output,
     monitor: Option<Monitor>,
     world: World,
-    governor: Option<Governor>,
+    menu: Menu,
+    overlay: Overlay,
+    commands: Vec<Command>,
+    governor: Governor,
+    /// The scale that the images were made for. A later one can only use less of them.
+    full_scale: f32,
 }
 
 pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> {
     let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
     let output = Output::new(&gpu)?;
-    let size = runtime.eye_size(plan.scene.view.render_scale.unwrap_or(1.0))?;
-    let governor = plan.scene.view.render_scale.is_none().then(Governor::new);
+    let view = plan.reloader.scene().view;
+    let full_scale = view.render_scale.unwrap_or(1.0);
+    let size = runtime.eye_size(full_scale)?;
     let settings = EyeSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
     let headset = Headset::new(runtime, &gpu, settings)?;
     let canvas = output.renderer.canvas(headset.shape())?;
     let monitor = window.and_then(|window| {
-        let monitor = Monitor::new(&gpu, &output.renderer, window, Pacing::Headset, plan.scene.view.window);
+        let monitor = Monitor::new(&gpu, &output.renderer, window, Pacing::Headset, view);
         monitor.inspect_err(|error| tracing::warn!("going on without a window: {error:#}")).ok()
     });
+    let overlay = Overlay::new(&gpu, headset.shape().format, headset.shape().layers)?;
     let world = World::new(plan, &gpu, Calibration::recall)?;
+    if world.status().remembers {
+        tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
+    }
     say(format_args!("{}, at {}x{} an eye, on {}.", runtime.describe()?, size.x, size.y, gpu.adapter.name()));
     if monitor.is_some() {
         say(format_args!("Keys:\n{}{}", world.scene.input.describe(), WINDOW_KEYS.trim_end()));
     }
 
-    let mut running = Loop { headset, canvas, output, monitor, world, governor };
+    let (menu, commands, governor) = (Menu::new(), Vec::new(), Governor::new());
+    let mut running = Loop { headset, canvas, output, monitor, world, menu, overlay, commands, governor, full_scale };
     let outcome = running.run();
     if let Some(measured) = running.world.simulation.calibration().filter(|_| running.world.is_live())
         && let Err(error) = measured.remember()
@@ -63,7 +76,7 @@ pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> 
 impl Loop {
     fn run(&mut self) -> Result<()> {
         while !self.world.is_over() {
-            self.monitor.iter_mut().for_each(|monitor| monitor.listen(&mut self.world));
+            self.monitor.iter_mut().for_each(|monitor| monitor.listen(&mut self.world, &self.output.meter));
             self.world.change(&mut self.output.renderer);
             match self.headset.poll()? {
                 Status::Running => self.frame()?,
@@ -80,16 +93,20 @@ impl Loop {
     }
 
     fn frame(&mut self) -> Result<()> {
-        let Self { headset, canvas, output, monitor, world, governor } = self;
+        let Self { headset, canvas, output, monitor, world, menu, overlay, commands, governor, full_scale } = self;
         let (moment, mut frame) = headset.wait()?;
         monitor.iter().for_each(|monitor| monitor.contribute(&mut frame, world.simulation.world_from_tracking()));
-        world.advance(&frame)?;
+        menu.run(&world.status(), &frame, headset.aims(), commands);
+        commands.drain(..).for_each(|command| world.obey(command));
+        let time = frame.time;
+        world.advance(frame)?;
+        monitor.iter().for_each(|monitor| monitor.attend(world));
         if let Some(joints) = world.simulation.standing_joints().filter(|_| world.is_live()) {
             let worn: Vec<String> = headset.strap_on(&joints).worn().map(|tracker| tracker.to_string()).collect();
-            say(format_args!(
+            tracing::info!(
                 "Calibrating. Body trackers: {}.",
                 if worn.is_empty() { "none".into() } else { worn.join(", ") }
-            ));
+            );
         }
 
         // Riding along with a take's turns and steps would make a spectator ill.
@@ -99,15 +116,16 @@ impl Loop {
         } else {
             (world.scene.spawn * SPECTATOR, Viewer::Onlooker)
         };
-        let scale = governor.as_mut().map_or(1.0, |governor| governor.scale(frame.time, moment.period()));
+        let fixed = world.scene.view.render_scale.map(|scale| (scale / *full_scale).min(1.0));
+        let scale = fixed.unwrap_or_else(|| governor.scale(time, moment.period()));
         let size = (headset.shape().size.as_vec2() * scale).ceil().as_uvec2();
         headset.show(moment, size, |target| {
             let views = target.eyes.map(|EyePose { tracking_from_eye, tangents: [left, up, right, down] }| {
                 View::new(world_from_tracking * tracking_from_eye, Fov { left, up, right, down })
             });
             let (color, depth, hidden_area) = (target.color, target.depth, target.hidden_area);
-            let eyes = Shot { name: "eyes", views: &views, viewer, hidden_area, canvas, color, depth, size };
-            output.draw(world, Some(eyes), monitor.as_mut()).map(drop)
+            let shot = Shot { name: "eyes", views: &views, viewer, hidden_area, canvas, color, depth, size };
+            output.draw(world, Some(Eyes { shot, menu, overlay, world_from_tracking }), monitor.as_mut()).map(drop)
         })
     }
 }

@@ -4,11 +4,16 @@ mod camera;
 mod desktop;
 mod governor;
 mod headset;
+mod interrupt;
+mod loader;
+mod memory;
 mod monitor;
 mod output;
 mod playback;
+mod recorder;
+mod replay;
 mod still;
-mod wardrobe;
+mod tuner;
 mod world;
 
 use std::path::PathBuf;
@@ -17,13 +22,15 @@ use anyhow::{Context, Result};
 use glam::UVec2;
 
 pub use camera::Camera;
+pub use interrupt::stop_on_interrupt;
+pub use memory::Memory;
 pub use playback::Playback;
 pub use still::Shoot;
-pub use world::stop_on_interrupt;
 
 use crate::cli::say;
 use crate::desktop::Display;
-use crate::scene::Scene;
+use crate::scene::{Reloader, Scene};
+use crate::voice::VoiceSource;
 use crate::xr::Runtime;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,12 +43,24 @@ pub enum Mode {
 
 /// What a run is asked to do.
 pub struct Plan {
-    pub scene: Scene,
+    pub reloader: Reloader,
+    pub memory: Option<Memory>,
     /// Moves the avatar in place of the live devices.
     pub playback: Option<Playback>,
+    /// In place of the scene's.
+    pub voice: Option<VoiceSource>,
     pub record: Option<PathBuf>,
+    pub record_sound: Option<PathBuf>,
     /// From the first frame.
     pub seconds: Option<f64>,
+}
+
+impl Plan {
+    fn scene(&self) -> Scene {
+        let mut scene = self.reloader.scene().clone();
+        scene.voice.source = self.voice.clone().unwrap_or(scene.voice.source);
+        scene
+    }
 }
 
 /// Must be called on the main thread.
@@ -70,7 +89,7 @@ pub fn run(mode: Mode, plan: Plan) -> Result<()> {
 fn leave_picture(plan: Plan) -> Result<()> {
     let at = plan.seconds.unwrap_or(0.0);
     let picture =
-        Shoot::new(&plan.scene, plan.playback, Camera::Stereo, UVec2::new(1600, 900))?.strip(&[at], |_| Ok(()))?;
+        Shoot::new(&plan.scene(), plan.playback, Camera::Stereo, UVec2::new(1600, 900))?.strip(&[at], |_| Ok(()))?;
     let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let path = folder.join("stereo.png");

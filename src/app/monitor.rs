@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use winit::keyboard::KeyCode;
 
 use super::camera::EYE_DEGREES;
@@ -12,11 +12,14 @@ use super::world::World;
 use crate::desktop::{Controls, Orbit, Window};
 use crate::gpu::{Commands, Frames, Gpu, Pacing, Rect, Swapchain, Usage};
 use crate::math::Rigid;
-use crate::render::{Easel, Fov, Renderer, Shot, View, Viewer};
-use crate::scene::WindowView;
-use crate::tracking::TrackingFrame;
+use crate::render::{Easel, Fov, Overlay, Renderer, Shot, View, Viewer};
+use crate::scene::{Background, ViewSettings, WindowView};
+use crate::tracking::{TURN_AROUND, TrackingFrame};
+use crate::ui::{Meter, Panel};
 
 const ORBIT_DEGREES: f32 = 50.0;
+/// The spectator camera cuts away what stands further than this in front of the wearer, such as a mirror.
+const CLEAR_METRES: f32 = 1.2;
 /// Beside a headset the window takes at most 60 pictures a second, give or take the timer's jitter.
 const LEAST_INTERVAL: Duration = Duration::from_millis(15);
 
@@ -25,9 +28,15 @@ pub struct Monitor {
     pub shows: WindowView,
     /// In the world.
     pub camera: View,
+    viewer: Viewer,
+    /// What the scene last asked to be shown.
+    asked: Option<WindowView>,
     orbit: Orbit,
+    spectator: Orbit,
+    panel: Panel,
     pacing: Pacing,
     easel: Easel,
+    overlay: Overlay,
     swapchain: Swapchain,
     last_look: Instant,
     last_picture: Instant,
@@ -35,15 +44,27 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub fn new(gpu: &Arc<Gpu>, renderer: &Renderer, window: Window, pacing: Pacing, shows: WindowView) -> Result<Self> {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        renderer: &Renderer,
+        window: Window,
+        pacing: Pacing,
+        view: ViewSettings,
+    ) -> Result<Self> {
+        let swapchain = Swapchain::new(gpu, &window.handle, pacing)?;
         Ok(Self {
             controls: Controls::new(window.first_size),
-            shows,
+            shows: view.window.unwrap_or(if pacing == Pacing::Headset { WindowView::Eye } else { WindowView::Third }),
             camera: View::new(Rigid::IDENTITY, Fov::centred(ORBIT_DEGREES, UVec2::ONE)),
+            viewer: Viewer::Onlooker,
+            asked: view.window,
             orbit: Orbit::default(),
+            spectator: Orbit::spectator(),
+            panel: Panel::new(window.native.clone()),
             pacing,
             easel: Easel::new(renderer, UVec2::ONE, 1)?,
-            swapchain: Swapchain::new(gpu, &window.handle, pacing)?,
+            overlay: Overlay::new(gpu, swapchain.format(), 1)?,
+            swapchain,
             last_look: Instant::now(),
             last_picture: Instant::now(),
             window,
@@ -51,14 +72,33 @@ impl Monitor {
     }
 
     /// Takes the events that have come, and acts on those that are not the wearer's.
-    pub fn listen(&mut self, world: &mut World) {
-        self.controls.gather(&self.window.events);
-        self.controls.commands.drain(..).for_each(|command| world.obey(command));
-        if self.controls.tapped(KeyCode::KeyV) {
-            self.shows = if self.shows == WindowView::Eye { WindowView::Third } else { WindowView::Eye };
+    pub fn listen(&mut self, world: &mut World, meter: &Meter) {
+        let (showed, asked) = (self.shows, world.scene.view.window);
+        self.controls.gather(&self.window.events, |event| self.panel.takes(event));
+        if std::mem::replace(&mut self.asked, asked) != asked {
+            self.shows = asked.unwrap_or(self.shows);
         }
-        if self.shows == WindowView::Third {
-            self.orbit.steer(&self.controls);
+        if self.controls.tapped(KeyCode::KeyV) {
+            self.shows = match self.shows {
+                WindowView::Third => WindowView::Eye,
+                WindowView::Eye => WindowView::Spectator,
+                WindowView::Spectator => WindowView::Third,
+            };
+        }
+        self.panel.run(&world.status(), meter, &mut self.shows, &mut self.controls.commands);
+        self.panel.open &= self.shows != WindowView::Spectator || showed == WindowView::Spectator;
+        self.controls.commands.drain(..).for_each(|command| world.obey(command));
+        match self.shows {
+            WindowView::Eye => {}
+            WindowView::Third => self.orbit.steer(&self.controls),
+            WindowView::Spectator => self.spectator.steer(&self.controls),
+        }
+    }
+
+    /// Keeps a replay from ending under someone who has its timeline open.
+    pub fn attend(&self, world: &mut World) {
+        if self.panel.open {
+            world.attend_replay();
         }
     }
 
@@ -75,16 +115,8 @@ impl Monitor {
 
     /// Moves the camera, and says whether the window takes a picture in this frame.
     pub fn begin(&mut self, world: &World) -> Result<bool> {
-        let (simulation, size) = (&world.simulation, self.controls.size.max(UVec2::ONE));
-        let dt = std::mem::replace(&mut self.last_look, Instant::now()).elapsed().as_secs_f32();
-        let floor = simulation.stance().position;
-        let chest =
-            Rigid::new(floor + Vec3::Y * 0.62 * simulation.eye_height(), simulation.world_from_tracking().rotation);
-        let orbiting = self.orbit.follow(chest, floor.y, dt);
-        self.camera = match self.shows {
-            WindowView::Eye => View::new(simulation.head(), Fov::centred(EYE_DEGREES, size)),
-            WindowView::Third => View::new(orbiting, Fov::centred(ORBIT_DEGREES, size)),
-        };
+        let size = self.controls.size.max(UVec2::ONE);
+        (self.camera, self.viewer) = self.aim(world, size);
         let too_soon = self.pacing == Pacing::Headset && self.last_picture.elapsed() < LEAST_INTERVAL;
         let ready = !too_soon
             && !self.controls.hidden
@@ -96,32 +128,54 @@ impl Monitor {
         Ok(ready)
     }
 
-    /// Draws the window's own picture, with the headset's if there is one.
-    pub fn draw(
-        &mut self,
-        commands: &mut Commands,
-        renderer: &mut Renderer,
-        world: &World,
-        eyes: Option<Shot>,
-    ) -> Result<()> {
-        let content = world.simulation.content();
-        if let Some(eyes) = eyes.filter(|_| self.shows == WindowView::Eye) {
-            // The left eye's picture is there already, so the window costs only a copy.
-            renderer.draw(commands, content, [eyes].into_iter())?;
-            let part;
-            (part, self.camera) = crop(eyes.views[0], eyes.size, self.controls.size);
-            commands.transition(eyes.color, Usage::Color, Usage::CopySource);
-            self.swapchain.fill(commands, eyes.color, part);
-            commands.transition(eyes.color, Usage::CopySource, Usage::Color);
-        } else {
-            let size = self.controls.size.min(UVec2::splat(commands.gpu().adapter.largest_image()));
-            let viewer = if self.shows == WindowView::Eye { Viewer::Wearer } else { Viewer::Onlooker };
-            self.easel.prepare(commands, size)?;
-            let own = self.easel.shot("window", std::slice::from_ref(&self.camera), viewer);
-            renderer.draw(commands, content, eyes.into_iter().chain([own]))?;
-            let picture = self.easel.finish(commands);
-            self.swapchain.fill(commands, picture, Rect::whole(size));
+    fn aim(&mut self, World { simulation, scene, .. }: &World, size: UVec2) -> (View, Viewer) {
+        let dt = std::mem::replace(&mut self.last_look, Instant::now()).elapsed().as_secs_f32();
+        let (stance, fov) = (simulation.stance(), Fov::centred(ORBIT_DEGREES, size));
+        let above = |share: f32| stance.position + Vec3::Y * share * simulation.eye_height();
+        let chest = Rigid::new(above(0.62), simulation.world_from_tracking().rotation);
+        let orbiting = self.orbit.follow(chest, stance.position.y, dt);
+        let waist = Rigid::new(above(0.58), stance.rotation * TURN_AROUND.rotation);
+        let mut watching = View::new(self.spectator.follow(waist, stance.position.y, dt), fov);
+        match (self.shows, scene.view.background) {
+            (WindowView::Eye, _) => (View::new(simulation.head(), Fov::centred(EYE_DEGREES, size)), Viewer::Wearer),
+            (WindowView::Third, _) => (View::new(orbiting, fov), Viewer::Onlooker),
+            (WindowView::Spectator, Background::Plain) => (watching, Viewer::Cutout(Vec4::new(0.45, 0.45, 0.45, 1.0))),
+            (WindowView::Spectator, Background::Green) => (watching, Viewer::Cutout(Vec4::new(0.0, 1.0, 0.0, 1.0))),
+            (WindowView::Spectator, Background::Scene) => {
+                let ahead = -(watching.world_from_eye.inverse() * waist.position).z;
+                watching.near_metres = watching.near_metres.max(ahead - CLEAR_METRES);
+                (watching, Viewer::Onlooker)
+            }
         }
+    }
+
+    /// The window's own picture, unless it shows the headset's left eye, which costs only a copy.
+    pub fn shot(&mut self, commands: &mut Commands, with_eyes: bool) -> Result<Option<Shot<'_>>> {
+        if with_eyes && self.shows == WindowView::Eye {
+            return Ok(None);
+        }
+        let size = self.controls.size.min(UVec2::splat(commands.gpu().adapter.largest_image()));
+        self.easel.prepare(commands, size)?;
+        Ok(Some(self.easel.shot("window", std::slice::from_ref(&self.camera), self.viewer)))
+    }
+
+    /// Copies the drawn picture into the window, and paints the panel on it.
+    pub fn finish(&mut self, commands: &mut Commands, eyes: Option<Shot>) -> Result<()> {
+        let eyes = eyes.filter(|_| self.shows == WindowView::Eye);
+        let (picture, part) = match eyes {
+            None => (self.easel.finish(commands), Rect::whole(self.easel.picture.shape.size)),
+            Some(eyes) => {
+                let part;
+                (part, self.camera) = crop(eyes.views[0], eyes.size, self.controls.size);
+                commands.transition(eyes.color, Usage::Color, Usage::CopySource);
+                (eyes.color, part)
+            }
+        };
+        let (drawing, clip_from_points) = self.panel.drawing();
+        self.swapchain.fill(commands, picture, part, |commands, image| {
+            self.overlay.paint(commands, (image, image.shape.size), drawing, [clip_from_points; 2])
+        })?;
+        eyes.into_iter().for_each(|eyes| commands.transition(eyes.color, Usage::CopySource, Usage::Color));
         commands.end_of("copy");
         Ok(())
     }

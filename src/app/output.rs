@@ -8,10 +8,21 @@ use anyhow::Result;
 use super::monitor::Monitor;
 use super::world::World;
 use crate::gpu::{Frames, Gpu, Usage};
-use crate::render::{Renderer, Shot};
+use crate::math::Rigid;
+use crate::render::{Overlay, Renderer, Shot};
+use crate::ui::{Menu, Meter};
+
+/// The headset's picture, and the menu that stands in it.
+pub struct Eyes<'a> {
+    pub shot: Shot<'a>,
+    pub menu: &'a Menu,
+    pub overlay: &'a mut Overlay,
+    pub world_from_tracking: Rigid,
+}
 
 pub struct Output {
     pub renderer: Renderer,
+    pub meter: Meter,
     frames: Frames,
     /// Frames since then, for the title.
     counted: (u32, Instant),
@@ -19,31 +30,39 @@ pub struct Output {
 
 impl Output {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Ok(Self { renderer: Renderer::new(gpu)?, frames: Frames::new(gpu)?, counted: (0, Instant::now()) })
+        let (renderer, frames) = (Renderer::new(gpu)?, Frames::new(gpu)?);
+        Ok(Self { renderer, meter: Meter::default(), frames, counted: (0, Instant::now()) })
     }
 
     /// Says whether anything was drawn. A picture for the window must then be [presented](Self::present).
-    pub fn draw(&mut self, world: &World, eyes: Option<Shot>, monitor: Option<&mut Monitor>) -> Result<bool> {
-        let monitor =
+    pub fn draw(&mut self, world: &World, eyes: Option<Eyes>, monitor: Option<&mut Monitor>) -> Result<bool> {
+        let mut monitor =
             monitor.map(|monitor| monitor.begin(world).map(|ready| ready.then_some(monitor))).transpose()?.flatten();
         if eyes.is_none() && monitor.is_none() {
             return Ok(false);
         }
         self.counted.0 += 1;
+        self.meter.count(world.step_time, self.frames.timings());
+        let shot = eyes.as_ref().map(|eyes| eyes.shot);
         self.frames.submit(|commands| {
-            if let Some(Shot { color, depth, .. }) = eyes {
+            if let Some(Shot { color, depth, .. }) = shot {
                 commands.discard(color, Usage::Color, Usage::Color);
                 depth.into_iter().for_each(|depth| commands.discard(depth, Usage::Depth, Usage::Depth));
             }
-            match monitor {
-                Some(monitor) => monitor.draw(commands, &mut self.renderer, world, eyes)?,
-                None => self.renderer.draw(commands, world.simulation.content(), eyes.into_iter())?,
+            let own = monitor.as_mut().map(|monitor| monitor.shot(commands, shot.is_some())).transpose()?.flatten();
+            self.renderer.draw(commands, world.simulation.content(), shot.into_iter().chain(own))?;
+            if let Some(Eyes { shot, menu, overlay, world_from_tracking }) = eyes {
+                let clip_from_tracking =
+                    [0, 1].map(|eye| shot.views[eye].clip_from_world() * world_from_tracking.affine());
+                for (drawing, tracking_from_points) in menu.sheets() {
+                    let matrices = clip_from_tracking.map(|eye| eye * tracking_from_points);
+                    overlay.paint(commands, (shot.color, shot.size), drawing, matrices)?;
+                }
+                commands.end_of("menu");
+                // A runtime waits for depth writes, and does not count on a resolve, which is a colour write.
+                shot.depth.into_iter().for_each(|depth| commands.transition(depth, Usage::Depth, Usage::Depth));
             }
-            // A runtime waits for depth writes, and does not count on a resolve, which is a colour write.
-            eyes.iter()
-                .filter_map(|eyes| eyes.depth)
-                .for_each(|depth| commands.transition(depth, Usage::Depth, Usage::Depth));
-            Ok(())
+            monitor.map_or(Ok(()), |monitor| monitor.finish(commands, shot))
         })?;
         Ok(true)
     }

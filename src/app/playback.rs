@@ -1,17 +1,45 @@
 //! A take, played against a clock.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::tracking::{Calibration, Clock, TakeReader, TrackingFrame};
+use crate::tracking::{Calibration, Clock, Notes, TakeReader, TrackingFrame};
 
 /// Between the demo's last row and its first.
 const LOOP_GAP_SECONDS: f64 = 1.0 / 60.0;
 
+/// Where the rows come from, so that they can be read again.
+#[derive(Clone)]
+pub enum Source {
+    File(PathBuf),
+    /// It loops.
+    Demo,
+}
+
+impl Source {
+    fn rows(&self) -> Result<TakeReader> {
+        if let Self::File(path) = self { TakeReader::open(path) } else { Ok(TakeReader::demo()) }
+    }
+
+    pub fn play(self) -> Result<Playback> {
+        let mut rows = self.rows()?;
+        let first = rows.next().transpose()?.with_context(|| format!("the take {} has no rows", rows.name()))?;
+        let mut clock = Clock::default();
+        let next = Some(timed(first, &mut clock));
+        Ok(Playback { rows, source: self, next, clock, played: 0.0, lap_start: 0.0 })
+    }
+
+    /// The seconds from the first row to the latest that can be read.
+    pub fn length(&self) -> Result<f64> {
+        let mut clock = Clock::default();
+        Ok(self.rows()?.map_while(Result::ok).map(|row| clock.read(row.time)).fold(0.0, f64::max))
+    }
+}
+
 pub struct Playback {
     rows: TakeReader,
-    loops: bool,
+    source: Source,
     /// The next row, and when it is due; `None` after the last.
     next: Option<(TrackingFrame, f64)>,
     clock: Clock,
@@ -22,18 +50,25 @@ pub struct Playback {
 
 impl Playback {
     pub fn open(path: &Path) -> Result<Self> {
-        Self::new(TakeReader::open(path)?, false)?.with_context(|| format!("the take {} has no rows", path.display()))
+        Source::File(path.to_owned()).play()
     }
 
     /// It never ends.
     pub fn demo() -> Result<Self> {
-        Self::new(TakeReader::demo(), true)?.context("the demo has no rows")
+        Source::Demo.play()
     }
 
-    fn new(mut rows: TakeReader, loops: bool) -> Result<Option<Self>> {
-        let (first, mut clock) = (rows.next().transpose()?, Clock::default());
-        let next = first.map(|row| timed(row, &mut clock));
-        Ok(next.is_some().then_some(Self { rows, loops, next, clock, played: 0.0, lap_start: 0.0 }))
+    pub fn source(&self) -> Source {
+        self.source.clone()
+    }
+
+    /// With the file that they are in.
+    pub fn notes(&self) -> Option<(&Notes, &Path)> {
+        if let Source::File(path) = &self.source { Some((self.rows.notes(), path)) } else { None }
+    }
+
+    pub fn lap_start(&self) -> f64 {
+        self.lap_start
     }
 
     pub fn calibration(&self) -> Option<Calibration> {
@@ -56,7 +91,7 @@ impl Playback {
             step(&row)?;
             self.played = due;
             let mut next = self.rows.next().transpose()?;
-            if next.is_none() && self.loops {
+            if next.is_none() && matches!(self.source, Source::Demo) {
                 (self.rows, self.lap_start) = (TakeReader::demo(), self.played + LOOP_GAP_SECONDS);
                 next = self.rows.next().transpose()?;
             }

@@ -1,35 +1,47 @@
-//! The simulation of a live run, with what feeds it, records it and stops it.
+//! The simulation of a live run, with what feeds it, changes it, records it and stops it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::wardrobe::{Change, Wardrobe};
+use super::interrupt::stop_on_interrupt;
+use super::loader::Change;
+use super::recorder::Recorder;
+use super::replay::Replay;
+use super::tuner::Tuner;
 use super::{Plan, Playback};
-use crate::desktop::Command;
+use crate::command::Command;
 use crate::gpu::Gpu;
 use crate::render::Renderer;
-use crate::scene::Scene;
+use crate::scene::{Scene, WorldChange};
 use crate::simulation::Simulation;
-use crate::tracking::{Calibration, TakeWriter, TrackingFrame};
-use crate::voice::Voice;
+use crate::tracking::{Calibration, Hand, Notes, TrackingFrame};
+use crate::ui::Status;
+use crate::vmc::Stream;
+use crate::voice::{Voice, VoiceSource};
 
-/// A replay does not sit through a longer pause, such as the headset being off.
-const LONGEST_PAUSE_SECONDS: f64 = 1.0;
-/// What a shell reports for a program ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+/// Time to lower the pointing hand and look ahead.
+const CALIBRATION_DELAY: Duration = Duration::from_secs(3);
 
 pub struct World {
     pub scene: Scene,
     pub simulation: Simulation,
-    playback: Option<Playback>,
-    /// The replay's clock less the live one.
-    skipped_seconds: f64,
+    /// How long the last frame's simulation took.
+    pub step_time: Duration,
+    tuner: Tuner,
+    replay: Option<Replay>,
     voice: Voice,
-    recorder: Option<TakeWriter>,
-    wardrobe: Wardrobe,
+    /// The command line's, in place of the scene's.
+    voice_source: Option<VoiceSource>,
+    stream: Stream,
+    recorder: Option<Recorder>,
+    /// The run was started in order to record, so it ends if that fails.
+    must_record: bool,
+    right_hand: Hand,
+    calibrate_at: Option<Instant>,
     stop: Arc<AtomicBool>,
     first_frame: Option<Instant>,
     seconds: Option<f64>,
@@ -38,95 +50,193 @@ pub struct World {
 impl World {
     /// `remembered` is what is known of the live wearer. A take brings its own.
     pub fn new(plan: Plan, gpu: &Arc<Gpu>, remembered: impl FnOnce() -> Option<Calibration>) -> Result<Self> {
-        let Plan { scene, playback, record, seconds } = plan;
+        let scene = plan.scene();
+        let Plan { reloader, memory, playback, voice, record, record_sound, seconds } = plan;
         let calibration = playback.as_ref().map_or_else(remembered, Playback::calibration);
         let mut simulation = Simulation::new(&scene);
         calibration.into_iter().for_each(|known| simulation.set_calibration(known));
+        let notes = Notes { calibration, ..reloader.setup.notes(&scene) };
+        let start = |take: PathBuf| {
+            let sound = record_sound.or_else(|| scene.voice.record.then(|| take.with_extension("wav")));
+            Recorder::start(&take, sound.as_deref(), &notes)
+        };
+        let recorder = record.map(start).transpose()?;
         Ok(Self {
+            step_time: Duration::ZERO,
+            tuner: Tuner::new(gpu, reloader, memory)?,
+            replay: playback.map(Replay::new),
             voice: Voice::live(&scene.voice),
-            scene,
-            simulation,
-            playback,
-            skipped_seconds: 0.0,
-            recorder: record.map(|path| TakeWriter::create(&path, calibration)).transpose()?,
-            wardrobe: Wardrobe::new(gpu),
+            voice_source: voice,
+            stream: Stream::open(&scene.stream),
+            must_record: recorder.is_some(),
+            recorder,
+            right_hand: Hand::default(),
+            calibrate_at: None,
             stop: stop_on_interrupt(),
             first_frame: None,
             seconds,
+            scene,
+            simulation,
         })
     }
 
     /// Whether the avatar follows the devices, and not a take.
     pub fn is_live(&self) -> bool {
-        self.playback.is_none()
+        self.replay.is_none()
     }
 
     pub fn is_over(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
             || self.first_frame.zip(self.seconds).is_some_and(|(first, limit)| first.elapsed().as_secs_f64() >= limit)
-            || self.playback.as_ref().is_some_and(|take| take.due().is_none())
+            || self.replay.as_ref().is_some_and(Replay::is_over)
+    }
+
+    pub fn status(&self) -> Status<'_> {
+        Status {
+            scene: &self.scene,
+            setup: &self.tuner.wanted,
+            simulation: &self.simulation,
+            right_hand: &self.right_hand,
+            fault: self.tuner.fault.as_deref(),
+            remembers: self.tuner.remembers(),
+            unsaved: self.tuner.is_unsaved(),
+            recorded_seconds: self.recorder.as_ref().map(Recorder::seconds),
+            countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
+            timeline: self.replay.as_ref().map(Replay::timeline),
+        }
+    }
+
+    /// While its timeline is on show, a replay waits at its end and does not end the run.
+    pub fn attend_replay(&mut self) {
+        if let Some(replay) = &mut self.replay {
+            replay.measure();
+            replay.paused |= replay.is_over();
+        }
     }
 
     /// `live` has the time since the first frame. In a replay that is all that counts.
-    pub fn advance(&mut self, live: &TrackingFrame) -> Result<()> {
-        self.first_frame.get_or_insert_with(Instant::now);
-        let mut step = |frame: &TrackingFrame| {
-            let frame = &self.voice.dub(frame);
-            // Recorded first, so that a frame which brings the program down is in the take.
-            self.recorder.iter_mut().try_for_each(|recorder| recorder.write(frame))?;
-            self.simulation.step(frame);
-            Ok(())
-        };
-        let Some(take) = &mut self.playback else { return step(live) };
-        let pause_ends = take.due().map_or(0.0, |due| due - LONGEST_PAUSE_SECONDS);
-        self.skipped_seconds = self.skipped_seconds.max(pause_ends - live.time);
-        take.play_to(live.time + self.skipped_seconds, step)
+    pub fn advance(&mut self, mut live: TrackingFrame) -> Result<()> {
+        let start = Instant::now();
+        self.first_frame.get_or_insert(start);
+        live.calibrate |= self.calibrate_at.take_if(|at| *at <= start).is_some();
+        self.stream.receive(&mut live);
+        match self.replay.take() {
+            None => self.step(&live)?,
+            Some(mut replay) => {
+                replay.arrive(&self.scene)?.into_iter().for_each(|arrived| self.replace_simulation(arrived));
+                replay.advance(live.time, |row| self.step(row))?;
+                self.replay = Some(replay);
+            }
+        }
+        self.step_time = start.elapsed();
+        if let Some(joints) = self.simulation.standing_joints().filter(|_| self.is_live()) {
+            self.stream
+                .strap_on(&joints)
+                .worn()
+                .for_each(|tracker| tracing::info!("A VMC tracker is on the {tracker}."));
+        }
+        self.stream.send(&self.simulation, live.time);
+        Ok(())
     }
 
+    fn step(&mut self, frame: &TrackingFrame) -> Result<()> {
+        let frame = self.voice.dub(frame);
+        // Recorded first, so that a frame which brings the program down is in the take.
+        match self.recorder.iter_mut().try_for_each(|recorder| recorder.write(&frame)) {
+            Err(error) if !self.must_record => {
+                tracing::error!("{error:#}");
+                self.recorder = None;
+            }
+            written => written?,
+        }
+        self.simulation.step(&frame);
+        [_, self.right_hand] = frame.hands;
+        Ok(())
+    }
+
+    /// What goes wrong is reported, and the run goes on.
     pub fn obey(&mut self, command: Command) {
-        let overlays = &mut self.simulation.overlays;
+        let report = |outcome: Result<()>| outcome.unwrap_or_else(|error| tracing::error!("{error:#}"));
+        let (overlays, replay) = (&mut self.simulation.overlays, self.replay.iter_mut());
         match command {
             Command::Quit => self.stop.store(true, Ordering::Relaxed),
             Command::ToggleSkeleton => overlays.skeleton ^= true,
             Command::ToggleTargets => overlays.targets ^= true,
             Command::ToggleRays => overlays.rays ^= true,
             Command::ToggleColliders => overlays.colliders ^= true,
-            Command::Open(path) => self.wardrobe.request(path),
+            Command::Open(path) => self.tuner.open(path),
+            Command::Undress => self.tuner.wear(None),
+            Command::Set(key, value) => self.tuner.set(key, value),
+            Command::Save => report(self.tuner.save()),
+            Command::Calibrate => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
+            Command::Record(true) => report(self.start_recording()),
+            Command::Record(false) => self.stop_recording(),
+            Command::Pause(paused) => replay.for_each(|replay| replay.pause(paused)),
+            Command::StepForward => replay.for_each(Replay::step_forward),
+            Command::StepBack => replay.for_each(Replay::step_back),
+            Command::Seek(seconds) => replay.for_each(|replay| replay.seek(seconds)),
+        }
+        // A paused replay takes no step that would draw them.
+        self.simulation.draw_overlays();
+    }
+
+    /// The scene starts afresh round the wearer, since only then can the take replay to the same body.
+    fn start_recording(&mut self) -> Result<()> {
+        self.stop_recording();
+        let (start, calibration) = (self.simulation.place(), self.simulation.calibration());
+        let notes = Notes { calibration, start: Some(start), ..self.tuner.running.notes(&self.scene) };
+        let take = Recorder::fresh_name()?;
+        let sound = self.scene.voice.record.then(|| take.with_extension("wav"));
+        self.recorder = Some(Recorder::start(&take, sound.as_deref(), &notes)?);
+        let mut scene = self.scene.clone();
+        scene.spawn = start;
+        self.replace_simulation(Simulation::new(&scene));
+        calibration.into_iter().for_each(|known| self.simulation.set_calibration(known));
+        Ok(())
+    }
+
+    fn stop_recording(&mut self) {
+        self.must_record = false;
+        if let Some(recorder) = self.recorder.take() {
+            tracing::info!("Recorded {:.0} s to {}", recorder.seconds(), recorder.path.display());
         }
     }
 
-    /// Takes up a dropped file once it has loaded. One that fails changes nothing.
+    fn replace_simulation(&mut self, simulation: Simulation) {
+        self.simulation.overlays = std::mem::replace(&mut self.simulation, simulation).overlays;
+        self.simulation.draw_overlays();
+    }
+
+    /// Takes up a saved file or a changed setting once it has loaded.
     pub fn change(&mut self, renderer: &mut Renderer) {
-        let Change { scene, simulation, models, surroundings } = match self.wardrobe.poll(&self.scene) {
-            Some(Ok(change)) => change,
-            Some(Err(error)) => return tracing::error!("{error:#}"),
-            None => return,
-        };
+        let Some(Change { mut scene, world, simulation, models, surroundings }) = self.tuner.poll() else { return };
+        renderer.expect(models, surroundings);
+        scene.voice.source = self.voice_source.clone().unwrap_or(scene.voice.source);
+        if scene.voice != self.scene.voice {
+            self.voice = Voice::live(&scene.voice);
+        }
+        if scene.stream != self.scene.stream {
+            // The old socket must let go of its port first.
+            self.stream = Stream::default();
+            self.stream = Stream::open(&scene.stream);
+        }
         match simulation {
+            None => self.simulation.retune(&scene),
             Some(mut new) => {
                 self.simulation.calibration().into_iter().for_each(|known| new.set_calibration(known));
-                new.overlays = self.simulation.overlays;
-                self.simulation = new;
+                if world == WorldChange::Edited {
+                    new.move_to(self.simulation.place());
+                }
+                self.replace_simulation(new);
             }
-            None => self.simulation.change_avatar(&scene),
         }
+        self.replay.iter_mut().for_each(Replay::refresh);
         self.scene = scene;
-        renderer.expect(models, surroundings);
     }
 }
 
-/// The first Ctrl-C ends the run in good order. A second ends it at once, in case a runtime or driver has hung.
-pub fn stop_on_interrupt() -> Arc<AtomicBool> {
-    let stop = Arc::new(AtomicBool::new(false));
-    let (asked, mut again) = (stop.clone(), false);
-    let handled = ctrlc::set_handler(move || {
-        if std::mem::replace(&mut again, true) {
-            std::process::exit(INTERRUPTED);
-        }
-        asked.store(true, Ordering::Relaxed);
-    });
-    if let Err(error) = handled {
-        tracing::warn!("Ctrl-C will end the program abruptly: {error}");
+impl Drop for World {
+    fn drop(&mut self) {
+        self.stop_recording();
     }
-    stop
 }

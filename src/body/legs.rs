@@ -1,6 +1,7 @@
 //! Both legs: which foot steps when, and how much of the result is used.
 
 use glam::{FloatExt, Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::foot::{Foot, FootPose, Stride};
@@ -11,24 +12,24 @@ use crate::animation::{Channel, Pose};
 use crate::ground::Ground;
 use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
 use crate::math::{Rigid, Spring, arc, level, smoothstep, wrap};
-use crate::setting;
+use crate::setting::{Extent, Offset, Share};
 
 /// The strains, in leg lengths, at which a foot takes a step of its own: at rest, when clips do the stepping, and when
 /// the body model does.
 const RESTLESS: [f32; 3] = [0.13, 0.3, 0.16];
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FootSettings {
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<f32>")]
     pub position_weight: f32,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<f32>")]
     pub rotation_weight: f32,
     /// How far above the foot its rays start, which is the highest step that it takes.
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<f32>")]
     pub ray_offset: f32,
     /// Raises the sole off the ground.
-    #[serde(deserialize_with = "setting::offset")]
+    #[serde(with = "Offset::<f32>")]
     pub sole_offset: f32,
 }
 
@@ -38,7 +39,7 @@ impl Default for FootSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FeetSettings {
     pub left: FootSettings,
@@ -59,7 +60,7 @@ pub struct Walk<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Legs {
-    settings: [FootSettings; 2],
+    pub settings: [FootSettings; 2],
     pub feet: Option<[Foot; 2]>,
     /// What the clips' strides are multiplied by. The graph must make up for it in cadence.
     pub stride_scale: f32,

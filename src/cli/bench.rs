@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::bench::{Blending, Crowd, Wearing, drawing};
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         ("crowd_us", mean(&crowd)),
     ];
     let figures = figures.map(|(name, value)| (name.to_owned(), (value * 100.0).round() / 100.0));
-    let gpu = drawing(&super::open_scene(None, arguments.avatar.as_deref())?);
+    let gpu = drawing(&Scene::open(None, arguments.avatar.as_deref())?);
     let gpu = gpu.inspect_err(|error| tracing::warn!("drawing is not timed: {error:#}")).unwrap_or_default();
     if arguments.json {
         let mut report = serde_json::Value::from_iter(figures);

@@ -20,6 +20,7 @@ pub fn run(_: Arguments) -> Result<()> {
     let display = report("Window", Display::connect().map(|_| "there is a display".into()));
     let headset = report("Headset", headset());
     report("Voice", crate::voice::describe_microphone().map(|name| format!("--microphone would listen to {name}")));
+    super::log::path().into_iter().for_each(|log| say(format_args!("{:<18}{}", "Log", log.display())));
     let instead = match (vulkan, display) {
         (true, true) => "`inhabit` will open the desktop mode",
         (true, false) => "`inhabit` will write a picture",

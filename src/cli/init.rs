@@ -17,6 +17,8 @@ pub struct Arguments {
 pub fn run(Arguments { file }: Arguments) -> Result<()> {
     ensure!(!file.exists(), "{} already exists; give another name, or remove it first", file.display());
     files::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
+    let schema = file.with_file_name(scene::SCHEMA_NAME);
+    files::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
     super::say(format_args!("Wrote {0}. Use it with: inhabit --scene \"{0}\"", file.display()));
     Ok(())
 }

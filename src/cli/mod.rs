@@ -5,21 +5,23 @@ mod check;
 mod doctor;
 mod init;
 mod inspect;
+mod log;
 mod output;
 mod progress;
 mod render;
 mod run;
+mod schema;
 mod solve;
 mod voice;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::scene::Scene;
+use crate::app::Playback;
+use crate::scene::Setup;
 
 /// Wear your own avatar in an OpenXR headset
 #[derive(Parser)]
@@ -43,6 +45,8 @@ enum Command {
     Check(check::Arguments),
     /// Write a commented copy of the built-in scene
     Init(init::Arguments),
+    /// Print the JSON Schema of a scene, for an editor
+    Schema(schema::Arguments),
     /// Report what this computer has for VR, and how to get what it lacks
     Doctor(doctor::Arguments),
     /// Time the simulation and the drawing on this computer
@@ -52,7 +56,7 @@ enum Command {
 /// Runs the `inhabit` program on the process's own arguments.
 pub fn main() -> ExitCode {
     let arguments = CommandLine::parse();
-    let _ = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false).try_init();
+    let log = log::Log::start(arguments.command.is_none());
     let outcome = match arguments.command {
         None => run::run(arguments.run),
         Some(Command::Solve(arguments)) => solve::run(arguments),
@@ -60,21 +64,26 @@ pub fn main() -> ExitCode {
         Some(Command::Inspect(arguments)) => inspect::run(arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Init(arguments)) => init::run(arguments),
+        Some(Command::Schema(arguments)) => schema::run(arguments),
         Some(Command::Doctor(arguments)) => doctor::run(arguments),
         Some(Command::Bench(arguments)) => bench::run(arguments),
     };
     outcome.map_or_else(
         |error| {
-            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            log.fail(&error);
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
     )
 }
 
-/// The studio if there is no `scene`, with `avatar` in place of the scene's own.
-pub fn open_scene(scene: Option<&Path>, avatar: Option<&Path>) -> Result<Scene> {
-    Scene::open(scene, avatar)
+/// What is not given comes from the take's notes, if a take is played.
+fn setup(scene: Option<PathBuf>, avatar: Option<PathBuf>, playback: Option<&Playback>) -> Setup {
+    let given = Setup::new(scene, avatar);
+    match playback.and_then(Playback::notes) {
+        Some((notes, take)) => given.completed_by(notes, take),
+        None => given,
+    }
 }
 
 /// Prints a line. Unlike `println!`, it does not panic when the reader of a pipe has gone.

@@ -12,7 +12,6 @@ use super::voice::VoiceOption;
 use crate::app::{Camera, Playback, Shoot};
 use crate::export::{Encoding, Sequence, Span, Video, save_picture};
 use crate::files;
-use crate::scene::Scene;
 
 const LONGEST_SIDE: u32 = 8192;
 
@@ -57,7 +56,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { avatar, scene: scene_path, take, voice, camera, out, .. } = &arguments;
     let output = arguments.output()?;
     let playback = take.as_deref().map(Playback::open).transpose()?;
-    let mut scene = Scene::open(scene_path.as_deref(), avatar.as_deref())?;
+    let mut scene = super::setup(scene_path.clone(), avatar.clone(), playback.as_ref()).load()?;
     voice.apply(&mut scene)?;
     check_free(out)?;
     let shoot = |size: UVec2| Shoot::new(&scene, playback, *camera, size);

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::voice::VoiceOption;
-use crate::app::{self, Mode, Plan, Playback};
+use crate::app::{self, Memory, Mode, Plan, Playback};
+use crate::files;
+use crate::scene::Reloader;
 use crate::voice::VoiceSource;
 
 #[derive(clap::Args)]
@@ -31,6 +33,9 @@ pub struct Arguments {
     /// Record the tracking to a new CSV file
     #[arg(long, value_name = "TAKE")]
     record: Option<PathBuf>,
+    /// Save the microphone in step with the take; beside it, unless a file is named
+    #[arg(long, value_name = "FILE.wav", requires = "record", value_parser = wav)]
+    record_audio: Option<Option<PathBuf>>,
     /// Move the lips with the default microphone; no sound is stored
     #[arg(long, conflicts_with = "voice")]
     microphone: bool,
@@ -42,19 +47,27 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene, vr, desktop, replay, demo, record, microphone, voice, seconds } = arguments;
+    let Arguments { avatar, scene, vr, desktop, replay, demo, record, record_audio, microphone, voice, seconds } =
+        arguments;
     let playback = replay.as_deref().map(Playback::open).or_else(|| demo.then(Playback::demo)).transpose()?;
-    let mut scene = super::open_scene(scene.as_deref(), avatar.as_deref())?;
-    voice.apply(&mut scene)?;
-    if microphone {
-        scene.voice.source = VoiceSource::Microphone;
-    }
+    let (reloader, memory) = match (&playback, &scene) {
+        (None, None) => Memory::recall(avatar)?,
+        _ => (Reloader::open(super::setup(scene, avatar, playback.as_ref()))?, None),
+    };
+    let record_sound = record_audio.and_then(|named| named.or_else(|| Some(record.as_ref()?.with_extension("wav"))));
+    let listens = microphone || record_sound.is_some() && playback.is_none();
+    let voice = voice.source()?.or(listens.then_some(VoiceSource::Microphone));
     let mode = match (vr, desktop) {
         (true, _) => Mode::Headset,
         (_, true) => Mode::Desktop,
         _ => Mode::Best,
     };
-    app::run(mode, Plan { scene, playback, record, seconds })
+    app::run(mode, Plan { reloader, memory, playback, voice, record, record_sound, seconds })
+}
+
+fn wav(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    if files::ending(&path) == "wav" { Ok(path) } else { Err("name a .wav file, or put the avatar before this option") }
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {

@@ -9,7 +9,7 @@ use super::output::{SpanOptions, check_free, end_of};
 use super::progress::Progress;
 use super::voice::VoiceOption;
 use crate::export::{Export, Format, Moment};
-use crate::scene::Scene;
+use crate::scene::{Scene, Setup};
 use crate::simulation::Simulation;
 use crate::tracking::{Clock, TakeReader};
 use crate::voice::Voice;
@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         format = Format::Bvh { rigid: true };
     }
     let take = TakeReader::open(take_path)?;
-    let mut scene = Scene::open(scene_path.as_deref(), avatar.as_deref())?;
+    let mut scene = Setup::new(scene_path.clone(), avatar.clone()).completed_by(take.notes(), take_path).load()?;
     voice.apply(&mut scene)?;
     check_free(out)?;
     let character = character.as_deref().map(|name| find_character(&scene, name)).transpose()?;

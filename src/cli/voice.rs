@@ -21,9 +21,11 @@ impl VoiceOption {
     }
 
     pub fn apply(&self, scene: &mut Scene) -> Result<()> {
-        if let Some(path) = &self.voice {
-            scene.voice.source = VoiceSource::Recording(Arc::new(Recording::load(path)?));
-        }
+        self.source()?.into_iter().for_each(|source| scene.voice.source = source);
         Ok(())
+    }
+
+    pub fn source(&self) -> Result<Option<VoiceSource>> {
+        self.voice.as_deref().map(|path| Ok(VoiceSource::Recording(Arc::new(Recording::load(path)?)))).transpose()
     }
 }

@@ -1,16 +1,17 @@
 //! The state of the window's mouse and keys over one frame.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
 use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
+use crate::command::Command;
 use crate::tracking::Keys;
 
 pub const WINDOW_KEYS: &str = "  \
-  V             switch between the eye's view and the orbit camera
+  Tab           open or close the panel
+  V             the next camera: orbit, the eye's view, spectator
   Right drag    orbit; the wheel zooms
   Left drag     grab
   F1 F2 F3 F4   show the skeleton, IK and joint targets, foot rays, colliders
@@ -34,17 +35,6 @@ pub enum Switch {
     Button(MouseButton),
 }
 
-/// What the window asks of the program, apart from moving the wearer.
-#[derive(Debug, PartialEq)]
-pub enum Command {
-    Quit,
-    ToggleSkeleton,
-    ToggleTargets,
-    ToggleRays,
-    ToggleColliders,
-    Open(PathBuf),
-}
-
 #[derive(Default)]
 pub struct Controls {
     pub size: UVec2,
@@ -66,12 +56,13 @@ impl Controls {
         Self { size, ..Self::default() }
     }
 
-    /// Starts a new frame with the events that have come.
-    pub fn gather(&mut self, events: &Receiver<WindowEvent>) {
+    /// Starts a new frame with the events that have come, but for those that are `taken` by the panel.
+    pub fn gather(&mut self, events: &Receiver<WindowEvent>, mut taken: impl FnMut(&WindowEvent) -> bool) {
         (self.motion, self.wheel) = (Vec2::ZERO, 0.0);
         self.pressed.clear();
         loop {
             match events.try_recv() {
+                Ok(event) if taken(&event) => {}
                 Ok(event) => self.take(event),
                 Err(TryRecvError::Empty) => return,
                 Err(TryRecvError::Disconnected) => return self.commands.push(Command::Quit),
@@ -210,7 +201,7 @@ mod tests {
         }
         assert_eq!(controls.keys().to_string(), "w+5+shift");
         assert_eq!(controls.commands, [Command::ToggleSkeleton]);
-        controls.gather(&events);
+        controls.gather(&events, |_| false);
         assert_eq!(controls.keys(), Keys::default());
     }
 
@@ -218,11 +209,11 @@ mod tests {
     fn losing_focus_lets_go_of_every_key() {
         let (mut controls, (sender, events)) = (Controls::default(), channel());
         controls.set(Switch::Key(KeyCode::KeyW), true);
-        controls.gather(&events);
+        controls.gather(&events, |_| false);
         assert!(controls.key(KeyCode::KeyW));
         sender.send(WindowEvent::Focused(false)).unwrap();
         sender.send(WindowEvent::DroppedFile("me.glb".into())).unwrap();
-        controls.gather(&events);
+        controls.gather(&events, |_| false);
         assert!(!controls.key(KeyCode::KeyW));
         assert_eq!(controls.commands, [Command::Open("me.glb".into())]);
     }

@@ -5,7 +5,7 @@ mod orbit;
 mod puppet;
 mod window;
 
-pub use controls::{Command, Controls, PUPPET_KEYS, WINDOW_KEYS};
+pub use controls::{Controls, PUPPET_KEYS, WINDOW_KEYS};
 pub use orbit::Orbit;
 pub use puppet::Puppet;
 pub use window::{Display, Window};

@@ -1,4 +1,4 @@
-//! The third-person camera.
+//! The cameras that follow the wearer from outside.
 
 use std::f32::consts::PI;
 
@@ -7,25 +7,30 @@ use glam::{Quat, Vec3};
 use super::Controls;
 use crate::math::{Rigid, approach};
 
-const HALF_LIFE: f32 = 0.12;
 const LOWEST_METRES: f32 = 0.1;
 
 pub struct Orbit {
     yaw: f32,
     pitch: f32,
     distance_metres: f32,
-    /// What it circles, a little behind the real thing so that steps and snap turns do not jolt it.
-    subject: Option<Rigid>,
+    half_life: f32,
+    /// What it circles lags behind a pose that lags behind the real thing, so that it never starts with a jolt.
+    lags: Option<[Rigid; 2]>,
 }
 
 impl Default for Orbit {
     /// Over the right shoulder, which leaves a mirror ahead of the wearer in view.
     fn default() -> Self {
-        Self { yaw: 0.5, pitch: -0.2, distance_metres: 2.6, subject: None }
+        Self { yaw: 0.5, pitch: -0.2, distance_metres: 2.6, half_life: 0.06, lags: None }
     }
 }
 
 impl Orbit {
+    /// From the front, and slow enough to let a glance or a step go by.
+    pub fn spectator() -> Self {
+        Self { yaw: PI, pitch: -0.05, distance_metres: 2.5, half_life: 0.35, lags: None }
+    }
+
     pub fn steer(&mut self, controls: &Controls) {
         self.yaw -= controls.drag().x * PI;
         self.pitch = (self.pitch - controls.drag().y * PI).clamp(-1.5, 1.5);
@@ -36,8 +41,9 @@ impl Orbit {
 
     /// The camera's pose as it circles `subject`, whose -Z is ahead, keeping above `floor_height`.
     pub fn follow(&mut self, subject: Rigid, floor_height: f32, dt: f32) -> Rigid {
-        let subject =
-            *self.subject.insert(self.subject.map_or(subject, |old| old.lerp(subject, approach(HALF_LIFE, dt))));
+        let ([first, second], share) = (self.lags.unwrap_or([subject; 2]), approach(self.half_life, dt));
+        let first = first.lerp(subject, share);
+        let [_, subject] = *self.lags.insert([first, second.lerp(first, share)]);
         let steepest =
             ((subject.position.y - floor_height - LOWEST_METRES) / self.distance_metres).clamp(-1.0, 1.0).asin();
         let rotation =

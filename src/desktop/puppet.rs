@@ -150,7 +150,7 @@ mod tests {
         let mut frame = TrackingFrame::default();
         for _ in 0..100 {
             frame = puppet.step(&controls, Quat::IDENTITY, Vec2::ZERO, 0.02);
-            controls.gather(&events);
+            controls.gather(&events, |_| false);
         }
         frame
     }

@@ -24,6 +24,7 @@ enum Request {
 /// The frame loop's end of the window. Dropping it closes the window, even in a panic.
 pub struct Window {
     pub handle: WindowHandle,
+    pub native: Arc<winit::window::Window>,
     pub first_size: UVec2,
     pub events: Receiver<WindowEvent>,
     requests: EventLoopProxy<Request>,
@@ -90,8 +91,13 @@ impl<F: FnOnce(Window) -> Result<()> + Send + 'static> Host<F> {
         let window = Arc::new(window.context("cannot open a window")?);
         let (sender, events) = channel();
         let first_size = UVec2::new(window.inner_size().width, window.inner_size().height);
-        let link =
-            Window { handle: WindowHandle::new(window.clone())?, first_size, events, requests: self.requests.clone() };
+        let link = Window {
+            handle: WindowHandle::new(window.clone())?,
+            native: window.clone(),
+            first_size,
+            events,
+            requests: self.requests.clone(),
+        };
         let thread =
             std::thread::Builder::new().name("frames".into()).stack_size(8 << 20).spawn(|| frame_loop(link))?;
         Ok(Open { window, events: sender, thread })

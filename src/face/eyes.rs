@@ -1,7 +1,8 @@
 //! Three ways to show a gaze: turning bones, look expressions, and sliding a texture.
 
 use glam::{Affine2, Quat, Vec2, Vec3};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::shape::{Shape, Weights};
@@ -9,14 +10,14 @@ use super::{Features, angles, turned_by};
 use crate::humanoid::{Bone, Figure, Posture, Side};
 use crate::import::{LookAt, RangeMap};
 use crate::math::{Rigid, smoothstep};
-use crate::setting;
+use crate::setting::Share;
 
 /// ARKit's look morphs have no stated range, and are modelled at about this one.
 const USUAL_RANGE: RangeMap = RangeMap { input_degrees: 30.0, output: 1.0 };
 /// How far the lids shut when the eyes look right down.
 const LID_DROP: f32 = 0.35;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema, Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum EyeKind {
@@ -42,15 +43,15 @@ impl Default for EyeSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UvLimits {
-    #[serde(deserialize_with = "setting::share")]
-    side: f32,
-    #[serde(deserialize_with = "setting::share")]
-    up: f32,
-    #[serde(deserialize_with = "setting::share")]
-    down: f32,
+    #[serde(with = "Share::<f32>")]
+    pub side: f32,
+    #[serde(with = "Share::<f32>")]
+    pub up: f32,
+    #[serde(with = "Share::<f32>")]
+    pub down: f32,
 }
 
 impl Default for UvLimits {

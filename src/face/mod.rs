@@ -54,6 +54,8 @@ pub struct Observed {
     /// A unit vector in the head bone's space.
     pub gaze: Option<Vec3>,
     pub vowels: [f32; 5],
+    /// The five emotions, then how far the left and right eyes are shut.
+    pub expressions: [Option<f32>; 7],
 }
 
 pub struct Face {
@@ -86,6 +88,11 @@ impl Face {
         }
     }
 
+    /// Takes up the target and the kind of eyes, with no break in a glance or blink.
+    pub fn retune(&mut self, features: &Features, settings: &GazeSettings) {
+        (self.target, self.eyes) = (settings.target, Eyes::new(features, &settings.eyes));
+    }
+
     /// Turns the head and chest after the eyes, by `weight`. Only for a body that nobody wears.
     pub fn turn_head(&mut self, figure: &Figure, posture: &mut Posture, weight: f32, dt: f32) {
         self.head.follow(figure, posture, self.fixation.point(), weight, dt);
@@ -102,12 +109,14 @@ impl Face {
 
         self.weights.fill(0.0);
         self.weights[..observed.vowels.len()].copy_from_slice(&observed.vowels);
-        for (shape, channel) in Shape::EMOTIONS {
-            self.weights[shape as usize] = pose[channel];
+        let [emotions @ .., left, right] = observed.expressions;
+        for ((shape, channel), seen) in Shape::EMOTIONS.into_iter().zip(emotions) {
+            self.weights[shape as usize] = pose[channel].max(seen.unwrap_or(0.0));
         }
         let lids = self.eyes.shapes(angles(self.direction), &mut self.weights);
         let blink = self.blink.step(jump * look, dt);
-        let shut = [Channel::BlinkLeft, Channel::BlinkRight].map(|wink| pose[wink].max(lids + (1.0 - lids) * blink));
+        let shut = [(Channel::BlinkLeft, left), (Channel::BlinkRight, right)]
+            .map(|(wink, seen)| pose[wink].max(lids + (1.0 - lids) * seen.unwrap_or(blink)));
         let both = shut[0].min(shut[1]);
         self.weights[Shape::Blink as usize] = both;
         self.weights[Shape::BlinkLeft as usize] = shut[0] - both;
@@ -142,9 +151,14 @@ impl Face {
         turned_by(angles(self.direction))
     }
 
-    /// The name and weight of each VRM 1.0 preset but the looks, whether or not the avatar can show it.
+    /// Each expression by its VRM 1.0 name, and its weight.
+    pub fn expressions(&self) -> impl Iterator<Item = (&'static str, f32)> {
+        Shape::VARIANTS.iter().map(<&str>::from).zip(self.weights)
+    }
+
+    /// Those that are VRM 1.0 presets, but for the looks, whether or not the avatar can show them.
     pub fn presets(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        Shape::VARIANTS[..Shape::LookLeft as usize].iter().map(|shape| shape.into()).zip(self.weights)
+        self.expressions().take(Shape::LookLeft as usize)
     }
 
     /// Writes the morph weights and texture shifts.

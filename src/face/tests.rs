@@ -40,7 +40,12 @@ fn show(model: Model, degrees: [f32; 2], aa: f32, channels: &[(Channel, f32)]) -
     let gaze = Some(turned_by(degrees.map(f32::to_radians).into()) * Vec3::Z);
     let mut face = Face::new(&features, &GazeSettings::default());
     let body = Body { features: &features, figure: &figure, pose: &pose, posture: &mut posture };
-    face.step(body, &Sights::default(), Observed { gaze, vowels: [aa, 0.0, 0.0, 0.0, 0.0] }, 0.01);
+    face.step(
+        body,
+        &Sights::default(),
+        Observed { gaze, vowels: [aa, 0.0, 0.0, 0.0, 0.0], ..Observed::default() },
+        0.01,
+    );
     let mut instance = Instance::new(Arc::new(model));
     // Twice, since nothing may build up from frame to frame.
     (0..2).for_each(|_| face.show(&features, &mut instance));

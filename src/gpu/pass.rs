@@ -8,10 +8,10 @@ use std::ops::Range;
 use anyhow::Result;
 use ash::vk;
 use bytemuck::Pod;
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use super::pipeline::view_mask;
-use super::{Commands, Image, Layout, Pipeline, Resource, Span, Usage};
+use super::{Commands, Image, ImageShape, Layout, Pipeline, Resource, Span, Usage};
 
 /// In pixels, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,10 +83,26 @@ impl<'b> Commands<'b> {
         depth: Attachment,
         size: UVec2,
     ) -> Pass<'a, 'b> {
-        let shape = depth.image.shape;
-        let size = size.clamp(UVec2::ONE, shape.size);
         let color = color.map(|color| color.info(Usage::Color, vk::ResolveModeFlags::AVERAGE));
-        let depth = depth.info(Usage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO);
+        self.begin(layout, color, depth.info(Usage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO), depth.image.shape, size)
+    }
+
+    /// A pass with no depth, which draws over what `image` holds.
+    pub fn pass_over<'a>(&'a mut self, layout: &'a Layout, image: &Image, size: UVec2) -> Pass<'a, 'b> {
+        let color = Attachment { image, resolve: None }.info(Usage::Color, vk::ResolveModeFlags::NONE);
+        self.begin(layout, Some(color.load_op(vk::AttachmentLoadOp::LOAD)), Default::default(), image.shape, size)
+    }
+
+    fn begin<'a>(
+        &'a mut self,
+        layout: &'a Layout,
+        color: Option<vk::RenderingAttachmentInfo>,
+        depth: vk::RenderingAttachmentInfo,
+        shape: ImageShape,
+        size: UVec2,
+    ) -> Pass<'a, 'b> {
+        let size = size.clamp(UVec2::ONE, shape.size);
+
         let info = vk::RenderingInfo::default()
             .render_area(Rect::whole(size).raw())
             .layer_count(1)
@@ -127,9 +143,18 @@ impl Pass<'_, '_> {
         unsafe { device.cmd_set_scissor(raw, 0, &[rect.raw()]) };
     }
 
+    pub fn clear_color(&mut self, rect: Rect, color: Vec4) {
+        let color = vk::ClearColorValue { float32: color.into() };
+        self.clear(rect, vk::ImageAspectFlags::COLOR, vk::ClearValue { color });
+    }
+
     pub fn clear_depth(&mut self, rect: Rect, depth: f32) {
-        let clear_value = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } };
-        let what = vk::ClearAttachment { aspect_mask: vk::ImageAspectFlags::DEPTH, color_attachment: 0, clear_value };
+        let depth_stencil = vk::ClearDepthStencilValue { depth, stencil: 0 };
+        self.clear(rect, vk::ImageAspectFlags::DEPTH, vk::ClearValue { depth_stencil });
+    }
+
+    fn clear(&mut self, rect: Rect, aspect_mask: vk::ImageAspectFlags, clear_value: vk::ClearValue) {
+        let what = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
         let place = vk::ClearRect { rect: rect.raw(), base_array_layer: 0, layer_count: 1 };
         let (device, raw) = self.recorder();
         // SAFETY: see the top of the file.

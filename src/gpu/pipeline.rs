@@ -195,14 +195,15 @@ fn describe(streams: &[Stream]) -> (Vec<vk::VertexInputBindingDescription>, Vec<
     (buffers, attributes)
 }
 
-/// Pictures are opaque, so their own alpha is never read.
+/// Shaders write straight alpha, and a picture holds it premultiplied.
 fn blending(what: &Graphics) -> vk::PipelineColorBlendAttachmentState {
     vk::PipelineColorBlendAttachmentState::default()
         .color_write_mask(if what.fragment.is_some() { vk::ColorComponentFlags::RGBA } else { Default::default() })
         .blend_enable(what.coverage == Coverage::Blended)
         .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
         .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-        .dst_alpha_blend_factor(vk::BlendFactor::ONE)
+        .src_alpha_blend_factor(vk::BlendFactor::ONE)
+        .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
 }
 
 /// Zero turns multiview off.

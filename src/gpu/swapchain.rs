@@ -51,6 +51,7 @@ pub struct Swapchain {
     surfaces: khr::surface::Instance,
     surface: vk::SurfaceKHR,
     pacing: Pacing,
+    format: vk::SurfaceFormatKHR,
     chain: Option<Chain>,
     /// The window's size when the chain was made; `None` once it is out of date.
     made_for: Option<UVec2>,
@@ -74,11 +75,12 @@ impl Swapchain {
         let acquired = (0..=IN_FLIGHT).map(|_| semaphore(gpu)).collect::<Result<_>>()?;
         // SAFETY: the instance has the window's extensions, and the window is kept for as long as the surface.
         let surface = unsafe { ash_window::create_surface(entry, instance, window.raw.0, window.raw.1, None) };
-        let this = Self {
+        let mut this = Self {
             gpu: gpu.clone(),
             surfaces: khr::surface::Instance::new(entry, instance),
             surface: surface.context(CANNOT_SHOW)?,
             pacing,
+            format: Default::default(),
             chain: None,
             made_for: None,
             acquired,
@@ -90,7 +92,16 @@ impl Swapchain {
             this.surfaces.get_physical_device_surface_support(adapter.physical, adapter.queue_family, this.surface)
         };
         ensure!(supported == Ok(true), CANNOT_SHOW);
+        // SAFETY: likewise.
+        let formats = unsafe { this.surfaces.get_physical_device_surface_formats(adapter.physical, this.surface) };
+        let srgb = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB];
+        let format = formats.context(CANNOT_SHOW)?.into_iter().find(|offer| srgb.contains(&offer.format));
+        this.format = format.context("it offers no sRGB format").context(CANNOT_SHOW)?;
         Ok(this)
+    }
+
+    pub fn format(&self) -> vk::Format {
+        self.format.format
     }
 
     /// Whether the window can take a picture now. If so, the next frame must [`Self::fill`] it.
@@ -113,15 +124,24 @@ impl Swapchain {
         Ok(self.current.is_some())
     }
 
-    /// Stretches `part` of a copy source's first layer over the acquired image.
-    pub fn fill(&mut self, commands: &mut Commands, picture: &Image, part: Rect) {
-        let Some((chain, index)) = self.chain.as_ref().zip(self.current) else { return };
+    /// Stretches `part` of a copy source's first layer over the acquired image, and lets `paint` draw on that.
+    pub fn fill(
+        &mut self,
+        commands: &mut Commands,
+        picture: &Image,
+        part: Rect,
+        paint: impl FnOnce(&mut Commands, &Image) -> Result<()>,
+    ) -> Result<()> {
+        let Some((chain, index)) = self.chain.as_ref().zip(self.current) else { return Ok(()) };
         let (image, drawn) = &chain.images[index as usize];
         commands.discard(image, Usage::Present, Usage::CopyTarget);
         commands.blit((picture, 0, part), (image, 0, Rect::whole(image.shape.size)));
-        commands.transition(image, Usage::CopyTarget, Usage::Present);
+        commands.transition(image, Usage::CopyTarget, Usage::Color);
+        paint(commands, image)?;
+        commands.transition(image, Usage::Color, Usage::Present);
         commands.handshake = Some([self.acquired[0].raw, drawn.raw]);
         self.acquired.rotate_left(1);
+        Ok(())
     }
 
     /// Shows the image that the last frame filled, if it filled one.
@@ -141,12 +161,11 @@ impl Swapchain {
 
     /// False while the window has no area.
     fn remake(&mut self, window_size: UVec2) -> Result<bool> {
-        let (gpu, physical) = (&self.gpu, self.gpu.adapter.physical);
+        let (gpu, physical, format) = (&self.gpu, self.gpu.adapter.physical, self.format);
         // SAFETY: queries on live objects.
-        let (limits, formats, modes) = unsafe {
+        let (limits, modes) = unsafe {
             (
                 self.surfaces.get_physical_device_surface_capabilities(physical, self.surface)?,
-                self.surfaces.get_physical_device_surface_formats(physical, self.surface)?,
                 self.surfaces.get_physical_device_surface_present_modes(physical, self.surface)?,
             )
         };
@@ -155,8 +174,7 @@ impl Swapchain {
         if size.min_element() == 0 {
             return Ok(false);
         }
-        let srgb = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB];
-        let format = formats.iter().find(|offer| srgb.contains(&offer.format)).context("it offers no sRGB format")?;
+
         // FIFO can block inside present.
         let mode = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE]
             .into_iter()

@@ -3,7 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use glam::Vec3;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
 /// A bone of the humanoid. Its name in files and messages is VRM 1.0's, such as `leftUpperArm`.
@@ -17,6 +18,8 @@ use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
     Ord,
     Hash,
     Deserialize,
+    Serialize,
+    JsonSchema,
     Display,
     EnumCount,
     EnumString,

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Bone, Limb, Limit, Side};
-use crate::setting;
+use crate::setting::Factor;
 
 /// How to read a skeleton as a humanoid. The default suits most rigs.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,21 +62,21 @@ impl Description {
 }
 
 /// Factors on the lengths of bones. Thickness stays as it is.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Proportions {
     /// Thighs and shins.
-    #[serde(deserialize_with = "setting::factor")]
+    #[serde(with = "Factor::<f32>")]
     pub legs: f32,
     /// Upper arms and forearms.
-    #[serde(deserialize_with = "setting::factor")]
+    #[serde(with = "Factor::<f32>")]
     pub arms: f32,
     /// From the hips to the base of the neck.
-    #[serde(deserialize_with = "setting::factor")]
+    #[serde(with = "Factor::<f32>")]
     pub torso: f32,
     /// Single bones, on top of the factors above.
-    #[serde(deserialize_with = "setting::factor")]
+    #[serde(with = "Factor::<BTreeMap<Bone, f32>>")]
     pub bones: BTreeMap<Bone, f32>,
 }
 

@@ -1,23 +1,24 @@
 //! How far each joint turns.
 
 use glam::{Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Bone, Side};
 use crate::math::rotation_vector;
-use crate::setting;
+use crate::setting::Degrees;
 
 /// Bounds on a bone's turn from the T-pose, relative to its parent.
 ///
 /// The turn is taken as axis times angle, in the T-pose's axes: X to the avatar's left, Y up and Z forward.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
     /// The least turn about each axis.
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Vec3>")]
     pub min_degrees: Vec3,
     /// The greatest turn about each axis.
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Vec3>")]
     pub max_degrees: Vec3,
 }
 

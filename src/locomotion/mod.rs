@@ -4,19 +4,20 @@ mod footing;
 mod teleport;
 
 use glam::{Quat, Vec2, Vec3};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub use footing::Footing;
 
 use crate::math::{Rigid, Spring, approach, facing, heading, level, smoothstep, yaw_of};
 use crate::physics::{Physics, STEP_HEIGHT};
-use crate::setting;
+use crate::setting::{Amount, Degrees, Share};
 use crate::tracking::{Action, Actions};
 
 /// A stick acts once past the first, and is ready again below the second.
 const FLICK: [f32; 2] = [0.6, 0.3];
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Steering {
     Head,
@@ -24,26 +25,26 @@ pub enum Steering {
     RightHand,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Turning {
     Snap,
     Smooth,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LocomotionSettings {
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<f32>")]
     pub speed: f32,
     pub relative_to: Steering,
     pub turn: Turning,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<f32>")]
     pub snap_degrees: f32,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<f32>")]
     pub turn_degrees_per_second: f32,
     pub teleport: bool,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<f32>")]
     pub vignette: f32,
 }
 
@@ -75,7 +76,7 @@ pub struct Walker {
 
 #[derive(Debug)]
 pub struct Locomotion {
-    settings: LocomotionSettings,
+    pub settings: LocomotionSettings,
     pub world_from_tracking: Rigid,
     pub footing: Footing,
     /// Tracking space's floor, which eases after the ground.

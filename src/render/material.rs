@@ -77,7 +77,7 @@ pub struct MaterialUniform {
     rim_lift: f32,
     outline_metres: f32,
     outline_picture_share: f32,
-    _gap: f32,
+    least_alpha: f32,
     uv_transforms: [[Vec4; 3]; 5],
     _padding: [Vec4; 9],
 }
@@ -93,6 +93,7 @@ impl MaterialUniform {
             textures: (0..).zip(&material.textures).map(|(slot, texture)| u32::from(texture.is_some()) << slot).sum(),
             occlusion_strength: material.occlusion_strength,
             alpha_cutoff: if let AlphaMode::Mask { cutoff } = material.alpha { cutoff.max(0.0) } else { -1.0 },
+            least_alpha: matches!(material.alpha, AlphaMode::Opaque).into(),
             uv_transforms: std::array::from_fn(|slot| material.textures[slot].map(uv_transform).unwrap_or_default()),
             ..Self::zeroed()
         };

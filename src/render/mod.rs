@@ -12,6 +12,7 @@ mod mesh;
 mod mirror;
 mod model;
 mod offscreen;
+mod overlay;
 mod painter;
 mod part;
 mod surfaces;
@@ -30,6 +31,7 @@ use glam::{UVec2, Vec3};
 pub use canvas::{Canvas, DEPTH_FORMAT};
 pub use model::StagedModel;
 pub use offscreen::{Easel, Offscreen};
+pub use overlay::{Drawing, Overlay};
 pub use surroundings::Surroundings;
 pub use view::{FAR_METRES, Fov, NEAR_METRES, View, Viewer};
 
@@ -94,7 +96,7 @@ impl Renderer {
     /// Saves the next frame from preparing these itself.
     pub fn expect(&mut self, models: Vec<StagedModel>, surroundings: Option<Surroundings>) {
         self.lighting.surroundings = surroundings.or(self.lighting.surroundings.take());
-        self.cast.staged = models;
+        self.cast.staged.extend(models);
     }
 
     pub fn draw<'a>(
@@ -137,7 +139,8 @@ impl Renderer {
         for shot in shots {
             let direct = Vantage::of(shot.views, shot.viewer, shot.size, content.vignette);
             let first = self.reflections.len();
-            self.reflections.extend(content.mirrors.iter().filter_map(|mirror| Reflection::new(mirror, &direct)));
+            let mirrors = content.mirrors.iter().filter(|_| direct.background.is_none());
+            self.reflections.extend(mirrors.filter_map(|mirror| Reflection::new(mirror, &direct)));
             self.reflections[first..].sort_unstable_by(|a, b| b.distance_metres.total_cmp(&a.distance_metres));
             self.plans.push((direct, first..self.reflections.len()));
         }

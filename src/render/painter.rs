@@ -38,6 +38,7 @@ impl Painter<'_, '_> {
         hidden_area: &[Vec3],
     ) -> Result<()> {
         let canvas = self.canvas;
+        direct.background.into_iter().for_each(|color| self.pass.clear_color(direct.area, color));
         for Reflection { vantage, pane, .. } in reflections {
             // Block the mirror's rectangle, open the glass within it, and draw the reflected world through that.
             self.pass.clear_depth(vantage.area, BLOCKED);
@@ -66,8 +67,10 @@ impl Painter<'_, '_> {
         while let Some(solid) = surfaces.next_if(|surface| surface.material().coverage != Coverage::Blended) {
             self.surface(&solid, vantage);
         }
-        self.fill(&canvas.sky, Depth::Test);
-        self.lines(&content.guides, Depth::TestAndWrite)?;
+        if vantage.background.is_none() {
+            self.fill(&canvas.sky, Depth::Test);
+            self.lines(&content.guides, Depth::TestAndWrite)?;
+        }
         surfaces.for_each(|blended| self.surface(&blended, vantage));
         self.lines(&content.overlays, Depth::TestAt(ON_TOP))
     }

@@ -80,7 +80,8 @@ pub fn seen_from<'a>(
     instances: &'a [Instance],
     members: &'a [Member],
 ) -> impl Iterator<Item = Surface<'a>> {
-    members.iter().enumerate().flat_map(move |(instance, member)| {
+    let in_picture = move |&(instance, _): &(usize, _)| vantage.background.is_none() || instances[instance].foreground;
+    members.iter().enumerate().filter(in_picture).flat_map(move |(instance, member)| {
         let shown = move |part: &PosedPart| vantage.sees(part.bounds) && !(part.on_head && vantage.hides_head());
         member.parts.iter().enumerate().filter(move |(_, part)| shown(part)).flat_map(move |(index, part)| {
             let primitives = 0..member.model.meshes[part.mesh].primitives.len();

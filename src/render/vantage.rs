@@ -39,6 +39,8 @@ pub struct Vantage {
     pub frusta: [Option<Frustum>; 2],
     pub area: Rect,
     pub mirrored: bool,
+    /// What stands in place of the scenery, in a cutout.
+    pub background: Option<Vec4>,
 }
 
 impl Vantage {
@@ -52,7 +54,7 @@ impl Vantage {
             ..Zeroable::zeroed()
         };
         let frusta = eyes.map(|eye| Some(Frustum::new(eye.clip_from_world, Vec2::NEG_ONE, Vec2::ONE)));
-        Self { uniform, frusta, area: Rect::whole(size), mirrored: false }
+        Self { uniform, frusta, area: Rect::whole(size), mirrored: false, background: None }
     }
 
     /// `views` holds one view or two.
@@ -60,14 +62,18 @@ impl Vantage {
         let eye = |view: View| {
             let Fov { left, up, right, down } = view.fov;
             Eye {
-                clip_from_world: view.fov.clip_from_eye(view.near_metres) * view.world_from_eye.inverse().affine(),
+                clip_from_world: view.clip_from_world(),
                 world_from_eye: view.world_from_eye.affine().into(),
                 tangents: Vec4::new(left, up, right, down),
             }
         };
         let mut vantage = Self::new([views[0], views[views.len() - 1]].map(eye), size);
-        if viewer == Viewer::Wearer {
-            (vantage.uniform.head_limit, vantage.uniform.vignette) = (HEAD_SHARE_SHOWN, vignette.clamp(0.0, 1.0));
+        match viewer {
+            Viewer::Wearer => {
+                (vantage.uniform.head_limit, vantage.uniform.vignette) = (HEAD_SHARE_SHOWN, vignette.clamp(0.0, 1.0))
+            }
+            Viewer::Onlooker => {}
+            Viewer::Cutout(background) => vantage.background = Some(background),
         }
         vantage
     }

@@ -52,6 +52,10 @@ impl View {
         Self { world_from_eye, fov, near_metres: NEAR_METRES }
     }
 
+    pub fn clip_from_world(&self) -> Mat4 {
+        self.fov.clip_from_eye(self.near_metres) * self.world_from_eye.inverse().affine()
+    }
+
     /// An upright camera.
     pub fn looking_at(from: Vec3, target: Vec3, fov: Fov) -> Self {
         let rotation = crate::math::align([Vec3::NEG_Z, Vec3::Y], [target - from, Vec3::Y]);
@@ -72,6 +76,8 @@ pub enum Viewer {
     /// Sees the vignette, and never the inside of the head.
     Wearer,
     Onlooker,
+    /// Sees only the people and what they hold, before this linear colour. The picture's alpha is premultiplied.
+    Cutout(Vec4),
 }
 
 #[cfg(test)]

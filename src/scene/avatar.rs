@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
 
+use super::watch::Stamp;
 use crate::face::Features;
 use crate::humanoid::{Description, Humanoid, Rig};
 use crate::import::Model;
@@ -27,14 +28,14 @@ pub struct Avatar {
 
 #[derive(Default)]
 pub struct Files {
-    models: HashMap<PathBuf, Arc<Model>>,
+    models: HashMap<(PathBuf, Stamp), Arc<Model>>,
     avatars: Vec<(Description, Arc<Avatar>)>,
     pub warnings: Vec<String>,
 }
 
 impl Files {
     pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        let key = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let key = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), Stamp::of(path));
         if let Some(model) = self.models.get(&key) {
             return Ok(Arc::clone(model));
         }
@@ -42,6 +43,12 @@ impl Files {
         self.warnings.extend(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         self.models.insert(key, Arc::clone(&model));
         Ok(model)
+    }
+
+    /// Lets go of what no scene uses any more.
+    pub fn prune(&mut self) {
+        self.avatars.retain(|(_, avatar)| Arc::strong_count(avatar) > 1);
+        self.models.retain(|_, model| Arc::strong_count(model) > 1);
     }
 
     /// Without a path, the built-in avatar.

@@ -2,19 +2,20 @@
 
 use anyhow::Result;
 use glam::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::cast::Casting;
 use super::text::{CharacterText, Start};
 use super::{MAX_CHARACTERS, Role};
-use crate::setting;
+use crate::setting::{Amount, Extent, Factor, Signed};
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RagdollSettings {
     /// Per second, from the limp pose into the get-up.
-    #[serde(deserialize_with = "setting::factor")]
+    #[serde(with = "Factor::<f32>")]
     pub blend_speed: f32,
 }
 
@@ -24,16 +25,18 @@ impl Default for RagdollSettings {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DropsText {
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<Option<f32>>")]
     every_seconds: Option<f32>,
+    #[schemars(with = "usize")]
     limit: Option<Spanned<usize>>,
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Option<Vec3>>")]
     position: Option<Vec3>,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<Option<f32>>")]
     radius: Option<f32>,
+    #[schemars(with = "Vec<String>")]
     paths: Vec<Spanned<String>>,
     seed: u64,
 }

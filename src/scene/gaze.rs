@@ -2,34 +2,38 @@
 
 use anyhow::Result;
 use glam::{Vec2, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::text::SceneText;
 use crate::document::Document;
 use crate::face::{EyeKind, EyeSettings, Eyes, Features, GazeSettings, HeadShares, Target, UvLimits};
-use crate::setting;
+use crate::setting::{self, Offset, Share, Signed};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GazeText {
+    #[schemars(with = "TargetText")]
     target: Option<Spanned<TargetText>>,
+    #[schemars(with = "EyeKind")]
     eyes: Option<Spanned<EyeKind>>,
+    #[schemars(with = "String")]
     material: Option<Spanned<String>>,
-    #[serde(deserialize_with = "setting::offset")]
+    #[serde(with = "Offset::<Option<Vec2>>")]
     uv_gain: Option<Vec2>,
     uv_limits: UvLimits,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     head: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     chest: Option<f32>,
     seed: u64,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected [x, y, z], \"wearer\", or the name of a character or object")]
 enum TargetText {
-    Point(#[serde(deserialize_with = "setting::signed")] Vec3),
+    Point(#[serde(with = "Signed::<Vec3>")] Vec3),
     Named(String),
 }
 

@@ -3,12 +3,17 @@
 mod avatar;
 mod cast;
 mod drops;
+mod edit;
 mod gaze;
 mod object;
+mod reloader;
+mod schema;
+mod setup;
 mod shapes;
 mod text;
+mod watch;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -18,7 +23,10 @@ use strum::VariantArray;
 pub use avatar::Avatar;
 pub use cast::{Act, Role};
 pub use object::Object;
-pub use text::{BodySettings, BodySource, Start, ViewSettings, WindowView};
+pub use reloader::{Reloader, Revision, WorldChange};
+pub use schema::{SCHEMA_NAME, schema};
+pub use setup::Setup;
+pub use text::{Background, BodySettings, BodySource, Start, ViewSettings, WindowView};
 
 use crate::animation::{Graph, GraphText};
 use crate::body::FeetSettings;
@@ -31,6 +39,7 @@ use crate::limits;
 use crate::locomotion::LocomotionSettings;
 use crate::math::{Rigid, rotation_from_degrees};
 use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Source, TrackingSettings};
+use crate::vmc::StreamSettings;
 use crate::voice::{Recording, VoiceSettings, VoiceSource};
 use avatar::Files;
 use gaze::Subjects;
@@ -54,7 +63,9 @@ const USUAL_BINDINGS: [(&str, &[&str]); 6] = [
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) avatar: Arc<Avatar>,
-    description: Description,
+    pub(crate) description: Description,
+    /// The worn file; `None` for the built-in avatar.
+    pub(crate) avatar_path: Option<PathBuf>,
     pub(crate) proportions: Proportions,
     pub(crate) fit: FitMode,
     pub(crate) calibration: CalibrationSettings,
@@ -68,6 +79,7 @@ pub struct Scene {
     pub(crate) voice: VoiceSettings,
     pub(crate) graph: Arc<Graph>,
     pub(crate) view: ViewSettings,
+    pub(crate) stream: StreamSettings,
     pub(crate) spawn: Rigid,
     pub(crate) light: Light,
     pub(crate) floor: Arc<Model>,
@@ -99,6 +111,7 @@ impl Scene {
     pub fn wear(&mut self, path: &Path) -> Result<()> {
         let mut files = Files::default();
         self.avatar = files.avatar(Some(path), &self.description)?;
+        self.avatar_path = Some(path.to_owned());
         files.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(())
     }
@@ -110,30 +123,33 @@ impl Scene {
 
     /// The studio if there is no `scene`. With `avatar`, the one that the scene names is never opened.
     pub(crate) fn open(scene: Option<&Path>, avatar: Option<&Path>) -> Result<Self> {
-        Self::from_document(&scene.map_or_else(|| Ok(Document::new("studio.toml", STUDIO)), Document::read)?, avatar)
+        Self::from_document(&document(scene)?, avatar)
     }
 
     pub(crate) fn from_document(document: &Document, avatar: Option<&Path>) -> Result<Self> {
+        Self::build(document, avatar, &mut Files::default())
+    }
+
+    fn build(document: &Document, avatar: Option<&Path>, files: &mut Files) -> Result<Self> {
         let text: SceneText = document.parse()?;
         check_size(document, &text)?;
         let graph = graph(document, &text.graph)?;
-        let mut files = Files::default();
+        let avatar_path =
+            avatar.map(Path::to_owned).or_else(|| Some(document.resolve(text.avatar.path.as_ref()?.as_ref())));
         let description = text.avatar.rig.describe(&text.avatar.bones);
         let avatar = match &text.avatar.path {
             Some(path) if avatar.is_none() => document.open(path, |path| files.avatar(Some(path), &description))?,
             _ => files.avatar(avatar, &description)?,
         };
-        let objects =
-            text.objects.iter().map(|entry| Object::new(entry, document, &mut files)).collect::<Result<_>>()?;
+        let objects = text.objects.iter().map(|entry| Object::new(entry, document, files)).collect::<Result<_>>()?;
         let subjects = Subjects::new(&text);
-        let mut casting =
-            cast::Casting { document, graph: &graph, subjects: &subjects, files: &mut files, clips: Vec::new() };
+        let mut casting = cast::Casting { document, graph: &graph, subjects: &subjects, files, clips: Vec::new() };
         let roles = roles(&text, &mut casting)?;
         let drops = text.drops.as_ref().map(|drops| drops.check(&mut casting)).transpose()?;
         if text.calibration.seated && text.avatar.fit == FitMode::None {
             tracing::warn!("`seated` does nothing while `fit` is \"none\"");
         }
-        files.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        files.warnings.drain(..).for_each(|warning| tracing::warn!("{warning}"));
         let mirror = |text: &text::MirrorText| Mirror {
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             size: text.size,
@@ -155,6 +171,8 @@ impl Scene {
             body: text.body,
             feet: text.feet,
             view: text.view,
+            stream: text.stream,
+            avatar_path,
             avatar,
             description,
             subjects,
@@ -164,6 +182,11 @@ impl Scene {
             ragdoll: text.ragdoll,
         })
     }
+}
+
+/// The studio's, if there is no `scene`.
+fn document(scene: Option<&Path>) -> Result<Document> {
+    scene.map_or_else(|| Ok(Document::new("studio.toml", STUDIO)), Document::read)
 }
 
 /// Blames the first character or object that is one too many.
@@ -179,10 +202,7 @@ fn check_size(document: &Document, text: &SceneText) -> Result<()> {
 }
 
 fn graph(document: &Document, extension: &GraphText) -> Result<Graph> {
-    let base = extension
-        .path
-        .as_ref()
-        .map_or_else(|| Ok(Graph::default_document()), |path| document.open(path, Document::read))?;
+    let base = extension.path.as_ref().map_or_else(|| Ok(Graph::default_document()), |path| document.include(path))?;
     let text: GraphText = base.parse()?;
     if let Some(path) = &text.path {
         return Err(base.mistake(path.span(), "only a scene names a graph's file"));
@@ -235,7 +255,11 @@ fn voice(document: &Document, text: &VoiceText) -> Result<VoiceSettings> {
         (None, true) => VoiceSource::Microphone,
         (None, false) => VoiceSource::None,
     };
-    Ok(VoiceSettings { source, silence_db: text.silence_db.unwrap_or(VoiceSettings::USUAL_SILENCE_DB) })
+    Ok(VoiceSettings {
+        source,
+        record: text.record,
+        silence_db: text.silence_db.unwrap_or(VoiceSettings::USUAL_SILENCE_DB),
+    })
 }
 
 fn light(document: &Document, text: &LightText) -> Result<Light> {

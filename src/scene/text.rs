@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
-use serde::Deserialize;
+use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::drops::{DropsText, RagdollSettings};
@@ -14,10 +15,11 @@ use crate::animation::{ClipText, GraphText};
 use crate::body::FeetSettings;
 use crate::humanoid::{Bone, Description, Limit, Proportions};
 use crate::locomotion::LocomotionSettings;
-use crate::setting;
+use crate::setting::{self, Amount, Decibels, Degrees, Extent, Factor, Offset, Share, Signed};
 use crate::tracking::{CalibrationSettings, FitMode, InputSettings, TrackingSettings};
+use crate::vmc::StreamSettings;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SceneText {
     pub avatar: AvatarText,
@@ -31,19 +33,23 @@ pub struct SceneText {
     pub voice: VoiceText,
     pub graph: GraphText,
     pub view: ViewSettings,
+    pub stream: StreamSettings,
     pub ragdoll: RagdollSettings,
     pub drops: Option<DropsText>,
     pub spawn: SpawnText,
     pub light: LightText,
     pub floor: FloorText,
     pub mirrors: Vec<MirrorText>,
+    #[schemars(with = "Vec<ObjectText>")]
     pub objects: Vec<Spanned<ObjectText>>,
+    #[schemars(with = "Vec<CharacterText>")]
     pub characters: Vec<Spanned<CharacterText>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AvatarText {
+    #[schemars(with = "String")]
     pub path: Option<Spanned<String>>,
     pub fit: FitMode,
     pub proportions: Proportions,
@@ -51,22 +57,22 @@ pub struct AvatarText {
     pub rig: RigText,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RigText {
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     upper_arm_twist: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     lower_arm_twist: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     upper_leg_twist: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     lower_leg_twist: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     arm_stretch: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     leg_stretch: Option<f32>,
-    #[serde(deserialize_with = "setting::offset")]
+    #[serde(with = "Offset::<f32>")]
     feet_spacing: f32,
     translation: bool,
     limits: BTreeMap<Bone, Limit>,
@@ -90,7 +96,7 @@ impl RigText {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BodySource {
     #[default]
@@ -98,87 +104,103 @@ pub enum BodySource {
     Clips,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BodySettings {
     pub source: BodySource,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VoiceText {
     pub microphone: bool,
+    pub record: bool,
+    #[schemars(with = "String")]
     pub path: Option<Spanned<String>>,
-    #[serde(deserialize_with = "setting::decibels")]
+    #[serde(with = "Decibels::<Option<f32>>")]
     pub silence_db: Option<f32>,
 }
 
-/// What the window shows while a headset is worn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+/// What the window shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum WindowView {
     #[default]
     Eye,
     Third,
+    Spectator,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// What the spectator camera shows behind the avatar.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Background {
+    #[default]
+    Plain,
+    Green,
+    Scene,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ViewSettings {
-    pub window: WindowView,
-    /// Multiplies the width and height that the runtime recommends; `None` is `"auto"`.
+    pub window: Option<WindowView>,
+    pub background: Background,
+    /// Multiplies the width and height that the runtime recommends. Without a number it is `"auto"`.
     #[serde(deserialize_with = "setting::resolution")]
+    #[schemars(schema_with = "setting::resolution_schema")]
     pub render_scale: Option<f32>,
 }
 
 impl Default for ViewSettings {
     fn default() -> Self {
-        Self { window: WindowView::default(), render_scale: Some(1.0) }
+        Self { window: None, background: Background::default(), render_scale: Some(1.0) }
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SpawnText {
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Vec3>")]
     pub position: Vec3,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<f32>")]
     pub yaw_degrees: f32,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LightText {
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Option<Vec3>>")]
     pub towards_sun: Option<Vec3>,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<Option<Vec3>>")]
     pub sun: Option<Vec3>,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<Option<f32>>")]
     pub ambient: Option<f32>,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<Option<f32>>")]
     pub exposure: Option<f32>,
+    #[schemars(with = "String")]
     pub environment: Option<Spanned<String>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FloorText {
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<Vec3>>")]
     pub color: Option<Vec3>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MirrorText {
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<Vec2>")]
     pub size: Vec2,
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Vec3>")]
     pub position: Vec3,
-    #[serde(default, deserialize_with = "setting::degrees")]
+    #[serde(default, with = "Degrees::<Vec3>")]
     pub rotation_degrees: Vec3,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
     #[default]
@@ -187,54 +209,56 @@ pub enum Shape {
     Cylinder,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ObjectText {
     pub name: Option<String>,
     pub shape: Option<Shape>,
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<Option<Vec3>>")]
     pub size: Option<Vec3>,
     pub parts: Vec<PartText>,
+    #[schemars(with = "String")]
     pub path: Option<Spanned<String>>,
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<Option<f32>>")]
     pub scale: Option<f32>,
+    #[schemars(with = "String")]
     pub animation: Option<Spanned<String>>,
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Vec3>")]
     pub position: Vec3,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Vec3>")]
     pub rotation_degrees: Vec3,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<Vec3>>")]
     pub color: Option<Vec3>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<f32>>")]
     pub roughness: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<f32>")]
     pub metallic: f32,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<f32>")]
     pub glow: f32,
     pub dynamic: bool,
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<Option<f32>>")]
     pub mass: Option<f32>,
     pub collide: Option<bool>,
     pub shadow: Option<bool>,
 }
 
 /// One of several shapes that make an object.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PartText {
     #[serde(default)]
     pub shape: Shape,
-    #[serde(deserialize_with = "setting::extent")]
+    #[serde(with = "Extent::<Vec3>")]
     pub size: Vec3,
-    #[serde(default, deserialize_with = "setting::signed")]
+    #[serde(default, with = "Signed::<Vec3>")]
     pub position: Vec3,
-    #[serde(default, deserialize_with = "setting::degrees")]
+    #[serde(default, with = "Degrees::<Vec3>")]
     pub rotation_degrees: Vec3,
-    #[serde(default, deserialize_with = "setting::share")]
+    #[serde(default, with = "Share::<Option<Vec3>>")]
     pub color: Option<Vec3>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Start {
     #[default]
@@ -242,37 +266,41 @@ pub enum Start {
     Ragdoll,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CharacterText {
+    #[schemars(with = "String")]
     pub name: Option<Spanned<String>>,
+    #[schemars(with = "String")]
     pub path: Option<Spanned<String>>,
     pub bones: BTreeMap<Bone, String>,
     pub rig: RigText,
     pub proportions: Proportions,
-    #[serde(deserialize_with = "setting::factor")]
+    #[serde(with = "Factor::<Option<f32>>")]
     pub scale: Option<f32>,
-    #[serde(deserialize_with = "setting::share")]
+    #[serde(with = "Share::<Option<Vec3>>")]
     pub color: Option<Vec3>,
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Vec3>")]
     pub position: Vec3,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Vec3>")]
     pub rotation_degrees: Vec3,
     pub start: Start,
     pub gaze: GazeText,
+    #[schemars(with = "ClipChoice")]
     pub clip: Option<Spanned<ClipChoice>>,
-    #[serde(deserialize_with = "setting::amount")]
+    #[serde(with = "Amount::<f32>")]
     pub clip_start: f32,
-    #[serde(deserialize_with = "setting::signed")]
+    #[serde(with = "Signed::<Option<f32>>")]
     pub clip_speed: Option<f32>,
     pub in_place: bool,
     pub wander: bool,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<f32>")]
     pub turn_degrees_per_second: f32,
 }
 
 /// A name or path alone, or a table.
-#[derive(Debug)]
+#[derive(Debug, JsonSchema)]
+#[serde(untagged)]
 pub enum ClipChoice {
     Named(String),
     File(ClipText),

@@ -86,6 +86,7 @@ impl Actor {
         rig.apply(model, humanoid, &self.figure, &self.posture, &mut instance.nodes);
         self.springs.step(model, &mut instance.nodes, dt);
         self.face.show(features, instance);
+        instance.foreground = true;
     }
 
     pub fn bone(&self, bone: Bone) -> Option<Rigid> {

@@ -53,7 +53,11 @@ impl Simulation {
 
     pub(super) fn step_faces(&mut self, frame: &TrackingFrame, dt: f32) {
         self.gather_sights(dt);
-        let observed = Observed { gaze: frame.gaze.map(|gaze| TURN_AROUND * gaze), vowels: frame.vowels };
+        let observed = Observed {
+            gaze: frame.gaze.map(|gaze| TURN_AROUND * gaze),
+            vowels: frame.vowels,
+            expressions: frame.expressions,
+        };
         let sights = &self.sights;
         self.wearer.actor.step_face(sights, observed, dt);
         self.characters.par_iter_mut().for_each(|character| character.actor.step_face(sights, Observed::default(), dt));

@@ -55,7 +55,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn draw_overlays(&mut self) {
+    pub(crate) fn draw_overlays(&mut self) {
         self.content.overlays.clear();
         let (mut pen, body, posture) = (Pen(&mut self.content.overlays), &self.wearer.body, &self.wearer.actor.posture);
         if self.overlays.skeleton {

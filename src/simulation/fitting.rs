@@ -6,7 +6,7 @@ use strum::{EnumCount, VariantArray};
 use super::Simulation;
 use crate::humanoid::Bone;
 use crate::math::{Rigid, facing, level, yaw_of};
-use crate::tracking::{Action, TURN_AROUND, Tracker};
+use crate::tracking::{TURN_AROUND, Tracker};
 
 impl Simulation {
     /// If the last frame asked to calibrate: each tracker's joint, in tracking space, as a take would have it.
@@ -31,6 +31,6 @@ impl Simulation {
             };
             self.world_from_tracking().inverse() * under_head * Rigid::new(position, TURN_AROUND.rotation)
         };
-        self.wearer.actions.pressed(Action::Calibrate).then(|| std::array::from_fn(joint))
+        self.wearer.calibrating.then(|| std::array::from_fn(joint))
     }
 }

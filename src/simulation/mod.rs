@@ -14,6 +14,7 @@ mod scenery;
 mod senses;
 mod subject;
 mod swoon;
+mod tuning;
 mod wearer;
 
 use std::sync::Arc;
@@ -134,6 +135,7 @@ impl Simulation {
         self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance, dt));
         for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.objects).zip(objects) {
             scenery.update(object, &self.physics, self.seconds, instance);
+            instance.foreground = self.handling.held().any(|body| Some(body) == scenery.body);
         }
         self.content.focus = self.wearer.actor.root.position;
         own[FLOOR].nodes[0] = Affine3A::from_translation(level(self.content.focus).round());

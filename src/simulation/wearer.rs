@@ -33,6 +33,8 @@ pub struct Wearer {
     pub actions: Actions,
     /// In this frame, a snap turn, teleport or recentre moved the wearer by this.
     pub jump: Option<Rigid>,
+    /// Whether this frame asked to calibrate.
+    pub calibrating: bool,
     bindings: Bindings,
     estimator: Estimator,
     /// Until there is one, the next frame snaps.
@@ -52,12 +54,25 @@ impl Wearer {
             estimator: Estimator::default(),
             stance: None,
             jump: None,
+            calibrating: false,
         }
     }
 
     pub fn change_avatar(&mut self, scene: &Scene) {
         self.senses.change_avatar(scene);
         (self.actor.avatar, self.stance) = (Arc::clone(&scene.avatar), None);
+    }
+
+    /// Takes up the settings that need no fresh start.
+    pub fn retune(&mut self, scene: &Scene) {
+        self.locomotion.settings = scene.locomotion;
+        self.body.legs.settings = [scene.feet.left, scene.feet.right];
+
+        self.actor.face.retune(&scene.avatar.features, &scene.gaze);
+    }
+
+    pub fn rebind(&mut self, scene: &Scene) {
+        (self.actions, self.bindings) = (Actions::new(&scene.input), Bindings::new(&scene.input, &scene.graph));
     }
 
     pub fn instance(&self) -> Instance {
@@ -78,7 +93,8 @@ impl Wearer {
         self.jump = None;
         self.actions.update(frame);
         self.bindings.apply(frame, &mut self.actor.animator);
-        if frame.calibrate || self.actions.pressed(Action::Calibrate) {
+        self.calibrating = frame.calibrate || self.actions.pressed(Action::Calibrate);
+        if self.calibrating {
             self.senses.calibrator.restart();
         }
         if self.senses.headset.is_none() && frame.head.is_some() {

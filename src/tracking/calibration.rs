@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::document::Document;
-use crate::{files, setting};
+use crate::files;
+use crate::setting::Stature;
 
 const VERSION: u32 = 1;
 
@@ -15,10 +16,10 @@ const VERSION: u32 = 1;
 pub struct Calibration {
     #[serde(deserialize_with = "known_version")]
     version: u32,
-    #[serde(deserialize_with = "setting::stature")]
+    #[serde(with = "Stature::<f32>")]
     pub(super) eye_height: f32,
     /// From wrist to wrist, with the arms spread.
-    #[serde(default, deserialize_with = "setting::stature", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "Stature::<Option<f32>>", skip_serializing_if = "Option::is_none")]
     pub(super) wrist_span: Option<f32>,
 }
 

@@ -1,11 +1,12 @@
 //! Measuring the wearer as they move, and sizing an avatar to them.
 
 use glam::Vec3;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Calibration;
 use crate::math::{Rigid, approach};
-use crate::setting;
+use crate::setting::Stature;
 
 /// Shares of a person's height or arm span, from anthropometric tables.
 const EYES_PER_HEIGHT: f32 = 0.936;
@@ -22,7 +23,7 @@ const SHORTEST_WEARER: f32 = 0.9;
 /// A known height that is missed by more than this means sitting, not a floor that is out.
 const WORST_FLOOR: f32 = 0.25;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum FitMode {
     #[default]
@@ -32,13 +33,13 @@ pub enum FitMode {
     None,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CalibrationSettings {
-    #[serde(deserialize_with = "setting::stature")]
+    #[serde(with = "Stature::<Option<f32>>")]
     pub height: Option<f32>,
     /// From fingertip to fingertip.
-    #[serde(deserialize_with = "setting::stature")]
+    #[serde(with = "Stature::<Option<f32>>")]
     pub arm_span: Option<f32>,
     pub seated: bool,
 }
@@ -100,6 +101,14 @@ impl Calibrator {
         (self.wanted, self.taller, self.measured[1]) = (SAMPLES, 0, None);
         // Sitting says nothing of a person's height.
         self.remembered = self.remembered.filter(|_| self.settings.seated);
+    }
+
+    /// Someone who sits down or stands up is measured again, but their height is known already.
+    pub fn change_settings(&mut self, settings: CalibrationSettings) {
+        if settings.seated != self.settings.seated {
+            *self = Self { eased: self.eased, ..Self::new(settings, self.calibration()) };
+        }
+        self.settings = settings;
     }
 
     /// Poses are in tracking space.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use glam::{Quat, Vec3};
 use strum::VariantArray;
 
-use super::{HAND_JOINTS, Hand, Tracker, TrackingFrame};
+use super::{EXPRESSIONS, HAND_JOINTS, Hand, Tracker, TrackingFrame};
 use crate::math::Rigid;
 
 /// Meets each cell of a row in turn, and may change it. `None` is an empty cell.
@@ -27,6 +27,9 @@ pub fn visit(frame: &mut TrackingFrame, cells: &mut impl Cells) {
     frame.gaze = numbers(cells, format_args!("gaze"), ["x", "y", "z"], frame.gaze.map(Vec3::into)).map(Vec3::from);
     for (vowel, weight) in ["aa", "ih", "ou", "ee", "oh"].into_iter().zip(&mut frame.vowels) {
         value(cells, format_args!("mouth_{vowel}"), weight);
+    }
+    for (name, weight) in EXPRESSIONS.into_iter().zip(&mut frame.expressions) {
+        cells.cell(format_args!("face_{name}"), weight);
     }
     for (tracker, place) in Tracker::VARIANTS.iter().zip(&mut frame.trackers) {
         pose(cells, format_args!("{tracker}"), place);

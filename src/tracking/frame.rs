@@ -1,10 +1,15 @@
 //! One moment of input.
 
 use glam::{Quat, Vec2, Vec3};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use strum::{Display, EnumCount, EnumString, VariantArray};
 
 use super::Keys;
 use crate::math::{Rigid, smoothstep};
+
+/// What a face tracker can say, apart from vowels and gaze.
+pub const EXPRESSIONS: [&str; 7] = ["happy", "angry", "sad", "relaxed", "surprised", "blink_left", "blink_right"];
 
 /// Every input and command of one frame. Poses are in tracking space, and `None` where the device is not tracked.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,6 +31,8 @@ pub struct TrackingFrame {
     pub(crate) gaze: Option<Vec3>,
     /// How strongly the wearer says each of "aa", "ih", "ou", "ee" and "oh".
     pub(crate) vowels: [f32; 5],
+    /// The weight of each of [`EXPRESSIONS`] that is measured.
+    pub(crate) expressions: [Option<f32>; EXPRESSIONS.len()],
     pub(crate) keys: Keys,
     /// While the mouse button that grabs is down: a ray along -Z through the cursor.
     pub(crate) mouse: Option<Rigid>,
@@ -59,6 +66,7 @@ impl TrackingFrame {
         }
         frame.gaze = frame.gaze.and_then(Vec3::try_normalize);
         frame.vowels = frame.vowels.map(|weight| within(weight, 0.0));
+        frame.expressions = frame.expressions.map(|weight| Some(within(weight?, 0.0)));
         frame
     }
 }
@@ -129,7 +137,9 @@ pub enum Controller {
     Simple,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, VariantArray, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, VariantArray, Deserialize, JsonSchema,
+)]
 #[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 pub enum Tracker {

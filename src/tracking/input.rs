@@ -1,10 +1,13 @@
 //! Which buttons and keys do what.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use strum::{Display, EnumCount, EnumString, VariantArray};
+use serde_json::{Map, json};
+use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 use toml::Spanned;
 
 use super::{Hand, Keys, TrackingFrame};
@@ -39,6 +42,10 @@ impl Source {
         (0..2).flat_map(|hand| (0..CONTROLS.len()).map(move |control| Self::Control { hand, control }))
     }
 
+    fn all() -> impl Iterator<Item = Self> {
+        Self::controls().chain(Keys::names().filter_map(Keys::named).map(Self::Key))
+    }
+
     pub fn name(self) -> String {
         match self {
             Self::Control { hand, control } => format!("{}_{}", ["left", "right"][hand], CONTROLS[control].0),
@@ -60,15 +67,14 @@ impl TryFrom<String> for Source {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let all = || Self::controls().chain(Keys::names().filter_map(Keys::named).map(Self::Key));
-        all().find(|source| source.name() == name).ok_or_else(|| {
-            let names: Vec<String> = all().map(Self::name).collect();
+        Self::all().find(|source| source.name() == name).ok_or_else(|| {
+            let names: Vec<String> = Self::all().map(Self::name).collect();
             setting::unknown("button or key", &name, names.iter().map(String::as_str))
         })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Display, EnumCount, EnumString, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumCount, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Action {
     MoveForward,
@@ -81,6 +87,7 @@ pub enum Action {
     Calibrate,
     GoLimp,
     Drop,
+    Menu,
 }
 
 impl Action {
@@ -96,13 +103,30 @@ impl Action {
             Self::Calibrate => ["left_stick_click", "key_c"],
             Self::GoLimp => ["right_stick_click", "key_l"],
             Self::Drop => ["right_stick_down", "key_n"],
+            // Index controllers have no menu button.
+            Self::Menu => ["left_menu", "left_secondary"],
         }
     }
 }
 
 /// The sources of each action and graph parameter, by its name. A scene's entry replaces the usual one.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct InputSettings(pub BTreeMap<Spanned<String>, Vec<Source>>);
+
+impl JsonSchema for InputSettings {
+    fn schema_name() -> Cow<'static, str> {
+        "InputSettings".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let names: Vec<String> = Source::all().map(Source::name).collect();
+        let list = json_schema!({ "type": "array", "items": { "enum": names } });
+        generator.definitions_mut().insert("Sources".into(), list.into());
+        let sources = json!({ "$ref": "#/definitions/Sources" });
+        let actions: Map<_, _> = Action::VARIANTS.iter().map(|action| (action.to_string(), sources.clone())).collect();
+        json_schema!({ "type": "object", "properties": actions, "additionalProperties": sources })
+    }
+}
 
 impl InputSettings {
     /// Binds `name`, unless the scene has.
@@ -115,6 +139,10 @@ impl InputSettings {
             let sources = action.usual_sources().into_iter().filter_map(|name| name.to_owned().try_into().ok());
             self.suggest(&action.to_string(), sources.collect());
         }
+    }
+
+    pub fn sources(&self, action: Action) -> &[Source] {
+        self.0.get(<&str>::from(action)).map_or(&[], Vec::as_slice)
     }
 
     /// A line for each binding that has a key.
@@ -141,8 +169,8 @@ pub struct Actions {
 
 impl Actions {
     pub fn new(settings: &InputSettings) -> Self {
-        let sources = |index: usize| settings.0.get(Action::VARIANTS[index].to_string().as_str()).cloned();
-        Self { sources: std::array::from_fn(|index| sources(index).unwrap_or_default()), values: Default::default() }
+        let sources = std::array::from_fn(|index| settings.sources(Action::VARIANTS[index]).to_vec());
+        Self { sources, values: Default::default() }
     }
 
     pub fn update(&mut self, frame: &TrackingFrame) {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{EulerRot, Mat3, Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Controller, Hand, Tracker};
 use crate::math::{Rigid, align};
-use crate::setting;
+use crate::setting::{Degrees, Offset};
 
 /// Devices look along -Z, and bones along +Z.
 pub const TURN_AROUND: Rigid = Rigid::new(Vec3::ZERO, Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
@@ -17,22 +18,22 @@ const WRIST_FROM_PALM: Vec3 = Vec3::new(0.015, 0.0, 0.06);
 const WRIST_JOINT: usize = 1;
 
 /// Wrist settings describe the right hand, and are mirrored for the left.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrackingSettings {
-    #[serde(deserialize_with = "setting::offset")]
+    #[serde(with = "Offset::<Option<Vec3>>")]
     pub wrist_offset: Option<Vec3>,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_pitch_degrees: Option<f32>,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_yaw_degrees: Option<f32>,
-    #[serde(deserialize_with = "setting::degrees")]
+    #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_roll_degrees: Option<f32>,
     /// The viewpoint from the avatar's eyes, in the headset's space.
-    #[serde(deserialize_with = "setting::offset")]
+    #[serde(with = "Offset::<Vec3>")]
     pub viewpoint_offset: Vec3,
     /// Added to every tracked height.
-    #[serde(deserialize_with = "setting::offset")]
+    #[serde(with = "Offset::<f32>")]
     pub floor_offset: f32,
     /// Each is used unless it is `false` here.
     pub trackers: BTreeMap<Tracker, bool>,
@@ -51,6 +52,15 @@ impl TrackingSettings {
             let joint_from_bone = align([Vec3::NEG_X * right, Vec3::Y], [Vec3::NEG_Z, Vec3::Y]);
             return Some(joints[WRIST_JOINT] * Rigid::new(Vec3::ZERO, joint_from_bone));
         }
+        let (offset, [pitch, yaw, roll]) = self.hold(hand, right);
+        let tilt = Quat::from_euler(EulerRot::XZY, pitch, yaw, roll);
+        // Untilted, the fingers point along the grip's -Y and the thumb along its -Z.
+        let grip_from_bone = Quat::from_mat3(&Mat3::from_cols(Vec3::Y * right, Vec3::X * right, Vec3::NEG_Z));
+        Some(hand.grip? * Rigid::new(offset, tilt * grip_from_bone))
+    }
+
+    /// The wrist's place in the grip, and its pitch, yaw and roll in radians. `right` is -1 for the left hand.
+    pub fn hold(&self, hand: &Hand, right: f32) -> (Vec3, [f32; 3]) {
         let mirrored = |offset: Vec3| offset.with_x(offset.x * right);
         let (offset, pitch) = usual_hold(hand.controller);
         let usual = hand.palm.map_or(Rigid::new(mirrored(offset), Quat::from_rotation_x(pitch.to_radians())), |palm| {
@@ -58,15 +68,12 @@ impl TrackingSettings {
         });
         let (pitch, yaw, roll) = usual.rotation.to_euler(EulerRot::XZY);
         let angle = |set: Option<f32>, sign: f32, usual: f32| set.map_or(usual, |degrees| sign * degrees.to_radians());
-        let tilt = Quat::from_euler(
-            EulerRot::XZY,
+        let angles = [
             angle(self.wrist_pitch_degrees, 1.0, pitch),
             angle(self.wrist_yaw_degrees, right, yaw),
             angle(self.wrist_roll_degrees, right, roll),
-        );
-        // Untilted, the fingers point along the grip's -Y and the thumb along its -Z.
-        let grip_from_bone = Quat::from_mat3(&Mat3::from_cols(Vec3::Y * right, Vec3::X * right, Vec3::NEG_Z));
-        Some(hand.grip? * Rigid::new(self.wrist_offset.map_or(usual.position, mirrored), tilt * grip_from_bone))
+        ];
+        (self.wrist_offset.map_or(usual.position, mirrored), angles)
     }
 }
 

@@ -10,8 +10,7 @@ use csv::StringRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::columns::{self, Cells};
-use super::writer::{CALIBRATION_COMMENT, VERSION, VERSION_COMMENT};
-use super::{Calibration, TrackingFrame};
+use super::{Calibration, Notes, TrackingFrame};
 use crate::{files, limits, setting};
 
 /// The header must start within this many bytes.
@@ -30,7 +29,7 @@ pub struct TakeReader {
     time: usize,
     /// For each of our columns, where the file has it.
     places: Vec<Option<usize>>,
-    calibration: Option<Calibration>,
+    notes: Notes,
 }
 
 impl TakeReader {
@@ -51,7 +50,15 @@ impl TakeReader {
 
     /// What was known of the wearer when the recording began.
     pub fn calibration(&self) -> Option<Calibration> {
-        self.calibration
+        self.notes.calibration
+    }
+
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
     }
 
     pub(crate) fn new(bytes: impl Read + Send + 'static, name: String) -> Result<Self> {
@@ -60,7 +67,7 @@ impl TakeReader {
         let mut text = DecodeReaderBytesBuilder::new().encoding(encoding).bom_override(true).build(bytes);
         let mut start = Vec::new();
         text.by_ref().take(PREAMBLE_BYTES).read_to_end(&mut start)?;
-        let (delimiter, calibration) = preamble(&String::from_utf8_lossy(&start))?;
+        let (delimiter, notes) = preamble(&String::from_utf8_lossy(&start))?;
         let text: Box<dyn Read + Send> = Box::new(Cursor::new(start).chain(text).chain(END_MARK.as_bytes()));
         let rows = csv::ReaderBuilder::new()
             .delimiter(delimiter)
@@ -68,8 +75,7 @@ impl TakeReader {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.take(0));
-        let mut reader =
-            Self { name, rows, row: StringRecord::new(), width: 0, time: 0, places: Vec::new(), calibration };
+        let mut reader = Self { name, rows, row: StringRecord::new(), width: 0, time: 0, places: Vec::new(), notes };
         while reader.advance()? && !is_header(reader.row.iter()) {}
         reader.find_columns()?;
         Ok(reader)
@@ -151,34 +157,18 @@ impl Iterator for TakeReader {
     }
 }
 
-/// The delimiter, which the header shows, and the calibration in the comments above it.
-fn preamble(text: &str) -> Result<(u8, Option<Calibration>)> {
-    let mut calibration = None;
+/// The delimiter, which the header shows, and the notes in the comments above it.
+fn preamble(text: &str) -> Result<(u8, Notes)> {
+    let mut notes = Notes::default();
     for line in text.split(['\n', '\r']) {
-        // A spreadsheet pads a comment with empty cells, and may quote it.
-        let line = line.trim_start_matches('"').trim_end_matches([',', ';', '\t', '"']);
-        if let Some(version) = line.strip_prefix(VERSION_COMMENT).and_then(|version| version.trim().parse::<u32>().ok())
-        {
-            ensure!(version <= VERSION, "it is in format {version}, from a newer release; update inhabit");
-        } else if let Some(json) = line.strip_prefix(CALIBRATION_COMMENT) {
-            calibration = recover(json).context("its calibration comment is damaged; correct or remove it")?;
-        } else if !line.starts_with('#')
+        notes.read(line)?;
+        if !line.starts_with('#')
             && let Some(&delimiter) = b",;\t".iter().find(|&&delimiter| is_header(line.split(char::from(delimiter))))
         {
-            return Ok((delimiter, calibration));
+            return Ok((delimiter, notes));
         }
     }
     bail!("it has no header row; a take is CSV with the columns time, head_x, head_y, head_z and head_qx to head_qw")
-}
-
-/// The calibration's JSON, even after a spreadsheet has taken its commas for delimiters and its quotes for its own.
-fn recover(json: &str) -> serde_json::Result<Option<Calibration>> {
-    let digit_at = |at: usize| json.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-    let mend = |(at, letter): (usize, char)| if letter == ',' && digit_at(at + 1) { '.' } else { letter };
-    let bare: String = json.char_indices().map(mend).filter(|letter| !"{}\" ".contains(*letter)).collect();
-    let entries = bare.split([',', ';', '\t']).map(|entry| format!("\"{}", entry.replacen(':', "\":", 1)));
-    serde_json::from_str(json)
-        .or_else(|_| serde_json::from_str(&format!("{{{}}}", entries.collect::<Vec<_>>().join(","))))
 }
 
 fn is_header<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
@@ -246,12 +236,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("take.csv");
         let calibration = Some(Calibration::new(1.7, Some(1.4)));
-        let mut writer = TakeWriter::create(&path, calibration).unwrap();
+        let mut writer = TakeWriter::create(&path, &Notes { calibration, ..Notes::default() }).unwrap();
         frames.iter().for_each(|frame| writer.write(frame).unwrap());
         let reader = TakeReader::open(&path).unwrap();
         assert_eq!(reader.calibration(), calibration);
         assert_eq!(reader.collect::<Result<Vec<_>>>().unwrap(), frames);
-        assert!(TakeWriter::create(&path, None).is_err());
+        assert!(TakeWriter::create(&path, &Notes::default()).is_err());
     }
 
     #[test]

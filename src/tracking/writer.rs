@@ -2,18 +2,13 @@
 
 use std::fmt::{Arguments, Display, Write as _};
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::columns::{self, Cells};
-use super::{Calibration, TrackingFrame};
-
-/// The take format that this release writes.
-pub const VERSION: u32 = 1;
-pub const VERSION_COMMENT: &str = "# inhabit take ";
-pub const CALIBRATION_COMMENT: &str = "# calibration: ";
+use super::{Notes, TrackingFrame};
 
 /// Hands each frame to the operating system as it comes, so that a crash loses none.
 pub struct TakeWriter {
@@ -23,17 +18,10 @@ pub struct TakeWriter {
 }
 
 impl TakeWriter {
-    /// `calibration` is what the simulation knew of the wearer before the first frame.
-    pub fn create(path: &Path, calibration: Option<Calibration>) -> Result<Self> {
-        let file = match File::create_new(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                bail!("{} already exists; record under another name, or remove it first", path.display())
-            }
-            other => other.with_context(|| format!("cannot record to {}", path.display()))?,
-        };
-        let calibration = serde_json::to_string(&calibration)?;
+    pub fn create(path: &Path, notes: &Notes) -> Result<Self> {
+        let file = crate::files::create_new(path)?;
         let header = columns::names().join(",");
-        let row = Row(format!("{VERSION_COMMENT}{VERSION}\n{CALIBRATION_COMMENT}{calibration}\ntime,{header}"));
+        let row = Row(format!("{}time,{header}", notes.comments()?));
         let mut writer = Self { file, path: path.to_owned(), row };
         writer.end_row()?;
         Ok(writer)

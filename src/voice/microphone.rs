@@ -1,4 +1,4 @@
-//! The system's default microphone. Only its last few milliseconds are ever held, and none are written anywhere.
+//! The system's default microphone. Unless it is being taped, only its last few milliseconds are ever held.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,6 +15,9 @@ use super::wasapi as system;
 /// A device that sends nothing for this long has gone quiet or gone away, and must not leave the mouth open.
 const STALE: Duration = Duration::from_millis(150);
 
+/// For when no frames come, as while the headset is off.
+const LONGEST_KEPT_SECONDS: usize = 10;
+
 /// Closes the device when it is dropped.
 pub struct Microphone {
     ear: Ear,
@@ -29,6 +32,11 @@ impl Microphone {
 
     pub fn rate(&self) -> u32 {
         self.ear.rate
+    }
+
+    /// Moves what was heard since the last call to the end of `sound`. Nothing is kept before the first call.
+    pub fn collect(&self, sound: &mut Vec<f32>) {
+        sound.extend(self.ear.heard().kept.get_or_insert_default().drain(..));
     }
 
     pub fn latest(&self, window: &mut [f32]) {
@@ -55,12 +63,14 @@ pub struct Ear {
 struct Heard {
     samples: VecDeque<f32>,
     at: Instant,
+    /// What is still to be collected.
+    kept: Option<VecDeque<f32>>,
 }
 
 impl Ear {
     pub fn new(rate: u32) -> Self {
         let samples = vec![0.0; (rate as f32 * WINDOW_SECONDS).ceil() as usize].into();
-        Self { rate, heard: Arc::new(Mutex::new(Heard { samples, at: Instant::now() })) }
+        Self { rate, heard: Arc::new(Mutex::new(Heard { samples, at: Instant::now(), kept: None })) }
     }
 
     pub fn hear(&self, samples: impl Iterator<Item = f32>) {
@@ -68,6 +78,10 @@ impl Ear {
         for sample in samples {
             heard.samples.pop_front();
             heard.samples.push_back(sample);
+            heard.kept.iter_mut().for_each(|kept| kept.push_back(sample));
+        }
+        if let Some(kept) = &mut heard.kept {
+            kept.drain(..kept.len().saturating_sub(LONGEST_KEPT_SECONDS * self.rate as usize));
         }
         heard.at = Instant::now();
     }

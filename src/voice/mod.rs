@@ -5,6 +5,7 @@ mod microphone;
 #[cfg(unix)]
 mod pulse;
 mod recording;
+mod tape;
 #[cfg(test)]
 mod tests;
 #[cfg(windows)]
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 pub use microphone::describe_microphone;
 pub use recording::Recording;
+pub use tape::Tape;
 
 use crate::math::approach;
 use crate::tracking::TrackingFrame;
@@ -23,18 +25,24 @@ use microphone::Microphone;
 /// Just enough to hide the flutter from one window of sound to the next.
 const HALF_LIFE: f32 = 0.01;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct VoiceSettings {
     pub source: VoiceSource,
+    /// Whether the microphone is saved beside each take.
+    pub record: bool,
     /// The level, from full scale, below which the mouth is shut.
     pub silence_db: f32,
 }
 
 impl VoiceSettings {
     pub const USUAL_SILENCE_DB: f32 = -48.0;
+
+    pub fn listens(&self) -> bool {
+        self.source == VoiceSource::Microphone
+    }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum VoiceSource {
     None,
     Microphone,

@@ -13,7 +13,7 @@ use pulseaudio::protocol::{self, Command, CommandReply};
 
 use super::microphone::Ear;
 
-const RATE: u32 = 16_000;
+const RATE: u32 = 48_000;
 /// Five milliseconds. Left to itself, a server sends two seconds at a time.
 const FRAGMENT_BYTES: u32 = RATE / 200 * size_of::<f32>() as u32;
 /// A server that has hung must not stop the program from starting.

@@ -12,7 +12,7 @@ use crate::{files, limits};
 /// Samples a second. Fewer than these lose the formants that tell vowels apart.
 pub const RATES: RangeInclusive<u32> = 8_000..=384_000;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Recording {
     rate: u32,
     /// The channels, mixed.

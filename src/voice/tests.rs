@@ -44,7 +44,8 @@ fn floats(sound: &[f32]) -> Vec<u8> {
 /// Each frame's vowels, for `seconds`.
 fn lips(file: &[u8], seconds: f64) -> Vec<[f32; 5]> {
     let source = VoiceSource::Recording(Arc::new(Recording::parse(file).unwrap()));
-    let mut voice = Voice::recorded(&VoiceSettings { source, silence_db: VoiceSettings::USUAL_SILENCE_DB });
+    let mut voice =
+        Voice::recorded(&VoiceSettings { source, record: false, silence_db: VoiceSettings::USUAL_SILENCE_DB });
     let frame = |index: u32| TrackingFrame { time: 100.0 + f64::from(index) * FRAME_SECONDS, ..Default::default() };
     (0..=(seconds / FRAME_SECONDS) as u32).map(|index| voice.dub(&frame(index)).vowels).collect()
 }

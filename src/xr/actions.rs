@@ -10,6 +10,7 @@ pub struct Actions {
     pub set: xr::ActionSet,
     pub sides: [xr::Path; 2],
     pub grip: Action<xr::Posef>,
+    pub aim: Action<xr::Posef>,
     pub palm: Action<xr::Posef>,
     pub gaze: Action<xr::Posef>,
     pub trigger: Action<f32>,
@@ -31,6 +32,7 @@ impl Actions {
         let sides = [instance.string_to_path(SIDES[0])?, instance.string_to_path(SIDES[1])?];
         let actions = Self {
             grip: set.create_action("grip", "Hand", &sides)?,
+            aim: set.create_action("aim", "Pointer", &sides)?,
             palm: set.create_action("palm", "Palm", &sides)?,
             gaze: set.create_action("gaze", "Gaze", &[])?,
             trigger: set.create_action("trigger", "Trigger", &sides)?,
@@ -68,6 +70,7 @@ impl Actions {
         for (side, hand) in SIDES.into_iter().enumerate() {
             let input = |path: &str| instance.string_to_path(&format!("{hand}/input/{path}"));
             bindings.push(Binding::new(&self.grip, input("grip/pose")?));
+            bindings.push(Binding::new(&self.aim, input("aim/pose")?));
             bindings.push(Binding::new(&self.haptic, instance.string_to_path(&format!("{hand}/output/haptic"))?));
             if palm {
                 bindings.push(Binding::new(&self.palm, input("palm_ext/pose")?));

@@ -33,6 +33,7 @@ struct Side {
     path: xr::Path,
     controller: Controller,
     grip: xr::Space,
+    aim: xr::Space,
     palm: xr::Space,
     tracker: Option<HandTracker>,
 }
@@ -47,6 +48,7 @@ impl Devices {
                 path,
                 controller: Controller::Unknown,
                 grip: actions.grip.create_space(session, path, Posef::IDENTITY)?,
+                aim: actions.aim.create_space(session, path, Posef::IDENTITY)?,
                 palm: actions.palm.create_space(session, path, Posef::IDENTITY)?,
                 tracker: HandTracker::new(runtime, session, hand),
             })
@@ -87,6 +89,11 @@ impl Devices {
             gaze: self.gaze(time)?,
             ..TrackingFrame::default()
         })
+    }
+
+    /// Where each controller points, along -Z, as of the last frame.
+    pub fn aims(&self, base: &xr::Space) -> [Option<Rigid>; 2] {
+        self.sides.each_ref().map(|side| locate(&side.aim, base, self.last_time?, valid).ok()?)
     }
 
     /// Takes each tracker to be on the nearest of `joints`, as of the last frame.

@@ -115,6 +115,11 @@ impl Headset {
         Ok((Moment(state), frame))
     }
 
+    /// Where the left and right controllers point, along -Z in tracking space.
+    pub fn aims(&self) -> [Option<Rigid>; 2] {
+        self.devices.aims(&self.base)
+    }
+
     /// Finds which body tracker is on which of `joints`, and how it is strapped on.
     pub fn strap_on(&mut self, joints: &[Rigid; Tracker::COUNT]) -> Straps {
         self.devices.strap_on(&self.base, joints)

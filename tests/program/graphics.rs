@@ -9,7 +9,7 @@ use image::RgbImage;
 use inhabit::glam::{Quat, Vec2, Vec3};
 use tempfile::TempDir;
 
-use crate::support::{inhabit, root, skip};
+use crate::support::{inhabit, own_folders, root, skip};
 
 /// A folder to run the program in. Only one exists at a time, since drawing on the CPU takes every core.
 pub struct Bench {
@@ -67,7 +67,7 @@ impl Bench {
         };
         let mut command = harness();
         command.args(options.split_whitespace()).args(["--timeout", "240", "--", env!("CARGO_BIN_EXE_inhabit")]);
-        command.current_dir(self.folder.path()).env("XDG_CONFIG_HOME", self.path("config"));
+        command.current_dir(self.folder.path()).envs(own_folders(self.folder.path()));
         fault.inspect(|reason| skip(reason)).is_none().then_some(command)
     }
 

@@ -24,10 +24,15 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     full.exists().then_some(full)
 }
 
-/// The program, with a config folder of its own inside `folder`, which is also where it runs.
+/// Keeps settings and the log inside `folder`.
+pub fn own_folders(folder: &Path) -> [(&'static str, PathBuf); 2] {
+    [("XDG_CONFIG_HOME", folder.join("config")), ("XDG_STATE_HOME", folder.join("state"))]
+}
+
+/// The program, run in `folder` and leaving nothing of the user's changed.
 pub fn inhabit(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_inhabit"));
-    command.current_dir(folder).env("XDG_CONFIG_HOME", folder.join("config"));
+    command.current_dir(folder).envs(own_folders(folder));
     command
 }
 

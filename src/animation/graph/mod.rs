@@ -38,6 +38,9 @@ pub enum Motion {
 
 #[derive(Debug)]
 pub struct Space {
+    pub name: String,
+    /// Those of `motions`.
+    pub labels: Vec<String>,
     pub axes: [Amount; 2],
     pub shape: BlendSpace,
     pub motions: Vec<Motion>,

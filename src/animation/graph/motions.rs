@@ -63,7 +63,7 @@ impl<'a> Motions<'a> {
         let motion = if let Some(&known) = self.resolved.get(word) {
             known
         } else if let Some(&(document, text)) = self.space_texts.get(word) {
-            let (space, height) = self.space(document, text, depth)?;
+            let (space, height) = self.space(document, word, text, depth)?;
             self.spaces.push(space);
             (Motion::Space(self.spaces.len() - 1), height)
         } else if let Some(clip) = self.library.get(word) {
@@ -82,7 +82,7 @@ impl<'a> Motions<'a> {
         Ok(motion)
     }
 
-    fn space(&mut self, document: &Document, text: &SpaceText, depth: usize) -> Result<(Space, usize)> {
+    fn space(&mut self, document: &Document, name: &str, text: &SpaceText, depth: usize) -> Result<(Space, usize)> {
         let names = Names { document, parameters: self.parameters };
         let axes = [names.amount(&text.x)?, text.y.as_ref().map_or(Ok(Amount::Fixed(0.0)), |y| names.amount(y))?];
         let (mut motions, mut places, mut height) = (Vec::new(), Vec::<Vec2>::new(), 0);
@@ -99,7 +99,18 @@ impl<'a> Motions<'a> {
         if places.is_empty() {
             return Err(document.mistake(text.points.span(), "a space needs at least one point"));
         }
-        Ok((Space { axes, shape: BlendSpace::new(places), motions, match_speed: text.match_speed }, height))
+        let labels = text.points.as_ref().iter().map(|point| point.motion.as_ref().clone()).collect();
+        Ok((
+            Space {
+                name: name.to_owned(),
+                labels,
+                axes,
+                shape: BlendSpace::new(places),
+                motions,
+                match_speed: text.match_speed,
+            },
+            height,
+        ))
     }
 
     fn place(&self, document: &Document, space: &SpaceText, point: &PointText, motion: Motion) -> Result<Vec2> {

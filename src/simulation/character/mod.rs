@@ -45,7 +45,7 @@ pub struct Character {
     dip: Spring<f32>,
     fall: Fall,
     bumper: Option<Bumper>,
-    blend_speed: f32,
+    pub blend_speed: f32,
     /// The posture before this one, and how many seconds before.
     earlier: (Posture, f32),
     worn: bool,

@@ -1,0 +1,130 @@
+//! The settings of a live run: what has been asked for, what is wrong with it, and where it is kept.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::loader::{Answer, Change, Loader};
+use super::memory::Memory;
+use crate::files;
+use crate::gpu::Gpu;
+use crate::scene::{Reloader, Setup};
+
+pub struct Tuner {
+    /// Ahead of the running scene while something loads.
+    pub wanted: Setup,
+    /// What the running scene was made from.
+    pub running: Setup,
+    /// Why a saved file is not in use. It stands until the file is mended.
+    pub fault: Option<String>,
+    /// The avatar was picked while running, and not on the command line, so it is the scene's to keep.
+    picked: bool,
+    memory: Option<Memory>,
+    loader: Loader,
+    requests: u64,
+}
+
+impl Tuner {
+    pub fn new(gpu: &Arc<Gpu>, reloader: Reloader, mut memory: Option<Memory>) -> Result<Self> {
+        let (wanted, running) = (reloader.setup.clone(), reloader.setup.clone());
+        memory.iter_mut().for_each(|memory| memory.note(&running));
+        Ok(Self {
+            wanted,
+            running,
+            fault: None,
+            picked: false,
+            memory,
+            loader: Loader::new(gpu, reloader)?,
+            requests: 0,
+        })
+    }
+
+    pub fn remembers(&self) -> bool {
+        self.memory.is_some() && self.wanted.scene.is_none()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        !self.remembers() && (self.picked || !self.wanted.changes.is_empty())
+    }
+
+    pub fn open(&mut self, path: PathBuf) {
+        if files::ending(&path) == "toml" {
+            self.wanted = Setup::new(Some(path), None);
+            self.request();
+        } else {
+            self.wear(Some(path));
+        }
+    }
+
+    pub fn wear(&mut self, avatar: Option<PathBuf>) {
+        self.wanted.avatar = avatar;
+        self.request();
+    }
+
+    pub fn set(&mut self, key: &str, value: Option<toml::Value>) {
+        match value {
+            Some(value) => self.wanted.changes.insert(key.to_owned(), value),
+            None => self.wanted.changes.remove(key),
+        };
+        self.request();
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        self.wanted.save(self.picked)?;
+        self.picked = false;
+        self.wanted.scene.iter().for_each(|scene| tracing::info!("Saved {}", scene.display()));
+        self.request();
+        Ok(())
+    }
+
+    fn request(&mut self) {
+        self.requests += 1;
+        self.loader.request(self.wanted.clone());
+    }
+
+    /// Never waits. A load that has failed is reported, and changes nothing.
+    pub fn poll(&mut self) -> Option<Change> {
+        self.memory.iter_mut().for_each(Memory::keep_soon);
+        let Answer { requests, setup, outcome } = self.loader.poll()?;
+        let turned_down = (&setup.scene, &setup.avatar) != (&self.wanted.scene, &self.wanted.avatar);
+        if requests == self.requests {
+            self.wanted = setup.clone();
+        }
+        match outcome {
+            Ok(change) => {
+                if self.fault.take().is_some() {
+                    tracing::info!("The mistake is mended.");
+                }
+                self.picked = setup.avatar.is_some() && (self.picked || setup.avatar != self.running.avatar);
+                self.memory.iter_mut().for_each(|memory| memory.note(&setup));
+                self.running = setup;
+                return Some(change);
+            }
+            Err(error) if turned_down => tracing::error!("{error:#}"),
+            Err(error) => {
+                let fault = Some(format!("{error:#}"));
+                if std::mem::replace(&mut self.fault, fault) != self.fault {
+                    // The fault has a place of its own on screen, so this is only for the log.
+                    tracing::error!(target: "log", "{error:#}");
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Drop for Tuner {
+    fn drop(&mut self) {
+        // A change in the last frame has had no time to load.
+        let mut last = self.running.clone();
+        last.changes.clone_from(&self.wanted.changes);
+        self.memory.iter_mut().filter(|_| self.wanted.scene.is_none()).for_each(|memory| memory.note(&last));
+        if self.is_unsaved() {
+            let changes: Vec<_> = last.changes.iter().map(|(key, value)| format!("\n{key} = {value}")).collect();
+            let avatar =
+                last.avatar.filter(|_| self.picked).map(|path| format!("\navatar.path = '{}'", path.display()));
+            tracing::warn!("these changes were not saved:{}{}", avatar.unwrap_or_default(), changes.concat());
+        }
+    }
+}

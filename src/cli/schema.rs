@@ -1,0 +1,12 @@
+//! `inhabit schema`
+
+use anyhow::Result;
+
+#[derive(clap::Args)]
+#[group(id = "schema")]
+pub struct Arguments {}
+
+pub fn run(_: Arguments) -> Result<()> {
+    super::say(crate::scene::schema().trim_end());
+    Ok(())
+}

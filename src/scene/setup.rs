@@ -1,0 +1,149 @@
+//! What a scene is made from: a file, an avatar, and the settings that have been changed since the file was saved.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::Scene;
+use super::avatar::Files;
+use super::edit::{self, Changes};
+use crate::document::Document;
+use crate::files;
+use crate::math::Rigid;
+use crate::tracking::Notes;
+use crate::voice::VoiceSource;
+
+/// The tables that bear on the body, and so the only ones that a take may change.
+const NOTED_TABLES: [&str; 7] = ["avatar", "calibration", "tracking", "locomotion", "body", "feet", "gaze"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    /// The studio if absent.
+    pub scene: Option<PathBuf>,
+    /// In place of the scene's own.
+    pub avatar: Option<PathBuf>,
+    pub changes: Changes,
+    /// In place of the scene's spawn point.
+    start: Option<Rigid>,
+    /// The scene was named by a take and not by the user, so it may open neither the network nor the microphone.
+    unasked: bool,
+}
+
+impl Setup {
+    pub fn new(scene: Option<PathBuf>, avatar: Option<PathBuf>) -> Self {
+        Self { scene, avatar, ..Self::default() }
+    }
+
+    /// Fills in what was not given from the notes of the take at `take`. Those of another scene are not used.
+    pub fn completed_by(self, notes: &Notes, take: &Path) -> Self {
+        let same = |given: &Path, noted: &Path| find(noted, take).is_some_and(|noted| files::same(given, &noted));
+        if self.scene.as_deref().is_some_and(|given| !notes.scene.as_deref().is_some_and(|noted| same(given, noted))) {
+            return self;
+        }
+        let noted = |kind: &str, path: &Option<PathBuf>| {
+            let (path, take_name) = (path.as_deref()?, take.display());
+            let found = find(path, take);
+            match &found {
+                Some(found) => tracing::info!("Using the {kind} that {take_name} names: {}", found.display()),
+                None => tracing::warn!("{take_name} names the {kind} {}, which is gone; give another", path.display()),
+            }
+            found
+        };
+        Self {
+            unasked: self.scene.is_none(),
+            scene: self.scene.or_else(|| noted("scene", &notes.scene)),
+            avatar: self.avatar.or_else(|| noted("avatar", &notes.avatar)),
+            changes: bodily(&notes.changes),
+            start: notes.start,
+        }
+    }
+
+    /// What a take should say of this setup, which was loaded as `scene`.
+    pub fn notes(&self, scene: &Scene) -> Notes {
+        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        Notes {
+            avatar: scene.avatar_path.as_ref().map(absolute),
+            scene: self.scene.as_ref().map(absolute),
+            changes: bodily(&self.changes),
+            start: self.start,
+            calibration: None,
+        }
+    }
+
+    pub fn load(&self) -> Result<Scene> {
+        self.build(&super::document(self.scene.as_deref())?, &mut Files::default())
+    }
+
+    pub(super) fn build(&self, saved: &Document, files: &mut Files) -> Result<Scene> {
+        let mut build = |document: &Document| Scene::build(document, self.avatar.as_deref(), files);
+        let mut scene = if self.changes.is_empty() {
+            build(saved)?
+        } else {
+            // A mistake that is also in the saved file is shown there, where its line is the editor's.
+            let changed = edit::apply(saved.text(), &self.changes).and_then(|text| build(&saved.with_text(text)));
+            changed.or_else(|error| build(saved).and(Err(error)))?
+        };
+        scene.spawn = self.start.unwrap_or(scene.spawn);
+        if self.unasked {
+            (scene.stream, scene.voice.record) = Default::default();
+            if scene.voice.listens() {
+                scene.voice.source = VoiceSource::None;
+            }
+        }
+        Ok(scene)
+    }
+
+    /// Moves the changes into the scene's file, and the avatar too if asked.
+    pub fn save(&mut self, with_avatar: bool) -> Result<()> {
+        let scene = self.scene.as_deref().context("there is no scene file to save to")?;
+        let mut changes = self.changes.clone();
+        if let Some(avatar) = self.avatar.as_deref().filter(|_| with_avatar) {
+            let (avatar, folder) = (std::path::absolute(avatar)?, std::path::absolute(files::folder_of(scene))?);
+            let path = avatar.strip_prefix(folder).unwrap_or(&avatar);
+            let path = path.to_str().with_context(|| format!("a scene cannot name {}; rename it", path.display()))?;
+            changes.insert("avatar.path".into(), path.replace('\\', "/").into());
+        }
+        edit::save(scene, &changes)?;
+        self.changes.clear();
+        self.avatar.take_if(|_| with_avatar);
+        Ok(())
+    }
+}
+
+fn bodily(changes: &Changes) -> Changes {
+    let noted = |key: &str| key.split_once('.').is_some_and(|(table, _)| NOTED_TABLES.contains(&table));
+    changes.clone().into_iter().filter(|(key, _)| noted(key) || key == "ragdoll.blend_speed").collect()
+}
+
+/// Where it was, or else beside the take, as when a folder has gone to another computer.
+fn find(noted: &Path, take: &Path) -> Option<PathBuf> {
+    let name = noted.to_string_lossy().rsplit(['/', '\\']).next()?.to_owned();
+    // Merely asking after `\\host\share` would make Windows sign in to that host.
+    let local = !noted.to_string_lossy().replace('\\', "/").starts_with("//");
+    let places = local.then(|| noted.to_owned()).into_iter().chain([files::folder_of(take).join(name)]);
+    places.into_iter().find(|path| path.is_file())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_take_finds_its_moved_scene_but_opens_no_network_or_microphone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (scene, take) = (folder.path().join("room.toml"), folder.path().join("take.csv"));
+        std::fs::write(&scene, "stream.vmc = 9\nvoice.microphone = true").unwrap();
+        let changes = [("tracking.floor_offset".into(), 0.5.into()), ("stream.vmc_listen".into(), 9.into())];
+        let notes = Notes { scene: Some("D:\\gone\\room.toml".into()), changes: changes.into(), ..Notes::default() };
+
+        let loaded = Setup::default().completed_by(&notes, &take).load().unwrap();
+        assert!(loaded.mirrors.is_empty() && loaded.tracking.floor_offset == 0.5);
+        assert!(loaded.stream == Default::default() && matches!(loaded.voice.source, VoiceSource::None));
+
+        let asked = Setup::new(Some(scene), None).completed_by(&notes, &take).load().unwrap();
+        assert!(asked.stream != Default::default() && asked.tracking.floor_offset == 0.5);
+
+        let other = Setup::new(Some("other.toml".into()), None);
+        assert_eq!(other.clone().completed_by(&notes, &take), other);
+    }
+}
