@@ -14,8 +14,8 @@ impl Order {
     /// Angles lock when the middle one is a right angle, so that is the one that the bone uses least.
     pub fn of(bone: Bone) -> Self {
         match bone.on(Side::Left) {
-            Bone::Hips => Self(EulerRot::YZX, "Yrotation Zrotation Xrotation"),
-            left if left.is_within(Bone::LeftShoulder) => Self(EulerRot::ZXY, "Zrotation Xrotation Yrotation"),
+            Bone::Hips | Bone::LeftLowerArm | Bone::LeftHand => Self(EulerRot::YZX, "Yrotation Zrotation Xrotation"),
+            Bone::LeftShoulder | Bone::LeftUpperArm => Self(EulerRot::ZXY, "Zrotation Xrotation Yrotation"),
             _ => Self(EulerRot::ZYX, "Zrotation Yrotation Xrotation"),
         }
     }
