@@ -88,8 +88,8 @@ pub fn run(mode: Mode, plan: Plan) -> Result<()> {
 
 fn leave_picture(plan: Plan) -> Result<()> {
     let at = plan.seconds.unwrap_or(0.0);
-    let picture =
-        Shoot::new(&plan.scene(), plan.playback, Camera::Stereo, UVec2::new(1600, 900))?.strip(&[at], |_| Ok(()))?;
+    let picture = Shoot::new(&plan.scene(), plan.playback, Camera::Stereo, UVec2::new(1600, 900), false)?
+        .strip(&[at], |_| Ok(()))?;
     let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let path = folder.join("stereo.png");

@@ -1,11 +1,11 @@
 //! Pictures of a simulation, with no window or headset.
 
 use anyhow::{Result, ensure};
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 use image::{RgbaImage, imageops};
 
 use super::{Camera, Playback};
-use crate::render::Offscreen;
+use crate::render::{Offscreen, Viewer};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::TrackingFrame;
@@ -26,14 +26,17 @@ pub struct Shoot {
     standing: (TrackingFrame, u32),
     camera: Camera,
     size: UVec2,
+    transparent: bool,
 }
 
 impl Shoot {
-    pub fn new(scene: &Scene, take: Option<Playback>, camera: Camera, size: UVec2) -> Result<Self> {
+    pub fn new(scene: &Scene, take: Option<Playback>, camera: Camera, size: UVec2, transparent: bool) -> Result<Self> {
+        let outside = !matches!(camera, Camera::Eyes | Camera::Stereo);
+        ensure!(outside || !transparent, "the wearer's own view cannot be transparent; choose another --camera");
         let mut simulation = Simulation::new(scene);
         take.iter().filter_map(Playback::calibration).for_each(|known| simulation.set_calibration(known));
         let (standing, voice) = ((TrackingFrame::standing(simulation.eye_height()), 0), Voice::recorded(&scene.voice));
-        Ok(Self { offscreen: Offscreen::new()?, simulation, voice, take, standing, camera, size })
+        Ok(Self { offscreen: Offscreen::new()?, simulation, voice, take, standing, camera, size, transparent })
     }
 
     /// Simulates on to `seconds` from the start. `reached` hears of the way there, and can stop it.
@@ -67,6 +70,7 @@ impl Shoot {
         let Self { simulation, camera, size, .. } = self;
         let each = size.with_x(size.x.div_ceil(camera.views()));
         let (views, viewer) = camera.aim(simulation, each);
+        let viewer = if self.transparent { Viewer::Cutout(Vec4::ZERO) } else { viewer };
         let picture = self.offscreen.picture(simulation.content(), &views, viewer, each)?;
         Ok(if picture.width() == size.x {
             picture

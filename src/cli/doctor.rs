@@ -42,7 +42,7 @@ fn report(subject: &str, finding: Result<String>) -> bool {
 /// Draws a small picture, since a driver can start and still fail at that.
 fn vulkan() -> Result<String> {
     let found = describe(&*Gpu::new(&Native, None)?);
-    Shoot::new(&Scene::studio(), None, Camera::Stereo, UVec2::new(64, 32))?.picture()?;
+    Shoot::new(&Scene::studio(), None, Camera::Stereo, UVec2::new(64, 32), false)?.picture()?;
     Ok(found)
 }
 

@@ -40,6 +40,9 @@ pub struct Arguments {
     /// The pixels of each picture
     #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = size)]
     size: UVec2,
+    /// Leave out the scenery, sky and mirrors, and keep what is behind the avatar clear
+    #[arg(long)]
+    transparent: bool,
     /// A picture, as me.png; numbered ones, as frames/####.png; or a video, as .mp4, .webm, .mov or .mkv
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -53,13 +56,13 @@ enum Output {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene: scene_path, take, voice, camera, out, .. } = &arguments;
+    let Arguments { avatar, scene: scene_path, take, voice, camera, transparent, out, .. } = &arguments;
     let output = arguments.output()?;
     let playback = take.as_deref().map(Playback::open).transpose()?;
     let mut scene = super::setup(scene_path.clone(), avatar.clone(), playback.as_ref()).load()?;
     voice.apply(&mut scene)?;
     check_free(out)?;
-    let shoot = |size: UVec2| Shoot::new(&scene, playback, *camera, size);
+    let shoot = |size: UVec2| Shoot::new(&scene, playback, *camera, size, *transparent);
     match output {
         Output::Picture => picture(shoot(arguments.size)?, &arguments.at, out),
         Output::Sequence(sequence) => {
@@ -89,7 +92,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 impl Arguments {
     fn output(&self) -> Result<Output> {
         let name = self.out.display();
-        let output = if let Some(encoding) = Encoding::of(&self.out) {
+        let output = if let Some(encoding) = Encoding::of(&self.out, self.transparent)? {
             Output::Video(encoding)
         } else {
             let is_png = files::ending(&self.out) == "png";

@@ -29,15 +29,24 @@ pub struct Encoding {
 
 impl Encoding {
     /// Nothing if the ending of `path` is not a video's.
-    pub fn of(path: &Path) -> Option<Self> {
-        let (picture, sound): (&[&str], _) = match files::ending(path).as_str() {
-            "mp4" => (&["-f mp4 -movflags +faststart", H264, AS_YUV], "aac"),
-            "mov" => (&["-f mov", H264, AS_YUV], "aac"),
-            "mkv" => (&["-f matroska", H264, AS_YUV], "flac"),
-            "webm" => (&["-f webm -pix_fmt yuv420p", VP9, AS_YUV], "libopus"),
-            _ => return None,
+    pub fn of(path: &Path, transparent: bool) -> Result<Option<Self>> {
+        let (picture, sound): (&[&str], _) = match (files::ending(path).as_str(), transparent) {
+            ("mp4", false) => (&["-f mp4 -movflags +faststart", H264, AS_YUV], "aac"),
+            ("mp4", true) => {
+                bail!(
+                    "{} cannot be transparent, as MP4 has no alpha; end its name in .webm, .mov or .mkv",
+                    path.display()
+                )
+            }
+            ("mov", false) => (&["-f mov", H264, AS_YUV], "aac"),
+            ("mov", true) => (&["-f mov -c:v prores_ks -profile:v 4444 -pix_fmt yuva444p10le", AS_YUV], "pcm_s16le"),
+            ("mkv", false) => (&["-f matroska", H264, AS_YUV], "flac"),
+            ("mkv", true) => (&["-f matroska -c:v ffv1 -pix_fmt bgra"], "flac"),
+            ("webm", false) => (&["-f webm -pix_fmt yuv420p", VP9, AS_YUV], "libopus"),
+            ("webm", true) => (&["-f webm -pix_fmt yuva420p", VP9, AS_YUV], "libopus"),
+            _ => return Ok(None),
         };
-        Some(Self { picture: picture.into(), sound })
+        Ok(Some(Self { picture: picture.into(), sound }))
     }
 
     /// The least size from `wanted` up that it can hold. H.264 keeps one colour for each two pixels by two.

@@ -63,6 +63,8 @@ pub struct Adapter {
     pub queue_family: u32,
     pub timestamps: bool,
     pub anisotropy: bool,
+    /// Without it, the edge of a masked surface is a little too clear in a cutout.
+    pub alpha_to_one: bool,
     pub swapchains: bool,
 }
 
@@ -95,6 +97,7 @@ impl Adapter {
             // On a CPU it would cost more than all the rest of the frame.
             anisotropy: features.sampler_anisotropy == vk::TRUE
                 && properties.device_type != vk::PhysicalDeviceType::CPU,
+            alpha_to_one: features.alpha_to_one == vk::TRUE,
             swapchains: offers(&extensions, khr::swapchain::NAME),
         })
     }

@@ -152,6 +152,7 @@ impl Device {
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_clip_distance(true)
             .depth_clamp(true)
+            .alpha_to_one(adapter.alpha_to_one)
             .sampler_anisotropy(adapter.anisotropy);
         let mut from_1_1 = vk::PhysicalDeviceVulkan11Features::default().multiview(true);
         let mut from_1_3 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);

@@ -144,7 +144,8 @@ impl Pipeline {
             .depth_clamp_enable(target.color.is_none());
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::from_raw(target.samples))
-            .alpha_to_coverage_enable(what.coverage == Coverage::Masked);
+            .alpha_to_coverage_enable(what.coverage == Coverage::Masked)
+            .alpha_to_one_enable(what.coverage == Coverage::Masked && gpu.adapter.alpha_to_one);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true);
         let blending = target.color.map(|_| blending(what));
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blending.as_slice());

@@ -57,6 +57,19 @@ fn picture(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
     Image::new(gpu, "the picture", shape, vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC)
 }
 
+/// Undoes the multiplying of a colour by its alpha, which happened in linear light.
+fn straighten(texel: [u8; 4]) -> [u8; 4] {
+    let alpha @ 1..=254 = texel[3] else { return texel };
+    let [red, green, blue, _] = texel.map(|part| {
+        let encoded = f32::from(part) / 255.0;
+        let dimmed = if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) };
+        let light = dimmed * 255.0 / f32::from(alpha);
+        let encoded = if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(2.4_f32.recip()) - 0.055 };
+        (encoded * 255.0).round() as u8
+    });
+    [red, green, blue, alpha]
+}
+
 /// Takes pictures with no window or headset.
 pub struct Offscreen {
     renderer: Renderer,
@@ -71,7 +84,7 @@ impl Offscreen {
         Ok(Self { renderer: Renderer::new(&gpu)?, easels: [None, None], frames: Frames::new(&gpu)? })
     }
 
-    /// One view, or two side by side, each of `size` pixels.
+    /// One view, or two side by side, each of `size` pixels. Only a cutout has alpha, which is straight.
     pub fn picture(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<RgbaImage> {
         let mut bytes = Vec::new();
         for views in views.chunks(if self.renderer.gpu.adapter.multiview_is_sound() { 2 } else { 1 }) {
@@ -83,8 +96,8 @@ impl Offscreen {
         let texels = bytes.as_chunks().0;
         Ok(RgbaImage::from_fn(size.x * views.len() as u32, size.y, |x, y| {
             let row = (x / size.x * size.y + y) as usize;
-            let [red, green, blue, _] = texels[row * size.x as usize + (x % size.x) as usize];
-            [red, green, blue, u8::MAX].into()
+            let texel @ [red, green, blue, _] = texels[row * size.x as usize + (x % size.x) as usize];
+            if matches!(viewer, Viewer::Cutout(_)) { straighten(texel) } else { [red, green, blue, u8::MAX] }.into()
         }))
     }
 

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use serde_json::Value;
+use image::RgbaImage;
+use serde_json::{Value, json};
 
 use crate::graphics::{Bench, difference, transcript};
 use crate::support::{installed, names_in, refuses, root, succeeds};
@@ -11,6 +12,10 @@ fn render(bench: &Bench, options: &str) -> Command {
     let mut command = bench.inhabit();
     command.args(["render", "--take"]).arg(root().join("assets/demo.csv")).args(options.split(' '));
     command
+}
+
+fn with_alpha(bench: &Bench, name: &str) -> RgbaImage {
+    image::open(bench.path(name)).unwrap().into_rgba8()
 }
 
 fn ffmpeg(bench: &Bench, program: &str, options: &str) -> String {
@@ -58,6 +63,8 @@ fn what_cannot_be_filmed_is_refused_and_leaves_nothing() {
     let Some(bench) = Bench::new() else { return };
     let before = names_in(&bench.path(""));
     for (options, expected) in [
+        ("--transparent --out a.mp4", ".webm, .mov or .mkv"),
+        ("--transparent --camera eyes --out a.png", "another --camera"),
         ("--out a.avi", ".png, .mp4"),
         ("--to 1 --out a.png", "frames/####.png"),
         ("--at 1 --out a.mp4", "--from and --to"),
@@ -101,5 +108,71 @@ fn an_interrupt_leaves_no_part_of_a_file() {
         let output = child.wait_with_output().unwrap();
         assert!(output.status.code() == Some(1) && transcript(&output).contains("interrupted"), "{output:?}");
         assert_eq!(names_in(&bench.path("")), before);
+    }
+}
+
+#[test]
+fn a_transparent_picture_has_the_avatar_alone() {
+    let Some(bench) = Bench::new() else { return };
+    succeeds(&mut render(&bench, "--size 200x300 --transparent --out clear.png"));
+    succeeds(&mut render(&bench, "--size 200x300 --out whole.png"));
+    let (clear, whole) = (with_alpha(&bench, "clear.png"), with_alpha(&bench, "whole.png"));
+    assert!(whole.pixels().all(|pixel| pixel[3] == 255));
+    let with = |alphas: std::ops::RangeInclusive<u8>| {
+        clear.enumerate_pixels().filter(move |(_, _, pixel)| alphas.contains(&pixel[3]))
+    };
+    assert!(with(1..=255).all(|(x, y, _)| (40..160).contains(&x) && (5..295).contains(&y)));
+    assert!(with(255..=255).count() > 5000);
+}
+
+/// The built-in avatar, with every material unlit and of one colour.
+fn plain_avatar(mode: &str, alpha: f32) -> Vec<u8> {
+    let bytes = std::fs::read(root().join("assets/android.glb")).unwrap();
+    let (text, binary) = bytes[20..].split_at(u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize);
+    let mut json: Value = serde_json::from_slice(text).unwrap();
+    json["materials"].as_array_mut().unwrap().fill(json!({
+        "alphaMode": mode,
+        "pbrMetallicRoughness": { "baseColorFactor": [0.6, 0.3, 0.1, alpha] },
+        "extensions": { "KHR_materials_unlit": {} },
+    }));
+    for mesh in json["meshes"].as_array_mut().unwrap() {
+        for primitive in mesh["primitives"].as_array_mut().unwrap() {
+            primitive["attributes"].as_object_mut().unwrap().remove("COLOR_0");
+        }
+    }
+    let mut text = json.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let [whole, own] = [20 + text.len() + binary.len(), text.len()].map(|size| (size as u32).to_le_bytes());
+    [&bytes[..8], &whole, &own, b"JSON", &text, binary].concat()
+}
+
+#[test]
+fn alpha_is_straight_at_edges_and_through_blended_surfaces() {
+    let Some(bench) = Bench::new() else { return };
+    // A mask that is a hair under its cutoff covers half the samples, as at the edge of a strand of hair.
+    for (mode, alpha, commonest) in [("OPAQUE", 0.4, 255), ("BLEND", 0.4, 102), ("MASK", 0.4999, 128)] {
+        bench.write("me.glb", plain_avatar(mode, alpha));
+        succeeds(&mut render(&bench, "me.glb --size 120x180 --transparent --out clear.png"));
+        let (clear, mut counts) = (with_alpha(&bench, "clear.png"), [0; 256]);
+        for pixel in clear.pixels().filter(|pixel| pixel[3] > 0) {
+            assert!(pixel.0.iter().zip([203, 149, 89]).all(|(&a, b)| a.abs_diff(b) <= 4), "{mode}: {pixel:?}");
+            counts[usize::from(pixel[3])] += 1;
+        }
+        let found = (0..256).max_by_key(|&alpha| counts[alpha]).unwrap();
+        assert!(found.abs_diff(commonest) <= 1, "{mode}: most pixels have an alpha of {found}");
+        assert!(counts[..found].iter().sum::<u32>() > 100, "{mode} has no soft edge");
+    }
+}
+
+#[test]
+fn a_transparent_video_keeps_its_alpha() {
+    let Some(bench) = Bench::new().filter(|_| installed(&["ffmpeg"])) else { return };
+    succeeds(&mut render(&bench, "--size 63x95 --transparent --out still.png"));
+    // ffmpeg's own VP9 decoder leaves alpha out.
+    for (name, decoder) in [("a.mov", "prores"), ("a.mkv", "ffv1"), ("a.webm", "libvpx-vp9")] {
+        succeeds(render(&bench, "--size 63x95 --to 0.05 --transparent --out").arg(name));
+        ffmpeg(&bench, "ffmpeg", &format!("-y -c:v {decoder} -i {name} -frames:v 1 first.png"));
+        let [first, still] = ["first.png", "still.png"].map(|name| with_alpha(&bench, name));
+        assert!(first.pixels().zip(still.pixels()).all(|(a, b)| a[3].abs_diff(b[3]) < 40), "{name}");
     }
 }

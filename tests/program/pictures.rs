@@ -145,7 +145,7 @@ fn each_fault_has_its_own_message() {
         ("--vr", "OpenXR"),
         ("--desktop", "there is no display"),
         ("--record new.csv", "nothing to record"),
-        ("render --out picture.jpg", "only PNG"),
+        ("render --out picture.jpg", "end its name in .png"),
         ("render --size 8x8 --out absent/picture.png", "cannot write absent/picture.png"),
         ("render --at 1e9 --out picture.png", "the latest time"),
     ] {
