@@ -10,6 +10,7 @@ use crate::animation::ClipText;
 use crate::document::Document;
 use crate::humanoid::{Bone, Description};
 use crate::import::Model;
+use crate::physics::mesh_solid;
 use crate::scene::{Avatar, Scene};
 use crate::simulation::Simulation;
 use crate::tracking::{TakeReader, TrackingFrame};
@@ -17,28 +18,44 @@ use crate::tracking::{TakeReader, TrackingFrame};
 /// Enough for state to carry from one frame into the next.
 const STEPS: usize = 6;
 
-static EMPTY: LazyLock<Scene> =
-    LazyLock::new(|| Scene::from_document(&Document::new("empty.toml", ""), None).expect("every key is optional"));
+static EMPTY: LazyLock<Scene> = LazyLock::new(|| scene(""));
+/// These two have places for what is fuzzed.
+static FURNISHED: LazyLock<Scene> =
+    LazyLock::new(|| scene("objects = [{ shape = 'box' }, { shape = 'box', dynamic = true, position = [1, 0, 0] }]"));
+static STAGE: LazyLock<Scene> = LazyLock::new(|| scene("characters = [{ name = 'actor', clip = 'idle' }]"));
 
-/// Wears a model, and uses it as a solid.
-pub fn model(bytes: &[u8]) {
-    let Ok(model) = Model::parse(bytes, None) else { return };
-    drop([false, true].map(|convex| crate::physics::mesh_solid(&model, 1.0, convex)));
-    let Ok(avatar) = Avatar::new(Arc::new(model), &Description::default()) else { return };
-    let mut scene = EMPTY.clone();
-    scene.avatar = Arc::new(avatar);
-    let frames = [0.0, 0.1].map(|time| TrackingFrame { time, ..TrackingFrame::standing(1.7 - time as f32) });
-    play(Simulation::new(&scene), frames.into_iter());
+fn scene(text: &str) -> Scene {
+    Scene::from_document(&Document::new("fuzz.toml", text), None).expect("the scene is valid")
 }
 
-/// Retargets a file's first animation.
+/// Stands a model in a scene as a fixed and as a loose object, and wears it if it is a humanoid.
+pub fn model(bytes: &[u8]) {
+    let Ok(model) = Model::parse(bytes, None).map(Arc::new) else { return };
+    if model.skeleton.nodes().is_empty() {
+        return;
+    }
+    let mut scene = FURNISHED.clone();
+    for object in &mut scene.objects {
+        (object.model, object.animations) = (Arc::clone(&model), (0..model.animations.len()).collect());
+        object.solid = mesh_solid(&model, 1.0, object.dynamic);
+        object.dynamic &= object.solid.is_some();
+    }
+    scene.avatar = Avatar::new(model, &Description::default()).map_or(scene.avatar, Arc::new);
+    play(Simulation::new(&scene), crouching());
+}
+
+/// Has a character play a file's first animation.
 pub fn clip(bytes: &[u8]) {
     let Ok(model) = Model::parse(bytes, None) else { return };
     let text = ClipText { path: Spanned::new(0..0, String::new()), animation: None, looping: None, bones: [].into() };
-    if let Ok(clip) = text.pick(&model, Path::new("clip")) {
-        let ([before, after], between, _) = clip.sample(f64::from(clip.duration) / 3.0, 1.0);
-        std::hint::black_box((before, after, between));
-    }
+    let Ok(clip) = text.pick(&model, Path::new("clip")) else { return };
+    let mut scene = STAGE.clone();
+    scene.roles[0].act.iter_mut().for_each(|act| act.clip = Arc::clone(&clip));
+    play(Simulation::new(&scene), crouching());
+}
+
+fn crouching() -> impl Iterator<Item = TrackingFrame> {
+    [(0.0, 1.7), (0.04, 1.6)].into_iter().map(|(time, eyes)| TrackingFrame { time, ..TrackingFrame::standing(eyes) })
 }
 
 /// Reads a take, and solves its first rows.
@@ -56,8 +73,10 @@ pub fn take(bytes: &[u8]) {
 fn play(mut simulation: Simulation, frames: impl Iterator<Item = TrackingFrame>) {
     for frame in frames.take(STEPS) {
         simulation.step(&frame);
-        for (bone, place) in Bone::all().filter_map(|bone| Some((bone, simulation.bone(bone)?))) {
-            assert!(place.position.is_finite() && place.rotation.is_finite(), "{bone} is at {place:?}");
+        for bone in Bone::all() {
+            for place in [simulation.bone(bone), simulation.character_bone("actor", bone)].into_iter().flatten() {
+                assert!(place.position.is_finite() && place.rotation.is_finite(), "{bone} is at {place:?}");
+            }
         }
     }
 }

@@ -18,6 +18,9 @@ pub const JSON_VALUES: Ceiling = Ceiling::count(2_000_000, "JSON values", "expor
 pub const ITEMS: Ceiling = Ceiling::count(20_000, "nodes, meshes, materials, images or skins", "join some of them");
 pub const DEPTH: Ceiling = Ceiling::count(256, "levels of nodes", "flatten the hierarchy");
 pub const JOINTS: Ceiling = Ceiling::count(4096, "joints in a skin", "remove the bones that move nothing");
+/// Far enough for a town in millimetres, and near enough that products of a few such numbers stay finite.
+pub const REACH: Ceiling =
+    Ceiling::count(10_000_000, "units for a position or a scale", "look for a stray vertex or key");
 pub const DECODED: Ceiling = Ceiling::bytes(512 * MB / FUZZING, "decoded meshes and motion", "simplify or trim it");
 pub const MORPHED: Ceiling =
     Ceiling::count(500_000_000 / FUZZING, "vertices times morph targets", "remove unused morph targets");

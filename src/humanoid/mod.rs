@@ -10,6 +10,7 @@ mod figure;
 mod find;
 mod landmarks;
 mod limits;
+mod plausible;
 mod posture;
 mod reference;
 mod retarget;
@@ -103,10 +104,15 @@ impl Humanoid {
     pub(crate) fn from_model(model: &Model, description: &Description) -> Result<Self, HumanoidError> {
         let found = find::bones(model, description)?;
         let reference = reference::choose(model, &found.nodes);
-        Ok(Self::from_reference(model, found, reference, description))
+        Self::from_reference(model, found, reference, description)
     }
 
-    fn from_reference(model: &Model, found: find::Found, reference: Vec<Transform>, description: &Description) -> Self {
+    fn from_reference(
+        model: &Model,
+        found: find::Found,
+        reference: Vec<Transform>,
+        description: &Description,
+    ) -> Result<Self, HumanoidError> {
         let find::Found { nodes, half_body } = found;
         let owners = owners(&model.skeleton, &nodes);
         let (standard_from_file, tpose) = tpose::normalise(&model.skeleton, &reference, &nodes, &owners);
@@ -114,7 +120,8 @@ impl Humanoid {
         let mut humanoid =
             Self { nodes, owners, reference, tpose, standard_from_file, joints, soles, half_body, description };
         landmarks::measure(&mut humanoid, model);
-        humanoid
+        plausible::check(&humanoid, &model.skeleton)?;
+        Ok(humanoid)
     }
 
     /// The index of the node that is `bone`, if the rig has that bone.

@@ -1,6 +1,6 @@
 //! Reading an animation on any rig as postures of the standard humanoid.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{Bone, Description, Figure, Humanoid, Limb, Posture, Proportions, Side, find, reference};
@@ -9,6 +9,8 @@ use crate::limits;
 use crate::math::{Rigid, align, arc, level, rotation_of, smoothstep};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
+/// In metres: more than anyone runs in the longest clip.
+const FARTHEST: f32 = 20_000.0;
 /// A rest pose more awkward than this is not a stance at all, as when every bone lies along its own X axis.
 const NOT_A_STANCE: f32 = 0.4;
 
@@ -38,12 +40,15 @@ impl Performance {
             let scored = (0..=steps as usize).map(|frame| (awkwardness(&locals_at(frame)), frame));
             stance = locals_at(scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1));
         }
-        let humanoid = Humanoid::from_reference(model, found, stance, description);
+        let humanoid = Humanoid::from_reference(model, found, stance, description)?;
         let figure = Figure::new(&humanoid, &Proportions::default(), 1.0);
         let frames =
             (0..=steps as usize).map(|frame| read(&humanoid, &figure, &model.skeleton.compose(&locals_at(frame))));
         let mut performance =
             Self { frames: frames.collect(), figure, duration: (end - start).max(1.0 / FRAMES_PER_SECOND) };
+        let sound = |place: Rigid| place.position.length() < FARTHEST && place.rotation.is_finite();
+        let all_sound = performance.frames.iter().all(|frame| Bone::all().all(|bone| sound(frame.get(bone))));
+        ensure!(all_sound, "its keys fling a bone far away, or scale it to nothing; export it again");
         if model.captured {
             performance.bring_to_origin();
         }

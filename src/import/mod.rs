@@ -26,6 +26,8 @@ pub use picture::Picture;
 pub use skeleton::{Node, Skeleton, Transform};
 pub use spring::{Collider, ColliderShape, SpringJoint, Springs};
 
+use crate::limits;
+
 /// Everything in one file. Every index in it has been checked.
 #[derive(Debug, Default)]
 pub struct Model {
@@ -91,8 +93,13 @@ impl Model {
             .with_context(|| format!("cannot load {}", path.display()))
     }
 
-    /// Tells the format from the content. `folder` holds the buffers and images that a `.gltf` names.
+    /// `folder` holds the buffers and images that a `.gltf` names.
     pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
+        let model = Self::parse_by_content(bytes, folder)?;
+        model.check_reach().map(|()| model)
+    }
+
+    fn parse_by_content(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         let start = crate::files::decode_text(&bytes[..bytes.len().min(256)]);
         match start.trim_start() {
             "" => bail!("the file is empty; save or download it again"),
@@ -108,6 +115,16 @@ impl Model {
             }
             _ => bail!("this is not a glTF, VRM, BVH or FBX file; export the model as .glb"),
         }
+    }
+
+    fn check_reach(&self) -> Result<()> {
+        let near = |numbers: &[f32]| numbers.iter().all(|number| number.abs() <= limits::REACH.most as f32);
+        let world = self.skeleton.compose(&self.skeleton.rest());
+        let mut channels = self.animations.iter().flat_map(|animation| &animation.channels);
+        let mut all_near =
+            world.iter().all(|matrix| near(&matrix.to_cols_array())) && channels.all(|channel| near(&channel.values));
+        self.visit_vertices(&world, |vertex, _| all_near &= near(&vertex.to_array()));
+        if all_near { Ok(()) } else { Err(limits::REACH.exceeded()) }
     }
 
     /// Calls `visit` with each vertex as it stands when the nodes are at `world`, and the node that moves it most.

@@ -68,7 +68,9 @@ impl TakeReader {
         let mut start = Vec::new();
         text.by_ref().take(PREAMBLE_BYTES).read_to_end(&mut start)?;
         let (delimiter, notes) = preamble(&String::from_utf8_lossy(&start))?;
-        let text: Box<dyn Read + Send> = Box::new(Cursor::new(start).chain(text).chain(END_MARK.as_bytes()));
+        let has_line_feeds = start.contains(&b'\n');
+        let text = Cursor::new(start).chain(text).chain(END_MARK.as_bytes());
+        let text: Box<dyn Read + Send> = if has_line_feeds { Box::new(text) } else { Box::new(LineFeeds(text)) };
         let rows = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .comment(Some(b'#'))
@@ -189,6 +191,17 @@ fn parse<T: FromStr>(cell: &str) -> Option<T> {
 
 fn misread(column: impl std::fmt::Display, cell: &str) -> anyhow::Error {
     anyhow!("\"{cell}\" is not a value for `{column}`; correct the cell or remove the row")
+}
+
+/// Text whose lines end in a bare carriage return, at which the csv crate would not end a comment.
+struct LineFeeds<R>(R);
+
+impl<R: Read> Read for LineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        buffer[..length].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        Ok(length)
+    }
 }
 
 struct Row<'a> {

@@ -69,6 +69,7 @@ fn a_take_keeps_its_rows_and_its_calibration_through_a_spreadsheet() {
     for text in [
         take.replace(',', ";").replace('.', ","),
         take.replace(',', "\t"),
+        take.replace('\n', "\r"),
         take.replace(TAKE_HEADER, &TAKE_HEADER.to_uppercase()),
         take.replace('\n', "\n\n,,,\n"),
         format!("Monday, in the studio\n{take}"),

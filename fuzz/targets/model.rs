@@ -1,0 +1,5 @@
+#![no_main]
+
+mod json;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| inhabit::fuzz::model(bytes));
