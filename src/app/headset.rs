@@ -53,7 +53,7 @@ pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> 
     });
     let overlay = Overlay::new(&gpu, headset.shape().format, headset.shape().layers)?;
     let world = World::new(plan, &gpu, Calibration::recall)?;
-    if world.status().remembers {
+    if world.status().remembers && world.simulation.calibration().is_none() {
         tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
     }
     say(format_args!("{}, at {}x{} an eye, on {}.", runtime.describe()?, size.x, size.y, gpu.adapter.name()));

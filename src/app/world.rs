@@ -188,6 +188,7 @@ impl World {
         let take = Recorder::fresh_name()?;
         let sound = self.scene.voice.record.then(|| take.with_extension("wav"));
         self.recorder = Some(Recorder::start(&take, sound.as_deref(), &notes)?);
+        tracing::info!("Recording.");
         let mut scene = self.scene.clone();
         scene.spawn = start;
         self.replace_simulation(Simulation::new(&scene));

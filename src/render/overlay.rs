@@ -24,8 +24,8 @@ const VERTICES: Stream = Stream {
         (Format::R8G8B8A8_UNORM, offset_of!(Vertex, color)),
     ],
 };
-/// Letters in a headset are seen at about half their size in the atlas. With more levels, neighbours would bleed in.
-const LEVELS: u32 = 2;
+/// A headset shows letters at a half to a quarter of their size in the atlas. With more levels, neighbours bleed in.
+const LEVELS: u32 = 3;
 
 /// Triangles in points, and their textures. A texture that changes is a new `Arc`.
 #[derive(Default)]

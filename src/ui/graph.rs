@@ -31,17 +31,16 @@ pub fn parameters(ui: &mut Ui, animator: &Animator) {
     });
 }
 
-/// Those with triangles come first.
+/// The richest first, which is usually the one that walks.
 pub fn spaces(ui: &mut Ui, animator: &Animator) {
-    for flat in [false, true] {
-        for (space, at) in animator.spaces().filter(|(space, _)| space.shape.triangles.is_empty() == flat) {
-            let weights = space.shape.weights(at);
-            let blended = weights.iter().filter(|(_, weight)| *weight > 0.005);
-            let blended: Vec<_> =
-                blended.map(|&(point, weight)| format!("{} {weight:.2}", space.labels[point])).collect();
-            ui.add(egui::Label::new(format!("{}: {}", space.name, blended.join(", "))).truncate());
-            plot(ui, space, at, weights);
-        }
+    let mut spaces: Vec<_> = animator.spaces().collect();
+    spaces.sort_by_key(|(space, _)| std::cmp::Reverse(space.labels.len()));
+    for (space, at) in spaces {
+        let weights = space.shape.weights(at);
+        let blended = weights.iter().filter(|(_, weight)| *weight > 0.005);
+        let blended: Vec<_> = blended.map(|&(point, weight)| format!("{} {weight:.2}", space.labels[point])).collect();
+        ui.add(egui::Label::new(format!("{}: {}", space.name, blended.join(", "))).truncate());
+        plot(ui, space, at, weights);
     }
 }
 

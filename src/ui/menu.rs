@@ -13,12 +13,12 @@ use crate::math::{Rigid, approach, facing, yaw_of};
 use crate::render::Drawing;
 use crate::tracking::{Action, Source, TURN_AROUND, TrackingFrame};
 
-/// In points. Messages go underneath.
+/// In points. Messages start at its foot.
 const SIZE: egui::Vec2 = vec2(640.0, 480.0);
 const METRES_A_POINT: f32 = 0.00125;
 const PIXELS_A_POINT: f32 = 2.0;
-/// Where its middle is from the eyes: out of arm's reach, and low enough to see a mirror over it.
-const PLACE: Vec3 = Vec3::new(0.0, -0.2, -1.0);
+/// Where its middle is from the eyes: out of arm's reach, and low enough to see one's face in a mirror over it.
+const PLACE: Vec3 = Vec3::new(0.0, -0.36, -1.0);
 const BEAM: Color32 = Color32::from_rgb(120, 200, 255);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +50,10 @@ impl Menu {
         sheet.context.all_styles_mut(|style| {
             style.text_styles.values_mut().for_each(|font| *font = FontId::new(font.size * 1.6, font.family.clone()));
             style.text_styles.insert(egui::TextStyle::Monospace, FontId::monospace(15.0));
+            let widgets = &mut style.visuals.widgets;
+            [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active]
+                .into_iter()
+                .for_each(|it| it.fg_stroke.width = 3.0);
             style.spacing.interact_size = vec2(100.0, 36.0);
             (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(8.0, 8.0), vec2(12.0, 4.0));
             (style.spacing.icon_width, style.spacing.icon_width_inner, style.spacing.icon_spacing) = (28.0, 18.0, 10.0);
@@ -120,13 +124,13 @@ impl Menu {
                 let hit = pointer.ray.and_then(|(_, hit)| hit).filter(|&hit| on_sheet(hit));
                 ui.ctx().debug_painter().extend(hit.map(|hit| egui::Shape::circle_filled(hit, 5.0, BEAM)));
             }
-            area("messages", if *open { SIZE.y + 8.0 } else { SIZE.y * 0.6 }).interactable(false).show(
-                ui.ctx(),
-                |ui| {
+            area("messages", SIZE.y * if *open { 0.92 } else { 0.4 })
+                .order(egui::Order::Foreground)
+                .interactable(false)
+                .show(ui.ctx(), |ui| {
                     ui.set_width(SIZE.x);
                     messages::show(ui, status);
-                },
-            );
+                });
         });
         // There is no keyboard to type a number with.
         self.sheet.context.memory_mut(egui::Memory::stop_text_input);
@@ -166,7 +170,7 @@ fn pages(ui: &mut Ui, page: &mut Page, browser: &mut Browser, status: &Status, c
         (Page::Main, "Main"),
         (Page::Avatars, "Avatars"),
         (Page::Wrists, "Wrists"),
-        (Page::Viewpoint, "Viewpoint"),
+        (Page::Viewpoint, "View"),
         (Page::Comfort, "Comfort"),
     ];
     ui.columns(tabs.len(), |columns| {

@@ -16,7 +16,7 @@ use crate::command::Command;
 use crate::render::Drawing;
 use crate::scene::WindowView;
 
-const WIDTH: f32 = 340.0;
+const WIDTH: f32 = 372.0;
 /// The button that opens the panel shows for this long after the mouse moves.
 const HINT_TIME: Duration = Duration::from_secs(3);
 
@@ -78,7 +78,12 @@ impl Panel {
             return self.sheet.clear();
         }
         let Self { open, browser, sheet, input, window, .. } = self;
-        let output = sheet.run(input.take_egui_input(window), |ui| {
+        let mut taken = input.take_egui_input(window);
+        // A slider misses a click that begins and ends within one slow frame, so each frame takes one button's event.
+        if let Some(button) = taken.events.iter().position(|event| matches!(event, egui::Event::PointerButton { .. })) {
+            input.egui_input_mut().events = taken.events.split_off(button + 1);
+        }
+        let output = sheet.run(taken, |ui| {
             let (context, screen) = (ui.ctx().clone(), ui.ctx().content_rect());
             let area = |name: &'static str, corner, offset| {
                 Area::new(egui::Id::unique(name)).anchor(corner, offset).fade_in(false)

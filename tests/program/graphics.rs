@@ -40,6 +40,11 @@ impl Bench {
         std::fs::write(self.path(name), text).unwrap();
     }
 
+    /// Nothing, if the file is not there yet.
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
     pub fn picture(&self, name: &str) -> RgbImage {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
@@ -73,7 +78,7 @@ impl Bench {
 
     /// The whole rows of a recording so far, each without its empty cells.
     pub fn rows(&self, name: &str) -> Vec<Row> {
-        let text = std::fs::read_to_string(self.path(name)).unwrap_or_default();
+        let text = self.read(name);
         let mut lines =
             text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')).filter(|line| !line.starts_with('#'));
         let header: Vec<_> = lines.next().unwrap_or_default().split(',').collect();

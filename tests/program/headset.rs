@@ -8,7 +8,7 @@ use inhabit::glam::{Quat, UVec2, Vec3};
 use crate::graphics::{Bench, assert_valid, panel, pixels_where, pose_cells, pose_columns, transcript, validate};
 use crate::support::{shared, succeeds};
 
-const EYES: Vec3 = Vec3::new(0.0, 1.6, 0.0);
+pub const EYES: Vec3 = Vec3::new(0.0, 1.6, 0.0);
 /// Nothing in it is dark.
 const MIRROR_ALONE: &str = "[[mirrors]]\nsize = [3, 2.2]\nposition = [0, 1.1, -1.2]\n";
 
@@ -17,13 +17,13 @@ fn poses(right: Vec3) -> String {
     [EYES, right.with_x(-right.x), right].map(|position| pose_cells(position, Quat::IDENTITY)).join(",")
 }
 
-fn pose_header() -> String {
+pub fn pose_header() -> String {
     ["head", "left", "right"].map(pose_columns).join(",")
 }
 
 /// Runs under both validation layers, proves that they were on and found nothing, and gives all that was printed.
 #[track_caller]
-fn run_validated(program: &mut Command, status: i32) -> String {
+pub fn run_validated(program: &mut Command, status: i32) -> String {
     validate(program).env("XR_ENABLE_API_LAYERS", "XR_APILAYER_LUNARG_core_validation");
     let output = program.env("XR_CORE_VALIDATION_EXPORT_TYPE", "text").output().unwrap();
     let said = transcript(&output);

@@ -2,6 +2,7 @@
 
 mod arms;
 mod commands;
+mod desk;
 mod desktop;
 mod export;
 mod face;
@@ -9,13 +10,18 @@ mod files;
 mod film;
 mod graphics;
 mod headset;
+mod menu;
 mod motion;
+mod panel;
 mod pictures;
 mod props;
 mod ragdolls;
+mod recording;
 mod rigs;
 mod samples;
+mod schema;
 mod springs;
+mod stream;
 mod support;
 mod trackers;
 mod trunk;

@@ -1,9 +1,10 @@
 //! Lip sync in the program, from a file and through a real PulseAudio server.
 
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::graphics::{Bench, difference, panel, transcript};
+use crate::desk::Running;
+use crate::graphics::{Bench, Row, difference, panel, transcript};
 use crate::support::{inhabit, installed, refuses, root, succeeds};
 
 /// Writes `speech.wav`, in which "aa" is said `times` times.
@@ -39,16 +40,6 @@ fn a_file_that_is_not_sound_is_refused() {
     assert!(message.contains("speech.mp3") && message.contains("WAV"), "{message}");
 }
 
-/// Ends the process when the test does.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 #[test]
 #[cfg(target_os = "linux")]
 fn the_microphone_is_heard_only_when_asked_for_and_its_absence_is_a_warning() {
@@ -61,7 +52,8 @@ fn the_microphone_is_heard_only_when_asked_for_and_its_absence_is_a_warning() {
         let mut command = Command::new(program);
         command.current_dir(bench.path("")).env("PULSE_SERVER", format!("unix:{}", socket.display()));
         command.envs(
-            ["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "PULSE_RUNTIME_PATH"].map(|name| (name, bench.path(""))),
+            ["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PULSE_RUNTIME_PATH"]
+                .map(|name| (name, bench.path(""))),
         );
         command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
@@ -103,4 +95,23 @@ fn the_microphone_is_heard_only_when_asked_for_and_its_absence_is_a_warning() {
     let _playing = play();
     let (open, said) = widest("on.csv", "--microphone --seconds 4");
     assert!(open > 0.6 && !said.contains("microphone"), "{open}: {said}");
+    assert!(!bench.path("on.wav").exists());
+
+    // The sound is in step if it is loud where the take's mouth is open.
+    widest("kept.csv", "--record-audio --seconds 6");
+    let mut wav = hound::WavReader::open(bench.path("kept.wav")).unwrap();
+    let (rate, rows) = (wav.spec().sample_rate as f32, bench.rows("kept.csv"));
+    let sound: Vec<f32> = wav.samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
+    let seconds = |row: &Row| row.number("time") - rows[0].number("time");
+    assert!((sound.len() as f32 / rate - seconds(rows.last().unwrap())).abs() < 0.07);
+    let loud = |row: &Row| {
+        let end = (seconds(row) * rate) as usize;
+        sound
+            .iter()
+            .take(end + (0.06 * rate) as usize)
+            .skip(end.saturating_sub((0.1 * rate) as usize))
+            .any(|sample| sample.abs() > 0.02)
+    };
+    let open: Vec<_> = rows[1..].iter().filter(|row| row.number("mouth_aa") > 0.6).collect();
+    assert!(!open.is_empty() && open.into_iter().all(loud));
 }
