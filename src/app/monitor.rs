@@ -85,7 +85,8 @@ impl Monitor {
                 WindowView::Spectator => WindowView::Third,
             };
         }
-        self.panel.run(&world.status(), meter, &mut self.shows, &mut self.controls.commands);
+        let size = self.controls.size.max(UVec2::ONE);
+        self.panel.run(&world.status(), meter, size, &mut self.shows, &mut self.controls.commands);
         self.panel.open &= self.shows != WindowView::Spectator || showed == WindowView::Spectator;
         self.controls.commands.drain(..).for_each(|command| world.obey(command));
         match self.shows {

@@ -7,6 +7,7 @@ mod drawing;
 
 use std::hint::black_box;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use glam::Affine3A;
@@ -15,7 +16,9 @@ pub use blending::Blending;
 pub(crate) use drawing::drawing;
 
 use crate::document::Document;
-use crate::{Scene, Simulation, TakeReader, TrackingFrame};
+use crate::import::Model;
+use crate::scene::{Avatar, BUILT_IN_AVATAR};
+use crate::{Description, Scene, Simulation, TakeReader, TrackingFrame};
 
 const RATE: f64 = 90.0;
 
@@ -47,6 +50,12 @@ impl Wearing {
     }
 }
 
+/// From an avatar's file, or the built-in one's bytes, to a humanoid that is ready for upload.
+pub(crate) fn load(path: Option<&Path>) -> Result<Avatar> {
+    let model = path.map_or_else(|| Model::parse(BUILT_IN_AVATAR, None), Model::load)?;
+    Avatar::new(Arc::new(model), &Description::default())
+}
+
 /// `config/crowd.toml`, with some of its characters tossed about as ragdolls.
 pub struct Crowd {
     simulation: Simulation,
@@ -76,6 +85,9 @@ impl Crowd {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::app::Camera;
+    use crate::render::Offscreen;
+    use crate::vmc::Stream;
 
     /// The allocations of `frames` more frames, once `frame` has warmed up. The counter sees one thread.
     fn allocations(frames: usize, mut frame: impl FnMut() + Send) -> u64 {
@@ -92,6 +104,23 @@ mod tests {
         (0..300).for_each(|_| wearing.frame());
         assert_eq!(allocations(1500, || wearing.frame()), 0);
         assert_eq!(allocations(100, || crowd.frame()), 0);
+    }
+
+    #[test]
+    fn drawing_and_streaming_a_steady_frame_allocate_nothing() {
+        let Some(mut offscreen) = crate::gpu::unless_skipped(Offscreen::new()) else { return };
+        let (mut wearing, size) = (Wearing::new(None, None, None).unwrap(), glam::UVec2::splat(8));
+        let listener = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+        let mut stream =
+            Stream::open(&toml::from_str(&format!("vmc = {}", listener.local_addr().unwrap().port())).unwrap());
+        let (views, viewer) = Camera::Stereo.aim(&wearing.simulation, size);
+        let frame = || {
+            wearing.frame();
+            stream.send(&wearing.simulation, 0.0);
+            offscreen.time(wearing.simulation.content(), &views, viewer, size).unwrap();
+        };
+        assert_eq!(allocations(20, frame), 0);
+        assert!(listener.recv(&mut [0; 2000]).unwrap() > 100);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::bench::{Blending, Crowd, Wearing, drawing};
+use crate::bench::{Blending, Crowd, Wearing, drawing, load};
 use crate::scene::Scene;
 
 #[derive(clap::Args)]
@@ -32,12 +32,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let core = microseconds(1, || (0..100).for_each(|_| blending.frame()));
     let wearer = microseconds(3, || wearing.frame());
     let crowd = microseconds(4, || crowd.frame());
+    let loading = microseconds(1, || drop(load(arguments.avatar.as_deref())));
     let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
     let figures = [
         ("animation_core_us", mean(&core) / 100.0),
         ("wearer_us", mean(&wearer)),
         ("wearer_p99_us", wearer[wearer.len() * 99 / 100]),
         ("crowd_us", mean(&crowd)),
+        ("load_ms", loading[loading.len() / 2] / 1e3),
     ];
     let figures = figures.map(|(name, value)| (name.to_owned(), (value * 100.0).round() / 100.0));
     let gpu = drawing(&Scene::open(None, arguments.avatar.as_deref())?);

@@ -25,6 +25,19 @@ impl Rect {
         Self { min: UVec2::ZERO, max: size }
     }
 
+    /// What is left round a `hole` in it, in up to four pieces.
+    pub fn around(self, hole: Option<Self>) -> impl Iterator<Item = Self> {
+        let hole = hole.unwrap_or(Self { min: self.max, max: self.max });
+        let rect = |left, top, right, bottom| Self { min: UVec2::new(left, top), max: UVec2::new(right, bottom) };
+        let pieces = [
+            rect(self.min.x, self.min.y, self.max.x, hole.min.y),
+            rect(self.min.x, hole.min.y, hole.min.x, hole.max.y),
+            rect(hole.max.x, hole.min.y, self.max.x, hole.max.y),
+            rect(self.min.x, hole.max.y, self.max.x, self.max.y),
+        ];
+        pieces.into_iter().filter(|piece| piece.min.cmplt(piece.max).all())
+    }
+
     fn raw(self) -> vk::Rect2D {
         let size = self.max - self.min;
         vk::Rect2D {

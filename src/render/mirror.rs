@@ -12,6 +12,8 @@ pub struct Reflection {
     /// The glass as two triangles, anticlockwise from the front.
     pub pane: [Vec3; 6],
     pub distance_metres: f32,
+    /// A part of the picture that the glass fills for both eyes.
+    pub filled: Option<Rect>,
 }
 
 impl Reflection {
@@ -40,10 +42,17 @@ impl Reflection {
             [0, 1].map(|at| extents[at].map(|(min, max)| Frustum::new(eyes[at].clip_from_world, min, max)));
         vantage.uniform.clip_plane = plane;
         vantage.mirrored = true;
+        let [left, right] =
+            direct.uniform.eyes.map(|eye| inside(corners.map(|corner| eye.clip_from_world * corner.extend(1.0))));
+        let filled = left.zip(right).filter(|_| extents.iter().all(Option::is_some)).map(|(left, right)| Rect {
+            min: pixel(left.0.max(right.0)).ceil().as_uvec2(),
+            max: pixel(left.1.min(right.1)).floor().as_uvec2(),
+        });
         vantage.area.min.cmplt(vantage.area.max).all().then(|| Self {
             vantage,
             pane: [0, 1, 2, 0, 2, 3].map(|corner| corners[corner]),
             distance_metres: mirror.place.position.distance(direct.position().into()),
+            filled: filled.filter(|rect| rect.min.cmplt(rect.max).all()),
         })
     }
 }
@@ -71,6 +80,23 @@ fn extent(corners: [Vec4; 4]) -> Option<(Vec2, Vec2)> {
     min.cmplt(max).all().then_some((min, max))
 }
 
+/// The corners of an upright rectangle within a quadrilateral in clip space, unless that is tilted or cut off.
+fn inside(corners: [Vec4; 4]) -> Option<(Vec2, Vec2)> {
+    const MARGIN: f32 = 0.004;
+    let points = corners.map(|corner| corner.xy() / corner.w);
+    let [xs, ys] = [0, 1].map(|axis| {
+        let mut sorted = points.map(|point| point[axis]);
+        sorted.sort_unstable_by(f32::total_cmp);
+        sorted
+    });
+    let (min, max) = (Vec2::new(xs[1], ys[1]) + MARGIN, Vec2::new(xs[2], ys[2]) - MARGIN);
+    // With Y down, the front of the glass lies to the right of each edge.
+    let within = |point: Vec2| (0..4).all(|at| (points[(at + 1) % 4] - points[at]).perp_dot(point - points[at]) < 0.0);
+    let whole = corners.iter().all(|corner| corner.w > corner.z.max(0.0));
+    (whole && [min, max, min.with_x(max.x), max.with_x(min.x)].into_iter().all(within))
+        .then(|| (min.max(Vec2::NEG_ONE), max.min(Vec2::ONE)))
+}
+
 #[cfg(test)]
 mod tests {
     use glam::{Quat, UVec2};
@@ -80,15 +106,37 @@ mod tests {
     use crate::render::{Fov, View, Viewer};
 
     fn seen(from: Vec3, target: Vec3) -> Option<Rect> {
+        reflection(from, target, 0.0).map(|seen| seen.vantage.area)
+    }
+
+    fn reflection(from: Vec3, target: Vec3, roll: f32) -> Option<Reflection> {
         let size = UVec2::splat(100);
         let view = View::looking_at(from, target, Fov::centred(90.0, size));
-        let mirror = Mirror { place: Rigid::new(Vec3::ZERO, Quat::IDENTITY), size: Vec2::new(1.02, 2.04) };
-        Reflection::new(&mirror, &Vantage::of(&[view], Viewer::Wearer, size, 0.0)).map(|seen| seen.vantage.area)
+        let mirror = Mirror { place: Rigid::new(Vec3::ZERO, Quat::from_rotation_z(roll)), size: Vec2::new(1.02, 2.04) };
+        Reflection::new(&mirror, &Vantage::of(&[view], Viewer::Wearer, size, 0.0))
     }
 
     #[test]
     fn a_mirror_is_drawn_only_over_its_part_of_the_picture() {
         assert_eq!(seen(Vec3::Z * 2.0, Vec3::ZERO), Some(Rect { min: UVec2::new(37, 24), max: UVec2::new(63, 76) }));
+    }
+
+    #[test]
+    fn only_pixels_that_are_all_glass_count_as_filled() {
+        let filled = |from: Vec3, target: Vec3, roll: f32| reflection(from, target, roll).unwrap().filled;
+        assert_eq!(
+            filled(Vec3::Z * 2.0, Vec3::ZERO, 0.0),
+            Some(Rect { min: UVec2::new(38, 25), max: UVec2::new(62, 75) })
+        );
+        assert_eq!(filled(Vec3::Z * 0.3, Vec3::ZERO, 0.0), Some(Rect::whole(UVec2::splat(100))));
+        assert_eq!(filled(Vec3::Z * 0.1, Vec3::new(1.0, 0.0, 0.1), 0.0), None);
+        for roll in (0..60).map(|step| step as f32 * 0.1) {
+            let Some(Rect { min, max }) = filled(Vec3::Z * 2.0, Vec3::ZERO, roll) else { continue };
+            for corner in [min, max, min.with_x(max.x), max.with_x(min.x)] {
+                let on_glass = Vec2::from_angle(roll).rotate((corner.as_vec2() - 50.0) / 25.0);
+                assert!(on_glass.abs().cmple(Vec2::new(0.51, 1.02)).all(), "{corner} at {roll}");
+            }
+        }
     }
 
     #[test]

@@ -10,15 +10,18 @@ use super::layout::look_from;
 use super::material::Program;
 use super::mirror::Reflection;
 use super::surfaces::{DrawOrder, Surface};
-use super::vantage::Vantage;
+use super::vantage::{Vantage, ViewUniform};
 use crate::content::{Content, Line};
-use crate::gpu::{Coverage, Depth, Pass, Pipeline};
+use crate::gpu::{Coverage, Depth, Pass, Pipeline, Rect};
 
 const FAR: f32 = 0.0;
 /// Nothing passes the depth test where this has been written.
 const BLOCKED: f32 = 1.0;
 /// In front of the scene, but still kept out of what is blocked.
 const ON_TOP: f32 = 0.999;
+
+/// So few cost next to nothing to draw five times.
+const FEW_TRIANGLES: usize = 200;
 
 pub struct Painter<'a, 'b> {
     pub pass: Pass<'a, 'b>,
@@ -39,13 +42,16 @@ impl Painter<'_, '_> {
     ) -> Result<()> {
         let canvas = self.canvas;
         direct.background.into_iter().for_each(|color| self.pass.clear_color(direct.area, color));
-        for Reflection { vantage, pane, .. } in reflections {
+        for Reflection { vantage, pane, filled, .. } in reflections {
             // Block the mirror's rectangle, open the glass within it, and draw the reflected world through that.
-            self.pass.clear_depth(vantage.area, BLOCKED);
             look_from(&mut self.pass, direct)?;
-            self.mask(&canvas.pane, pane, Depth::Overwrite(FAR), Cull::BACK)?;
+            for piece in vantage.area.around(*filled) {
+                self.pass.clear_depth(piece, BLOCKED);
+                self.pass.scissor(piece);
+                self.mask(&canvas.pane, pane, Depth::Overwrite(FAR), Cull::BACK)?;
+            }
             look_from(&mut self.pass, vantage)?;
-            self.world(order, vantage)?;
+            self.world(order, vantage, None)?;
             self.pass.clear_depth(vantage.area, FAR);
         }
         look_from(&mut self.pass, direct)?;
@@ -54,25 +60,49 @@ impl Painter<'_, '_> {
             self.mask(&canvas.pane, &reflection.pane, Depth::TestAndWrite, Cull::BACK)?;
         }
         self.mask(&canvas.hidden_area, hidden_area, Depth::Overwrite(BLOCKED), Cull::NONE)?;
-        self.world(order, direct)?;
+        self.world(order, direct, reflections.last())?;
         if direct.uniform.vignette > 0.0 {
             self.fill(&canvas.vignette, Depth::TestAt(ON_TOP));
         }
         Ok(())
     }
 
-    fn world(&mut self, order: &mut DrawOrder, vantage: &Vantage) -> Result<()> {
+    fn world(&mut self, order: &mut DrawOrder, vantage: &Vantage, glass: Option<&Reflection>) -> Result<()> {
         let (canvas, content) = (self.canvas, self.content);
+        // The depth test would hide what is behind the glass, but lavapipe pays for a hidden pixel nearly as for any
+        // other. So where the glass fills the picture, the sky is left out, and large plain things are cut off at it.
+        let filled = glass.and_then(|glass| Some((glass.filled?, glass.vantage.uniform.clip_plane)));
+        let pieces = || vantage.area.around(filled.map(|(area, _)| area));
         let mut surfaces = order.sort(vantage, &content.instances, self.members).peekable();
         while let Some(solid) = surfaces.next_if(|surface| surface.material().coverage != Coverage::Blended) {
+            let Some((area, clip_plane)) =
+                filled.filter(|&(_, plane)| solid.triangles() <= FEW_TRIANGLES && solid.part.bounds.reaches(-plane))
+            else {
+                self.surface(&solid, vantage);
+                continue;
+            };
+            look_from(
+                &mut self.pass,
+                &Vantage { area, uniform: ViewUniform { clip_plane, ..vantage.uniform }, ..*vantage },
+            )?;
             self.surface(&solid, vantage);
+            look_from(&mut self.pass, vantage)?;
+            self.within(pieces(), vantage, |painter| painter.surface(&solid, vantage));
         }
         if vantage.background.is_none() {
-            self.fill(&canvas.sky, Depth::Test);
+            self.within(pieces(), vantage, |painter| painter.fill(&canvas.sky, Depth::Test));
             self.lines(&content.guides, Depth::TestAndWrite)?;
         }
         surfaces.for_each(|blended| self.surface(&blended, vantage));
         self.lines(&content.overlays, Depth::TestAt(ON_TOP))
+    }
+
+    fn within(&mut self, pieces: impl Iterator<Item = Rect>, vantage: &Vantage, mut draw: impl FnMut(&mut Self)) {
+        for piece in pieces {
+            self.pass.scissor(piece);
+            draw(self);
+        }
+        self.pass.scissor(vantage.area);
     }
 
     fn surface(&mut self, surface: &Surface, vantage: &Vantage) {

@@ -53,6 +53,10 @@ impl<'a> Surface<'a> {
         &self.model.materials[self.material_index()]
     }
 
+    pub fn triangles(&self) -> usize {
+        self.mesh.primitives[self.address[2]].0.len() / 3
+    }
+
     pub fn bind(&self, pass: &mut Pass) {
         let mut resources = [Resource::Buffer(self.model.uniform(self.material_index())); 1 + 2 * Slot::COUNT];
         for (pair, (image, sampler)) in resources[1..].as_chunks_mut().0.iter_mut().zip(&self.material().textures) {

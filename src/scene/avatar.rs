@@ -12,9 +12,9 @@ use crate::humanoid::{Description, Humanoid, Rig};
 use crate::import::Model;
 use crate::physics::Girth;
 
-static BUILT_IN: LazyLock<Arc<Model>> = LazyLock::new(|| {
-    Arc::new(Model::parse(include_bytes!("../../assets/android.glb"), None).expect("the embedded avatar is valid"))
-});
+pub const BUILT_IN_AVATAR: &[u8] = include_bytes!("../../assets/android.glb");
+static BUILT_IN: LazyLock<Arc<Model>> =
+    LazyLock::new(|| Arc::new(Model::parse(BUILT_IN_AVATAR, None).expect("the embedded avatar is valid")));
 
 /// A model, and all that is worked out from it before any size is chosen.
 #[derive(Debug)]

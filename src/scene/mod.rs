@@ -20,7 +20,7 @@ use anyhow::{Context, Result};
 use glam::Vec3;
 use strum::VariantArray;
 
-pub use avatar::Avatar;
+pub use avatar::{Avatar, BUILT_IN_AVATAR};
 pub use cast::{Act, Role};
 pub use object::Object;
 pub use reloader::{Reloader, Revision, WorldChange};

@@ -98,19 +98,14 @@ impl Menu {
         let follow = if self.open { 0.0 } else { approach(0.3, dt) };
         self.anchor = Some(self.anchor.filter(|_| !frame.recentre).map_or(level, |old| old.lerp(level, follow)));
 
-        let mut input = RawInput {
-            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, SIZE * vec2(1.0, 2.0))),
-            ..Default::default()
-        };
-        input.time = Some(frame.time);
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(PIXELS_A_POINT);
+        let mut input = RawInput::default();
         if self.open {
             let triggers = frame.hands.each_ref().map(|hand| hand.trigger);
             input.events = self.pointer.events(aims, triggers, self.tracking_from_points());
             self.beam.1 = self.pointer.ray.map(|ray| self.beam_along(ray, head.position));
         }
         let Self { open, page, browser, pointer, sheet, .. } = self;
-        sheet.run(input, |ui| {
+        sheet.run(input, (SIZE * vec2(1.0, 2.0), PIXELS_A_POINT), frame.time, |ui| {
             let area =
                 |name: &'static str, y: f32| Area::new(egui::Id::unique(name)).fixed_pos(pos2(0.0, y)).fade_in(false);
             if *open {

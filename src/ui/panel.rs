@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Align2, Area, CollapsingHeader, Frame, ScrollArea, Ui, ViewportId, vec2};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, UVec2, Vec3};
 use winit::event::{KeyEvent, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
@@ -26,6 +26,7 @@ pub struct Panel {
     input: egui_winit::State,
     sheet: Sheet,
     browser: Browser,
+    started: Instant,
     stirred: Option<Instant>,
 }
 
@@ -34,7 +35,7 @@ impl Panel {
         let scale = window.scale_factor() as f32;
         let sheet = Sheet::new(scale);
         let input = egui_winit::State::new(sheet.context.clone(), ViewportId::ROOT, &window, Some(scale), None, None);
-        Self { open: false, window, input, sheet, browser: Browser::default(), stirred: None }
+        Self { open: false, window, input, sheet, browser: Browser::default(), started: Instant::now(), stirred: None }
     }
 
     /// Whether the event is the panel's alone. Letting go of something never is.
@@ -71,19 +72,28 @@ impl Panel {
     }
 
     /// With nothing to show it does no work. Nothing appears in the spectator's picture unless the panel is opened.
-    pub fn run(&mut self, status: &Status, meter: &Meter, view: &mut WindowView, commands: &mut Vec<Command>) {
+    pub fn run(
+        &mut self,
+        status: &Status,
+        meter: &Meter,
+        size: UVec2,
+        view: &mut WindowView,
+        commands: &mut Vec<Command>,
+    ) {
         let hint = self.stirred.is_some_and(|at| at.elapsed() < HINT_TIME);
         if !self.open && (*view == WindowView::Spectator || !hint && !messages::any(status)) {
             self.input.egui_input_mut().events.clear();
             return self.sheet.clear();
         }
-        let Self { open, browser, sheet, input, window, .. } = self;
-        let mut taken = input.take_egui_input(window);
+        let Self { open, browser, sheet, input, window, started, .. } = self;
+        let mut taken = input.egui_input_mut().take();
         // A slider misses a click that begins and ends within one slow frame, so each frame takes one button's event.
         if let Some(button) = taken.events.iter().position(|event| matches!(event, egui::Event::PointerButton { .. })) {
             input.egui_input_mut().events = taken.events.split_off(button + 1);
         }
-        let output = sheet.run(taken, |ui| {
+        // Asking the window for its size would wait on the display, and panic if the window has been destroyed.
+        let scale = window.scale_factor() as f32;
+        sheet.run(taken, (vec2(size.x as f32, size.y as f32) / scale, scale), started.elapsed().as_secs_f64(), |ui| {
             let (context, screen) = (ui.ctx().clone(), ui.ctx().content_rect());
             let area = |name: &'static str, corner, offset| {
                 Area::new(egui::Id::unique(name)).anchor(corner, offset).fade_in(false)
@@ -119,7 +129,6 @@ impl Panel {
                 messages::show(ui, status);
             });
         });
-        input.handle_platform_output(window, output);
     }
 
     pub fn drawing(&self) -> (&Drawing, Mat4) {

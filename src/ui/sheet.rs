@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::epaint::ImageDelta;
-use egui::{Color32, Context, ImageData, PlatformOutput, RawInput, Theme, Ui};
+use egui::{Color32, Context, ImageData, Pos2, RawInput, Rect, Theme, Ui, Vec2};
 
 use crate::render::Drawing;
 
@@ -29,14 +29,17 @@ impl Sheet {
             options.input_options.max_click_duration = f64::INFINITY;
         });
         // Fonts are read on first use, which would otherwise be in the middle of a frame.
-        let mut input = RawInput::default();
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(pixels_per_point);
-        sheet.run(input, |ui| drop(ui.label((' '..='~').collect::<String>())));
+        sheet.run(RawInput::default(), (Vec2::splat(2000.0), pixels_per_point), 0.0, |ui| {
+            drop(ui.label((' '..='~').collect::<String>()))
+        });
         sheet.clear();
         sheet
     }
 
-    pub fn run(&mut self, input: RawInput, lay_out: impl FnMut(&mut Ui)) -> PlatformOutput {
+    /// `shape` is the size in points, and the pixels to a point.
+    pub fn run(&mut self, mut input: RawInput, shape: (Vec2, f32), seconds: f64, lay_out: impl FnMut(&mut Ui)) {
+        (input.screen_rect, input.time) = (Some(Rect::from_min_size(Pos2::ZERO, shape.0)), Some(seconds));
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(shape.1);
         let mut output = self.context.run_ui(input, lay_out);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.into_iter().for_each(|delta| self.patch(id, delta));
@@ -44,7 +47,6 @@ impl Sheet {
         // Only the fonts have textures, and they are never freed.
         output.textures_delta.clear();
         self.drawing.primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
-        output.platform_output
     }
 
     pub fn clear(&mut self) {

@@ -62,7 +62,9 @@ fn everything_is_done_by_pointing_and_remembered() {
     script.click(&[TABS[0], SEATED, record]).open().click(&[calibrate]).wait(3.0).open().click(&[record, quit]);
     bench.write("take.csv", script.take());
 
-    let said = run_validated(program.env("HOME", bench.path("")).args(["--vr", "--seconds", "100"]), 0);
+    std::fs::create_dir(bench.path("config")).unwrap();
+    bench.write("config/user-dirs.dirs", format!("XDG_DOCUMENTS_DIR=\"{}\"\n", bench.path("papers").display()));
+    let said = run_validated(program.args(["--vr", "--seconds", "100"]), 0);
     let settings = bench.read("config/inhabit/settings.toml");
     for line in [
         "me.glb\"",
@@ -73,7 +75,7 @@ fn everything_is_done_by_pointing_and_remembered() {
     ] {
         assert!(settings.contains(line), "{line} is not in {settings}\n{said}");
     }
-    let rows = bench.rows("inhabit takes/take-001.csv");
+    let rows = bench.rows("papers/inhabit takes/take-001.csv");
     assert_eq!(rows.iter().filter(|row| row.number("calibrate") == 1.0).count(), 1, "{said}");
     assert!(rows.last().unwrap().number("time") < script.1, "{said}");
 }

@@ -73,7 +73,7 @@ fn a_saved_scene_reloads_a_broken_one_is_shown_and_save_keeps_the_comments() {
     let floor_is = |channel: usize| {
         move |picture: &RgbImage| {
             let pixel = picture.get_pixel(SIZE.0 - 5, SIZE.1 - 5).0;
-            pixel[channel] > 120 && pixel[2 - channel] < 60
+            pixel[channel].saturating_sub(pixel[2 - channel]) > 120
         }
     };
     desk.bench.write("scene.toml", text("[1, 0, 0]"));
@@ -89,7 +89,11 @@ fn a_saved_scene_reloads_a_broken_one_is_shown_and_save_keeps_the_comments() {
     desk.see("a blue floor", |picture| floor_is(2)(picture) && !shows_error(picture));
 
     desk.open_panel();
+    let disabled = desk.look();
     desk.click(YAW_PLUS);
+    desk.see("Save to wake", |picture| {
+        picture.get_pixel(SAVE[0] - 30, SAVE[1]) != disabled.get_pixel(SAVE[0] - 30, SAVE[1])
+    });
     desk.click(SAVE);
     wait_for("the save", || desk.said().find("Saved"));
     assert_eq!(desk.bench.read("scene.toml"), text("[0, 0, 1]").replace("= 4 #", "= 5.0 #"));
