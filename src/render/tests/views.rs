@@ -128,3 +128,23 @@ fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
     let picture = RgbaImage::from_raw(SIZE.x, SIZE.y, frames.download(&easel.picture).unwrap()).unwrap();
     assert_eq!([0.1, 0.5, 0.9].map(|at| color_at(&picture, SIZE.as_vec2() * at).x), [0, 255, 255]);
 }
+
+#[test]
+fn leaving_out_what_the_glass_hides_changes_no_pixel() {
+    let Some(mut offscreen) = offscreen() else { return };
+    // A floor and a slope run through the glass, and a wall stands behind it. Empty triangles make them too rich to cut.
+    let [cut, whole] = [0, 3000].map(|padding| {
+        let places = [(Vec3::Y * -0.3, -FRAC_PI_2, RED), (Vec3::X * 0.9, -0.8, GREEN), (Vec3::NEG_Z, 0.0, BLUE)];
+        let mut content = showing(places.map(|(position, pitch, color)| {
+            let mut shape = square(Vec3::ZERO, 1.5);
+            shape.indices.resize(6 + padding, 0);
+            let mut instance = instance(vec![(shape, two_sided(color))], 0);
+            instance.nodes[0] = Rigid::new(position, Quat::from_rotation_x(pitch)).affine();
+            instance
+        }));
+        content.mirrors.push(Mirror { place: Rigid::upright(Vec3::ZERO, 0.2), size: Vec2::ONE });
+        from_front(&mut offscreen, &content)
+    });
+    assert!([RED, GREEN, BLUE].into_iter().all(|color| find(&cut, 0, color).is_some()));
+    assert!(cut == whole && cut.pixels().all(|pixel| pixel.0[..3] != [0; 3]));
+}
