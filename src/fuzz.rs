@@ -4,16 +4,19 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use glam::Vec3;
 use toml::Spanned;
 
 use crate::animation::ClipText;
 use crate::document::Document;
 use crate::humanoid::{Bone, Description};
 use crate::import::Model;
+use crate::math::Rigid;
 use crate::physics::mesh_solid;
-use crate::scene::{Avatar, Scene};
+use crate::scene::{Avatar, Scene, Setup};
 use crate::simulation::Simulation;
-use crate::tracking::{TakeReader, TrackingFrame};
+use crate::tracking::{Notes, TakeReader, TrackingFrame};
+use crate::vmc::Heard;
 
 /// Enough for state to carry from one frame into the next.
 const STEPS: usize = 6;
@@ -58,15 +61,38 @@ fn crouching() -> impl Iterator<Item = TrackingFrame> {
     [(0.0, 1.7), (0.04, 1.6)].into_iter().map(|(time, eyes)| TrackingFrame { time, ..TrackingFrame::standing(eyes) })
 }
 
-/// Reads a take, and solves its first rows.
+/// Reads a take, and solves its first rows with the settings that it notes. No file that it names is opened.
 pub fn take(bytes: &[u8]) {
     let Ok(take) = TakeReader::new(Cursor::new(bytes.to_vec()), "take".into()) else { return };
-    let calibration = take.calibration();
+    let mut notes = Notes { avatar: None, scene: None, ..take.notes().clone() };
+    notes.changes.retain(|key, _| !key.contains("path"));
     let frames: Vec<_> = take.map_while(Result::ok).collect();
-    if !frames.is_empty() {
-        let mut simulation = Simulation::new(&EMPTY);
-        calibration.into_iter().for_each(|calibration| simulation.set_calibration(calibration));
-        play(simulation, frames.into_iter());
+    if frames.is_empty() {
+        return;
+    }
+    let noted = || Setup::default().completed_by(&notes, Path::new("take")).load();
+    let Ok(scene) = (if notes.changes.is_empty() && notes.start.is_none() { Ok(EMPTY.clone()) } else { noted() })
+    else {
+        return;
+    };
+    let mut simulation = Simulation::new(&scene);
+    notes.calibration.into_iter().for_each(|calibration| simulation.set_calibration(calibration));
+    play(simulation, frames.into_iter());
+}
+
+/// Hears a packet before and after calibration, and solves what it says.
+pub fn osc(packet: &[u8]) {
+    let mut heard = Heard::default();
+    let joints = std::array::from_fn(|joint| Rigid::upright(Vec3::Y * 0.2 * joint as f32, 0.0));
+    let hear = |mut frame: TrackingFrame| {
+        heard.hear(packet, frame.time);
+        heard.apply(&mut frame);
+        heard.strap_on(&joints);
+        frame
+    };
+    let frames: Vec<_> = crouching().map(hear).collect();
+    if !crouching().eq(frames.iter().cloned()) {
+        play(Simulation::new(&EMPTY), frames.into_iter());
     }
 }
 

@@ -174,14 +174,31 @@ def takes() -> dict[str, bytes]:
     trackers = {"head": 1.6, "hips": 1, "chest": 1.3, "left_foot": 0.1, "left_knee": 0.5, "right_elbow": 1, "mouse": 2}
     return {
         "hands": hands.encode(),
+        "noted": ("# set: avatar.proportions.legs = 1.5\n# start: 0 1 0 0 0 0 1\n" + hands).encode(),
         "trackers": take(trackers, {"gaze_x": "0", "gaze_y": "0", "gaze_z": "-1", "right_stick_click": "1"}).encode(),
         "fingers": take({"head": 1.6} | {f"left_joint{i}": 1 + i / 64 for i in range(26)}, {}).encode(),
         "spreadsheet": hands.replace(",", ";").replace(".", ",").encode("utf-16"),
     }
 
 
+def packets() -> dict[str, bytes]:
+    def message(address: str, name: str, *numbers: float) -> bytes:
+        texts = (f"/VMC/Ext/{address}", ",s" + "f" * len(numbers), name)
+        padded = (text.encode() + bytes(4 - len(text) % 4) for text in texts)
+        return b"".join(padded) + struct.pack(f">{len(numbers)}f", *numbers)
+
+    def bundle(*parts: bytes) -> bytes:
+        return b"#bundle\0" + bytes(8) + b"".join(struct.pack(">I", len(part)) + part for part in parts)
+
+    heights = {"waist": 1.0, "left_foot": 0.1, "right_foot": 0.1, "chest": 1.3, "LHR-1": 0.4}
+    trackers = [message("Tra/Pos", name, 0, height, 0, 0, 0, 0, 1) for name, height in heights.items()]
+    face = bundle(*(message("Blend/Val", name, 0.5) for name in ("A", "Joy", "LookUp")), message("Blend/Apply", ""))
+    return {"tracker": trackers[0], "face": face, "both": bundle(*trackers, face)}
+
+
 def main() -> None:
-    seeds = {"model": models(), "clip": models() | {"clip.bvh": bvh(), "clip.fbx": fbx()}, "take": takes()}
+    clips = models() | {"clip.bvh": bvh(), "clip.fbx": fbx()}
+    seeds = {"model": models(), "clip": clips, "take": takes(), "osc": packets()}
     for target, files in seeds.items():
         (CORPUS / target).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():

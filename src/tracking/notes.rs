@@ -12,6 +12,7 @@ use glam::{Quat, Vec3};
 use toml::Value;
 
 use super::Calibration;
+use crate::limits;
 use crate::math::Rigid;
 
 /// The take format that this release writes.
@@ -61,7 +62,10 @@ impl Notes {
             "avatar" => self.avatar = path(),
             "scene" => self.scene = path(),
             // Another program's comment may start with either word, and is no mistake.
-            "set" => self.changes.extend(value.split_once(" = ").map(|(key, words)| (key.to_owned(), setting(words)))),
+            "set" => {
+                limits::NAME.check(value.len())?;
+                self.changes.extend(value.split_once(" = ").map(|(key, words)| (key.to_owned(), setting(words))));
+            }
             "start" => self.start = place(value),
             _ => {}
         }

@@ -104,8 +104,8 @@ impl TakeReader {
         }
         for name in unknown.iter().take(COLUMNS_WARNED_OF) {
             limits::NAME.check(name.len())?;
-            let hint = setting::unknown("column", name, ours.iter().map(String::as_str));
-            tracing::warn!("{}: {hint} It is ignored.", self.name);
+            let hint = || setting::unknown("column", name, ours.iter().map(String::as_str));
+            tracing::warn!("{}: {} It is ignored.", self.name, hint());
         }
         if unknown.len() > COLUMNS_WARNED_OF {
             tracing::warn!("{}: {} more columns are ignored", self.name, unknown.len() - COLUMNS_WARNED_OF);

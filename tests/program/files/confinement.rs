@@ -1,4 +1,5 @@
 //! A model reads only what is in or below its own folder.
+#![cfg(unix)]
 
 use serde_json::json;
 
@@ -22,7 +23,6 @@ fn escapes(folder: &Folder, name: &str) -> Vec<String> {
         absolute.replace('/', "\\"),
         absolute,
     ];
-    #[cfg(unix)]
     for (link, target, uri) in
         [(name, format!("../outside/{name}"), name.into()), ("door", "../outside".into(), format!("door/{name}"))]
     {
@@ -46,11 +46,8 @@ fn a_buffer_outside_refuses_the_model() {
     for uri in escapes(&folder, "body.bin") {
         assert!(refuses(&mut inspect(&uri)).contains("outside its own folder"), "{uri}");
     }
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("below/body.bin", folder.path("model/alias.bin")).unwrap();
-        succeeds(&mut inspect("alias.bin"));
-    }
+    std::os::unix::fs::symlink("below/body.bin", folder.path("model/alias.bin")).unwrap();
+    succeeds(&mut inspect("alias.bin"));
 }
 
 #[test]

@@ -228,6 +228,8 @@ fn takes() {
     }
     folder.write("take.csv", TAKE_HEADER.replace('\n', &",a".repeat(20_000)));
     is_over(&folder, &["solve", "take.csv", "--out", "body.csv"], "4096 columns");
+    folder.write("take.csv", format!("# set: body{} = 1\n{TAKE_HEADER}", ".a".repeat(30_000)));
+    is_over(&folder, &["solve", "take.csv", "--out", "body.csv"], "1024 bytes in a name");
     hollow(&folder, "take.csv", "time", 8000 * MB);
     assert!(refuses(&mut capped(&folder, &["solve", "take.csv", "--out", "body.csv"])).contains("no header row"));
 }

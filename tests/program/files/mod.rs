@@ -1,4 +1,5 @@
 //! Files as people really have them, and as nobody should.
+#![cfg_attr(not(unix), allow(dead_code))]
 
 mod confinement;
 mod finds;
