@@ -22,7 +22,7 @@ pub fn run(plan: Plan, window: Window) -> Result<()> {
     let gpu = Gpu::new(&Native, Some(&window.handle))?;
     let mut output = Output::new(&gpu)?;
     let mut monitor = Monitor::new(&gpu, &output.renderer, window, Pacing::Window, plan.reloader.scene().view)?;
-    let mut world = World::new(plan, &gpu, || None)?;
+    let mut world = World::new(plan, &gpu, &mut output.renderer, || None)?;
     let mut puppet = Puppet::new(world.simulation.eye_height());
     let wearers_keys = if world.is_live() { world.scene.input.describe() + PUPPET_KEYS } else { String::new() };
     say(format_args!("Desktop mode, on {}. Keys:\n{wearers_keys}{}", gpu.adapter.name(), WINDOW_KEYS.trim_end()));

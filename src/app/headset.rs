@@ -40,7 +40,7 @@ struct Loop {
 
 pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> {
     let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
-    let output = Output::new(&gpu)?;
+    let mut output = Output::new(&gpu)?;
     let view = plan.reloader.scene().view;
     let full_scale = view.render_scale.unwrap_or(1.0);
     let size = runtime.eye_size(full_scale)?;
@@ -52,7 +52,7 @@ pub fn run(runtime: &Runtime, plan: Plan, window: Option<Window>) -> Result<()> 
         monitor.inspect_err(|error| tracing::warn!("going on without a window: {error:#}")).ok()
     });
     let overlay = Overlay::new(&gpu, headset.shape().format, headset.shape().layers)?;
-    let world = World::new(plan, &gpu, Calibration::recall)?;
+    let world = World::new(plan, &gpu, &mut output.renderer, Calibration::recall)?;
     if world.status().remembers && world.simulation.calibration().is_none() {
         tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
     }

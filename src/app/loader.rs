@@ -89,22 +89,26 @@ fn serve(gpu: &Arc<Gpu>, mut reloader: Reloader, asked: &Receiver<Setup>, answer
 }
 
 fn prepare(gpu: &Arc<Gpu>, before: &Scene, Revision { scene, world }: Revision) -> Result<Change> {
-    let (mut shown, mut staged): (Vec<_>, _) = (models(before).collect(), Vec::new());
-    for model in models(&scene) {
-        if !shown.iter().any(|known| Arc::ptr_eq(known, model)) {
-            staged.push(StagedModel::new(gpu, model)?);
-            shown.push(model);
-        }
-    }
     let rebuilt = world != WorldChange::None;
     let surroundings = rebuilt.then(|| Surroundings::new(gpu, scene.light.environment.as_ref())).transpose()?;
-    Ok(Change { simulation: rebuilt.then(|| Simulation::new(&scene)), scene, world, models: staged, surroundings })
+    let models = stage(gpu, &scene, Some(before))?;
+    Ok(Change { simulation: rebuilt.then(|| Simulation::new(&scene)), scene, world, models, surroundings })
+}
+
+/// The models of `scene` that the renderer does not have from the one `before`.
+pub fn stage(gpu: &Arc<Gpu>, scene: &Scene, before: Option<&Scene>) -> Result<Vec<StagedModel>> {
+    let (mut known, mut staged): (Vec<_>, _) = (before.into_iter().flat_map(models).collect(), Vec::new());
+    for model in models(scene) {
+        if !known.iter().any(|known| Arc::ptr_eq(known, model)) {
+            staged.push(StagedModel::new(gpu, model)?);
+            known.push(model);
+        }
+    }
+    Ok(staged)
 }
 
 fn models(scene: &Scene) -> impl Iterator<Item = &Arc<Model>> {
+    let roles = scene.roles.iter().chain(scene.drops.iter().flat_map(|drops| &drops.roles));
     let objects = scene.objects.iter().map(|object| &object.model);
-    [&scene.floor, &scene.avatar.model]
-        .into_iter()
-        .chain(objects)
-        .chain(scene.roles.iter().map(|role| &role.avatar.model))
+    [&scene.floor, &scene.avatar.model].into_iter().chain(objects).chain(roles.map(|role| &role.avatar.model))
 }

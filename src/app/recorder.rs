@@ -13,6 +13,7 @@ pub struct Recorder {
     tape: Option<Tape>,
     /// Of the first frame and the latest.
     times: Option<(f64, f64)>,
+    warned: bool,
 }
 
 impl Recorder {
@@ -20,7 +21,7 @@ impl Recorder {
     pub fn start(path: &Path, sound: Option<&Path>, notes: &Notes) -> Result<Self> {
         let take = TakeWriter::create(path, notes)?;
         match sound.map(Tape::create).transpose() {
-            Ok(tape) => Ok(Self { path: path.to_owned(), take, tape, times: None }),
+            Ok(tape) => Ok(Self { path: path.to_owned(), take, tape, times: None, warned: false }),
             Err(error) => {
                 drop(take);
                 let _ = std::fs::remove_file(path);
@@ -41,6 +42,12 @@ impl Recorder {
         self.times = Some((self.times.map_or(frame.time, |(first, _)| first), frame.time));
         self.take.write(frame)?;
         self.tape.iter_mut().try_for_each(|tape| tape.follow(frame.time))
+    }
+
+    pub fn warn_of_change(&mut self) {
+        if !std::mem::replace(&mut self.warned, true) {
+            tracing::warn!("the take notes things as they were when it began, and not this change");
+        }
     }
 
     pub fn seconds(&self) -> f64 {

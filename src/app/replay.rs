@@ -30,6 +30,8 @@ pub struct Replay {
     /// Where to go once the thread is free.
     wanted: Option<f64>,
     seeking: Option<JoinHandle<Result<(Playback, Simulation)>>>,
+    /// That thread has a scene that has since changed.
+    stale: bool,
     measuring: Option<JoinHandle<Result<f64>>>,
     length: Option<f64>,
     ended: Arc<AtomicBool>,
@@ -44,6 +46,7 @@ impl Replay {
             live_time: None,
             wanted: None,
             seeking: None,
+            stale: false,
             measuring: None,
             length: None,
             ended: Arc::default(),
@@ -75,10 +78,10 @@ impl Replay {
         Timeline { position, length: self.length, paused: self.paused, seeking: self.is_seeking() }
     }
 
-    /// Playing from the end starts again.
-    pub fn pause(&mut self, paused: bool) {
+    /// Playing from the end starts again if it may `rewind`.
+    pub fn pause(&mut self, paused: bool, rewind: bool) {
         self.paused = paused;
-        if !paused && !self.is_seeking() && self.playback.due().is_none() {
+        if rewind && !paused && !self.is_seeking() && self.playback.due().is_none() {
             self.seek(0.0);
         }
     }
@@ -105,21 +108,31 @@ impl Replay {
     pub fn refresh(&mut self) {
         if self.paused || self.is_seeking() {
             self.wanted.get_or_insert(self.position);
+            self.stale = self.seeking.is_some();
         }
     }
 
-    /// The simulation at the time that was sought, once it has got there.
-    pub fn arrive(&mut self, scene: &Scene) -> Result<Option<Simulation>> {
-        let arrived = self.seeking.take_if(|thread| thread.is_finished()).map(joined).transpose()?;
+    /// The simulation at the time that was sought, once it has got there. If it cannot, the replay stays where it was.
+    pub fn arrive(&mut self, scene: &Scene) -> Option<Simulation> {
+        let done = self.seeking.take_if(|thread| thread.is_finished()).filter(|_| !std::mem::take(&mut self.stale));
+        let simulation = match done.map(joined) {
+            Some(Ok((playback, simulation))) => {
+                self.playback = playback;
+                Some(simulation)
+            }
+            Some(Err(error)) => {
+                tracing::error!("{error:#}");
+                self.position = self.playback.played();
+                None
+            }
+            None => None,
+        };
         if let Some(target) = self.wanted.take_if(|_| self.seeking.is_none()) {
             let (source, scene, ended) = (self.playback.source(), scene.clone(), self.ended.clone());
             self.seeking = Some(std::thread::spawn(move || simulate(source.play()?, &scene, target, &ended)));
             self.position = target;
         }
-        Ok(arrived.map(|(playback, simulation)| {
-            self.playback = playback;
-            simulation
-        }))
+        simulation
     }
 
     /// Hands over the rows that have come due by the live clock.
@@ -169,7 +182,7 @@ mod tests {
         let (mut replay, mut simulation) = (Replay::new(Playback::demo().unwrap()), Simulation::new(&scene));
         let mut live = 0.0;
         let mut frame = |replay: &mut Replay| loop {
-            replay.arrive(&scene).unwrap().into_iter().for_each(|arrived| simulation = arrived);
+            replay.arrive(&scene).into_iter().for_each(|arrived| simulation = arrived);
             let step = |row: &TrackingFrame| {
                 simulation.step(row);
                 Ok(())
@@ -181,7 +194,7 @@ mod tests {
             }
         };
         let played: Vec<_> = (0..8).map(|_| frame(&mut replay)).collect();
-        replay.pause(true);
+        replay.pause(true, true);
         assert_eq!(frame(&mut replay), played[7]);
         replay.seek(1.5);
         assert_eq!(frame(&mut replay), played[3]);

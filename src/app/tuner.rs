@@ -48,13 +48,18 @@ impl Tuner {
         !self.remembers() && (self.picked || !self.wanted.changes.is_empty())
     }
 
+    pub fn is_loaded(&self) -> bool {
+        self.wanted == self.running && self.fault.is_none()
+    }
+
     pub fn open(&mut self, path: PathBuf) {
-        if files::ending(&path) == "toml" {
-            self.wanted = Setup::new(Some(path), None);
-            self.request();
-        } else {
-            self.wear(Some(path));
+        if files::ending(&path) != "toml" {
+            return self.wear(Some(path));
         }
+        if !self.wanted.scene.as_deref().is_some_and(|open| files::same(open, &path)) {
+            self.wanted = Setup::new(Some(path), None);
+        }
+        self.request();
     }
 
     pub fn wear(&mut self, avatar: Option<PathBuf>) {
@@ -78,6 +83,17 @@ impl Tuner {
         Ok(())
     }
 
+    /// So that what is about to be lost can at least be typed again.
+    fn list_unsaved(&self, setup: &Setup) {
+        let avatar =
+            setup.avatar.iter().filter(|_| self.picked).map(|path| format!("\navatar.path = '{}'", path.display()));
+        let lines: String =
+            avatar.chain(setup.changes.iter().map(|(key, value)| format!("\n{key} = {value}"))).collect();
+        if !lines.is_empty() && (self.memory.is_none() || setup.scene.is_some()) {
+            tracing::warn!("these changes were not saved:{lines}");
+        }
+    }
+
     fn request(&mut self) {
         self.requests += 1;
         self.loader.request(self.wanted.clone());
@@ -95,6 +111,9 @@ impl Tuner {
             Ok(change) => {
                 if self.fault.take().is_some() {
                     tracing::info!("The mistake is mended.");
+                }
+                if setup.scene != self.running.scene {
+                    self.list_unsaved(&self.running);
                 }
                 self.picked = setup.avatar.is_some() && (self.picked || setup.avatar != self.running.avatar);
                 self.memory.iter_mut().for_each(|memory| memory.note(&setup));
@@ -120,11 +139,6 @@ impl Drop for Tuner {
         let mut last = self.running.clone();
         last.changes.clone_from(&self.wanted.changes);
         self.memory.iter_mut().filter(|_| self.wanted.scene.is_none()).for_each(|memory| memory.note(&last));
-        if self.is_unsaved() {
-            let changes: Vec<_> = last.changes.iter().map(|(key, value)| format!("\n{key} = {value}")).collect();
-            let avatar =
-                last.avatar.filter(|_| self.picked).map(|path| format!("\navatar.path = '{}'", path.display()));
-            tracing::warn!("these changes were not saved:{}{}", avatar.unwrap_or_default(), changes.concat());
-        }
+        self.list_unsaved(&last);
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::interrupt::stop_on_interrupt;
-use super::loader::Change;
+use super::loader::{self, Change};
 use super::recorder::Recorder;
 use super::replay::Replay;
 use super::tuner::Tuner;
@@ -26,12 +26,17 @@ use crate::voice::{Voice, VoiceSource};
 /// Time to lower the pointing hand and look ahead.
 const CALIBRATION_DELAY: Duration = Duration::from_secs(3);
 
+/// A hidden window draws no frames, and so uploads nothing.
+const LONGEST_UPLOAD: Duration = Duration::from_secs(2);
+
 pub struct World {
     pub scene: Scene,
     pub simulation: Simulation,
     /// How long the last frame's simulation took.
     pub step_time: Duration,
     tuner: Tuner,
+    /// Loaded, and since when it has waited for its models to reach the GPU.
+    arriving: Option<(Change, Instant)>,
     replay: Option<Replay>,
     voice: Voice,
     /// The command line's, in place of the scene's.
@@ -49,8 +54,14 @@ pub struct World {
 
 impl World {
     /// `remembered` is what is known of the live wearer. A take brings its own.
-    pub fn new(plan: Plan, gpu: &Arc<Gpu>, remembered: impl FnOnce() -> Option<Calibration>) -> Result<Self> {
+    pub fn new(
+        plan: Plan,
+        gpu: &Arc<Gpu>,
+        renderer: &mut Renderer,
+        remembered: impl FnOnce() -> Option<Calibration>,
+    ) -> Result<Self> {
         let scene = plan.scene();
+        renderer.expect(loader::stage(gpu, &scene, None)?);
         let Plan { reloader, memory, playback, voice, record, record_sound, seconds } = plan;
         let calibration = playback.as_ref().map_or_else(remembered, Playback::calibration);
         let mut simulation = Simulation::new(&scene);
@@ -64,6 +75,7 @@ impl World {
         Ok(Self {
             step_time: Duration::ZERO,
             tuner: Tuner::new(gpu, reloader, memory)?,
+            arriving: None,
             replay: playback.map(Replay::new),
             voice: Voice::live(&scene.voice),
             voice_source: voice,
@@ -100,6 +112,7 @@ impl World {
             fault: self.tuner.fault.as_deref(),
             remembers: self.tuner.remembers(),
             unsaved: self.tuner.is_unsaved(),
+            loaded: self.tuner.is_loaded(),
             recorded_seconds: self.recorder.as_ref().map(Recorder::seconds),
             countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
             timeline: self.replay.as_ref().map(Replay::timeline),
@@ -123,7 +136,7 @@ impl World {
         match self.replay.take() {
             None => self.step(&live)?,
             Some(mut replay) => {
-                replay.arrive(&self.scene)?.into_iter().for_each(|arrived| self.replace_simulation(arrived));
+                replay.arrive(&self.scene).into_iter().for_each(|arrived| self.replace_simulation(arrived));
                 replay.advance(live.time, |row| self.step(row))?;
                 self.replay = Some(replay);
             }
@@ -166,12 +179,15 @@ impl World {
             Command::ToggleColliders => overlays.colliders ^= true,
             Command::Open(path) => self.tuner.open(path),
             Command::Undress => self.tuner.wear(None),
-            Command::Set(key, value) => self.tuner.set(key, value),
+            Command::Set(key, value) => {
+                self.voice_source.take_if(|_| key == "voice.microphone");
+                self.tuner.set(key, value);
+            }
             Command::Save => report(self.tuner.save()),
             Command::Calibrate => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
             Command::Record(true) => report(self.start_recording()),
             Command::Record(false) => self.stop_recording(),
-            Command::Pause(paused) => replay.for_each(|replay| replay.pause(paused)),
+            Command::Pause(paused) => replay.for_each(|replay| replay.pause(paused, self.recorder.is_none())),
             Command::StepForward => replay.for_each(Replay::step_forward),
             Command::StepBack => replay.for_each(Replay::step_back),
             Command::Seek(seconds) => replay.for_each(|replay| replay.seek(seconds)),
@@ -210,8 +226,25 @@ impl World {
 
     /// Takes up a saved file or a changed setting once it has loaded.
     pub fn change(&mut self, renderer: &mut Renderer) {
-        let Some(Change { mut scene, world, simulation, models, surroundings }) = self.tuner.poll() else { return };
-        renderer.expect(models, surroundings);
+        if self.arriving.is_none()
+            && let Some(mut change) = self.tuner.poll()
+        {
+            renderer.expect(std::mem::take(&mut change.models));
+            self.arriving = Some((change, Instant::now()));
+        }
+        if let Some((mut change, _)) =
+            self.arriving.take_if(|(_, since)| !renderer.is_uploading() || since.elapsed() > LONGEST_UPLOAD)
+        {
+            change.surroundings.take().into_iter().for_each(|surroundings| renderer.expect_surroundings(surroundings));
+            self.take_up(change);
+        }
+    }
+
+    fn take_up(&mut self, Change { mut scene, world, simulation, .. }: Change) {
+        self.recorder.iter_mut().for_each(Recorder::warn_of_change);
+        if scene.debug != self.scene.debug {
+            self.simulation.overlays = scene.debug;
+        }
         scene.voice.source = self.voice_source.clone().unwrap_or(scene.voice.source);
         if scene.voice != self.scene.voice {
             self.voice = Voice::live(&scene.voice);

@@ -48,17 +48,34 @@ impl Upload {
     }
 
     /// Whatever `commands` records after this may use the data.
-    pub fn record(self, commands: &mut Commands) {
-        for (staging, buffer) in &self.buffers {
+    pub fn record(mut self, commands: &mut Commands) {
+        self.record_part(commands, u64::MAX);
+    }
+
+    /// Records whole buffers and images until they add up to `bytes`, or none is left. Returns how many there were.
+    pub fn record_part(&mut self, commands: &mut Commands, bytes: u64) -> u64 {
+        let mut copied = 0;
+        while copied < bytes
+            && let Some((staging, buffer)) = self.buffers.pop()
+        {
             let (from, to) = (staging.all(), buffer.all());
             let whole = vk::BufferCopy::default().size(to.size);
             // SAFETY: the buffers are of one size, and outlive the frame.
             unsafe { commands.device().cmd_copy_buffer(commands.raw, from.buffer, to.buffer, &[whole]) };
+            copied += to.size;
         }
         commands.publish_buffers();
-        for (levels, image) in &self.images {
-            fill(commands, image, levels);
+        while copied < bytes
+            && let Some((levels, image)) = self.images.pop()
+        {
+            fill(commands, &image, &levels);
+            copied += levels.iter().map(|level| level.all().size).sum::<u64>();
         }
+        copied
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.buffers.is_empty() && self.images.is_empty()
     }
 }
 

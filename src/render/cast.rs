@@ -10,6 +10,9 @@ use crate::content::Instance;
 use crate::gpu::Commands;
 use crate::import::Model;
 
+/// A third of a millisecond, over PCIe 3.
+const BYTES_A_FRAME: u64 = 4 << 20;
+
 pub struct Member {
     pub model: Arc<GpuModel>,
     /// One for each of the model's parts.
@@ -21,12 +24,12 @@ pub struct Cast {
     /// One for each instance, in the same order.
     pub members: Vec<Member>,
     models: Vec<Arc<GpuModel>>,
-    /// Made ahead of the next frame, which takes those that it shows.
-    pub staged: Vec<StagedModel>,
+    /// Made ahead, and uploaded a little in each frame until one shows them.
+    staged: Vec<StagedModel>,
 }
 
 impl Cast {
-    /// Uploads the models that are new, poses every part, and lets go of the models that have left.
+    /// Uploads the models that are new, poses every part, and lets go of the models that no scene has any more.
     pub fn follow(&mut self, commands: &mut Commands, instances: &[Instance]) -> Result<()> {
         for (index, instance) in instances.iter().enumerate() {
             if !self.members.get(index).is_some_and(|member| member.model.is(&instance.model)) {
@@ -44,9 +47,24 @@ impl Cast {
             }
         }
         self.members.truncate(instances.len());
-        self.models.retain(|model| Arc::strong_count(model) > 1);
-        self.staged.clear();
+        self.models.retain(|model| Arc::strong_count(&model.source) > 1);
+        self.staged.retain(|staged| Arc::strong_count(&staged.model.source) > 1);
+        let mut budget = BYTES_A_FRAME;
+        for staged in self.staged.iter_mut().filter(|staged| !staged.upload.is_done()) {
+            budget = budget.saturating_sub(staged.upload.record_part(commands, budget));
+        }
         Ok(())
+    }
+
+    pub fn expect(&mut self, new: StagedModel) {
+        let mut known = self.models.iter().map(Arc::as_ref).chain(self.staged.iter().map(|staged| &staged.model));
+        if !known.any(|model| model.is(&new.model.source)) {
+            self.staged.push(new);
+        }
+    }
+
+    pub fn is_uploading(&self) -> bool {
+        self.staged.iter().any(|staged| !staged.upload.is_done())
     }
 
     fn resident(&mut self, commands: &mut Commands, source: &Arc<Model>) -> Result<Arc<GpuModel>> {

@@ -93,10 +93,18 @@ impl Renderer {
         Canvas::new(&self.gpu, &self.layout, shape)
     }
 
-    /// Saves the next frame from preparing these itself.
-    pub fn expect(&mut self, models: Vec<StagedModel>, surroundings: Option<Surroundings>) {
-        self.lighting.surroundings = surroundings.or(self.lighting.surroundings.take());
-        self.cast.staged.extend(models);
+    /// The frames to come upload these a little at a time, ahead of the one that shows them.
+    pub fn expect(&mut self, models: Vec<StagedModel>) {
+        models.into_iter().for_each(|model| self.cast.expect(model));
+    }
+
+    pub fn is_uploading(&self) -> bool {
+        self.cast.is_uploading()
+    }
+
+    /// Saves the next frame from preparing them itself.
+    pub fn expect_surroundings(&mut self, surroundings: Surroundings) {
+        self.lighting.surroundings = Some(surroundings);
     }
 
     pub fn draw<'a>(

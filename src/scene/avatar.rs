@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Weak};
 
 use anyhow::{Context, Result, ensure};
 
@@ -26,43 +26,39 @@ pub struct Avatar {
     pub features: Features,
 }
 
+/// It keeps nothing alive: a file is found again only while some scene still uses it.
 #[derive(Default)]
 pub struct Files {
-    models: HashMap<(PathBuf, Stamp), Arc<Model>>,
-    avatars: Vec<(Description, Arc<Avatar>)>,
+    models: HashMap<(PathBuf, Stamp), Weak<Model>>,
+    avatars: Vec<(Description, Weak<Avatar>)>,
     pub warnings: Vec<String>,
 }
 
 impl Files {
     pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
         let key = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), Stamp::of(path));
-        if let Some(model) = self.models.get(&key) {
-            return Ok(Arc::clone(model));
+        if let Some(model) = self.models.get(&key).and_then(Weak::upgrade) {
+            return Ok(model);
         }
         let model = Arc::new(Model::load(path)?);
         self.warnings.extend(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-        self.models.insert(key, Arc::clone(&model));
+        self.models.insert(key, Arc::downgrade(&model));
         Ok(model)
-    }
-
-    /// Lets go of what no scene uses any more.
-    pub fn prune(&mut self) {
-        self.avatars.retain(|(_, avatar)| Arc::strong_count(avatar) > 1);
-        self.models.retain(|_, model| Arc::strong_count(model) > 1);
     }
 
     /// Without a path, the built-in avatar.
     pub fn avatar(&mut self, path: Option<&Path>, description: &Description) -> Result<Arc<Avatar>> {
         let model = path.map_or_else(|| Ok(Arc::clone(&BUILT_IN)), |path| self.model(path))?;
-        let known =
-            self.avatars.iter().find(|(known, avatar)| known == description && Arc::ptr_eq(&avatar.model, &model));
-        if let Some((_, avatar)) = known {
-            return Ok(Arc::clone(avatar));
+        self.avatars.retain(|(_, avatar)| avatar.strong_count() > 0);
+        let mut alike =
+            self.avatars.iter().filter(|(known, _)| known == description).filter_map(|(_, avatar)| avatar.upgrade());
+        if let Some(avatar) = alike.find(|avatar| Arc::ptr_eq(&avatar.model, &model)) {
+            return Ok(avatar);
         }
         let name = path.map_or("the built-in avatar".into(), Path::to_string_lossy);
         let avatar =
             Arc::new(Avatar::new(model, description).with_context(|| format!("cannot use {name} as an avatar"))?);
-        self.avatars.push((description.clone(), Arc::clone(&avatar)));
+        self.avatars.push((description.clone(), Arc::downgrade(&avatar)));
         Ok(avatar)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
@@ -47,6 +47,8 @@ pub fn save(path: &Path, changes: &Changes) -> Result<()> {
     let text = apply(&files::decode_text(&bytes), changes)
         .with_context(|| format!("cannot save to {} until its mistake is mended", path.display()))?;
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((files::unmarked_encoding(&bytes), 0));
+    let sound = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).is_some();
+    ensure!(sound, "saving would damage the letters of {}; save it as UTF-8 in your editor first", path.display());
     let mut bytes = bytes[..mark].to_vec();
     if encoding == UTF_8 {
         bytes.extend(text.bytes());
@@ -59,7 +61,7 @@ pub fn save(path: &Path, changes: &Changes) -> Result<()> {
     }
     let target = path.canonicalize()?;
     let permissions = target.metadata()?.permissions();
-    anyhow::ensure!(!permissions.readonly(), "cannot save to {}, which is read-only", path.display());
+    ensure!(!permissions.readonly(), "cannot save to {}, which is read-only", path.display());
     files::write_whole(&target, |out| Ok(out.write_all(&bytes)?))?;
     Ok(std::fs::set_permissions(&target, permissions)?)
 }
@@ -101,5 +103,8 @@ mod tests {
         std::fs::write(&path, utf16("\u{feff}# é\r\n[tracking]\r\n")).unwrap();
         save(&path, &[("tracking.floor_offset".to_owned(), 0.5.into())].into()).unwrap();
         assert_eq!(std::fs::read(&path).unwrap(), utf16("\u{feff}# é\r\n[tracking]\r\nfloor_offset = 0.5\r\n"));
+
+        std::fs::write(&path, b"# Gr\xf6\xdfe\n").unwrap();
+        assert!(format!("{:#}", save(&path, &changes()).unwrap_err()).contains("UTF-8"));
     }
 }

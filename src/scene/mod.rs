@@ -26,7 +26,7 @@ pub use object::Object;
 pub use reloader::{Reloader, Revision, WorldChange};
 pub use schema::{SCHEMA_NAME, schema};
 pub use setup::Setup;
-pub use text::{Background, BodySettings, BodySource, Start, ViewSettings, WindowView};
+pub use text::{Background, BodySettings, BodySource, Overlays, Start, ViewSettings, WindowView};
 
 use crate::animation::{Graph, GraphText};
 use crate::body::FeetSettings;
@@ -79,6 +79,7 @@ pub struct Scene {
     pub(crate) voice: VoiceSettings,
     pub(crate) graph: Arc<Graph>,
     pub(crate) view: ViewSettings,
+    pub(crate) debug: Overlays,
     pub(crate) stream: StreamSettings,
     pub(crate) spawn: Rigid,
     pub(crate) light: Light,
@@ -171,6 +172,7 @@ impl Scene {
             body: text.body,
             feet: text.feet,
             view: text.view,
+            debug: text.debug,
             stream: text.stream,
             avatar_path,
             avatar,

@@ -8,6 +8,7 @@ use toml::{Table, Value};
 use super::avatar::Files;
 use super::watch::Watch;
 use super::{Scene, Setup};
+use crate::voice::VoiceSource;
 
 /// The tables that a running simulation cannot take up.
 const WORLD_TABLES: [&str; 8] = ["graph", "drops", "spawn", "light", "floor", "mirrors", "objects", "characters"];
@@ -64,14 +65,15 @@ impl Reloader {
         let Self { setup, files, watch, good } = self;
         let same_file = setup.scene == good.setup.scene;
         let others_saved = good.watch.changed().any(|path| Some(path) != setup.scene.as_deref());
-        files.prune();
+        let same_avatar = setup.avatar == good.setup.avatar;
         let earlier = watch.clone();
         let (mut scene, saved) = load(setup, same_file.then_some(&good.saved), files, watch).inspect_err(|_| {
             if !same_file {
                 (*setup, *watch) = (good.setup.clone(), earlier);
-            } else if setup.avatar != good.setup.avatar {
-                (setup.avatar, *watch) = (good.setup.avatar.clone(), earlier);
+            } else if !same_avatar {
+                *watch = earlier;
             }
+            setup.avatar.clone_from(&good.setup.avatar);
         })?;
         let differs = |table: &&str| saved.get(*table) != good.saved.get(*table);
         let world = if !same_file || differs(&"spawn") {
@@ -82,6 +84,9 @@ impl Reloader {
             // What the renderer and the simulation already hold stays in use.
             let Scene { graph, drops, light, floor, objects, roles, .. } = good.scene.clone();
             scene = Scene { graph, drops, light, floor, objects, roles, ..scene };
+            if let (VoiceSource::Recording(_), false) = (&scene.voice.source, differs(&"voice")) {
+                scene.voice.source = good.scene.voice.source.clone();
+            }
             WorldChange::None
         };
         *good = Good { setup: setup.clone(), scene: scene.clone(), saved, watch: watch.clone() };
@@ -96,7 +101,9 @@ fn load(setup: &mut Setup, earlier: Option<&Table>, files: &mut Files, watch: &m
         let saved: Table = document.parse()?;
         if let Some(earlier) = earlier {
             let edited = |key: &str| value_at(earlier, key) != value_at(&saved, key);
-            setup.changes.retain(|key, _| !edited(key));
+            [&mut setup.changes, &mut setup.noted]
+                .into_iter()
+                .for_each(|changes| changes.retain(|key, _| !edited(key)));
             setup.avatar.take_if(|_| edited("avatar.path"));
         }
         let scene = setup.build(&document, files);
@@ -179,6 +186,15 @@ mod tests {
         std::fs::write(&path, "locomotion.speed = 3").unwrap();
         let settings = notice(&mut reloader).unwrap().scene.locomotion;
         assert_eq!((settings.speed, settings.vignette), (3.0, 0.5));
+    }
+
+    #[test]
+    fn a_wrong_path_under_a_given_avatar_fails_once() {
+        let (folder, path, mut reloader) = open("");
+        reloader.setup.avatar = Some(folder.path().join("me.glb"));
+        reloader.reload().unwrap();
+        std::fs::write(&path, "avatar.path = 'gone.glb'").unwrap();
+        assert!(notice(&mut reloader).is_err() && !reloader.is_stale() && reloader.setup.avatar.is_some());
     }
 
     #[test]

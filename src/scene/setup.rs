@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::Scene;
 use super::avatar::Files;
 use super::edit::{self, Changes};
+use super::text::SceneText;
 use crate::document::Document;
 use crate::files;
 use crate::math::Rigid;
@@ -14,7 +15,7 @@ use crate::tracking::Notes;
 use crate::voice::VoiceSource;
 
 /// The tables that bear on the body, and so the only ones that a take may change.
-const NOTED_TABLES: [&str; 7] = ["avatar", "calibration", "tracking", "locomotion", "body", "feet", "gaze"];
+const NOTED_TABLES: [&str; 8] = ["ragdoll", "avatar", "calibration", "tracking", "locomotion", "body", "feet", "gaze"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
@@ -23,6 +24,8 @@ pub struct Setup {
     /// In place of the scene's own.
     pub avatar: Option<PathBuf>,
     pub changes: Changes,
+    /// A take's, which lie under those and are never saved.
+    pub(super) noted: Changes,
     /// In place of the scene's spawn point.
     start: Option<Rigid>,
     /// The scene was named by a take and not by the user, so it may open neither the network nor the microphone.
@@ -45,15 +48,24 @@ impl Setup {
             let found = find(path, take);
             match &found {
                 Some(found) => tracing::info!("Using the {kind} that {take_name} names: {}", found.display()),
-                None => tracing::warn!("{take_name} names the {kind} {}, which is gone; give another", path.display()),
+                None => tracing::warn!(
+                    "{take_name} names the {kind} {}, which was not found; name one yourself",
+                    path.display()
+                ),
             }
             found
         };
+        // A scene that is asked for by name keeps its own avatar.
+        let dressed = |scene: &Path| {
+            Document::read(scene).and_then(|it| it.parse::<SceneText>()).is_ok_and(|text| text.avatar.path.is_some())
+        };
+        let dressed = self.scene.as_deref().is_some_and(dressed);
         Self {
             unasked: self.scene.is_none(),
             scene: self.scene.or_else(|| noted("scene", &notes.scene)),
-            avatar: self.avatar.or_else(|| noted("avatar", &notes.avatar)),
-            changes: bodily(&notes.changes),
+            avatar: self.avatar.or_else(|| if dressed { None } else { noted("avatar", &notes.avatar) }),
+            changes: self.changes,
+            noted: bodily(notes.changes.clone()),
             start: notes.start,
         }
     }
@@ -64,10 +76,14 @@ impl Setup {
         Notes {
             avatar: scene.avatar_path.as_ref().map(absolute),
             scene: self.scene.as_ref().map(absolute),
-            changes: bodily(&self.changes),
+            changes: bodily(self.all_changes()),
             start: self.start,
             calibration: None,
         }
+    }
+
+    fn all_changes(&self) -> Changes {
+        self.noted.clone().into_iter().chain(self.changes.clone()).collect()
     }
 
     pub fn load(&self) -> Result<Scene> {
@@ -76,11 +92,12 @@ impl Setup {
 
     pub(super) fn build(&self, saved: &Document, files: &mut Files) -> Result<Scene> {
         let mut build = |document: &Document| Scene::build(document, self.avatar.as_deref(), files);
-        let mut scene = if self.changes.is_empty() {
+        let changes = self.all_changes();
+        let mut scene = if changes.is_empty() {
             build(saved)?
         } else {
             // A mistake that is also in the saved file is shown there, where its line is the editor's.
-            let changed = edit::apply(saved.text(), &self.changes).and_then(|text| build(&saved.with_text(text)));
+            let changed = edit::apply(saved.text(), &changes).and_then(|text| build(&saved.with_text(text)));
             changed.or_else(|error| build(saved).and(Err(error)))?
         };
         scene.spawn = self.start.unwrap_or(scene.spawn);
@@ -104,23 +121,29 @@ impl Setup {
             changes.insert("avatar.path".into(), path.replace('\\', "/").into());
         }
         edit::save(scene, &changes)?;
+        self.noted.retain(|key, _| !changes.contains_key(key));
         self.changes.clear();
         self.avatar.take_if(|_| with_avatar);
         Ok(())
     }
 }
 
-fn bodily(changes: &Changes) -> Changes {
+fn bodily(mut changes: Changes) -> Changes {
     let noted = |key: &str| key.split_once('.').is_some_and(|(table, _)| NOTED_TABLES.contains(&table));
-    changes.clone().into_iter().filter(|(key, _)| noted(key) || key == "ragdoll.blend_speed").collect()
+    changes.retain(|key, _| noted(key) && key != "avatar.path");
+    changes
 }
 
 /// Where it was, or else beside the take, as when a folder has gone to another computer.
 fn find(noted: &Path, take: &Path) -> Option<PathBuf> {
     let name = noted.to_string_lossy().rsplit(['/', '\\']).next()?.to_owned();
-    // Merely asking after `\\host\share` would make Windows sign in to that host.
-    let local = !noted.to_string_lossy().replace('\\', "/").starts_with("//");
-    let places = local.then(|| noted.to_owned()).into_iter().chain([files::folder_of(take).join(name)]);
+    // Merely asking after `\\host\share` would make Windows sign in to that host, so only the take's own is tried.
+    let host = |path: &Path| {
+        Some(path.to_string_lossy().replace('\\', "/").strip_prefix("//")?.split('/').next()?.to_lowercase())
+    };
+    let trusted =
+        host(noted).is_none_or(|named| std::path::absolute(take).is_ok_and(|take| host(&take) == Some(named)));
+    let places = trusted.then(|| noted.to_owned()).into_iter().chain([files::folder_of(take).join(name)]);
     places.into_iter().find(|path| path.is_file())
 }
 

@@ -33,6 +33,7 @@ pub struct SceneText {
     pub voice: VoiceText,
     pub graph: GraphText,
     pub view: ViewSettings,
+    pub debug: Overlays,
     pub stream: StreamSettings,
     pub ragdoll: RagdollSettings,
     pub drops: Option<DropsText>,
@@ -156,6 +157,17 @@ impl Default for ViewSettings {
     fn default() -> Self {
         Self { window: None, background: Background::default(), render_scale: Some(1.0) }
     }
+}
+
+/// Which debug drawings are on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Overlays {
+    pub skeleton: bool,
+    /// IK targets, and the points that elbows and knees aim at.
+    pub targets: bool,
+    pub rays: bool,
+    pub colliders: bool,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -15,16 +15,6 @@ const GREEN: Vec3 = Vec3::new(0.1, 1.0, 0.2);
 const BLUE: Vec3 = Vec3::new(0.1, 0.5, 1.0);
 const YELLOW: Vec3 = Vec3::new(1.0, 0.8, 0.0);
 
-/// Which debug drawings are on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Overlays {
-    pub skeleton: bool,
-    /// IK targets, and the points that elbows and knees aim at.
-    pub targets: bool,
-    pub rays: bool,
-    pub colliders: bool,
-}
-
 struct Pen<'a>(&'a mut Vec<Line>);
 
 impl Pen<'_> {

@@ -23,7 +23,7 @@ use glam::Affine3A;
 use rayon::prelude::*;
 
 pub use attention::GazeTarget;
-pub use drawings::Overlays;
+
 pub use subject::Subject;
 
 use crate::content::{Content, Instance};
@@ -31,7 +31,7 @@ use crate::face::{GazeSettings, Sights};
 use crate::humanoid::Bone;
 use crate::math::{Rigid, level};
 use crate::physics::{Blow, Physics};
-use crate::scene::Scene;
+use crate::scene::{Overlays, Scene};
 use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
 use character::Character;
 use handling::Handling;
@@ -82,7 +82,7 @@ impl Simulation {
         let instances = [floor, wearer.instance()].into_iter().chain(objects).chain(people).collect();
         let content =
             Content { instances, mirrors: scene.mirrors.clone(), light: scene.light.clone(), ..Content::default() };
-        let (scene, overlays) = (scene.clone(), Overlays::default());
+        let (scene, overlays) = (scene.clone(), scene.debug);
         let mut simulation = Self {
             handling: Handling::new(&mut physics),
             swoon: swoon::Swoon::default(),

@@ -65,6 +65,10 @@ impl Wearer {
 
     /// Takes up the settings that need no fresh start.
     pub fn retune(&mut self, scene: &Scene) {
+        if scene.body.source != BodySource::Model {
+            self.estimator = Estimator::default();
+            self.actor.animator.set(Builtin::Familiarity, 0.0_f32);
+        }
         self.locomotion.settings = scene.locomotion;
         self.body.legs.settings = [scene.feet.left, scene.feet.right];
 

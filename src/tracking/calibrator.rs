@@ -172,6 +172,9 @@ impl Calibrator {
         // One who stands far taller than was remembered is someone else.
         let remembered =
             self.remembered.filter(|&known| measured.is_none_or(|measured| measured < known + WORST_FLOOR));
+        // A height that is reached while sitting was measured while sitting.
+        let seated = self.measured[0].filter(|_| self.settings.seated);
+        let remembered = remembered.filter(|&known| seated.is_none_or(|seated| known > seated + 0.15));
         self.settings.height.map(|height| height * EYES_PER_HEIGHT).or(remembered).or(measured)
     }
 

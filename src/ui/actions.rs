@@ -12,7 +12,7 @@ pub fn show(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
     let buttons = [
         ("Calibrate", live, Command::Calibrate),
         (if recording { "Stop" } else { "Record" }, live || recording, Command::Record(!recording)),
-        ("Save", status.unsaved && status.setup.scene.is_some(), Command::Save),
+        ("Save", status.unsaved && status.loaded && status.setup.scene.is_some(), Command::Save),
         ("Quit", true, Command::Quit),
     ];
     ui.horizontal(|ui| {

@@ -164,6 +164,7 @@ mod tests {
                     fault: None,
                     remembers: false,
                     unsaved: false,
+                    loaded: true,
                     recorded_seconds: None,
                     countdown: None,
                     timeline: None,

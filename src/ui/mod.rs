@@ -37,6 +37,8 @@ pub struct Status<'a> {
     /// Changes are kept without being saved.
     pub remembers: bool,
     pub unsaved: bool,
+    /// The changes have loaded, so saving them cannot break the file.
+    pub loaded: bool,
     pub recorded_seconds: Option<f64>,
     /// Until the wearer is measured.
     pub countdown: Option<Duration>,

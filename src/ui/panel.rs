@@ -185,12 +185,14 @@ fn sections(
 fn drawings(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
     let overlays = status.simulation.overlays;
     let switches = [
-        ("Skeleton (F1)", overlays.skeleton, Command::ToggleSkeleton),
-        ("IK and joint targets (F2)", overlays.targets, Command::ToggleTargets),
-        ("Foot rays (F3)", overlays.rays, Command::ToggleRays),
-        ("Colliders (F4)", overlays.colliders, Command::ToggleColliders),
+        ("Skeleton (F1)", "debug.skeleton", overlays.skeleton, Command::ToggleSkeleton),
+        ("IK and joint targets (F2)", "debug.targets", overlays.targets, Command::ToggleTargets),
+        ("Foot rays (F3)", "debug.rays", overlays.rays, Command::ToggleRays),
+        ("Colliders (F4)", "debug.colliders", overlays.colliders, Command::ToggleColliders),
     ];
-    for (label, mut on, toggle) in switches {
-        commands.extend(ui.checkbox(&mut on, label).changed().then_some(toggle));
+    for (label, key, mut on, toggle) in switches {
+        if ui.checkbox(&mut on, label).changed() {
+            commands.extend([toggle, Command::Set(key, Some(on.into()))]);
+        }
     }
 }

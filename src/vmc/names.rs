@@ -40,16 +40,19 @@ pub fn unity_bone(bone: Bone) -> String {
 
 /// The joint that a tracker's name tells, as in SlimeVR's `human://LEFT_FOOT`.
 pub fn role(serial: &str) -> Option<Tracker> {
-    let name = serial.rsplit('/').next()?.replace(['_', '-', ' '], "").to_lowercase();
-    Some(match name.as_str() {
-        "waist" | "hip" | "hips" | "pelvis" => Tracker::Hips,
-        "chest" => Tracker::Chest,
-        "leftfoot" => Tracker::LeftFoot,
-        "rightfoot" => Tracker::RightFoot,
-        "leftknee" => Tracker::LeftKnee,
-        "rightknee" => Tracker::RightKnee,
-        "leftelbow" => Tracker::LeftElbow,
-        "rightelbow" => Tracker::RightElbow,
-        _ => return None,
-    })
+    const ENDINGS: [(&str, Tracker); 11] = [
+        ("waist", Tracker::Hips),
+        ("hip", Tracker::Hips),
+        ("hips", Tracker::Hips),
+        ("pelvis", Tracker::Hips),
+        ("chest", Tracker::Chest),
+        ("leftfoot", Tracker::LeftFoot),
+        ("rightfoot", Tracker::RightFoot),
+        ("leftknee", Tracker::LeftKnee),
+        ("rightknee", Tracker::RightKnee),
+        ("leftelbow", Tracker::LeftElbow),
+        ("rightelbow", Tracker::RightElbow),
+    ];
+    let name = serial.replace(['_', '-', ' '], "").to_lowercase();
+    ENDINGS.into_iter().find(|(ending, _)| name.ends_with(ending)).map(|(_, tracker)| tracker)
 }

@@ -12,11 +12,18 @@ use crate::{files, limits};
 /// Samples a second. Fewer than these lose the formants that tell vowels apart.
 pub const RATES: RangeInclusive<u32> = 8_000..=384_000;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Recording {
     rate: u32,
     /// The channels, mixed.
     samples: Vec<f32>,
+}
+
+/// Each is equal only to itself, since comparing minutes of sound would hold up a frame.
+impl PartialEq for Recording {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Recording {

@@ -6,9 +6,9 @@ use image::Rgb32FImage;
 use super::*;
 use crate::content::{Line, Mirror};
 use crate::gpu::{Commands, Frames, Gpu, Native};
-use crate::import::Influences;
+use crate::import::{Influences, Texture};
 use crate::math::Rigid;
-use crate::render::{Easel, Renderer, Shot};
+use crate::render::{Easel, Renderer, Shot, StagedModel};
 
 fn two_sided(color: Vec3) -> Material {
     Material { double_sided: true, ..unlit(color) }
@@ -147,4 +147,44 @@ fn leaving_out_what_the_glass_hides_changes_no_pixel() {
     });
     assert!([RED, GREEN, BLUE].into_iter().all(|color| find(&cut, 0, color).is_some()));
     assert!(cut == whole && cut.pixels().all(|pixel| pixel.0[..3] != [0; 3]));
+}
+
+#[test]
+fn an_expected_model_is_uploaded_over_several_frames_and_let_go_with_its_source() {
+    let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&Native, None)) else { return };
+    let (mut renderer, mut frames) = (Renderer::new(&gpu).unwrap(), Frames::new(&gpu).unwrap());
+    let mut easel = Easel::new(&renderer, SIZE, 1).unwrap();
+    let mut draw = |renderer: &mut Renderer, content: &Content| {
+        let record = |commands: &mut Commands| {
+            easel.prepare(commands, SIZE)?;
+            renderer.draw(commands, content, [easel.shot("", &[front()], Viewer::Onlooker)].into_iter())?;
+            easel.finish(commands);
+            Ok(())
+        };
+        frames.submit(record).unwrap();
+        RgbaImage::from_raw(SIZE.x, SIZE.y, frames.download(&easel.picture).unwrap()).unwrap()
+    };
+    let textured = |image: usize| {
+        let mut material = unlit(Vec3::ONE);
+        material.textures[0] =
+            Some(Texture { image, sampler: Default::default(), second_uvs: false, transform: Default::default() });
+        (square(Vec3::X * (image as f32 - 1.0) * 0.5, 0.4), material)
+    };
+    let mut model = Arc::into_inner(instance((0..3).map(textured).collect(), 0).model).unwrap();
+    model.images = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]
+        .map(|texel| RgbaImage::from_pixel(1024, 1024, texel.into()))
+        .into();
+    let content = showing([Instance::new(Arc::new(model))]);
+    let source = Arc::downgrade(&content.instances[0].model);
+
+    renderer.expect(vec![StagedModel::new(&gpu, &content.instances[0].model).unwrap()]);
+    let waits = std::iter::from_fn(|| renderer.is_uploading().then(|| draw(&mut renderer, &Content::default())))
+        .take(9)
+        .count();
+    assert_eq!(waits, 3);
+    let picture = draw(&mut renderer, &content);
+    assert!([RED, GREEN, BLUE].into_iter().all(|color| find(&picture, 0, color).is_some()));
+    drop(content);
+    draw(&mut renderer, &Content::default());
+    assert!(source.upgrade().is_none());
 }
