@@ -30,7 +30,7 @@ impl Default for RagdollSettings {
 pub struct DropsText {
     #[serde(with = "Extent::<Option<f32>>")]
     every_seconds: Option<f32>,
-    #[schemars(with = "usize")]
+    #[schemars(with = "Option<usize>")]
     limit: Option<Spanned<usize>>,
     #[serde(with = "Signed::<Option<Vec3>>")]
     position: Option<Vec3>,

@@ -14,11 +14,11 @@ use crate::setting::{self, Offset, Share, Signed};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GazeText {
-    #[schemars(with = "TargetText")]
+    #[schemars(with = "Option<TargetText>")]
     target: Option<Spanned<TargetText>>,
-    #[schemars(with = "EyeKind")]
+    #[schemars(with = "Option<EyeKind>")]
     eyes: Option<Spanned<EyeKind>>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     material: Option<Spanned<String>>,
     #[serde(with = "Offset::<Option<Vec2>>")]
     uv_gain: Option<Vec2>,

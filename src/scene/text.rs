@@ -50,7 +50,7 @@ pub struct SceneText {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AvatarText {
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub path: Option<Spanned<String>>,
     pub fit: FitMode,
     pub proportions: Proportions,
@@ -116,7 +116,7 @@ pub struct BodySettings {
 pub struct VoiceText {
     pub microphone: bool,
     pub record: bool,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub path: Option<Spanned<String>>,
     #[serde(with = "Decibels::<Option<f32>>")]
     pub silence_db: Option<f32>,
@@ -190,7 +190,7 @@ pub struct LightText {
     pub ambient: Option<f32>,
     #[serde(with = "Amount::<Option<f32>>")]
     pub exposure: Option<f32>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub environment: Option<Spanned<String>>,
 }
 
@@ -229,11 +229,11 @@ pub struct ObjectText {
     #[serde(with = "Extent::<Option<Vec3>>")]
     pub size: Option<Vec3>,
     pub parts: Vec<PartText>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub path: Option<Spanned<String>>,
     #[serde(with = "Extent::<Option<f32>>")]
     pub scale: Option<f32>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub animation: Option<Spanned<String>>,
     #[serde(with = "Signed::<Vec3>")]
     pub position: Vec3,
@@ -281,9 +281,9 @@ pub enum Start {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CharacterText {
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub name: Option<Spanned<String>>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub path: Option<Spanned<String>>,
     pub bones: BTreeMap<Bone, String>,
     pub rig: RigText,
@@ -298,7 +298,7 @@ pub struct CharacterText {
     pub rotation_degrees: Vec3,
     pub start: Start,
     pub gaze: GazeText,
-    #[schemars(with = "ClipChoice")]
+    #[schemars(with = "Option<ClipChoice>")]
     pub clip: Option<Spanned<ClipChoice>>,
     #[serde(with = "Amount::<f32>")]
     pub clip_start: f32,

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{inhabit, root, succeeds};
+use crate::support::{inhabit, python_with, root, succeeds};
 
 fn schema() -> Value {
     serde_json::from_str(&succeeds(inhabit(root()).arg("schema"))).unwrap()
@@ -104,4 +104,25 @@ fn the_manual_has_every_key_of_the_schema_with_its_default_and_no_other() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn a_validator_passes_every_example_and_fails_each_mistake() {
+    let Some(mut python) = python_with("jsonschema") else { return };
+    let read =
+        |name: &str| fs::read_to_string(root().join("config").join(name)).unwrap().parse::<toml::Table>().unwrap();
+    let good = [
+        read("studio.toml"),
+        read("crowd.toml"),
+        read("ragdolls.toml"),
+        toml::Table::from_iter([("graph".into(), read("graph.toml").into())]),
+    ];
+    let bad =
+        ["avatar.fitt = 1", "tracking.floor_offset = 5", "input.menu = ['x']", "avatar.proportions.bones.nek = 1"];
+    let scenes: Vec<toml::Table> = good.into_iter().chain(bad.map(|text| text.parse().unwrap())).collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    serde_json::to_writer(&file, &(schema(), scenes)).unwrap();
+    let script = "import json, sys, jsonschema; schema, scenes = json.load(open(sys.argv[1])); \
+                  print(*(len(list(jsonschema.Draft7Validator(schema).iter_errors(it))) for it in scenes))";
+    assert_eq!(succeeds(python.args(["-c", script]).arg(file.path())).trim(), "0 0 0 0 1 1 1 1");
 }

@@ -3,26 +3,21 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use inhabit::Rigid;
 use inhabit::glam::{Quat, Vec3};
 use serde_json::Value;
 
 use crate::desk::{Desk, Running};
-use crate::support::{root, skip, succeeds};
+use crate::support::{python_with, root, succeeds};
 
 /// One frame's messages: the numbers of each, by the end of its address and any name.
 type Frame = HashMap<String, Vec<f32>>;
 
 /// A peer that answers to the port `answer`, the port that it listens on, and the frames that it hears.
 fn peer(answer: u16, options: &str) -> Option<(Running, String, impl Iterator<Item = Frame> + use<>)> {
-    let python = || Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));
-    if !python().args(["-c", "import pythonosc"]).output().is_ok_and(|output| output.status.success()) {
-        skip("python-osc is not installed");
-        return None;
-    }
-    let mut peer = python();
+    let mut peer = python_with("pythonosc")?;
     peer.arg(root().join("tools/vmc_peer.py")).args(["--listen", "0", "--answer", &answer.to_string()]);
     let mut peer = Running(peer.args(options.split_whitespace()).stdout(Stdio::piped()).spawn().unwrap());
     let (sender, lines) = std::sync::mpsc::channel();

@@ -24,6 +24,16 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     full.exists().then_some(full)
 }
 
+/// Python, if it has `module` of `tools/requirements.txt`. Otherwise the test is skipped, and should return.
+pub fn python_with(module: &str) -> Option<Command> {
+    let python = || Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));
+    let found = python().args(["-c", &format!("import {module}")]).output().is_ok_and(|output| output.status.success());
+    if !found {
+        skip(&format!("Python has no {module}; install tools/requirements.txt"));
+    }
+    found.then(python)
+}
+
 /// Keeps settings and the log inside `folder`.
 pub fn own_folders(folder: &Path) -> [(&'static str, PathBuf); 2] {
     [("XDG_CONFIG_HOME", folder.join("config")), ("XDG_STATE_HOME", folder.join("state"))]

@@ -27,7 +27,7 @@ enum Plain {
 #[serde(default, deny_unknown_fields)]
 pub struct GraphText {
     /// In a scene: a file to use in place of the default graph.
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub path: Option<Name>,
     #[schemars(with = "BTreeMap<String, Plain>")]
     pub(super) parameters: Values,
@@ -43,7 +43,7 @@ pub struct GraphText {
 pub struct SpaceText {
     #[schemars(with = "Plain")]
     pub x: Spanned<Value>,
-    #[schemars(with = "Plain")]
+    #[schemars(with = "Option<Plain>")]
     pub y: Option<Spanned<Value>>,
     #[serde(default)]
     pub match_speed: bool,
@@ -56,7 +56,7 @@ pub struct SpaceText {
 pub struct PointText {
     #[schemars(with = "String")]
     pub motion: Name,
-    #[schemars(extend("type" = ["number", "array"]), with = "serde_json::Value")]
+    #[schemars(extend("type" = ["number", "array"]), with = "Option<serde_json::Value>")]
     pub at: Option<Spanned<Value>>,
 }
 
@@ -72,14 +72,14 @@ pub enum Mode {
 pub struct LayerText {
     #[schemars(with = "String")]
     pub name: Name,
-    #[schemars(with = "Vec<String>")]
+    #[schemars(with = "Option<Vec<String>>")]
     pub mask: Option<Vec<Name>>,
-    #[schemars(with = "Plain")]
+    #[schemars(with = "Option<Plain>")]
     pub weight: Option<Spanned<Value>>,
     pub mode: Option<Mode>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub sync: Option<Name>,
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub default: Option<Name>,
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Plain>")]
@@ -94,15 +94,15 @@ pub struct LayerText {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StateText {
-    #[schemars(with = "String")]
+    #[schemars(with = "Option<String>")]
     pub motion: Option<Name>,
-    #[schemars(with = "Plain")]
+    #[schemars(with = "Option<Plain>")]
     pub speed: Option<Spanned<Value>>,
     #[schemars(with = "BTreeMap<String, Plain>")]
     pub ik: Values,
     #[schemars(with = "BTreeMap<String, Plain>")]
     pub expressions: Values,
-    #[schemars(with = "Plain")]
+    #[schemars(with = "Option<Plain>")]
     pub look: Option<Spanned<Value>>,
     #[schemars(with = "BTreeMap<String, Plain>")]
     pub on_enter: Values,
@@ -117,7 +117,7 @@ pub struct TransitionText {
     pub from: Spanned<OneOrMore>,
     #[schemars(with = "String")]
     pub to: Name,
-    #[schemars(with = "OneOrMore")]
+    #[schemars(with = "Option<OneOrMore>")]
     pub when: Option<Spanned<OneOrMore>>,
     #[serde(default, with = "Amount::<Option<f32>>")]
     pub exit_time: Option<f32>,

@@ -136,7 +136,7 @@ fn leaving_out_what_the_glass_hides_changes_no_pixel() {
     let [cut, whole] = [0, 3000].map(|padding| {
         let places = [(Vec3::Y * -0.3, -FRAC_PI_2, RED), (Vec3::X * 0.9, -0.8, GREEN), (Vec3::NEG_Z, 0.0, BLUE)];
         let mut content = showing(places.map(|(position, pitch, color)| {
-            let mut shape = square(Vec3::ZERO, 1.5);
+            let mut shape = square(Vec3::ZERO, if color == BLUE { 2.8 } else { 1.5 });
             shape.indices.resize(6 + padding, 0);
             let mut instance = instance(vec![(shape, two_sided(color))], 0);
             instance.nodes[0] = Rigid::new(position, Quat::from_rotation_x(pitch)).affine();
@@ -181,7 +181,8 @@ fn an_expected_model_is_uploaded_over_several_frames_and_let_go_with_its_source(
     let waits = std::iter::from_fn(|| renderer.is_uploading().then(|| draw(&mut renderer, &Content::default())))
         .take(9)
         .count();
-    assert_eq!(waits, 3);
+    // A frame for each texture, and one for the blank that fills the other slots.
+    assert_eq!(waits, 4);
     let picture = draw(&mut renderer, &content);
     assert!([RED, GREEN, BLUE].into_iter().all(|color| find(&picture, 0, color).is_some()));
     drop(content);
