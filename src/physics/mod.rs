@@ -9,6 +9,7 @@ mod shapes;
 mod springs;
 mod terrain;
 
+use rapier3d::parry::partitioning::Bvh;
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
 
 pub use bodies::BodyId;
@@ -24,6 +25,8 @@ use crate::math::Rigid;
 
 pub struct Physics {
     world: PhysicsWorld,
+    /// Only the colliders that never move, so that a foot's ray costs the same in any crowd.
+    fixed: Bvh,
     /// By each body's index.
     before: Vec<bodies::Before>,
     /// Seconds that have passed since the last step.
@@ -46,7 +49,8 @@ impl Physics {
         }
         // Queries see only the colliders that have been through collision detection.
         world.detect_collisions(&(), &());
-        Self { world, before: Vec::new(), owed: 0.0, contacts: Vec::with_capacity(256), tools: 0, ragdolls: 0 }
+        let fixed = world.query_pipeline().bvh.clone();
+        Self { world, fixed, before: Vec::new(), owed: 0.0, contacts: Vec::with_capacity(256), tools: 0, ragdolls: 0 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rapier3d::control::{CharacterLength, KinematicCharacterController};
-use rapier3d::prelude::{Capsule, QueryFilter, QueryPipeline, Ray};
+use rapier3d::prelude::{Capsule, QueryPipeline, Ray};
 
 use super::{Physics, in_rapier, pose};
 use crate::ground::{Ground, Hit, LEAST_NORMAL_Y};
@@ -14,7 +14,7 @@ const WALKER_RADIUS: f32 = 0.18;
 
 impl Physics {
     fn terrain(&self) -> QueryPipeline<'_> {
-        self.world.query_pipeline_with_filter(QueryFilter::only_fixed())
+        QueryPipeline { bvh: &self.fixed, ..self.world.query_pipeline() }
     }
 
     /// How much of the level movement `wanted` is open to someone `height` tall who stands at `feet`.
