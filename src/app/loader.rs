@@ -31,7 +31,9 @@ pub struct Answer {
     pub requests: u64,
     /// What they came to.
     pub setup: Setup,
-    pub outcome: Result<Change>,
+    /// There can be both, when a change applies in spite of a mistake in the file.
+    pub change: Option<Change>,
+    pub error: Option<anyhow::Error>,
 }
 
 pub struct Loader {
@@ -83,8 +85,13 @@ fn serve(gpu: &Arc<Gpu>, mut reloader: Reloader, asked: &Receiver<Setup>, answer
             Err(RecvTimeoutError::Disconnected) => return,
         }
         let before = reloader.scene().clone();
-        let outcome = reloader.reload().and_then(|revision| prepare(gpu, &before, revision));
-        let _ = answer.send(Answer { requests, setup: reloader.setup.clone(), outcome });
+        let (revision, mut error) = match reloader.reload() {
+            Ok(revision) => (Some(revision), None),
+            Err(error) => (reloader.fall_back(), Some(error)),
+        };
+        let change =
+            revision.and_then(|revision| prepare(gpu, &before, revision).map_err(|failure| error = Some(failure)).ok());
+        let _ = answer.send(Answer { requests, setup: reloader.setup.clone(), change, error });
     }
 }
 

@@ -72,7 +72,12 @@ impl Replay {
     }
 
     pub fn timeline(&self) -> Timeline {
-        let position = self.wanted.unwrap_or(self.position);
+        // At rest it gives the time of the row on show, which may be well before the place that was sought.
+        let position = if self.paused && !self.is_seeking() {
+            self.playback.played()
+        } else {
+            self.wanted.unwrap_or(self.position)
+        };
         let position =
             if position > self.playback.lap_start() { position - self.playback.lap_start() } else { position };
         Timeline { position, length: self.length, paused: self.paused, seeking: self.is_seeking() }
@@ -201,6 +206,7 @@ mod tests {
         replay.step_back();
         let before = frame(&mut replay);
         assert!((0.01..0.02).contains(&(played[3].0 - before.0)) && before.1 != played[3].1);
+        assert_eq!(replay.timeline().position, before.0);
         replay.step_forward();
         assert_eq!(frame(&mut replay), played[3]);
     }

@@ -102,34 +102,28 @@ impl Tuner {
     /// Never waits. A load that has failed is reported, and changes nothing.
     pub fn poll(&mut self) -> Option<Change> {
         self.memory.iter_mut().for_each(Memory::keep_soon);
-        let Answer { requests, setup, outcome } = self.loader.poll()?;
+        let Answer { requests, setup, change, error } = self.loader.poll()?;
         let turned_down = (&setup.scene, &setup.avatar) != (&self.wanted.scene, &self.wanted.avatar);
         if requests == self.requests {
             self.wanted = setup.clone();
         }
-        match outcome {
-            Ok(change) => {
-                if self.fault.take().is_some() {
-                    tracing::info!("The mistake is mended.");
-                }
-                if setup.scene != self.running.scene {
-                    self.list_unsaved(&self.running);
-                }
-                self.picked = setup.avatar.is_some() && (self.picked || setup.avatar != self.running.avatar);
-                self.memory.iter_mut().for_each(|memory| memory.note(&setup));
-                self.running = setup;
-                return Some(change);
+        match error.map(|error| format!("{error:#}")) {
+            None if self.fault.take().is_some() => tracing::info!("The mistake is mended."),
+            Some(error) if turned_down => tracing::error!("{error}"),
+            // A fault has a place of its own on screen, so this is only for the log.
+            Some(error) if self.fault.replace(error.clone()).as_ref() != Some(&error) => {
+                tracing::error!(target: "log", "{error}")
             }
-            Err(error) if turned_down => tracing::error!("{error:#}"),
-            Err(error) => {
-                let fault = Some(format!("{error:#}"));
-                if std::mem::replace(&mut self.fault, fault) != self.fault {
-                    // The fault has a place of its own on screen, so this is only for the log.
-                    tracing::error!(target: "log", "{error:#}");
-                }
-            }
+            _ => {}
         }
-        None
+        let change = change?;
+        if setup.scene != self.running.scene {
+            self.list_unsaved(&self.running);
+        }
+        self.picked = setup.avatar.is_some() && (self.picked || setup.avatar != self.running.avatar);
+        self.memory.iter_mut().for_each(|memory| memory.note(&setup));
+        self.running = setup;
+        Some(change)
     }
 }
 

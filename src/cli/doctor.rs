@@ -53,6 +53,7 @@ fn describe(gpu: &Gpu) -> String {
 }
 
 fn headset() -> Result<String> {
+    crate::xr::quieten_loader();
     let runtime = Runtime::find()?;
     let (size, gpu) = (runtime.eye_size(1.0)?, describe(&*Gpu::new(&runtime, None)?));
     let mut found = format!("{}, at {}x{} an eye\n{:18}drawn by {gpu}", runtime.describe()?, size.x, size.y, "");

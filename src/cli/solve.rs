@@ -19,10 +19,10 @@ use crate::{files, setting};
 pub struct Arguments {
     /// Recorded tracking, as CSV
     take: PathBuf,
-    /// The avatar, in place of the scene's
+    /// The avatar, in place of the one that the take or the scene names
     #[arg(long, value_name = "FILE")]
     avatar: Option<PathBuf>,
-    /// The scene; the built-in studio if absent
+    /// The scene; if absent, the one that the take names, or the built-in studio
     #[arg(long, value_name = "FILE")]
     scene: Option<PathBuf>,
     /// Write this character of the scene, and not the wearer

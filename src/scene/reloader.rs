@@ -8,6 +8,7 @@ use toml::{Table, Value};
 use super::avatar::Files;
 use super::watch::Watch;
 use super::{Scene, Setup};
+use crate::document::Document;
 use crate::voice::VoiceSource;
 
 /// The tables that a running simulation cannot take up.
@@ -40,8 +41,14 @@ pub struct Reloader {
 struct Good {
     setup: Setup,
     scene: Scene,
-    saved: Table,
+    saved: Saved,
     watch: Watch,
+}
+
+/// The scene's file.
+struct Saved {
+    text: String,
+    table: Table,
 }
 
 impl Reloader {
@@ -67,7 +74,7 @@ impl Reloader {
         let others_saved = good.watch.changed().any(|path| Some(path) != setup.scene.as_deref());
         let same_avatar = setup.avatar == good.setup.avatar;
         let earlier = watch.clone();
-        let (mut scene, saved) = load(setup, same_file.then_some(&good.saved), files, watch).inspect_err(|_| {
+        let (scene, saved) = load(setup, same_file.then_some(&good.saved.table), files, watch).inspect_err(|_| {
             if !same_file {
                 (*setup, *watch) = (good.setup.clone(), earlier);
             } else if !same_avatar {
@@ -75,26 +82,38 @@ impl Reloader {
             }
             setup.avatar.clone_from(&good.setup.avatar);
         })?;
-        let differs = |table: &&str| saved.get(*table) != good.saved.get(*table);
-        let world = if !same_file || differs(&"spawn") {
-            WorldChange::Replaced
+        let differs = |table: &&str| saved.table.get(*table) != good.saved.table.get(*table);
+        let (scene, world) = if !same_file || differs(&"spawn") {
+            (scene, WorldChange::Replaced)
         } else if others_saved || WORLD_TABLES.iter().any(differs) {
-            WorldChange::Edited
+            (scene, WorldChange::Edited)
         } else {
-            // What the renderer and the simulation already hold stays in use.
-            let Scene { graph, drops, light, floor, objects, roles, .. } = good.scene.clone();
-            scene = Scene { graph, drops, light, floor, objects, roles, ..scene };
-            if let (VoiceSource::Recording(_), false) = (&scene.voice.source, differs(&"voice")) {
-                scene.voice.source = good.scene.voice.source.clone();
-            }
-            WorldChange::None
+            (in_world_of(&good.scene, scene, !differs(&"voice")), WorldChange::None)
         };
         *good = Good { setup: setup.clone(), scene: scene.clone(), saved, watch: watch.clone() };
         Ok(Revision { scene, world })
     }
+
+    /// After an error: the last good file with any changes made since, so that a slider works in spite of a mistake.
+    pub fn fall_back(&mut self) -> Option<Revision> {
+        let Self { setup, files, good, .. } = self;
+        let path = setup.scene.as_ref().filter(|_| *setup != good.setup)?;
+        let scene = setup.build(&Document::new(path, &good.saved.text), files).ok()?;
+        (good.scene, good.setup) = (in_world_of(&good.scene, scene, true), setup.clone());
+        Some(Revision { scene: good.scene.clone(), world: WorldChange::None })
+    }
 }
 
-fn load(setup: &mut Setup, earlier: Option<&Table>, files: &mut Files, watch: &mut Watch) -> Result<(Scene, Table)> {
+/// What the renderer and the simulation already hold stays in use.
+fn in_world_of(old: &Scene, mut new: Scene, same_voice: bool) -> Scene {
+    let Scene { graph, drops, light, floor, objects, roles, voice, .. } = old.clone();
+    if same_voice && matches!(new.voice.source, VoiceSource::Recording(_)) {
+        new.voice.source = voice.source;
+    }
+    Scene { graph, drops, light, floor, objects, roles, ..new }
+}
+
+fn load(setup: &mut Setup, earlier: Option<&Table>, files: &mut Files, watch: &mut Watch) -> Result<(Scene, Saved)> {
     watch.during(|named| {
         named.extend(setup.scene.iter().chain(&setup.avatar).cloned());
         let document = super::document(setup.scene.as_deref())?;
@@ -108,7 +127,7 @@ fn load(setup: &mut Setup, earlier: Option<&Table>, files: &mut Files, watch: &m
         }
         let scene = setup.build(&document, files);
         named.extend(document.named_files().into_iter().collect::<BTreeSet<_>>());
-        Ok((scene?, saved))
+        Ok((scene?, Saved { text: document.text().to_owned(), table: saved }))
     })
 }
 
@@ -195,6 +214,17 @@ mod tests {
         reloader.reload().unwrap();
         std::fs::write(&path, "avatar.path = 'gone.glb'").unwrap();
         assert!(notice(&mut reloader).is_err() && !reloader.is_stale() && reloader.setup.avatar.is_some());
+    }
+
+    #[test]
+    fn a_change_applies_to_the_last_good_file_while_the_saved_one_is_broken() {
+        let (_folder, path, mut reloader) = open("locomotion.speed = 3");
+        std::fs::write(&path, "locomotion.speed = 3\nsped = 4").unwrap();
+        assert!(notice(&mut reloader).is_err() && reloader.fall_back().is_none());
+        reloader.setup.changes.insert("locomotion.vignette".into(), 0.5.into());
+        assert!(reloader.reload().is_err());
+        let settings = reloader.fall_back().unwrap().scene.locomotion;
+        assert_eq!((settings.speed, settings.vignette), (3.0, 0.5));
     }
 
     #[test]

@@ -47,7 +47,7 @@ impl Setup {
             let (path, take_name) = (path.as_deref()?, take.display());
             let found = find(path, take);
             match &found {
-                Some(found) => tracing::info!("Using the {kind} that {take_name} names: {}", found.display()),
+                Some(found) => tracing::info!("The take's {kind} is {}", found.display()),
                 None => tracing::warn!(
                     "{take_name} names the {kind} {}, which was not found; name one yourself",
                     path.display()

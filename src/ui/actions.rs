@@ -24,6 +24,7 @@ pub fn show(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
     });
     let name = status.setup.scene.as_deref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
     let keeping = match name {
+        Some(name) if status.fault.is_some() => format!("{name} cannot be saved until the mistake is mended."),
         Some(name) if status.unsaved => format!("{name} has changes to save."),
         Some(name) => format!("{name} is saved."),
         None if status.remembers => "Changes are remembered.".to_owned(),

@@ -53,8 +53,7 @@ impl Browser {
     /// The one that was clicked.
     fn page_of_entries(&self, ui: &mut Ui, worn: Option<&Path>) -> Option<(bool, PathBuf)> {
         let (spacing, mut clicked) = (ui.spacing().item_spacing.x, None);
-        let size =
-            egui::vec2((ui.available_width() + spacing) / COLUMNS as f32 - spacing, ui.spacing().interact_size.y);
+        let size = egui::vec2(ui.available_width() / COLUMNS as f32 - spacing, ui.spacing().interact_size.y);
         for row in self.entries.chunks(COLUMNS).skip(self.page * ROWS).take(ROWS) {
             ui.horizontal(|ui| {
                 for entry @ (is_folder, path) in row {

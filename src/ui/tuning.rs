@@ -61,6 +61,8 @@ fn slider(ui: &mut Ui, label: &str, Span { least, most, step, unit }: Span, valu
         let raised = nudge(ui, "+", 1.0);
         let decimals = (-step.log10()).ceil().max(0.0) as usize;
         let slider = Slider::new(&mut now, least..=most).clamping(SliderClamping::Never).smart_aim(false);
+        let slider = slider
+            .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()));
         let response = ui.add(slider.fixed_decimals(decimals).suffix(unit).update_while_editing(false));
         // Showing a value may round it, which is no change.
         let moved = response.changed() && (now - before).abs() > 0.1_f64.powi(decimals as i32) * 0.51;
