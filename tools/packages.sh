@@ -16,7 +16,7 @@ TEST_PACKAGES=(
     "${PROGRAM_PACKAGES[@]}"
     vulkan-validationlayers
     xvfb xauth xdotool
-    python3 python3-numpy
+    python3 python3-numpy python3-venv
     espeak-ng pulseaudio pulseaudio-utils # speak to a microphone
     blender # makes the FBX files that the tests read, and reads what they export
     ffmpeg
@@ -74,6 +74,13 @@ install_validator() {
     command -v npm >/dev/null || install_packages nodejs npm || return
     grep -qsF "\"$GLTF_VALIDATOR\"" "$manifest" ||
         npm install --prefix target/validator --ignore-scripts --no-audit --no-fund "gltf-validator@$GLTF_VALIDATOR" >&2
+}
+
+# Puts tools/requirements.txt in target/venv, and makes PYTHON its interpreter.
+install_python_packages() {
+    python3 -m venv target/venv || return
+    target/venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement tools/requirements.txt || return
+    export PYTHON=$PWD/target/venv/bin/python
 }
 
 # Straight after rustup has run, cargo is installed but not yet on the shell's path.

@@ -16,6 +16,7 @@ pub struct Arguments {}
 
 /// Fails unless the headset would work, after reporting on everything.
 pub fn run(_: Arguments) -> Result<()> {
+    crate::xr::quieten_loader();
     let vulkan = report("Vulkan", vulkan());
     let display = report("Window", Display::connect().map(|_| "there is a display".into()));
     let headset = report("Headset", headset());
@@ -53,7 +54,6 @@ fn describe(gpu: &Gpu) -> String {
 }
 
 fn headset() -> Result<String> {
-    crate::xr::quieten_loader();
     let runtime = Runtime::find()?;
     let (size, gpu) = (runtime.eye_size(1.0)?, describe(&*Gpu::new(&runtime, None)?));
     let mut found = format!("{}, at {}x{} an eye\n{:18}drawn by {gpu}", runtime.describe()?, size.x, size.y, "");

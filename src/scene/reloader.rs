@@ -228,6 +228,22 @@ mod tests {
     }
 
     #[test]
+    fn another_scene_replaces_the_world_and_is_watched_unless_it_is_broken() {
+        let (folder, first, mut reloader) = open("");
+        let other = folder.path().join("other.toml");
+        for (text, in_use) in [("sped = 1", &first), ("locomotion.speed = 5", &other)] {
+            std::fs::write(&other, text).unwrap();
+            reloader.setup = Setup::new(Some(other.clone()), None);
+            assert_eq!(
+                reloader.reload().ok().map(|revision| revision.world),
+                (*in_use == other).then_some(WorldChange::Replaced)
+            );
+            std::fs::write(in_use, "locomotion.speed = 7.5").unwrap();
+            assert_eq!(notice(&mut reloader).unwrap().scene.locomotion.speed, 7.5);
+        }
+    }
+
+    #[test]
     fn a_file_that_is_no_avatar_is_named_and_forgotten() {
         let (folder, _, mut reloader) = open("");
         reloader.setup.avatar = Some(folder.path().join("graph.toml"));

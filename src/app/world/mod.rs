@@ -1,5 +1,8 @@
 //! The simulation of a live run, with what feeds it, changes it, records it and stops it.
 
+mod changes;
+mod commands;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,21 +16,14 @@ use super::recorder::Recorder;
 use super::replay::Replay;
 use super::tuner::Tuner;
 use super::{Plan, Playback};
-use crate::command::Command;
 use crate::gpu::Gpu;
 use crate::render::Renderer;
-use crate::scene::{Scene, WorldChange};
+use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::{Calibration, Hand, Notes, TrackingFrame};
 use crate::ui::Status;
 use crate::vmc::Stream;
 use crate::voice::{Voice, VoiceSource};
-
-/// Time to lower the pointing hand and look ahead.
-const CALIBRATION_DELAY: Duration = Duration::from_secs(3);
-
-/// A hidden window draws no frames, and so uploads nothing.
-const LONGEST_UPLOAD: Duration = Duration::from_secs(2);
 
 pub struct World {
     pub scene: Scene,
@@ -167,105 +163,9 @@ impl World {
         Ok(())
     }
 
-    /// What goes wrong is reported, and the run goes on.
-    pub fn obey(&mut self, command: Command) {
-        let report = |outcome: Result<()>| outcome.unwrap_or_else(|error| tracing::error!("{error:#}"));
-        let (overlays, replay) = (&mut self.simulation.overlays, self.replay.iter_mut());
-        match command {
-            Command::Quit => self.stop.store(true, Ordering::Relaxed),
-            Command::ToggleSkeleton => overlays.skeleton ^= true,
-            Command::ToggleTargets => overlays.targets ^= true,
-            Command::ToggleRays => overlays.rays ^= true,
-            Command::ToggleColliders => overlays.colliders ^= true,
-            Command::Open(path) => self.tuner.open(path),
-            Command::Undress => self.tuner.wear(None),
-            Command::Set(key, value) => {
-                self.voice_source.take_if(|_| key == "voice.microphone");
-                self.tuner.set(key, value);
-            }
-            Command::Save => report(self.tuner.save()),
-            Command::Calibrate => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
-            Command::Record(true) => report(self.start_recording()),
-            Command::Record(false) => self.stop_recording(),
-            Command::Pause(paused) => replay.for_each(|replay| replay.pause(paused, self.recorder.is_none())),
-            Command::StepForward => replay.for_each(Replay::step_forward),
-            Command::StepBack => replay.for_each(Replay::step_back),
-            Command::Seek(seconds) => replay.for_each(|replay| replay.seek(seconds)),
-        }
-        // A paused replay takes no step that would draw them.
-        self.simulation.draw_overlays();
-    }
-
-    /// The scene starts afresh round the wearer, since only then can the take replay to the same body.
-    fn start_recording(&mut self) -> Result<()> {
-        self.stop_recording();
-        let (start, calibration) = (self.simulation.place(), self.simulation.calibration());
-        let notes = Notes { calibration, start: Some(start), ..self.tuner.running.notes(&self.scene) };
-        let take = Recorder::fresh_name()?;
-        let sound = self.scene.voice.record.then(|| take.with_extension("wav"));
-        self.recorder = Some(Recorder::start(&take, sound.as_deref(), &notes)?);
-        tracing::info!("Recording.");
-        let mut scene = self.scene.clone();
-        scene.spawn = start;
-        self.replace_simulation(Simulation::new(&scene));
-        calibration.into_iter().for_each(|known| self.simulation.set_calibration(known));
-        Ok(())
-    }
-
-    fn stop_recording(&mut self) {
-        self.must_record = false;
-        if let Some(recorder) = self.recorder.take() {
-            tracing::info!("Recorded {:.0} s to {}", recorder.seconds(), recorder.path.display());
-        }
-    }
-
     fn replace_simulation(&mut self, simulation: Simulation) {
         self.simulation.overlays = std::mem::replace(&mut self.simulation, simulation).overlays;
         self.simulation.draw_overlays();
-    }
-
-    /// Takes up a saved file or a changed setting once it has loaded.
-    pub fn change(&mut self, renderer: &mut Renderer) {
-        if self.arriving.is_none()
-            && let Some(mut change) = self.tuner.poll()
-        {
-            renderer.expect(std::mem::take(&mut change.models));
-            self.arriving = Some((change, Instant::now()));
-        }
-        if let Some((mut change, _)) =
-            self.arriving.take_if(|(_, since)| !renderer.is_uploading() || since.elapsed() > LONGEST_UPLOAD)
-        {
-            change.surroundings.take().into_iter().for_each(|surroundings| renderer.expect_surroundings(surroundings));
-            self.take_up(change);
-        }
-    }
-
-    fn take_up(&mut self, Change { mut scene, world, simulation, .. }: Change) {
-        self.recorder.iter_mut().for_each(Recorder::warn_of_change);
-        if scene.debug != self.scene.debug {
-            self.simulation.overlays = scene.debug;
-        }
-        scene.voice.source = self.voice_source.clone().unwrap_or(scene.voice.source);
-        if scene.voice != self.scene.voice {
-            self.voice = Voice::live(&scene.voice);
-        }
-        if scene.stream != self.scene.stream {
-            // The old socket must let go of its port first.
-            self.stream = Stream::default();
-            self.stream = Stream::open(&scene.stream);
-        }
-        match simulation {
-            None => self.simulation.retune(&scene),
-            Some(mut new) => {
-                self.simulation.calibration().into_iter().for_each(|known| new.set_calibration(known));
-                if world == WorldChange::Edited {
-                    new.move_to(self.simulation.place());
-                }
-                self.replace_simulation(new);
-            }
-        }
-        self.replay.iter_mut().for_each(Replay::refresh);
-        self.scene = scene;
     }
 }
 
