@@ -90,6 +90,8 @@ impl Rising {
             if furthest > FASTEST * dt * 1.05 {
                 self.lagging = true;
                 posture.blend(&self.shown, 1.0 - FASTEST * dt / furthest);
+                // The way between two poses that clear the ground can still pass through it.
+                keep_above(figure, posture, ground, 0.35);
             }
         }
         self.shown.clone_from(posture);
