@@ -161,8 +161,8 @@ impl Drop for Replay {
 }
 
 fn simulate(mut playback: Playback, scene: &Scene, target: f64, ended: &AtomicBool) -> Result<(Playback, Simulation)> {
-    let (mut simulation, mut voice) = (Simulation::new(scene), Voice::recorded(&scene.voice));
-    playback.calibration().into_iter().for_each(|known| simulation.set_calibration(known));
+    let (mut simulation, mut voice) =
+        (Simulation::knowing(scene, playback.calibration()), Voice::recorded(&scene.voice));
     while let Some(due) = playback.due().filter(|&due| due <= target && !ended.load(Ordering::Relaxed)) {
         playback.play_to((due + STRIDE_SECONDS).min(target), |row| {
             simulation.step(&voice.dub(row));

@@ -33,8 +33,7 @@ impl Shoot {
     pub fn new(scene: &Scene, take: Option<Playback>, camera: Camera, size: UVec2, transparent: bool) -> Result<Self> {
         let outside = !matches!(camera, Camera::Eyes | Camera::Stereo);
         ensure!(outside || !transparent, "the wearer's own view cannot be transparent; choose another --camera");
-        let mut simulation = Simulation::new(scene);
-        take.iter().filter_map(Playback::calibration).for_each(|known| simulation.set_calibration(known));
+        let simulation = Simulation::knowing(scene, take.as_ref().and_then(Playback::calibration));
         let (standing, voice) = ((TrackingFrame::standing(simulation.eye_height()), 0), Voice::recorded(&scene.voice));
         Ok(Self { offscreen: Offscreen::new()?, simulation, voice, take, standing, camera, size, transparent })
     }

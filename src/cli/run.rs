@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Save the microphone in step with the take; beside it, unless a file is named
     #[arg(long, value_name = "FILE.wav", requires = "record", value_parser = wav)]
     record_audio: Option<Option<PathBuf>>,
-    /// Move the lips with the default microphone; no sound is stored
+    /// Move the lips with the default microphone; this alone stores no sound
     #[arg(long, conflicts_with = "voice")]
     microphone: bool,
     #[command(flatten)]

@@ -57,8 +57,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         span.frames(end)?;
     }
 
-    let (mut simulation, mut voice) = (Simulation::new(&scene), Voice::recorded(&scene.voice));
-    take.calibration().into_iter().for_each(|calibration| simulation.set_calibration(calibration));
+    let (mut simulation, mut voice) = (Simulation::knowing(&scene, take.calibration()), Voice::recorded(&scene.voice));
     let (mut progress, mut clock) = (Progress::start("solving", end), Clock::default());
     let failed = || format!("cannot write {}", out.display());
     files::write_whole(out, |file| {

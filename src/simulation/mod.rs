@@ -103,6 +103,13 @@ impl Simulation {
         simulation
     }
 
+    /// Every run that must give a take's body starts this way, with what was `known` of the wearer.
+    pub(crate) fn knowing(scene: &Scene, known: Option<Calibration>) -> Self {
+        let mut simulation = Self::new(scene);
+        known.into_iter().for_each(|known| simulation.set_calibration(known));
+        simulation
+    }
+
     /// Advances to `frame`. Any frame gives a finite body: nonsense poses count as untracked.
     pub fn step(&mut self, frame: &TrackingFrame) {
         let time = Some(frame.time).filter(|time| time.is_finite()).or(self.last_time);

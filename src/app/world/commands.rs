@@ -54,8 +54,7 @@ impl World {
         tracing::info!("Recording.");
         let mut scene = self.scene.clone();
         scene.spawn = start;
-        self.replace_simulation(Simulation::new(&scene));
-        calibration.into_iter().for_each(|known| self.simulation.set_calibration(known));
+        self.replace_simulation(Simulation::knowing(&scene, calibration));
         Ok(())
     }
 

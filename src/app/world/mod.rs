@@ -60,8 +60,7 @@ impl World {
         renderer.expect(loader::stage(gpu, &scene, None)?);
         let Plan { reloader, memory, playback, voice, record, record_sound, seconds } = plan;
         let calibration = playback.as_ref().map_or_else(remembered, Playback::calibration);
-        let mut simulation = Simulation::new(&scene);
-        calibration.into_iter().for_each(|known| simulation.set_calibration(known));
+        let simulation = Simulation::knowing(&scene, calibration);
         let notes = Notes { calibration, ..reloader.setup.notes(&scene) };
         let start = |take: PathBuf| {
             let sound = record_sound.or_else(|| scene.voice.record.then(|| take.with_extension("wav")));
