@@ -19,30 +19,27 @@ mod app;
 #[allow(missing_docs)]
 pub mod bench;
 mod body;
+mod camera;
 mod cli;
-mod command;
-mod content;
 mod desktop;
-mod document;
 mod export;
 mod face;
-mod files;
 #[doc(hidden)]
 pub mod fuzz;
 #[allow(unsafe_code)]
 mod gpu;
-mod ground;
 mod humanoid;
 mod import;
-mod impostor;
-mod limits;
+mod io;
 mod locomotion;
+mod log;
 mod math;
-mod notice;
 mod physics;
+mod reload;
 mod render;
+mod render_scene;
 mod scene;
-mod setting;
+mod settings;
 mod simulation;
 mod tracking;
 mod ui;

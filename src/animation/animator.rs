@@ -8,7 +8,7 @@ use super::graph::{Graph, Layer, Space};
 use super::mask::Mask;
 use super::parameters::{Amount, Kind, Parameter};
 use super::playback::{Blend, Playback};
-use super::{Builtin, Channel, Pose};
+use super::{BuiltinParameter, Channel, LocalPose};
 use crate::humanoid::Bone;
 use crate::math::smoothstep;
 
@@ -16,9 +16,9 @@ use crate::math::smoothstep;
 #[derive(Debug)]
 pub struct Inputs {
     /// The body model's estimate.
-    pub model: Pose,
+    pub model: LocalPose,
     /// A character's own clip.
-    pub performance: Pose,
+    pub performance: LocalPose,
     /// The phase that gaits are drawn towards, in strides from a strike of the left foot, and how strongly.
     pub stride: (f32, f32),
     /// What a later stage multiplies strides by.
@@ -48,7 +48,7 @@ struct Machine {
     /// The current state is last.
     fades: Vec<Fade>,
     /// The layers below, with this one applied in full.
-    pose: Pose,
+    pose: LocalPose,
 }
 
 #[derive(Debug)]
@@ -59,22 +59,22 @@ pub struct Animator {
     fired: Vec<bool>,
     machines: Vec<Machine>,
     pub inputs: Inputs,
-    rest: Pose,
-    pose: Pose,
+    rest: LocalPose,
+    pose: LocalPose,
     scratch: Scratch,
 }
 
 #[derive(Debug)]
 struct Scratch {
     blend: Blend,
-    poses: [Pose; 3],
+    poses: [LocalPose; 3],
     whole: Mask,
 }
 
 impl Animator {
     pub fn new(graph: Arc<Graph>) -> Self {
-        let rest = Pose::humanoid();
-        let mut input = Pose::new(Bone::COUNT, Channel::OF_MOTIONS);
+        let rest = LocalPose::humanoid();
+        let mut input = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
         super::hands::relax(&mut input);
         Self {
             values: graph.parameters.iter().map(|parameter| parameter.default).collect(),
@@ -92,7 +92,7 @@ impl Animator {
         }
     }
 
-    pub fn set(&mut self, parameter: Builtin, value: impl Into<f32>) {
+    pub fn set(&mut self, parameter: BuiltinParameter, value: impl Into<f32>) {
         self.assign(parameter as usize, value.into());
     }
 
@@ -111,11 +111,11 @@ impl Animator {
         }
     }
 
-    pub fn holds(&self, parameter: Builtin) -> bool {
+    pub fn holds(&self, parameter: BuiltinParameter) -> bool {
         self.values[parameter as usize] >= 0.5
     }
 
-    pub fn pose(&self) -> &Pose {
+    pub fn pose(&self) -> &LocalPose {
         &self.pose
     }
 
@@ -187,7 +187,7 @@ impl Machine {
         &mut self,
         graph: &Graph,
         layer: &Layer,
-        (values, inputs, below): (&[f32], &Inputs, &Pose),
+        (values, inputs, below): (&[f32], &Inputs, &LocalPose),
         scratch: &mut Scratch,
         dt: f32,
     ) -> bool {
@@ -224,7 +224,7 @@ impl Machine {
     }
 }
 
-fn set_channels(pose: &mut Pose, channels: &[(Channel, Amount)], values: &[f32], weight: f32) {
+fn set_channels(pose: &mut LocalPose, channels: &[(Channel, Amount)], values: &[f32], weight: f32) {
     for &(channel, amount) in channels {
         pose[channel] += (amount.get(values).clamp(0.0, 1.0) - pose[channel]) * weight;
     }

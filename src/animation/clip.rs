@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::gait::Gait;
-use super::{Channel, Pose, hands};
+use super::{Channel, LocalPose, hands};
 use crate::humanoid::{Bone, Performance, Side};
 use crate::math::{Rigid, smoothstep};
 
@@ -13,7 +13,7 @@ pub const REFERENCE_LEG: f32 = 0.85;
 #[derive(Debug)]
 pub struct Clip {
     /// At least two, evenly spaced, with the clip's travel taken out.
-    keys: Vec<Pose>,
+    keys: Vec<LocalPose>,
     pub duration: f32,
     pub looping: bool,
     /// The travel that was taken out, at the reference size.
@@ -25,22 +25,24 @@ pub struct Clip {
 impl Clip {
     /// Only a loop has its travel taken out; a clip that plays once moves away from where it starts.
     pub fn new(performance: &Performance, looping: bool) -> Self {
-        let Performance { figure, frames, duration } = performance;
+        let Performance { skeleton, frames, duration } = performance;
         let gait = Gait::study(performance, looping);
         let key = |(index, frame)| {
-            let mut key = Pose::new(Bone::COUNT, Channel::OF_MOTIONS);
+            let mut key = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
             hands::relax(&mut key);
             let root = gait.travel * index as f32 / (frames.len() - 1) as f32;
-            key.read(figure, frame, Rigid::upright(root, 0.0), |bone| figure.present[bone] || bone.phalanx().is_none());
+            key.read(skeleton, frame, Rigid::upright(root, 0.0), |bone| {
+                skeleton.present[bone] || bone.phalanx().is_none()
+            });
             for side in Side::BOTH {
-                let wrist = frame.positions[Bone::LeftHand.on(side)].y / figure.leg_length();
+                let wrist = frame.positions[Bone::LeftHand.on(side)].y / skeleton.leg_length();
                 key[Channel::LeftProp.on(side)] = smoothstep(0.2, 0.07, wrist);
                 key[Channel::LeftSwing.on(side)] = gait.swing[side as usize][index];
             }
             key[Channel::Stepping] = gait.steps.into();
             key
         };
-        let velocity = gait.velocity * REFERENCE_LEG / figure.leg_length();
+        let velocity = gait.velocity * REFERENCE_LEG / skeleton.leg_length();
         Self {
             velocity,
             strides: gait.strides,
@@ -49,7 +51,7 @@ impl Clip {
     }
 
     /// `keys` are at least two, and evenly spaced over `duration`.
-    pub fn from_keys(mut keys: Vec<Pose>, duration: f32, looping: bool) -> Self {
+    pub fn from_keys(mut keys: Vec<LocalPose>, duration: f32, looping: bool) -> Self {
         for index in 1..keys.len() {
             let (before, after) = keys.split_at_mut(index);
             after[0].follow_on(&before[index - 1]);
@@ -58,14 +60,14 @@ impl Clip {
     }
 
     pub(super) fn hand(curls: hands::Curls) -> Self {
-        let mut key = Pose::new(Bone::COUNT, Channel::OF_MOTIONS);
+        let mut key = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
         hands::shape(&mut key, curls);
         Self::from_keys(vec![key; 2], 1.0, true)
     }
 
-    /// The keys either side of `time` and how far it is between them, with `weight`, as [`Pose::sum`] takes them.
+    /// The keys either side of `time` and how far it is between them, with `weight`, as [`LocalPose::sum`] takes them.
     #[inline]
-    pub fn sample(&self, time: f64, weight: f32) -> ([&Pose; 2], f32, f32) {
+    pub fn sample(&self, time: f64, weight: f32) -> ([&LocalPose; 2], f32, f32) {
         let progress = time / f64::from(self.duration);
         let progress = if self.looping { progress - progress.floor() } else { progress.clamp(0.0, 1.0) };
         let place = progress as f32 * (self.keys.len() - 1) as f32;

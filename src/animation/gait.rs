@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::humanoid::{Bone, Performance, Posture, Side};
-use crate::math::{level, smoothstep};
+use crate::humanoid::{Bone, Performance, Side, WorldPose};
+use crate::math::{horizontal, smoothstep};
 
 pub struct Gait {
     /// How far the hips go from the first frame to the last.
@@ -19,15 +19,16 @@ pub struct Gait {
 
 impl Gait {
     pub fn study(performance: &Performance, looping: bool) -> Self {
-        let Performance { figure, frames, duration } = performance;
-        let (last, leg) = (frames.len() - 1, figure.leg_length());
+        let Performance { skeleton, frames, duration } = performance;
+        let (last, leg) = (frames.len() - 1, skeleton.leg_length());
         let step = duration / last as f32;
-        let travel = level(frames[last].positions[Bone::Hips] - frames[0].positions[Bone::Hips]) * f32::from(looping);
+        let travel =
+            horizontal(frames[last].positions[Bone::Hips] - frames[0].positions[Bone::Hips]) * f32::from(looping);
 
         // The heel's and the ball's velocities. A foot that rolls keeps one of them still.
         let velocities = |side: Side, index: usize| {
-            let (before, after, sole) = (index.saturating_sub(1), (index + 1).min(last), figure.soles[side as usize]);
-            let at = |frame: &Posture, point: Vec3| frame.get(Bone::LeftFoot.on(side)) * point;
+            let (before, after, sole) = (index.saturating_sub(1), (index + 1).min(last), skeleton.soles[side as usize]);
+            let at = |frame: &WorldPose, point: Vec3| frame.get(Bone::LeftFoot.on(side)) * point;
             [sole.heel, sole.ball].map(|point| {
                 (at(&frames[after], point) - at(&frames[before], point)) / ((after - before) as f32 * step)
             })
@@ -41,7 +42,7 @@ impl Gait {
                 smoothstep(0.12, 0.45, heel.min(ball)).max(smoothstep(
                     0.05,
                     0.1,
-                    frames[index].sole_height(figure, side) / leg,
+                    frames[index].sole_height(skeleton, side) / leg,
                 ))
             };
             (0..=last).map(swing_at).collect::<Vec<f32>>()
@@ -57,18 +58,18 @@ impl Gait {
 
 /// How the ground would have to move under a clip that walks on the spot, or zero if it only stands or dances.
 fn treadmill(performance: &Performance, velocity: impl Fn(Side, usize) -> Vec3) -> Vec3 {
-    let Performance { figure, frames, .. } = performance;
+    let Performance { skeleton, frames, .. } = performance;
     let floor =
-        frames.iter().map(|frame| frame.lowest_sole(figure)).fold(f32::MAX, f32::min) + 0.02 * figure.leg_length();
-    let down = |&(side, index): &(Side, usize)| frames[index].sole_height(figure, side) < floor;
+        frames.iter().map(|frame| frame.lowest_sole(skeleton)).fold(f32::MAX, f32::min) + 0.02 * skeleton.leg_length();
+    let down = |&(side, index): &(Side, usize)| frames[index].sole_height(skeleton, side) < floor;
     let all = (0..frames.len()).flat_map(|index| Side::BOTH.map(|side| (side, index)));
-    let planted: Vec<Vec3> = all.filter(down).map(|(side, index)| level(velocity(side, index))).collect();
+    let planted: Vec<Vec3> = all.filter(down).map(|(side, index)| horizontal(velocity(side, index))).collect();
     let median = Vec3::from([0, 1, 2].map(|axis| {
         let mut values: Vec<f32> = planted.iter().map(|velocity| velocity[axis]).collect();
         values.sort_by(f32::total_cmp);
         values.get(values.len() / 2).copied().unwrap_or(0.0)
     }));
-    if median.length() > 0.25 * figure.leg_length() { median } else { Vec3::ZERO }
+    if median.length() > 0.25 * skeleton.leg_length() { median } else { Vec3::ZERO }
 }
 
 /// The times in a loop at which a swing of some length ends.

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::Pose;
+use super::LocalPose;
 use crate::humanoid::{Bone, Side};
 use crate::math::Rigid;
 
@@ -22,12 +22,12 @@ pub const SHAPES: [(&str, Curls); 6] = [
 /// How each joint of a raised left thumb is turned, as axis times angle.
 const RAISED_THUMB: [Vec3; 3] = [Vec3::new(0.0, -0.25, 0.0), Vec3::new(0.0, -0.25, 0.0), Vec3::new(0.0, -0.3, 0.0)];
 
-pub fn relax(pose: &mut Pose) {
+pub fn relax(pose: &mut LocalPose) {
     shape(pose, RELAXED);
 }
 
 /// Gives both hands the same shape.
-pub fn shape(pose: &mut Pose, curls: Curls) {
+pub fn shape(pose: &mut LocalPose, curls: Curls) {
     for side in Side::BOTH {
         for (finger, curl) in curls.into_iter().enumerate() {
             for (phalanx, bone) in Bone::finger(side, finger).into_iter().enumerate() {

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Clip, hands};
-use crate::document::Document;
 use crate::humanoid::{Bone, Description, Performance};
 use crate::import::Model;
-use crate::setting;
+use crate::settings;
+use crate::settings::Document;
 
 pub type Library = BTreeMap<String, Arc<Clip>>;
 
@@ -59,7 +59,7 @@ impl ClipText {
                 .animations
                 .iter()
                 .find(|animation| animation.name == *name)
-                .ok_or_else(|| anyhow!(setting::unknown("animation", name, names()))),
+                .ok_or_else(|| anyhow!(settings::unknown("animation", name, names()))),
             None => model.animations.first().context("the file has no animation"),
         };
         let description = Description { bones: self.bones.clone(), ..Description::default() };

@@ -22,5 +22,5 @@ pub use clip::{Clip, REFERENCE_LEG};
 pub use graph::{Graph, GraphText, Space};
 pub use hands::curled;
 pub use library::{ClipText, Library};
-pub use parameters::{Builtin, Kind};
-pub use pose::Pose;
+pub use parameters::{BuiltinParameter, Kind};
+pub use pose::LocalPose;

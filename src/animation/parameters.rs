@@ -3,12 +3,12 @@
 use strum::{Display, VariantArray};
 
 use crate::humanoid::Side;
-use crate::setting;
+use crate::settings;
 
 /// The parameters that the program sets. They come first, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub enum Builtin {
+pub enum BuiltinParameter {
     Speed,
     VelocityX,
     VelocityZ,
@@ -37,7 +37,7 @@ pub enum Builtin {
     GetUpBack,
 }
 
-impl Builtin {
+impl BuiltinParameter {
     /// Given a left parameter, the one for `side`.
     pub fn on(self, side: Side) -> Self {
         Self::VARIANTS[self as usize + side as usize]
@@ -72,7 +72,7 @@ pub struct Parameter {
 
 pub fn find(parameters: &[Parameter], name: &str) -> Result<usize, String> {
     let names = || parameters.iter().map(|parameter| parameter.name.as_str());
-    names().position(|known| known == name).ok_or_else(|| setting::unknown("parameter", name, names()))
+    names().position(|known| known == name).ok_or_else(|| settings::unknown("parameter", name, names()))
 }
 
 type Comparison = fn(&f32, &f32) -> bool;

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::graph::{Graph, Motion, State};
-use super::{Inputs, Pose};
+use super::{Inputs, LocalPose};
 
 /// Blends lighter than this are not sampled.
 const NEGLIGIBLE: f32 = 1e-4;
@@ -104,7 +104,7 @@ impl Playback {
     }
 
     /// Overwrites the joints of `pose`, and the channels that motions have.
-    pub fn sample(&self, graph: &Graph, blend: &Blend, inputs: &Inputs, pose: &mut Pose) {
+    pub fn sample(&self, graph: &Graph, blend: &Blend, inputs: &Inputs, pose: &mut LocalPose) {
         pose.sum(blend.leaves.iter().map(|&(motion, weight)| match motion {
             Motion::Clip(clip) => {
                 let clip = &graph.clips[clip];

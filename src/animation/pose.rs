@@ -51,12 +51,12 @@ impl Block {
 
 /// Each joint's rotation in its parent and its shift from rest, and some float channels.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pose {
+pub struct LocalPose {
     blocks: Vec<Block>,
     channels: Vec<f32>,
 }
 
-impl Pose {
+impl LocalPose {
     /// The rest pose.
     pub fn new(joints: usize, channels: usize) -> Self {
         let mut rest = Block::ZERO;
@@ -175,7 +175,7 @@ fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
     [value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)]
 }
 
-impl Index<Channel> for Pose {
+impl Index<Channel> for LocalPose {
     type Output = f32;
 
     fn index(&self, channel: Channel) -> &f32 {
@@ -183,7 +183,7 @@ impl Index<Channel> for Pose {
     }
 }
 
-impl IndexMut<Channel> for Pose {
+impl IndexMut<Channel> for LocalPose {
     fn index_mut(&mut self, channel: Channel) -> &mut f32 {
         &mut self.channels[channel as usize]
     }
@@ -199,11 +199,11 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut vector = || Vec3::from([0; 3].map(|_| 4.0 * random.f32() - 2.0));
         let poses = [0; 2].map(|_| {
-            let mut pose = Pose::new(JOINTS, 0);
+            let mut pose = LocalPose::new(JOINTS, 0);
             (0..JOINTS).for_each(|joint| pose.set(joint, Rigid::new(vector(), Quat::from_scaled_axis(vector() * 2.0))));
             pose
         });
-        let mut sum = Pose::new(JOINTS, 0);
+        let mut sum = LocalPose::new(JOINTS, 0);
         sum.sum([([&poses[0]; 2], 0.5, 0.7), ([&poses[1]; 2], 0.0, 0.3)].into_iter());
         let parents: Vec<_> = (0..JOINTS).map(|joint| joint.checked_sub(1)).collect();
         let (mut composed, mut matrix) = ([Rigid::IDENTITY; JOINTS], glam::Affine3A::IDENTITY);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Quat;
 
 use super::*;
-use crate::document::Document;
 use crate::humanoid::Bone;
+use crate::settings::Document;
 
 const STEP: f32 = 0.01;
 
@@ -59,7 +59,7 @@ transitions = [
 fn triggers_exit_times_and_assignments_move_the_machines() {
     let mut animator = animator(MACHINE);
     assert_eq!(run(&mut animator, 0.1), "waiting idle");
-    animator.set(Builtin::GetUpBack, true);
+    animator.set(BuiltinParameter::GetUpBack, true);
     assert_eq!(run(&mut animator, 1.0), "waiting wave");
     assert_eq!([Channel::RightHandIk, Channel::LeftHandIk].map(|channel| animator.pose()[channel]), [0.0, 1.0]);
     assert_eq!(run(&mut animator, 0.5), "told idle");
@@ -73,7 +73,7 @@ fn interrupted_transitions_never_pop() {
     let (mut sharpest, mut furthest) = (0.0_f32, 0.0_f32);
     for frame in 0..600 {
         let before = turn(&animator, Bone::LeftUpperLeg);
-        animator.set(Builtin::Crouch, frame / if frame < 300 { 30 } else { 2 } % 2 == 0);
+        animator.set(BuiltinParameter::Crouch, frame / if frame < 300 { 30 } else { 2 } % 2 == 0);
         animator.update(STEP);
         sharpest = sharpest.max(turn(&animator, Bone::LeftUpperLeg).angle_between(before));
         furthest = furthest.max(before.angle_between(Quat::IDENTITY));
@@ -114,7 +114,7 @@ fn gaits_blend_in_step_and_their_strides_cover_the_speed() {
     let space = "[spaces.go]\nx = 'speed'\nmatch_speed = true\npoints = [{ motion = 'walk' }, { motion = 'jog' }]";
     let [walk, jog] = ["walk", "jog"].map(|name| &library::BUILT_IN[name]);
     let mut animator = playing("go", space);
-    animator.set(Builtin::Speed, walk.velocity.z.midpoint(jog.velocity.z));
+    animator.set(BuiltinParameter::Speed, walk.velocity.z.midpoint(jog.velocity.z));
     let swing: Vec<f32> = (0..3000).map(|_| (animator.update(STEP), animator.pose()[Channel::LeftSwing]).1).collect();
     let strikes = swing.windows(2).filter(|pair| pair[0] > 0.01 && pair[1] <= 0.01).count() as f32;
     let stride = (walk.velocity.z * walk.duration).midpoint(jog.velocity.z * jog.duration);

@@ -1,35 +1,31 @@
 //! The frame loops, and the choice between them.
 
-mod camera;
 mod desktop;
-mod governor;
+mod dynamic_resolution;
 mod headset;
 mod interrupt;
-mod loader;
-mod memory;
-mod monitor;
+mod offline;
 mod output;
 mod playback;
 mod recorder;
 mod replay;
-mod still;
-mod tuner;
-mod world;
+mod session;
+mod window_presenter;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
 
-pub use camera::Camera;
 pub use interrupt::stop_on_interrupt;
-pub use memory::Memory;
+pub use offline::OfflineRenderer;
 pub use playback::Playback;
-pub use still::Shoot;
 
-use crate::cli::say;
+use crate::camera::Camera;
 use crate::desktop::Display;
-use crate::scene::{Reloader, Scene};
+use crate::log::say;
+use crate::reload::{Preferences, Reloader};
+use crate::scene::Scene;
 use crate::voice::VoiceSource;
 use crate::xr::Runtime;
 
@@ -42,9 +38,9 @@ pub enum Mode {
 }
 
 /// What a run is asked to do.
-pub struct Plan {
+pub struct RunOptions {
     pub reloader: Reloader,
-    pub memory: Option<Memory>,
+    pub preferences: Option<Preferences>,
     /// Moves the avatar in place of the live devices.
     pub playback: Option<Playback>,
     /// In place of the scene's.
@@ -55,7 +51,7 @@ pub struct Plan {
     pub seconds: Option<f64>,
 }
 
-impl Plan {
+impl RunOptions {
     fn scene(&self) -> Scene {
         let mut scene = self.reloader.scene().clone();
         scene.voice.source = self.voice.clone().unwrap_or(scene.voice.source);
@@ -64,7 +60,7 @@ impl Plan {
 }
 
 /// Must be called on the main thread.
-pub fn run(mode: Mode, plan: Plan) -> Result<()> {
+pub fn run(mode: Mode, options: RunOptions) -> Result<()> {
     let runtime = match mode {
         Mode::Best => {
             crate::xr::quieten_loader();
@@ -74,22 +70,23 @@ pub fn run(mode: Mode, plan: Plan) -> Result<()> {
         Mode::Desktop => None,
     };
     match (runtime, Display::connect()) {
-        (Some(runtime), Ok(display)) => display.run(move |window| headset::run(&runtime, plan, Some(window))),
-        (Some(runtime), Err(_)) => headset::run(&runtime, plan, None),
-        (None, Ok(display)) => display.run(move |window| desktop::run(plan, window)),
+        (Some(runtime), Ok(display)) => display.run(move |window| headset::run(&runtime, options, Some(window))),
+        (Some(runtime), Err(_)) => headset::run(&runtime, options, None),
+        (None, Ok(display)) => display.run(move |window| desktop::run(options, window)),
         (None, Err(reason)) if mode == Mode::Desktop => Err(reason),
-        (None, Err(reason)) if plan.record.is_some() => Err(reason.context("there is nothing to record")),
+        (None, Err(reason)) if options.record.is_some() => Err(reason.context("there is nothing to record")),
         (None, Err(reason)) => {
             tracing::warn!("not opening a window: {reason:#}");
-            leave_picture(plan)
+            leave_picture(options)
         }
     }
 }
 
-fn leave_picture(plan: Plan) -> Result<()> {
-    let at = plan.seconds.unwrap_or(0.0);
-    let picture = Shoot::new(&plan.scene(), plan.playback, Camera::Stereo, UVec2::new(1600, 900), false)?
-        .strip(&[at], |_| Ok(()))?;
+fn leave_picture(options: RunOptions) -> Result<()> {
+    let at = options.seconds.unwrap_or(0.0);
+    let picture =
+        OfflineRenderer::new(&options.scene(), options.playback, Camera::Stereo, UVec2::new(1600, 900), false)?
+            .strip(&[at], |_| Ok(()))?;
     let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let path = folder.join("stereo.png");

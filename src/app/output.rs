@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::monitor::Monitor;
-use super::world::World;
+use super::session::LiveSession;
+use super::window_presenter::WindowPresenter;
 use crate::gpu::{Frames, Gpu, Usage};
 use crate::math::Rigid;
 use crate::render::{Overlay, Renderer, Shot};
@@ -35,22 +35,30 @@ impl Output {
     }
 
     /// Says whether anything was drawn. A picture for the window must then be [presented](Self::present).
-    pub fn draw(&mut self, world: &World, eyes: Option<Eyes>, monitor: Option<&mut Monitor>) -> Result<bool> {
-        let mut monitor =
-            monitor.map(|monitor| monitor.begin(world).map(|ready| ready.then_some(monitor))).transpose()?.flatten();
-        if eyes.is_none() && monitor.is_none() {
+    pub fn draw(
+        &mut self,
+        session: &LiveSession,
+        eyes: Option<Eyes>,
+        presenter: Option<&mut WindowPresenter>,
+    ) -> Result<bool> {
+        let mut presenter = presenter
+            .map(|presenter| presenter.begin(session).map(|ready| ready.then_some(presenter)))
+            .transpose()?
+            .flatten();
+        if eyes.is_none() && presenter.is_none() {
             return Ok(false);
         }
         self.counted.0 += 1;
-        self.meter.count(world.step_time, self.frames.timings());
+        self.meter.count(session.step_time, self.frames.timings());
         let shot = eyes.as_ref().map(|eyes| eyes.shot);
         self.frames.submit(|commands| {
             if let Some(Shot { color, depth, .. }) = shot {
                 commands.discard(color, Usage::Color, Usage::Color);
                 depth.into_iter().for_each(|depth| commands.discard(depth, Usage::Depth, Usage::Depth));
             }
-            let own = monitor.as_mut().map(|monitor| monitor.shot(commands, shot.is_some())).transpose()?.flatten();
-            self.renderer.draw(commands, world.simulation.content(), shot.into_iter().chain(own))?;
+            let own =
+                presenter.as_mut().map(|presenter| presenter.shot(commands, shot.is_some())).transpose()?.flatten();
+            self.renderer.draw(commands, session.simulation.content(), shot.into_iter().chain(own))?;
             if let Some(Eyes { shot, menu, overlay, world_from_tracking }) = eyes {
                 let clip_from_tracking =
                     [0, 1].map(|eye| shot.views[eye].clip_from_world() * world_from_tracking.affine());
@@ -62,18 +70,18 @@ impl Output {
                 // A runtime waits for depth writes, and does not count on a resolve, which is a colour write.
                 shot.depth.into_iter().for_each(|depth| commands.transition(depth, Usage::Depth, Usage::Depth));
             }
-            monitor.map_or(Ok(()), |monitor| monitor.finish(commands, shot))
+            presenter.map_or(Ok(()), |presenter| presenter.finish(commands, shot))
         })?;
         Ok(true)
     }
 
     /// Shows the window's picture, and once a second the frame rate and the GPU's times in its title.
-    pub fn present(&mut self, monitor: &mut Monitor) -> Result<()> {
+    pub fn present(&mut self, presenter: &mut WindowPresenter) -> Result<()> {
         let (frames, seconds) = (self.counted.0 as f32, self.counted.1.elapsed().as_secs_f32());
         if seconds >= 1.0 {
-            monitor.set_status(format!("{:.0} frames/s; {}", frames / seconds, self.frames.timings()));
+            presenter.set_status(format!("{:.0} frames/s; {}", frames / seconds, self.frames.timings()));
             self.counted = (0, Instant::now());
         }
-        monitor.present(&mut self.frames)
+        presenter.present(&mut self.frames)
     }
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::tracking::{Notes, TakeWriter, TrackingFrame};
-use crate::voice::Tape;
+use crate::voice::WavRecorder;
 
 pub struct Recorder {
     pub path: PathBuf,
     take: TakeWriter,
-    tape: Option<Tape>,
+    tape: Option<WavRecorder>,
     /// Of the first frame and the latest.
     times: Option<(f64, f64)>,
     warned: bool,
@@ -20,7 +20,7 @@ impl Recorder {
     /// Neither file may exist, and neither is left behind if the other cannot be made.
     pub fn start(path: &Path, sound: Option<&Path>, notes: &Notes) -> Result<Self> {
         let take = TakeWriter::create(path, notes)?;
-        match sound.map(Tape::create).transpose() {
+        match sound.map(WavRecorder::create).transpose() {
             Ok(tape) => Ok(Self { path: path.to_owned(), take, tape, times: None, warned: false }),
             Err(error) => {
                 drop(take);

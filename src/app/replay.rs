@@ -162,7 +162,7 @@ impl Drop for Replay {
 
 fn simulate(mut playback: Playback, scene: &Scene, target: f64, ended: &AtomicBool) -> Result<(Playback, Simulation)> {
     let (mut simulation, mut voice) =
-        (Simulation::knowing(scene, playback.calibration()), Voice::recorded(&scene.voice));
+        (Simulation::with_calibration(scene, playback.calibration()), Voice::recorded(&scene.voice));
     while let Some(due) = playback.due().filter(|&due| due <= target && !ended.load(Ordering::Relaxed)) {
         playback.play_to((due + STRIDE_SECONDS).min(target), |row| {
             simulation.step(&voice.dub(row));

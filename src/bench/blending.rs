@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::animation::{Clip, Pose};
+use crate::animation::{Clip, LocalPose};
 use crate::math::Rigid;
 
 const JOINTS: usize = 67;
@@ -17,7 +17,7 @@ pub struct Blending {
     parents: Vec<Option<usize>>,
     offsets: Vec<Vec3>,
     time: f64,
-    pose: Pose,
+    pose: LocalPose,
     joints: Vec<Rigid>,
     matrices: Vec<Affine3A>,
 }
@@ -25,7 +25,7 @@ pub struct Blending {
 impl Default for Blending {
     fn default() -> Self {
         let key = |clip: usize, key: usize| {
-            let mut pose = Pose::new(JOINTS, 0);
+            let mut pose = LocalPose::new(JOINTS, 0);
             for joint in 0..JOINTS {
                 let angle = |rate: usize| (key as f32 * 0.1 * rate as f32 + (joint + 7 * clip) as f32).sin() * 0.4;
                 pose.set(joint, Rigid::new(Vec3::ZERO, Quat::from_scaled_axis(Vec3::from([1, 2, 3].map(angle)))));
@@ -43,7 +43,7 @@ impl Default for Blending {
             parents: (0..JOINTS).map(parent).collect(),
             offsets: vec![Vec3::Y * 0.1; JOINTS],
             time: 0.0,
-            pose: Pose::new(JOINTS, 0),
+            pose: LocalPose::new(JOINTS, 0),
             joints: vec![Rigid::IDENTITY; JOINTS],
             matrices: vec![Affine3A::IDENTITY; JOINTS],
         }

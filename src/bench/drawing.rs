@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::UVec2;
 use serde_json::{Value, json};
 
-use crate::app::Camera;
+use crate::camera::Camera;
 use crate::math::Rigid;
 use crate::render::Offscreen;
 use crate::scene::Scene;

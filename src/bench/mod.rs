@@ -15,9 +15,9 @@ use glam::Affine3A;
 pub use blending::Blending;
 pub(crate) use drawing::drawing;
 
-use crate::document::Document;
 use crate::import::Model;
 use crate::scene::{Avatar, BUILT_IN_AVATAR};
+use crate::settings::Document;
 use crate::{Description, Scene, Simulation, TakeReader, TrackingFrame};
 
 const RATE: f64 = 90.0;
@@ -85,7 +85,7 @@ impl Crowd {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::Camera;
+    use crate::camera::Camera;
     use crate::render::Offscreen;
     use crate::vmc::Stream;
 

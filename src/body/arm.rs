@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec3};
 
 use super::two_bone::{self, Span};
-use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, Spring, approach, arc, smoothstep, soft_positive};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
+use crate::math::{Rigid, SpringDamper, damp_factor, rotation_between, smoothstep, soft_positive};
 
 /// For a left arm that points along the first, in the chest's space, the elbow is at ease towards the second.
 /// Carrying that along the shortest turn gives every other direction, with its one seam straight behind the shoulder.
@@ -21,7 +21,7 @@ pub struct Arm {
     /// The last direction of the arm and of its elbow, in the chest's space.
     last: Option<[Vec3; 2]>,
     /// The clavicle's turn to get the arm round the torso, in the chest's space.
-    detour: Spring<Vec3>,
+    detour: SpringDamper<Vec3>,
     /// The point that the elbow aims at, in the world.
     pub joint_target: Vec3,
 }
@@ -37,19 +37,20 @@ pub struct Reach {
 }
 
 impl Arm {
-    /// `posture` has the animated arm on the solved chest. It leaves with the hand at `wrist`.
-    pub fn solve(&mut self, figure: &Figure, posture: &mut Posture, reach: Reach, dt: f32) {
+    /// `world_pose` has the animated arm on the solved chest. It leaves with the hand at `wrist`.
+    pub fn solve(&mut self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, reach: Reach, dt: f32) {
         let Reach { side, wrist, trust, floor } = reach;
-        let (limb, chest) = (Limb::Arm(side), posture.get(Bone::UpperChest));
+        let (limb, chest) = (Limb::Arm(side), world_pose.get(Bone::UpperChest));
         let [upper, _, hand] = limb.bones();
-        let posed = (posture.positions[hand] - posture.positions[upper]).normalize_or(limb.axis());
-        let posed = [posed, posed.cross(posture.rotations[upper] * limb.axis().cross(limb.bend()))];
-        let torso = Torso::new(figure, posture);
-        let detour = self.detour.follow(chest.rotation.conjugate() * detour(figure, posture, &reach, &torso), 0.08, dt);
-        turn_clavicle(figure, posture, &reach, detour);
+        let posed = (world_pose.positions[hand] - world_pose.positions[upper]).normalize_or(limb.axis());
+        let posed = [posed, posed.cross(world_pose.rotations[upper] * limb.axis().cross(limb.bend()))];
+        let torso = Torso::new(skeleton, world_pose);
+        let detour =
+            self.detour.follow(chest.rotation.conjugate() * detour(skeleton, world_pose, &reach, &torso), 0.08, dt);
+        turn_clavicle(skeleton, world_pose, &reach, detour);
 
-        let span = Span::of(figure, limb, posture.positions[upper], wrist.position, 0.03);
-        let carried = |[from, pole]: [Vec3; 2]| span.across(arc(from, span.direction) * pole);
+        let span = Span::of(skeleton, limb, world_pose.positions[upper], wrist.position, 0.03);
+        let carried = |[from, pole]: [Vec3; 2]| span.across(rotation_between(from, span.direction) * pole);
         let eased = carried(AT_EASE.map(|direction| chest.rotation * side.mirror(direction)));
         let last = self.last.map(|last| carried(last.map(|direction| chest.rotation * direction)));
         // Where the forearm would lie in line with the hand, the wrist is least bent.
@@ -60,16 +61,16 @@ impl Arm {
             + last.unwrap_or_default() * 1.5;
         let best = choose_pole(&span, pull, |elbow| torso.depth(elbow).max((floor - elbow.y) / torso.width + 0.3));
         let pole = last.map_or(best, |last| {
-            let angle = last.cross(best).dot(span.direction).atan2(last.dot(best)) * approach(0.012, dt);
+            let angle = last.cross(best).dot(span.direction).atan2(last.dot(best)) * damp_factor(0.012, dt);
             Quat::from_axis_angle(span.direction, angle.clamp(-FASTEST_SWIVEL * dt, FASTEST_SWIVEL * dt)) * last
         });
         self.last = Some([span.direction, pole].map(|direction| chest.rotation.conjugate() * direction));
         self.joint_target = span.middle(pole) + pole * 0.2;
         // Hands that have no arms are free to be anywhere.
-        let end = if figure.half_body { wrist.position } else { span.end() };
+        let end = if skeleton.half_body { wrist.position } else { span.end() };
         two_bone::lay(
-            figure,
-            posture,
+            skeleton,
+            world_pose,
             limb,
             span.middle(pole),
             Rigid::new(end, wrist.rotation),
@@ -79,26 +80,26 @@ impl Arm {
 }
 
 /// The clavicle's turn, as axis times angle, that carries an arm too straight to bend round the torso out past it.
-fn detour(figure: &Figure, posture: &Posture, reach: &Reach, torso: &Torso) -> Vec3 {
+fn detour(skeleton: &ScaledSkeleton, world_pose: &WorldPose, reach: &Reach, torso: &Torso) -> Vec3 {
     let limb = Limb::Arm(reach.side);
-    let (shoulder, wrist, arm) = (posture.positions[limb.bones()[0]], reach.wrist.position, figure.length(limb));
+    let (shoulder, wrist, arm) = (world_pose.positions[limb.bones()[0]], reach.wrist.position, skeleton.length(limb));
     let (lever, outwards) =
-        (shoulder - posture.positions[Bone::LeftShoulder.on(reach.side)], torso.outwards(shoulder.midpoint(wrist)));
+        (shoulder - world_pose.positions[Bone::LeftShoulder.on(reach.side)], torso.outwards(shoulder.midpoint(wrist)));
     let bend = (arm * arm - shoulder.distance_squared(wrist)).max(0.01 * arm * arm).sqrt() / 2.0;
     let inside = soft_positive(torso.width - outwards.length() - 0.7 * bend, 0.1 * torso.width);
     (lever.cross(outwards.normalize_or_zero()) * 2.0 * inside / lever.length_squared().max(1e-6)).clamp_length_max(0.7)
 }
 
 /// The clavicle rises with a raised hand, comes forward with one held out, and turns towards one that is out of reach.
-fn turn_clavicle(figure: &Figure, posture: &mut Posture, reach: &Reach, detour: Vec3) {
+fn turn_clavicle(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, reach: &Reach, detour: Vec3) {
     let (side, wrist, trust) = (reach.side, reach.wrist.position, reach.trust);
     let (limb, clavicle) = (Limb::Arm(side), Bone::LeftShoulder.on(side));
-    let (upper, arm, chest) = (limb.bones()[0], figure.length(limb), posture.rotations[Bone::UpperChest]);
-    if !figure.present[clavicle] {
+    let (upper, arm, chest) = (limb.bones()[0], skeleton.length(limb), world_pose.rotations[Bone::UpperChest]);
+    if !skeleton.present[clavicle] {
         return;
     }
-    let Rigid { position: root, rotation } = posture.get(clavicle);
-    let bone = posture.positions[upper] - root;
+    let Rigid { position: root, rotation } = world_pose.get(clavicle);
+    let bone = world_pose.positions[upper] - root;
     let hand = side.mirror(chest.conjugate() * (wrist - root - bone)) / arm;
     let habit = Vec3::new(
         0.0,
@@ -113,9 +114,9 @@ fn turn_clavicle(figure: &Figure, posture: &mut Posture, reach: &Reach, detour: 
         let pull = gap.normalize_or_zero() * short;
         turn = (turn + lever.cross(pull) / lever.length_squared().max(1e-6)).clamp_length_max(FURTHEST_SHRUG);
     }
-    let turned = chest * figure.limits[clavicle].clamp(chest.conjugate() * Quat::from_scaled_axis(turn) * rotation);
-    posture.rotations[clavicle] = turned;
-    posture.positions[upper] = root + turned * rotation.conjugate() * bone;
+    let turned = chest * skeleton.limits[clavicle].clamp(chest.conjugate() * Quat::from_scaled_axis(turn) * rotation);
+    world_pose.rotations[clavicle] = turned;
+    world_pose.positions[upper] = root + turned * rotation.conjugate() * bone;
 }
 
 /// The mean of the directions round the arm, each weighted by how well it follows `pull` and how little `depth` its
@@ -139,11 +140,11 @@ struct Torso {
 }
 
 impl Torso {
-    fn new(figure: &Figure, posture: &Posture) -> Self {
-        let width = (0.55 * figure.rest[Bone::LeftUpperArm].distance(figure.rest[Bone::RightUpperArm])).max(1e-3);
+    fn new(skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Self {
+        let width = (0.55 * skeleton.rest[Bone::LeftUpperArm].distance(skeleton.rest[Bone::RightUpperArm])).max(1e-3);
         // The spine runs up the back.
-        let belly = posture.rotations[Bone::Chest] * Vec3::Z * 0.12 * width;
-        Self { ends: [Bone::Hips, Bone::Neck].map(|bone| posture.positions[bone] + belly), width }
+        let belly = world_pose.rotations[Bone::Chest] * Vec3::Z * 0.12 * width;
+        Self { ends: [Bone::Hips, Bone::Neck].map(|bone| world_pose.positions[bone] + belly), width }
     }
 
     /// From 0 at the surface to 1 in the middle.

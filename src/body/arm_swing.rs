@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::math::{Spring, approach, smoothstep};
+use crate::math::{SpringDamper, damp_factor, smoothstep};
 
 /// The right hand is furthest forward this share of a stride before the left foot strikes.
 const LEAD: f32 = 0.09;
@@ -10,7 +10,7 @@ const LEAD: f32 = 0.09;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ArmSwing {
     /// How far the right hand is ahead of the left, and its slow mean, which is how they are being held.
-    apart: Spring<f32>,
+    apart: SpringDamper<f32>,
     held: f32,
 }
 
@@ -18,7 +18,7 @@ impl ArmSwing {
     /// `apart` is in leg lengths.
     pub fn update(&mut self, apart: Option<f32>, dt: f32) {
         self.apart.follow(apart.unwrap_or(self.held), 0.015, dt);
-        self.held += (self.apart.value - self.held) * approach(1.5, dt);
+        self.held += (self.apart.value - self.held) * damp_factor(1.5, dt);
     }
 
     /// The strides since the left foot struck, and how sure that is. `speed` is in leg lengths a second.

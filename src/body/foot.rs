@@ -6,7 +6,9 @@ use glam::{Quat, Vec3};
 
 use super::foothold::{Foothold, Probe};
 use crate::humanoid::Sole;
-use crate::math::{Rigid, Spring, approach, arc, facing, level, move_towards, smoothstep, wrap, yaw_of};
+use crate::math::{
+    Rigid, SpringDamper, damp_factor, facing, horizontal, move_towards, rotation_between, smoothstep, wrap, yaw_of,
+};
 
 const STEP_SECONDS: f32 = 0.34;
 /// In leg lengths a second squared. It is about what a runner's foot does as it leaves the ground.
@@ -32,7 +34,7 @@ impl FootPose {
         let yaw = yaw_of(facing(ankle.rotation));
         let mut pose = Self { yaw, tilt: Quat::from_rotation_y(-yaw) * ankle.rotation, ..Self::default() };
         let rolled = pose.ankle(sole, 0.0, Vec3::Y).position;
-        (pose.place, pose.lift) = (level(ankle.position - rolled), ankle.position.y - floor - rolled.y);
+        (pose.place, pose.lift) = (horizontal(ankle.position - rolled), ankle.position.y - floor - rolled.y);
         pose
     }
 
@@ -44,7 +46,7 @@ impl FootPose {
     pub fn ankle(&self, sole: &Sole, height: f32, normal: Vec3) -> Rigid {
         let pivot = if (self.tilt * Vec3::Z).y > 0.0 { sole.heel } else { sole.ball };
         let rolled = (pivot - self.tilt * pivot).with_y(sole.depth(self.tilt));
-        let lying = arc(Vec3::Y, normal) * Quat::from_rotation_y(self.yaw);
+        let lying = rotation_between(Vec3::Y, normal) * Quat::from_rotation_y(self.yaw);
         Rigid::new(self.place.with_y(height + self.lift) + lying * rolled, lying * self.tilt)
     }
 }
@@ -69,11 +71,11 @@ pub struct Foot {
     pub weight: f32,
     pub hold: Foothold,
     /// 0 while it is locked.
-    pub freedom: Spring<f32>,
+    pub freedom: SpringDamper<f32>,
     /// How far through a step of its own it is, from 0 to 1.
     pub step: Option<f32>,
     last_animated: FootPose,
-    lift: Spring<f32>,
+    lift: SpringDamper<f32>,
     velocity: Vec3,
 }
 
@@ -88,10 +90,10 @@ impl Foot {
             normal,
             weight,
             hold,
-            freedom: Spring::at(0.0),
+            freedom: SpringDamper::at(0.0),
             step: None,
             last_animated: pose,
-            lift: Spring::at(0.0),
+            lift: SpringDamper::at(0.0),
             velocity: Vec3::ZERO,
         }
     }
@@ -103,7 +105,7 @@ impl Foot {
 
     pub fn rebase(&mut self, by: Rigid) {
         for pose in [&mut self.pose, &mut self.last_animated] {
-            (pose.place, pose.yaw) = (level(by * pose.place), pose.yaw + yaw_of(by.rotation * Vec3::Z));
+            (pose.place, pose.yaw) = (horizontal(by * pose.place), pose.yaw + yaw_of(by.rotation * Vec3::Z));
         }
         (self.height, self.normal, self.velocity) =
             (self.height + by.position.y, by.rotation * self.normal, by.rotation * self.velocity);
@@ -125,7 +127,7 @@ impl Foot {
         if stride.apart.is_some() {
             next.lift = self.lift.follow(next.lift.max(clearance * leg), 0.015, dt).max(0.0);
         } else {
-            self.lift = Spring::at(next.lift);
+            self.lift = SpringDamper::at(next.lift);
         }
 
         let mut hold = probe.under(next.flat());
@@ -155,7 +157,7 @@ impl Foot {
         let Stride { animated, leg_length: leg, .. } = *stride;
         let (mut place, mut yaw) = (self.pose.place, self.pose.yaw);
         if freedom > 0.0 {
-            let catch_up = approach(0.045, dt * freedom);
+            let catch_up = damp_factor(0.045, dt * freedom);
             let goal = animated.flat() * (Vec3::Z * probe.nudge(animated.flat()) * self.weight);
             place += (animated.place - self.last_animated.place) * freedom;
             place += ((goal - place) * catch_up).clamp_length_max(3.5 * leg * dt);
@@ -165,7 +167,7 @@ impl Foot {
                 let room = |place: Vec3| (place - other).dot(outwards);
                 // It brakes as it closes in, and eases out if it is too near already.
                 let now = room(self.pose.place);
-                let least = now - now * approach(0.025, if now > 0.0 { dt } else { dt * freedom });
+                let least = now - now * damp_factor(0.025, if now > 0.0 { dt } else { dt * freedom });
                 place += outwards * (least - room(place)).max(0.0);
             }
         }
@@ -178,8 +180,8 @@ impl Foot {
     }
 
     fn settle(&mut self, hold: Foothold, goal: f32, dt: f32) {
-        self.normal = self.normal.lerp(hold.normal().unwrap_or(Vec3::Y), approach(0.03, dt)).normalize();
-        let change = ((goal - self.height) * approach(0.012, dt)).clamp(-DESCENT_SPEED * dt, CLIMB_SPEED * dt);
+        self.normal = self.normal.lerp(hold.normal().unwrap_or(Vec3::Y), damp_factor(0.03, dt)).normalize();
+        let change = ((goal - self.height) * damp_factor(0.012, dt)).clamp(-DESCENT_SPEED * dt, CLIMB_SPEED * dt);
         let solid = hold.height(self.normal);
         self.height = (self.height + change).max(solid.map_or(f32::MIN, |solid| solid - self.pose.lift));
         self.weight = move_towards(self.weight, solid.is_some().into(), dt / if solid.is_some() { 0.08 } else { 0.2 });

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use crate::ground::{Ground, Hit};
 use crate::humanoid::Sole;
 use crate::math::Rigid;
+use crate::math::{Ground, Hit};
 
 /// A rise of more than this between two parts of a sole is the edge of a step.
 const EDGE: f32 = 0.05;

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::fingers::{blend_finger, straight};
 use crate::animation::curled;
-use crate::humanoid::{Bone, Figure, Posture, Side};
+use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::Rigid;
 
 /// A finger closes in this many steps, so that it cannot pass through a thin handle.
@@ -15,12 +15,18 @@ const TIP: f32 = 0.36;
 
 /// Curls each finger from open until it lies on a surface, or makes a fist. `distance` takes a point in the posture's
 /// space and is negative inside. `weight` blends from the fingers as they were.
-pub fn close_fingers(figure: &Figure, posture: &mut Posture, side: Side, distance: &dyn Fn(Vec3) -> f32, weight: f32) {
-    let hand = posture.get(Bone::LeftHand.on(side));
+pub fn close_fingers(
+    skeleton: &ScaledSkeleton,
+    world_pose: &mut WorldPose,
+    side: Side,
+    distance: &dyn Fn(Vec3) -> f32,
+    weight: f32,
+) {
+    let hand = world_pose.get(Bone::LeftHand.on(side));
     for index in 0..5 {
         let bones = Bone::finger(side, index);
-        let finger = Finger { side, index, hand, offsets: bones.map(|bone| figure.offsets[bone]), distance };
-        blend_finger(figure, posture, bones, finger.rotations(finger.close()), weight);
+        let finger = Finger { side, index, hand, offsets: bones.map(|bone| skeleton.offsets[bone]), distance };
+        blend_finger(skeleton, world_pose, bones, finger.rotations(finger.close()), weight);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::{Rigid, Spring, facing, heading, level, smoothstep, wrap, yaw_of};
+use crate::math::{Rigid, SpringDamper, facing, heading, horizontal, smoothstep, wrap, yaw_of};
 
 /// The furthest that the head turns from the chest, and the chest from the feet.
 const NECK_RANGE: f32 = 1.45;
@@ -11,8 +11,8 @@ const WAIST_RANGE: f32 = 1.2;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Heading {
     /// Yaws, which are not wrapped.
-    pub chest: Spring<f32>,
-    pub feet: Spring<f32>,
+    pub chest: SpringDamper<f32>,
+    pub feet: SpringDamper<f32>,
     turning: bool,
 }
 
@@ -29,9 +29,9 @@ pub struct Cues {
 
 impl Heading {
     pub fn start(cues: &Cues) -> Self {
-        let mut heading = Self { chest: Spring::at(yaw_of(facing(cues.head.rotation))), ..Self::default() };
+        let mut heading = Self { chest: SpringDamper::at(yaw_of(facing(cues.head.rotation))), ..Self::default() };
         let yaw = heading.estimate(cues).0;
-        (heading.chest, heading.feet) = (Spring::at(yaw), Spring::at(yaw));
+        (heading.chest, heading.feet) = (SpringDamper::at(yaw), SpringDamper::at(yaw));
         heading
     }
 
@@ -65,7 +65,8 @@ impl Heading {
         let mut hands = Vec3::ZERO;
         if let [Some(left), Some(right)] = cues.wrists {
             // Hands stay either side of the body, and are more often in front of it than behind.
-            let (across, ahead) = ((left - right).cross(Vec3::Y), level(left.midpoint(right) - cues.head.position));
+            let (across, ahead) =
+                ((left - right).cross(Vec3::Y), horizontal(left.midpoint(right) - cues.head.position));
             let both_ahead = smoothstep(0.12, 0.35, ahead.length()) * cues.upright;
             hands = plausible((across / 0.4).clamp_length_max(1.0)) + plausible(ahead.normalize_or_zero()) * both_ahead;
         }

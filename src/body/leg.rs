@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 
 use super::foot::FootPose;
 use super::two_bone::{self, Span};
-use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, arc, level, smoothstep, soft_positive};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
+use crate::math::{Rigid, horizontal, rotation_between, smoothstep, soft_positive};
 
 /// The furthest that a shin leans over a flat foot, and that a heel is raised, in radians.
 const ANKLE_RANGE: f32 = 0.62;
@@ -27,7 +27,7 @@ impl Plane {
 }
 
 pub struct Leg<'a> {
-    pub figure: &'a Figure,
+    pub skeleton: &'a ScaledSkeleton,
     pub side: Side,
     pub hip: Vec3,
     /// The axis that the knee bends about, which is its left.
@@ -38,25 +38,25 @@ pub struct Leg<'a> {
 
 impl Leg<'_> {
     fn span(&self, ankle: Vec3) -> (Span, Vec3) {
-        let span = Span::of(self.figure, Limb::Leg(self.side), self.hip, ankle, self.softness);
+        let span = Span::of(self.skeleton, Limb::Leg(self.side), self.hip, ankle, self.softness);
         (span, span.across(span.direction.cross(self.hinge)))
     }
 
     /// The foot bone for `pose`, with its heel raised by the angle `heel`.
     pub fn ankle(&self, pose: FootPose, heel: f32) -> Rigid {
         let pose = FootPose { tilt: pose.tilt * Quat::from_rotation_x(heel), ..pose };
-        pose.ankle(&self.figure.soles[self.side as usize], self.ground.point.y, self.ground.normal)
+        pose.ankle(&self.skeleton.soles[self.side as usize], self.ground.point.y, self.ground.normal)
     }
 
     /// How far to raise the heel, because the leg is too short for `pose` or, by `stiffness`, the ankle too stiff.
     pub fn heel(&self, pose: FootPose, stiffness: f32) -> f32 {
-        let (sole, length) = (&self.figure.soles[self.side as usize], self.figure.length(Limb::Leg(self.side)));
+        let (sole, length) = (&self.skeleton.soles[self.side as usize], self.skeleton.length(Limb::Leg(self.side)));
         let ankle = self.ankle(pose, 0.0);
         let (span, pole) = self.span(ankle.position);
         let shin = (ankle.rotation.conjugate() * (span.middle(pole) - ankle.position)).normalize_or(Vec3::Y);
         let squat = 0.8 * soft_positive(shin.z.atan2(shin.y) - ANKLE_RANGE, 0.1) * smoothstep(-0.5, 0.3, shin.y);
         let short = soft_positive(
-            ankle.position.distance(self.hip) - length * (1.0 + 0.3 * self.figure.leg_stretch),
+            ankle.position.distance(self.hip) - length * (1.0 + 0.3 * self.skeleton.leg_stretch),
             0.01 * length,
         );
         // Tiptoe is no help to a foot that is out in front.
@@ -67,15 +67,15 @@ impl Leg<'_> {
 
     /// How far `ankle` must rise to come within reach. Rising, unlike moving towards the hip, never enters a step.
     pub fn shortfall(&self, ankle: Vec3) -> f32 {
-        let reach = self.figure.length(Limb::Leg(self.side)) * (1.0 + 0.95 * self.figure.leg_stretch);
-        let beside = level(ankle - self.hip).length().min(0.85 * reach);
+        let reach = self.skeleton.length(Limb::Leg(self.side)) * (1.0 + 0.95 * self.skeleton.leg_stretch);
+        let beside = horizontal(ankle - self.hip).length().min(0.85 * reach);
         soft_positive(self.hip.y - ankle.y - (reach * reach - beside * beside).sqrt(), 0.012 * reach)
     }
 
     /// How far `ankle` must rise for the foot to be out of the ground.
     pub fn sunk(&self, ankle: Rigid) -> f32 {
-        let upright = arc(self.ground.normal, Vec3::Y) * ankle.rotation;
-        let sole = &self.figure.soles[self.side as usize];
+        let upright = rotation_between(self.ground.normal, Vec3::Y) * ankle.rotation;
+        let sole = &self.skeleton.soles[self.side as usize];
         (sole.depth(upright).max(sole.ankle_height()) - self.ground.height_of(ankle.position)).max(0.0)
             / self.ground.normal.y
     }
@@ -83,37 +83,37 @@ impl Leg<'_> {
     /// How far `ankle` must slide for the knee to rest on `floor` and not in it: the thigh swings up, and the shin trails.
     pub fn kneel(&self, ankle: Vec3, floor: f32) -> Vec3 {
         let (span, pole) = self.span(ankle);
-        let (knee, end, lowest) = (span.middle(pole), span.end(), floor + KNEE_HEIGHT * self.figure.leg_length());
+        let (knee, end, lowest) = (span.middle(pole), span.end(), floor + KNEE_HEIGHT * self.skeleton.leg_length());
         if knee.y >= lowest {
             return Vec3::ZERO;
         }
         let outwards = |way: Vec3, length: f32, rise: f32| {
-            level(way).normalize_or_zero() * (length * length - rise * rise).max(0.0).sqrt()
+            horizontal(way).normalize_or_zero() * (length * length - rise * rise).max(0.0).sqrt()
         };
         let forwards = knee - self.hip + self.hinge.cross(Vec3::Y) * (lowest - knee.y);
         let thigh = outwards(forwards, knee.distance(self.hip), lowest - self.hip.y);
-        level(self.hip - end) + thigh + outwards(end - knee, knee.distance(end), end.y - lowest)
+        horizontal(self.hip - end) + thigh + outwards(end - knee, knee.distance(end), end.y - lowest)
     }
 
     /// Writes the leg and its toes. `toes` is their animated rotation in the foot. Returns where the knee aims.
-    pub fn solve(&self, posture: &mut Posture, ankle: Rigid, toes: Quat, grounded: bool) -> Vec3 {
+    pub fn solve(&self, world_pose: &mut WorldPose, ankle: Rigid, toes: Quat, grounded: bool) -> Vec3 {
         let (limb, (span, pole)) = (Limb::Leg(self.side), self.span(ankle.position));
         let (knee, end) = (span.middle(pole), span.end());
         let foot = Rigid::new(end, ankle.rotation);
-        two_bone::lay(self.figure, posture, limb, knee, foot, pole.cross(span.direction));
+        two_bone::lay(self.skeleton, world_pose, limb, knee, foot, pole.cross(span.direction));
         let bone = Bone::LeftToes.on(self.side);
-        let toes = foot * Rigid::new(self.figure.offsets[bone], toes);
-        posture.set(bone, if grounded { self.flex(toes) } else { toes });
+        let toes = foot * Rigid::new(self.skeleton.offsets[bone], toes);
+        world_pose.set(bone, if grounded { self.flex(toes) } else { toes });
         knee + pole * 0.3
     }
 
     /// Bends the toes up until their tip is out of the ground.
     fn flex(&self, mut toes: Rigid) -> Rigid {
-        let sole = self.figure.soles[self.side as usize];
+        let sole = self.skeleton.soles[self.side as usize];
         let tip = sole.tip - sole.ball;
         for _ in 0..4 {
             let depth = -self.ground.height_of(toes * tip);
-            let flat = arc(toes.rotation * Vec3::Y, self.ground.normal) * toes.rotation;
+            let flat = rotation_between(toes.rotation * Vec3::Y, self.ground.normal) * toes.rotation;
             let gain = ((flat * tip) - (toes.rotation * tip)).dot(self.ground.normal);
             if depth > 0.0 && gain > 0.0 {
                 toes.rotation = toes.rotation.slerp(flat, (depth / gain).min(1.0));

@@ -8,11 +8,11 @@ use super::foot::{Foot, FootPose, Stride};
 use super::foothold::Probe;
 use super::leg::{Leg, Plane};
 use super::wrist::Handover;
-use crate::animation::{Channel, Pose};
-use crate::ground::Ground;
-use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, Spring, arc, level, smoothstep, wrap};
-use crate::setting::{Extent, Offset, Share};
+use crate::animation::{Channel, LocalPose};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
+use crate::math::Ground;
+use crate::math::{Rigid, SpringDamper, horizontal, rotation_between, smoothstep, wrap};
+use crate::settings::{Extent, Offset, Share};
 
 /// The strains, in leg lengths, at which a foot takes a step of its own: at rest, when clips do the stepping, and when
 /// the body model does.
@@ -48,10 +48,10 @@ pub struct FeetSettings {
 
 /// The animation that the legs follow, and the world that they do it in.
 pub struct Walk<'a> {
-    pub figure: &'a Figure,
-    pub pose: &'a Pose,
+    pub skeleton: &'a ScaledSkeleton,
+    pub pose: &'a LocalPose,
     /// `pose`, standing at `root`.
-    pub animated: &'a Posture,
+    pub animated: &'a WorldPose,
     pub root: Rigid,
     pub ground: &'a dyn Ground,
     /// Whether feet are locked, or trusted to stay still of themselves.
@@ -66,12 +66,12 @@ pub struct Legs {
     pub stride_scale: f32,
     /// How far each foot was lifted by a leg too short to keep it down.
     airborne: [f32; 2],
-    heels: [Spring<f32>; 2],
+    heels: [SpringDamper<f32>; 2],
     /// How far a knee on the floor has pushed its foot, in the root's space.
-    slides: [Spring<Vec3>; 2],
+    slides: [SpringDamper<Vec3>; 2],
     /// Each hip's last distance from its ankle, and how soft its knee is.
     extensions: [Option<f32>; 2],
-    softness: [Spring<f32>; 2],
+    softness: [SpringDamper<f32>; 2],
     handovers: [Handover; 2],
     /// Where a tracker, or the way back from one, has each foot; and whether either still does.
     tracked: [Option<(Rigid, bool)>; 2],
@@ -124,17 +124,17 @@ impl Legs {
 
     /// Moves the feet over the ground. With `patience`, from 0 to 1, they are slower to step of their own accord.
     pub fn plant(&mut self, walk: &Walk, patience: f32, dt: f32) {
-        let (figure, floor, leg_length) = (walk.figure, walk.root.position.y, walk.figure.leg_length());
+        let (skeleton, floor, leg_length) = (walk.skeleton, walk.root.position.y, walk.skeleton.leg_length());
         let left = walk.root.rotation * Vec3::X;
         let animated = Side::BOTH.map(|side| {
             let ankle =
                 self.tracked[side as usize].map_or(walk.animated.get(Bone::LeftFoot.on(side)), |tracked| tracked.0);
-            let mut pose = FootPose::of(ankle, &figure.soles[side as usize], floor);
+            let mut pose = FootPose::of(ankle, &skeleton.soles[side as usize], floor);
             if self.tracked[side as usize].is_none_or(|tracked| !tracked.1) {
-                let under_hip = level(walk.root * figure.rest[Bone::LeftFoot.on(side)]);
+                let under_hip = horizontal(walk.root * skeleton.rest[Bone::LeftFoot.on(side)]);
                 pose.place = under_hip.lerp(pose.place, self.stride_scale.lerp(1.0, walk.pose[Channel::LegsModelled]));
             }
-            pose.place += left * side.sign() * figure.feet_spacing / 2.0;
+            pose.place += left * side.sign() * skeleton.feet_spacing / 2.0;
             pose
         });
         let probes = [0, 1].map(|index| {
@@ -142,7 +142,7 @@ impl Legs {
             self.ray_tops[index] = under + self.settings[index].ray_offset;
             Probe {
                 ground: walk.ground,
-                sole: figure.soles[index],
+                sole: skeleton.soles[index],
                 top: self.ray_tops[index],
                 bottom: floor - 0.75 * leg_length,
             }
@@ -183,8 +183,8 @@ impl Legs {
         }
     }
 
-    /// `posture` has the animated legs on the solved hips. It leaves with the feet where they were planted.
-    pub fn solve(&mut self, walk: &Walk, posture: &mut Posture, dt: f32) {
+    /// `world_pose` has the animated legs on the solved hips. It leaves with the feet where they were planted.
+    pub fn solve(&mut self, walk: &Walk, world_pose: &mut WorldPose, dt: f32) {
         let Some(feet) = self.feet else { return };
         for (index, side) in Side::BOTH.into_iter().enumerate() {
             let (foot, settings) = (&feet[index], self.settings[index]);
@@ -193,19 +193,20 @@ impl Legs {
             let weight = grounded * walk.pose[Channel::LeftFootIk.on(side)];
 
             // The knee turns most of the way with a foot that has been left behind, and so stays over its toes.
-            let animated = FootPose::of(walk.animated.get(ankle), &walk.figure.soles[index], 0.0);
+            let animated = FootPose::of(walk.animated.get(ankle), &walk.skeleton.soles[index], 0.0);
             let turn = Quat::from_rotation_y(0.7 * wrap(foot.pose.yaw - animated.yaw));
             let hinge =
-                (posture.rotations[thigh] * Vec3::X).lerp(turn * walk.animated.rotations[thigh] * Vec3::X, weight);
-            let normal = Quat::IDENTITY.slerp(arc(Vec3::Y, foot.normal), settings.rotation_weight) * Vec3::Y;
+                (world_pose.rotations[thigh] * Vec3::X).lerp(turn * walk.animated.rotations[thigh] * Vec3::X, weight);
+            let normal =
+                Quat::IDENTITY.slerp(rotation_between(Vec3::Y, foot.normal), settings.rotation_weight) * Vec3::Y;
             let ground = Plane { point: foot.pose.place.with_y(foot.height + settings.sole_offset), normal };
-            let hip = posture.positions[thigh];
+            let hip = world_pose.positions[thigh];
             let softness = self.soften(
                 index,
-                hip.distance(foot.pose.place.with_y(foot.height + foot.pose.lift)) / walk.figure.leg_length(),
+                hip.distance(foot.pose.place.with_y(foot.height + foot.pose.lift)) / walk.skeleton.leg_length(),
                 dt,
             );
-            let leg = Leg { figure: walk.figure, side, hip, hinge, ground, softness };
+            let leg = Leg { skeleton: walk.skeleton, side, hip, hinge, ground, softness };
 
             let guessed = f32::from(walk.lock) * (1.0 - walk.pose[Channel::LegsModelled]);
             let mut planted = leg.ankle(foot.pose, self.heels[index].follow(leg.heel(foot.pose, guessed), 0.025, dt));
@@ -214,13 +215,13 @@ impl Legs {
             if self.tracked[index].is_some_and(|tracked| !tracked.1) {
                 self.handovers[index].correct(leg.ankle(foot.pose, 0.0), walk.root);
             }
-            let mut target = posture.get(ankle).lerp(planted, weight);
+            let mut target = world_pose.get(ankle).lerp(planted, weight);
             target.position.y += leg.sunk(target) * grounded * (1.0 - weight);
             let toes = walk.animated.local(Bone::LeftToes.on(side)).rotation;
             let slide =
                 walk.root.rotation.conjugate() * leg.kneel(target.position, foot.height.min(walk.root.position.y));
             target.position += walk.root.rotation * self.slides[index].follow(slide * grounded, 0.08, dt);
-            self.joint_targets[index] = leg.solve(posture, target, toes, grounded > 0.5);
+            self.joint_targets[index] = leg.solve(world_pose, target, toes, grounded > 0.5);
         }
     }
 

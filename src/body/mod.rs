@@ -31,8 +31,8 @@ pub use stance::{Balance, Stance};
 pub use wrist::Holding;
 
 use crate::animation::Channel;
-use crate::humanoid::{Bone, Figure, Posture, Side};
-use crate::math::{Rigid, Spring, approach, smoothstep};
+use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
+use crate::math::{Rigid, SpringDamper, damp_factor, smoothstep};
 
 /// What is tracked, and what has been worked out from it, in the world.
 pub struct Targets {
@@ -65,11 +65,11 @@ pub struct Body {
     pub wrists: [Rigid; 2],
     pub balance: Balance,
     /// From 0 standing to 1 with the hips as low as in the crouching clips.
-    pub crouch: Spring<f32>,
+    pub crouch: SpringDamper<f32>,
 }
 
 impl Body {
-    pub fn new(figure: &Figure, feet: FeetSettings) -> Self {
+    pub fn new(skeleton: &ScaledSkeleton, feet: FeetSettings) -> Self {
         Self {
             trunk: trunk::Trunk::default(),
             arms: Default::default(),
@@ -77,13 +77,13 @@ impl Body {
             handovers: Default::default(),
             tracked: [None; 2],
             wrists: [Rigid::IDENTITY; 2],
-            balance: Balance { head: figure.rest[Bone::Head], hips_shift: Vec3::ZERO },
-            crouch: Spring::at(0.0),
+            balance: Balance { head: skeleton.rest[Bone::Head], hips_shift: Vec3::ZERO },
+            crouch: SpringDamper::at(0.0),
         }
     }
 
-    pub fn solve(&mut self, walk: &Walk, targets: &Targets, posture: &mut Posture, dt: f32) {
-        let Walk { figure, pose, animated, root, .. } = *walk;
+    pub fn solve(&mut self, walk: &Walk, targets: &Targets, world_pose: &mut WorldPose, dt: f32) {
+        let Walk { skeleton, pose, animated, root, .. } = *walk;
         let hands = Side::BOTH.map(|side| pose[Channel::LeftHandIk.on(side)]);
         let reaching = |index: usize| {
             let from = self.wrists[index].position;
@@ -104,49 +104,49 @@ impl Body {
             support: targets.support,
             guess: (1.0 - pose[Channel::TrunkModelled]) * pose[Channel::HeadIk],
         };
-        self.trunk.solve(figure, animated, &goal, posture, dt);
-        Bone::all().filter(|&bone| bone > Bone::Head).for_each(|bone| posture.attach(bone, animated.local(bone)));
+        self.trunk.solve(skeleton, animated, &goal, world_pose, dt);
+        Bone::all().filter(|&bone| bone > Bone::Head).for_each(|bone| world_pose.attach(bone, animated.local(bone)));
 
         for side in Side::BOTH {
-            self.solve_arm(walk, posture, side, targets.wrists[side as usize], dt);
+            self.solve_arm(walk, world_pose, side, targets.wrists[side as usize], dt);
         }
         self.legs.track(walk, targets.feet, dt);
         self.legs.plant(walk, targets.leaning, dt);
-        self.legs.solve(walk, posture, dt);
+        self.legs.solve(walk, world_pose, dt);
 
         let from_world = root.inverse();
-        let hips_shift = from_world.rotation * (posture.positions[Bone::Hips] - animated.positions[Bone::Hips]);
+        let hips_shift = from_world.rotation * (world_pose.positions[Bone::Hips] - animated.positions[Bone::Hips]);
         // A walker dips to take a long step. Someone who walks by stick does not, so their steps must be shorter.
-        let too_tall = smoothstep(0.0, 0.04, hips_shift.y / figure.leg_length())
+        let too_tall = smoothstep(0.0, 0.04, hips_shift.y / skeleton.leg_length())
             * pose[Channel::Stepping]
             * (1.0 - pose[Channel::LegsModelled]);
-        self.legs.stride_scale += (1.0 - 0.27 * too_tall - self.legs.stride_scale) * approach(0.2, dt);
+        self.legs.stride_scale += (1.0 - 0.27 * too_tall - self.legs.stride_scale) * damp_factor(0.2, dt);
         // The model's pose hangs from the head wherever that is, so it says nothing of where the head is in balance.
-        let balanced = figure.rest[Bone::Head] + Vec3::Z * 0.12 * figure.leg_length() * self.crouch.value;
+        let balanced = skeleton.rest[Bone::Head] + Vec3::Z * 0.12 * skeleton.leg_length() * self.crouch.value;
         let head = (from_world * animated.positions[Bone::Head]).lerp(balanced, pose[Channel::TrunkModelled]);
         self.balance = Balance { head, hips_shift };
-        let sunk =
-            (figure.rest[Bone::Hips].y + root.position.y - posture.positions[Bone::Hips].y) / figure.leg_length();
+        let sunk = (skeleton.rest[Bone::Hips].y + root.position.y - world_pose.positions[Bone::Hips].y)
+            / skeleton.leg_length();
         self.crouch.follow(((sunk - 0.06) / 0.36).clamp(0.0, 1.0), 0.06, dt);
     }
 
-    fn solve_arm(&mut self, walk: &Walk, posture: &mut Posture, side: Side, tracked: Option<Rigid>, dt: f32) {
+    fn solve_arm(&mut self, walk: &Walk, world_pose: &mut WorldPose, side: Side, tracked: Option<Rigid>, dt: f32) {
         let (index, hand) = (side as usize, Bone::LeftHand.on(side));
         let weight = walk.pose[Channel::LeftHandIk.on(side)];
-        let goal = tracked.map_or(posture.get(hand), |tracked| posture.get(hand).lerp(tracked, weight));
+        let goal = tracked.map_or(world_pose.get(hand), |tracked| world_pose.get(hand).lerp(tracked, weight));
         // A hand drifts to the side when it is lost, and hurries back when it is found.
         let half_life = if tracked.is_some() { 0.09 } else { 0.22 };
-        let frame = Rigid::new(posture.positions[Bone::UpperChest], walk.root.rotation);
+        let frame = Rigid::new(world_pose.positions[Bone::UpperChest], walk.root.rotation);
         self.wrists[index] = self.handovers[index].follow(goal, tracked.is_some(), frame, half_life, dt);
 
         let now = f32::from(tracked.is_some());
-        let following = self.tracked[index].map_or(now, |last| last + (now - last) * approach(half_life, dt));
+        let following = self.tracked[index].map_or(now, |last| last + (now - last) * damp_factor(half_life, dt));
         self.tracked[index] = Some(following);
         let trust = 1.0 - following * weight * (1.0 - walk.pose[Channel::LeftArmModelled.on(side)]);
         let reach = arm::Reach { side, wrist: self.wrists[index], trust, floor: walk.root.position.y };
-        self.arms[index].solve(walk.figure, posture, reach, dt);
+        self.arms[index].solve(walk.skeleton, world_pose, reach, dt);
         for bone in Bone::all().filter(|bone| bone.side() == Some(side) && bone.phalanx().is_some()) {
-            posture.attach(bone, walk.animated.local(bone));
+            world_pose.attach(bone, walk.animated.local(bone));
         }
     }
 

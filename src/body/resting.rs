@@ -4,15 +4,15 @@
 pub enum Support {
     #[default]
     Feet,
-    Chair,
+    SittingOnChair,
     Knees,
-    Seat,
+    SittingOnFloor,
     Lying,
 }
 
 impl Support {
     pub fn is_on_floor(self) -> bool {
-        !matches!(self, Self::Feet | Self::Chair)
+        !matches!(self, Self::Feet | Self::SittingOnChair)
     }
 }
 
@@ -55,14 +55,18 @@ impl Resting {
         let settled = speed < 0.15;
         match self.support {
             _ if height < 0.27 + margin(Support::Lying) => (Support::Lying, 0.0),
-            Support::Seat if height < 0.57 => (Support::Seat, 0.0),
+            Support::SittingOnFloor if height < 0.57 => (Support::SittingOnFloor, 0.0),
             // No squat is this low with the head up. With it down, someone may only be picking a thing up.
-            Support::Feet | Support::Chair | Support::Lying if height < 0.52 && bowed < 0.45 => (Support::Seat, 0.2),
-            Support::Knees if height < 0.5 && bowed < 0.1 => (Support::Seat, 0.5),
+            Support::Feet | Support::SittingOnChair | Support::Lying if height < 0.52 && bowed < 0.45 => {
+                (Support::SittingOnFloor, 0.2)
+            }
+            Support::Knees if height < 0.5 && bowed < 0.1 => (Support::SittingOnFloor, 0.5),
             Support::Knees if height < 0.83 => (Support::Knees, 0.0),
-            Support::Chair if (0.45..0.93).contains(&height) => (Support::Chair, 0.0),
+            Support::SittingOnChair if (0.45..0.93).contains(&height) => (Support::SittingOnChair, 0.0),
             // Sitting down ends with the head going back.
-            Support::Feet if (0.52..0.9).contains(&height) && retreat > 0.07 && settled => (Support::Chair, 0.25),
+            Support::Feet if (0.52..0.9).contains(&height) && retreat > 0.07 && settled => {
+                (Support::SittingOnChair, 0.25)
+            }
             Support::Lying => (Support::Knees, 0.2),
             Support::Feet if height < 0.48 && settled => (Support::Knees, 1.0),
             // Knees come down a shin's length ahead of the toes, and the head goes with them and stays up.

@@ -4,8 +4,10 @@ use glam::{Quat, Vec3};
 
 use super::resting::Support;
 use super::wrist::Handover;
-use crate::humanoid::{Bone, Figure, Limb, Posture, Side};
-use crate::math::{Rigid, Spring, approach, arc, heading, level, rotation_vector, smoothstep, soft_positive};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
+use crate::math::{
+    Rigid, SpringDamper, damp_factor, heading, horizontal, rotation_between, rotation_vector, smoothstep, soft_positive,
+};
 
 const CHAIN: [Bone; 6] = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::Head];
 const UPPER_CHEST: usize = 3;
@@ -42,7 +44,7 @@ pub struct Goal {
 pub struct Trunk {
     hips: Handover,
     /// Towards the head from the hips, on the level and in the root's space. Its length is the angle from upright.
-    lean: Option<Spring<Vec3>>,
+    lean: Option<SpringDamper<Vec3>>,
     /// 1 when the whole body tips as one, as it does lying down.
     stiffness: f32,
     /// The least height of the hips, in leg lengths.
@@ -69,24 +71,31 @@ impl Spine {
 
     /// Bends until the hips are in the direction `down` from the head.
     fn hang(&mut self, down: Vec3, shares: Shares, amount: f32) {
-        let down = arc(self.position(0) - self.head, down).slerp(Quat::IDENTITY, 1.0 - amount)
+        let down = rotation_between(self.position(0) - self.head, down).slerp(Quat::IDENTITY, 1.0 - amount)
             * (self.position(0) - self.head);
         for _ in 0..3 {
-            self.turn(rotation_vector(arc(self.position(0) - self.head, down)), shares);
+            self.turn(rotation_vector(rotation_between(self.position(0) - self.head, down)), shares);
         }
     }
 }
 
 impl Trunk {
-    /// Writes the hips, spine and head of `posture`.
-    pub fn solve(&mut self, figure: &Figure, animated: &Posture, goal: &Goal, posture: &mut Posture, dt: f32) {
+    /// Writes the hips, spine and head of `world_pose`.
+    pub fn solve(
+        &mut self,
+        skeleton: &ScaledSkeleton,
+        animated: &WorldPose,
+        goal: &Goal,
+        world_pose: &mut WorldPose,
+        dt: f32,
+    ) {
         let mut spine = Spine {
             rotations: CHAIN.map(|bone| animated.rotations[bone]),
             offsets: CHAIN.map(|bone| animated.local(bone).position),
             head: goal.head.position,
         };
         spine.turn(Vec3::Y * goal.twist * goal.guess, TWIST);
-        let down = self.lean(figure, animated, goal, spine.position(0).distance(spine.head), dt);
+        let down = self.lean(skeleton, animated, goal, spine.position(0).distance(spine.head), dt);
         // The neck and upper back go some way with the head, which is also what keeps a nod from moving the hips.
         let nod = rotation_vector(goal.head.rotation * spine.rotations[5].conjugate());
         let nod = nod * smoothstep(3.1, 2.2, nod.length());
@@ -96,7 +105,7 @@ impl Trunk {
         let neck = rotation_vector(goal.head.rotation * spine.rotations[4].conjugate());
         spine.turn(neck * smoothstep(3.1, 2.2, neck.length()) * goal.guess, [0.0, 0.0, 0.0, 0.0, 0.4]);
         spine.hang(down, BOW.map(|share| share + (1.0 - share) * self.stiffness), goal.guess);
-        reach(figure, animated, goal, &mut spine);
+        reach(skeleton, animated, goal, &mut spine);
         let untracked = Rigid::new(spine.position(0), spine.rotations[0]);
         let hips = self.hips.follow(goal.hips.unwrap_or(untracked), goal.hips.is_some(), goal.root, 0.12, dt);
         spine.turn(rotation_vector(hips.rotation * untracked.rotation.conjugate()), WAIST);
@@ -106,24 +115,24 @@ impl Trunk {
         for index in 1..5 {
             let parent = rotations[index - 1];
             rotations[index] =
-                (parent * figure.limits[CHAIN[index]].clamp(parent.conjugate() * rotations[index])).normalize();
+                (parent * skeleton.limits[CHAIN[index]].clamp(parent.conjugate() * rotations[index])).normalize();
         }
         rotations[5] = goal.head.rotation;
         for (index, bone) in CHAIN.into_iter().enumerate() {
-            posture.set(bone, Rigid::new(spine.position(index), spine.rotations[index]));
+            world_pose.set(bone, Rigid::new(spine.position(index), spine.rotations[index]));
         }
     }
 
     /// From the head to the hips.
-    fn lean(&mut self, figure: &Figure, animated: &Posture, goal: &Goal, length: f32, dt: f32) -> Vec3 {
+    fn lean(&mut self, skeleton: &ScaledSkeleton, animated: &WorldPose, goal: &Goal, length: f32, dt: f32) -> Vec3 {
         let from_world = goal.root.inverse();
         let [hips, head] = [Bone::Hips, Bone::Head].map(|bone| from_world * animated.positions[bone]);
         let target = from_world * goal.head;
-        let crown = level(target.rotation * Vec3::Y);
+        let crown = horizontal(target.rotation * Vec3::Y);
         let low = smoothstep(0.0, 0.25 * length, goal.drop);
         // Swaying from the ankles takes the hips along with the head. Bowing sends them the other way, for balance.
         let gain = if goal.support.is_on_floor() { 0.5 } else { 0.3 + 0.3 * low };
-        let mut lean = level(head - hips) + level(target.position - head) * gain + crown * 0.14 * length;
+        let mut lean = horizontal(head - hips) + horizontal(target.position - head) * gain + crown * 0.14 * length;
         lean += from_world.rotation
             * goal.stoop
             * (1.0 - 0.6 * gain)
@@ -132,14 +141,14 @@ impl Trunk {
         // The more it leans the higher the hips are, and they can be neither above standing nor in the floor.
         let lean_for =
             |hips: f32| (length.powi(2) - (target.position.y - hips).clamp(-0.1 * length, length).powi(2)).sqrt();
-        lean = lean.clamp_length_max((lean_for(figure.rest[Bone::Hips].y) + 0.2 * length).min(0.97 * length));
+        lean = lean.clamp_length_max((lean_for(skeleton.rest[Bone::Hips].y) + 0.2 * length).min(0.97 * length));
 
         let bowed = smoothstep(0.2, 0.7, crown.z);
         let lowest = if goal.support == Support::Knees { 0.3 + 0.25 * bowed } else { 0.13 };
-        let ease = if self.lean.is_some() { approach(0.15, dt) } else { 1.0 };
+        let ease = if self.lean.is_some() { damp_factor(0.15, dt) } else { 1.0 };
         self.lowest_hips += (lowest - self.lowest_hips) * ease;
         self.stiffness += (f32::from(goal.support == Support::Lying) - self.stiffness) * ease;
-        let floor = self.lowest_hips * figure.leg_length();
+        let floor = self.lowest_hips * skeleton.leg_length();
         let shortfall = lean_for(floor) - lean.length();
         if shortfall > 0.0 {
             // The body lies away from the crown of the head, or behind a head that is held up.
@@ -148,13 +157,13 @@ impl Trunk {
         }
         let lean = lean.normalize_or_zero() * (lean.length() / length).min(1.0).asin();
         let half_life = if goal.support.is_on_floor() { 0.1 } else { 0.05 };
-        let lean = self.lean.get_or_insert(Spring::at(lean)).follow(lean, half_life, dt);
+        let lean = self.lean.get_or_insert(SpringDamper::at(lean)).follow(lean, half_life, dt);
         goal.root.rotation * Quat::from_scaled_axis(Vec3::Y.cross(lean)) * Vec3::NEG_Y
     }
 }
 
 /// Turns the chest to bring a shoulder nearer to a hand that the arm and clavicle would not reach.
-fn reach(figure: &Figure, animated: &Posture, goal: &Goal, spine: &mut Spine) {
+fn reach(skeleton: &ScaledSkeleton, animated: &WorldPose, goal: &Goal, spine: &mut Spine) {
     let mut turned = Vec3::ZERO;
     for _ in 0..3 {
         let chest = Rigid::new(spine.position(UPPER_CHEST), spine.rotations[UPPER_CHEST]);
@@ -162,7 +171,7 @@ fn reach(figure: &Figure, animated: &Posture, goal: &Goal, spine: &mut Spine) {
         let pull = |side: Side| {
             let (limb, (wrist, weight)) = (Limb::Arm(side), goal.wrists[side as usize]?);
             let shoulder = chest * (animated.get(Bone::UpperChest).inverse() * animated.positions[limb.bones()[0]]);
-            let (arm, lever) = (figure.length(limb), shoulder - neck);
+            let (arm, lever) = (skeleton.length(limb), shoulder - neck);
             let short = soft_positive(shoulder.distance(wrist) - 1.08 * arm, 0.05 * arm).min(0.3 * arm) * weight;
             Some(lever.cross((wrist - shoulder).normalize_or_zero()) * short / lever.length_squared().max(1e-4))
         };

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::humanoid::{Figure, Limb, Posture};
-use crate::math::{Rigid, align, arc};
+use crate::humanoid::{Limb, ScaledSkeleton, WorldPose};
+use crate::math::{Rigid, align, rotation_between};
 
 /// A limb that has been sized to reach from its root to a target. Only its turn about that line is left to choose.
 #[derive(Clone, Copy, Debug)]
@@ -42,16 +42,16 @@ impl Span {
         Self { root, direction, along: along * scale, radius: radius * scale, length: reach * scale }
     }
 
-    pub fn of(figure: &Figure, limb: Limb, root: Vec3, target: Vec3, softness: f32) -> Self {
-        let limit = figure.limits[limb.bones()[1]];
+    pub fn of(skeleton: &ScaledSkeleton, limb: Limb, root: Vec3, target: Vec3, softness: f32) -> Self {
+        let limit = skeleton.limits[limb.bones()[1]];
         let hinge = limb.axis().cross(limb.bend());
         let fold = limit.min_degrees.dot(hinge).max(limit.max_degrees.dot(hinge)).clamp(0.0, 175.0).to_radians();
         // An arm follows a tracked hand, which no limit may hold back.
         let (fold, stretch) = match limb {
-            Limb::Arm(_) => (175_f32.to_radians(), figure.arm_stretch),
-            Limb::Leg(_) => (fold, figure.leg_stretch),
+            Limb::Arm(_) => (175_f32.to_radians(), skeleton.arm_stretch),
+            Limb::Leg(_) => (fold, skeleton.leg_stretch),
         };
-        Self::new(root, target, figure.lengths(limb), fold, Give { stretch, softness })
+        Self::new(root, target, skeleton.lengths(limb), fold, Give { stretch, softness })
     }
 
     /// The unit vector across the limb that is nearest to `towards`.
@@ -74,13 +74,16 @@ impl Span {
 }
 
 /// Turns the two bones of `limb` to pass through `middle` to `end`, hinged about `hinge`, and sets the end.
-pub fn lay(figure: &Figure, posture: &mut Posture, limb: Limb, middle: Vec3, end: Rigid, hinge: Vec3) {
+pub fn lay(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, limb: Limb, middle: Vec3, end: Rigid, hinge: Vec3) {
     let [upper, lower, last] = limb.bones();
     let rest_hinge = limb.axis().cross(limb.bend());
-    let rotation = align([figure.offsets[lower], rest_hinge], [middle - posture.positions[upper], hinge]);
-    posture.rotations[upper] = rotation;
-    posture.set(lower, Rigid::new(middle, arc(rotation * figure.offsets[last], end.position - middle) * rotation));
-    posture.set(last, end);
+    let rotation = align([skeleton.offsets[lower], rest_hinge], [middle - world_pose.positions[upper], hinge]);
+    world_pose.rotations[upper] = rotation;
+    world_pose.set(
+        lower,
+        Rigid::new(middle, rotation_between(rotation * skeleton.offsets[last], end.position - middle) * rotation),
+    );
+    world_pose.set(last, end);
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::math::{Rigid, Spring, rotation_vector};
+use crate::math::{Rigid, SpringDamper, rotation_vector};
 
 /// No arm gets a wrist further from the eyes than this share of their height.
 const LONGEST_REACH: f32 = 0.75;
@@ -43,8 +43,8 @@ impl Holding {
 pub struct Handover {
     /// What was shown last, and whether it was tracked.
     shown: Option<(Rigid, bool)>,
-    shift: Spring<Vec3>,
-    turn: Spring<Vec3>,
+    shift: SpringDamper<Vec3>,
+    turn: SpringDamper<Vec3>,
 }
 
 impl Handover {
@@ -52,8 +52,8 @@ impl Handover {
     pub fn follow(&mut self, goal: Rigid, tracked: bool, frame: Rigid, half_life: f32, dt: f32) -> Rigid {
         let local = frame.inverse() * goal;
         if let Some((shown, _)) = self.shown.filter(|shown| shown.1 != tracked) {
-            self.shift = Spring::at(shown.position - local.position);
-            self.turn = Spring::at(rotation_vector(shown.rotation * local.rotation.conjugate()));
+            self.shift = SpringDamper::at(shown.position - local.position);
+            self.turn = SpringDamper::at(rotation_vector(shown.rotation * local.rotation.conjugate()));
         }
         let turn = Quat::from_scaled_axis(self.turn.follow(Vec3::ZERO, half_life, dt));
         let shown = Rigid::new(local.position + self.shift.follow(Vec3::ZERO, half_life, dt), turn * local.rotation);

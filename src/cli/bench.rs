@@ -47,10 +47,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.json {
         let mut report = serde_json::Value::from_iter(figures);
         report["gpu"] = gpu;
-        super::say(report);
+        crate::log::say(report);
     } else {
-        figures.iter().for_each(|(name, value)| super::say(format_args!("{name:<20}{value:>10.2}")));
-        gpu.as_object().into_iter().flatten().for_each(|(name, value)| super::say(format_args!("{name:<20}{value}")));
+        figures.iter().for_each(|(name, value)| crate::log::say(format_args!("{name:<20}{value:>10.2}")));
+        gpu.as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(name, value)| crate::log::say(format_args!("{name:<20}{value}")));
     }
     Ok(())
 }

@@ -15,6 +15,6 @@ pub struct Arguments {
 pub fn run(Arguments { scene: path }: Arguments) -> Result<()> {
     let Scene { objects, mirrors, roles, .. } = Scene::load(&path)?;
     let counts = format!("objects: {}, mirrors: {}, characters: {}", objects.len(), mirrors.len(), roles.len());
-    super::say(format_args!("{} is ok ({counts})", path.display()));
+    crate::log::say(format_args!("{} is ok ({counts})", path.display()));
     Ok(())
 }

@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
-use super::say;
-use crate::app::{Camera, Shoot};
+use crate::app::OfflineRenderer;
+use crate::camera::Camera;
 use crate::desktop::Display;
 use crate::gpu::{Gpu, Native};
+use crate::log::say;
 use crate::scene::Scene;
 use crate::xr::Runtime;
 
@@ -21,7 +22,7 @@ pub fn run(_: Arguments) -> Result<()> {
     let display = report("Window", Display::connect().map(|_| "there is a display".into()));
     let headset = report("Headset", headset());
     report("Voice", crate::voice::describe_microphone().map(|name| format!("--microphone would listen to {name}")));
-    super::log::path().into_iter().for_each(|log| say(format_args!("{:<18}{}", "Log", log.display())));
+    crate::log::path().into_iter().for_each(|log| say(format_args!("{:<18}{}", "Log", log.display())));
     let instead = match (vulkan, display) {
         (true, true) => "`inhabit` will open the desktop mode",
         (true, false) => "`inhabit` will write a picture",
@@ -43,7 +44,7 @@ fn report(subject: &str, finding: Result<String>) -> bool {
 /// Draws a small picture, since a driver can start and still fail at that.
 fn vulkan() -> Result<String> {
     let found = describe(&*Gpu::new(&Native, None)?);
-    Shoot::new(&Scene::studio(), None, Camera::Stereo, UVec2::new(64, 32), false)?.picture()?;
+    OfflineRenderer::new(&Scene::studio(), None, Camera::Stereo, UVec2::new(64, 32), false)?.picture()?;
     Ok(found)
 }
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::{files, scene};
+use crate::io::files;
+use crate::scene;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,7 +20,7 @@ pub fn run(Arguments { file }: Arguments) -> Result<()> {
     files::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
     let schema = file.with_file_name(scene::SCHEMA_NAME);
     files::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
-    super::say(format_args!(
+    crate::log::say(format_args!(
         "Wrote {0}. Use it with: inhabit --scene \"{0}\"\nA scene starts from its own avatar and settings, and not from those that are remembered.",
         file.display()
     ));

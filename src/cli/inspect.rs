@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::say;
 use crate::face::Eyes;
 use crate::humanoid::Bone;
+use crate::log::say;
 use crate::scene::{Avatar, Scene};
 
 #[derive(clap::Args)]

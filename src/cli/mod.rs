@@ -5,7 +5,6 @@ mod check;
 mod doctor;
 mod init;
 mod inspect;
-mod log;
 mod output;
 mod progress;
 mod render;
@@ -14,14 +13,14 @@ mod schema;
 mod solve;
 mod voice;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::app::Playback;
-use crate::scene::Setup;
+use crate::log;
+use crate::reload::Setup;
 
 /// Wear your own avatar in an OpenXR headset
 #[derive(Parser)]
@@ -84,9 +83,4 @@ fn setup(scene: Option<PathBuf>, avatar: Option<PathBuf>, playback: Option<&Play
         Some((notes, take)) => given.completed_by(notes, take),
         None => given,
     }
-}
-
-/// Prints a line. Unlike `println!`, it does not panic when the reader of a pipe has gone.
-pub fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{line}");
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::run::seconds;
 use crate::export::Span;
-use crate::files;
+use crate::io::files;
 use crate::tracking::{Clock, TakeReader};
 
 const USUAL_FPS: f64 = 60.0;

@@ -9,9 +9,10 @@ use image::RgbaImage;
 use super::output::{SpanOptions, check_free, end_of};
 use super::progress::Progress;
 use super::voice::VoiceOption;
-use crate::app::{Camera, Playback, Shoot};
+use crate::app::{OfflineRenderer, Playback};
+use crate::camera::Camera;
 use crate::export::{Encoding, Sequence, Span, Video, save_picture};
-use crate::files;
+use crate::io::files;
 
 const LONGEST_SIDE: u32 = 8192;
 
@@ -62,7 +63,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let mut scene = super::setup(scene_path.clone(), avatar.clone(), playback.as_ref()).load()?;
     voice.apply(&mut scene)?;
     check_free(out)?;
-    let shoot = |size: UVec2| Shoot::new(&scene, playback, *camera, size, *transparent);
+    let shoot = |size: UVec2| OfflineRenderer::new(&scene, playback, *camera, size, *transparent);
     match output {
         Output::Picture => picture(shoot(arguments.size)?, &arguments.at, out),
         Output::Sequence(sequence) => {
@@ -117,7 +118,7 @@ impl Arguments {
     }
 }
 
-fn picture(mut shoot: Shoot, times: &[f64], out: &Path) -> Result<()> {
+fn picture(mut shoot: OfflineRenderer, times: &[f64], out: &Path) -> Result<()> {
     let times = if times.is_empty() { &[0.0] } else { times };
     let mut progress = Progress::start("rendering", times.iter().copied().fold(0.0, f64::max));
     let strip = shoot.strip(times, |seconds| progress.reach(seconds))?;
@@ -126,7 +127,7 @@ fn picture(mut shoot: Shoot, times: &[f64], out: &Path) -> Result<()> {
 }
 
 fn film(
-    mut shoot: Shoot,
+    mut shoot: OfflineRenderer,
     span: Span,
     frames: usize,
     progress: &mut Progress,

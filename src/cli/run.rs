@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::voice::VoiceOption;
-use crate::app::{self, Memory, Mode, Plan, Playback};
-use crate::files;
-use crate::scene::Reloader;
+use crate::app::{self, Mode, Playback, RunOptions};
+use crate::io::files;
+use crate::reload::{Preferences, Reloader};
 use crate::voice::VoiceSource;
 
 #[derive(clap::Args)]
@@ -50,8 +50,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { avatar, scene, vr, desktop, replay, demo, record, record_audio, microphone, voice, seconds } =
         arguments;
     let playback = replay.as_deref().map(Playback::open).or_else(|| demo.then(Playback::demo)).transpose()?;
-    let (reloader, memory) = match (&playback, &scene) {
-        (None, None) => Memory::recall(avatar)?,
+    let (reloader, preferences) = match (&playback, &scene) {
+        (None, None) => Preferences::recall(avatar)?,
         _ => (Reloader::open(super::setup(scene, avatar, playback.as_ref()))?, None),
     };
     let record_sound = record_audio.and_then(|named| named.or_else(|| Some(record.as_ref()?.with_extension("wav"))));
@@ -62,7 +62,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (_, true) => Mode::Desktop,
         _ => Mode::Best,
     };
-    app::run(mode, Plan { reloader, memory, playback, voice, record, record_sound, seconds })
+    app::run(mode, RunOptions { reloader, preferences, playback, voice, record, record_sound, seconds })
 }
 
 fn wav(text: &str) -> Result<PathBuf, &'static str> {

@@ -7,6 +7,6 @@ use anyhow::Result;
 pub struct Arguments {}
 
 pub fn run(_: Arguments) -> Result<()> {
-    super::say(crate::scene::schema().trim_end());
+    crate::log::say(crate::scene::schema().trim_end());
     Ok(())
 }

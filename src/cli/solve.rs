@@ -9,11 +9,13 @@ use super::output::{SpanOptions, check_free, end_of};
 use super::progress::Progress;
 use super::voice::VoiceOption;
 use crate::export::{Export, Format, Moment};
-use crate::scene::{Scene, Setup};
+use crate::io::files;
+use crate::reload::Setup;
+use crate::scene::Scene;
+use crate::settings;
 use crate::simulation::Simulation;
 use crate::tracking::{Clock, TakeReader};
 use crate::voice::Voice;
-use crate::{files, setting};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,7 +59,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         span.frames(end)?;
     }
 
-    let (mut simulation, mut voice) = (Simulation::knowing(&scene, take.calibration()), Voice::recorded(&scene.voice));
+    let (mut simulation, mut voice) =
+        (Simulation::with_calibration(&scene, take.calibration()), Voice::recorded(&scene.voice));
     let (mut progress, mut clock) = (Progress::start("solving", end), Clock::default());
     let failed = || format!("cannot write {}", out.display());
     files::write_whole(out, |file| {
@@ -83,5 +86,5 @@ pub fn run(arguments: Arguments) -> Result<()> {
 fn find_character(scene: &Scene, name: &str) -> Result<usize> {
     let names = || scene.roles.iter().map(|role| role.name.as_deref());
     let index = names().position(|known| known == Some(name));
-    index.ok_or_else(|| anyhow!(setting::unknown("character", name, names().flatten())))
+    index.ok_or_else(|| anyhow!(settings::unknown("character", name, names().flatten())))
 }

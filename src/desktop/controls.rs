@@ -6,8 +6,8 @@ use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
-use crate::command::Command;
 use crate::tracking::Keys;
+use crate::ui::Command;
 
 pub const WINDOW_KEYS: &str = "  \
   Tab           open or close the panel

@@ -1,11 +1,9 @@
 //! The window, and the mouse and keys that stand in for a headset.
 
 mod controls;
-mod orbit;
 mod puppet;
 mod window;
 
 pub use controls::{Controls, PUPPET_KEYS, WINDOW_KEYS};
-pub use orbit::Orbit;
 pub use puppet::Puppet;
 pub use window::{Display, Window};

@@ -7,7 +7,7 @@ use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
 use super::Controls;
-use crate::math::{Rigid, Spring, approach};
+use crate::math::{Rigid, SpringDamper, damp_factor};
 use crate::tracking::{Hand, TrackingFrame};
 
 const WALK_METRES_PER_SECOND: f32 = 1.1;
@@ -25,13 +25,13 @@ const HALF_LIFE: f32 = 0.1;
 pub struct Puppet {
     eye_height: f32,
     place: Vec3,
-    velocity: Spring<Vec3>,
+    velocity: SpringDamper<Vec3>,
     body_yaw: f32,
     /// Yaw, then pitch.
     look: Vec2,
     crouch_goal: f32,
-    crouch: Spring<f32>,
-    lean: Spring<Vec3>,
+    crouch: SpringDamper<f32>,
+    lean: SpringDamper<Vec3>,
     hands: [Held; 2],
 }
 
@@ -47,12 +47,12 @@ impl Puppet {
         Self {
             eye_height,
             place: Vec3::ZERO,
-            velocity: Spring::default(),
+            velocity: SpringDamper::default(),
             body_yaw: 0.0,
             look: Vec2::ZERO,
             crouch_goal: 0.0,
-            crouch: Spring::default(),
-            lean: Spring::default(),
+            crouch: SpringDamper::default(),
+            lean: SpringDamper::default(),
             hands: TrackingFrame::standing(eye_height).hands.map(held),
         }
     }
@@ -102,7 +102,7 @@ impl Puppet {
 
         let slack = if walk == Vec3::ZERO { NECK_RADIANS } else { 0.0 };
         let goal = self.body_yaw.clamp(self.look.x - slack, self.look.x + slack);
-        self.body_yaw += (goal - self.body_yaw) * approach(HALF_LIFE, dt);
+        self.body_yaw += (goal - self.body_yaw) * damp_factor(HALF_LIFE, dt);
     }
 
     /// What free hands ride on. In a crouch they sink less than the head, and come forward over the knees.
@@ -115,7 +115,7 @@ impl Puppet {
         // A lean pivots at the hips, and the head tips with it.
         let (lean, torso) = (self.lean.value, 0.42 * self.eye_height);
         let upright = (torso * torso - lean.length_squared()).max(0.0).sqrt();
-        let tip = Quat::IDENTITY.slerp(crate::math::arc(Vec3::Y, lean.with_y(upright)), 0.6);
+        let tip = Quat::IDENTITY.slerp(crate::math::rotation_between(Vec3::Y, lean.with_y(upright)), 0.6);
         let position = self.place + lean.with_y(self.eye_height - self.crouch.value - (torso - upright));
         let rotation = tip * Quat::from_rotation_y(self.look.x) * Quat::from_rotation_x(self.look.y);
         let upright_offset = Quat::from_rotation_y(self.body_yaw) * EYES_FROM_NECK;

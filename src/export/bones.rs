@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Key;
-use crate::humanoid::{Bone, Figure, Posture};
+use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
 
 #[derive(Clone, Copy)]
 pub struct Joint {
@@ -17,9 +17,9 @@ pub struct Bones(pub Vec<Joint>);
 
 impl Bones {
     /// Those that the avatar has and are `wanted`. A half body's unseen limbs are among them, to carry its hands.
-    pub fn new(figure: &Figure, wanted: impl Fn(Bone) -> bool) -> Self {
+    pub fn new(skeleton: &ScaledSkeleton, wanted: impl Fn(Bone) -> bool) -> Self {
         let bones: Vec<Bone> =
-            Bone::all().filter(|&bone| (figure.present[bone] || bone.is_required()) && wanted(bone)).collect();
+            Bone::all().filter(|&bone| (skeleton.present[bone] || bone.is_required()) && wanted(bone)).collect();
         let parent = |bone: Bone| {
             std::iter::successors(bone.parent(), |bone| bone.parent())
                 .find_map(|above| bones.binary_search(&above).ok())
@@ -28,17 +28,17 @@ impl Bones {
     }
 
     /// Adds a place for each joint.
-    pub fn key(&self, posture: &Posture, key: &mut Key) {
+    pub fn key(&self, world_pose: &WorldPose, key: &mut Key) {
         key.places.extend(self.0.iter().map(|joint| {
-            let own = posture.get(joint.bone);
-            joint.parent.map_or(own, |parent| posture.get(self.0[parent].bone).inverse() * own)
+            let own = world_pose.get(joint.bone);
+            joint.parent.map_or(own, |parent| world_pose.get(self.0[parent].bone).inverse() * own)
         }));
     }
 
     /// From the joint's parent, in the T-pose.
-    pub fn offset(&self, figure: &Figure, joint: usize) -> Vec3 {
+    pub fn offset(&self, skeleton: &ScaledSkeleton, joint: usize) -> Vec3 {
         let Joint { bone, parent } = self.0[joint];
-        figure.rest[bone] - parent.map_or(Vec3::ZERO, |parent| figure.rest[self.0[parent].bone])
+        skeleton.rest[bone] - parent.map_or(Vec3::ZERO, |parent| skeleton.rest[self.0[parent].bone])
     }
 
     pub fn children(&self, joint: usize) -> impl Iterator<Item = usize> {

@@ -1,13 +1,13 @@
 //! A solved body, or pictures of it, into files that other programs read.
 //!
-//! CSV is written row by row. Every other format turns each row into a [`Key`]; those are resampled onto a [`Reel`] on
+//! CSV is written row by row. Every other format turns each row into a [`Key`]; those are resampled onto a [`FrameSpool`] on
 //! disk, and the file is written from that at the end. So memory does not grow with the take.
 
 mod bones;
 mod bvh;
 mod container;
+mod frame_spool;
 mod glb;
-mod reel;
 mod resample;
 mod sequence;
 mod span;
@@ -27,9 +27,9 @@ pub use sequence::{Sequence, save_picture};
 pub use span::Span;
 pub use video::{Encoding, Video};
 
-use crate::files;
+use crate::io::files;
 use crate::simulation::Subject;
-use reel::{Key, Reel};
+use frame_spool::{FrameSpool, Key};
 use resample::Resampler;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +70,7 @@ trait Keyed {
     fn key(&self, subject: Subject, key: &mut Key);
 
     /// `subject` is as the take left it, by when its size has settled.
-    fn write(&self, reel: Reel, subject: Subject, out: &mut dyn Write) -> Result<()>;
+    fn write(&self, reel: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()>;
 }
 
 /// One file, in the making.
@@ -92,7 +92,7 @@ impl<'a> Export<'a> {
         };
         let mut key = Key::default();
         keyed.key(subject, &mut key);
-        let reel = Reel::new(&key, span.fps, folder)?;
+        let reel = FrameSpool::new(&key, span.fps, folder)?;
         Ok(Self { out, span, frames: Some((keyed, Resampler::new(span, key, reel))) })
     }
 

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::{Key, Reel, Span};
+use super::{FrameSpool, Key, Span};
 
 /// Through a longer gap the body waits, as it does in the simulation, and moves in these last seconds.
 const LONGEST_MOVE: f64 = 0.25;
 
 pub struct Resampler {
     span: Span,
-    reel: Reel,
+    reel: FrameSpool,
     /// Of the latest row.
     seconds: f64,
     latest: Key,
@@ -19,7 +19,7 @@ pub struct Resampler {
 
 impl Resampler {
     /// `start` is the body before the first row.
-    pub fn new(span: Span, start: Key, reel: Reel) -> Self {
+    pub fn new(span: Span, start: Key, reel: FrameSpool) -> Self {
         Self { span, reel, seconds: 0.0, before: start.clone(), between: start.clone(), latest: start }
     }
 
@@ -42,7 +42,7 @@ impl Resampler {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Reel> {
+    pub fn finish(mut self) -> Result<FrameSpool> {
         for _ in self.reel.frames()..self.span.frames(self.seconds)? {
             self.reel.push(&self.latest)?;
         }
@@ -57,7 +57,7 @@ mod tests {
     /// Rows are seconds, a number and whether it jumped there.
     fn resample(from: f64, to: f64, fps: f64, rows: &[(f64, f32, bool)]) -> Vec<f32> {
         let start = Key { places: Vec::new(), numbers: vec![-1.0] };
-        let reel = Reel::new(&start, fps, &std::env::temp_dir()).unwrap();
+        let reel = FrameSpool::new(&start, fps, &std::env::temp_dir()).unwrap();
         let mut resampler = Resampler::new(Span { from, to, fps }, start, reel);
         for &(seconds, number, jumped) in rows {
             resampler.add(seconds, jumped, |key| key.numbers.push(number)).unwrap();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use image::{ImageFormat, RgbaImage};
 
-use crate::files;
+use crate::io::files;
 
 pub fn save_picture(picture: &RgbaImage, path: &Path) -> Result<()> {
     let failed = || format!("cannot write {}", path.display());

@@ -17,7 +17,7 @@ pub fn header(subject: Subject, out: &mut dyn Write) -> Result<()> {
 
 pub fn row(time: f64, subject: Subject, out: &mut dyn Write) -> Result<()> {
     write!(out, "{time}")?;
-    for place in bones(subject).map(|bone| subject.posture.get(bone)) {
+    for place in bones(subject).map(|bone| subject.world_pose.get(bone)) {
         let mut numbers = place.position.to_array().into_iter().chain(place.rotation.to_array());
         numbers.try_for_each(|number| write!(out, ",{number:.6}"))?;
     }
@@ -25,5 +25,5 @@ pub fn row(time: f64, subject: Subject, out: &mut dyn Write) -> Result<()> {
 }
 
 fn bones(subject: Subject) -> impl Iterator<Item = Bone> {
-    Bone::all().filter(move |&bone| subject.figure.present[bone])
+    Bone::all().filter(move |&bone| subject.skeleton.present[bone])
 }

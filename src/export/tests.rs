@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::*;
-use crate::document::Document;
-use crate::humanoid::{Bone, Description, Performance, Posture};
+use crate::humanoid::{Bone, Description, Performance, WorldPose};
 use crate::import::Model;
 use crate::scene::Scene;
+use crate::settings::Document;
 use crate::simulation::Simulation;
 use crate::tracking::{TakeReader, TrackingFrame};
 
@@ -17,7 +17,7 @@ const FRAMES: usize = 61;
 
 /// What one frame should hold.
 struct Truth {
-    posture: Posture,
+    world_pose: WorldPose,
     nodes: Vec<Affine3A>,
     morphs: Vec<Vec<f32>>,
     gaze: Quat,
@@ -44,10 +44,10 @@ fn export(scene: &Scene, format: Format) -> (Model, Vec<Truth>) {
     let mut export = Export::new(format, span, simulation.subject(None), &std::env::temp_dir(), &mut bytes).unwrap();
     for (frame, row) in rows().enumerate() {
         simulation.step(&row);
-        let subject @ Subject { posture, instance, face, .. } = simulation.subject(None);
+        let subject @ Subject { world_pose, instance, face, .. } = simulation.subject(None);
         export.add(Moment { time: row.time, seconds: span.seconds(frame) }, subject).unwrap();
         let (nodes, morphs) = (instance.nodes.clone(), instance.morphs.clone());
-        truths.push(Truth { posture: posture.clone(), nodes, morphs, gaze: face.gaze() });
+        truths.push(Truth { world_pose: world_pose.clone(), nodes, morphs, gaze: face.gaze() });
     }
     export.finish(simulation.subject(None)).unwrap();
     let model = Model::parse(&bytes, None).unwrap();
@@ -76,8 +76,8 @@ fn worst(model: &Model, truths: &[Truth]) -> (f32, f32) {
         let world = world(model, frame);
         for (bone, node) in Bone::all().filter_map(|bone| Some((bone, named(model, bone.into())?))) {
             let (_, rotation, position) = world[node].to_scale_rotation_translation();
-            distance = distance.max(position.distance(truth.posture.positions[bone]));
-            angle = angle.max(rotation.angle_between(truth.posture.rotations[bone]));
+            distance = distance.max(position.distance(truth.world_pose.positions[bone]));
+            angle = angle.max(rotation.angle_between(truth.world_pose.rotations[bone]));
         }
     }
     (distance, angle)
@@ -112,7 +112,7 @@ fn a_vrma_has_the_rotations_the_hips_the_mouth_and_the_gaze() {
     for (frame, truth) in truths.iter().enumerate() {
         let world = world(&model, frame);
         let [hips, mouth, gaze] = ["hips", "aa", "lookAt"].map(|name| world[named(&model, name).unwrap()]);
-        assert!(Vec3::from(hips.translation).abs_diff_eq(truth.posture.positions[Bone::Hips], 1e-4));
+        assert!(Vec3::from(hips.translation).abs_diff_eq(truth.world_pose.positions[Bone::Hips], 1e-4));
         assert!((mouth.translation.x - frame as f32 / FRAMES as f32).abs() < 1e-4);
         assert!(gaze.transform_vector3(Vec3::Z).abs_diff_eq(truth.gaze * Vec3::Z, 1e-3));
     }
@@ -126,10 +126,10 @@ fn every_format_plays_as_a_clip() {
         let (model, truths) = export(&scene, format);
         let played = Performance::new(&model, &model.animations[0], &Description::default()).unwrap();
         // A capture is turned to face +Z, so limbs are compared from the hips.
-        let [read, solved] = [played.frames.last().unwrap(), &truths[FRAMES - 1].posture];
+        let [read, solved] = [played.frames.last().unwrap(), &truths[FRAMES - 1].world_pose];
         for bone in [Bone::LeftHand, Bone::RightLowerArm, Bone::LeftFoot, Bone::Head, Bone::RightIndexDistal] {
             let [read, solved] =
-                [read, solved].map(|posture| posture.get(Bone::Hips).inverse() * posture.positions[bone]);
+                [read, solved].map(|world_pose| world_pose.get(Bone::Hips).inverse() * world_pose.positions[bone]);
             assert!(read.distance(solved) < 0.03, "{format:?}: {bone} is at {read}, not {solved}");
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Reel;
+use super::FrameSpool;
 use super::container::{Container, FLOAT, append};
 use crate::math::Rigid;
 
@@ -13,14 +13,14 @@ use crate::math::Rigid;
 const STILL: f32 = 2e-5;
 
 pub struct Tracks {
-    reel: Reel,
+    reel: FrameSpool,
     /// The accessor of every frame's time.
     times: usize,
     animation: Value,
 }
 
 impl Tracks {
-    pub fn new(file: &mut Container, reel: Reel) -> Result<Self> {
+    pub fn new(file: &mut Container, reel: FrameSpool) -> Result<Self> {
         let times = times(file, reel.frames(), reel.fps)?;
         Ok(Self { reel, times, animation: json!({ "name": "take" }) })
     }
@@ -32,11 +32,16 @@ impl Tracks {
 
     /// Moves and turns `node` as that place does.
     pub fn place(&mut self, file: &mut Container, node: usize, place: usize, rest: Rigid) -> Result<()> {
-        self.add(file, of_node(node, "translation"), Reel::position(place).start, &rest.position.to_array())?;
+        self.add(file, of_node(node, "translation"), FrameSpool::position(place).start, &rest.position.to_array())?;
         // At rest with either sign is at rest.
-        let first = self.reel.bounds(Reel::rotation(place)).iter().map(|bounds| bounds[0]);
+        let first = self.reel.bounds(FrameSpool::rotation(place)).iter().map(|bounds| bounds[0]);
         let sign = 1_f32.copysign(first.zip(rest.rotation.to_array()).map(|(a, b)| a * b).sum());
-        self.add(file, of_node(node, "rotation"), Reel::rotation(place).start, &(rest.rotation * sign).to_array())?;
+        self.add(
+            file,
+            of_node(node, "rotation"),
+            FrameSpool::rotation(place).start,
+            &(rest.rotation * sign).to_array(),
+        )?;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use image::RgbaImage;
 use tempfile::TempPath;
 
 use super::Span;
-use crate::files;
+use crate::io::files;
 
 /// Players guess at colours that are not declared, and guess differently.
 const AS_YUV: &str = "-vf scale=out_color_matrix=bt709:out_range=tv \

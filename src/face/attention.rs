@@ -4,8 +4,8 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
 use super::turned_by;
-use crate::content::Mirror;
 use crate::math::{Rigid, smoothstep};
+use crate::render_scene::Mirror;
 
 /// Angles from straight ahead, in radians: the eyes notice things within the first, and give up a set target beyond
 /// the second.

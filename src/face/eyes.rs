@@ -7,10 +7,10 @@ use strum::Display;
 
 use super::shape::{Shape, Weights};
 use super::{Features, angles, turned_by};
-use crate::humanoid::{Bone, Figure, Posture, Side};
+use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::import::{LookAt, RangeMap};
 use crate::math::{Rigid, smoothstep};
-use crate::setting::Share;
+use crate::settings::Share;
 
 /// ARKit's look morphs have no stated range, and are modelled at about this one.
 const USUAL_RANGE: RangeMap = RangeMap { input_degrees: 30.0, output: 1.0 };
@@ -104,23 +104,23 @@ impl Eyes {
     }
 
     /// Aims each eye at `point` from its own place, so that the two converge.
-    pub(super) fn turn_bones(&self, figure: &Figure, posture: &mut Posture, point: Vec3, weight: f32) {
+    pub(super) fn turn_bones(&self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, point: Vec3, weight: f32) {
         if !self.turns_bones {
             return;
         }
-        let point = posture.get(Bone::Head).inverse() * point;
+        let point = world_pose.get(Bone::Head).inverse() * point;
         for side in Side::BOTH {
             let bone = Bone::LeftEye.on(side);
-            let (least, most) = self.range(figure, side);
-            let local = posture.local(bone);
+            let (least, most) = self.range(skeleton, side);
+            let local = world_pose.local(bone);
             let aimed = turned_by(angles(point - local.position).max(least).min(most));
-            posture.attach(bone, Rigid::new(local.position, Quat::slerp(local.rotation, aimed, weight)));
+            world_pose.attach(bone, Rigid::new(local.position, Quat::slerp(local.rotation, aimed, weight)));
         }
     }
 
     /// The least and greatest [`angles`] of one eye. A VRM may narrow them, since a flat iris soon leaves its socket.
-    fn range(&self, figure: &Figure, side: Side) -> (Vec2, Vec2) {
-        let limit = figure.limits[Bone::LeftEye.on(side)];
+    fn range(&self, skeleton: &ScaledSkeleton, side: Side) -> (Vec2, Vec2) {
+        let limit = skeleton.limits[Bone::LeftEye.on(side)];
         let [mut least, mut most] = [limit.min_degrees, limit.max_degrees].map(|about| Vec2::new(about.y, about.x));
         if let Some(LookAt { inner, outer, down, up, by_expression: false }) = self.look_at {
             let (left, right) = if side == Side::Left { (outer, inner) } else { (inner, outer) };

@@ -4,7 +4,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::math::{Rigid, arc, smoothstep};
+use crate::math::{Rigid, rotation_between, smoothstep};
 
 /// In radians a second.
 const FASTEST_PURSUIT: f32 = 1.4;
@@ -62,6 +62,6 @@ impl Fixation {
 /// Turns evenly from one line of sight to another, and converges evenly too.
 fn between(from: Vec3, to: Vec3, amount: f32) -> Vec3 {
     let nearness = |offset: Vec3| 1.0 / offset.length().max(0.01);
-    let direction = Quat::IDENTITY.slerp(arc(from, to), amount) * from.normalize_or(Vec3::Z);
+    let direction = Quat::IDENTITY.slerp(rotation_between(from, to), amount) * from.normalize_or(Vec3::Z);
     direction / (nearness(from) + (nearness(to) - nearness(from)) * amount)
 }

@@ -3,8 +3,8 @@
 use glam::{Quat, Vec2, Vec3};
 
 use super::{angles, turned_by, viewpoint};
-use crate::humanoid::{Bone, Figure, Posture};
-use crate::math::{Rigid, Spring};
+use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
+use crate::math::{Rigid, SpringDamper};
 
 /// The most that head and chest turn together, to the side and up or down, in radians.
 const WIDEST: Vec2 = Vec2::new(1.3, 0.7);
@@ -25,12 +25,12 @@ impl Default for HeadShares {
 
 pub struct HeadTurn {
     shares: HeadShares,
-    angles: Spring<Vec2>,
+    angles: SpringDamper<Vec2>,
 }
 
 impl HeadTurn {
     pub fn new(shares: HeadShares) -> Self {
-        Self { shares, angles: Spring::default() }
+        Self { shares, angles: SpringDamper::default() }
     }
 
     /// How far the head has been turned, in its own space.
@@ -38,9 +38,16 @@ impl HeadTurn {
         turned_by(self.angles.value)
     }
 
-    pub fn follow(&mut self, figure: &Figure, posture: &mut Posture, point: Option<Vec3>, weight: f32, dt: f32) {
+    pub fn follow(
+        &mut self,
+        skeleton: &ScaledSkeleton,
+        world_pose: &mut WorldPose,
+        point: Option<Vec3>,
+        weight: f32,
+        dt: f32,
+    ) {
         let HeadShares { head, chest } = self.shares;
-        let view = viewpoint(figure, posture);
+        let view = viewpoint(skeleton, world_pose);
         let wanted = point.map_or(Vec2::ZERO, |point| angles(view.inverse() * point)) * (head + chest).min(1.0);
         let whole = self.angles.follow(wanted.clamp(-WIDEST, WIDEST) * weight, HALF_LIFE, dt);
         if whole.length() < 1e-5 {
@@ -50,10 +57,10 @@ impl HeadTurn {
         let mut done = Quat::IDENTITY;
         for (bone, so_far) in [(Bone::Chest, of_chest), (Bone::Neck, of_chest.midpoint(1.0)), (Bone::Head, 1.0)] {
             let total = view.rotation * turned_by(whole * so_far) * view.rotation.conjugate();
-            let (turn, pivot) = (total * std::mem::replace(&mut done, total).conjugate(), posture.positions[bone]);
+            let (turn, pivot) = (total * std::mem::replace(&mut done, total).conjugate(), world_pose.positions[bone]);
             let about_joint = Rigid::new(pivot - turn * pivot, turn);
             for carried in Bone::all().filter(|carried| carried.is_within(bone)) {
-                posture.set(carried, about_joint * posture.get(carried));
+                world_pose.set(carried, about_joint * world_pose.get(carried));
             }
         }
     }

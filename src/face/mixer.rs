@@ -4,8 +4,8 @@ use glam::{Affine2, Mat2};
 use strum::VariantArray;
 
 use super::shape::{Shape, Weights};
-use crate::content::Instance;
 use crate::import::{Expression, Override};
+use crate::render_scene::Instance;
 
 /// Rounds the binary expressions, and lets each expression hold back the mouth, blink and look as it asks.
 pub fn apply_overrides(expressions: &[Expression], weights: &mut Weights) {

@@ -22,10 +22,10 @@ pub use eyes::{EyeKind, EyeSettings, Eyes, UvLimits};
 pub use features::Features;
 pub use head::HeadShares;
 
-use crate::animation::{Channel, Pose};
-use crate::content::Instance;
-use crate::humanoid::{Bone, Figure, Posture};
+use crate::animation::{Channel, LocalPose};
+use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
 use crate::math::Rigid;
+use crate::render_scene::Instance;
 use attention::Attention;
 use blink::Blink;
 use fixation::Fixation;
@@ -94,18 +94,18 @@ impl Face {
     }
 
     /// Turns the head and chest after the eyes, by `weight`. Only for a body that nobody wears.
-    pub fn turn_head(&mut self, figure: &Figure, posture: &mut Posture, weight: f32, dt: f32) {
-        self.head.follow(figure, posture, self.fixation.point(), weight, dt);
+    pub fn turn_head(&mut self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32, dt: f32) {
+        self.head.follow(skeleton, world_pose, self.fixation.point(), weight, dt);
     }
 
-    /// Moves the eye and jaw bones of `posture`, and works out the rest for [`Self::show`].
+    /// Moves the eye and jaw bones of `world_pose`, and works out the rest for [`Self::show`].
     pub fn step(&mut self, body: Body, sights: &Sights, observed: Observed, dt: f32) {
-        let Body { features, figure, pose, posture } = body;
-        let view = viewpoint(figure, posture);
+        let Body { features, skeleton, pose, world_pose } = body;
+        let view = viewpoint(skeleton, world_pose);
         let (point, jump) = self.aim(view, sights, observed.gaze, dt);
         let look = pose[Channel::Look];
         self.direction = Vec3::Z.lerp((view.inverse() * point).normalize_or(Vec3::Z), look).normalize_or(Vec3::Z);
-        self.eyes.turn_bones(figure, posture, point, look);
+        self.eyes.turn_bones(skeleton, world_pose, point, look);
 
         self.weights.fill(0.0);
         self.weights[..observed.vowels.len()].copy_from_slice(&observed.vowels);
@@ -127,7 +127,7 @@ impl Face {
         if features.speaks_by_jaw {
             let open: f32 = Shape::OPENINGS.iter().map(|&(shape, open)| self.weights[shape as usize] * open).sum();
             let drop = Rigid::new(Vec3::ZERO, Quat::from_rotation_x(open.min(1.0) * JAW_DROP));
-            posture.attach(Bone::Jaw, posture.local(Bone::Jaw) * drop);
+            world_pose.attach(Bone::Jaw, world_pose.local(Bone::Jaw) * drop);
         }
     }
 
@@ -171,14 +171,14 @@ impl Face {
 /// The character that a face belongs to.
 pub struct Body<'a> {
     pub features: &'a Features,
-    pub figure: &'a Figure,
-    pub pose: &'a Pose,
-    pub posture: &'a mut Posture,
+    pub skeleton: &'a ScaledSkeleton,
+    pub pose: &'a LocalPose,
+    pub world_pose: &'a mut WorldPose,
 }
 
 /// Between the eyes, facing +Z.
-pub fn viewpoint(figure: &Figure, posture: &Posture) -> Rigid {
-    posture.get(Bone::Head) * Rigid::new(figure.eyes(), Quat::IDENTITY)
+pub fn viewpoint(skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Rigid {
+    world_pose.get(Bone::Head) * Rigid::new(skeleton.eyes(), Quat::IDENTITY)
 }
 
 /// How far `direction` is to the left of +Z and how far down, in radians.

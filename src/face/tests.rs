@@ -32,14 +32,15 @@ struct Shown {
 fn show(model: Model, degrees: [f32; 2], aa: f32, channels: &[(Channel, f32)]) -> Shown {
     // The bones are found without the VRM's map, which these files leave empty.
     let humanoid = Humanoid::build(&model.skeleton, &Description::default()).unwrap();
-    let (features, figure) = (Features::new(&model, &humanoid), Figure::new(&humanoid, &Default::default(), 1.0));
-    let (mut pose, mut posture) = (Pose::humanoid(), Posture::default());
+    let (features, skeleton) =
+        (Features::new(&model, &humanoid), ScaledSkeleton::new(&humanoid, &Default::default(), 1.0));
+    let (mut pose, mut world_pose) = (LocalPose::humanoid(), WorldPose::default());
     pose[Channel::Look] = 1.0;
     channels.iter().for_each(|&(channel, weight)| pose[channel] = weight);
-    pose.stand(&figure, Rigid::IDENTITY, &mut posture);
+    pose.stand(&skeleton, Rigid::IDENTITY, &mut world_pose);
     let gaze = Some(turned_by(degrees.map(f32::to_radians).into()) * Vec3::Z);
     let mut face = Face::new(&features, &GazeSettings::default());
-    let body = Body { features: &features, figure: &figure, pose: &pose, posture: &mut posture };
+    let body = Body { features: &features, skeleton: &skeleton, pose: &pose, world_pose: &mut world_pose };
     face.step(
         body,
         &Sights::default(),
@@ -50,7 +51,7 @@ fn show(model: Model, degrees: [f32; 2], aa: f32, channels: &[(Channel, f32)]) -
     // Twice, since nothing may build up from frame to frame.
     (0..2).for_each(|_| face.show(&features, &mut instance));
     let morphs = instance.morphs.concat().iter().map(|weight| (weight * 100.0).round() / 100.0).collect();
-    let jaw_drop = angles(posture.local(Bone::Jaw).rotation * Vec3::Z).y;
+    let jaw_drop = angles(world_pose.local(Bone::Jaw).rotation * Vec3::Z).y;
     Shown { kind: face.eyes.kind, morphs, uv_transforms: instance.uv_transforms, jaw_drop }
 }
 

@@ -10,7 +10,7 @@ use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::{Adapter, NO_VULKAN, Provider, offers};
-use super::owned::Graveyard;
+use super::owned::DeletionQueue;
 use super::swapchain::WindowHandle;
 
 /// One device and its one queue. Every object made from it keeps it alive.
@@ -22,7 +22,7 @@ pub struct Gpu {
     pub(super) presents: bool,
     pub(super) pipeline_cache: vk::PipelineCache,
     names: Option<ext::debug_utils::Device>,
-    graveyard: Mutex<Graveyard>,
+    deletion_queue: Mutex<DeletionQueue>,
     // These three are dropped in this order.
     allocator: Mutex<Allocator>,
     pub(super) device: Device,
@@ -50,7 +50,7 @@ impl Gpu {
             presents,
             pipeline_cache: super::cache::open(&device, &adapter)?,
             names: instance.names.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
-            graveyard: Mutex::default(),
+            deletion_queue: Mutex::default(),
             allocator: Mutex::new(allocator),
             adapter,
             device,
@@ -71,14 +71,14 @@ impl Gpu {
         // SAFETY: the caller's promise. If the wait fails the device is lost, and nothing is running on it.
         unsafe {
             let _ = self.device.device_wait_idle();
-            self.graveyard().destroy_up_to(u64::MAX, self);
+            self.deletion_queue().destroy_up_to(u64::MAX, self);
         }
     }
 
     /// How many objects and pieces of memory are held, the dropped but not yet destroyed included.
     #[cfg(test)]
     pub fn holdings(&self) -> (usize, usize) {
-        (self.graveyard().alive, self.allocator().generate_report().allocations.len())
+        (self.deletion_queue().alive, self.allocator().generate_report().allocations.len())
     }
 
     pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
@@ -93,8 +93,8 @@ impl Gpu {
         self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn graveyard(&self) -> MutexGuard<'_, Graveyard> {
-        self.graveyard.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn deletion_queue(&self) -> MutexGuard<'_, DeletionQueue> {
+        self.deletion_queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -102,7 +102,7 @@ impl Drop for Gpu {
     fn drop(&mut self) {
         // SAFETY: every object has been dropped, and `Frames` waited for the queue when it was.
         unsafe {
-            self.graveyard().destroy_up_to(u64::MAX, self);
+            self.deletion_queue().destroy_up_to(u64::MAX, self);
             super::cache::close(&self.device, &self.adapter, self.pipeline_cache);
         }
     }

@@ -51,7 +51,7 @@ impl Frames {
     /// Waits for the frame before last, has `record` fill the next, and submits it.
     pub fn submit<T>(&mut self, record: impl FnOnce(&mut Commands) -> Result<T>) -> Result<T> {
         let gpu = &self.gpu;
-        let frame = gpu.graveyard().frame;
+        let frame = gpu.deletion_queue().frame;
         let slot = &mut self.slots[frame as usize % IN_FLIGHT];
         slot.finish(gpu, &mut self.timings)?;
         let raw = slot.commands;
@@ -83,13 +83,13 @@ impl Frames {
             gpu.device.queue_submit2(self.queue, &[batch], slot.fence.raw).context(LOST)?;
         }
         slot.running = Some(frame);
-        gpu.graveyard().frame += 1;
+        gpu.deletion_queue().frame += 1;
         Ok(result)
     }
 
     /// Waits for every frame. For the end of a run, and for pictures; never part of a live frame.
     pub fn finish(&mut self) -> Result<()> {
-        let oldest = self.gpu.graveyard().frame as usize;
+        let oldest = self.gpu.deletion_queue().frame as usize;
         (oldest..oldest + IN_FLIGHT).try_for_each(|at| self.slots[at % IN_FLIGHT].finish(&self.gpu, &mut self.timings))
     }
 
@@ -141,7 +141,7 @@ impl Slot {
         unsafe {
             gpu.device.wait_for_fences(&[self.fence.raw], true, u64::MAX).context(LOST)?;
             gpu.device.reset_fences(&[self.fence.raw])?;
-            gpu.graveyard().destroy_up_to(frame, gpu);
+            gpu.deletion_queue().destroy_up_to(frame, gpu);
         }
         self.timer.read(gpu, timings);
         Ok(())

@@ -53,14 +53,14 @@ impl<T: Object> Owned<T> {
     pub fn new(gpu: &Arc<Gpu>, name: &str, created: Result<T, vk::Result>) -> Result<Self> {
         let raw = created.with_context(|| format!("the GPU cannot create {name}"))?;
         gpu.name(raw, name);
-        gpu.graveyard().alive += 1;
+        gpu.deletion_queue().alive += 1;
         Ok(Self { raw, gpu: gpu.clone() })
     }
 }
 
 impl<T: Object> Drop for Owned<T> {
     fn drop(&mut self) {
-        self.gpu.graveyard().bury(Remains::Object(self.raw.as_raw(), T::destroy));
+        self.gpu.deletion_queue().defer(Remains::Object(self.raw.as_raw(), T::destroy));
     }
 }
 
@@ -81,14 +81,14 @@ impl Memory {
         let wanted = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation =
             gpu.allocator().allocate(&wanted).with_context(|| format!("the GPU has no room for {name}"))?;
-        gpu.graveyard().alive += 1;
+        gpu.deletion_queue().alive += 1;
         Ok(Self { allocation, gpu: gpu.clone() })
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.gpu.graveyard().bury(Remains::Memory(std::mem::take(&mut self.allocation)));
+        self.gpu.deletion_queue().defer(Remains::Memory(std::mem::take(&mut self.allocation)));
     }
 }
 
@@ -99,7 +99,7 @@ enum Remains {
 
 /// What has been dropped, each with the last frame that might use it.
 #[derive(Default)]
-pub struct Graveyard {
+pub struct DeletionQueue {
     /// The frame that is being recorded, or else the next.
     pub frame: u64,
     /// Created and not yet destroyed.
@@ -107,8 +107,8 @@ pub struct Graveyard {
     remains: VecDeque<(u64, Remains)>,
 }
 
-impl Graveyard {
-    fn bury(&mut self, remains: Remains) {
+impl DeletionQueue {
+    fn defer(&mut self, remains: Remains) {
         self.remains.push_back((self.frame, remains));
     }
 

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::import::{Constraint, ConstraintKind, Skeleton, Transform};
-use crate::math::{arc, rotation_of, twist_angle};
+use crate::math::{rotation_between, rotation_of, twist_angle};
 
 /// Each constraint after the one that moves its source. Those in a circle, which VRM forbids, are left out.
 pub fn in_order(constraints: &[Constraint]) -> Vec<Constraint> {
@@ -27,7 +27,7 @@ pub fn apply(constraint: &Constraint, skeleton: &Skeleton, rest: &[Transform], w
         }
         ConstraintKind::Aim(axis) => {
             let towards = Vec3::from(world[source].translation - world[node].translation);
-            arc(axis, (rotation_of(&parent(node)) * own_rest).conjugate() * towards)
+            rotation_between(axis, (rotation_of(&parent(node)) * own_rest).conjugate() * towards)
         }
     };
     let rotation = own_rest * Quat::IDENTITY.slerp(change, weight);

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Bone, Limb, Limit, Side};
-use crate::setting::Factor;
+use crate::settings::Factor;
 
 /// How to read a skeleton as a humanoid. The default suits most rigs.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Bone, Side};
 use crate::math::rotation_vector;
-use crate::setting::Degrees;
+use crate::settings::Degrees;
 
 /// Bounds on a bone's turn from the T-pose, relative to its parent.
 ///

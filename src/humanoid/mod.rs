@@ -1,21 +1,21 @@
 //! Any rig as one standard body: in metres, T-posed and facing +Z, with identity rotations.
 //!
-//! A [`Humanoid`] is built once per file. A [`Figure`] is that humanoid at one size and in one set of proportions, and
-//! is all that animation and IK see. They produce a [`Posture`], which [`Rig`] maps back onto the file's own nodes.
+//! A [`Humanoid`] is built once per file. A [`ScaledSkeleton`] is that humanoid at one size and in one set of proportions, and
+//! is all that animation and IK see. They produce a [`WorldPose`], which [`NodeMap`] maps back onto the file's own nodes.
 
 mod bone;
 mod constraints;
 mod description;
-mod figure;
 mod find;
 mod landmarks;
 mod limits;
+mod node_map;
 mod plausible;
-mod posture;
 mod reference;
 mod retarget;
-mod rig;
 mod roll;
+mod scaled_skeleton;
+mod world_pose;
 
 mod tpose;
 
@@ -23,12 +23,12 @@ use glam::{Affine3A, Vec3};
 
 pub use bone::{Bone, Limb, PerBone, Side};
 pub use description::{Description, Proportions};
-pub use figure::{Figure, Sole};
 pub use limits::Limit;
-pub use posture::Posture;
+pub use node_map::NodeMap;
 pub use retarget::Performance;
-pub use rig::Rig;
 pub use roll::share_roll;
+pub use scaled_skeleton::{ScaledSkeleton, Sole};
+pub use world_pose::WorldPose;
 
 use crate::import::{Model, Skeleton, Transform};
 

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat, Vec3};
 
-use super::{Bone, Description, Figure, Humanoid, Limb, Posture, Proportions, Side, find, reference};
+use super::{Bone, Description, Humanoid, Limb, Proportions, ScaledSkeleton, Side, WorldPose, find, reference};
 use crate::import::{Animation, Model, Transform};
-use crate::limits;
-use crate::math::{Rigid, align, arc, level, rotation_of, smoothstep};
+use crate::io::limits;
+use crate::math::{Rigid, align, horizontal, rotation_between, rotation_of, smoothstep};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
 /// In metres: more than anyone runs in the longest clip.
@@ -16,9 +16,9 @@ const NOT_A_STANCE: f32 = 0.4;
 
 /// An animation as evenly spaced postures of its own performer, who stands on y = 0 and faces +Z.
 pub struct Performance {
-    pub figure: Figure,
+    pub skeleton: ScaledSkeleton,
     /// At least two, from the first key to the last.
-    pub frames: Vec<Posture>,
+    pub frames: Vec<WorldPose>,
     pub duration: f32,
 }
 
@@ -41,11 +41,11 @@ impl Performance {
             stance = locals_at(scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1));
         }
         let humanoid = Humanoid::from_reference(model, found, stance, description)?;
-        let figure = Figure::new(&humanoid, &Proportions::default(), 1.0);
+        let skeleton = ScaledSkeleton::new(&humanoid, &Proportions::default(), 1.0);
         let frames =
-            (0..=steps as usize).map(|frame| read(&humanoid, &figure, &model.skeleton.compose(&locals_at(frame))));
+            (0..=steps as usize).map(|frame| read(&humanoid, &skeleton, &model.skeleton.compose(&locals_at(frame))));
         let mut performance =
-            Self { frames: frames.collect(), figure, duration: (end - start).max(1.0 / FRAMES_PER_SECOND) };
+            Self { frames: frames.collect(), skeleton, duration: (end - start).max(1.0 / FRAMES_PER_SECOND) };
         let sound = |place: Rigid| place.position.length() < FARTHEST && place.rotation.is_finite();
         let all_sound = performance.frames.iter().all(|frame| Bone::all().all(|bone| sound(frame.get(bone))));
         ensure!(all_sound, "its keys fling a bone far away, or scale it to nothing; export it again");
@@ -57,15 +57,18 @@ impl Performance {
 
     /// A capture starts anywhere in its studio, facing any way, and says nothing of its floor or of what a flat foot is.
     fn bring_to_origin(&mut self) {
-        let total = |part: &dyn Fn(&Posture) -> Vec3| self.frames.iter().map(part).sum::<Vec3>();
-        let upright = arc(reference::nearest_axis(total(&|frame| frame.rotations[Bone::Hips] * Vec3::Y)), Vec3::Y);
+        let total = |part: &dyn Fn(&WorldPose) -> Vec3| self.frames.iter().map(part).sum::<Vec3>();
+        let upright =
+            rotation_between(reference::nearest_axis(total(&|frame| frame.rotations[Bone::Hips] * Vec3::Y)), Vec3::Y);
         // One who lies down throughout is not the wrong way up, so only a body on its feet is stood upright.
         let upright = if self.stands_along(upright.conjugate() * Vec3::Y) { upright } else { Quat::IDENTITY };
-        let turn = arc(level(upright * total(&|frame| frame.rotations[Bone::Hips] * Vec3::Z)), Vec3::Z) * upright;
+        let turn =
+            rotation_between(horizontal(upright * total(&|frame| frame.rotations[Bone::Hips] * Vec3::Z)), Vec3::Z)
+                * upright;
         self.frames.iter_mut().for_each(|frame| frame.transform(Rigid::new(Vec3::ZERO, turn)));
         Side::BOTH.into_iter().for_each(|side| self.flatten_foot(side));
 
-        let mut soles: Vec<f32> = self.frames.iter().map(|frame| frame.lowest_sole(&self.figure)).collect();
+        let mut soles: Vec<f32> = self.frames.iter().map(|frame| frame.lowest_sole(&self.skeleton)).collect();
         soles.sort_by(f32::total_cmp);
         let origin = self.frames[0].positions[Bone::Hips].with_y(soles[soles.len() / 5]);
         self.frames.iter_mut().for_each(|frame| frame.transform(Rigid::new(-origin, Quat::IDENTITY)));
@@ -74,8 +77,9 @@ impl Performance {
     /// Whether the lower foot keeps to one plane across `up` better than it does across Y.
     fn stands_along(&self, up: Vec3) -> bool {
         let spread = |up: Vec3| {
-            let lower =
-                |frame: &Posture| frame.positions[Bone::LeftFoot].dot(up).min(frame.positions[Bone::RightFoot].dot(up));
+            let lower = |frame: &WorldPose| {
+                frame.positions[Bone::LeftFoot].dot(up).min(frame.positions[Bone::RightFoot].dot(up))
+            };
             self.frames.iter().map(lower).fold(f32::MIN, f32::max)
                 - self.frames.iter().map(lower).fold(f32::MAX, f32::min)
         };
@@ -85,11 +89,11 @@ impl Performance {
     /// Takes the foot to be flat, on average, while its ankle is at its lowest and the shin is upright.
     fn flatten_foot(&mut self, side: Side) {
         let [_, shin, foot] = Limb::Leg(side).bones();
-        let mut standing: Vec<&Posture> =
+        let mut standing: Vec<&WorldPose> =
             self.frames.iter().filter(|frame| (frame.rotations[shin] * Vec3::Y).y > 0.9).collect();
         standing.sort_by(|a, b| a.positions[foot].y.total_cmp(&b.positions[foot].y));
         let up = standing[..standing.len() / 3].iter().map(|frame| frame.rotations[foot].conjugate() * Vec3::Y).sum();
-        let correction = arc(Vec3::Y, up);
+        let correction = rotation_between(Vec3::Y, up);
         for frame in &mut self.frames {
             frame.rotations[foot] *= correction;
             frame.rotations[Bone::LeftToes.on(side)] *= correction;
@@ -112,26 +116,26 @@ fn played_span(model: &Model, animation: &Animation, found: &find::Found) -> (f3
     (if model.captured && found.nodes.values().iter().flatten().any(jumps) { second } else { start }, end)
 }
 
-fn read(humanoid: &Humanoid, figure: &Figure, world: &[Affine3A]) -> Posture {
-    let mut posture = Posture::default();
+fn read(humanoid: &Humanoid, skeleton: &ScaledSkeleton, world: &[Affine3A]) -> WorldPose {
+    let mut world_pose = WorldPose::default();
     for bone in Bone::all() {
         match humanoid.nodes[bone] {
             Some(node) => {
                 let now = humanoid.standard_from_file * world[node];
                 let rotation = rotation_of(&now) * rotation_of(&humanoid.tpose[node]).conjugate();
-                posture.set(bone, Rigid::new(now.translation.into(), rotation));
+                world_pose.set(bone, Rigid::new(now.translation.into(), rotation));
             }
-            None => posture.attach(bone, Rigid::new(figure.offsets[bone], Quat::IDENTITY)),
+            None => world_pose.attach(bone, Rigid::new(skeleton.offsets[bone], Quat::IDENTITY)),
         }
     }
     // Rigs disagree on where a limb's roll lives. Rolling the upper bone to face the bend makes every elbow a hinge.
     for limb in Limb::ALL {
         let [upper, lower, _] = limb.bones();
-        let [first, second] = [upper, lower].map(|bone| posture.rotations[bone] * limb.axis());
+        let [first, second] = [upper, lower].map(|bone| world_pose.rotations[bone] * limb.axis());
         let hinged = align([limb.axis(), limb.bend()], [first, second]);
-        let own = posture.rotations[upper];
+        let own = world_pose.rotations[upper];
         let sure = smoothstep(0.2, 0.6, first.angle_between(second)) * smoothstep(2.8, 2.0, own.angle_between(hinged));
-        posture.rotations[upper] = own.slerp(hinged, sure);
+        world_pose.rotations[upper] = own.slerp(hinged, sure);
     }
-    posture
+    world_pose
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::{Bone, Limb, PerBone, Side, reference};
 use crate::import::{Skeleton, Transform};
-use crate::math::{Rigid, align, arc, level, twist_angle};
+use crate::math::{Rigid, align, horizontal, rotation_between, twist_angle};
 
 /// A joint bent further than this shows which way it hinges.
 const CLEARLY_BENT: f32 = 0.5;
@@ -73,11 +73,11 @@ impl Straightener<'_> {
     fn limb(&mut self, limb: Limb) -> Option<Quat> {
         let [upper, lower, end] = limb.bones();
         let (first, second) = (self.span(upper, lower)?, self.span(lower, end)?);
-        let swing = arc(first, limb.axis());
+        let swing = rotation_between(first, limb.axis());
         let hinged = align([first, second], [limb.axis(), limb.bend()]);
         let shows_hinge = first.angle_between(second) > CLEARLY_BENT && swing.angle_between(hinged) < 2.0;
         let upper_turn = if shows_hinge { hinged } else { swing };
-        let lower_turn = arc(upper_turn * second, limb.axis());
+        let lower_turn = rotation_between(upper_turn * second, limb.axis());
         self.turn(upper, upper_turn);
         self.turn(lower, lower_turn);
         Some(lower_turn * upper_turn)
@@ -90,9 +90,9 @@ impl Straightener<'_> {
         if standing {
             self.turn(foot, turn.conjugate());
         }
-        let toes = level(self.direction(foot)?);
+        let toes = horizontal(self.direction(foot)?);
         if toes.z > 0.3 {
-            self.turn(foot, arc(toes, Vec3::Z));
+            self.turn(foot, rotation_between(toes, Vec3::Z));
         }
         Some(())
     }
@@ -102,8 +102,9 @@ impl Straightener<'_> {
         let (hand, outwards) = (Bone::LeftHand.on(side), side.mirror(Vec3::X));
         let knuckle = |finger: usize| Bone::finger(side, finger)[0];
         let along = [2, 1, 3, 4].into_iter().find_map(|finger| self.span(hand, knuckle(finger)))?;
-        let swing = arc(along, outwards);
-        let roll_to_front = |direction: Vec3| twist_angle(arc((swing * direction).with_x(0.0), Vec3::Z), Vec3::X);
+        let swing = rotation_between(along, outwards);
+        let roll_to_front =
+            |direction: Vec3| twist_angle(rotation_between((swing * direction).with_x(0.0), Vec3::Z), Vec3::X);
         let across = [4, 3].into_iter().find_map(|finger| self.span(knuckle(finger), knuckle(1)));
         let roll = match (across, self.direction(knuckle(0))) {
             (Some(across), _) => roll_to_front(across),
@@ -124,7 +125,7 @@ impl Straightener<'_> {
         let straight = side.mirror(if finger == 0 { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::X });
         for bone in Bone::finger(side, finger) {
             if let Some(direction) = self.direction(bone) {
-                self.turn(bone, arc(direction, straight));
+                self.turn(bone, rotation_between(direction, straight));
             }
         }
     }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{Quat, Vec3};
 
 use super::{Animation, Channel, Interpolation, Model, Node, Property, Skeleton, Transform};
-use crate::limits;
+use crate::io::limits;
 
 /// A node's time, translation, time again and rotation, in one frame.
 const KEY_BYTES: usize = 9 * size_of::<f32>();

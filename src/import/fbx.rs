@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use glam::{DQuat, DVec3};
 
 use super::{Animation, Channel, Interpolation, Model, Node, Property, Skeleton, Transform};
-use crate::limits;
+use crate::io::limits;
 
 pub fn parse(bytes: &[u8]) -> Result<Model> {
     let options = ufbx::LoadOpts {

@@ -26,7 +26,7 @@ pub use picture::Picture;
 pub use skeleton::{Node, Skeleton, Transform};
 pub use spring::{Collider, ColliderShape, SpringJoint, Springs};
 
-use crate::limits;
+use crate::io::limits;
 
 /// Everything in one file. Every index in it has been checked.
 #[derive(Debug, Default)]
@@ -88,8 +88,8 @@ pub enum ConstraintKind {
 
 impl Model {
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = crate::files::read(path)?;
-        Self::parse(&bytes, Some(crate::files::folder_of(path)))
+        let bytes = crate::io::files::read(path)?;
+        Self::parse(&bytes, Some(crate::io::files::folder_of(path)))
             .with_context(|| format!("cannot load {}", path.display()))
     }
 
@@ -100,15 +100,15 @@ impl Model {
     }
 
     fn parse_by_content(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        let start = crate::files::decode_text(&bytes[..bytes.len().min(256)]);
+        let start = crate::io::files::decode_text(&bytes[..bytes.len().min(256)]);
         match start.trim_start() {
             "" => bail!("the file is empty; save or download it again"),
             start if start.starts_with("glTF") || start.starts_with('{') => gltf::parse(bytes, folder),
-            start if start.starts_with("HIERARCHY") => bvh::parse(&crate::files::decode_text(bytes)),
+            start if start.starts_with("HIERARCHY") => bvh::parse(&crate::io::files::decode_text(bytes)),
             #[cfg(feature = "fbx")]
             start if start.starts_with("Kaydara FBX") => fbx::parse(bytes),
             #[cfg(feature = "fbx")]
-            start if start.starts_with("; FBX") => fbx::parse(crate::files::decode_text(bytes).as_bytes()),
+            start if start.starts_with("; FBX") => fbx::parse(crate::io::files::decode_text(bytes).as_bytes()),
             #[cfg(not(feature = "fbx"))]
             start if start.starts_with("Kaydara FBX") || start.starts_with("; FBX") => {
                 bail!("this build reads no FBX; build with the `fbx` feature, or convert the file to .glb")

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::limits;
+use crate::io::limits;
 
 /// A node's place in its parent: scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]

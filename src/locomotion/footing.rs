@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::ground::Ground;
-use crate::math::level;
+use crate::math::Ground;
+use crate::math::horizontal;
 use crate::physics::{Physics, STEP_HEIGHT};
 
 const GRAVITY: f32 = 9.81;
@@ -41,7 +41,7 @@ impl Footing {
                 self.fall_speed = Some(0.0);
             }
         }
-        level(self.position - start)
+        horizontal(self.position - start)
     }
 
     pub fn fall(&mut self, physics: &Physics, dt: f32) {

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 pub use footing::Footing;
 
-use crate::math::{Rigid, Spring, approach, facing, heading, level, smoothstep, yaw_of};
+use crate::math::{Rigid, SpringDamper, damp_factor, facing, heading, horizontal, smoothstep, yaw_of};
 use crate::physics::{Physics, STEP_HEIGHT};
-use crate::setting::{Amount, Degrees, Share};
+use crate::settings::{Amount, Degrees, Share};
 use crate::tracking::{Action, Actions};
 
 /// A stick acts once past the first, and is ready again below the second.
@@ -80,8 +80,8 @@ pub struct Locomotion {
     pub world_from_tracking: Rigid,
     pub footing: Footing,
     /// Tracking space's floor, which eases after the ground.
-    floor: Spring<f32>,
-    wanted: Spring<Vec3>,
+    floor: SpringDamper<f32>,
+    wanted: SpringDamper<Vec3>,
     /// What the sticks add, in the world.
     pub velocity: Vec3,
     pub turn_rate: f32,
@@ -96,8 +96,8 @@ impl Locomotion {
             settings,
             world_from_tracking: spawn,
             footing: Footing::new(spawn.position),
-            floor: Spring::at(spawn.position.y),
-            wanted: Spring::default(),
+            floor: SpringDamper::at(spawn.position.y),
+            wanted: SpringDamper::default(),
             velocity: Vec3::ZERO,
             turn_rate: 0.0,
             snapped: false,
@@ -110,13 +110,13 @@ impl Locomotion {
     pub fn update(&mut self, actions: &Actions, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
         let jump = self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt));
         let stance = self.world_from_tracking * walker.stance;
-        self.footing.travel(physics, level(stance - self.footing.position), None);
+        self.footing.travel(physics, horizontal(stance - self.footing.position), None);
         self.walk(actions, walker, physics, dt);
         self.footing.fall(physics, dt);
         self.follow_ground(walker.underfoot.filter(|_| jump.is_none()), dt);
 
         let motion = self.velocity.length() / 2.0 + self.turn_rate.abs() + self.footing.fall_speed.unwrap_or(0.0);
-        self.vignette += (self.settings.vignette * motion.min(1.0) - self.vignette) * approach(0.08, dt);
+        self.vignette += (self.settings.vignette * motion.min(1.0) - self.vignette) * damp_factor(0.08, dt);
         jump
     }
 
@@ -130,14 +130,14 @@ impl Locomotion {
             Steering::RightHand => walker.pointers[1],
         };
         // A hand that points at the floor says nothing, so the head has a small say.
-        let forward = pointer.map_or(Vec3::ZERO, |pointer| level(pointer.1)) + facing(walker.head.rotation) * 0.02;
+        let forward = pointer.map_or(Vec3::ZERO, |pointer| horizontal(pointer.1)) + facing(walker.head.rotation) * 0.02;
         let turn = self.world_from_tracking.rotation * Quat::from_rotation_y(yaw_of(forward));
         let before = self.wanted.value;
         let wanted = self.wanted.follow(turn * Vec3::new(stick.x, 0.0, stick.y), 0.05, dt).midpoint(before);
         let moved = self.footing.travel(physics, wanted * dt, Some(walker.head.position.y));
         self.world_from_tracking.position += moved;
         if dt > 0.0 {
-            self.velocity = self.velocity.lerp(moved / dt, approach(0.03, dt));
+            self.velocity = self.velocity.lerp(moved / dt, damp_factor(0.03, dt));
         }
     }
 
@@ -171,7 +171,7 @@ impl Locomotion {
         self.arc.clear();
         let jump = Rigid::upright(landing? - self.world_from_tracking * walker.stance, 0.0);
         self.world_from_tracking = jump * self.world_from_tracking;
-        (self.footing, self.floor) = (Footing::new(landing?), Spring::at(landing?.y));
+        (self.footing, self.floor) = (Footing::new(landing?), SpringDamper::at(landing?.y));
         Some(jump)
     }
 
@@ -179,7 +179,7 @@ impl Locomotion {
     fn follow_ground(&mut self, underfoot: Option<[f32; 2]>, dt: f32) {
         let ground = self.footing.position.y;
         if self.footing.fall_speed.is_some() {
-            self.floor.value += (ground - self.floor.value) * approach(0.02, dt);
+            self.floor.value += (ground - self.floor.value) * damp_factor(0.02, dt);
         } else {
             let hurry = smoothstep(0.5, 1.5, self.velocity.length());
             // In a hurry the view keeps between the feet, which makes up for the time that it takes to ease.

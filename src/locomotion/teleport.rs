@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::ground::LEAST_NORMAL_Y;
+use crate::math::LEAST_NORMAL_Y;
 use crate::physics::Physics;
 
 const THROW_SPEED: f32 = 8.0;

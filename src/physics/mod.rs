@@ -1,9 +1,9 @@
 //! The Rapier world, and what is asked of it.
 
 mod bodies;
-mod bumper;
+mod character_collider;
 mod grip;
-mod pusher;
+mod hand_collider;
 mod ragdoll;
 mod shapes;
 mod springs;
@@ -13,10 +13,10 @@ use rapier3d::parry::partitioning::Bvh;
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
 
 pub use bodies::BodyId;
-pub use bumper::{Blow, Bumper};
+pub use character_collider::{CharacterCollider, Impact};
 pub use grip::Grip;
-pub use pusher::Pusher;
-pub use ragdoll::{Girth, Launch, Ragdoll};
+pub use hand_collider::HandCollider;
+pub use ragdoll::{Launch, LimbRadii, Ragdoll};
 pub use shapes::{Solid, mesh_solid};
 pub use springs::Springs;
 pub use terrain::STEP_HEIGHT;

@@ -5,8 +5,8 @@ use rapier3d::control::{CharacterLength, KinematicCharacterController};
 use rapier3d::prelude::{Capsule, QueryPipeline, Ray};
 
 use super::{Physics, in_rapier, pose};
-use crate::ground::{Ground, Hit, LEAST_NORMAL_Y};
-use crate::math::{Rigid, level};
+use crate::math::{Ground, Hit, LEAST_NORMAL_Y};
+use crate::math::{Rigid, horizontal};
 
 /// A walker steps up onto anything lower than this, in metres.
 pub const STEP_HEIGHT: f32 = 0.3;
@@ -31,7 +31,7 @@ impl Physics {
         };
         let place = pose(Rigid::upright(feet, 0.0));
         let moved = in_rapier(|| controller.move_shape(0.0, &self.terrain(), &walker(height), &place, wanted, |_| {}));
-        level(moved.translation).clamp_length_max(wanted.length())
+        horizontal(moved.translation).clamp_length_max(wanted.length())
     }
 
     pub fn has_room(&self, feet: Vec3, height: f32) -> bool {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use ash::vk;
 
 use super::bounds::Bounds;
-use super::cast::Member;
+use super::instance_cache::Member;
 use super::mesh::GpuMesh;
 use super::part::PosedPart;
 use crate::gpu::{Commands, Gpu, Layout, Pipeline, Resource, shader};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use ash::vk::{self, DescriptorType as Kind};
 use strum::EnumCount;
 
-use super::vantage::Vantage;
+use super::view_context::ViewContext;
 use crate::gpu::{Gpu, Layout, Pass, Resource};
 use crate::import::Slot;
 
@@ -22,7 +22,7 @@ pub fn new(gpu: &Arc<Gpu>) -> Result<Layout> {
     Layout::new(gpu, "drawing", vk::PipelineBindPoint::GRAPHICS, &bindings)
 }
 
-pub fn look_from(pass: &mut Pass, vantage: &Vantage) -> Result<()> {
+pub fn look_from(pass: &mut Pass, vantage: &ViewContext) -> Result<()> {
     let uniform = pass.write([vantage.uniform].into_iter())?;
     pass.bind(VIEW, &[Resource::Buffer(uniform)]);
     pass.scissor(vantage.area);

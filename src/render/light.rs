@@ -7,17 +7,17 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, Vec4};
 
-use super::cast::Member;
+use super::environment::EnvironmentMap;
+use super::instance_cache::Member;
 use super::layout;
 use super::mesh;
 use super::surfaces;
-use super::surroundings::Surroundings;
-use super::vantage::{Eye, Vantage};
-use crate::content::Content;
+use super::view_context::{Eye, ViewContext};
 use crate::gpu::{
     Attachment, Attachments, Commands, Coverage, Depth, Gpu, Graphics, Image, ImageShape, Layout, Pipeline, Resource,
     Sampler, Usage, shader,
 };
+use crate::render_scene::RenderScene;
 
 /// From the focus to the edge of the shadow map.
 const SHADOW_REACH_METRES: f32 = 7.0;
@@ -46,7 +46,7 @@ pub struct Lighting {
     cut_out_caster: Pipeline,
     shadow_sampler: Sampler,
     sky_sampler: Sampler,
-    pub(super) surroundings: Option<Surroundings>,
+    pub(super) surroundings: Option<EnvironmentMap>,
 }
 
 impl Lighting {
@@ -82,30 +82,30 @@ impl Lighting {
     }
 
     /// The sun's view of the focus. It moves in whole texels, so that edges do not crawl as the wearer walks.
-    pub fn sun(&self, content: &Content) -> Vantage {
+    pub fn sun(&self, content: &RenderScene) -> ViewContext {
         let sun_from_world = crate::math::align([content.light.towards_sun, Vec3::Y], [Vec3::Z, Vec3::Y]);
         let centre = (sun_from_world * (content.focus + Vec3::Y) / self.texel_metres()).round() * self.texel_metres();
         let scale = Vec3::new(SHADOW_REACH_METRES, SHADOW_REACH_METRES, SHADOW_DEPTH_METRES).recip();
         let clip_from_world = Mat4::from_translation(Vec3::Z * 0.5)
             * Mat4::from_scale(scale)
             * Mat4::from_rotation_translation(sun_from_world, -centre);
-        Vantage::new([Eye { clip_from_world, ..Eye::zeroed() }; 2], self.shadow_map.shape.size)
+        ViewContext::new([Eye { clip_from_world, ..Eye::zeroed() }; 2], self.shadow_map.shape.size)
     }
 
     /// Draws the shadow map, and gives what later passes bind from [`layout::LIGHT`] on.
-    pub fn shine(
+    pub fn shadow_pass(
         &mut self,
         commands: &mut Commands,
         layout: &Layout,
-        content: &Content,
+        content: &RenderScene,
         members: &[Member],
-        sun: &Vantage,
+        sun: &ViewContext,
     ) -> Result<[Resource<'_>; 6]> {
         self.cast_shadows(commands, layout, content, members, sun)?;
         let (light, shadow_texel_metres) = (&content.light, self.texel_metres());
         let surroundings = match self.surroundings.take().filter(|known| known.are(light.environment.as_ref())) {
             Some(known) => known,
-            None => Surroundings::new(commands.gpu(), light.environment.as_ref())?,
+            None => EnvironmentMap::new(commands.gpu(), light.environment.as_ref())?,
         };
         let surroundings = self.surroundings.insert(surroundings);
         if let Some(upload) = surroundings.upload.take() {
@@ -136,9 +136,9 @@ impl Lighting {
         &self,
         commands: &mut Commands,
         layout: &Layout,
-        content: &Content,
+        content: &RenderScene,
         members: &[Member],
-        sun: &Vantage,
+        sun: &ViewContext,
     ) -> Result<()> {
         commands.discard(&self.shadow_map, Usage::Sampled, Usage::Depth);
         let mut pass = commands.pass(

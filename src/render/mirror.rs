@@ -3,12 +3,12 @@
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::bounds::Frustum;
-use super::vantage::{Eye, Vantage};
-use crate::content::Mirror;
+use super::view_context::{Eye, ViewContext};
 use crate::gpu::Rect;
+use crate::render_scene::Mirror;
 
 pub struct Reflection {
-    pub vantage: Vantage,
+    pub vantage: ViewContext,
     /// The glass as two triangles, anticlockwise from the front.
     pub pane: [Vec3; 6],
     pub distance_metres: f32,
@@ -18,7 +18,7 @@ pub struct Reflection {
 
 impl Reflection {
     /// `None` if neither eye of `direct` sees the front of the glass.
-    pub fn new(mirror: &Mirror, direct: &Vantage) -> Option<Self> {
+    pub fn new(mirror: &Mirror, direct: &ViewContext) -> Option<Self> {
         let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]
             .map(|corner| mirror.place * (Vec2::from(corner) * mirror.size).extend(0.0));
         let normal = mirror.place.rotation * Vec3::Z;
@@ -35,7 +35,7 @@ impl Reflection {
             world_from_eye: reflect * eye.world_from_eye,
             ..eye
         });
-        let mut vantage = Vantage::new(eyes, direct.area.max);
+        let mut vantage = ViewContext::new(eyes, direct.area.max);
         let pixel = |point: Vec2| (point * 0.5 + 0.5) * direct.area.max.as_vec2();
         vantage.area = Rect { min: pixel(min).floor().as_uvec2(), max: pixel(max).ceil().as_uvec2() };
         vantage.frusta =
@@ -113,7 +113,7 @@ mod tests {
         let size = UVec2::splat(100);
         let view = View::looking_at(from, target, Fov::centred(90.0, size));
         let mirror = Mirror { place: Rigid::new(Vec3::ZERO, Quat::from_rotation_z(roll)), size: Vec2::new(1.02, 2.04) };
-        Reflection::new(&mirror, &Vantage::of(&[view], Viewer::Wearer, size, 0.0))
+        Reflection::new(&mirror, &ViewContext::of(&[view], Viewer::Wearer, size, 0.0))
     }
 
     #[test]

@@ -1,10 +1,11 @@
-//! Draws a [`Content`]: deform the meshes once, draw the sun's shadow, then one pass for each picture.
+//! Draws a [`RenderScene`]: deform the meshes once, draw the sun's shadow, then one pass for each picture.
 
 mod bounds;
-mod canvas;
-mod cast;
 mod cube;
 mod deform;
+mod environment;
+mod forward_pass;
+mod instance_cache;
 mod layout;
 mod light;
 mod material;
@@ -13,14 +14,13 @@ mod mirror;
 mod model;
 mod offscreen;
 mod overlay;
-mod painter;
 mod part;
 mod surfaces;
-mod surroundings;
+mod targets;
 #[cfg(test)]
 mod tests;
-mod vantage;
 mod view;
+mod view_context;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,22 +28,22 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-pub use canvas::{Canvas, DEPTH_FORMAT};
+pub use environment::EnvironmentMap;
 pub use model::StagedModel;
-pub use offscreen::{Easel, Offscreen};
+pub use offscreen::{Offscreen, OffscreenTarget};
 pub use overlay::{Drawing, Overlay};
-pub use surroundings::Surroundings;
+pub use targets::{DEPTH_FORMAT, RenderTargets};
 pub use view::{FAR_METRES, Fov, NEAR_METRES, View, Viewer};
 
-use crate::content::Content;
 use crate::gpu::{Attachment, Commands, Gpu, Image, ImageShape, Layout, Usage};
-use cast::Cast;
+use crate::render_scene::RenderScene;
 use deform::Deformer;
+use forward_pass::ForwardPass;
+use instance_cache::InstanceCache;
 use light::Lighting;
 use mirror::Reflection;
-use painter::Painter;
 use surfaces::DrawOrder;
-use vantage::Vantage;
+use view_context::ViewContext;
 
 /// One picture to draw. Its images have a layer for each view, and are left as attachments.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ pub struct Shot<'a> {
     pub viewer: Viewer,
     /// Triangles that the lenses hide: each corner's tangents, then its view's index.
     pub hidden_area: &'a [Vec3],
-    pub canvas: &'a Canvas,
+    pub canvas: &'a RenderTargets,
     pub color: &'a Image,
     pub depth: Option<&'a Image>,
     /// How much of the images is drawn, from their top left corner.
@@ -64,11 +64,11 @@ pub struct Shot<'a> {
 pub struct Renderer {
     gpu: Arc<Gpu>,
     layout: Layout,
-    cast: Cast,
+    cast: InstanceCache,
     deformer: Deformer,
     lighting: Lighting,
     /// Each shot's own vantage, and its share of `reflections`.
-    plans: Vec<(Vantage, Range<usize>)>,
+    plans: Vec<(ViewContext, Range<usize>)>,
     reflections: Vec<Reflection>,
     order: DrawOrder,
 }
@@ -78,7 +78,7 @@ impl Renderer {
         let layout = layout::new(gpu)?;
         Ok(Self {
             gpu: gpu.clone(),
-            cast: Cast::default(),
+            cast: InstanceCache::default(),
             deformer: Deformer::new(gpu)?,
             lighting: Lighting::new(gpu, &layout)?,
             layout,
@@ -89,8 +89,8 @@ impl Renderer {
     }
 
     /// For shots whose colour image has this shape.
-    pub fn canvas(&self, shape: ImageShape) -> Result<Canvas> {
-        Canvas::new(&self.gpu, &self.layout, shape)
+    pub fn canvas(&self, shape: ImageShape) -> Result<RenderTargets> {
+        RenderTargets::new(&self.gpu, &self.layout, shape)
     }
 
     /// The frames to come upload these a little at a time, ahead of the one that shows them.
@@ -103,14 +103,14 @@ impl Renderer {
     }
 
     /// Saves the next frame from preparing them itself.
-    pub fn expect_surroundings(&mut self, surroundings: Surroundings) {
+    pub fn expect_surroundings(&mut self, surroundings: EnvironmentMap) {
         self.lighting.surroundings = Some(surroundings);
     }
 
     pub fn draw<'a>(
         &mut self,
         commands: &mut Commands,
-        content: &Content,
+        content: &RenderScene,
         shots: impl Iterator<Item = Shot<'a>> + Clone,
     ) -> Result<()> {
         self.cast.follow(commands, &content.instances)?;
@@ -124,7 +124,7 @@ impl Renderer {
         commands.end_of("skinning");
 
         let members = &self.cast.members;
-        let light = self.lighting.shine(commands, &self.layout, content, members, &sun)?;
+        let light = self.lighting.shadow_pass(commands, &self.layout, content, members, &sun)?;
         commands.end_of("shadow");
 
         for (shot, (direct, reflections)) in shots.zip(&self.plans) {
@@ -134,18 +134,18 @@ impl Renderer {
             commands.discard(depth.image, Usage::Depth, Usage::Depth);
             let mut pass = commands.pass(&self.layout, Some(color), depth, shot.size);
             pass.bind(layout::LIGHT, &light);
-            let painter = Painter { pass, canvas: shot.canvas, content, members };
+            let painter = ForwardPass { pass, canvas: shot.canvas, content, members };
             painter.paint(&mut self.order, direct, &self.reflections[reflections.clone()], shot.hidden_area)?;
             commands.end_of(shot.name);
         }
         Ok(())
     }
 
-    fn plan<'a>(&mut self, content: &Content, shots: impl Iterator<Item = Shot<'a>>) {
+    fn plan<'a>(&mut self, content: &RenderScene, shots: impl Iterator<Item = Shot<'a>>) {
         self.plans.clear();
         self.reflections.clear();
         for shot in shots {
-            let direct = Vantage::of(shot.views, shot.viewer, shot.size, content.vignette);
+            let direct = ViewContext::of(shot.views, shot.viewer, shot.size, content.vignette);
             let first = self.reflections.len();
             let mirrors = content.mirrors.iter().filter(|_| direct.background.is_none());
             self.reflections.extend(mirrors.filter_map(|mirror| Reflection::new(mirror, &direct)));

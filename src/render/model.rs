@@ -34,7 +34,8 @@ impl StagedModel {
         let uniforms: Vec<_> = source.materials.iter().map(MaterialUniform::new).collect();
         let uniforms = upload.buffer("a model's materials", &uniforms)?;
         let mut textures = Textures::new(&mut upload, &source.images)?;
-        let materials = source.materials.iter().map(|material| textures.dress(material)).collect::<Result<_>>()?;
+        let materials =
+            source.materials.iter().map(|material| textures.bind_textures(material)).collect::<Result<_>>()?;
         Ok(Self { model: GpuModel { source: source.clone(), meshes, materials, uniforms }, upload })
     }
 }
@@ -65,7 +66,7 @@ impl<'a> Textures<'a> {
         Ok(Self { upload, sources, images: HashMap::new(), samplers: HashMap::new(), blank })
     }
 
-    fn dress(&mut self, material: &Material) -> Result<GpuMaterial> {
+    fn bind_textures(&mut self, material: &Material) -> Result<GpuMaterial> {
         use std::collections::hash_map::Entry::{Occupied, Vacant};
         let mut textures = std::array::from_fn(|_| self.blank.clone());
         for (slot, texture) in material.textures.iter().enumerate() {

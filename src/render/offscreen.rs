@@ -7,17 +7,17 @@ use ash::vk;
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::{Canvas, Renderer, Shot, View, Viewer};
-use crate::content::Content;
+use super::{RenderTargets, Renderer, Shot, View, Viewer};
 use crate::gpu::{Commands, Frames, Gpu, Image, ImageShape, Native, Timings, Usage};
+use crate::render_scene::RenderScene;
 
 /// A canvas, and the image that it resolves into.
-pub struct Easel {
-    canvas: Canvas,
+pub struct OffscreenTarget {
+    canvas: RenderTargets,
     pub picture: Image,
 }
 
-impl Easel {
+impl OffscreenTarget {
     pub fn new(renderer: &Renderer, size: UVec2, views: u32) -> Result<Self> {
         let shape = ImageShape { layers: views, ..ImageShape::flat(vk::Format::R8G8B8A8_SRGB, size) };
         Ok(Self { canvas: renderer.canvas(shape)?, picture: picture(&renderer.gpu, shape)? })
@@ -74,7 +74,7 @@ fn straighten(texel: [u8; 4]) -> [u8; 4] {
 pub struct Offscreen {
     renderer: Renderer,
     /// For one view and for two, made when first needed.
-    easels: [Option<Easel>; 2],
+    easels: [Option<OffscreenTarget>; 2],
     frames: Frames,
 }
 
@@ -85,7 +85,7 @@ impl Offscreen {
     }
 
     /// One view, or two side by side, each of `size` pixels. Only a cutout has alpha, which is straight.
-    pub fn picture(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<RgbaImage> {
+    pub fn picture(&mut self, content: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<RgbaImage> {
         let mut bytes = Vec::new();
         for views in views.chunks(if self.renderer.gpu.adapter.multiview_is_sound() { 2 } else { 1 }) {
             self.draw(content, views, viewer, size)?;
@@ -102,16 +102,16 @@ impl Offscreen {
     }
 
     /// Draws all the views in one pass, as for a headset, and waits for it.
-    pub fn time(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<&Timings> {
+    pub fn time(&mut self, content: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<&Timings> {
         self.draw(content, views, viewer, size)?;
         self.frames.finish()?;
         Ok(self.frames.timings())
     }
 
-    fn draw(&mut self, content: &Content, views: &[View], viewer: Viewer, size: UVec2) -> Result<()> {
+    fn draw(&mut self, content: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<()> {
         let easel = match &mut self.easels[views.len() - 1] {
             Some(easel) => easel,
-            empty => empty.insert(Easel::new(&self.renderer, size, views.len() as u32)?),
+            empty => empty.insert(OffscreenTarget::new(&self.renderer, size, views.len() as u32)?),
         };
         self.frames.submit(|commands| {
             easel.prepare(commands, size)?;

@@ -8,8 +8,8 @@ use glam::{Affine3A, Mat3, Mat4};
 use super::bounds::Bounds;
 use super::mesh::{GpuMesh, Vertex};
 use super::model::GpuModel;
-use crate::content::Instance;
 use crate::gpu::{Buffer, Gpu, Span};
+use crate::render_scene::Instance;
 
 /// Vertices that a compute shader derives from `inputs`.
 pub struct Derived<T> {

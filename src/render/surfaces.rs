@@ -4,16 +4,16 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Mat4, Vec2, Vec4};
 use strum::EnumCount;
 
-use super::cast::Member;
+use super::instance_cache::Member;
 use super::layout;
 use super::material::GpuMaterial;
 use super::mesh::GpuMesh;
 use super::model::GpuModel;
 use super::part::PosedPart;
-use super::vantage::Vantage;
-use crate::content::Instance;
+use super::view_context::ViewContext;
 use crate::gpu::{Coverage, Pass, Resource};
 use crate::import::Slot;
+use crate::render_scene::Instance;
 
 /// `Draw` of `material.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -80,7 +80,7 @@ impl<'a> Surface<'a> {
 }
 
 pub fn seen_from<'a>(
-    vantage: &Vantage,
+    vantage: &ViewContext,
     instances: &'a [Instance],
     members: &'a [Member],
 ) -> impl Iterator<Item = Surface<'a>> {
@@ -103,7 +103,7 @@ impl DrawOrder {
     /// queue, and then from far to near.
     pub fn sort<'a>(
         &mut self,
-        vantage: &Vantage,
+        vantage: &ViewContext,
         instances: &'a [Instance],
         members: &'a [Member],
     ) -> impl Iterator<Item = Surface<'a>> {

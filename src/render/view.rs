@@ -66,7 +66,7 @@ impl View {
     pub fn ray_through(&self, point: Vec2) -> Rigid {
         let Fov { left, up, right, down } = self.fov;
         let tangents = Vec2::new(left, up) + point * Vec2::new(right - left, down - up);
-        self.world_from_eye * Rigid::new(Vec3::ZERO, crate::math::arc(Vec3::NEG_Z, tangents.extend(-1.0)))
+        self.world_from_eye * Rigid::new(Vec3::ZERO, crate::math::rotation_between(Vec3::NEG_Z, tangents.extend(-1.0)))
     }
 }
 

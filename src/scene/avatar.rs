@@ -6,11 +6,11 @@ use std::sync::{Arc, LazyLock, Weak};
 
 use anyhow::{Context, Result, ensure};
 
-use super::watch::Stamp;
 use crate::face::Features;
-use crate::humanoid::{Description, Humanoid, Rig};
+use crate::humanoid::{Description, Humanoid, NodeMap};
 use crate::import::Model;
-use crate::physics::Girth;
+use crate::io::FileStamp;
+use crate::physics::LimbRadii;
 
 pub const BUILT_IN_AVATAR: &[u8] = include_bytes!("../../assets/android.glb");
 static BUILT_IN: LazyLock<Arc<Model>> =
@@ -21,22 +21,22 @@ static BUILT_IN: LazyLock<Arc<Model>> =
 pub struct Avatar {
     pub model: Arc<Model>,
     pub humanoid: Humanoid,
-    pub rig: Rig,
-    pub girth: Girth,
+    pub node_map: NodeMap,
+    pub limb_radii: LimbRadii,
     pub features: Features,
 }
 
 /// It keeps nothing alive: a file is found again only while some scene still uses it.
 #[derive(Default)]
 pub struct Files {
-    models: HashMap<(PathBuf, Stamp), Weak<Model>>,
+    models: HashMap<(PathBuf, FileStamp), Weak<Model>>,
     avatars: Vec<(Description, Weak<Avatar>)>,
     pub warnings: Vec<String>,
 }
 
 impl Files {
     pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        let key = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), Stamp::of(path));
+        let key = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), FileStamp::of(path));
         if let Some(model) = self.models.get(&key).and_then(Weak::upgrade) {
             return Ok(model);
         }
@@ -68,8 +68,8 @@ impl Avatar {
         ensure!(!model.captured, "it is motion with no body to show; play it as a character's `clip`");
         let humanoid = Humanoid::from_model(&model, description)?;
         Ok(Self {
-            rig: Rig::new(&model, &humanoid),
-            girth: Girth::new(&model, &humanoid),
+            node_map: NodeMap::new(&model, &humanoid),
+            limb_radii: LimbRadii::new(&model, &humanoid),
             features: Features::new(&model, &humanoid),
             humanoid,
             model,

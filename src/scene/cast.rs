@@ -11,10 +11,10 @@ use super::gaze::Subjects;
 use super::shapes::linear;
 use super::text::{CharacterText, ClipChoice, Start};
 use crate::animation::{Clip, ClipText, Graph};
-use crate::document::Document;
 use crate::face::GazeSettings;
 use crate::humanoid::Proportions;
 use crate::math::{Rigid, rotation_from_degrees};
+use crate::settings::Document;
 
 /// Who a character is, and what they start out doing.
 #[derive(Clone, Debug)]
@@ -105,7 +105,7 @@ impl Casting<'_> {
             },
             (ClipChoice::Named(name), _) => {
                 let known = self.graph.library.keys().map(String::as_str).chain(own());
-                return Err(self.document.mistake(choice.span(), crate::setting::unknown("clip", name, known)));
+                return Err(self.document.mistake(choice.span(), crate::settings::unknown("clip", name, known)));
             }
         };
         if let Some((_, clip)) = self.clips.iter().find(|known| known.0 == text) {

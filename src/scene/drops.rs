@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::cast::Casting;
 use super::text::{CharacterText, Start};
 use super::{MAX_CHARACTERS, Role};
-use crate::setting::{Amount, Extent, Factor, Signed};
+use crate::settings::{Amount, Extent, Factor, Signed};
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

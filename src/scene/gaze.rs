@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::text::SceneText;
-use crate::document::Document;
 use crate::face::{EyeKind, EyeSettings, Eyes, Features, GazeSettings, HeadShares, Target, UvLimits};
-use crate::setting::{self, Offset, Share, Signed};
+use crate::settings::Document;
+use crate::settings::{self, Offset, Share, Signed};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -51,7 +51,7 @@ impl Subjects {
     /// A character wins over an object of the same name.
     pub fn find(&self, name: &str) -> Result<Target, String> {
         let found = self.0.iter().rposition(|known| known.as_deref() == Some(name)).map(Target::Interest);
-        found.ok_or_else(|| setting::unknown("character or object", name, self.0.iter().flatten().map(String::as_str)))
+        found.ok_or_else(|| settings::unknown("character or object", name, self.0.iter().flatten().map(String::as_str)))
     }
 }
 

@@ -3,15 +3,11 @@
 mod avatar;
 mod cast;
 mod drops;
-mod edit;
 mod gaze;
 mod object;
-mod reloader;
 mod schema;
-mod setup;
 mod shapes;
 mod text;
-mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,30 +16,27 @@ use anyhow::{Context, Result};
 use glam::Vec3;
 use strum::VariantArray;
 
-pub use avatar::{Avatar, BUILT_IN_AVATAR};
+pub use avatar::{Avatar, BUILT_IN_AVATAR, Files};
 pub use cast::{Act, Role};
 pub use object::Object;
-pub use reloader::{Reloader, Revision, WorldChange};
 pub use schema::{SCHEMA_NAME, schema};
-pub use setup::Setup;
-pub use text::{Background, BodySettings, BodySource, Overlays, Start, ViewSettings, WindowView};
+pub use text::{Background, BodySettings, BodySource, Overlays, SceneText, Start, ViewSettings, WindowView};
 
 use crate::animation::{Graph, GraphText};
 use crate::body::FeetSettings;
-use crate::content::{Light, Mirror};
-use crate::document::Document;
 use crate::face::GazeSettings;
 use crate::humanoid::{Description, Proportions};
 use crate::import::{Model, Picture};
-use crate::limits;
+use crate::io::limits;
 use crate::locomotion::LocomotionSettings;
 use crate::math::{Rigid, rotation_from_degrees};
+use crate::render_scene::{Light, Mirror};
+use crate::settings::Document;
+use crate::settings::StreamSettings;
 use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Source, TrackingSettings};
-use crate::vmc::StreamSettings;
 use crate::voice::{Recording, VoiceSettings, VoiceSource};
-use avatar::Files;
 use gaze::Subjects;
-use text::{LightText, SceneText, VoiceText};
+use text::{LightText, VoiceText};
 
 /// The scene that is used when none is given.
 pub const STUDIO: &str = include_str!("../../config/studio.toml");
@@ -131,7 +124,7 @@ impl Scene {
         Self::build(document, avatar, &mut Files::default())
     }
 
-    fn build(document: &Document, avatar: Option<&Path>, files: &mut Files) -> Result<Self> {
+    pub(crate) fn build(document: &Document, avatar: Option<&Path>, files: &mut Files) -> Result<Self> {
         let text: SceneText = document.parse()?;
         check_size(document, &text)?;
         let graph = graph(document, &text.graph)?;
@@ -187,7 +180,7 @@ impl Scene {
 }
 
 /// The studio's, if there is no `scene`.
-fn document(scene: Option<&Path>) -> Result<Document> {
+pub fn document(scene: Option<&Path>) -> Result<Document> {
     scene.map_or_else(|| Ok(Document::new("studio.toml", STUDIO)), Document::read)
 }
 
@@ -266,7 +259,7 @@ fn voice(document: &Document, text: &VoiceText) -> Result<VoiceSettings> {
 
 fn light(document: &Document, text: &LightText) -> Result<Light> {
     let picture = |path: &Path| {
-        let image = Picture::decode(&crate::files::read(path)?);
+        let image = Picture::decode(&crate::io::files::read(path)?);
         let image = image.with_context(|| format!("cannot light the scene with {}", path.display()))?;
         let is_linear = matches!(image, image::DynamicImage::ImageRgb32F(_));
         let mut image = image.into_rgb32f();

@@ -9,10 +9,10 @@ use toml::Spanned;
 use super::avatar::Files;
 use super::shapes::{self, linear};
 use super::text::{ObjectText, PartText, Shape};
-use crate::document::Document;
 use crate::import::{Animation, Material, Model, Shading};
 use crate::math::{Rigid, rotation_from_degrees};
 use crate::physics::{Solid, mesh_solid};
+use crate::settings::Document;
 
 const USUAL_COLOR: Vec3 = Vec3::splat(0.75);
 

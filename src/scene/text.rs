@@ -15,9 +15,9 @@ use crate::animation::{ClipText, GraphText};
 use crate::body::FeetSettings;
 use crate::humanoid::{Bone, Description, Limit, Proportions};
 use crate::locomotion::LocomotionSettings;
-use crate::setting::{self, Amount, Decibels, Degrees, Extent, Factor, Offset, Share, Signed};
+use crate::settings::StreamSettings;
+use crate::settings::{self, Amount, Decibels, Degrees, Extent, Factor, Offset, Share, Signed};
 use crate::tracking::{CalibrationSettings, FitMode, InputSettings, TrackingSettings};
-use crate::vmc::StreamSettings;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -148,8 +148,8 @@ pub struct ViewSettings {
     pub window: Option<WindowView>,
     pub background: Background,
     /// Multiplies the width and height that the runtime recommends. Without a number it is `"auto"`.
-    #[serde(deserialize_with = "setting::resolution")]
-    #[schemars(schema_with = "setting::resolution_schema")]
+    #[serde(deserialize_with = "settings::resolution")]
+    #[schemars(schema_with = "settings::resolution_schema")]
     pub render_scale: Option<f32>,
 }
 

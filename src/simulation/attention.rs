@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::actor::Actor;
 use super::{FIRST_OBJECT, Simulation};
-use crate::content::Instance;
 use crate::face::{Interest, InterestKind, Observed, Target, viewpoint};
+use crate::render_scene::Instance;
 use crate::scene::Object;
-use crate::setting;
+use crate::settings;
 use crate::tracking::{TURN_AROUND, TrackingFrame};
 
 /// What a character looks at.
@@ -43,7 +43,7 @@ impl Simulation {
             Some(name) => {
                 let names = || self.characters.iter().map(|character| character.name.as_deref());
                 let index = names().position(|known| known == Some(name));
-                let index = index.ok_or_else(|| anyhow!(setting::unknown("character", name, names().flatten())))?;
+                let index = index.ok_or_else(|| anyhow!(settings::unknown("character", name, names().flatten())))?;
                 &mut self.characters[index].actor
             }
         };
@@ -65,9 +65,9 @@ impl Simulation {
 
     /// In the order of the scene's subjects.
     fn gather_sights(&mut self, dt: f32) {
-        let face = |actor: &Actor| (viewpoint(&actor.figure, &actor.posture).position, InterestKind::Face);
+        let face = |actor: &Actor| (viewpoint(&actor.skeleton, &actor.world_pose).position, InterestKind::Face);
         let objects = self.scene.objects.iter().zip(&self.content.instances[FIRST_OBJECT..]);
-        let held = self.scenery.iter().map(|scenery| self.handling.held().any(|body| Some(body) == scenery.body));
+        let held = self.scenery.iter().map(|scenery| self.interaction.held().any(|body| Some(body) == scenery.body));
         let things = objects.zip(held).map(|((object, instance), held)| thing(object, instance, held));
         let people = self.characters.iter().map(|character| face(&character.actor));
         let interests = &mut self.sights.interests;

@@ -5,9 +5,9 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::Simulation;
-use crate::content::Line;
 use crate::humanoid::{Bone, Limb, Side};
 use crate::math::{Rigid, heading};
+use crate::render_scene::Line;
 
 const WHITE: Vec3 = Vec3::ONE;
 const RED: Vec3 = Vec3::new(1.0, 0.1, 0.1);
@@ -47,21 +47,22 @@ impl Simulation {
 
     pub(crate) fn draw_overlays(&mut self) {
         self.content.overlays.clear();
-        let (mut pen, body, posture) = (Pen(&mut self.content.overlays), &self.wearer.body, &self.wearer.actor.posture);
+        let (mut pen, body, world_pose) =
+            (Pen(&mut self.content.overlays), &self.wearer.body, &self.wearer.actor.world_pose);
         if self.overlays.skeleton {
             for actor in self.characters.iter().map(|character| &character.actor).chain([&self.wearer.actor]) {
                 for (bone, parent) in Bone::all().filter_map(|bone| Some((bone, bone.parent()?))) {
-                    pen.line(actor.posture.positions[parent], actor.posture.positions[bone], WHITE);
+                    pen.line(actor.world_pose.positions[parent], actor.world_pose.positions[bone], WHITE);
                 }
             }
         }
         if self.overlays.targets {
-            pen.axes(posture.get(Bone::Head));
+            pen.axes(world_pose.get(Bone::Head));
             for (index, side) in Side::BOTH.into_iter().enumerate() {
                 pen.axes(body.wrists[index]);
-                pen.axes(posture.get(Bone::LeftFoot.on(side)));
-                pen.line(posture.positions[Limb::Arm(side).bones()[1]], body.arms[index].joint_target, YELLOW);
-                pen.line(posture.positions[Limb::Leg(side).bones()[1]], body.legs.joint_targets[index], YELLOW);
+                pen.axes(world_pose.get(Bone::LeftFoot.on(side)));
+                pen.line(world_pose.positions[Limb::Arm(side).bones()[1]], body.arms[index].joint_target, YELLOW);
+                pen.line(world_pose.positions[Limb::Leg(side).bones()[1]], body.legs.joint_targets[index], YELLOW);
             }
         }
         if self.overlays.rays {

@@ -2,18 +2,11 @@
 
 mod actor;
 mod attention;
-mod bindings;
 mod character;
 mod drawings;
 mod drops;
-mod estimate;
-mod fitting;
-mod handling;
-mod hands;
 mod scenery;
-mod senses;
 mod subject;
-mod swoon;
 mod tuning;
 mod wearer;
 
@@ -26,19 +19,16 @@ pub use attention::GazeTarget;
 
 pub use subject::Subject;
 
-use crate::content::{Content, Instance};
 use crate::face::{GazeSettings, Sights};
 use crate::humanoid::Bone;
-use crate::math::{Rigid, level};
-use crate::physics::{Blow, Physics};
+use crate::math::{Rigid, horizontal};
+use crate::physics::{Impact, Physics};
+use crate::render_scene::{Instance, RenderScene};
 use crate::scene::{Overlays, Scene};
 use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
 use character::Character;
-use handling::Handling;
-use hands::Hands;
 use scenery::Scenery;
-use senses::Senses;
-use wearer::Wearer;
+use wearer::{Hands, Interaction, TrackingFilter, Wearer, WearerRagdoll};
 
 /// A longer gap between frames is a stall, through which the world waits.
 const LONGEST_STEP: f32 = 0.25;
@@ -53,13 +43,13 @@ pub struct Simulation {
     physics: Physics,
     wearer: Wearer,
     hands: Hands,
-    handling: Handling,
-    swoon: swoon::Swoon,
+    interaction: Interaction,
+    wearer_ragdoll: WearerRagdoll,
     dropper: drops::Dropper,
     sights: Sights,
     scenery: Vec<Scenery>,
     characters: Vec<Character>,
-    content: Content,
+    content: RenderScene,
     last_time: Option<f64>,
     /// Since the first frame.
     seconds: f64,
@@ -72,7 +62,7 @@ impl Simulation {
         let fixed = scene.objects.iter().filter(|object| !object.dynamic);
         let mut physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
         let mut wearer = Wearer::new(scene);
-        wearer.actor.enliven(&scene.gaze);
+        wearer.actor.reset_secondary(&scene.gaze);
         let (hands, sights) = (Hands::default(), Sights { interests: Vec::new(), mirrors: scene.mirrors.clone() });
         let (scenery, objects): (Vec<_>, Vec<_>) =
             scene.objects.iter().map(|object| Scenery::new(object, &mut physics)).unzip();
@@ -80,12 +70,16 @@ impl Simulation {
             scene.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
         let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.floor)) };
         let instances = [floor, wearer.instance()].into_iter().chain(objects).chain(people).collect();
-        let content =
-            Content { instances, mirrors: scene.mirrors.clone(), light: scene.light.clone(), ..Content::default() };
+        let content = RenderScene {
+            instances,
+            mirrors: scene.mirrors.clone(),
+            light: scene.light.clone(),
+            ..RenderScene::default()
+        };
         let (scene, overlays) = (scene.clone(), scene.debug);
         let mut simulation = Self {
-            handling: Handling::new(&mut physics),
-            swoon: swoon::Swoon::default(),
+            interaction: Interaction::new(&mut physics),
+            wearer_ragdoll: WearerRagdoll::default(),
             dropper: drops::Dropper::default(),
             scene,
             physics,
@@ -104,7 +98,7 @@ impl Simulation {
     }
 
     /// Every run that must give a take's body starts this way, with what was `known` of the wearer.
-    pub(crate) fn knowing(scene: &Scene, known: Option<Calibration>) -> Self {
+    pub(crate) fn with_calibration(scene: &Scene, known: Option<Calibration>) -> Self {
         let mut simulation = Self::new(scene);
         known.into_iter().for_each(|known| simulation.set_calibration(known));
         simulation
@@ -124,11 +118,11 @@ impl Simulation {
         self.wearer.step(&self.scene, &frame, &self.physics, dt);
         self.drop_characters(dt);
         let world_from_tracking = self.world_from_tracking();
-        let Self { scene, physics, wearer, hands, handling, swoon, characters, .. } = self;
-        handling.step(wearer, &frame, world_from_tracking, physics, dt);
-        hands.pose(&mut wearer.actor, handling, physics, dt);
-        swoon.step(wearer, scene, physics, handling, dt);
-        characters.iter_mut().for_each(|character| character.react(physics, handling, dt));
+        let Self { scene, physics, wearer, hands, interaction, wearer_ragdoll, characters, .. } = self;
+        interaction.step(wearer, &frame, world_from_tracking, physics, dt);
+        hands.pose(&mut wearer.actor, interaction, physics, dt);
+        wearer_ragdoll.step(wearer, scene, physics, interaction, dt);
+        characters.iter_mut().for_each(|character| character.react(physics, interaction, dt));
         characters.par_iter_mut().for_each(|character| character.step(physics, dt));
         self.step_faces(&frame, dt);
         self.show(dt);
@@ -138,14 +132,14 @@ impl Simulation {
         let (own, rest) = self.content.instances.split_at_mut(FIRST_OBJECT);
         let (objects, people) = rest.split_at_mut(self.scenery.len());
         self.wearer.actor.show(&mut own[WEARER], dt);
-        self.wearer.hide_head(!self.swoon.apart, &mut own[WEARER]);
+        self.wearer.hide_head(!self.wearer_ragdoll.apart, &mut own[WEARER]);
         self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance, dt));
         for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.objects).zip(objects) {
             scenery.update(object, &self.physics, self.seconds, instance);
-            instance.foreground = self.handling.held().any(|body| Some(body) == scenery.body);
+            instance.foreground = self.interaction.held().any(|body| Some(body) == scenery.body);
         }
         self.content.focus = self.wearer.actor.root.position;
-        own[FLOOR].nodes[0] = Affine3A::from_translation(level(self.content.focus).round());
+        own[FLOOR].nodes[0] = Affine3A::from_translation(horizontal(self.content.focus).round());
         self.content.vignette = self.wearer.locomotion.vignette;
         self.draw_guides();
         self.draw_overlays();
@@ -171,29 +165,29 @@ impl Simulation {
     /// From the next frame on, wears the avatar and proportions of `scene`. Nothing else changes.
     pub fn change_avatar(&mut self, scene: &Scene) {
         (self.scene.avatar, self.scene.proportions) = (Arc::clone(&scene.avatar), scene.proportions.clone());
-        self.swoon.cancel(&mut self.physics);
+        self.wearer_ragdoll.cancel(&mut self.physics);
         self.wearer.change_avatar(&self.scene);
         let target = self.wearer.actor.face.target;
-        self.wearer.actor.enliven(&GazeSettings { target, ..self.scene.gaze.clone() });
+        self.wearer.actor.reset_secondary(&GazeSettings { target, ..self.scene.gaze.clone() });
         self.content.instances[WEARER] = self.wearer.instance();
     }
 
     /// Starts from an earlier measurement of the wearer, such as the one stored in a take.
     pub fn set_calibration(&mut self, calibration: Calibration) {
-        self.wearer.senses = Senses::new(&self.scene, Some(calibration));
+        self.wearer.tracking_filter = TrackingFilter::new(&self.scene, Some(calibration));
     }
 
     /// The wearer's measurements, once they have settled.
     pub fn calibration(&self) -> Option<Calibration> {
-        self.wearer.senses.calibrator.calibration()
+        self.wearer.tracking_filter.calibrator.calibration()
     }
 
     /// Takes a tracked pose to the world.
     pub fn world_from_tracking(&self) -> Rigid {
-        self.wearer.locomotion.world_from_tracking * self.wearer.senses.lift(&self.scene)
+        self.wearer.locomotion.world_from_tracking * self.wearer.tracking_filter.lift(&self.scene)
     }
 
-    pub(crate) fn content(&self) -> &Content {
+    pub(crate) fn content(&self) -> &RenderScene {
         &self.content
     }
 
@@ -204,16 +198,16 @@ impl Simulation {
     /// Makes a character limp, and knocks it upwards.
     pub(crate) fn toss(&mut self, character: usize) {
         let character = &mut self.characters[character];
-        let point = character.actor.posture.positions[Bone::Chest];
+        let point = character.actor.world_pose.positions[Bone::Chest];
         character
-            .strike(&mut self.physics, Some(Blow { point, momentum: glam::Vec3::new(3.0, 16.0, 0.0), speed: 0.0 }));
+            .strike(&mut self.physics, Some(Impact { point, momentum: glam::Vec3::new(3.0, 16.0, 0.0), speed: 0.0 }));
     }
 
     /// The viewpoint in the world, looking along -Z.
     pub(crate) fn head(&self) -> Rigid {
         let actor = &self.wearer.actor;
-        let standing = || actor.posture.get(Bone::Head) * Rigid::new(actor.figure.eyes(), TURN_AROUND.rotation);
-        self.wearer.senses.headset.map_or_else(standing, |headset| self.world_from_tracking() * headset)
+        let standing = || actor.world_pose.get(Bone::Head) * Rigid::new(actor.skeleton.eyes(), TURN_AROUND.rotation);
+        self.wearer.tracking_filter.headset.map_or_else(standing, |headset| self.world_from_tracking() * headset)
     }
 
     /// On the ground under the body, with +Z its heading.
@@ -222,11 +216,11 @@ impl Simulation {
     }
 
     pub(crate) fn eye_height(&self) -> f32 {
-        self.wearer.actor.figure.eye_height()
+        self.wearer.actor.skeleton.eye_height()
     }
 
     /// How strongly to pulse each controller in this frame, from 0 to 1.
     pub(crate) fn haptics(&self) -> [f32; 2] {
-        self.handling.haptics
+        self.interaction.haptics
     }
 }

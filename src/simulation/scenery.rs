@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use crate::content::Instance;
 use crate::import::Transform;
 use crate::math::Rigid;
 use crate::physics::{BodyId, Physics};
+use crate::render_scene::Instance;
 use crate::scene::Object;
 
 pub struct Scenery {

@@ -1,16 +1,16 @@
 //! One body as it stands after a frame, for those who write it down.
 
 use super::{FIRST_OBJECT, Simulation};
-use crate::content::Instance;
 use crate::face::Face;
-use crate::humanoid::{Figure, Posture};
+use crate::humanoid::{ScaledSkeleton, WorldPose};
+use crate::render_scene::Instance;
 use crate::scene::Avatar;
 
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub avatar: &'a Avatar,
-    pub figure: &'a Figure,
-    pub posture: &'a Posture,
+    pub skeleton: &'a ScaledSkeleton,
+    pub world_pose: &'a WorldPose,
     pub face: &'a Face,
     pub instance: &'a Instance,
     /// Whether a snap turn, teleport or recentre put it here, so that it was nowhere between.
@@ -25,7 +25,7 @@ impl Simulation {
             Some(index) => (&self.characters[index].actor, &people[index], false),
             None => (&self.wearer.actor, self.worn(), self.wearer.jump.is_some()),
         };
-        let (figure, posture, face) = (&actor.figure, &actor.posture, &actor.face);
-        Subject { avatar: &actor.avatar, figure, posture, face, instance, jumped }
+        let (skeleton, world_pose, face) = (&actor.skeleton, &actor.world_pose, &actor.face);
+        Subject { avatar: &actor.avatar, skeleton, world_pose, face, instance, jumped }
     }
 }

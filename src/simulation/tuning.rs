@@ -13,7 +13,7 @@ impl Simulation {
     pub(crate) fn retune(&mut self, scene: &Scene) {
         let old = std::mem::replace(&mut self.scene, scene.clone());
         if old.calibration != scene.calibration {
-            self.wearer.senses.calibrator.change_settings(scene.calibration);
+            self.wearer.tracking_filter.calibrator.change_settings(scene.calibration);
         }
         if !Arc::ptr_eq(&old.avatar, &scene.avatar)
             || old.proportions != scene.proportions
@@ -51,7 +51,7 @@ impl Simulation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Setup;
+    use crate::reload::Setup;
     use crate::{Bone, TakeReader, TrackingFrame};
 
     fn studio_with(key: &str, value: impl Into<toml::Value>) -> Scene {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::document::Document;
-use crate::files;
-use crate::setting::Stature;
+use crate::io::files;
+use crate::settings::Document;
+use crate::settings::Stature;
 
 const VERSION: u32 = 1;
 

@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Calibration;
-use crate::math::{Rigid, approach};
-use crate::setting::Stature;
+use crate::math::{Rigid, damp_factor};
+use crate::settings::Stature;
 
 /// Shares of a person's height or arm span, from anthropometric tables.
 const EYES_PER_HEIGHT: f32 = 0.936;
@@ -188,7 +188,7 @@ impl Calibrator {
     pub fn fit(&mut self, mode: FitMode, avatar: Measures, dt: f32) -> Fit {
         let goal = self.goal(mode, avatar);
         let ease =
-            |from: f32, to: f32| if (to - from).abs() < 1e-4 { to } else { from + (to - from) * approach(0.2, dt) };
+            |from: f32, to: f32| if (to - from).abs() < 1e-4 { to } else { from + (to - from) * damp_factor(0.2, dt) };
         let from = self.eased.unwrap_or(goal);
         let (scale, arms, lift) =
             (ease(from.scale, goal.scale), ease(from.arms, goal.arms), ease(from.lift, goal.lift));

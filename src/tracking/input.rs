@@ -11,7 +11,7 @@ use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 use toml::Spanned;
 
 use super::{Hand, Keys, TrackingFrame};
-use crate::setting;
+use crate::settings;
 
 type Reading = fn(&Hand) -> f32;
 
@@ -69,7 +69,7 @@ impl TryFrom<String> for Source {
     fn try_from(name: String) -> Result<Self, String> {
         Self::all().find(|source| source.name() == name).ok_or_else(|| {
             let names: Vec<String> = Self::all().map(Self::name).collect();
-            setting::unknown("button or key", &name, names.iter().map(String::as_str))
+            settings::unknown("button or key", &name, names.iter().map(String::as_str))
         })
     }
 }

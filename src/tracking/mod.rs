@@ -10,7 +10,7 @@ mod keys;
 mod notes;
 mod offsets;
 mod reader;
-mod straps;
+mod tracker_offsets;
 mod writer;
 
 pub use calibration::Calibration;
@@ -22,5 +22,5 @@ pub use keys::Keys;
 pub use notes::Notes;
 pub use offsets::{TURN_AROUND, TrackingSettings};
 pub use reader::TakeReader;
-pub use straps::{RawTracker, Straps};
+pub use tracker_offsets::{RawTracker, TrackerOffsets};
 pub use writer::TakeWriter;

@@ -12,7 +12,7 @@ use glam::{Quat, Vec3};
 use toml::Value;
 
 use super::Calibration;
-use crate::limits;
+use crate::io::limits;
 use crate::math::Rigid;
 
 /// The take format that this release writes.

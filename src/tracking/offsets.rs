@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{Controller, Hand, Tracker};
 use crate::math::{Rigid, align};
-use crate::setting::{Degrees, Offset};
+use crate::settings::{Degrees, Offset};
 
 /// Devices look along -Z, and bones along +Z.
 pub const TURN_AROUND: Rigid = Rigid::new(Vec3::ZERO, Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));

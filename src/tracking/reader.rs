@@ -11,7 +11,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::columns::{self, Cells};
 use super::{Calibration, Notes, TrackingFrame};
-use crate::{files, limits, setting};
+use crate::io::{files, limits};
+use crate::settings;
 
 /// The header must start within this many bytes.
 const PREAMBLE_BYTES: u64 = 1 << 16;
@@ -104,7 +105,7 @@ impl TakeReader {
         }
         for name in unknown.iter().take(COLUMNS_WARNED_OF) {
             limits::NAME.check(name.len())?;
-            let hint = || setting::unknown("column", name, ours.iter().map(String::as_str));
+            let hint = || settings::unknown("column", name, ours.iter().map(String::as_str));
             tracing::warn!("{}: {} It is ignored.", self.name, hint());
         }
         if unknown.len() > COLUMNS_WARNED_OF {

@@ -3,7 +3,7 @@
 use egui::{Button, Ui};
 
 use super::Status;
-use crate::command::Command;
+use crate::ui::Command;
 
 pub fn show(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
     let (live, recording) = (status.timeline.is_none(), status.recorded_seconds.is_some());

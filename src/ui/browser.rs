@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::{Button, Label, Ui};
 
 use super::Status;
-use crate::command::Command;
-use crate::files;
+use crate::io::files;
+use crate::ui::Command;
 
 const ROWS: usize = 5;
 const COLUMNS: usize = 2;

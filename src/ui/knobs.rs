@@ -138,7 +138,7 @@ fn wrist_degrees(status: &Status, axis: usize) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Setup;
+    use crate::reload::Setup;
     use crate::{Hand, Scene, Simulation};
 
     #[test]

@@ -8,10 +8,10 @@ use super::browser::Browser;
 use super::pointer::Pointer;
 use super::sheet::Sheet;
 use super::{Status, actions, knobs, messages, tuning};
-use crate::command::Command;
-use crate::math::{Rigid, approach, facing, yaw_of};
+use crate::math::{Rigid, damp_factor, facing, yaw_of};
 use crate::render::Drawing;
 use crate::tracking::{Action, Source, TURN_AROUND, TrackingFrame};
+use crate::ui::Command;
 
 /// In points. Messages start at its foot.
 const SIZE: egui::Vec2 = vec2(640.0, 480.0);
@@ -95,7 +95,7 @@ impl Menu {
             return self.sheet.clear();
         };
         let level = Rigid::upright(head.position, yaw_of(facing(head.rotation * TURN_AROUND.rotation))) * TURN_AROUND;
-        let follow = if self.open { 0.0 } else { approach(0.3, dt) };
+        let follow = if self.open { 0.0 } else { damp_factor(0.3, dt) };
         self.anchor = Some(self.anchor.filter(|_| !frame.recentre).map_or(level, |old| old.lerp(level, follow)));
 
         let mut input = RawInput::default();

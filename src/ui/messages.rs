@@ -4,7 +4,7 @@ use egui::{Color32, Frame, RichText, Ui};
 use tracing::Level;
 
 use super::Status;
-use crate::notice;
+use crate::log::notice;
 
 const ERROR: Color32 = Color32::from_rgb(140, 20, 25);
 const WARNING: Color32 = Color32::from_rgb(100, 80, 30);

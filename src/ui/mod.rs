@@ -2,6 +2,7 @@
 
 mod actions;
 mod browser;
+mod command;
 mod graph;
 mod knobs;
 mod menu;
@@ -15,12 +16,14 @@ mod tuning;
 
 use std::time::Duration;
 
+pub use command::Command;
 pub use menu::Menu;
 pub use meter::Meter;
 pub use panel::Panel;
 pub use timeline::Timeline;
 
-use crate::scene::{Scene, Setup};
+use crate::reload::Setup;
+use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::Hand;
 

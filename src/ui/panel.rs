@@ -12,9 +12,9 @@ use winit::window::Window;
 use super::browser::Browser;
 use super::sheet::Sheet;
 use super::{Meter, Status, actions, graph, knobs, messages, tuning};
-use crate::command::Command;
 use crate::render::Drawing;
 use crate::scene::WindowView;
+use crate::ui::Command;
 
 const WIDTH: f32 = 372.0;
 /// The button that opens the panel shows for this long after the mouse moves.

@@ -2,7 +2,7 @@
 
 use egui::{Button, Slider, SliderClamping, Ui};
 
-use crate::command::Command;
+use crate::ui::Command;
 
 /// In seconds.
 #[derive(Clone, Copy)]

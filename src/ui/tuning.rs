@@ -5,7 +5,7 @@ use toml::Value;
 
 use super::Status;
 use super::knobs::{Control, Knob, Span};
-use crate::command::Command;
+use crate::ui::Command;
 
 /// In heights of a button.
 const LABEL_WIDTH: f32 = 4.9;

@@ -1,37 +1,25 @@
 //! The VMC protocol (protocol.vmc.info): the body and face out, and trackers and face weights in, as OSC over UDP.
 
-mod address;
-mod hearing;
 mod names;
 mod performance;
+mod receiver;
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use anyhow::{Context, Result};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use strum::EnumCount;
 
-pub use hearing::Heard;
+pub use receiver::Heard;
 
 use crate::math::Rigid;
+use crate::settings::{Address, StreamSettings};
 use crate::simulation::Simulation;
-use crate::tracking::{Straps, Tracker, TrackingFrame};
-use address::Address;
+use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
 use performance::Performance;
 
 /// A flood must not hold up the frame. A sender that does not bundle needs about 130.
 const MOST_PACKETS_A_FRAME: usize = 1000;
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct StreamSettings {
-    /// Where to send the body and face, such as "127.0.0.1:39539".
-    vmc: Option<Address>,
-    /// The port to take trackers and face weights on, such as 39540.
-    vmc_listen: Option<Address>,
-}
 
 /// By default it has no socket, and does nothing.
 #[derive(Default)]
@@ -64,8 +52,8 @@ impl Stream {
     }
 
     /// Finds which of the received trackers is on which of `joints`.
-    pub fn strap_on(&mut self, joints: &[Rigid; Tracker::COUNT]) -> Straps {
-        self.heard.strap_on(joints)
+    pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
+        self.heard.assign_trackers(joints)
     }
 
     pub fn send(&mut self, simulation: &Simulation, seconds: f64) {

@@ -20,7 +20,7 @@ const LONGEST_KEPT_SECONDS: usize = 10;
 
 /// Closes the device when it is dropped.
 pub struct Microphone {
-    ear: Ear,
+    ear: CaptureBuffer,
     _capture: system::Capture,
 }
 
@@ -55,7 +55,7 @@ pub fn describe_microphone() -> Result<String> {
 
 /// Where the system's thread leaves sound for the frame loop.
 #[derive(Clone)]
-pub struct Ear {
+pub struct CaptureBuffer {
     rate: u32,
     heard: Arc<Mutex<Heard>>,
 }
@@ -67,7 +67,7 @@ struct Heard {
     kept: Option<VecDeque<f32>>,
 }
 
-impl Ear {
+impl CaptureBuffer {
     pub fn new(rate: u32) -> Self {
         let samples = vec![0.0; (rate as f32 * WINDOW_SECONDS).ceil() as usize].into();
         Self { rate, heard: Arc::new(Mutex::new(Heard { samples, at: Instant::now(), kept: None })) }

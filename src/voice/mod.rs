@@ -5,19 +5,19 @@ mod microphone;
 #[cfg(unix)]
 mod pulse;
 mod recording;
-mod tape;
 #[cfg(test)]
 mod tests;
 #[cfg(windows)]
 mod wasapi;
+mod wav_recorder;
 
 use std::sync::Arc;
 
 pub use microphone::describe_microphone;
 pub use recording::Recording;
-pub use tape::Tape;
+pub use wav_recorder::WavRecorder;
 
-use crate::math::approach;
+use crate::math::damp_factor;
 use crate::tracking::TrackingFrame;
 use analyser::Analyser;
 use microphone::Microphone;
@@ -100,7 +100,7 @@ impl Lips {
             Input::Microphone(microphone) => microphone.latest(&mut self.window),
             Input::Recording(recording) => recording.ending_at(time - first, &mut self.window),
         }
-        let share = approach(HALF_LIFE, (time - last).max(0.0) as f32);
+        let share = damp_factor(HALF_LIFE, (time - last).max(0.0) as f32);
         for (shown, heard) in self.vowels.iter_mut().zip(self.analyser.vowels(&self.window)) {
             *shown += (heard - *shown) * share;
         }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
 use pulseaudio::protocol::{self, Command, CommandReply};
 
-use super::microphone::Ear;
+use super::microphone::CaptureBuffer;
 
 const RATE: u32 = 48_000;
 /// Five milliseconds. Left to itself, a server sends two seconds at a time.
@@ -27,7 +27,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn start() -> Result<(Self, Ear)> {
+    pub fn start() -> Result<(Self, CaptureBuffer)> {
         let mut server = Server::connect()?;
         let format = protocol::SampleFormat::Float32Le;
         let stream = protocol::RecordStreamParams {
@@ -42,7 +42,7 @@ impl Capture {
             server.ask(&Command::CreateRecordStream(stream)).context("the sound server refused to record")?;
         let socket = server.socket.get_ref().try_clone()?;
         socket.set_read_timeout(None)?;
-        let (ear, closed) = (Ear::new(RATE), Arc::new(AtomicBool::new(false)));
+        let (ear, closed) = (CaptureBuffer::new(RATE), Arc::new(AtomicBool::new(false)));
         let (listener, on_purpose) = (ear.clone(), Arc::clone(&closed));
         std::thread::Builder::new().name("microphone".into()).spawn(move || {
             let Err(error) = server.listen(&listener);
@@ -102,7 +102,7 @@ impl Server {
         Ok(protocol::read_reply_message(&mut self.socket, self.version)?.1)
     }
 
-    fn listen(&mut self, ear: &Ear) -> Result<std::convert::Infallible> {
+    fn listen(&mut self, ear: &CaptureBuffer) -> Result<std::convert::Infallible> {
         let mut bytes = Vec::new();
         loop {
             let message = protocol::read_descriptor(&mut self.socket)?;

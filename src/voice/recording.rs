@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use hound::{SampleFormat, WavReader};
 
-use crate::{files, limits};
+use crate::io::{files, limits};
 
 /// Samples a second. Fewer than these lose the formants that tell vowels apart.
 pub const RATES: RangeInclusive<u32> = 8_000..=384_000;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 
-use super::microphone::Ear;
+use super::microphone::CaptureBuffer;
 use super::recording::{RATES, mono};
 
 pub struct Capture {
@@ -11,12 +11,12 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn start() -> Result<(Self, Ear)> {
+    pub fn start() -> Result<(Self, CaptureBuffer)> {
         let device = default_device()?;
         // Windows mixes in floats, whatever the device's own format.
         let config: cpal::StreamConfig = device.default_input_config()?.into();
         ensure!(RATES.contains(&config.sample_rate), "its rate of {} Hz cannot be used", config.sample_rate);
-        let (ear, channels) = (Ear::new(config.sample_rate), usize::from(config.channels));
+        let (ear, channels) = (CaptureBuffer::new(config.sample_rate), usize::from(config.channels));
         let listener = ear.clone();
         let hear = move |samples: &[f32], _: &cpal::InputCallbackInfo| listener.hear(mono(samples, channels));
         let complain = |error: cpal::Error| {

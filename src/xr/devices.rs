@@ -11,7 +11,7 @@ use super::space::{self, locate, tracked, valid};
 use super::trackers::Trackers;
 use super::{Runtime, Session};
 use crate::math::Rigid;
-use crate::tracking::{Controller, Hand, RawTracker, Straps, Tracker, TrackingFrame};
+use crate::tracking::{Controller, Hand, RawTracker, Tracker, TrackerOffsets, TrackingFrame};
 
 /// A little over a frame, so that pulses in successive frames join up.
 const PULSE_NANOSECONDS: i64 = 25_000_000;
@@ -25,7 +25,7 @@ pub struct Devices {
     trackers: Trackers,
     /// As last read, and where on the body each is.
     found: Vec<RawTracker>,
-    straps: Straps,
+    straps: TrackerOffsets,
     last_time: Option<xr::Time>,
 }
 
@@ -61,7 +61,7 @@ impl Devices {
             actions,
             trackers,
             found: Vec::with_capacity(32),
-            straps: Straps::default(),
+            straps: TrackerOffsets::default(),
             last_time: None,
         })
     }
@@ -97,10 +97,10 @@ impl Devices {
     }
 
     /// Takes each tracker to be on the nearest of `joints`, as of the last frame.
-    pub fn strap_on(&mut self, base: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> Straps {
+    pub fn assign_trackers(&mut self, base: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
         self.trackers.refresh(&self.session);
         self.last_time.into_iter().for_each(|time| self.trackers.read(base, time, &mut self.found));
-        self.straps = Straps::assign(&self.found, joints);
+        self.straps = TrackerOffsets::assign(&self.found, joints);
         self.straps
     }
 

@@ -11,11 +11,11 @@ use strum::EnumCount;
 
 use super::devices::Devices;
 use super::eyes::{EyeSettings, Eyes, Target};
-use super::life::{Call, Event, Life, Status};
+use super::session_state::{Call, Event, SessionState, Status};
 use super::{Runtime, STEREO, Session, space};
 use crate::gpu::{Gpu, ImageShape};
 use crate::math::Rigid;
-use crate::tracking::{Straps, Tracker, TrackingFrame};
+use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
 
 const LOST: &str = "the OpenXR runtime has stopped or lost the headset; start it again, and then this program";
 
@@ -27,7 +27,7 @@ pub struct Headset {
     base_kind: xr::ReferenceSpaceType,
     waiter: xr::FrameWaiter,
     session: Session,
-    life: Life,
+    life: SessionState,
     first_display: Option<xr::Time>,
 }
 
@@ -64,7 +64,7 @@ impl Headset {
             base_kind,
             waiter,
             session,
-            life: Life::default(),
+            life: SessionState::default(),
             first_display: None,
         })
     }
@@ -121,8 +121,8 @@ impl Headset {
     }
 
     /// Finds which body tracker is on which of `joints`, and how it is strapped on.
-    pub fn strap_on(&mut self, joints: &[Rigid; Tracker::COUNT]) -> Straps {
-        self.devices.strap_on(&self.base, joints)
+    pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
+        self.devices.assign_trackers(&self.base, joints)
     }
 
     /// Vibrates the left and right controllers for this frame, each from 0 to 1.

@@ -6,9 +6,9 @@ mod devices;
 mod eyes;
 mod hands;
 mod headset;
-mod life;
 mod loader;
 mod runtime;
+mod session_state;
 mod space;
 mod trackers;
 #[cfg(all(windows, not(feature = "static-loader")))]
@@ -17,9 +17,9 @@ mod xdev;
 
 pub use eyes::{EyePose, EyeSettings};
 pub use headset::Headset;
-pub use life::Status;
 pub use loader::quieten as quieten_loader;
 pub use runtime::Runtime;
+pub use session_state::Status;
 
 type Session = openxr::Session<openxr::Vulkan>;
 

@@ -15,11 +15,12 @@ pub fn active_runtime() -> Result<Entry> {
         None => registered().context("no OpenXR runtime is set as the active one")?.into(),
     };
     let damaged = || format!("{} does not describe an OpenXR runtime", path.display());
-    let manifest: serde_json::Value = serde_json::from_str(&crate::files::read_text(&path)?).with_context(damaged)?;
+    let manifest: serde_json::Value =
+        serde_json::from_str(&crate::io::files::read_text(&path)?).with_context(damaged)?;
     let runtime = &manifest["runtime"];
     let named = runtime["library_path"].as_str().with_context(damaged)?;
     // A bare name is left to the system's search; any other path is relative to the manifest.
-    let file = if named.contains(['/', '\\']) { crate::files::folder_of(&path).join(named) } else { named.into() };
+    let file = if named.contains(['/', '\\']) { crate::io::files::folder_of(&path).join(named) } else { named.into() };
 
     let loader = sys::NegotiateLoaderInfo {
         struct_type: sys::LoaderInterfaceStructs::LOADER_INFO,

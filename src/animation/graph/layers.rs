@@ -12,7 +12,7 @@ use super::{Layer, Part, State, Transition};
 use crate::animation::Channel;
 use crate::animation::mask::Mask;
 use crate::animation::parameters::{Amount, Condition, Parameter};
-use crate::document::Document;
+use crate::settings::Document;
 
 const USUAL_BLEND_TIME: f32 = 0.25;
 

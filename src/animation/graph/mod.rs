@@ -15,7 +15,7 @@ use super::blend_space::BlendSpace;
 use super::mask::Mask;
 use super::parameters::{Amount, Condition, Parameter};
 use super::{Channel, Clip, Library};
-use crate::document::Document;
+use crate::settings::Document;
 
 #[derive(Debug)]
 pub struct Graph {

@@ -14,8 +14,8 @@ use crate::animation::blend_space::BlendSpace;
 use crate::animation::library::BUILT_IN;
 use crate::animation::parameters::{Amount, Parameter};
 use crate::animation::{Clip, Library};
-use crate::document::Document;
-use crate::setting;
+use crate::settings;
+use crate::settings::Document;
 
 /// Each level of nesting may triple the work of a frame.
 const MAX_NESTING: usize = 6;
@@ -76,7 +76,7 @@ impl<'a> Motions<'a> {
                 .map(String::as_str)
                 .chain(self.space_texts.keys().copied())
                 .chain(INPUTS.map(|input| input.0));
-            return Err(document.mistake(name.span(), setting::unknown("clip or space", word, known)));
+            return Err(document.mistake(name.span(), settings::unknown("clip or space", word, known)));
         };
         self.resolved.insert(word.to_owned(), motion);
         Ok(motion)

@@ -7,11 +7,11 @@ use toml::{Spanned, Value};
 use super::Part;
 use super::text::Values;
 use crate::animation::parameters::{self, Amount, Kind, Parameter};
-use crate::animation::{Builtin, Channel};
-use crate::document::Document;
+use crate::animation::{BuiltinParameter, Channel};
+use crate::settings::Document;
 
 pub fn parameters(parts: &[Part], buttons: impl Iterator<Item = String>) -> Result<Vec<Parameter>> {
-    let built_in = Builtin::VARIANTS.iter().map(|builtin| (builtin.to_string(), builtin.kind()));
+    let built_in = BuiltinParameter::VARIANTS.iter().map(|builtin| (builtin.to_string(), builtin.kind()));
     let parameter = |(name, kind)| Parameter { name, kind, default: 0.0 };
     let mut parameters: Vec<_> = built_in.chain(buttons.map(|name| (name, Kind::Button))).map(parameter).collect();
     let reserved = parameters.len();

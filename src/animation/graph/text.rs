@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use crate::animation::ClipText;
-use crate::setting::Amount;
+use crate::settings::Amount;
 
 pub type Name = Spanned<String>;
 /// Each value is a number, a bool or a parameter's name, and is checked once the parameters are known.

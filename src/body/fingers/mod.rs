@@ -6,9 +6,9 @@ mod tests;
 use glam::{Quat, Vec3};
 
 use super::wrist::Handover;
-use crate::animation::{Animator, Builtin};
-use crate::humanoid::{Bone, Figure, Posture, Side};
-use crate::math::{Rigid, Spring, arc};
+use crate::animation::{Animator, BuiltinParameter};
+use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
+use crate::math::{Rigid, SpringDamper, rotation_between};
 use crate::tracking::{HAND_JOINTS, Hand, finger_joints};
 
 const BUTTON_HALF_LIFE: f32 = 0.045;
@@ -20,10 +20,10 @@ const LONGEST_GAP: f32 = 0.15;
 #[derive(Clone, Debug, Default)]
 pub struct Fingers {
     /// How far the last three fingers, the index and the thumb are closed.
-    curls: Option<Spring<Vec3>>,
+    curls: Option<SpringDamper<Vec3>>,
     /// Each bone's rotation in its parent, as last tracked, and how much of that shows.
     tracked: [[Quat; 3]; 5],
-    tracked_weight: Spring<f32>,
+    tracked_weight: SpringDamper<f32>,
     handover: Handover,
     lost_seconds: f32,
 }
@@ -34,13 +34,14 @@ impl Fingers {
     pub fn sense(&mut self, side: Side, hand: &mut Hand, wrist: Option<Rigid>, animator: &mut Animator, dt: f32) {
         // A controller that has gone reads as released, and its last shape must fade out instead.
         let goal = self.curls.filter(|_| hand.grip.is_none()).map_or_else(|| button_curls(hand), |curls| curls.value);
-        let curls = self.curls.get_or_insert(Spring::at(goal)).follow(goal, BUTTON_HALF_LIFE, dt);
-        for (left, curl) in
-            [Builtin::LeftGrip, Builtin::LeftIndex, Builtin::LeftThumb].into_iter().zip(curls.to_array())
+        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).follow(goal, BUTTON_HALF_LIFE, dt);
+        for (left, curl) in [BuiltinParameter::LeftGrip, BuiltinParameter::LeftIndex, BuiltinParameter::LeftThumb]
+            .into_iter()
+            .zip(curls.to_array())
         {
             animator.set(left.on(side), curl);
         }
-        animator.set(Builtin::LeftController.on(side), hand.grip.is_some());
+        animator.set(BuiltinParameter::LeftController.on(side), hand.grip.is_some());
         self.tracked_weight.follow(f32::from(hand.joints.is_some()), CHANGE_HALF_LIFE, dt);
 
         self.lost_seconds += dt;
@@ -57,11 +58,11 @@ impl Fingers {
     }
 
     /// Lays the tracked joints over the graph's fingers, by `weight`.
-    pub fn pose(&self, side: Side, figure: &Figure, posture: &mut Posture, weight: f32) {
+    pub fn pose(&self, side: Side, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32) {
         let weight = weight * self.tracked_weight.value;
         if weight > 1e-3 {
             for (finger, &rotations) in self.tracked.iter().enumerate() {
-                blend_finger(figure, posture, Bone::finger(side, finger), rotations, weight);
+                blend_finger(skeleton, world_pose, Bone::finger(side, finger), rotations, weight);
             }
         }
     }
@@ -69,17 +70,17 @@ impl Fingers {
 
 /// Turns the bones of one finger towards `rotations`, each in its parent and within its limits.
 pub(super) fn blend_finger(
-    figure: &Figure,
-    posture: &mut Posture,
+    skeleton: &ScaledSkeleton,
+    world_pose: &mut WorldPose,
     bones: [Bone; 3],
     rotations: [Quat; 3],
     weight: f32,
 ) {
-    let locals = bones.map(|bone| posture.local(bone));
+    let locals = bones.map(|bone| world_pose.local(bone));
     for ((bone, local), rotation) in bones.into_iter().zip(locals).zip(rotations) {
-        posture.attach(
+        world_pose.attach(
             bone,
-            Rigid::new(local.position, local.rotation.slerp(figure.limits[bone].clamp(rotation), weight)),
+            Rigid::new(local.position, local.rotation.slerp(skeleton.limits[bone].clamp(rotation), weight)),
         );
     }
 }
@@ -101,7 +102,8 @@ fn button_curls(hand: &Hand) -> Vec3 {
 fn bend(side: Side, finger: usize, joints: &[Rigid; HAND_JOINTS], mut parent: Quat) -> [Quat; 3] {
     let points = finger_joints(joints, finger);
     [0, 1, 2].map(|phalanx| {
-        let local = arc(straight(side, finger), parent.conjugate() * (points[phalanx + 1] - points[phalanx]));
+        let local =
+            rotation_between(straight(side, finger), parent.conjugate() * (points[phalanx + 1] - points[phalanx]));
         parent *= local;
         local
     })

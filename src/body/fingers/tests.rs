@@ -2,11 +2,11 @@
 
 use glam::{Quat, Vec3};
 
-use crate::animation::Pose;
+use crate::animation::LocalPose;
 use crate::body::close_fingers;
-use crate::document::Document;
-use crate::humanoid::{Bone, Figure, Posture, Side};
+use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::Rigid;
+use crate::settings::Document;
 use crate::tracking::{HAND_JOINTS, Hand};
 use crate::{Scene, Simulation, TrackingFrame};
 
@@ -102,15 +102,15 @@ fn a_pinch_or_fist_grasps_unless_a_controller_is_held() {
 #[test]
 fn fingers_close_onto_a_ball_and_stop_at_its_surface() {
     let scene = scene();
-    let figure = Figure::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
+    let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
     for (side, radius) in [(Side::Left, 0.03), (Side::Right, 0.05), (Side::Left, 0.15)] {
-        let mut posture = Posture::default();
-        Pose::humanoid().stand(&figure, Rigid::IDENTITY, &mut posture);
-        let centre = posture.positions[Bone::LeftMiddleProximal.on(side)] - Vec3::Y * (radius + 0.015);
+        let mut world_pose = WorldPose::default();
+        LocalPose::humanoid().stand(&skeleton, Rigid::IDENTITY, &mut world_pose);
+        let centre = world_pose.positions[Bone::LeftMiddleProximal.on(side)] - Vec3::Y * (radius + 0.015);
         let distance = |point: Vec3| point.distance(centre) - radius;
-        close_fingers(&figure, &mut posture, side, &distance, 1.0);
+        close_fingers(&skeleton, &mut world_pose, side, &distance, 1.0);
         for finger in 1..4 {
-            let [_, middle, last] = Bone::finger(side, finger).map(|bone| posture.get(bone));
+            let [_, middle, last] = Bone::finger(side, finger).map(|bone| world_pose.get(bone));
             let gaps = [middle.position, last.position, last * side.mirror(Vec3::X * 0.024)].map(distance);
             assert!(gaps.iter().all(|&gap| gap > 0.005) && gaps[2] < 0.015, "{radius} m, finger {finger}: {gaps:?}");
         }

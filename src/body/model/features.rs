@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::TICK;
 use super::history::{DEVICES, Moment};
-use crate::humanoid::{Bone, Figure, Limb, Side};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::math::Rigid;
 
 /// Every body is resized to this height of the head joint, in metres.
@@ -37,8 +37,8 @@ impl Features {
     pub const COUNT: usize = size_of::<Self>() / size_of::<f32>();
 
     /// `before` is one tick earlier than `now`.
-    pub fn new(figure: &Figure, now: &Moment, before: &Moment) -> Self {
-        let scale = HEAD_HEIGHT / figure.rest[Bone::Head].y.max(1e-3);
+    pub fn new(skeleton: &ScaledSkeleton, now: &Moment, before: &Moment) -> Self {
+        let scale = HEAD_HEIGHT / skeleton.rest[Bone::Head].y.max(1e-3);
         let per_second = 1.0 / TICK as f32;
         let unturn = Quat::from_rotation_y(-now.heading());
         let forward = |place: Rigid| unturn * (place.rotation * Vec3::Z);
@@ -51,7 +51,7 @@ impl Features {
                 trail / (1.0 + 0.25 * trail.length_squared()).sqrt()
             }),
             heading_turning: 0.5 * per_second * (now.heading() - before.heading()).sin(),
-            measures: measures(figure, scale),
+            measures: measures(skeleton, scale),
             ..bytemuck::Zeroable::zeroed()
         };
         let devices = |moment: &Moment| once(Some(moment.head)).chain(moment.others);
@@ -86,14 +86,14 @@ impl Features {
 }
 
 /// The figure's proportions, held to the range that the network was trained on.
-fn measures(figure: &Figure, scale: f32) -> [f32; 8] {
+fn measures(skeleton: &ScaledSkeleton, scale: f32) -> [f32; 8] {
     let mean = |of: &dyn Fn(Side) -> f32| of(Side::Left).midpoint(of(Side::Right));
-    let below_head = |bone: Bone| figure.rest[Bone::Head] - figure.rest[bone];
+    let below_head = |bone: Bone| skeleton.rest[Bone::Head] - skeleton.rest[bone];
     let metres = [
-        figure.leg_length(),
-        mean(&|side| figure.lengths(Limb::Leg(side))[0]),
-        mean(&|side| figure.length(Limb::Arm(side))),
-        figure.rest[Bone::LeftUpperArm].x - figure.rest[Bone::RightUpperArm].x,
+        skeleton.leg_length(),
+        mean(&|side| skeleton.lengths(Limb::Leg(side))[0]),
+        mean(&|side| skeleton.length(Limb::Arm(side))),
+        skeleton.rest[Bone::LeftUpperArm].x - skeleton.rest[Bone::RightUpperArm].x,
         mean(&|side| below_head(Bone::LeftUpperArm.on(side)).y),
         below_head(Bone::Neck).y,
         mean(&|side| below_head(Bone::LeftFoot.on(side)).z),

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use strum::EnumCount;
 
 use super::Observation;
-use crate::math::{Rigid, level, yaw_of};
+use crate::math::{Rigid, horizontal, yaw_of};
 use crate::tracking::Tracker;
 
 /// The head, the wrists, then the trackers.
@@ -80,7 +80,7 @@ impl Moment {
 
 /// The head's twist about Y as a level vector, which stays defined when it looks straight up or down.
 fn facing(head: Quat) -> Vec3 {
-    level(head * Vec3::Z) + (head * Vec3::X).cross(Vec3::Y)
+    horizontal(head * Vec3::Z) + (head * Vec3::X).cross(Vec3::Y)
 }
 
 /// A first-order lag after `span` time constants, exact for a goal that moves steadily between its two values.

@@ -15,8 +15,8 @@ mod tests;
 use glam::{Quat, Vec3};
 use strum::EnumCount;
 
-use crate::humanoid::{Figure, PerBone};
-use crate::math::{Rigid, Spring};
+use crate::humanoid::{PerBone, ScaledSkeleton};
+use crate::math::{Rigid, SpringDamper};
 use crate::tracking::Tracker;
 use features::Features;
 use history::{History, Moment};
@@ -67,7 +67,7 @@ pub struct BodyModel {
     handover: Handover,
     /// The familiarity at the last tick, which `familiarity` follows.
     likeness: f32,
-    familiarity: Spring<f32>,
+    familiarity: SpringDamper<f32>,
 }
 
 impl Default for BodyModel {
@@ -87,23 +87,23 @@ impl BodyModel {
             still_since: None,
             handover: Handover::default(),
             likeness: 1.0,
-            familiarity: Spring::at(1.0),
+            familiarity: SpringDamper::at(1.0),
         }
     }
 
-    /// The pose of `figure` for `seen`, which comes `dt` seconds after the last observation. `dt` may be zero.
-    pub fn estimate(&mut self, figure: &Figure, seen: &Observation, dt: f32) -> Estimate {
+    /// The pose of `skeleton` for `seen`, which comes `dt` seconds after the last observation. `dt` may be zero.
+    pub fn estimate(&mut self, skeleton: &ScaledSkeleton, seen: &Observation, dt: f32) -> Estimate {
         let dt = if dt > 0.0 { dt.min(2.0 * LONGEST_STEP) } else { 0.0 };
         let previous = self.history.latest().filter(|_| dt <= LONGEST_STEP);
         let now = match previous {
-            Some(previous) => self.advance(figure, previous.followed_by(seen, dt), dt),
-            None => self.start(figure, Moment::first(seen)),
+            Some(previous) => self.advance(skeleton, previous.followed_by(seen, dt), dt),
+            None => self.start(skeleton, Moment::first(seen)),
         };
 
         let recalled = self.memory.recall(((self.time - self.last_tick) / TICK) as f32);
         let before = self.history.at(self.time - TICK);
         let read = |now: &Moment| {
-            let code = self.network.encode(&Features::new(figure, now, &before));
+            let code = self.network.encode(&Features::new(skeleton, now, &before));
             Pose::decode(&self.network.read_out(&code, &recalled), now.heading())
         };
         let mut pose = read(&now);
@@ -113,7 +113,7 @@ impl BodyModel {
         }
         self.handover.apply(&mut pose);
         let familiarity = self.familiarity.follow(self.likeness, FAMILIARITY_HALF_LIFE, dt);
-        pose.complete(figure, &now, familiarity.clamp(0.0, 1.0))
+        pose.complete(skeleton, &now, familiarity.clamp(0.0, 1.0))
     }
 
     /// The space was moved, and turned about Y, by `by`. The jump in the next observation is not a movement.
@@ -121,26 +121,26 @@ impl BodyModel {
         self.history.transform(by);
     }
 
-    fn start(&mut self, figure: &Figure, now: Moment) -> Moment {
+    fn start(&mut self, skeleton: &ScaledSkeleton, now: Moment) -> Moment {
         (self.time, self.last_tick) = (0.0, 0.0);
         self.history.restart(now);
-        let features = Features::new(figure, &now, &now);
+        let features = Features::new(skeleton, &now, &now);
         self.memory = self.network.first_memory(&self.network.encode(&features));
         self.still_since = None;
         self.handover = Handover::default();
         self.likeness = self.network.examples.likeness(&features);
-        self.familiarity = Spring::at(self.likeness);
+        self.familiarity = SpringDamper::at(self.likeness);
         now
     }
 
-    fn advance(&mut self, figure: &Figure, now: Moment, dt: f32) -> Moment {
+    fn advance(&mut self, skeleton: &ScaledSkeleton, now: Moment, dt: f32) -> Moment {
         self.history.forget_before(self.time - TICK);
         self.time += f64::from(dt);
         self.history.push(self.time, now);
         while self.last_tick + TICK <= self.time {
             let before = self.history.at(self.last_tick);
             self.last_tick += TICK;
-            let features = Features::new(figure, &self.history.at(self.last_tick), &before);
+            let features = Features::new(skeleton, &self.history.at(self.last_tick), &before);
             self.still_since.take_if(|(_, held)| !features.is_near(held));
             let (since, _) = self.still_since.get_or_insert((self.last_tick, features));
             if self.last_tick - *since < SETTLING {

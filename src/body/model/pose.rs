@@ -5,8 +5,8 @@ use glam::{Quat, Vec3};
 use super::Estimate;
 use super::history::Moment;
 use super::network::sigmoid;
-use crate::humanoid::{Bone, Figure, PerBone};
-use crate::math::{Spring, align, rotation_vector};
+use crate::humanoid::{Bone, PerBone, ScaledSkeleton};
+use crate::math::{SpringDamper, align, rotation_vector};
 
 /// The bones that the network turns, in its order, each with the axis that lies along it in the T-pose.
 pub const BONES: [(Bone, Vec3); 17] = [
@@ -48,7 +48,7 @@ impl Pose {
     }
 
     /// Adds the bones that the network does not turn, and hangs the hips from the head.
-    pub fn complete(&self, figure: &Figure, now: &Moment, familiarity: f32) -> Estimate {
+    pub fn complete(&self, skeleton: &ScaledSkeleton, now: &Moment, familiarity: f32) -> Estimate {
         let mut known = PerBone::<Option<Quat>>::default();
         for (&(bone, _), rotation) in BONES.iter().zip(self.rotations) {
             known[bone] = Some(rotation);
@@ -61,7 +61,7 @@ impl Pose {
             rotations[bone] = known[bone].or(bone.parent().map(|parent| rotations[parent])).unwrap_or_default();
         }
         let trunk = std::iter::successors(Some(Bone::Head), |bone| bone.parent())
-            .filter_map(|bone| Some(rotations[bone.parent()?] * figure.offsets[bone]));
+            .filter_map(|bone| Some(rotations[bone.parent()?] * skeleton.offsets[bone]));
         let hips = now.head.position - trunk.sum::<Vec3>();
         Estimate { rotations, hips, contacts: self.contacts, familiarity }
     }
@@ -69,7 +69,7 @@ impl Pose {
 
 /// Hides the jump when a device is lost or found, as a turn of each bone in its own space that dies away.
 #[derive(Clone, Debug, Default)]
-pub struct Handover([Spring<Vec3>; BONES.len()]);
+pub struct Handover([SpringDamper<Vec3>; BONES.len()]);
 
 impl Handover {
     pub fn absorb(&mut self, old: &Pose, new: &Pose) {
@@ -81,7 +81,7 @@ impl Handover {
     pub fn fade(&mut self, dt: f32) {
         for offset in &mut self.0 {
             if offset.follow(Vec3::ZERO, HANDOVER_HALF_LIFE, dt).length_squared() < 1e-14 {
-                *offset = Spring::default();
+                *offset = SpringDamper::default();
             }
         }
     }

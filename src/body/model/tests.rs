@@ -15,18 +15,18 @@ fn trained_joints() -> Vec<Bone> {
     [Hips, Spine, Chest, UpperChest, Neck, Head].into_iter().chain(limbs.flatten()).collect()
 }
 
-fn figure(scale: f32) -> Figure {
+fn skeleton(scale: f32) -> ScaledSkeleton {
     static HUMANOID: LazyLock<Humanoid> = LazyLock::new(|| {
         let model = Model::parse(include_bytes!("../../../assets/clips.glb"), None).unwrap();
         Humanoid::build(&model.skeleton, &Description::default()).unwrap()
     });
-    Figure::new(&HUMANOID, &Proportions::default(), scale)
+    ScaledSkeleton::new(&HUMANOID, &Proportions::default(), scale)
 }
 
-fn joints(figure: &Figure, estimate: &Estimate) -> PerBone<Vec3> {
+fn joints(skeleton: &ScaledSkeleton, estimate: &Estimate) -> PerBone<Vec3> {
     let mut joints = PerBone::from_fn(|_| estimate.hips);
     for (bone, parent) in Bone::all().filter_map(|bone| Some((bone, bone.parent()?))) {
-        joints[bone] = joints[parent] + estimate.rotations[parent] * figure.offsets[bone];
+        joints[bone] = joints[parent] + estimate.rotations[parent] * skeleton.offsets[bone];
     }
     joints
 }
@@ -52,9 +52,14 @@ fn moved(seen: Observation, change: impl Fn(Rigid) -> Rigid) -> Observation {
 }
 
 /// The joints at each of `times`.
-fn play(figure: &Figure, times: impl Iterator<Item = f32>, see: impl Fn(f32) -> Observation) -> Vec<PerBone<Vec3>> {
+fn play(
+    skeleton: &ScaledSkeleton,
+    times: impl Iterator<Item = f32>,
+    see: impl Fn(f32) -> Observation,
+) -> Vec<PerBone<Vec3>> {
     let (mut model, mut last) = (BodyModel::new(), 0.0);
-    let frame = |time| joints(figure, &model.estimate(figure, &see(time), time - std::mem::replace(&mut last, time)));
+    let frame =
+        |time| joints(skeleton, &model.estimate(skeleton, &see(time), time - std::mem::replace(&mut last, time)));
     times.map(frame).collect()
 }
 
@@ -68,10 +73,10 @@ fn it_gives_the_trainers_answer() {
     let bytes = include_bytes!("../../../assets/body-model.check");
     let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
     let mut take = |count: usize| numbers.by_ref().take(count).collect::<Vec<_>>();
-    let mut figure = figure(1.0);
+    let mut skeleton = skeleton(1.0);
     for bone in trained_joints() {
-        figure.offsets[bone] = Vec3::from_slice(&take(3));
-        figure.rest[bone] = figure.offsets[bone] + bone.parent().map_or(Vec3::ZERO, |parent| figure.rest[parent]);
+        skeleton.offsets[bone] = Vec3::from_slice(&take(3));
+        skeleton.rest[bone] = skeleton.offsets[bone] + bone.parent().map_or(Vec3::ZERO, |parent| skeleton.rest[parent]);
     }
     for worn in [3, history::DEVICES] {
         let mut model = BodyModel::new();
@@ -83,8 +88,8 @@ fn it_gives_the_trainers_answer() {
                 wrists: std::array::from_fn(|_| devices.next()),
                 trackers: std::array::from_fn(|_| devices.next()),
             };
-            let estimate = model.estimate(&figure, &seen, TICK as f32);
-            let joints = joints(&figure, &estimate);
+            let estimate = model.estimate(&skeleton, &seen, TICK as f32);
+            let joints = joints(&skeleton, &estimate);
             for bone in trained_joints() {
                 let error = joints[bone].distance(Vec3::from_slice(&take(3)));
                 assert!(error < 1e-4, "{worn} devices, tick {tick}: {bone} is {error} m off");
@@ -97,12 +102,12 @@ fn it_gives_the_trainers_answer() {
 
 #[test]
 fn the_first_pose_stands_on_the_floor() {
-    let figure = figure(1.0);
-    let estimate = BodyModel::new().estimate(&figure, &swaying(0.0), 0.0);
-    let joints = joints(&figure, &estimate);
+    let skeleton = skeleton(1.0);
+    let estimate = BodyModel::new().estimate(&skeleton, &swaying(0.0), 0.0);
+    let joints = joints(&skeleton, &estimate);
     for foot in [Bone::LeftFoot, Bone::RightFoot] {
-        assert!((joints[foot].y - figure.rest[foot].y).abs() < 0.035, "{}", joints[foot]);
-        assert!(joints[foot].distance(figure.rest[foot]) < 0.12, "{}", joints[foot]);
+        assert!((joints[foot].y - skeleton.rest[foot].y).abs() < 0.035, "{}", joints[foot]);
+        assert!(joints[foot].distance(skeleton.rest[foot]) < 0.12, "{}", joints[foot]);
     }
     assert!(estimate.contacts.iter().all(|&contact| contact > 0.5));
     assert!(estimate.familiarity > 0.99);
@@ -110,20 +115,20 @@ fn the_first_pose_stands_on_the_floor() {
 
 #[test]
 fn the_pose_is_the_same_at_any_frame_rate() {
-    let figure = figure(1.0);
-    let fast = play(&figure, steady(4, 144), swaying);
-    let slow = play(&figure, steady(4, 24), swaying);
+    let skeleton = skeleton(1.0);
+    let fast = play(&skeleton, steady(4, 144), swaying);
+    let slow = play(&skeleton, steady(4, 24), swaying);
     assert!(slow.iter().zip(fast.iter().step_by(6)).all(|(slow, fast)| gap(slow, fast) < 0.01));
 
     // With a step of zero among them.
     let frames = (0..82u16).flat_map(|group| [0, 1, 1, 3].map(|frame| 7 * group + frame));
-    let uneven = play(&figure, frames.clone().map(|frame| f32::from(frame) / 144.0), swaying);
+    let uneven = play(&skeleton, frames.clone().map(|frame| f32::from(frame) / 144.0), swaying);
     assert!(uneven.iter().zip(frames).all(|(uneven, frame)| gap(uneven, &fast[usize::from(frame)]) < 0.01));
 }
 
 #[test]
 fn ticks_do_not_show_between_frames() {
-    let frames = play(&figure(1.0), steady(3, 144), swaying);
+    let frames = play(&skeleton(1.0), steady(3, 144), swaying);
     for three in frames[72..].windows(3) {
         let midway = PerBone::from_fn(|bone| three[0][bone].midpoint(three[2][bone]));
         assert!(gap(&midway, &three[1]) < 5e-4);
@@ -133,22 +138,23 @@ fn ticks_do_not_show_between_frames() {
 #[test]
 fn size_changes_nothing() {
     let small = |time| moved(swaying(time), |place| Rigid::new(0.7 * place.position, place.rotation));
-    let (small, full) = (play(&figure(0.7), steady(1, 30), small), play(&figure(1.0), steady(1, 30), swaying));
+    let (small, full) = (play(&skeleton(0.7), steady(1, 30), small), play(&skeleton(1.0), steady(1, 30), swaying));
     assert!(gap(&PerBone::from_fn(|bone| small[30][bone] / 0.7), &full[30]) < 1e-3);
 }
 
 #[test]
 fn a_rebase_is_not_a_movement() {
-    let (figure, by) = (figure(1.0), Rigid::upright(Vec3::new(3.0, 0.0, -5.0), 2.5));
+    let (skeleton, by) = (skeleton(1.0), Rigid::upright(Vec3::new(3.0, 0.0, -5.0), 2.5));
     let mut plain = BodyModel::new();
     for time in steady(1, 30) {
-        plain.estimate(&figure, &swaying(time), 1.0 / 30.0);
+        plain.estimate(&skeleton, &swaying(time), 1.0 / 30.0);
     }
     let mut rebased = plain.clone();
     rebased.rebase(by);
     for time in steady(2, 30).skip(31) {
-        let wanted = joints(&figure, &plain.estimate(&figure, &swaying(time), 1.0 / 30.0));
-        let got = joints(&figure, &rebased.estimate(&figure, &moved(swaying(time), |place| by * place), 1.0 / 30.0));
+        let wanted = joints(&skeleton, &plain.estimate(&skeleton, &swaying(time), 1.0 / 30.0));
+        let got =
+            joints(&skeleton, &rebased.estimate(&skeleton, &moved(swaying(time), |place| by * place), 1.0 / 30.0));
         assert!(gap(&got, &PerBone::from_fn(|bone| by * wanted[bone])) < 1e-3);
     }
 }
@@ -159,7 +165,7 @@ fn ten_minutes_of_standing_stay_still() {
         let tremor = 3e-4 * Vec3::new((917.0 * time).sin(), (613.0 * time).sin(), (331.0 * time).sin());
         moved(swaying(0.0), |place| Rigid::new(place.position + tremor, place.rotation))
     };
-    let frames = play(&figure(1.0), steady(600, 24), trembling);
+    let frames = play(&skeleton(1.0), steady(600, 24), trembling);
     let settled = &frames[5 * 24..];
     let drift = settled.iter().map(|frame| gap(frame, &settled[0])).fold(0.0, f32::max);
     assert!(drift < 0.005, "{drift}");
@@ -169,7 +175,7 @@ fn ten_minutes_of_standing_stay_still() {
 fn trackers_come_and_go_without_a_pop() {
     let stride =
         Side::BOTH.map(|side| Rigid::new(Vec3::new(0.1, 0.0, 0.25) * side.sign() + Vec3::Y * 0.09, Quat::IDENTITY));
-    let frames = play(&figure(1.0), steady(5, 90), |time| {
+    let frames = play(&skeleton(1.0), steady(5, 90), |time| {
         let mut seen = swaying(0.0);
         [seen.trackers[Tracker::LeftFoot as usize], seen.trackers[Tracker::RightFoot as usize]] =
             stride.map(|foot| (1.0..3.0).contains(&time).then_some(foot));
@@ -182,11 +188,11 @@ fn trackers_come_and_go_without_a_pop() {
 
 #[test]
 fn floating_upside_down_is_unfamiliar() {
-    let (figure, mut model) = (figure(1.0), BodyModel::new());
+    let (skeleton, mut model) = (skeleton(1.0), BodyModel::new());
     let flipped = moved(swaying(0.0), |place| Rigid::new(Vec3::Y * 3.8, Quat::from_rotation_z(3.0)) * place);
-    let mut last = model.estimate(&figure, &swaying(0.0), 0.0).familiarity;
+    let mut last = model.estimate(&skeleton, &swaying(0.0), 0.0).familiarity;
     for _ in steady(2, 60) {
-        let familiarity = model.estimate(&figure, &flipped, 1.0 / 60.0).familiarity;
+        let familiarity = model.estimate(&skeleton, &flipped, 1.0 / 60.0).familiarity;
         assert!((familiarity - last).abs() < 0.06);
         last = familiarity;
     }
@@ -195,11 +201,13 @@ fn floating_upside_down_is_unfamiliar() {
 
 #[test]
 fn bad_numbers_and_long_gaps_leave_no_trace() {
-    let (figure, mut model) = (figure(1.0), BodyModel::new());
+    let (skeleton, mut model) = (skeleton(1.0), BodyModel::new());
     let bad = [f32::NAN, f32::INFINITY, -1e30, 0.0, 0.01];
     for (value, dt) in bad.into_iter().flat_map(|value| bad.map(|dt| (value, dt))) {
         let seen = moved(swaying(0.0), |place| Rigid::new(Vec3::splat(value), place.rotation));
-        assert!(joints(&figure, &model.estimate(&figure, &seen, dt)).values().iter().all(|joint| joint.is_finite()));
+        assert!(
+            joints(&skeleton, &model.estimate(&skeleton, &seen, dt)).values().iter().all(|joint| joint.is_finite())
+        );
     }
-    assert_eq!(model.estimate(&figure, &swaying(0.0), 5.0), BodyModel::new().estimate(&figure, &swaying(0.0), 0.0));
+    assert_eq!(model.estimate(&skeleton, &swaying(0.0), 5.0), BodyModel::new().estimate(&skeleton, &swaying(0.0), 0.0));
 }

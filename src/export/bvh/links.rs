@@ -7,10 +7,10 @@
 
 use glam::{Quat, Vec3};
 
-use crate::export::Reel;
+use crate::export::FrameSpool;
 use crate::export::bones::Bones;
-use crate::humanoid::Figure;
-use crate::math::arc;
+use crate::humanoid::ScaledSkeleton;
+use crate::math::rotation_between;
 
 /// How far out of place a joint may be, in metres.
 const TOLERANCE: f32 = 0.009;
@@ -28,20 +28,20 @@ impl Link {
     /// The swing of the lever that brings the joint nearest to `position`, and where the joint then is.
     pub fn reach(self, position: Vec3) -> (Option<Quat>, Vec3) {
         let Some(lever) = self.lever else { return (None, self.offset) };
-        let swing = arc(lever, lever + position - self.offset);
+        let swing = rotation_between(lever, lever + position - self.offset);
         (Some(swing), self.offset + swing * lever - lever)
     }
 }
 
 /// The figure's own lengths, with no slides.
-pub fn rigid(bones: &Bones, figure: &Figure) -> Vec<Link> {
-    (0..bones.0.len()).map(|joint| Link { offset: bones.offset(figure, joint), lever: None }).collect()
+pub fn rigid(bones: &Bones, skeleton: &ScaledSkeleton) -> Vec<Link> {
+    (0..bones.0.len()).map(|joint| Link { offset: bones.offset(skeleton, joint), lever: None }).collect()
 }
 
 /// Each length is the middle of its range in `reel`, and as few bones slide as keep every joint in place.
-pub fn fitted(bones: &Bones, reel: &Reel) -> Vec<Link> {
+pub fn fitted(bones: &Bones, reel: &FrameSpool) -> Vec<Link> {
     let measure = |joint: usize| {
-        let bounds = reel.bounds(Reel::position(joint));
+        let bounds = reel.bounds(FrameSpool::position(joint));
         let [least, most] = [0, 1].map(|end| Vec3::new(bounds[0][end], bounds[1][end], bounds[2][end]));
         (Link { offset: least.midpoint(most), lever: None }, least.distance(most) / 2.0)
     };

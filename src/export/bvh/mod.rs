@@ -9,8 +9,8 @@ use anyhow::Result;
 use glam::Vec3;
 
 use super::bones::Bones;
-use super::{Key, Keyed, Reel};
-use crate::humanoid::{Bone, Figure, Side};
+use super::{FrameSpool, Key, Keyed};
+use crate::humanoid::{Bone, ScaledSkeleton, Side};
 use crate::math::Rigid;
 use crate::simulation::Subject;
 use angles::{Angles, Order};
@@ -26,19 +26,19 @@ pub struct Bvh {
 
 impl Bvh {
     pub fn new(subject: Subject, rigid: bool) -> Self {
-        Self { bones: Bones::new(subject.figure, |_| true), rigid }
+        Self { bones: Bones::new(subject.skeleton, |_| true), rigid }
     }
 }
 
 impl Keyed for Bvh {
     fn key(&self, subject: Subject, key: &mut Key) {
-        self.bones.key(subject.posture, key);
+        self.bones.key(subject.world_pose, key);
     }
 
-    fn write(&self, reel: Reel, subject: Subject, out: &mut dyn Write) -> Result<()> {
-        let (bones, figure) = (&self.bones, subject.figure);
-        let links = if self.rigid { links::rigid(bones, figure) } else { links::fitted(bones, &reel) };
-        let mut hierarchy = Hierarchy { bones, figure, links: &links, out, depth: 0, written: Vec::new(), slides: 0 };
+    fn write(&self, reel: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()> {
+        let (bones, skeleton) = (&self.bones, subject.skeleton);
+        let links = if self.rigid { links::rigid(bones, skeleton) } else { links::fitted(bones, &reel) };
+        let mut hierarchy = Hierarchy { bones, skeleton, links: &links, out, depth: 0, written: Vec::new(), slides: 0 };
         hierarchy.line(format_args!("HIERARCHY"))?;
         hierarchy.joint(0)?;
         let written = hierarchy.written;
@@ -58,7 +58,7 @@ impl Keyed for Bvh {
 
 struct Hierarchy<'a> {
     bones: &'a Bones,
-    figure: &'a Figure,
+    skeleton: &'a ScaledSkeleton,
     links: &'a [Link],
     out: &'a mut dyn Write,
     depth: usize,
@@ -89,7 +89,7 @@ impl Hierarchy<'_> {
         }
         bones.children(joint).try_for_each(|child| self.joint(child))?;
         if bones.children(joint).next().is_none() {
-            self.open("End Site", tip(self.figure, bone))?;
+            self.open("End Site", tip(self.skeleton, bone))?;
         }
         while self.depth > depth {
             self.depth -= 1;
@@ -116,9 +116,9 @@ impl Hierarchy<'_> {
 }
 
 /// Where a bone with no children ends, from its joint.
-fn tip(figure: &Figure, bone: Bone) -> Vec3 {
-    let (side, metre) = (bone.side().unwrap_or(Side::Left), figure.eye_height() / 1.65);
-    let sole = figure.soles[side as usize];
+fn tip(skeleton: &ScaledSkeleton, bone: Bone) -> Vec3 {
+    let (side, metre) = (bone.side().unwrap_or(Side::Left), skeleton.eye_height() / 1.65);
+    let sole = skeleton.soles[side as usize];
     match bone.on(Side::Left) {
         Bone::Head => Vec3::Y * 0.18 * metre,
         Bone::Jaw | Bone::LeftEye => Vec3::Z * 0.03 * metre,
@@ -131,16 +131,22 @@ fn tip(figure: &Figure, bone: Bone) -> Vec3 {
 }
 
 /// Writes a line for each frame. Returns the furthest that a joint is from the solved one, and in which frame.
-fn motion(bones: &Bones, links: &[Link], written: &[usize], reel: &Reel, out: &mut dyn Write) -> Result<(f32, usize)> {
+fn motion(
+    bones: &Bones,
+    links: &[Link],
+    written: &[usize],
+    reel: &FrameSpool,
+    out: &mut dyn Write,
+) -> Result<(f32, usize)> {
     let mut angles: Vec<_> = bones.0.iter().map(|joint| [Angles::new(Order::of(joint.bone)); 3]).collect();
     // Each joint's rotation in the world, and how far it has strayed.
     let mut strays = vec![Rigid::IDENTITY; links.len()];
     let (mut worst, mut count) = ((0.0, 0), 0);
     reel.play(reel.places(), |frame| {
-        let hips = Reel::place(frame, 0).position;
+        let hips = FrameSpool::place(frame, 0).position;
         write!(out, "{:.5} {:.5} {:.5}", hips.x, hips.y, hips.z)?;
         for &joint in written {
-            let (place, [first, second, own]) = (Reel::place(frame, joint), &mut angles[joint]);
+            let (place, [first, second, own]) = (FrameSpool::place(frame, joint), &mut angles[joint]);
             let (swing, reached) = links[joint].reach(place.position);
             if let Some(swing) = swing {
                 write!(out, " {} {}", first.follow(swing), second.follow(swing.conjugate()))?;

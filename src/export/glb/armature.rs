@@ -7,7 +7,7 @@
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::is_skinned;
-use crate::humanoid::{Bone, Posture};
+use crate::humanoid::{Bone, WorldPose};
 use crate::import::Model;
 use crate::math::{Rigid, rotation_of};
 use crate::simulation::Subject;
@@ -43,7 +43,7 @@ pub struct Rest {
 impl Armature {
     pub fn new(subject: Subject) -> Self {
         let (model, humanoid, tpose) = (&*subject.avatar.model, &subject.avatar.humanoid, tpose(subject));
-        let (skeleton, carries) = (&model.skeleton, carriers(model));
+        let (hierarchy, carries) = (&model.skeleton, carriers(model));
         let mut needed = carries.clone();
         let of_skins = model.parts.iter().filter_map(|part| part.skin).flat_map(|skin| &model.skins[skin].joints);
         of_skins
@@ -51,11 +51,11 @@ impl Armature {
             .chain(Bone::all().filter_map(|bone| humanoid.node(bone)))
             .for_each(|node| needed[node] = true);
         let above_hips: Vec<usize> =
-            humanoid.node(Bone::Hips).iter().flat_map(|&hips| skeleton.ancestors(hips)).collect();
+            humanoid.node(Bone::Hips).iter().flat_map(|&hips| hierarchy.ancestors(hips)).collect();
 
         let mut armature = Self { joints: Vec::new(), joint_of: vec![None; needed.len()] };
-        for &node in skeleton.order() {
-            let parent = skeleton.ancestors(node).find_map(|above| armature.joint_of[above]);
+        for &node in hierarchy.order() {
+            let parent = hierarchy.ancestors(node).find_map(|above| armature.joint_of[above]);
             // An empty node in the body may be a socket or the end of a bone.
             if needed[node] || (parent.is_some() && model.parts.iter().all(|part| part.node != node)) {
                 armature.joint_of[node] = Some(armature.joints.len());
@@ -63,7 +63,7 @@ impl Armature {
                     node,
                     parent,
                     standing: Rigid::new(
-                        Vec3::from(tpose[node].translation) / subject.figure.scale,
+                        Vec3::from(tpose[node].translation) / subject.skeleton.scale,
                         rotation_of(&tpose[node]),
                     ),
                     unposed: tpose[node].matrix3.inverse(),
@@ -87,7 +87,7 @@ impl Armature {
     }
 
     pub fn rest(&self, subject: Subject) -> Rest {
-        let (world, scale, mut places) = (tpose(subject), subject.figure.scale, Vec::new());
+        let (world, scale, mut places) = (tpose(subject), subject.skeleton.scale, Vec::new());
         self.pose(&world, scale, &mut places);
         let root_from_world = Affine3A::from_scale(Vec3::splat(scale.recip()));
         let left_over =
@@ -116,10 +116,10 @@ fn nearest_rotation(matrix: Mat3A) -> Option<Quat> {
 }
 
 /// Each node's matrix when the subject stands at the origin in a T-pose.
-fn tpose(Subject { avatar, figure, instance, .. }: Subject) -> Vec<Affine3A> {
-    let (mut posture, mut world) = (Posture::default(), instance.nodes.clone());
-    posture.positions = figure.rest;
-    avatar.rig.apply(&avatar.model, &avatar.humanoid, figure, &posture, &mut world);
+fn tpose(Subject { avatar, skeleton, instance, .. }: Subject) -> Vec<Affine3A> {
+    let (mut world_pose, mut world) = (WorldPose::default(), instance.nodes.clone());
+    world_pose.positions = skeleton.rest;
+    avatar.node_map.apply(&avatar.model, &avatar.humanoid, skeleton, &world_pose, &mut world);
     world
 }
 

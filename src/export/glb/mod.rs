@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::container::{Container, append};
 use super::tracks::{Tracks, of_node};
-use super::{Key, Keyed, Reel};
+use super::{FrameSpool, Key, Keyed};
 use crate::humanoid::Bone;
 use crate::import::{Model, Part, Primitive};
 use crate::simulation::Subject;
@@ -40,15 +40,15 @@ impl Glb {
 
 impl Keyed for Glb {
     /// The numbers are the root's scale, each part's morph weights, and each map's offset and scale.
-    fn key(&self, Subject { figure, instance, .. }: Subject, key: &mut Key) {
-        self.armature.pose(&instance.nodes, figure.scale, &mut key.places);
-        key.numbers.extend([figure.scale; 3]);
+    fn key(&self, Subject { skeleton, instance, .. }: Subject, key: &mut Key) {
+        self.armature.pose(&instance.nodes, skeleton.scale, &mut key.places);
+        key.numbers.extend([skeleton.scale; 3]);
         key.numbers.extend(instance.morphs.iter().flatten());
         key.numbers
             .extend(self.maps.iter().flat_map(|map| map.shifted(instance.uv_transforms[map.material])).flatten());
     }
 
-    fn write(&self, reel: Reel, subject: Subject, out: &mut dyn Write) -> Result<()> {
+    fn write(&self, reel: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()> {
         let (model, rest) = (&*subject.avatar.model, self.armature.rest(subject));
         let mut file = Container::new(&reel.folder)?;
         let mut tracks = Tracks::new(&mut file, reel)?;
@@ -72,7 +72,7 @@ impl Keyed for Glb {
 
 impl Glb {
     fn write_joints(&self, file: &mut Container, tracks: &mut Tracks, subject: Subject, rest: &Rest) -> Result<()> {
-        let scale = [subject.figure.scale; 3];
+        let scale = [subject.skeleton.scale; 3];
         file.add("nodes", json!({ "name": "Armature", "scale": scale }));
         file.json["scene"] = file.add("scenes", json!({ "nodes": [ROOT] })).into();
         tracks.add(file, of_node(ROOT, "scale"), tracks.numbers(), &scale)?;
@@ -82,8 +82,8 @@ impl Glb {
             let node = add_child(file, joint.parent.map_or(ROOT, node_of), node);
             // However still the body, the animation must have a channel and last as long as the take.
             if subject.avatar.humanoid.node(Bone::Hips) == Some(joint.node) {
-                tracks.add_always(file, of_node(node, "translation"), Reel::position(index))?;
-                tracks.add_always(file, of_node(node, "rotation"), Reel::rotation(index))?;
+                tracks.add_always(file, of_node(node, "translation"), FrameSpool::position(index))?;
+                tracks.add_always(file, of_node(node, "rotation"), FrameSpool::rotation(index))?;
             } else {
                 tracks.place(file, node, index, place)?;
             }

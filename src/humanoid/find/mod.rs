@@ -9,7 +9,7 @@ mod words;
 
 use super::{Bone, Description, HumanoidError, Limb, PerBone, Side};
 use crate::import::Model;
-use crate::setting::nearest;
+use crate::settings::nearest;
 use tree::Tree;
 
 type BoneMap = PerBone<Option<usize>>;

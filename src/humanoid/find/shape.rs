@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{BoneMap, Tree, fill};
 use crate::humanoid::{Bone, Limb, PerBone, Side};
-use crate::math::level;
+use crate::math::horizontal;
 
 /// Two branches of about the same length from one fork.
 struct Pair {
@@ -44,7 +44,7 @@ fn guess(tree: &Tree) -> Option<BoneMap> {
 
     let leg_bones = [leg(tree, &legs.chains[0])?, leg(tree, &legs.chains[1])?];
     let toes = |(chain, bones): (&Vec<usize>, &[usize; 3])| {
-        level(tree.positions[chain[chain.len() - 1]] - tree.positions[bones[2]])
+        horizontal(tree.positions[chain[chain.len() - 1]] - tree.positions[bones[2]])
     };
     let toes_point: Vec3 = legs.chains.iter().zip(&leg_bones).map(toes).sum();
     let forward = if toes_point.length() > 0.05 * tree.reach[legs.chains[0][0]] { toes_point } else { Vec3::Z };

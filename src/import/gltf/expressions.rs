@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Lenient;
 use crate::import::{Expression, LookAt, Material, MorphBind, Override, Part, RangeMap, TextureBind};
-use crate::limits::{self, Budget};
+use crate::io::limits::{self, Budget};
 
 /// Each preset's name in 0.x and in 1.0.
 const RENAMED: [(&str, &str); 17] = [

@@ -5,8 +5,8 @@ use std::path::{Component, Path};
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine;
 
-use crate::files;
-use crate::limits::{self, Budget};
+use crate::io::files;
+use crate::io::limits::{self, Budget};
 
 pub struct Folder<'a> {
     /// `None` for a model that is not in a file.

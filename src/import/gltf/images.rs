@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Document, item};
 use crate::import::{Image, Material, Picture, Texture};
-use crate::limits;
+use crate::io::limits;
 
 /// Decodes the images, and renumbers the textures to match.
 pub fn read(document: &Document, materials: &mut [Material], warnings: &mut Vec<String>) -> Result<Vec<Image>> {

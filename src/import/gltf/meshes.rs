@@ -6,10 +6,10 @@ use glam::{Vec3, Vec4};
 use serde_json::Value;
 
 use super::accessors::{Table, normalising_factor};
-use super::weight::Size;
+use super::cost::Size;
 use super::{Document, Lenient, item};
 use crate::import::{Influences, Mesh, MorphTarget, Primitive};
-use crate::limits;
+use crate::io::limits;
 
 pub const TRIANGLES: usize = 4;
 const STRIP: usize = 5;

@@ -5,6 +5,7 @@
 
 mod accessors;
 mod buffers;
+mod cost;
 mod expressions;
 mod folder;
 mod images;
@@ -15,7 +16,6 @@ mod nodes;
 mod springs;
 mod values;
 mod vrm;
-mod weight;
 
 use std::path::Path;
 
@@ -25,7 +25,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Model;
-use crate::limits::Budget;
+use crate::io::limits::Budget;
 use buffers::Views;
 use folder::Folder;
 use values::Lenient;
@@ -61,19 +61,19 @@ struct Document<'a> {
 
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     let (text, binary) = unpack(bytes)?;
-    weight::check_text(&text)?;
+    cost::check_text(&text)?;
     let mut raw: Value =
         serde_json::from_str(text.trim_end_matches('\0')).context("its JSON is damaged; export it again")?;
     ensure!(raw["asset"]["version"].text().starts_with('2'), "this is not glTF 2.0; export it again as glTF 2.0");
     drop(text);
-    weight::check_lists(&raw)?;
+    cost::check_lists(&raw)?;
     let mut warnings = check_extensions(&raw)?;
     repair(&mut raw);
     let root = json::Root::deserialize(&raw).context("it is not valid glTF; export it again")?;
-    let (budget, folder) = (weight::charge(&root, &raw)?, Folder::new(folder, bytes.len())?);
+    let (budget, folder) = (cost::charge(&root, &raw)?, Folder::new(folder, bytes.len())?);
     let views = Views::load(&root, &raw, binary.as_deref(), &folder)?;
     let document = Document { root, raw, views, folder, budget };
-    weight::charge_morphs(&document)?;
+    cost::charge_morphs(&document)?;
 
     let skeleton = nodes::skeleton(&document)?;
     let mut materials = materials::read(&document);
@@ -107,7 +107,7 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
 /// The JSON text and the binary chunk.
 fn unpack(bytes: &[u8]) -> Result<(String, Option<std::borrow::Cow<'_, [u8]>>)> {
     if !bytes.starts_with(b"glTF") {
-        return Ok((crate::files::decode_text(bytes), None));
+        return Ok((crate::io::files::decode_text(bytes), None));
     }
     let declared = bytes.get(8..).and_then(<[u8]>::first_chunk).map(|size| u32::from_le_bytes(*size) as usize);
     let Some(whole) = declared.filter(|&size| size >= 20).and_then(|size| bytes.get(..size)) else {
@@ -115,7 +115,7 @@ fn unpack(bytes: &[u8]) -> Result<(String, Option<std::borrow::Cow<'_, [u8]>>)> 
     };
     let glb =
         gltf::Glb::from_slice(whole).map_err(|error| anyhow!("the file is damaged ({error}); export it again"))?;
-    Ok((crate::files::decode_text(&glb.json), glb.bin))
+    Ok((crate::io::files::decode_text(&glb.json), glb.bin))
 }
 
 fn check_extensions(raw: &Value) -> Result<Vec<String>> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Lenient;
 use crate::import::{Collider, ColliderShape, Skeleton, SpringJoint, Springs};
-use crate::limits::{self, Budget};
+use crate::io::limits::{self, Budget};
 
 /// 0.x swings the last node of a chain too, as if it had a child this many metres further on.
 const LAST_TAIL: f32 = 0.07;

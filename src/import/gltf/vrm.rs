@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::{Document, Lenient, item};
 use crate::import::{Constraint, ConstraintKind, Vrm};
-use crate::limits;
+use crate::io::limits;
 
 pub fn humanoid(document: &Document) -> Result<Option<Vrm>> {
     let extensions = &document.raw["extensions"];

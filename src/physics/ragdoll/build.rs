@@ -47,9 +47,9 @@ pub fn parts() -> [(Bone, &'static Part); PARTS] {
 
 /// How thick each bone of one avatar is, before any scaling: a limb's radius, or half the depth of the trunk.
 #[derive(Clone, Debug)]
-pub struct Girth(pub PerBone<f32>);
+pub struct LimbRadii(pub PerBone<f32>);
 
-impl Girth {
+impl LimbRadii {
     pub fn new(model: &Model, humanoid: &Humanoid) -> Self {
         let mut skin: PerBone<Vec<Vec3>> = PerBone::default();
         humanoid.visit_skin(model, |vertex, bone| {

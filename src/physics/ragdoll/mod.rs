@@ -5,12 +5,12 @@ mod build;
 use glam::{Quat, Vec3};
 use rapier3d::prelude::*;
 
-pub use build::Girth;
+pub use build::LimbRadii;
 
 use super::bodies::Tag;
-use super::{Blow, BodyId, Physics, pose};
-use crate::humanoid::{Bone, Figure, Limb, PerBone, Posture, Side};
-use crate::math::{Rigid, align, arc, rotation_vector};
+use super::{BodyId, Impact, Physics, pose};
+use crate::humanoid::{Bone, Limb, PerBone, ScaledSkeleton, Side, WorldPose};
+use crate::math::{Rigid, align, rotation_between, rotation_vector};
 use build::{PARTS, Part, parts};
 
 /// Of a body whose eyes are a metre high, in kilograms. It grows with the square of the height.
@@ -21,10 +21,10 @@ const FASTEST_START: f32 = 15.0;
 
 /// A posture, and the one `dt` before it, from which the parts take their velocities.
 pub struct Launch<'a> {
-    pub figure: &'a Figure,
-    pub girth: &'a Girth,
-    pub posture: &'a Posture,
-    pub earlier: &'a Posture,
+    pub skeleton: &'a ScaledSkeleton,
+    pub limb_radii: &'a LimbRadii,
+    pub world_pose: &'a WorldPose,
+    pub earlier: &'a WorldPose,
     pub dt: f32,
     /// The wearer's own body, which their hands pass through.
     pub worn: bool,
@@ -39,12 +39,12 @@ pub struct Ragdoll {
 
 impl Ragdoll {
     pub fn new(physics: &mut Physics, launch: &Launch) -> Self {
-        let (parts, posture) = (parts(), launch.posture);
+        let (parts, world_pose) = (parts(), launch.world_pose);
         let part_of = |bone: Bone| {
             let mut above = std::iter::successors(Some(bone), |bone| bone.parent());
             above.find_map(|bone| parts.iter().position(|part| part.0 == bone)).unwrap_or(0)
         };
-        let frames = parts.map(|(bone, _)| frame(posture, bone));
+        let frames = parts.map(|(bone, _)| frame(world_pose, bone));
         let shapes = parts.map(|(bone, _)| capsules(launch, bone));
         physics.ragdolls += 1;
         let bodies = std::array::from_fn(|index| {
@@ -59,12 +59,12 @@ impl Ragdoll {
                 ignores,
                 flags: if launch.worn { Tag::IN_HAND } else { 0 },
             };
-            let mass = part.mass * MASS * launch.figure.eye_height().powi(2) / shapes[index].len() as f32;
+            let mass = part.mass * MASS * launch.skeleton.eye_height().powi(2) / shapes[index].len() as f32;
             let colliders = shapes[index].iter().map(|Link { ends, radius }| {
                 let [from, to] = ends.map(|end| frames[index].inverse() * end);
                 tag.mark(ColliderBuilder::capsule_from_endpoints(from, to, *radius).mass(mass).friction(0.7))
             });
-            let (now, then, rate) = (posture.get(bone), launch.earlier.get(bone), 1.0 / launch.dt.max(1e-3));
+            let (now, then, rate) = (world_pose.get(bone), launch.earlier.get(bone), 1.0 / launch.dt.max(1e-3));
             let middle = shapes[index][0].ends[0].midpoint(shapes[index][0].ends[1]);
             let body = RigidBodyBuilder::dynamic()
                 .pose(pose(frames[index]))
@@ -83,19 +83,19 @@ impl Ragdoll {
         }
         let bones = PerBone::from_fn(|bone| {
             let own =
-                if hinged_limb(bone).is_some() { frames[part_of(bone)].rotation } else { posture.rotations[bone] };
-            (part_of(bone), frames[part_of(bone)].rotation.conjugate() * own, posture.local(bone).position)
+                if hinged_limb(bone).is_some() { frames[part_of(bone)].rotation } else { world_pose.rotations[bone] };
+            (part_of(bone), frames[part_of(bone)].rotation.conjugate() * own, world_pose.local(bone).position)
         });
         Self { bodies, bones }
     }
 
     /// Only the hips take their position from physics, so no bone ever changes length.
-    pub fn pose(&self, physics: &Physics, posture: &mut Posture) {
+    pub fn pose(&self, physics: &Physics, world_pose: &mut WorldPose) {
         let places = self.bodies.map(|id| physics.place(id));
         for bone in Bone::all() {
             let (part, rotation, offset) = self.bones[bone];
-            let position = bone.parent().map_or(places[0].position, |parent| posture.get(parent) * offset);
-            posture.set(bone, Rigid::new(position, places[part].rotation * rotation));
+            let position = bone.parent().map_or(places[0].position, |parent| world_pose.get(parent) * offset);
+            world_pose.set(bone, Rigid::new(position, places[part].rotation * rotation));
         }
     }
 
@@ -113,11 +113,11 @@ impl Ragdoll {
     }
 
     /// Parts near the blow take most of it.
-    pub fn strike(&self, physics: &mut Physics, blow: Blow) {
-        let nearness = |body: &RigidBody| 1.0 / (1.0 + (body.translation().distance(blow.point) / 0.45).powi(2));
+    pub fn strike(&self, physics: &mut Physics, impact: Impact) {
+        let nearness = |body: &RigidBody| 1.0 / (1.0 + (body.translation().distance(impact.point) / 0.45).powi(2));
         for &id in &self.bodies {
             let body = physics.change(id);
-            body.set_linvel(body.linvel() + (blow.momentum * 0.25).clamp_length_max(4.0) * nearness(body), true);
+            body.set_linvel(body.linvel() + (impact.momentum * 0.25).clamp_length_max(4.0) * nearness(body), true);
         }
     }
 
@@ -131,13 +131,16 @@ fn hinged_limb(bone: Bone) -> Option<Limb> {
 }
 
 /// Where a part's body starts. The bones of a limb may be rolled any way, but its bodies must face their hinge.
-fn frame(posture: &Posture, bone: Bone) -> Rigid {
-    let Some(limb) = hinged_limb(bone) else { return posture.get(bone) };
-    let [root, middle, end] = limb.bones().map(|bone| posture.positions[bone]);
+fn frame(world_pose: &WorldPose, bone: Bone) -> Rigid {
+    let Some(limb) = hinged_limb(bone) else { return world_pose.get(bone) };
+    let [root, middle, end] = limb.bones().map(|bone| world_pose.positions[bone]);
     let (upper, lower) = ((middle - root).normalize_or(limb.axis()), (end - middle).normalize_or(limb.axis()));
-    let bend = lower + posture.rotations[limb.bones()[0]] * limb.bend() * 0.15;
+    let bend = lower + world_pose.rotations[limb.bones()[0]] * limb.bend() * 0.15;
     let rotation = align([limb.axis(), limb.bend()], [upper, bend]);
-    Rigid::new(posture.positions[bone], if bone == limb.bones()[0] { rotation } else { arc(upper, lower) * rotation })
+    Rigid::new(
+        world_pose.positions[bone],
+        if bone == limb.bones()[0] { rotation } else { rotation_between(upper, lower) * rotation },
+    )
 }
 
 fn joint(part: &Part, side: Option<Side>, anchor: Vec3) -> GenericJointBuilder {
@@ -175,8 +178,8 @@ impl Link {
 }
 
 fn capsules(launch: &Launch, bone: Bone) -> Vec<Link> {
-    let Launch { figure, posture, .. } = *launch;
-    let (at, radius_of) = (&posture.positions, |bone: Bone| launch.girth.0[bone] * figure.scale);
+    let Launch { skeleton, world_pose, .. } = *launch;
+    let (at, radius_of) = (&world_pose.positions, |bone: Bone| launch.limb_radii.0[bone] * skeleton.scale);
     // The trunk is rungs, so that it lies on its front, back or side and does not roll like a log.
     let rung = |[left, right]: [Bone; 2], centre: Vec3| {
         let (radius, half) = (radius_of(Bone::Hips), (at[left] - at[right]) / 2.0);
@@ -194,18 +197,18 @@ fn capsules(launch: &Launch, bone: Bone) -> Vec<Link> {
             .map(|up| rung(shoulders, at[Bone::Chest].lerp(at[shoulders[0]].midpoint(at[shoulders[1]]), up)))
             .into(),
         Bone::Neck => {
-            let skull = posture.get(Bone::Head) * (figure.eyes() * Vec3::new(0.0, 1.0, 0.25));
+            let skull = world_pose.get(Bone::Head) * (skeleton.eyes() * Vec3::new(0.0, 1.0, 0.25));
             along(skull.lerp(at[Bone::Head], 0.3), skull, radius_of(Bone::Head))
         }
         Bone::LeftFoot => {
-            let (sole, radius) = (figure.soles[side as usize], radius_of(Bone::LeftLowerLeg) * 0.75);
+            let (sole, radius) = (skeleton.soles[side as usize], radius_of(Bone::LeftLowerLeg) * 0.75);
             let [heel, tip] =
-                [sole.heel, sole.tip - Vec3::Z * radius].map(|point| posture.get(bone) * (point + Vec3::Y * radius));
+                [sole.heel, sole.tip - Vec3::Z * radius].map(|point| world_pose.get(bone) * (point + Vec3::Y * radius));
             along(heel, tip, radius)
         }
         Bone::LeftLowerArm => {
-            let hand = posture.get(Bone::LeftHand.on(side));
-            let fingers = hand * (Limb::Arm(side).axis() * 0.24 * figure.length(Limb::Arm(side)));
+            let hand = world_pose.get(Bone::LeftHand.on(side));
+            let fingers = hand * (Limb::Arm(side).axis() * 0.24 * skeleton.length(Limb::Arm(side)));
             [along(at[bone], hand.position, radius_of(bone)), along(hand.position, fingers, radius_of(bone))]
                 .into_iter()
                 .flatten()

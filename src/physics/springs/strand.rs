@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::{TUNED_STEP, collider, rigid_part};
 use crate::import::{ColliderShape, Model, SpringJoint};
-use crate::math::{Rigid, arc};
+use crate::math::{Rigid, rotation_between};
 
 /// What every strand shares in one frame.
 pub struct Step<'a> {
@@ -120,7 +120,7 @@ impl Link {
             (self.tail, self.velocity) = (lag * self.tail, lag.rotation * self.velocity);
             self.advance(step, joint, head, bone);
         }
-        let turn = arc(bone, self.tail - head);
+        let turn = rotation_between(bone, self.tail - head);
         self.swing = Rigid::new(head - turn * head, turn) * above;
     }
 

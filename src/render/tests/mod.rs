@@ -10,8 +10,8 @@ use glam::{Affine3A, IVec3, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
 use super::{Fov, Offscreen, View, Viewer};
-use crate::content::{Content, Instance};
 use crate::import::{Material, Mesh, Model, Node, Part, Primitive, Shading, Skeleton, Skin};
+use crate::render_scene::{Instance, RenderScene};
 
 const SIZE: UVec2 = UVec2::splat(96);
 const RED: Vec3 = Vec3::X;
@@ -27,7 +27,7 @@ fn front() -> View {
     View::looking_at(Vec3::Z, Vec3::ZERO, Fov::centred(90.0, SIZE))
 }
 
-fn from_front(offscreen: &mut Offscreen, content: &Content) -> RgbaImage {
+fn from_front(offscreen: &mut Offscreen, content: &RenderScene) -> RgbaImage {
     offscreen.picture(content, &[front()], Viewer::Onlooker, SIZE).unwrap()
 }
 
@@ -63,8 +63,8 @@ fn instance(surfaces: Vec<(Primitive, Material)>, joints: usize) -> Instance {
     }))
 }
 
-fn showing(instances: impl IntoIterator<Item = Instance>) -> Content {
-    Content { instances: instances.into_iter().collect(), ..Content::default() }
+fn showing(instances: impl IntoIterator<Item = Instance>) -> RenderScene {
+    RenderScene { instances: instances.into_iter().collect(), ..RenderScene::default() }
 }
 
 /// Where `view` shows a point, in pixels.

@@ -11,11 +11,11 @@ fn skinned(primitive: Primitive, pairs: &mut [(u16, f32)]) -> Primitive {
 fn eight_weights_blend_among_a_thousand_joints() {
     let Some(mut offscreen) = offscreen() else { return };
     let mut pairs: Vec<_> = (992..1000).map(|joint| (joint, 1.0)).collect();
-    let mut figure = instance(vec![(skinned(square(Vec3::ZERO, 0.2), &mut pairs), unlit(RED))], 1000);
-    for (node, y) in figure.nodes[992..].iter_mut().zip([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0]) {
+    let mut skeleton = instance(vec![(skinned(square(Vec3::ZERO, 0.2), &mut pairs), unlit(RED))], 1000);
+    for (node, y) in skeleton.nodes[992..].iter_mut().zip([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0]) {
         *node = Affine3A::from_translation(Vec3::new(-0.25, y, 0.0));
     }
-    let picture = from_front(&mut offscreen, &showing([figure]));
+    let picture = from_front(&mut offscreen, &showing([skeleton]));
     assert_near(find(&picture, 0, RED), pixel_of(&front(), Vec3::new(-0.25, 0.5, 0.0)));
 }
 
@@ -26,7 +26,7 @@ fn morphs_and_joints_bring_a_mesh_in_from_out_of_view_and_each_change_shows() {
     let targets = (0..300).map(|target| shift(if target == 299 { Vec3::NEG_X * 50.0 } else { Vec3::Y })).collect();
     let primitive = Primitive { targets, ..skinned(square(Vec3::X * 50.0, 0.2), &mut [(0, 1.0)]) };
     let mut content = showing([instance(vec![(primitive, unlit(RED))], 1)]);
-    let mut red = |content: &Content| find(&from_front(&mut offscreen, content), 0, RED);
+    let mut red = |content: &RenderScene| find(&from_front(&mut offscreen, content), 0, RED);
     assert_eq!(red(&content), None);
 
     content.instances[0].morphs[0][299] = 1.0;
@@ -64,7 +64,7 @@ fn uneven_and_negative_scales_shade_like_the_same_shape_made_that_way() {
 fn instances_share_their_model_and_a_hundred_changes_leak_nothing() {
     let Some(mut offscreen) = offscreen() else { return };
     let avatar = || instance(vec![(skinned(square(Vec3::ZERO, 0.2), &mut [(0, 1.0)]), unlit(RED))], 1);
-    let mut objects_held = |content: &Content| {
+    let mut objects_held = |content: &RenderScene| {
         from_front(&mut offscreen, content);
         offscreen.gpu().holdings()
     };

@@ -4,11 +4,11 @@ use glam::Quat;
 use image::Rgb32FImage;
 
 use super::*;
-use crate::content::{Line, Mirror};
 use crate::gpu::{Commands, Frames, Gpu, Native};
 use crate::import::{Influences, Texture};
 use crate::math::Rigid;
-use crate::render::{Easel, Renderer, Shot, StagedModel};
+use crate::render::{OffscreenTarget, Renderer, Shot, StagedModel};
+use crate::render_scene::{Line, Mirror};
 
 fn two_sided(color: Vec3) -> Material {
     Material { double_sided: true, ..unlit(color) }
@@ -81,7 +81,7 @@ fn a_wall_hides_guides_but_not_overlays() {
 #[test]
 fn the_vignette_darkens_only_the_edge_of_the_wearers_view() {
     let Some(mut offscreen) = offscreen() else { return };
-    let content = Content { vignette: 1.0, ..Content::default() };
+    let content = RenderScene { vignette: 1.0, ..RenderScene::default() };
     let own = offscreen.picture(&content, &[front()], Viewer::Wearer, SIZE).unwrap();
     let (other, middle) = (from_front(&mut offscreen, &content), SIZE.as_vec2() / 2.0);
     assert_eq!(color_at(&own, Vec2::ZERO), IVec3::ZERO);
@@ -108,7 +108,7 @@ fn an_environment_is_the_background_and_lights_what_faces_it() {
 fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
     let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&Native, None)) else { return };
     let (mut renderer, mut frames) = (Renderer::new(&gpu).unwrap(), Frames::new(&gpu).unwrap());
-    let mut easel = Easel::new(&renderer, SIZE, 1).unwrap();
+    let mut easel = OffscreenTarget::new(&renderer, SIZE, 1).unwrap();
     let content = showing([instance(vec![(square(Vec3::ZERO, 4.0), unlit(RED))], 0)]);
     // The top left corner of this view, and the bottom right of another.
     let corners =
@@ -153,8 +153,8 @@ fn leaving_out_what_the_glass_hides_changes_no_pixel() {
 fn an_expected_model_is_uploaded_over_several_frames_and_let_go_with_its_source() {
     let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&Native, None)) else { return };
     let (mut renderer, mut frames) = (Renderer::new(&gpu).unwrap(), Frames::new(&gpu).unwrap());
-    let mut easel = Easel::new(&renderer, SIZE, 1).unwrap();
-    let mut draw = |renderer: &mut Renderer, content: &Content| {
+    let mut easel = OffscreenTarget::new(&renderer, SIZE, 1).unwrap();
+    let mut draw = |renderer: &mut Renderer, content: &RenderScene| {
         let record = |commands: &mut Commands| {
             easel.prepare(commands, SIZE)?;
             renderer.draw(commands, content, [easel.shot("", &[front()], Viewer::Onlooker)].into_iter())?;
@@ -178,7 +178,7 @@ fn an_expected_model_is_uploaded_over_several_frames_and_let_go_with_its_source(
     let source = Arc::downgrade(&content.instances[0].model);
 
     renderer.expect(vec![StagedModel::new(&gpu, &content.instances[0].model).unwrap()]);
-    let waits = std::iter::from_fn(|| renderer.is_uploading().then(|| draw(&mut renderer, &Content::default())))
+    let waits = std::iter::from_fn(|| renderer.is_uploading().then(|| draw(&mut renderer, &RenderScene::default())))
         .take(9)
         .count();
     // A frame for each texture, and one for the blank that fills the other slots.
@@ -186,6 +186,6 @@ fn an_expected_model_is_uploaded_over_several_frames_and_let_go_with_its_source(
     let picture = draw(&mut renderer, &content);
     assert!([RED, GREEN, BLUE].into_iter().all(|color| find(&picture, 0, color).is_some()));
     drop(content);
-    draw(&mut renderer, &Content::default());
+    draw(&mut renderer, &RenderScene::default());
     assert!(source.upgrade().is_none());
 }

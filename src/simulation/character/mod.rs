@@ -8,14 +8,14 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::actor::Actor;
-use crate::animation::{Builtin, Channel, REFERENCE_LEG};
+use crate::animation::{BuiltinParameter, Channel, REFERENCE_LEG};
 use crate::body::{Legs, keep_above};
-use crate::content::Instance;
 use crate::face::Target;
-use crate::humanoid::{Bone, Figure, Posture};
+use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
 use crate::locomotion::Footing;
-use crate::math::{Rigid, Spring, approach, facing, wrap, yaw_of};
-use crate::physics::{Bumper, Physics};
+use crate::math::{Rigid, SpringDamper, damp_factor, facing, wrap, yaw_of};
+use crate::physics::{CharacterCollider, Physics};
+use crate::render_scene::Instance;
 use crate::scene::{Act, Avatar, Role, Scene, Start};
 use fall::Fall;
 use wander::Wander;
@@ -34,26 +34,26 @@ pub struct Character {
     footing: Footing,
     yaw: f32,
     /// What it means to walk at, in the world, and how much of that it managed.
-    velocity: Spring<Vec3>,
+    velocity: SpringDamper<Vec3>,
     headway: f32,
     /// The velocity that a push has given it, and how its back gives way.
     shove: Vec3,
-    recoil: Spring<Vec3>,
+    recoil: SpringDamper<Vec3>,
     legs: Legs,
     /// The height that the body stands at, which eases over steps, and how far the hips sink for the lower foot.
-    floor: Spring<f32>,
-    dip: Spring<f32>,
+    floor: SpringDamper<f32>,
+    dip: SpringDamper<f32>,
     fall: Fall,
-    bumper: Option<Bumper>,
+    collider: Option<CharacterCollider>,
     pub blend_speed: f32,
     /// The posture before this one, and how many seconds before.
-    earlier: (Posture, f32),
+    earlier: (WorldPose, f32),
     worn: bool,
 }
 
 impl Character {
     pub fn new(role: &Role, scene: &Scene, physics: &mut Physics) -> (Self, Instance) {
-        let figure = Figure::new(&role.avatar.humanoid, &role.proportions, role.scale);
+        let skeleton = ScaledSkeleton::new(&role.avatar.humanoid, &role.proportions, role.scale);
         let mut character = Self {
             name: role.name.clone(),
             act: role.act.clone(),
@@ -61,9 +61,9 @@ impl Character {
             wander: role.wander.then(|| {
                 Wander::new(role.place.position.to_array().iter().map(|axis| u64::from(axis.to_bits())).sum())
             }),
-            ..Self::standing(&role.avatar, figure, scene, role.place)
+            ..Self::standing(&role.avatar, skeleton, scene, role.place)
         };
-        character.actor.enliven(&role.gaze);
+        character.actor.reset_secondary(&role.gaze);
         if role.start == Start::Ragdoll {
             character.drop_in(role.place, physics);
         } else {
@@ -73,34 +73,34 @@ impl Character {
     }
 
     /// A limp copy of `wearer`, who was at `earlier` a moment ago.
-    pub fn double(wearer: &Actor, earlier: (Posture, f32), scene: &Scene, physics: &mut Physics) -> Self {
+    pub fn double(wearer: &Actor, earlier: (WorldPose, f32), scene: &Scene, physics: &mut Physics) -> Self {
         let mut double =
-            Self { earlier, worn: true, ..Self::standing(&wearer.avatar, wearer.figure.clone(), scene, wearer.root) };
-        double.actor.posture.clone_from(&wearer.posture);
+            Self { earlier, worn: true, ..Self::standing(&wearer.avatar, wearer.skeleton.clone(), scene, wearer.root) };
+        double.actor.world_pose.clone_from(&wearer.world_pose);
         double.strike(physics, None);
         double
     }
 
-    fn standing(avatar: &Arc<Avatar>, figure: Figure, scene: &Scene, place: Rigid) -> Self {
+    fn standing(avatar: &Arc<Avatar>, skeleton: ScaledSkeleton, scene: &Scene, place: Rigid) -> Self {
         let yaw = yaw_of(facing(place.rotation));
         Self {
             name: None,
-            actor: Actor::new(Arc::clone(avatar), figure, &scene.graph, place),
+            actor: Actor::new(Arc::clone(avatar), skeleton, &scene.graph, place),
             act: None,
             clip_time: 0.0,
             wander: None,
             home: Rigid::upright(place.position, yaw),
             footing: Footing::new(place.position),
             yaw,
-            velocity: Spring::default(),
+            velocity: SpringDamper::default(),
             headway: 1.0,
             shove: Vec3::ZERO,
-            recoil: Spring::default(),
+            recoil: SpringDamper::default(),
             legs: Legs::new(scene.feet),
-            floor: Spring::at(place.position.y),
-            dip: Spring::at(0.0),
+            floor: SpringDamper::at(place.position.y),
+            dip: SpringDamper::at(0.0),
             fall: Fall::Standing,
-            bumper: None,
+            collider: None,
             blend_speed: scene.ragdoll.blend_speed,
             earlier: Default::default(),
             worn: false,
@@ -111,13 +111,13 @@ impl Character {
     fn drop_in(&mut self, place: Rigid, physics: &mut Physics) {
         let actor = &mut self.actor;
         actor.root = Rigid::IDENTITY;
-        actor.animator.set(Builtin::Grounded, true);
+        actor.animator.set(BuiltinParameter::Grounded, true);
         actor.animate(0.0);
-        actor.posture.clone_from(&actor.animated);
-        actor.posture.transform(place);
-        let lowest = actor.posture.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
-        actor.posture.shift(Vec3::Y * (0.02 - lowest).max(0.0));
-        self.earlier = (actor.posture.clone(), 1.0);
+        actor.world_pose.clone_from(&actor.animated);
+        actor.world_pose.transform(place);
+        let lowest = actor.world_pose.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
+        actor.world_pose.shift(Vec3::Y * (0.02 - lowest).max(0.0));
+        self.earlier = (actor.world_pose.clone(), 1.0);
         self.strike(physics, None);
     }
 
@@ -127,15 +127,15 @@ impl Character {
 
     pub fn step(&mut self, physics: &Physics, dt: f32) {
         if dt > 0.0 {
-            self.earlier.0.clone_from(&self.actor.posture);
+            self.earlier.0.clone_from(&self.actor.world_pose);
             self.earlier.1 = dt;
         }
         match &self.fall {
             Fall::Limp(limp) => {
-                limp.ragdoll.pose(physics, &mut self.actor.posture);
+                limp.ragdoll.pose(physics, &mut self.actor.world_pose);
                 // The capsules do not cover every finger and clavicle.
                 if limp.ragdoll.trunk_velocity(physics).length() < 1.0 {
-                    keep_above(&self.actor.figure, &mut self.actor.posture, physics, 0.12);
+                    keep_above(&self.actor.skeleton, &mut self.actor.world_pose, physics, 0.12);
                 }
                 return;
             }
@@ -145,23 +145,23 @@ impl Character {
             }
             Fall::Standing => self.travel(physics, dt),
         }
-        self.actor.animator.set(Builtin::Grounded, self.footing.fall_speed.is_none());
-        self.actor.animator.set(Builtin::Performing, self.act.is_some() && self.is_standing());
+        self.actor.animator.set(BuiltinParameter::Grounded, self.footing.fall_speed.is_none());
+        self.actor.animator.set(BuiltinParameter::Performing, self.act.is_some() && self.is_standing());
         self.actor.animate(dt);
         if let Fall::Rising(rising, _) = &self.fall {
-            rising.tilt(&self.actor.figure, &mut self.actor.animated);
+            rising.tilt(&self.actor.skeleton, &mut self.actor.animated);
         }
         self.stand(physics, dt);
         self.turn_head(dt);
-        let Actor { figure, posture, root, .. } = &mut self.actor;
-        let low = |bone: Bone| posture.positions[bone].y - root.position.y < 0.55 * figure.rest[bone].y;
+        let Actor { skeleton, world_pose, root, .. } = &mut self.actor;
+        let low = |bone: Bone| world_pose.positions[bone].y - root.position.y < 0.55 * skeleton.rest[bone].y;
         if matches!(self.fall, Fall::Standing) && (low(Bone::Hips) || low(Bone::Head)) {
             // A clip that rolls on the floor was made for a body of another shape.
-            keep_above(figure, posture, physics, 0.35);
+            keep_above(skeleton, world_pose, physics, 0.35);
         }
         if let Fall::Rising(rising, settled) = &mut self.fall {
-            rising.blend(&self.actor.figure, &mut self.actor.posture, physics, self.blend_speed, dt);
-            *settled = if self.actor.animator.holds(Builtin::Rising) { 0.0 } else { *settled + dt };
+            rising.blend(&self.actor.skeleton, &mut self.actor.world_pose, physics, self.blend_speed, dt);
+            *settled = if self.actor.animator.holds(BuiltinParameter::Rising) { 0.0 } else { *settled + dt };
             if *settled > SETTLING_SECONDS && rising.is_blended() {
                 self.fall = Fall::Standing;
             }
@@ -174,9 +174,9 @@ impl Character {
         let intended = Quat::from_rotation_y(self.yaw) * ahead;
         // A clip's feet are in step with its own travel, so that is taken as it is.
         let walked = if self.act.is_some() { intended } else { self.velocity.follow(intended, 0.25, dt) };
-        self.shove *= 1.0 - approach(0.2, dt);
+        self.shove *= 1.0 - damp_factor(0.2, dt);
         let wanted = (walked + self.recoil.follow(self.shove, 0.08, dt)) * dt;
-        let moved = self.footing.travel(physics, wanted, Some(self.actor.figure.eye_height()));
+        let moved = self.footing.travel(physics, wanted, Some(self.actor.skeleton.eye_height()));
         self.headway = if wanted.length() > 1e-3 { moved.length() / wanted.length() } else { 1.0 };
         self.footing.fall(physics, dt);
         let half_life = if self.footing.fall_speed.is_some() { 0.005 } else { 0.08 };
@@ -189,7 +189,7 @@ impl Character {
 
     /// Plays the character's own clip, or wanders. Returns the velocity, in its own space, and the turn rate.
     fn intend(&mut self, dt: f32) -> (Vec3, f32) {
-        let leg = self.actor.figure.leg_length();
+        let leg = self.actor.skeleton.leg_length();
         if let Some(act) = &self.act {
             self.clip_time += f64::from(dt * act.speed);
             self.actor.animator.inputs.performance.sum(std::iter::once(act.clip.sample(self.clip_time, 1.0)));
@@ -203,24 +203,24 @@ impl Character {
 
     /// Puts the animation's feet on the ground.
     fn stand(&mut self, physics: &Physics, dt: f32) {
-        let (walk, posture) = self.actor.walk(physics, self.act.is_none());
+        let (walk, world_pose) = self.actor.walk(physics, self.act.is_none());
         self.legs.plant(&walk, 0.0, dt);
         let dip = self
             .legs
             .lower_ground()
-            .map_or(0.0, |ground| (ground - walk.root.position.y).clamp(-0.35 * walk.figure.leg_length(), 0.0));
-        posture.clone_from(walk.animated);
-        posture.shift(Vec3::Y * self.dip.follow(dip * walk.pose[Channel::LeftFootIk], 0.06, dt));
+            .map_or(0.0, |ground| (ground - walk.root.position.y).clamp(-0.35 * walk.skeleton.leg_length(), 0.0));
+        world_pose.clone_from(walk.animated);
+        world_pose.shift(Vec3::Y * self.dip.follow(dip * walk.pose[Channel::LeftFootIk], 0.06, dt));
         if self.recoil.value.length() > 1e-4 {
-            posture.bend(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(self.recoil.value) * 0.35));
+            world_pose.bend(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(self.recoil.value) * 0.35));
         }
-        self.legs.solve(&walk, posture, dt);
+        self.legs.solve(&walk, world_pose, dt);
     }
 
     /// A clip keeps its own head, unless the character is told where to look.
     fn turn_head(&mut self, dt: f32) {
         let free = self.is_standing() && (self.act.is_none() || self.actor.face.target != Target::Free);
-        let Actor { figure, animator, posture, face, .. } = &mut self.actor;
-        face.turn_head(figure, posture, animator.pose()[Channel::Look] * f32::from(free), dt);
+        let Actor { skeleton, animator, world_pose, face, .. } = &mut self.actor;
+        face.turn_head(skeleton, world_pose, animator.pose()[Channel::Look] * f32::from(free), dt);
     }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 
-use crate::math::{level, wrap, yaw_of};
+use crate::math::{horizontal, wrap, yaw_of};
 
 /// Further from home than this, in metres, it turns back.
 const RANGE: f32 = 4.0;
@@ -26,7 +26,7 @@ impl Wander {
     pub fn update(&mut self, to_home: Vec3, yaw: f32, blocked: bool, dt: f32) -> (f32, f32) {
         self.seconds_left -= dt * if blocked { 6.0 } else { 1.0 };
         if self.seconds_left <= 0.0 {
-            let (far, pausing) = (level(to_home).length() > RANGE, self.speed > 0.0 && self.random.f32() < 0.4);
+            let (far, pausing) = (horizontal(to_home).length() > RANGE, self.speed > 0.0 && self.random.f32() < 0.4);
             self.yaw = if far && !blocked { yaw_of(to_home) } else { yaw + (self.random.f32() - 0.5) * 1.8 * PI };
             self.speed = if pausing { 0.0 } else { 0.9 + 0.5 * self.random.f32() };
             self.seconds_left = 2.0 + 3.0 * self.random.f32();
