@@ -59,6 +59,11 @@ impl Clip {
         Self { keys, duration, looping, velocity: Vec3::ZERO, strides: None }
     }
 
+    /// The memory that the keys take.
+    pub fn memory_bytes(&self) -> usize {
+        self.keys.iter().map(LocalPose::memory_bytes).sum()
+    }
+
     pub(super) fn hand(curls: hands::Curls) -> Self {
         let mut key = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
         hands::shape(&mut key, curls);

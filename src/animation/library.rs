@@ -13,7 +13,6 @@ use super::{Clip, hands};
 use crate::humanoid::{Bone, Description, Performance};
 use crate::import::Model;
 use crate::settings;
-use crate::settings::Document;
 
 pub type Library = BTreeMap<String, Arc<Clip>>;
 
@@ -47,10 +46,6 @@ pub struct ClipText {
 }
 
 impl ClipText {
-    pub fn load(&self, document: &Document) -> Result<Arc<Clip>> {
-        document.open(&self.path, |path| self.pick(&Model::load(path)?, path))
-    }
-
     /// This clip, out of the file at `path` that has been loaded as `model`.
     pub fn pick(&self, model: &Model, path: &Path) -> Result<Arc<Clip>> {
         let names = || model.animations.iter().map(|animation| animation.name.as_str());

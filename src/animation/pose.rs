@@ -57,6 +57,11 @@ pub struct LocalPose {
 }
 
 impl LocalPose {
+    /// The memory that the joints and channels take.
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(&self.blocks[..]) + size_of_val(&self.channels[..])
+    }
+
     /// The rest pose.
     pub fn new(joints: usize, channels: usize) -> Self {
         let mut rest = Block::ZERO;

@@ -14,8 +14,10 @@ fn graph(texts: &[&str]) -> Result<Graph, String> {
     let documents: Vec<_> = texts.iter().map(|text| Document::new("graph.toml", text)).collect();
     let parsed: Vec<GraphText> =
         documents.iter().map(Document::parse).collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-    Graph::new(&documents.iter().zip(&parsed).collect::<Vec<_>>(), std::iter::empty())
-        .map_err(|error| error.to_string())
+    Graph::new(&documents.iter().zip(&parsed).collect::<Vec<_>>(), std::iter::empty(), &mut |_, _| {
+        anyhow::bail!("these graphs name no files")
+    })
+    .map_err(|error| error.to_string())
 }
 
 fn animator(text: &str) -> Animator {

@@ -53,6 +53,7 @@ impl Wearing {
 /// From an avatar's file, or the built-in one's bytes, to a humanoid that is ready for upload.
 pub(crate) fn load(path: Option<&Path>) -> Result<Avatar> {
     let model = path.map_or_else(|| Model::parse(BUILT_IN_AVATAR, None), Model::load)?;
+    black_box(model.decode_textures());
     Avatar::new(Arc::new(model), &Description::default())
 }
 

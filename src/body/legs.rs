@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Quat, Vec3};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::foot::{Foot, FootPose, Stride};
 use super::foothold::Probe;
@@ -18,7 +18,7 @@ use crate::settings::{Extent, Offset, Share};
 /// the body model does.
 const RESTLESS: [f32; 3] = [0.13, 0.3, 0.16];
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FootSettings {
     #[serde(with = "Share::<f32>")]
@@ -39,7 +39,7 @@ impl Default for FootSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FeetSettings {
     pub left: FootSettings,

@@ -17,9 +17,9 @@ pub struct Arguments {
 
 pub fn run(Arguments { file }: Arguments) -> Result<()> {
     ensure!(!file.exists(), "{} already exists; give another name, or remove it first", file.display());
-    files::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
+    crate::io::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
     let schema = file.with_file_name(scene::SCHEMA_NAME);
-    files::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
+    crate::io::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
     crate::log::say(format_args!(
         "Wrote {0}. Use it with: inhabit --scene \"{0}\"\nA scene starts from its own avatar and settings, and not from those that are remembered.",
         file.display()

@@ -63,7 +63,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (Simulation::with_calibration(&scene, take.calibration()), Voice::recorded(&scene.voice));
     let (mut progress, mut clock) = (Progress::start("solving", end), Clock::default());
     let failed = || format!("cannot write {}", out.display());
-    files::write_whole(out, |file| {
+    crate::io::write_whole(out, |file| {
         let subject = simulation.subject(character);
         let mut export = Export::new(format, span, subject, files::folder_of(out), file).with_context(failed)?;
         for row in take {

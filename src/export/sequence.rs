@@ -9,7 +9,7 @@ use crate::io::files;
 
 pub fn save_picture(picture: &RgbaImage, path: &Path) -> Result<()> {
     let failed = || format!("cannot write {}", path.display());
-    files::write_whole(path, |file| picture.write_to(file, ImageFormat::Png).with_context(failed))
+    crate::io::write_whole(path, |file| picture.write_to(file, ImageFormat::Png).with_context(failed))
 }
 
 /// Files whose names differ only in a number.

@@ -9,10 +9,9 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result, anyhow, bail};
 use glam::UVec2;
 use image::RgbaImage;
-use tempfile::TempPath;
 
 use super::Span;
-use crate::io::files;
+use crate::io::{Replacement, files};
 
 /// Players guess at colours that are not declared, and guess differently.
 const AS_YUV: &str = "-vf scale=out_color_matrix=bt709:out_range=tv \
@@ -59,7 +58,7 @@ impl Encoding {
 pub struct Video {
     // Declared first so that it has let go of the scratch file before that is removed.
     ffmpeg: Ffmpeg,
-    scratch: TempPath,
+    replacement: Replacement,
     path: PathBuf,
 }
 
@@ -74,8 +73,7 @@ impl Video {
         sound: Option<&Path>,
     ) -> Result<Self> {
         let failed = || format!("cannot write {}", path.display());
-        let scratch = tempfile::Builder::new().make_in(files::folder_of(path), |name| File::create_new(name));
-        let scratch = scratch.with_context(failed)?.into_temp_path();
+        let (replacement, _) = Replacement::begin(path).with_context(failed)?;
         let mut command = Command::new("ffmpeg");
         let input = format!("-f rawvideo -pixel_format rgba -video_size {}x{} -framerate {}", size.x, size.y, span.fps);
         command.args(words("-hide_banner -loglevel error -xerror -y")).args(words(&input)).args(["-i", "pipe:0"]);
@@ -85,8 +83,10 @@ impl Video {
             let fitted = format!("apad,atrim=start={start:.6}:end={end:.6},asetpts=PTS-STARTPTS");
             command.arg("-i").arg(as_file(sound)).args(["-af", &fitted, "-c:a", encoding.sound]);
         }
-        command.args(encoding.picture.iter().flat_map(|options| words(options))).arg(as_file(&scratch));
-        Ok(Self { ffmpeg: Ffmpeg::start(&mut command).with_context(failed)?, scratch, path: path.to_owned() })
+        command
+            .args(encoding.picture.iter().flat_map(|options| words(options)))
+            .arg(as_file(replacement.scratch_path()));
+        Ok(Self { ffmpeg: Ffmpeg::start(&mut command).with_context(failed)?, replacement, path: path.to_owned() })
     }
 
     pub fn add(&mut self, picture: &RgbaImage) -> Result<()> {
@@ -94,10 +94,10 @@ impl Video {
     }
 
     pub fn finish(self) -> Result<()> {
-        let Self { mut ffmpeg, scratch, path } = self;
+        let Self { mut ffmpeg, replacement, path } = self;
         let failed = || format!("cannot write {}", path.display());
         ffmpeg.wait().with_context(failed)?;
-        scratch.persist(&path).with_context(failed)
+        replacement.commit().with_context(failed)
     }
 }
 

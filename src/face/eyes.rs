@@ -43,7 +43,7 @@ impl Default for EyeSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UvLimits {
     #[serde(with = "Share::<f32>")]

@@ -34,6 +34,7 @@ fn scene(text: &str) -> Scene {
 /// Stands a model in a scene as a fixed and as a loose object, and wears it if it is a humanoid.
 pub fn model(bytes: &[u8]) {
     let Ok(model) = Model::parse(bytes, None).map(Arc::new) else { return };
+    model.check_textures();
     if model.skeleton.nodes().is_empty() {
         return;
     }

@@ -34,7 +34,7 @@ pub unsafe fn close(device: &ash::Device, adapter: &Adapter, cache: vk::Pipeline
 fn store(adapter: &Adapter, data: &[u8]) -> Result<()> {
     let path = path(adapter).context("there is no cache folder")?;
     std::fs::create_dir_all(crate::io::files::folder_of(&path))?;
-    crate::io::files::write_whole(&path, |file| {
+    crate::io::write_whole(&path, |file| {
         file.write_all(&checksum(data))?;
         Ok(file.write_all(data)?)
     })

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Bone, Side};
 use crate::math::rotation_vector;
@@ -11,7 +11,7 @@ use crate::settings::Degrees;
 /// Bounds on a bone's turn from the T-pose, relative to its parent.
 ///
 /// The turn is taken as axis times angle, in the T-pose's axes: X to the avatar's left, Y up and Z forward.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
     /// The least turn about each axis.

@@ -1,41 +1,55 @@
-//! Pictures whose size is known, and allowed, before they are decoded.
+//! An image as its file holds it. Only a command that draws or exports it pays for decoding it.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use crate::io::limits;
 
-/// What a picture's header says.
-pub struct Picture {
+/// A PNG, JPEG, WebP or HDR image whose header has been read. Clones share the bytes.
+#[derive(Clone, Debug)]
+pub struct EncodedImage {
+    /// What messages call the image, such as "image 3".
+    pub name: String,
+    bytes: Arc<[u8]>,
     width: u32,
     height: u32,
-    /// Once decoded to at least RGBA.
-    pub bytes: u64,
+    /// The memory that the image needs: its size as RGBA or in its own format, whichever is greater.
+    pub memory_bytes: u64,
 }
 
-impl Picture {
-    /// The content tells the format, since a declared type is often wrong.
-    pub fn measure(encoded: &[u8]) -> Result<Self> {
-        let decoder = reader(encoded)?.into_decoder()?;
+impl EncodedImage {
+    /// Reads the header alone. The content tells the format, since a declared type is often wrong.
+    pub fn new(name: String, bytes: &[u8]) -> Result<Self> {
+        let decoder = reader(bytes)?.into_decoder()?;
         let (width, height) = decoder.dimensions();
-        let bytes = (u64::from(width) * u64::from(height)).saturating_mul(4).max(decoder.total_bytes());
-        Ok(Self { width, height, bytes })
+        ensure!(width > 0 && height > 0, "it has no pixels");
+        let rgba_bytes = (u64::from(width) * u64::from(height)).saturating_mul(4);
+        let memory_bytes = rgba_bytes.max(decoder.total_bytes()).max(bytes.len() as u64);
+        Ok(Self { name, bytes: bytes.into(), width, height, memory_bytes })
     }
 
-    pub fn check(&self) -> Result<()> {
+    /// Encodes generated pixels, of which there is at least one, as PNG.
+    pub fn from_pixels(name: &str, pixels: &RgbaImage) -> Self {
+        let mut png = Cursor::new(Vec::new());
+        pixels.write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
+        Self::new(name.to_owned(), png.get_ref()).expect("our own PNG has a valid header")
+    }
+
+    /// Fails if the image is wider, higher or larger than any one image may be.
+    pub fn check_size(&self) -> Result<()> {
         let Self { width, height, .. } = *self;
-        let allowed = limits::PICTURE_SIDE.check(width.max(height));
-        let allowed = allowed.and(limits::PICTURE_AREA.check(u64::from(width) * u64::from(height)));
-        allowed.map_err(|error| anyhow!("at {width} by {height}, {error}"))
+        let side = limits::PICTURE_SIDE.check(width.max(height));
+        let area = limits::PICTURE_AREA.check(u64::from(width) * u64::from(height));
+        side.and(area).map_err(|error| anyhow!("at {width} by {height}, {error}"))
     }
 
-    pub fn decode(encoded: &[u8]) -> Result<DynamicImage> {
-        Self::measure(encoded)?.check()?;
-        let image = reader(encoded)?.decode()?;
-        ensure!(image.width() > 0 && image.height() > 0, "it has no pixels");
-        Ok(image)
+    /// Decodes the pixels. Damage after the header is first found here.
+    pub fn decode(&self) -> Result<DynamicImage> {
+        self.check_size()?;
+        Ok(reader(&self.bytes)?.decode()?)
     }
 }
 

@@ -2,15 +2,17 @@
 
 mod animation;
 mod bvh;
+mod encoded_image;
 mod expression;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod gltf;
+mod licence;
 mod material;
 mod mesh;
-mod picture;
 mod skeleton;
 mod spring;
+mod textures;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,14 +21,17 @@ use anyhow::{Context, Result, bail};
 use glam::{Affine3A, Vec3};
 
 pub use animation::{Animation, Channel, Interpolation, Property};
+pub use encoded_image::EncodedImage;
 pub use expression::{Expression, LookAt, MorphBind, Override, RangeMap, TextureBind};
+pub use licence::Licence;
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, Toon, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin};
-pub use picture::Picture;
 pub use skeleton::{Node, Skeleton, Transform};
 pub use spring::{Collider, ColliderShape, SpringJoint, Springs};
+pub use textures::DecodedTextures;
 
-use crate::io::limits;
+use crate::io::limits::{self, Budget, SceneBudget};
+use crate::io::{Fingerprint, files};
 
 /// Everything in one file. Every index in it has been checked.
 #[derive(Debug, Default)]
@@ -37,13 +42,18 @@ pub struct Model {
     pub parts: Vec<Part>,
     pub skins: Vec<Skin>,
     pub materials: Vec<Material>,
-    pub images: Vec<Image>,
+    pub images: Vec<EncodedImage>,
     pub animations: Vec<Animation>,
     pub vrm: Option<Vrm>,
     pub constraints: Vec<Constraint>,
     pub springs: Springs,
     /// Raw motion capture, with no agreed floor, origin or facing.
     pub captured: bool,
+    pub licence: Option<Licence>,
+    /// The hash of the file, and of the buffers and images that it names.
+    pub fingerprint: Fingerprint,
+    /// The memory that the decoded meshes and motion take.
+    pub data_bytes: usize,
     pub warnings: Vec<String>,
 }
 
@@ -87,33 +97,75 @@ pub enum ConstraintKind {
 }
 
 impl Model {
+    /// Reads a file that is no part of a scene.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = crate::io::files::read(path)?;
-        Self::parse(&bytes, Some(crate::io::files::folder_of(path)))
-            .with_context(|| format!("cannot load {}", path.display()))
+        Self::load_within(path, &SceneBudget::default())
+    }
+
+    /// Reads a file, and refuses it before decoding if `budget` has too little left. It spends nothing of `budget`:
+    /// a caller that keeps the model calls [`Self::charge`].
+    pub fn load_within(path: &Path, budget: &SceneBudget) -> Result<Self> {
+        let bytes = files::read(path)?;
+        let mut model = Self::parse_within(&bytes, Some(files::folder_of(path)), budget.for_decoding())
+            .with_context(|| format!("cannot load {}", path.display()))?;
+        for image in &mut model.images {
+            image.name = format!("{}: {}", path.display(), image.name);
+        }
+        Ok(model)
+    }
+
+    /// Spends from a scene's budget what the model needs once, however often it is placed.
+    pub fn charge(&self, budget: &SceneBudget) -> Result<()> {
+        budget.textures.spend(self.images.iter().map(|image| image.memory_bytes).sum::<u64>())?;
+        budget.data.spend(self.data_bytes)
     }
 
     /// `folder` holds the buffers and images that a `.gltf` names.
     pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        let model = Self::parse_by_content(bytes, folder)?;
-        model.check_reach().map(|()| model)
+        Self::parse_within(bytes, folder, limits::DECODED.budget())
     }
 
-    fn parse_by_content(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        let start = crate::io::files::decode_text(&bytes[..bytes.len().min(256)]);
-        match start.trim_start() {
+    fn parse_within(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Self> {
+        let start = files::decode_text(&bytes[..bytes.len().min(256)]);
+        let mut model = match start.trim_start() {
             "" => bail!("the file is empty; save or download it again"),
-            start if start.starts_with("glTF") || start.starts_with('{') => gltf::parse(bytes, folder),
-            start if start.starts_with("HIERARCHY") => bvh::parse(&crate::io::files::decode_text(bytes)),
+            start if start.starts_with("glTF") || start.starts_with('{') => gltf::parse(bytes, folder, budget)?,
+            start => Self::parse_motion(start, bytes)?,
+        };
+        model.check_reach()?;
+        model.warn_of_misread_names();
+        Ok(model)
+    }
+
+    /// Reads BVH or FBX, which the `start` of the file tells apart.
+    fn parse_motion(start: &str, bytes: &[u8]) -> Result<Self> {
+        let model = match start {
+            start if start.starts_with("HIERARCHY") => bvh::parse(&files::decode_text(bytes))?,
             #[cfg(feature = "fbx")]
-            start if start.starts_with("Kaydara FBX") => fbx::parse(bytes),
+            start if start.starts_with("Kaydara FBX") => fbx::parse(bytes)?,
             #[cfg(feature = "fbx")]
-            start if start.starts_with("; FBX") => fbx::parse(crate::io::files::decode_text(bytes).as_bytes()),
+            start if start.starts_with("; FBX") => fbx::parse(files::decode_text(bytes).as_bytes())?,
             #[cfg(not(feature = "fbx"))]
             start if start.starts_with("Kaydara FBX") || start.starts_with("; FBX") => {
                 bail!("this build reads no FBX; build with the `fbx` feature, or convert the file to .glb")
             }
             _ => bail!("this is not a glTF, VRM, BVH or FBX file; export the model as .glb"),
+        };
+        let channels = model.animations.iter().flat_map(|animation| &animation.channels);
+        let numbers: usize = channels.map(|channel| channel.times.len() + channel.values.len()).sum();
+        Ok(Self { fingerprint: Fingerprint::of(bytes), data_bytes: numbers * size_of::<f32>(), ..model })
+    }
+
+    /// Adds a warning for the first name that was not valid in the file's encoding. The model is usable all the same.
+    fn warn_of_misread_names(&mut self) {
+        let nodes = self.skeleton.nodes().iter().map(|node| &node.name);
+        let animations = self.animations.iter().map(|animation| &animation.name);
+        let materials = self.materials.iter().map(|material| &material.name);
+        let morphs = self.meshes.iter().flat_map(|mesh| &mesh.target_names);
+        let credits = self.licence.iter().flat_map(|licence| licence.authors.iter().chain(&licence.copyright));
+        let mut names = nodes.chain(animations).chain(materials).chain(morphs).chain(credits);
+        if let Err(error) = names.try_for_each(|name| files::check_encoding(name)) {
+            self.warnings.push(error.to_string());
         }
     }
 

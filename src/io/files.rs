@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufWriter, ErrorKind, Read, Seek, Write};
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -56,7 +56,17 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode_text(&read_within(path, &limits::TEXT.budget())?))
 }
 
-/// UTF-8 or UTF-16, with or without a byte order mark.
+/// Fails if `text` has the mark that [`decode_text`] leaves in place of bytes that are not valid in their encoding.
+pub fn check_encoding(text: &str) -> Result<()> {
+    ensure!(
+        !text.contains(char::REPLACEMENT_CHARACTER),
+        "\"{text}\" has letters in another encoding than UTF-8, such as Windows-1252; save the file as UTF-8"
+    );
+    Ok(())
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Invalid bytes are harmless in a comment, so they are
+/// marked and not refused: callers pass each piece of text that they use to [`check_encoding`].
 pub fn decode_text(bytes: &[u8]) -> String {
     unmarked_encoding(bytes).decode(bytes).0.into_owned()
 }
@@ -88,28 +98,4 @@ pub fn ending(path: &Path) -> String {
 /// Whether both name one file that exists.
 pub fn same(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// For a recording, which never takes the place of another file.
-pub fn create_new(path: &Path) -> Result<File> {
-    File::create_new(path).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
-            anyhow!("{} already exists; record under another name, or remove it first", path.display())
-        }
-        _ => anyhow!("cannot record to {}: {error}", path.display()),
-    })
-}
-
-/// Writes beside `path` and then renames, so that the file appears whole or not at all.
-pub fn write_whole(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>) -> Result<()> {
-    let failed = || format!("cannot write {}", path.display());
-    let (file, scratch) = tempfile::Builder::new()
-        .make_in(folder_of(path), |name| File::create_new(name))
-        .with_context(failed)?
-        .into_parts();
-    let mut writer = BufWriter::new(file);
-    fill(&mut writer)?;
-    writer.flush().with_context(failed)?;
-    drop(writer);
-    scratch.persist(path).with_context(failed)
 }

@@ -43,10 +43,18 @@ pub const ROW: Ceiling = Ceiling::bytes(MB, "text in one row", "look for a quota
 pub const COLUMNS: Ceiling = Ceiling::count(4096, "columns", "remove those that are not tracking");
 
 pub const CHARACTERS: Ceiling = Ceiling::count(2000, "characters", "remove some");
+pub const MIRRORS: Ceiling = Ceiling::count(16, "mirrors", "remove some, since each one draws the scene again");
+pub const SCENE_TEXTURES: Ceiling =
+    Ceiling::bytes(2048 * MB, "decoded textures in one scene", "scale them down, or use fewer different models");
+pub const SCENE_DATA: Ceiling = Ceiling::bytes(
+    1024 * MB,
+    "meshes, motion and colliders in one scene",
+    "use fewer or simpler models and clips, or place each model at fewer different scales",
+);
 pub const SHAPES: Ceiling = Ceiling::count(10_000, "objects and parts", "join them into one model");
 
 /// The most that there may be of something, and what to tell whoever has more.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Ceiling {
     pub most: usize,
     in_bytes: bool,
@@ -78,6 +86,7 @@ impl Ceiling {
 }
 
 /// A running total, since many small references to one large thing add up.
+#[derive(Clone, Debug)]
 pub struct Budget {
     ceiling: Ceiling,
     spent: Cell<usize>,
@@ -94,7 +103,32 @@ impl Budget {
         self.ceiling.check(self.spent.get())
     }
 
+    pub fn spent(&self) -> usize {
+        self.spent.get()
+    }
+
     pub fn left(&self) -> usize {
         self.ceiling.most.saturating_sub(self.spent.get())
+    }
+}
+
+/// The memory that all the files of one scene may ask for together.
+#[derive(Clone, Debug)]
+pub struct SceneBudget {
+    pub textures: Budget,
+    /// Meshes, motion, colliders, and the state of each placed model.
+    pub data: Budget,
+}
+
+impl Default for SceneBudget {
+    fn default() -> Self {
+        Self { textures: SCENE_TEXTURES.budget(), data: SCENE_DATA.budget() }
+    }
+}
+
+impl SceneBudget {
+    /// The budget for decoding one more file: a file's own, or a copy of the scene's if that has less left.
+    pub fn for_decoding(&self) -> Budget {
+        if self.data.left() < DECODED.most { self.data.clone() } else { DECODED.budget() }
     }
 }

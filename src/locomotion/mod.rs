@@ -32,7 +32,7 @@ pub enum Turning {
     Smooth,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LocomotionSettings {
     #[serde(with = "Amount::<f32>")]

@@ -158,6 +158,11 @@ pub fn rotation_of(matrix: &Affine3A) -> Quat {
     align([Vec3::Y, Vec3::Z], [matrix.y_axis.into(), matrix.z_axis.into()])
 }
 
+/// The linear colour of one that is given as it looks on a screen.
+pub fn linear_from_srgb(srgb: Vec3) -> Vec3 {
+    srgb.map(|part| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) })
+}
+
 /// A critically damped spring. It is solved exactly, so it moves alike at any frame rate.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SpringDamper<T> {

@@ -62,7 +62,7 @@ pub fn save(path: &Path, changes: &Changes) -> Result<()> {
     let target = path.canonicalize()?;
     let permissions = target.metadata()?.permissions();
     ensure!(!permissions.readonly(), "cannot save to {}, which is read-only", path.display());
-    files::write_whole(&target, |out| Ok(out.write_all(&bytes)?))?;
+    crate::io::write_whole(&target, |out| Ok(out.write_all(&bytes)?))?;
     Ok(std::fs::set_permissions(&target, permissions)?)
 }
 

@@ -86,7 +86,7 @@ impl Preferences {
     fn keep(&mut self) {
         let write = || {
             std::fs::create_dir_all(files::folder_of(&self.path))?;
-            files::write_whole(&self.path, |out| Ok(out.write_all(toml::to_string(&self.stored)?.as_bytes())?))
+            crate::io::write_whole(&self.path, |out| Ok(out.write_all(toml::to_string(&self.stored)?.as_bytes())?))
         };
         if self.unwritten_since.is_some()
             && let Err(error) = write()

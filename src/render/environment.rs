@@ -3,14 +3,15 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk;
 use glam::{UVec2, Vec2, Vec3A, Vec4};
-use image::Rgb32FImage;
+use image::{DynamicImage, Rgb32FImage};
 
 use super::cube::Cube;
 use crate::gpu::{Gpu, Image, ImageShape, Upload};
-use crate::math::smoothstep;
+use crate::import::EncodedImage;
+use crate::math::{linear_from_srgb, smoothstep};
 
 const REFLECTION_SIZE: usize = 64;
 const REFLECTION_LEVELS: usize = 5;
@@ -18,7 +19,7 @@ const REFLECTION_LEVELS: usize = 5;
 const BRIGHTEST: f32 = 1000.0;
 
 pub struct EnvironmentMap {
-    picture: Option<Arc<Rgb32FImage>>,
+    picture: Option<Arc<EncodedImage>>,
     pub sky: Arc<Image>,
     pub reflections: Arc<Image>,
     pub irradiance: [Vec4; 9],
@@ -28,9 +29,10 @@ pub struct EnvironmentMap {
 
 impl EnvironmentMap {
     /// This is slow, and may be done on any thread.
-    pub fn new(gpu: &Arc<Gpu>, picture: Option<&Arc<Rgb32FImage>>) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, picture: Option<&Arc<EncodedImage>>) -> Result<Self> {
         let (sky, light) = match picture {
             Some(picture) => {
+                let picture = &radiance(picture)?;
                 let size = (picture.width() as usize / 4).next_power_of_two().clamp(REFLECTION_SIZE, 1024);
                 let sky = Cube::new(size, |direction| look_up(picture, direction));
                 let light = sky.shrunk(REFLECTION_SIZE);
@@ -50,8 +52,22 @@ impl EnvironmentMap {
         Ok(Self { picture: picture.cloned(), sky, reflections, irradiance: coarse.irradiance(), upload: Some(upload) })
     }
 
-    pub fn are(&self, picture: Option<&Arc<Rgb32FImage>>) -> bool {
+    pub fn are(&self, picture: Option<&Arc<EncodedImage>>) -> bool {
         self.picture.as_ref().map(Arc::as_ptr) == picture.map(Arc::as_ptr)
+    }
+}
+
+/// Decodes an image into linear light. Only an HDR file holds that already.
+fn radiance(image: &EncodedImage) -> Result<Rgb32FImage> {
+    match image.decode().with_context(|| format!("cannot light the scene with {}", image.name))? {
+        DynamicImage::ImageRgb32F(linear) => Ok(linear),
+        srgb => {
+            let mut pixels = srgb.into_rgb32f();
+            for pixel in pixels.pixels_mut() {
+                pixel.0 = linear_from_srgb(pixel.0.into()).into();
+            }
+            Ok(pixels)
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use image::imageops::{self, FilterType};
 use super::material::{GpuMaterial, MaterialUniform, holds_color};
 use super::mesh::GpuMesh;
 use crate::gpu::{Buffer, Gpu, Image, ImageShape, Sampler, Span, Upload};
-use crate::import::{self, Material, Model, Wrap};
+use crate::import::{self, DecodedTextures, Material, Model, Wrap};
 
 pub struct GpuModel {
     /// Kept so that no other model can take its address.
@@ -31,11 +31,11 @@ impl StagedModel {
     pub fn new(gpu: &Arc<Gpu>, source: &Arc<Model>) -> Result<Self> {
         let mut upload = Upload::new(gpu);
         let meshes = source.meshes.iter().map(|mesh| GpuMesh::new(&mut upload, mesh)).collect::<Result<_>>()?;
-        let uniforms: Vec<_> = source.materials.iter().map(MaterialUniform::new).collect();
+        let DecodedTextures { materials, images } = source.decode_textures();
+        let uniforms: Vec<_> = materials.iter().map(MaterialUniform::new).collect();
         let uniforms = upload.buffer("a model's materials", &uniforms)?;
-        let mut textures = Textures::new(&mut upload, &source.images)?;
-        let materials =
-            source.materials.iter().map(|material| textures.bind_textures(material)).collect::<Result<_>>()?;
+        let mut textures = Textures::new(&mut upload, &images)?;
+        let materials = materials.iter().map(|material| textures.bind_textures(material)).collect::<Result<_>>()?;
         Ok(Self { model: GpuModel { source: source.clone(), meshes, materials, uniforms }, upload })
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec2, Vec3};
-use image::Rgb32FImage;
 
-use crate::import::Model;
+use crate::import::{EncodedImage, Model};
 use crate::math::Rigid;
 
 /// Everything is in world space, and colours are linear.
@@ -75,7 +74,7 @@ pub struct Light {
     /// At 1, a white matt surface that faces the sun shows as 1 before tone mapping.
     pub sun: Vec3,
     /// An equirectangular picture of the surroundings, with -Z at its centre. Without one, a sky is generated.
-    pub environment: Option<Arc<Rgb32FImage>>,
+    pub environment: Option<Arc<EncodedImage>>,
     /// Multiplies the light from the surroundings.
     pub ambient: f32,
     /// Multiplies all light before tone mapping.

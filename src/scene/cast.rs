@@ -8,12 +8,11 @@ use toml::Spanned;
 
 use super::avatar::{Avatar, Files};
 use super::gaze::Subjects;
-use super::shapes::linear;
 use super::text::{CharacterText, ClipChoice, Start};
 use crate::animation::{Clip, ClipText, Graph};
 use crate::face::GazeSettings;
 use crate::humanoid::Proportions;
-use crate::math::{Rigid, rotation_from_degrees};
+use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::settings::Document;
 
 /// Who a character is, and what they start out doing.
@@ -73,7 +72,7 @@ impl Casting<'_> {
             name: text.name.clone().map(Spanned::into_inner),
             proportions: text.proportions.clone(),
             scale: text.scale.unwrap_or(1.0),
-            tint: text.color.map_or(Vec3::ONE, linear),
+            tint: text.color.map_or(Vec3::ONE, linear_from_srgb),
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             start: text.start,
             wander: text.wander,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::cast::Casting;
@@ -11,7 +11,7 @@ use super::text::{CharacterText, Start};
 use super::{MAX_CHARACTERS, Role};
 use crate::settings::{Amount, Extent, Factor, Signed};
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RagdollSettings {
     /// Per second, from the limp pose into the get-up.

@@ -26,7 +26,7 @@ use crate::animation::{Graph, GraphText};
 use crate::body::FeetSettings;
 use crate::face::GazeSettings;
 use crate::humanoid::{Description, Proportions};
-use crate::import::{Model, Picture};
+use crate::import::{EncodedImage, Model};
 use crate::io::limits;
 use crate::locomotion::LocomotionSettings;
 use crate::math::{Rigid, rotation_from_degrees};
@@ -202,7 +202,9 @@ fn graph(document: &Document, extension: &GraphText) -> Result<Graph> {
     if let Some(path) = &text.path {
         return Err(base.mistake(path.span(), "only a scene names a graph's file"));
     }
-    Graph::new(&[(&base, &text), (document, extension)], Source::controls().map(Source::name))
+    Graph::new(&[(&base, &text), (document, extension)], Source::controls().map(Source::name), &mut |document, clip| {
+        document.open(&clip.path, |path| clip.pick(&Model::load(path)?, path))
+    })
 }
 
 /// Checks the scene's bindings, and adds the usual ones that it leaves alone.
@@ -259,11 +261,10 @@ fn voice(document: &Document, text: &VoiceText) -> Result<VoiceSettings> {
 
 fn light(document: &Document, text: &LightText) -> Result<Light> {
     let picture = |path: &Path| {
-        let image = Picture::decode(&crate::io::files::read(path)?);
-        let image = image.with_context(|| format!("cannot light the scene with {}", path.display()))?;
-        let is_linear = matches!(image, image::DynamicImage::ImageRgb32F(_));
-        let mut image = image.into_rgb32f();
-        image.pixels_mut().filter(|_| !is_linear).for_each(|pixel| pixel.0 = shapes::linear(pixel.0.into()).into());
+        let failed = || format!("cannot light the scene with {}", path.display());
+        let image =
+            EncodedImage::new(path.display().to_string(), &crate::io::files::read(path)?).with_context(failed)?;
+        image.check_size().with_context(failed)?;
         Ok(Arc::new(image))
     };
     let usual = Light::default();

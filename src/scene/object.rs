@@ -7,10 +7,10 @@ use glam::Vec3;
 use toml::Spanned;
 
 use super::avatar::Files;
-use super::shapes::{self, linear};
+use super::shapes;
 use super::text::{ObjectText, PartText, Shape};
 use crate::import::{Animation, Material, Model, Shading};
-use crate::math::{Rigid, rotation_from_degrees};
+use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::{Solid, mesh_solid};
 use crate::settings::Document;
 
@@ -43,7 +43,7 @@ impl Object {
         let (model, solid, tint) = if let Some(path) = &text.path {
             let model = document.open(path, |path| files.model(path))?;
             let solid = collides.then(|| mesh_solid(&model, scale, text.dynamic)).flatten();
-            (model, solid, text.color.map_or(Vec3::ONE, linear))
+            (model, solid, text.color.map_or(Vec3::ONE, linear_from_srgb))
         } else {
             let parts = parts(text, scale);
             if parts.iter().any(|part| {
@@ -55,7 +55,7 @@ impl Object {
             let color = text.color.unwrap_or(USUAL_COLOR);
             let shading =
                 Shading::MetallicRoughness { metallic: text.metallic, roughness: text.roughness.unwrap_or(0.7) };
-            let material = Material { shading, emissive: linear(color) * text.glow, ..Material::default() };
+            let material = Material { shading, emissive: linear_from_srgb(color) * text.glow, ..Material::default() };
             let solid = if is_shape { parts[0].solid().0 } else { Solid::compound(parts.iter().map(PartText::solid)) };
             (Arc::new(shapes::model(&parts, color, material)), collides.then_some(solid), Vec3::ONE)
         };

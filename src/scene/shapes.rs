@@ -5,18 +5,15 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine2, Quat, Vec2, Vec3};
 
 use super::text::{PartText, Shape};
-use crate::import::{Image, Material, Mesh, Model, Node, Part, Primitive, Sampler, Skeleton, Slot, Texture, Transform};
-use crate::math::{Rigid, rotation_from_degrees};
+use crate::import::{
+    EncodedImage, Image, Material, Mesh, Model, Node, Part, Primitive, Sampler, Skeleton, Slot, Texture, Transform,
+};
+use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::Solid;
 
 const SEGMENTS: u32 = 32;
 /// The floor's mesh reaches this far, in metres, and is moved along with the wearer by whole tiles.
 const FLOOR_REACH: f32 = 500.0;
-
-/// Scenes give colours as they look on a screen.
-pub fn linear(srgb: Vec3) -> Vec3 {
-    srgb.map(|part| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) })
-}
 
 impl PartText {
     fn place(&self) -> Rigid {
@@ -59,7 +56,7 @@ impl PartText {
                 patch(SEGMENTS, 1, &|at| (at_height(at.x, at.y, -1.0), Vec3::NEG_Y));
             }
         }
-        primitive.colors.resize(primitive.positions.len(), linear(self.color.unwrap_or(color)).extend(1.0));
+        primitive.colors.resize(primitive.positions.len(), linear_from_srgb(self.color.unwrap_or(color)).extend(1.0));
     }
 }
 
@@ -93,10 +90,10 @@ pub fn floor(color: Vec3) -> Model {
     primitive.uvs[0] = primitive.positions.iter().map(|position| Vec2::new(position.x, position.z)).collect();
     let shade = |x: u32, y: u32| if [x, y].iter().any(|at| (at + 1) % TILE < 2) { 215 } else { 255 };
     let image = Image::from_fn(TILE, TILE, |x, y| image::Rgba([shade(x, y), shade(x, y), shade(x, y), 255]));
-    let mut material = Material { base_color: linear(color).extend(1.0), ..Material::default() };
+    let mut material = Material { base_color: linear_from_srgb(color).extend(1.0), ..Material::default() };
     material.textures[Slot::BaseColor as usize] =
         Some(Texture { image: 0, sampler: Sampler::default(), second_uvs: false, transform: Affine2::IDENTITY });
-    Model { images: vec![image], ..single(primitive, material) }
+    Model { images: vec![EncodedImage::from_pixels("the floor", &image)], ..single(primitive, material) }
 }
 
 fn single(primitive: Primitive, material: Material) -> Model {

@@ -105,7 +105,7 @@ pub enum BodySource {
     Clips,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BodySettings {
     pub source: BodySource,

@@ -52,7 +52,7 @@ impl Calibration {
     fn save(&self, path: &Path) -> Result<()> {
         let folder = files::folder_of(path);
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        files::write_whole(path, |out| Ok(std::io::Write::write_all(out, toml::to_string(self)?.as_bytes())?))
+        crate::io::write_whole(path, |out| Ok(std::io::Write::write_all(out, toml::to_string(self)?.as_bytes())?))
     }
 }
 

@@ -33,7 +33,7 @@ pub enum FitMode {
     None,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CalibrationSettings {
     #[serde(with = "Stature::<Option<f32>>")]

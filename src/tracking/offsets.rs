@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{EulerRot, Mat3, Quat, Vec3};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Controller, Hand, Tracker};
 use crate::math::{Rigid, align};
@@ -18,7 +18,7 @@ const WRIST_FROM_PALM: Vec3 = Vec3::new(0.015, 0.0, 0.06);
 const WRIST_JOINT: usize = 1;
 
 /// Wrist settings describe the right hand, and are mirrored for the left.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrackingSettings {
     #[serde(with = "Offset::<Option<Vec3>>")]

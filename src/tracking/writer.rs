@@ -19,7 +19,7 @@ pub struct TakeWriter {
 
 impl TakeWriter {
     pub fn create(path: &Path, notes: &Notes) -> Result<Self> {
-        let file = crate::io::files::create_new(path)?;
+        let file = crate::io::create_new(path)?;
         let header = columns::names().join(",");
         let row = Row(format!("{}time,{header}", notes.comments()?));
         let mut writer = Self { file, path: path.to_owned(), row };

@@ -29,7 +29,7 @@ impl WavRecorder {
             bits_per_sample: 16,
             sample_format: SampleFormat::Int,
         };
-        let file = WavWriter::new(BufWriter::new(crate::io::files::create_new(path)?), spec)?;
+        let file = WavWriter::new(BufWriter::new(crate::io::create_new(path)?), spec)?;
         Ok(Self { microphone, file, path: path.to_owned(), sound: Vec::new(), first_time: None })
     }
 

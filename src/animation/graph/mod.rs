@@ -14,7 +14,7 @@ pub use text::GraphText;
 use super::blend_space::BlendSpace;
 use super::mask::Mask;
 use super::parameters::{Amount, Condition, Parameter};
-use super::{Channel, Clip, Library};
+use super::{Channel, Clip, ClipText, Library};
 use crate::settings::Document;
 
 #[derive(Debug)]
@@ -87,6 +87,9 @@ pub struct Transition {
 /// One file's contribution to a graph.
 type Part<'a> = (&'a Document, &'a GraphText);
 
+/// Loads a clip that a document names. The scene supplies it, so that clips share the scene's cache and budget.
+type ClipLoader<'a> = dyn FnMut(&Document, &ClipText) -> Result<Arc<Clip>> + 'a;
+
 impl Graph {
     /// The default graph's file.
     pub fn default_document() -> Document {
@@ -94,9 +97,9 @@ impl Graph {
     }
 
     /// Each part extends those before it. `buttons` name the parameters that stand for the controllers' buttons.
-    pub fn new(parts: &[Part], buttons: impl Iterator<Item = String>) -> Result<Self> {
+    pub fn new(parts: &[Part], buttons: impl Iterator<Item = String>, load_clip: &mut ClipLoader) -> Result<Self> {
         let parameters = names::parameters(parts, buttons)?;
-        let mut motions = motions::Motions::new(parts, &parameters)?;
+        let mut motions = motions::Motions::new(parts, &parameters, load_clip)?;
         let layers = layers::build(parts, &parameters, &mut motions)?;
         let motions::Motions { clips, spaces, library, .. } = motions;
         Ok(Self { parameters, clips, spaces, layers, library })

@@ -10,6 +10,7 @@ use super::names::{Names, number};
 use super::text::{Name, PointText, SpaceText};
 use super::{Motion, Part, Space};
 
+use super::ClipLoader;
 use crate::animation::blend_space::BlendSpace;
 use crate::animation::library::BUILT_IN;
 use crate::animation::parameters::{Amount, Parameter};
@@ -32,11 +33,11 @@ pub struct Motions<'a> {
 }
 
 impl<'a> Motions<'a> {
-    pub fn new(parts: &[Part<'a>], parameters: &'a [Parameter]) -> Result<Self> {
+    pub fn new(parts: &[Part<'a>], parameters: &'a [Parameter], load_clip: &mut ClipLoader) -> Result<Self> {
         let (mut library, mut space_texts) = (BUILT_IN.clone(), BTreeMap::new());
         for &(document, text) in parts {
             for (name, clip) in &text.clips {
-                library.insert(name.as_ref().clone(), clip.load(document)?);
+                library.insert(name.as_ref().clone(), load_clip(document, clip)?);
                 space_texts.remove(name.as_ref().as_str());
             }
             space_texts.extend(text.spaces.iter().map(|(name, space)| (name.as_ref().as_str(), (document, space))));

@@ -63,7 +63,9 @@ pub fn write(file: &mut Container, model: &Model, maps: &[Map]) -> Result<()> {
         let source = match images.entry(image) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
-                let view = file.view(|out| Ok(model.images[image].write_with_encoder(PngEncoder::new(out))?))?;
+                let view = file.view(|out| {
+                    Ok(model.images[image].decode()?.into_rgba8().write_with_encoder(PngEncoder::new(out))?)
+                })?;
                 *new.insert(file.add("images", json!({ "bufferView": view, "mimeType": "image/png" })))
             }
         };

@@ -59,9 +59,8 @@ impl Size {
     }
 }
 
-/// The budget that is left once all that the file declares has been charged.
-pub fn charge(root: &Root, raw: &Value) -> Result<Budget> {
-    let budget = limits::DECODED.budget();
+/// Charges `budget` for all that the file declares.
+pub fn charge(root: &Root, raw: &Value, budget: &Budget) -> Result<()> {
     for view in raw["bufferViews"].list() {
         let packed = &view["extensions"]["EXT_meshopt_compression"];
         let [count, stride] = ["count", "byteStride"].map(|key| packed[key].index().unwrap_or(0));
@@ -77,13 +76,13 @@ pub fn charge(root: &Root, raw: &Value) -> Result<Budget> {
         let mut accessors = samplers.flat_map(|sampler| [sampler.input, sampler.output]);
         accessors.try_for_each(|accessor| budget.spend(numbers(root, Some(accessor.value())) * size_of::<f32>()))?;
     }
-    let placing = charge_meshes(root, raw, &budget)?;
+    let placing = charge_meshes(root, raw, budget)?;
     for node in &root.nodes {
         let joints = node.skin.and_then(|skin| root.skins.get(skin.value())).map_or(0, |skin| skin.joints.len());
         let mesh = node.mesh.and_then(|mesh| placing.get(mesh.value()));
         budget.spend(mesh.map_or(0, |bytes| bytes + joints * MATRIX_BYTES))?;
     }
-    Ok(budget)
+    Ok(())
 }
 
 /// Returns what each mesh costs again at each node that shows it, where its vertices are posed.

@@ -1,25 +1,28 @@
 //! The data that a glTF file names by URI. It may reach only what is in or below its own folder.
 
+use std::cell::Cell;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine;
 
-use crate::io::files;
 use crate::io::limits::{self, Budget};
+use crate::io::{Fingerprint, files};
 
 pub struct Folder<'a> {
     /// `None` for a model that is not in a file.
     path: Option<&'a Path>,
     /// The model's own bytes, and those of every file that it names.
     pub read: Budget,
+    /// The hash of the same bytes.
+    pub fingerprint: Cell<Fingerprint>,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(path: Option<&'a Path>, model_bytes: usize) -> Result<Self> {
+    pub fn new(path: Option<&'a Path>, model_bytes: &[u8]) -> Result<Self> {
         let read = limits::FILE.budget();
-        read.spend(model_bytes)?;
-        Ok(Self { path, read })
+        read.spend(model_bytes.len())?;
+        Ok(Self { path, read, fingerprint: Cell::new(Fingerprint::of(model_bytes)) })
     }
 
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
@@ -29,6 +32,7 @@ impl<'a> Folder<'a> {
         }
         limits::NAME.check(uri.len())?;
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        files::check_encoding(&name)?;
         let outside =
             || anyhow!("it refers to \"{name}\", outside its own folder; move that file beside it, or export a .glb");
         let folder = self.path.filter(|_| leads_down(&name)).ok_or_else(outside)?;
@@ -36,7 +40,9 @@ impl<'a> Folder<'a> {
         // A symbolic link can lead anywhere, so it is where the path ends up that counts.
         let real = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(real.starts_with(folder.canonicalize()?), outside());
-        files::read_within(&path, &self.read)
+        let bytes = files::read_within(&path, &self.read)?;
+        self.fingerprint.update(|so_far| so_far.followed_by(&bytes));
+        Ok(bytes)
     }
 }
 

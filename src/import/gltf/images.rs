@@ -1,41 +1,39 @@
 //! The images that materials use. One that is damaged or missing costs only itself; too much refuses the file.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::{Document, item};
-use crate::import::{Image, Material, Picture, Texture};
+use crate::import::textures::left_out;
+use crate::import::{EncodedImage, Material, Texture};
 use crate::io::limits;
 
-/// Decodes the images, and renumbers the textures to match.
-pub fn read(document: &Document, materials: &mut [Material], warnings: &mut Vec<String>) -> Result<Vec<Image>> {
-    let mut used: Vec<usize> = materials.iter().flat_map(|m| m.textures.iter().flatten()).map(|t| t.image).collect();
-    used.sort_unstable();
-    used.dedup();
-    let sources = used.iter().map(|&index| encoded(document, index));
-    let (mut weighed, budget) = (Vec::new(), limits::TEXTURES.budget());
-    for (index, source) in used.iter().zip(sources) {
+/// Reads the header of each image that a material uses, and renumbers the textures to match the list that it returns.
+pub fn read(document: &Document, materials: &mut [Material], warnings: &mut Vec<String>) -> Result<Vec<EncodedImage>> {
+    let textures = materials.iter().flat_map(|material| material.textures.iter().flatten());
+    let used: BTreeSet<usize> = textures.map(|texture| texture.image).collect();
+    let budget = limits::TEXTURES.budget();
+    let mut kept = Vec::new();
+    let mut images = Vec::new();
+    for index in used {
+        let name = format!("image {index}");
+        let bytes = encoded(document, index);
         document.folder.read.check()?;
-        if let Ok(bytes) = &source {
-            let picture = Picture::measure(bytes).ok();
-            picture.iter().try_for_each(Picture::check).with_context(|| format!("image {index}"))?;
-            budget.spend(picture.map_or(0, |picture| picture.bytes).max(bytes.len() as u64))?;
-        }
-        weighed.push(source);
-    }
-
-    let decode = |source: Result<Cow<[u8]>>| Ok(Picture::decode(&source?)?.into_rgba8());
-    let decoded: Vec<Result<Image>> = weighed.into_par_iter().map(decode).collect();
-    let (mut kept, mut images) = (Vec::new(), Vec::new());
-    for (index, result) in used.into_iter().zip(decoded) {
-        match result {
+        let encoded_size = bytes.as_ref().map_or(0, |bytes| bytes.len());
+        match bytes.and_then(|bytes| EncodedImage::new(name.clone(), &bytes)) {
             Ok(image) => {
+                image.check_size().context(name)?;
+                budget.spend(image.memory_bytes)?;
                 kept.push(index);
                 images.push(image);
             }
-            Err(error) => warnings.push(format!("image {index} is left out: {error:#}")),
+            Err(error) => {
+                // Any number of images may share one damaged source, and reading each takes time.
+                budget.spend(encoded_size)?;
+                warnings.push(left_out(&name, &error));
+            }
         }
     }
     for slot in materials.iter_mut().flat_map(|material| &mut material.textures) {

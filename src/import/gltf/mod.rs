@@ -9,6 +9,7 @@ mod cost;
 mod expressions;
 mod folder;
 mod images;
+mod licence;
 mod materials;
 mod meshes;
 mod mtoon;
@@ -59,7 +60,8 @@ struct Document<'a> {
     budget: Budget,
 }
 
-pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+/// `budget` limits the decoded meshes and motion.
+pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Model> {
     let (text, binary) = unpack(bytes)?;
     cost::check_text(&text)?;
     let mut raw: Value =
@@ -70,7 +72,9 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     let mut warnings = check_extensions(&raw)?;
     repair(&mut raw);
     let root = json::Root::deserialize(&raw).context("it is not valid glTF; export it again")?;
-    let (budget, folder) = (cost::charge(&root, &raw)?, Folder::new(folder, bytes.len())?);
+    let spent_before = budget.spent();
+    cost::charge(&root, &raw, &budget)?;
+    let folder = Folder::new(folder, bytes)?;
     let views = Views::load(&root, &raw, binary.as_deref(), &folder)?;
     let document = Document { root, raw, views, folder, budget };
     cost::charge_morphs(&document)?;
@@ -100,6 +104,9 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
         constraints,
         springs,
         captured: false,
+        licence: licence::read(&document.raw),
+        fingerprint: document.folder.fingerprint.get(),
+        data_bytes: document.budget.spent() - spent_before,
         warnings,
     })
 }

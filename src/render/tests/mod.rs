@@ -58,7 +58,10 @@ fn instance(surfaces: Vec<(Primitive, Material)>, joints: usize) -> Instance {
         skins: vec![Skin { joints: (0..joints).collect(), joint_from_mesh: vec![Affine3A::IDENTITY; joints] }],
         materials,
         // A red texel, then a green one.
-        images: vec![RgbaImage::from_raw(2, 1, vec![255, 0, 0, 255, 0, 255, 0, 255]).unwrap()],
+        images: vec![crate::import::EncodedImage::from_pixels(
+            "red and green",
+            &RgbaImage::from_raw(2, 1, vec![255, 0, 0, 255, 0, 255, 0, 255]).unwrap(),
+        )],
         ..Model::default()
     }))
 }

@@ -5,6 +5,7 @@ use image::Rgb32FImage;
 
 use super::*;
 use crate::gpu::{Commands, Frames, Gpu, Native};
+use crate::import::EncodedImage;
 use crate::import::{Influences, Texture};
 use crate::math::Rigid;
 use crate::render::{OffscreenTarget, Renderer, Shot, StagedModel};
@@ -97,7 +98,10 @@ fn an_environment_is_the_background_and_lights_what_faces_it() {
     let mut card = instance(vec![(square(Vec3::ZERO, 0.5), Material::default())], 0);
     card.nodes[0] = Affine3A::from_quat(Quat::from_rotation_y(-FRAC_PI_2 * 0.6));
     let mut content = showing([card]);
-    (content.light.environment, content.light.sun) = (Some(Arc::new(halves)), Vec3::ZERO);
+    let mut hdr = std::io::Cursor::new(Vec::new());
+    halves.write_to(&mut hdr, image::ImageFormat::Hdr).unwrap();
+    content.light.environment = Some(Arc::new(EncodedImage::new("halves".into(), hdr.get_ref()).unwrap()));
+    content.light.sun = Vec3::ZERO;
     let picture = from_front(&mut offscreen, &content);
     let [left, card, right] = [0.05, 0.5, 0.95].map(|x| color_at(&picture, Vec2::new(x, 0.5) * SIZE.as_vec2()));
     assert!(left.z > 200 && left.x < 10 && right.x > 200 && right.z < 10, "{left} and {right}");
@@ -172,7 +176,7 @@ fn an_expected_model_is_uploaded_over_several_frames_and_let_go_with_its_source(
     };
     let mut model = Arc::into_inner(instance((0..3).map(textured).collect(), 0).model).unwrap();
     model.images = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]
-        .map(|texel| RgbaImage::from_pixel(1024, 1024, texel.into()))
+        .map(|texel| EncodedImage::from_pixels("plain", &RgbaImage::from_pixel(1024, 1024, texel.into())))
         .into();
     let content = showing([Instance::new(Arc::new(model))]);
     let source = Arc::downgrade(&content.instances[0].model);

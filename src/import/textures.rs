@@ -1,0 +1,42 @@
+//! Decoding a model's textures, for the commands that use them. A damaged image costs only itself.
+
+use rayon::prelude::*;
+
+use super::{EncodedImage, Image, Material, Model};
+
+/// A model's images as pixels, with the materials that refer to them.
+pub struct DecodedTextures {
+    /// The model's materials, without any texture whose image is damaged.
+    pub materials: Vec<Material>,
+    /// One for each of the model's images. A damaged one is empty, and no material refers to it.
+    pub images: Vec<Image>,
+}
+
+impl Model {
+    /// Decodes every image, and logs a warning for each damaged one.
+    pub fn decode_textures(&self) -> DecodedTextures {
+        let decode = |image: &EncodedImage| match image.decode() {
+            Ok(pixels) => pixels.into_rgba8(),
+            Err(error) => {
+                tracing::warn!("{}", left_out(&image.name, &error));
+                Image::default()
+            }
+        };
+        let images: Vec<Image> = self.images.par_iter().map(decode).collect();
+        let mut materials = self.materials.clone();
+        for slot in materials.iter_mut().flat_map(|material| &mut material.textures) {
+            slot.take_if(|texture| images[texture.image].is_empty());
+        }
+        DecodedTextures { materials, images }
+    }
+
+    /// A warning for each damaged image. Only one image is in memory at a time.
+    pub fn check_textures(&self) -> Vec<String> {
+        self.images.iter().filter_map(|image| Some(left_out(&image.name, &image.decode().err()?))).collect()
+    }
+}
+
+/// The warning for an image that cannot be used.
+pub(super) fn left_out(name: &str, error: &anyhow::Error) -> String {
+    format!("{name} is left out: {error:#}")
+}
