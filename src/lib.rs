@@ -12,6 +12,7 @@
 //! ```
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
+#![allow(dead_code)]
 
 mod animation;
 mod app;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::io::files;
 use crate::scene;
 
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! The session's life cycle, as a state machine that makes no calls.
 
-use openxr::SessionState;
+use openxr::SessionState as RuntimeState;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
-    State(SessionState),
+    State(RuntimeState),
     InstanceLost,
     /// Tracking space will move at this time, in nanoseconds.
     Recentre(i64),
@@ -41,19 +41,19 @@ impl SessionState {
         let state = match event {
             _ if matches!(self.status, Status::Quit | Status::Lost) => return None,
             Event::State(state) => state,
-            Event::InstanceLost => SessionState::LOSS_PENDING,
+            Event::InstanceLost => RuntimeState::LOSS_PENDING,
             Event::Recentre(time) => {
                 self.recentres.push(time);
                 return None;
             }
         };
-        self.focused = state == SessionState::FOCUSED;
+        self.focused = state == RuntimeState::FOCUSED;
         let call;
         (self.status, call) = match (self.status, state) {
-            (Status::Idle, SessionState::READY) => (Status::Running, Some(Call::Begin)),
-            (Status::Running, SessionState::STOPPING) => (Status::Idle, Some(Call::End)),
-            (_, SessionState::EXITING) => (Status::Quit, None),
-            (_, SessionState::LOSS_PENDING) => (Status::Lost, None),
+            (Status::Idle, RuntimeState::READY) => (Status::Running, Some(Call::Begin)),
+            (Status::Running, RuntimeState::STOPPING) => (Status::Idle, Some(Call::End)),
+            (_, RuntimeState::EXITING) => (Status::Quit, None),
+            (_, RuntimeState::LOSS_PENDING) => (Status::Lost, None),
             (status, _) => (status, None),
         };
         call
@@ -69,7 +69,7 @@ impl SessionState {
 
 #[cfg(test)]
 mod tests {
-    use SessionState as State;
+    use RuntimeState as State;
 
     use super::*;
 

@@ -28,7 +28,7 @@ impl LiveSession {
         }
     }
 
-    fn take_up(&mut self, Change { mut scene, session, simulation, .. }: Change) {
+    fn take_up(&mut self, Change { mut scene, world, simulation, .. }: Change) {
         self.recorder.iter_mut().for_each(Recorder::warn_of_change);
         if scene.debug != self.scene.debug {
             self.simulation.overlays = scene.debug;
@@ -46,7 +46,7 @@ impl LiveSession {
             None => self.simulation.retune(&scene),
             Some(mut new) => {
                 self.simulation.calibration().into_iter().for_each(|known| new.set_calibration(known));
-                if session == WorldChange::Edited {
+                if world == WorldChange::Edited {
                     new.move_to(self.simulation.place());
                 }
                 self.replace_simulation(new);

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::validation::Checked;
 
-use super::{Document, item, weight};
+use super::{Document, item};
 use crate::io::limits;
 
 /// Rows of `width` numbers.
@@ -53,7 +53,7 @@ impl Document<'_> {
             bail!("accessor {index} has an unknown type");
         };
         let (width, count) = (shape.multiplicity(), accessor.count.0 as usize);
-        limits::DECODED.check(cost::numbers(&self.root, Some(index)) * size_of::<T>())?;
+        limits::DECODED.check(super::cost::numbers(&self.root, Some(index)) * size_of::<T>())?;
         let overrun = || format!("accessor {index} reaches outside its data; export it again");
 
         let mut values = match accessor.buffer_view {
