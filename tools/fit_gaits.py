@@ -75,15 +75,15 @@ def fit(cycles: list[Cycle], symmetric: bool) -> curves.Fit:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, help="folders of KIND-PERFORMER_TRIAL.bvh.gz files")
+    parser.add_argument("folders", nargs="+", type=Path, help="folders of KIND-PERFORMER_TRIAL.bvh or .bvh.gz files")
     parser.add_argument("--out", type=Path, default=curves.FITTED)
     arguments = parser.parse_args()
 
     cycles: list[Cycle] = []
     for folder in arguments.folders:
-        paths = sorted(path for kind in KINDS for path in folder.glob(f"{kind}-*.bvh.gz"))
+        paths = [path for path in bvh.files_in(folder) if path.name.split("-")[0] in KINDS]
         if not paths:
-            parser.error(f"{folder} holds no captures named like walk-PERFORMER_TRIAL.bvh.gz")
+            parser.error(f"{folder} holds no captures named like walk-PERFORMER_TRIAL.bvh")
         cycles += [cycle for path in paths for cycle in steady_cycles(bvh.read(path))]
 
     fits = {}

@@ -15,7 +15,7 @@ SEATED_CLIPS = 100
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("folders", nargs="+", type=Path, help="folders of .bvh or .bvh.gz files")
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "assets" / "body-model.bin")
     parser.add_argument("--steps", type=int, default=12000)
     parser.add_argument("--seed", type=int, default=0)

@@ -52,8 +52,6 @@ def label(kind: str, performer: str, captured_rate: float, offsets: Floats, hips
 
 def read(path: Path) -> Clip:
     named, motion, step = bvh.parse(path)
-    if missing := [name for name in rig.NAMES if name not in named]:
-        raise ValueError(f"it has no joint named {missing[0]}")
     offsets = np.array([named[name] for name in rig.NAMES], np.float32)
     scale = rig.HEAD_HEIGHT / float(rig.rest(offsets)[rig.HEAD, 1])
     times = np.arange(len(motion.positions["Hips"])) * step
@@ -69,12 +67,9 @@ def read(path: Path) -> Clip:
 def read_folders(folders: list[Path]) -> list[Clip]:
     clips = []
     for folder in folders:
-        paths = sorted([*folder.glob("*.bvh"), *folder.glob("*.bvh.gz")])
-        if not paths:
-            raise SystemExit(f"{folder}: no .bvh or .bvh.gz files")
-        for path in paths:
+        for path in bvh.files_in(folder):
             try:
                 clips.append(read(path))
-            except (ValueError, KeyError, OSError) as error:
+            except bvh.READ_ERRORS as error:
                 raise SystemExit(f"{path}: not a usable capture: {error}") from error
     return clips

@@ -9,9 +9,7 @@ from body.episodes import as_captured
 from body.features import TICK
 from body.loss import place, prepare
 from body.network import Network
-from body.rig import Floats
-
-UPPER, LOWER = rig.joints("Spine1", "Neck", "Arm", "ForeArm"), rig.joints("Hips", "Leg", "Foot")
+from body.rig import LOWER, UPPER, Floats
 
 
 def _measure(network: Network, clip: Clip, devices: int) -> dict[str, Floats]:

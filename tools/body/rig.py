@@ -22,6 +22,9 @@ def joints(*names: str) -> list[int]:
 HIPS, CHEST, NECK, HEAD = joints("Hips", "Spine2", "Neck", "Head")
 ARMS = joints("Shoulder", "Arm", "ForeArm", "Hand")
 SOLES = joints("LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase")
+# The untracked joints on which accuracy is scored.
+UPPER = joints("Spine1", "Neck", "Arm", "ForeArm")
+LOWER = joints("Hips", "Leg", "Foot")
 # The bones whose rotations the network gives, in its order.
 ESTIMATED = joints("Hips", "Spine", "Spine1", "Spine2", "Neck", "Shoulder", "Arm", "ForeArm", "UpLeg", "Leg", "Foot")
 # The head, the wrists and the eight trackers, in the program's order.

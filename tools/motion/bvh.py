@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.skeleton import LEG, Array, Motion, euler
+from motion.skeleton import JOINTS, LEG, Array, Motion, euler
+
+# What `parse` raises for a file that is damaged, or is not BVH of the expected kind.
+READ_ERRORS = (ValueError, LookupError, StopIteration, OSError, EOFError)
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,14 @@ class Capture:
     motion: Motion
     step: float  # seconds between frames
     performer: str
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The BVH files of a folder, in the order of their names. Exits if there are none."""
+    paths = sorted([*folder.glob("*.bvh"), *folder.glob("*.bvh.gz")])
+    if not paths:
+        raise SystemExit(f"{folder}: no .bvh or .bvh.gz files")
+    return paths
 
 
 def performer(path: Path) -> str:
@@ -53,6 +64,8 @@ def parse(path: Path) -> tuple[dict[str, Array], Motion, float]:
             positions[name] = np.stack([values[axis + "position"] for axis in "XYZ"], axis=-1)
             rotations[name] = local
         ancestors.append(name)
+    if missing := [name for name in JOINTS if name not in offsets]:
+        raise ValueError(f"it has no joint named {missing[0]}")
     return offsets, Motion(positions, rotations), float(step)
 
 
