@@ -9,12 +9,18 @@ use inhabit::{Bone, Scene, Simulation, TakeReader};
 use crate::motion::*;
 use crate::support::{root, shared, skip, succeeds};
 
-fn files(folder: &Path, endings: &[&str]) -> Vec<PathBuf> {
+/// The files in `folder` that have one of these endings. Fails if there are fewer than `expected`, so that a test
+/// cannot pass by looping over nothing.
+#[track_caller]
+fn files(folder: &Path, endings: &[&str], expected: usize) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| endings.iter().any(|&ending| path.extension().is_some_and(|own| own == ending))).collect()
+    let has_ending = |path: &PathBuf| endings.iter().any(|&ending| path.extension().is_some_and(|own| own == ending));
+    let files: Vec<PathBuf> = paths.filter(has_ending).collect();
+    assert!(files.len() >= expected, "{} has {} of its {expected} sample files", folder.display(), files.len());
+    files
 }
 
-/// The frames of a character who has these keys.
+/// The body in each frame of a character whose scene table has these keys.
 fn perform(keys: &str, seconds: f32) -> Vec<Body> {
     let scene = scene(&format!("[[characters]]\nname = 'a'\n{keys}"));
     watch(30.0, &scene, seconds, |_, _| {}, |time, run| Body::new(time, run, |bone| run.character_bone("a", bone)))
@@ -23,9 +29,7 @@ fn perform(keys: &str, seconds: f32) -> Vec<Body> {
 #[test]
 fn every_avatar_is_worn_with_no_overrides() {
     let Some(folder) = shared("avatars") else { return };
-    let avatars = files(&folder, &["glb", "vrm"]);
-    assert!(avatars.len() >= 22);
-    for path in avatars {
+    for path in files(&folder, &["glb", "vrm"], 22) {
         let mut scene = scene("");
         scene.wear(&path).unwrap();
         let body = solve_at(30.0, &scene, 1.0, |_, _| {}).pop().unwrap();
@@ -44,9 +48,7 @@ fn every_avatar_is_worn_with_no_overrides() {
 #[test]
 fn every_clip_plays_upright_with_its_feet_on_the_floor() {
     let Some(folder) = shared("clips") else { return };
-    let clips = files(&folder, &["bvh", "vrma"]);
-    assert!(clips.len() >= 6);
-    for clip in clips {
+    for clip in files(&folder, &["bvh", "vrma"], 6) {
         let bodies = perform(&format!("clip = '{}'", clip.display()), 2.0);
         let mut soles: Vec<f32> =
             bodies.iter().map(|body| body.at(Bone::LeftToes).y.min(body.at(Bone::RightToes).y)).collect();
@@ -63,9 +65,11 @@ fn every_clip_plays_upright_with_its_feet_on_the_floor() {
 #[test]
 fn real_takes_keep_the_eyes_at_the_headset_and_the_feet_out_of_the_floor() {
     let Some(folder) = shared("takes") else { return };
-    for take in files(&folder, &["csv"]) {
+    for take in files(&folder, &["csv"], 2) {
         let mut simulation = Simulation::new(&Scene::studio());
-        for frame in TakeReader::open(&take).unwrap().skip(1).map(Result::unwrap) {
+        let frames: Vec<_> = TakeReader::open(&take).unwrap().skip(1).map(Result::unwrap).collect();
+        assert!(!frames.is_empty(), "{} has no rows", take.display());
+        for frame in frames {
             simulation.step(&frame);
             let at = |bone| simulation.bone(bone).unwrap().position;
             let headset = simulation.world_from_tracking() * frame.head.unwrap().position;

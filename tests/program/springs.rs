@@ -1,4 +1,4 @@
-//! Spring bones on a real VRM, as they are drawn.
+//! Spring bones on a real VRM, as they are drawn. `vrm.rs` tests how they move, with no sample data.
 
 use inhabit::glam::{Quat, Vec3};
 
@@ -8,7 +8,7 @@ use crate::support::{shared, succeeds};
 #[test]
 fn hair_swings_when_the_head_shakes_and_is_still_otherwise() {
     let Some((bench, avatar)) = Bench::new().zip(shared("avatars/vrm0_godette_lookat_blendshape.vrm")) else { return };
-    // The same avatar without springs: its key is misspelt, which leaves the file's length as it was.
+    // Misspelling the springs' key gives the same avatar without springs, and leaves the file's length as it was.
     let mut stiff = std::fs::read(&avatar).unwrap();
     let key = stiff.windows(18).position(|word| word == b"secondaryAnimation").unwrap();
     stiff[key] = b'_';
