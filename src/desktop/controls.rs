@@ -1,4 +1,4 @@
-//! The state of the window's mouse and keys over one frame.
+//! Turns the window's events into the state of the mouse and keyboard for one frame.
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
@@ -6,184 +6,183 @@ use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
+use super::key_map::{bindable_key, command_for};
 use crate::tracking::Keys;
 use crate::ui::Command;
 
-pub const WINDOW_KEYS: &str = "  \
-  Tab           open or close the panel
-  V             the next camera: orbit, the eye's view, spectator
-  Right drag    orbit; the wheel zooms
-  Left drag     grab
-  F1 F2 F3 F4   show the skeleton, IK and joint targets, foot rays, colliders
-  Drop a file   wear that avatar, or open that scene
-  Esc           quit
-";
+/// A touchpad scrolls in pixels. This many count as one notch of a mouse wheel.
+const PIXELS_PER_NOTCH: f32 = 50.0;
 
-pub const PUPPET_KEYS: &str = "  \
-  H + mouse     look around; in the eye's view, right drag does too
-  Arrows        walk in the room; with Shift, lean
-  F R           crouch, rise
-  Z X + mouse   move the left or right hand, and the wheel pushes it; with Shift, turn it
-  Z X + click   its trigger (left button) and squeeze (right button)
-  P             pin the hands in the room, or free them; with Z or X, only that one
-  Home          stand as at the start
-";
-
+/// Anything that can be held down.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Switch {
+pub enum KeyOrButton {
     Key(KeyCode),
     Button(MouseButton),
 }
 
+/// The state of the window, its mouse and its keyboard in the current frame.
 #[derive(Default)]
 pub struct Controls {
+    /// The size of the window's drawable area, in pixels. It may be zero while the window is minimised.
     pub size: UVec2,
+    /// Whether the windowing system says that none of the window can be seen.
     pub hidden: bool,
-    /// From (0, 0) at the top left to (1, 1).
+    /// The cursor's position, from (0, 0) at the window's top left to (1, 1) at its bottom right, once it is known.
     pub cursor: Option<Vec2>,
-    /// This frame's movement of the mouse, in heights of the window, with +Y down.
+    /// How far the mouse moved in this frame, in window heights, with +X right and +Y down.
     pub motion: Vec2,
-    /// This frame's turn of the wheel, in notches away from the user.
+    /// How far the wheel turned in this frame, in notches away from the user.
     pub wheel: f32,
+    /// The commands that keys and window events have issued. They stay here until the frame loop removes them.
     pub commands: Vec<Command>,
-    down: Vec<Switch>,
-    /// These count as held for this frame even if they are up again, so that no tap is lost.
-    pressed: Vec<Switch>,
+    /// The keys and buttons that are down now.
+    down: Vec<KeyOrButton>,
+    /// The keys and buttons that went down in this frame. They count as held for the whole frame even if they have
+    /// been released again, so that no short tap is lost.
+    just_pressed: Vec<KeyOrButton>,
 }
 
 impl Controls {
+    /// Starts with nothing held, in a window of `size` pixels.
     pub fn new(size: UVec2) -> Self {
         Self { size, ..Self::default() }
     }
 
-    /// Starts a new frame with the events that have come, but for those that are `taken` by the panel.
-    pub fn gather(&mut self, events: &Receiver<WindowEvent>, mut taken: impl FnMut(&WindowEvent) -> bool) {
-        (self.motion, self.wheel) = (Vec2::ZERO, 0.0);
-        self.pressed.clear();
+    /// Starts a new frame, and applies every event that has arrived since the last one.
+    ///
+    /// Each event is first offered to `consumed_by_ui`, and is ignored here if that returns true. If the window's
+    /// thread has closed the channel, a command to quit is issued.
+    // RENAME: begin_frame
+    pub fn gather(&mut self, events: &Receiver<WindowEvent>, mut consumed_by_ui: impl FnMut(&WindowEvent) -> bool) {
+        self.motion = Vec2::ZERO;
+        self.wheel = 0.0;
+        self.just_pressed.clear();
         loop {
             match events.try_recv() {
-                Ok(event) if taken(&event) => {}
-                Ok(event) => self.take(event),
+                Ok(event) if consumed_by_ui(&event) => {}
+                Ok(event) => self.handle_event(event),
                 Err(TryRecvError::Empty) => return,
-                Err(TryRecvError::Disconnected) => return self.commands.push(Command::Quit),
+                Err(TryRecvError::Disconnected) => {
+                    self.commands.push(Command::Quit);
+                    return;
+                }
             }
         }
     }
 
-    fn take(&mut self, event: WindowEvent) {
+    fn handle_event(&mut self, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.commands.push(Command::Quit),
             WindowEvent::DroppedFile(path) => self.commands.push(Command::Open(path)),
             WindowEvent::Resized(size) => self.size = UVec2::new(size.width, size.height),
             WindowEvent::Occluded(hidden) => self.hidden = hidden,
+            // A window without focus is not told when a key is released.
             WindowEvent::Focused(false) => self.down.clear(),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(code), state, .. },
                 is_synthetic: false,
                 ..
-            } => self.set(Switch::Key(code), state.is_pressed()),
-            WindowEvent::MouseInput { button, state, .. } => self.set(Switch::Button(button), state.is_pressed()),
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => self.wheel += notches,
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => self.wheel += by.y as f32 / 50.0,
+            } => self.set_down(KeyOrButton::Key(code), state.is_pressed()),
+            WindowEvent::MouseInput { button, state, .. } => {
+                self.set_down(KeyOrButton::Button(button), state.is_pressed());
+            }
+            WindowEvent::MouseWheel { delta, .. } => match delta {
+                MouseScrollDelta::LineDelta(_, notches) => self.wheel += notches,
+                MouseScrollDelta::PixelDelta(pixels) => self.wheel += pixels.y as f32 / PIXELS_PER_NOTCH,
+            },
+            // The jump from where the cursor left the window to where it comes back must not count as motion.
             WindowEvent::CursorEntered { .. } => self.cursor = None,
             WindowEvent::CursorMoved { position, .. } => {
-                let size = self.size.max(UVec2::ONE).as_vec2();
-                let now = Vec2::new(position.x as f32, position.y as f32) / size;
-                self.motion += (now - self.cursor.replace(now).unwrap_or(now)) * size / size.y;
+                self.move_cursor(Vec2::new(position.x as f32, position.y as f32));
             }
             _ => {}
         }
     }
 
-    pub(super) fn set(&mut self, switch: Switch, down: bool) {
-        if !down {
-            self.down.retain(|&other| other != switch);
-        } else if !self.down.contains(&switch) {
-            self.down.push(switch);
-            self.pressed.push(switch);
-            self.commands.extend(command(switch));
+    /// Moves the cursor to a position in pixels, and adds the move to this frame's motion.
+    fn move_cursor(&mut self, pixels: Vec2) {
+        let size = self.size.max(UVec2::ONE).as_vec2();
+        let cursor = pixels / size;
+        let previous = self.cursor.unwrap_or(cursor);
+        self.motion += (cursor - previous) * size / size.y;
+        self.cursor = Some(cursor);
+    }
+
+    /// Records that a key or button has been pressed or released. A held key's automatic repeats are ignored.
+    pub(super) fn set_down(&mut self, input: KeyOrButton, is_down: bool) {
+        if !is_down {
+            self.down.retain(|&other| other != input);
+        } else if !self.down.contains(&input) {
+            self.down.push(input);
+            self.just_pressed.push(input);
+            if let KeyOrButton::Key(code) = input
+                && let Some(command) = command_for(code)
+            {
+                self.commands.push(command);
+            }
         }
     }
 
-    fn holds(&self, switch: Switch) -> bool {
-        self.down.contains(&switch) || self.pressed.contains(&switch)
+    fn is_held(&self, input: KeyOrButton) -> bool {
+        self.down.contains(&input) || self.just_pressed.contains(&input)
     }
 
-    pub fn key(&self, code: KeyCode) -> bool {
-        self.holds(Switch::Key(code))
+    /// Whether a key is down, or was tapped in this frame.
+    pub fn is_key_held(&self, code: KeyCode) -> bool {
+        self.is_held(KeyOrButton::Key(code))
     }
 
-    pub fn button(&self, button: MouseButton) -> bool {
-        self.holds(Switch::Button(button))
+    /// Whether a mouse button is down, or was clicked in this frame.
+    pub fn is_button_held(&self, button: MouseButton) -> bool {
+        self.is_held(KeyOrButton::Button(button))
     }
 
-    /// Whether it went down in this frame.
+    /// Whether a key went down in this frame.
+    // RENAME: was_just_pressed
     pub fn tapped(&self, code: KeyCode) -> bool {
-        self.pressed.contains(&Switch::Key(code))
+        self.just_pressed.contains(&KeyOrButton::Key(code))
     }
 
-    /// Whether the mouse is moving the left hand, and the right.
-    pub fn held_hands(&self) -> [bool; 2] {
-        [KeyCode::KeyZ, KeyCode::KeyX].map(|code| self.key(code))
+    /// Whether the mouse moves the emulated left hand (Z is held), and the emulated right hand (X is held).
+    pub fn selected_hands(&self) -> [bool; 2] {
+        [KeyCode::KeyZ, KeyCode::KeyX].map(|code| self.is_key_held(code))
     }
 
-    /// Whether the mouse is free for the camera and for grabbing.
+    /// Whether the mouse turns the emulated head (H is held).
+    pub fn is_head_selected(&self) -> bool {
+        self.is_key_held(KeyCode::KeyH)
+    }
+
+    /// Whether the mouse is free for the camera and for grabbing, because it moves neither a hand nor the head.
     pub fn mouse_is_free(&self) -> bool {
-        self.held_hands() == [false; 2] && !self.key(KeyCode::KeyH)
+        !self.selected_hands().contains(&true) && !self.is_head_selected()
     }
 
-    /// How far the mouse has dragged the view.
+    /// How far a drag with the right button moved in this frame, in the units of [`Self::motion`].
+    // RENAME: camera_drag
     pub fn drag(&self) -> Vec2 {
-        if self.mouse_is_free() && self.button(MouseButton::Right) { self.motion } else { Vec2::ZERO }
+        if self.mouse_is_free() && self.is_button_held(MouseButton::Right) { self.motion } else { Vec2::ZERO }
     }
 
-    /// The cursor, while the button that grabs is down.
+    /// The cursor's position while the left button is held to grab something, and otherwise `None`.
+    // RENAME: grab_cursor
     pub fn grab(&self) -> Option<Vec2> {
-        self.cursor.filter(|_| self.mouse_is_free() && self.button(MouseButton::Left))
+        if self.mouse_is_free() && self.is_button_held(MouseButton::Left) { self.cursor } else { None }
     }
 
-    /// Those of the held keys that a scene can bind.
+    /// The held keys that a scene can bind to an action.
+    // RENAME: bindable_keys
     pub fn keys(&self) -> Keys {
         let mut keys = Keys::default();
-        for switch in self.down.iter().chain(&self.pressed) {
-            if let Switch::Key(code) = switch {
-                keys.set(bindable(*code).unwrap_or_default(), true);
+        for &input in self.down.iter().chain(&self.just_pressed) {
+            if let KeyOrButton::Key(code) = input
+                && let Some(key) = bindable_key(code)
+            {
+                keys.set(key, true);
             }
         }
         keys
     }
-}
-
-fn command(switch: Switch) -> Option<Command> {
-    Some(match switch {
-        Switch::Key(KeyCode::Escape) => Command::Quit,
-        Switch::Key(KeyCode::F1) => Command::ToggleSkeleton,
-        Switch::Key(KeyCode::F2) => Command::ToggleTargets,
-        Switch::Key(KeyCode::F3) => Command::ToggleRays,
-        Switch::Key(KeyCode::F4) => Command::ToggleColliders,
-        _ => return None,
-    })
-}
-
-fn bindable(code: KeyCode) -> Option<Keys> {
-    use KeyCode::*;
-    #[rustfmt::skip]
-    const CHARACTERS: [KeyCode; 36] = [
-        KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM,
-        KeyN, KeyO, KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
-        Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
-    ];
-    Keys::named(match code {
-        Space => "space",
-        ShiftLeft | ShiftRight => "shift",
-        Enter => "enter",
-        Backspace => "backspace",
-        ArrowUp => "up",
-        ArrowDown => "down",
-        ArrowLeft => "left",
-        ArrowRight => "right",
-        _ => Keys::names().zip(CHARACTERS).find(|(_, known)| *known == code)?.0,
-    })
 }
 
 #[cfg(test)]
@@ -193,11 +192,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_tap_between_two_frames_is_held_for_one() {
-        let (mut controls, (_sender, events)) = (Controls::default(), channel());
+    fn a_tap_between_two_frames_is_held_for_one_frame() {
+        let mut controls = Controls::default();
+        let (_sender, events) = channel();
         for code in [KeyCode::KeyW, KeyCode::Digit5, KeyCode::ShiftRight, KeyCode::F1] {
-            controls.set(Switch::Key(code), true);
-            controls.set(Switch::Key(code), false);
+            controls.set_down(KeyOrButton::Key(code), true);
+            controls.set_down(KeyOrButton::Key(code), false);
         }
         assert_eq!(controls.keys().to_string(), "w+5+shift");
         assert_eq!(controls.commands, [Command::ToggleSkeleton]);
@@ -206,15 +206,16 @@ mod tests {
     }
 
     #[test]
-    fn losing_focus_lets_go_of_every_key() {
-        let (mut controls, (sender, events)) = (Controls::default(), channel());
-        controls.set(Switch::Key(KeyCode::KeyW), true);
+    fn losing_focus_releases_every_key() {
+        let mut controls = Controls::default();
+        let (sender, events) = channel();
+        controls.set_down(KeyOrButton::Key(KeyCode::KeyW), true);
         controls.gather(&events, |_| false);
-        assert!(controls.key(KeyCode::KeyW));
+        assert!(controls.is_key_held(KeyCode::KeyW));
         sender.send(WindowEvent::Focused(false)).unwrap();
         sender.send(WindowEvent::DroppedFile("me.glb".into())).unwrap();
         controls.gather(&events, |_| false);
-        assert!(!controls.key(KeyCode::KeyW));
+        assert!(!controls.is_key_held(KeyCode::KeyW));
         assert_eq!(controls.commands, [Command::Open("me.glb".into())]);
     }
 }

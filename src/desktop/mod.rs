@@ -1,9 +1,15 @@
-//! The window, and the mouse and keys that stand in for a headset.
+//! The desktop window, and the mouse and keyboard that stand in for a headset.
+//!
+//! In: the windowing system's events.
+//! Out: a [`Window`] to draw to, each frame's mouse and keyboard state as [`Controls`], and, when there is no headset,
+//! one `TrackingFrame` for each frame from the [`HeadsetEmulator`].
 
 mod controls;
-mod puppet;
+mod emulator;
+mod key_map;
 mod window;
 
-pub use controls::{Controls, PUPPET_KEYS, WINDOW_KEYS};
-pub use puppet::Puppet;
+pub use controls::Controls;
+pub use emulator::Puppet;
+pub use key_map::{PUPPET_KEYS, WINDOW_KEYS};
 pub use window::{Display, Window};

@@ -1,4 +1,7 @@
-//! The window. It lives on the main thread and the frame loop on another, so that dragging it stalls nothing.
+//! Opens the window and runs its event loop.
+//!
+//! The event loop has the main thread and the frame loop has another, so dragging the window never stalls a frame.
+//! Window events go to the frame loop through a channel, and [`WindowRequest`]s come back through winit's proxy.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -15,115 +18,143 @@ use winit::window::WindowId;
 use crate::gpu::WindowHandle;
 
 const TITLE: &str = "inhabit";
+const INITIAL_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
+/// The frame loop gets as much stack as a main thread usually has, in place of Rust's default of 2 MiB.
+const FRAME_THREAD_STACK_BYTES: usize = 8 << 20;
 
-enum Request {
-    Status(String),
+/// A message from the frame loop to the event loop.
+enum WindowRequest {
+    /// Show this text in the title bar, after the program's name.
+    SetStatus(String),
+    /// End the event loop.
     Exit,
 }
 
-/// The frame loop's end of the window. Dropping it closes the window, even in a panic.
+/// The frame loop's access to the window. Dropping this ends the event loop, even if the frame loop panics.
 pub struct Window {
+    /// What Vulkan needs to create a surface for the window.
     pub handle: WindowHandle,
     pub native: Arc<winit::window::Window>,
+    /// The window's size in pixels when it opened. Later sizes arrive in `events`.
+    // RENAME: initial_size
     pub first_size: UVec2,
+    /// Every event of the window, forwarded by the main thread.
     pub events: Receiver<WindowEvent>,
-    requests: EventLoopProxy<Request>,
+    requests: EventLoopProxy<WindowRequest>,
 }
 
 impl Window {
-    /// Shown in the title.
+    /// Shows `status` in the title bar. This does nothing if the event loop has ended.
     pub fn set_status(&self, status: String) {
-        let _ = self.requests.send_event(Request::Status(status));
+        let _ = self.requests.send_event(WindowRequest::SetStatus(status));
     }
 }
 
 impl Drop for Window {
     fn drop(&mut self) {
-        let _ = self.requests.send_event(Request::Exit);
+        let _ = self.requests.send_event(WindowRequest::Exit);
     }
 }
 
-/// Somewhere to open a window.
-pub struct Display(EventLoop<Request>);
+/// A connection to the windowing system, on which a window can be opened.
+pub struct Display {
+    event_loop: EventLoop<WindowRequest>,
+}
 
 impl Display {
-    /// Only on the main thread, and only once.
+    /// Connects to the windowing system. Winit allows this only once, and only on the main thread.
     pub fn connect() -> Result<Self> {
-        let events = quietly(|| EventLoop::with_user_event().build()).map_err(|error| {
+        let event_loop = without_logging(|| EventLoop::with_user_event().build()).map_err(|error| {
             tracing::debug!("{error}");
             anyhow!("there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or use `inhabit render`")
         })?;
-        Ok(Self(events))
+        Ok(Self { event_loop })
     }
 
-    /// Opens a window, and serves it until `frame_loop` has ended on a thread of its own.
+    /// Opens a window, starts `frame_loop` on a new thread, and handles the window's events until the frame loop ends.
+    ///
+    /// If both loops fail, the frame loop's error is returned. A panic in the frame loop continues on this thread.
     pub fn run(self, frame_loop: impl FnOnce(Window) -> Result<()> + Send + 'static) -> Result<()> {
-        let mut host = Host { frame_loop: Some(frame_loop), requests: self.0.create_proxy(), open: None };
-        let served = quietly(|| self.0.run_app(&mut host)).context("the window has lost its display");
-        let Open { events, thread, .. } = host.open.context("the window never opened")??;
-        // The frame loop takes this as a request to stop, if it has not.
-        drop(events);
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(served)
+        let requests = self.event_loop.create_proxy();
+        let mut handler = WindowEventHandler { frame_loop: Some(frame_loop), requests, opened: None };
+        let event_loop_result =
+            without_logging(|| self.event_loop.run_app(&mut handler)).context("the window has lost its display");
+
+        let open_result = handler.opened.context("the window never opened")?;
+        let OpenWindow { event_sender, frame_thread, .. } = open_result?;
+        // If the frame loop is still running, closing its channel of events tells it to quit.
+        drop(event_sender);
+        let frame_loop_result = frame_thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        frame_loop_result.and(event_loop_result)
     }
 }
 
-/// Winit logs remarks about the display that the user can do nothing about. This silences only the calling thread.
-fn quietly<T>(call: impl FnOnce() -> T) -> T {
+/// Runs `call` with logging off on this thread, because winit logs warnings that the user can do nothing about.
+fn without_logging<T>(call: impl FnOnce() -> T) -> T {
     tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), call)
 }
 
-struct Host<F> {
+/// Receives winit's callbacks on the main thread.
+struct WindowEventHandler<F> {
+    /// The frame loop, until it is started.
     frame_loop: Option<F>,
-    requests: EventLoopProxy<Request>,
-    open: Option<Result<Open>>,
+    requests: EventLoopProxy<WindowRequest>,
+    /// The window, or the reason that it could not be opened. This is `None` until winit allows a window to be created.
+    opened: Option<Result<OpenWindow>>,
 }
 
-struct Open {
+/// The main thread's access to the window, and to the frame loop that draws to it.
+struct OpenWindow {
     window: Arc<winit::window::Window>,
-    events: Sender<WindowEvent>,
-    thread: JoinHandle<Result<()>>,
+    event_sender: Sender<WindowEvent>,
+    frame_thread: JoinHandle<Result<()>>,
 }
 
-impl<F: FnOnce(Window) -> Result<()> + Send + 'static> Host<F> {
-    fn start(&self, event_loop: &ActiveEventLoop, frame_loop: F) -> Result<Open> {
-        let attributes = winit::window::Window::default_attributes().with_title(TITLE);
-        let window = event_loop.create_window(attributes.with_inner_size(LogicalSize::new(1280, 720)));
-        let window = Arc::new(window.context("cannot open a window")?);
-        let (sender, events) = channel();
-        let first_size = UVec2::new(window.inner_size().width, window.inner_size().height);
-        let link = Window {
-            handle: WindowHandle::new(window.clone())?,
-            native: window.clone(),
-            first_size,
+impl<F: FnOnce(Window) -> Result<()> + Send + 'static> WindowEventHandler<F> {
+    /// Creates the window, and starts the frame loop's thread.
+    fn open(&self, event_loop: &ActiveEventLoop, frame_loop: F) -> Result<OpenWindow> {
+        let attributes = winit::window::Window::default_attributes().with_title(TITLE).with_inner_size(INITIAL_SIZE);
+        let native = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let (event_sender, events) = channel();
+        let size = native.inner_size();
+        let window = Window {
+            handle: WindowHandle::new(native.clone())?,
+            native: native.clone(),
+            first_size: UVec2::new(size.width, size.height),
             events,
             requests: self.requests.clone(),
         };
-        let thread =
-            std::thread::Builder::new().name("frames".into()).stack_size(8 << 20).spawn(|| frame_loop(link))?;
-        Ok(Open { window, events: sender, thread })
+        let builder = std::thread::Builder::new().name("frames".into()).stack_size(FRAME_THREAD_STACK_BYTES);
+        let frame_thread = builder.spawn(|| frame_loop(window))?;
+        Ok(OpenWindow { window: native, event_sender, frame_thread })
     }
 }
 
-impl<F: FnOnce(Window) -> Result<()> + Send + 'static> ApplicationHandler<Request> for Host<F> {
+impl<F: FnOnce(Window) -> Result<()> + Send + 'static> ApplicationHandler<WindowRequest> for WindowEventHandler<F> {
+    /// Opens the window on the first call. Winit calls this once windows can be created, and may call it again.
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(frame_loop) = self.frame_loop.take()
-            && self.open.insert(self.start(event_loop, frame_loop)).is_err()
-        {
+        let Some(frame_loop) = self.frame_loop.take() else { return };
+        let opened = self.open(event_loop, frame_loop);
+        if opened.is_err() {
             event_loop.exit();
         }
+        self.opened = Some(opened);
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(Ok(open)) = &self.open {
-            let _ = open.events.send(event);
+        if let Some(Ok(opened)) = &self.opened {
+            let _ = opened.event_sender.send(event);
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, request: Request) {
-        match (request, &self.open) {
-            (Request::Status(status), Some(Ok(open))) => open.window.set_title(&format!("{TITLE}: {status}")),
-            (Request::Status(_), _) => {}
-            (Request::Exit, _) => event_loop.exit(),
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, request: WindowRequest) {
+        match request {
+            WindowRequest::SetStatus(status) => {
+                if let Some(Ok(opened)) = &self.opened {
+                    opened.window.set_title(&format!("{TITLE}: {status}"));
+                }
+            }
+            WindowRequest::Exit => event_loop.exit(),
         }
     }
 }

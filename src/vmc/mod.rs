@@ -1,11 +1,17 @@
-//! The VMC protocol (protocol.vmc.info): the body and face out, and trackers and face weights in, as OSC over UDP.
+//! Exchanges motion with other programs over the Virtual Motion Capture (VMC) protocol, which is described at
+//! protocol.vmc.info. Its messages are Open Sound Control (OSC) over UDP.
+//!
+//! In: packets with body trackers and face weights, which are added to each `TrackingFrame` before it is simulated.
+//! Out: packets with the wearer's bones and expressions, which are read from the `Simulation` after each step.
 
-mod names;
-mod performance;
+mod bundle_writer;
+mod conventions;
+mod received_face;
+mod received_trackers;
 mod receiver;
+mod sender;
 
-use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{SocketAddr, UdpSocket};
 
 use anyhow::{Context, Result};
 use strum::EnumCount;
@@ -16,77 +22,83 @@ use crate::math::Rigid;
 use crate::settings::{Address, StreamSettings};
 use crate::simulation::Simulation;
 use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
-use performance::Performance;
+use sender::VmcSender;
 
-/// A flood must not hold up the frame. A sender that does not bundle needs about 130.
-const MOST_PACKETS_A_FRAME: usize = 1000;
+/// The most packets that are read in one frame, so that a flood cannot hold the frame up. A program that sends each
+/// message as its own packet needs about 130.
+const MAX_PACKETS_PER_FRAME: usize = 1000;
+/// No UDP packet is larger than this.
+const MAX_PACKET_BYTES: usize = 1 << 16;
 
-/// By default it has no socket, and does nothing.
+/// Both directions of the protocol. The default value has no socket, and does nothing.
 #[derive(Default)]
+// RENAME: VmcStream
 pub struct Stream {
-    outlet: Option<(UdpSocket, SocketAddr, Performance)>,
-    inlet: Option<(UdpSocket, Vec<u8>)>,
-    heard: Heard,
-    failing: bool,
+    sender: Option<VmcSender>,
+    listener: Option<VmcListener>,
+    receiver: Heard,
 }
 
 impl Stream {
-    /// A half that cannot be opened is reported, and the other goes on.
+    /// Opens the sockets that `settings` asks for. If one fails, the error is logged and the other still works.
     pub fn open(settings: &StreamSettings) -> Self {
-        let report = |error: &anyhow::Error| tracing::error!("{error:#}");
-        Self {
-            outlet: settings.vmc.as_ref().and_then(|address| outlet(address).inspect_err(report).ok()),
-            inlet: settings.vmc_listen.as_ref().and_then(|address| inlet(address).inspect_err(report).ok()),
-            ..Self::default()
+        let log_error = |error: &anyhow::Error| tracing::error!("{error:#}");
+        let mut stream = Self::default();
+        if let Some(address) = &settings.vmc {
+            stream.sender = VmcSender::open(address).inspect_err(log_error).ok();
         }
+        if let Some(address) = &settings.vmc_listen {
+            stream.listener = VmcListener::open(address).inspect_err(log_error).ok();
+        }
+        stream
     }
 
-    /// Adds what has come to `frame`. It never waits.
+    /// Reads the packets that have arrived, and adds the latest trackers and face weights to `frame`, without waiting.
     pub fn receive(&mut self, frame: &mut TrackingFrame) {
-        let Some((socket, packet)) = &mut self.inlet else { return };
-        for _ in 0..MOST_PACKETS_A_FRAME {
-            let Ok(length) = socket.recv(packet) else { break };
-            self.heard.hear(&packet[..length], frame.time);
+        let Some(listener) = &mut self.listener else { return };
+        for _ in 0..MAX_PACKETS_PER_FRAME {
+            let Some(packet) = listener.next_packet() else { break };
+            self.receiver.hear(packet, frame.time);
         }
-        self.heard.apply(frame);
+        self.receiver.apply(frame);
     }
 
-    /// Finds which of the received trackers is on which of `joints`.
+    /// Calibrates the received trackers: assigns each to the nearest of `joints`, which are in tracking space.
     pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.heard.assign_trackers(joints)
+        self.receiver.assign_trackers(joints)
     }
 
+    /// Sends the wearer's current pose and expressions, with `seconds` as their time. This never blocks.
     pub fn send(&mut self, simulation: &Simulation, seconds: f64) {
-        let Some((socket, address, performance)) = &mut self.outlet else { return };
-        let sent = performance.tell(simulation, seconds as f32, |packet| socket.send_to(packet, *address).map(drop));
-        let fault = sent.err().filter(|error| error.kind() != ErrorKind::WouldBlock);
-        if !std::mem::replace(&mut self.failing, fault.is_some())
-            && let Some(error) = fault
-        {
-            tracing::warn!("cannot send VMC to {address}: {error}");
+        if let Some(sender) = &mut self.sender {
+            sender.send_frame(simulation, seconds as f32);
         }
     }
 }
 
-fn outlet(address: &Address) -> Result<(UdpSocket, SocketAddr, Performance)> {
-    let failed = || format!("cannot send VMC to {address}; check `vmc` under [stream]");
-    let target = address.resolve().with_context(failed)?;
-    let own: IpAddr = match target.ip() {
-        IpAddr::V4(ip) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
-        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-        IpAddr::V6(ip) if ip.is_loopback() => ip.into(),
-        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-    };
-    Ok((bind((own, 0).into()).with_context(failed)?, target, Performance::default()))
+/// The socket on which packets arrive.
+struct VmcListener {
+    socket: UdpSocket,
+    /// Holds the packet that was last read.
+    buffer: Vec<u8>,
 }
 
-fn inlet(address: &Address) -> Result<(UdpSocket, Vec<u8>)> {
-    let failed =
-        || format!("cannot listen for VMC on {address}; choose another port, or close the program that has it");
-    Ok((address.resolve().and_then(bind).with_context(failed)?, vec![0; 1 << 16]))
+impl VmcListener {
+    fn open(address: &Address) -> Result<Self> {
+        let socket = address.resolve().and_then(bind_nonblocking).with_context(|| {
+            format!("cannot listen for VMC on {address}; choose another port, or close the program that has it")
+        })?;
+        Ok(Self { socket, buffer: vec![0; MAX_PACKET_BYTES] })
+    }
+
+    /// Reads one packet. Returns `None` if there is none waiting, or the socket reports an error.
+    fn next_packet(&mut self) -> Option<&[u8]> {
+        let length = self.socket.recv(&mut self.buffer).ok()?;
+        Some(&self.buffer[..length])
+    }
 }
 
-fn bind(address: SocketAddr) -> std::io::Result<UdpSocket> {
+fn bind_nonblocking(address: SocketAddr) -> std::io::Result<UdpSocket> {
     let socket = UdpSocket::bind(address)?;
     socket.set_nonblocking(true)?;
     Ok(socket)

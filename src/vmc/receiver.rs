@@ -1,129 +1,105 @@
-//! Trackers and face weights, out of the packets that other programs send.
-
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+//! Decodes the VMC packets that other programs send, and passes on the body trackers and face weights in them.
 
 use glam::{Quat, Vec3};
 use rosc::{OscMessage, OscPacket, OscType};
 use strum::EnumCount;
 
-use super::names::{self, EXPRESSIONS};
+use super::conventions::flip_handedness;
+use super::received_face::ReceivedFace;
+use super::received_trackers::ReceivedTrackers;
 use crate::math::Rigid;
-use crate::tracking::{RawTracker, Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
 
-/// What is not sent again within this many seconds is taken to be gone.
-const TRACKER_PATIENCE: f64 = 0.5;
-const FACE_PATIENCE: f64 = 2.0;
-const MOST_TRACKERS: usize = 64;
-/// Decoding recurses into bundles, so a packet of nothing else could use up the stack.
-const MOST_BUNDLES: usize = 200;
-/// How far the eyes turn at full weight, in radians.
-const FULL_LOOK: f32 = 0.52;
+/// The bytes with which every OSC bundle starts.
+const BUNDLE_TAG: &[u8] = b"#bundle";
+/// A packet with more bundles than this is ignored. Bundles can nest and decoding them is recursive, so such a packet
+/// could overflow the stack.
+const MAX_BUNDLES: usize = 200;
+/// A quaternion whose length differs from 1 by more than this is not accepted as a rotation.
+const QUATERNION_LENGTH_TOLERANCE: f32 = 0.1;
 
-type Weights = [Option<f32>; EXPRESSIONS.len()];
-
+/// What has been received so far. This type has no socket, and is handed each packet as bytes.
 #[derive(Default)]
+// RENAME: VmcReceiver
 pub struct Heard {
-    trackers: Vec<RawTracker>,
-    /// For each of `trackers`: the joint that its name tells, and when it last came.
-    details: Vec<(Option<Tracker>, f64)>,
-    straps: TrackerOffsets,
-    /// Weights wait here for the message that applies them.
-    pending: Weights,
-    face: Option<(Weights, f64)>,
+    trackers: ReceivedTrackers,
+    face: ReceivedFace,
 }
 
 impl Heard {
-    /// As the protocol asks, whatever is unknown or malformed is ignored.
-    pub fn hear(&mut self, packet: &[u8], seconds: f64) {
-        if packet.windows(7).filter(|word| word == b"#bundle").count() <= MOST_BUNDLES
-            && let Ok((_, packet)) = rosc::decoder::decode_udp(packet)
-        {
-            self.unpack(&packet, seconds);
-        }
-    }
-
-    fn unpack(&mut self, packet: &OscPacket, seconds: f64) {
-        match packet {
-            OscPacket::Bundle(bundle) => bundle.content.iter().for_each(|packet| self.unpack(packet, seconds)),
-            OscPacket::Message(OscMessage { addr, args }) => match (addr.as_str(), args.as_slice()) {
-                ("/VMC/Ext/Tra/Pos", [OscType::String(serial), rest @ ..]) => self.place(serial, rest, seconds),
-                ("/VMC/Ext/Blend/Val", [OscType::String(name), rest @ ..]) => self.weigh(name, rest),
-                ("/VMC/Ext/Blend/Apply", _) => self.face = Some((self.pending, seconds)),
-                _ => {}
-            },
-        }
-    }
-
-    fn place(&mut self, serial: &str, arguments: &[OscType], seconds: f64) {
-        let Some(numbers) = floats::<7>(arguments) else { return };
-        let rotation = Quat::from_slice(&numbers[3..]);
-        if (rotation.length() - 1.0).abs() > 0.1 {
+    /// Takes in one UDP packet that arrived at frame time `now`, in seconds.
+    ///
+    /// As the protocol asks, anything that is unknown or malformed is ignored.
+    // RENAME: receive_packet
+    pub fn hear(&mut self, bytes: &[u8], now: f64) {
+        let bundle_count = bytes.windows(BUNDLE_TAG.len()).filter(|&window| window == BUNDLE_TAG).count();
+        if bundle_count > MAX_BUNDLES {
             return;
         }
-        let place = names::reflected(Rigid::new(Vec3::from_slice(&numbers), rotation.normalize()));
-        let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(serial);
-        if let Some(known) = self.trackers.iter().position(|tracker| tracker.0 == id) {
-            (self.trackers[known].1, self.details[known].1) = (place, seconds);
-        } else if self.trackers.len() < MOST_TRACKERS {
-            self.trackers.push((id, place));
-            self.details.push((names::role(serial), seconds));
+        if let Ok((_remainder, packet)) = rosc::decoder::decode_udp(bytes) {
+            self.handle_packet(&packet, now);
         }
     }
 
-    fn weigh(&mut self, name: &str, arguments: &[OscType]) {
-        let is_named = |(new, old): &(&str, &str)| name.eq_ignore_ascii_case(new) || name.eq_ignore_ascii_case(old);
-        if let Some((index, [weight])) = EXPRESSIONS.iter().position(is_named).zip(floats(arguments)) {
-            self.pending[index] = Some(weight.clamp(0.0, 1.0));
-        }
-    }
-
-    /// Fills in what the headset has not measured itself.
-    pub fn apply(&mut self, frame: &mut TrackingFrame) {
-        while let Some(gone) = self.details.iter().position(|(_, at)| frame.time - at > TRACKER_PATIENCE) {
-            self.trackers.swap_remove(gone);
-            self.details.swap_remove(gone);
-        }
-        let mut joints = self.straps.joints(&self.trackers);
-        if self.straps.worn().next().is_none() {
-            for (&(_, place), (role, _)) in self.trackers.iter().zip(&self.details) {
-                role.iter().for_each(|&role| joints[role as usize] = Some(place));
+    /// Handles a message, or every message within a bundle.
+    fn handle_packet(&mut self, packet: &OscPacket, now: f64) {
+        match packet {
+            OscPacket::Message(message) => self.handle_message(message, now),
+            OscPacket::Bundle(bundle) => {
+                for inner in &bundle.content {
+                    self.handle_packet(inner, now);
+                }
             }
         }
-        frame.trackers.iter_mut().zip(joints).for_each(|(own, heard)| *own = own.or(heard));
+    }
 
-        if self.face.take_if(|(_, at)| frame.time - *at > FACE_PATIENCE).is_some() {
-            self.pending = Weights::default();
+    fn handle_message(&mut self, message: &OscMessage, now: f64) {
+        match (message.addr.as_str(), message.args.as_slice()) {
+            ("/VMC/Ext/Tra/Pos", [OscType::String(serial), numbers @ ..]) => {
+                if let Some(pose) = read_pose(numbers) {
+                    self.trackers.update(serial, pose, now);
+                }
+            }
+            ("/VMC/Ext/Blend/Val", [OscType::String(name), numbers @ ..]) => {
+                if let Some([weight]) = read_floats(numbers) {
+                    self.face.set_weight(name, weight);
+                }
+            }
+            ("/VMC/Ext/Blend/Apply", _) => self.face.commit(now),
+            _ => {}
         }
-        self.face.iter().for_each(|(weights, _)| show(weights, frame));
     }
 
+    /// Adds the received trackers and face to `frame`. Trackers and gaze that the headset has measured are kept.
+    pub fn apply(&mut self, frame: &mut TrackingFrame) {
+        self.trackers.apply(frame);
+        self.face.apply(frame);
+    }
+
+    /// Calibrates the received trackers: assigns each to the nearest of `joints`, which are in tracking space.
     pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.straps = TrackerOffsets::assign(&self.trackers, joints);
-        self.straps
+        self.trackers.assign(joints)
     }
 }
 
-fn show(weights: &Weights, frame: &mut TrackingFrame) {
-    let [aa, ih, ou, ee, oh, happy, angry, sad, relaxed, surprised, left_lid, right_lid, lids, looks @ ..] = *weights;
-    for (shown, heard) in frame.vowels.iter_mut().zip([aa, ih, ou, ee, oh]) {
-        *shown = heard.unwrap_or(*shown);
+/// Reads a position and a quaternion in Unity's space, and converts them to a pose in tracking space.
+fn read_pose(arguments: &[OscType]) -> Option<Rigid> {
+    let [x, y, z, quaternion @ ..] = read_floats::<7>(arguments)?;
+    let rotation = Quat::from_array(quaternion);
+    if (rotation.length() - 1.0).abs() > QUATERNION_LENGTH_TOLERANCE {
+        return None;
     }
-    let shut = |lid: Option<f32>| lid.into_iter().chain(lids).reduce(f32::max);
-    frame.expressions = [happy, angry, sad, relaxed, surprised, shut(left_lid), shut(right_lid)];
-    // Senders list every preset, so looks that are all zero may only mean that the eyes are not tracked.
-    let [left, right, up, down] = looks.map(|weight| weight.unwrap_or(0.0) * FULL_LOOK);
-    if left + right + up + down > 0.0 {
-        let turn = Quat::from_rotation_y(left - right) * Quat::from_rotation_x(up - down);
-        frame.gaze = frame.gaze.or(Some(turn * Vec3::NEG_Z));
-    }
+    Some(flip_handedness(Rigid::new(Vec3::new(x, y, z), rotation.normalize())))
 }
 
-/// The first `N` arguments, if they are all finite floats.
-fn floats<const N: usize>(arguments: &[OscType]) -> Option<[f32; N]> {
+/// Reads the first `N` arguments. Returns `None` unless there are that many, and each is a finite float.
+fn read_floats<const N: usize>(arguments: &[OscType]) -> Option<[f32; N]> {
     let mut numbers = [0.0; N];
     for (number, argument) in numbers.iter_mut().zip(arguments.get(..N)?) {
-        let OscType::Float(value) = *argument else { return None };
-        *number = Some(value).filter(|value| value.is_finite())?;
+        match *argument {
+            OscType::Float(value) if value.is_finite() => *number = value,
+            _ => return None,
+        }
     }
     Some(numbers)
 }
@@ -132,52 +108,80 @@ fn floats<const N: usize>(arguments: &[OscType]) -> Option<[f32; N]> {
 mod tests {
     use super::*;
 
-    fn packet(address: &str, name: &str, numbers: &[f32]) -> Vec<u8> {
-        let args = [name.into()].into_iter().chain(numbers.iter().map(|&number| number.into())).collect();
+    const HIPS: usize = Tracker::Hips as usize;
+
+    /// Encodes a message to `/VMC/Ext/{address}`, whose arguments are `name` and then `numbers`.
+    fn message(address: &str, name: &str, numbers: &[f32]) -> Vec<u8> {
+        let mut args = vec![OscType::String(name.into())];
+        args.extend(numbers.iter().copied().map(OscType::Float));
         rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: format!("/VMC/Ext/{address}"), args })).unwrap()
     }
 
-    fn frame(heard: &mut Heard, time: f64) -> TrackingFrame {
+    /// Encodes the message of an unrotated tracker, at a position in Unity's space.
+    fn tracker_message(serial: &str, [x, y, z]: [f32; 3]) -> Vec<u8> {
+        message("Tra/Pos", serial, &[x, y, z, 0.0, 0.0, 0.0, 1.0])
+    }
+
+    /// Encodes a bundle that holds only `packet`.
+    fn wrap_in_bundle(packet: &[u8]) -> Vec<u8> {
+        let time_tag = 1_u64.to_be_bytes();
+        let length = (packet.len() as u32).to_be_bytes();
+        [BUNDLE_TAG, b"\0", &time_tag, &length, packet].concat()
+    }
+
+    /// A frame at `time` that holds only what `receiver` adds to it.
+    fn frame_at(receiver: &mut Heard, time: f64) -> TrackingFrame {
         let mut frame = TrackingFrame { time, ..TrackingFrame::default() };
-        heard.apply(&mut frame);
+        receiver.apply(&mut frame);
         frame
     }
 
     #[test]
     fn weights_wait_to_be_applied_and_lapse_when_the_sender_stops() {
-        let mut heard = Heard::default();
+        let mut receiver = Heard::default();
         for (name, weight) in [("Joy", 0.5), ("a", 7.0), ("Blink_R", 0.75), ("blink", 0.25), ("Fun", f32::NAN)] {
-            heard.hear(&packet("Blend/Val", name, &[weight]), 0.0);
+            receiver.hear(&message("Blend/Val", name, &[weight]), 0.0);
         }
-        assert_eq!(frame(&mut heard, 0.0).expressions, [None; 7]);
-        heard.hear(&packet("Blend/Apply", "", &[]), 0.0);
-        let shown = frame(&mut heard, 0.1);
-        assert_eq!(shown.expressions, [Some(0.5), None, None, None, None, Some(0.25), Some(0.75)]);
-        assert_eq!((shown.vowels[0], shown.gaze), (1.0, None));
-        assert_eq!(frame(&mut heard, 3.0).expressions, [None; 7]);
+        assert_eq!(frame_at(&mut receiver, 0.0).expressions, [None; 7]);
+
+        receiver.hear(&message("Blend/Apply", "", &[]), 0.0);
+        let frame = frame_at(&mut receiver, 0.1);
+        assert_eq!(frame.expressions, [Some(0.5), None, None, None, None, Some(0.25), Some(0.75)]);
+        assert_eq!(frame.vowels[0], 1.0);
+        assert_eq!(frame.gaze, None);
+
+        assert_eq!(frame_at(&mut receiver, 3.0).expressions, [None; 7]);
     }
 
     #[test]
     fn a_tracker_with_only_a_serial_number_finds_its_joint_by_calibration() {
-        let (mut heard, hips) = (Heard::default(), Tracker::Hips as usize);
-        heard.hear(&packet("Tra/Pos", "LHR-1", &[0.0, 1.0, 0.1, 0.0, 0.0, 0.0, 1.0]), 0.0);
-        assert_eq!(frame(&mut heard, 0.0).trackers[hips], None);
-        heard.assign_trackers(&std::array::from_fn(|role| Rigid::upright(Vec3::Y * f32::from(role == hips), 0.0)));
-        heard.hear(&packet("Tra/Pos", "LHR-1", &[0.0, 1.0, 0.6, 0.0, 0.0, 0.0, 1.0]), 0.1);
-        let joint = frame(&mut heard, 0.1).trackers[hips].unwrap();
-        assert!(joint.position.abs_diff_eq(Vec3::new(0.0, 1.0, -0.5), 1e-5));
-        assert_eq!(frame(&mut heard, 1.0).trackers[hips], None);
+        let mut receiver = Heard::default();
+        receiver.hear(&tracker_message("LHR-1", [0.0, 1.0, 0.1]), 0.0);
+        assert_eq!(frame_at(&mut receiver, 0.0).trackers[HIPS], None);
+
+        let mut joints = [Rigid::IDENTITY; Tracker::COUNT];
+        joints[HIPS].position = Vec3::Y;
+        receiver.assign_trackers(&joints);
+        // The tracker moves half a metre ahead, which is +Z in Unity's space and -Z in tracking space.
+        receiver.hear(&tracker_message("LHR-1", [0.0, 1.0, 0.6]), 0.1);
+        let hips = frame_at(&mut receiver, 0.1).trackers[HIPS].unwrap();
+        assert!(hips.position.abs_diff_eq(Vec3::new(0.0, 1.0, -0.5), 1e-5));
+
+        assert_eq!(frame_at(&mut receiver, 1.0).trackers[HIPS], None);
     }
 
     #[test]
-    fn a_packet_of_bundles_within_bundles_is_ignored() {
-        let mut bytes = packet("Tra/Pos", "waist", &[0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
-        let mut heard = Heard::default();
-        for depth in 1..=3000 {
-            bytes = [b"#bundle\0\0\0\0\0\0\0\0\x01", &(bytes.len() as u32).to_be_bytes()[..], &bytes].concat();
-            if [3, MOST_BUNDLES, 3000].contains(&depth) {
-                heard.hear(&bytes, depth as f64);
-                assert_eq!(frame(&mut heard, depth as f64).trackers[0].is_some(), depth < 3000);
+    fn a_packet_of_too_many_nested_bundles_is_ignored() {
+        const TOO_DEEP: usize = 3000;
+        let mut packet = tracker_message("waist", [0.0, 1.0, 0.0]);
+        let mut receiver = Heard::default();
+        for depth in 1..=TOO_DEEP {
+            packet = wrap_in_bundle(&packet);
+            if [3, MAX_BUNDLES, TOO_DEEP].contains(&depth) {
+                // The depth serves as the time, so that the tracker of the packet before has timed out.
+                let time = depth as f64;
+                receiver.hear(&packet, time);
+                assert_eq!(frame_at(&mut receiver, time).trackers[HIPS].is_some(), depth < TOO_DEEP);
             }
         }
     }

@@ -1,101 +1,164 @@
-//! From a moment of sound to five vowels: a mel spectrum, read by the small network of `tools/train_vowels.py`.
+//! Estimates the five vowel weights from one short window of sound.
+//!
+//! The window is reduced to a mel spectrum: its power in bands that are spaced as the ear hears pitch. The total power
+//! says how far the mouth opens. The spectrum's shape goes to a small neural network, which says which vowel it is.
+//!
+//! `tools/train_vowels.py` trains the network, and must compute the spectrum and the network's inputs in the same way.
 
 use std::f32::consts::PI;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use realfft::num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 
+use super::VowelWeights;
 use crate::math::smoothstep;
 
-/// A few periods of the lowest voice, and no more, since half of it is delay.
+/// The length of the window. It holds a few periods of the lowest voice, and is no longer because the lips lag the
+/// sound by half of it.
 pub const WINDOW_SECONDS: f32 = 0.032;
-/// The bands span the first three formants, which even telephone sound has.
-const SPAN_HERTZ: [f32; 2] = [100.0, 4000.0];
+/// The frequencies that the bands cover. They include the first three formants (the resonances that tell vowels apart),
+/// and are present even in sound of telephone quality.
+const SPAN_HERTZ: Range<f32> = 100.0..4000.0;
+/// The number of mel bands, each of which is one input of the network.
 const BANDS: usize = 28;
+/// The number of units in the network's one hidden layer.
 const HIDDEN: usize = 48;
-/// The five vowels, and noise.
+/// The number of the network's outputs: the five vowels, and then noise.
 const CLASSES: usize = 6;
-/// The mouth is fully open this many decibels above silence.
-const FULL_VOICE_DB: f32 = 20.0;
+/// The mouth is fully open at this many decibels above the level of silence.
+const FULLY_OPEN_DB: f32 = 20.0;
 
-/// For each hidden unit and then each class, its weights followed by its bias.
+/// The network's parameters: a row for each hidden unit, and then a row for each class. A row holds one weight for each
+/// of the layer's inputs, followed by a bias.
 static NETWORK: LazyLock<Vec<f32>> = LazyLock::new(|| {
-    include_bytes!("../../assets/vowels.bin").as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+    let (floats, _remainder) = include_bytes!("../../assets/vowels.bin").as_chunks();
+    floats.iter().copied().map(f32::from_le_bytes).collect()
 });
 
-pub struct Analyser {
+/// Analyses windows of sound at one sample rate. It remembers nothing from one window to the next.
+pub struct VowelAnalyser {
+    /// The level below which the mouth is shut, in decibels relative to full scale.
     silence_db: f32,
     fft: Arc<dyn RealToComplex<f32>>,
-    taper: Vec<f32>,
-    /// Where each of the spectrum's bins lies among the bands, with the first band's peak at 1.
-    places: Vec<f32>,
-    samples: Vec<f32>,
-    spectrum: Vec<Complex32>,
-    scratch: Vec<Complex32>,
+    /// The factor that each sample is multiplied by before the FFT.
+    hann_window: Vec<f32>,
+    /// The [`band_position`] of each FFT bin, from the first bin to the last one below the top of [`SPAN_HERTZ`].
+    bin_positions: Vec<f32>,
+    fft_input: Vec<f32>,
+    fft_output: Vec<Complex32>,
+    fft_scratch: Vec<Complex32>,
 }
 
-impl Analyser {
-    pub fn new(rate: u32, silence_db: f32) -> Self {
-        let length = (rate as f32 * WINDOW_SECONDS).round() as usize;
+impl VowelAnalyser {
+    /// Prepares for sound of `sample_rate` hertz.
+    pub fn new(sample_rate: u32, silence_db: f32) -> Self {
+        let length = (sample_rate as f32 * WINDOW_SECONDS).round() as usize;
         let fft = RealFftPlanner::new().plan_fft_forward(length);
-        let mel = |hertz: f32| (hertz / 700.0).ln_1p();
-        let [low, high] = SPAN_HERTZ.map(mel);
-        let place =
-            |bin: usize| (mel(bin as f32 * rate as f32 / length as f32) - low) / (high - low) * (BANDS + 1) as f32;
-        // Scaled so that the bins' powers sum to the sound's mean square.
-        let hann = |at: usize| (PI * at as f32 / length as f32).sin().powi(2) * (16.0_f32 / 3.0).sqrt() / length as f32;
+        let bin_positions = (0..length / 2)
+            .map(|bin| band_position(bin as f32 * sample_rate as f32 / length as f32))
+            .take_while(|&position| position < (BANDS + 1) as f32)
+            .collect();
         Self {
             silence_db,
-            taper: (0..length).map(hann).collect(),
-            places: (0..length / 2).map(place).take_while(|&place| place < (BANDS + 1) as f32).collect(),
-            samples: fft.make_input_vec(),
-            spectrum: fft.make_output_vec(),
-            scratch: fft.make_scratch_vec(),
+            hann_window: (0..length).map(|index| scaled_hann(index, length)).collect(),
+            bin_positions,
+            fft_input: fft.make_input_vec(),
+            fft_output: fft.make_output_vec(),
+            fft_scratch: fft.make_scratch_vec(),
             fft,
         }
     }
 
+    /// The number of samples that [`Self::analyse`] takes.
     pub fn window_length(&self) -> usize {
-        self.taper.len()
+        self.hann_window.len()
     }
 
-    /// Weights that sum to at most one. `window` has [`Self::window_length`] samples.
-    pub fn vowels(&mut self, window: &[f32]) -> [f32; 5] {
-        let bands = self.bands(window);
-        let power: f32 = bands.iter().sum();
-        let opening = smoothstep(0.0, FULL_VOICE_DB, 10.0 * power.log10() - self.silence_db);
-        if !power.is_normal() || opening == 0.0 {
+    /// Returns the vowel weights of `window`. They sum to at most 1, and to less if the sound is quiet or is noise.
+    pub fn analyse(&mut self, window: &[f32]) -> VowelWeights {
+        let band_powers = self.mel_spectrum(window);
+        let total_power: f32 = band_powers.iter().sum();
+        let level_db = 10.0 * total_power.log10();
+        let mouth_opening = smoothstep(0.0, FULLY_OPEN_DB, level_db - self.silence_db);
+        // A power of zero, infinity or NaN cannot be divided by.
+        if !total_power.is_normal() || mouth_opening == 0.0 {
             return [0.0; 5];
         }
-        let (first, second) = NETWORK.split_at(HIDDEN * (BANDS + 1));
-        let hidden: [f32; HIDDEN] = layer(first, &bands.map(|band| (band / power + 1e-6).log10() / 2.0 + 1.5));
-        let scores: [f32; CLASSES] = layer(second, &hidden.map(|unit| unit.max(0.0)));
-        let best = scores.into_iter().fold(f32::MIN, f32::max);
-        let odds = scores.map(|score| (score - best).exp());
-        std::array::from_fn(|vowel| opening * odds[vowel] / odds.iter().sum::<f32>())
+        let scores = class_scores(&band_powers.map(|power| network_input(power / total_power)));
+
+        // A softmax turns the scores into probabilities. The highest score is subtracted so that `exp` cannot overflow.
+        let highest = scores.into_iter().fold(f32::MIN, f32::max);
+        let exponentials = scores.map(|score| (score - highest).exp());
+        let sum: f32 = exponentials.iter().sum();
+        std::array::from_fn(|vowel| mouth_opening * exponentials[vowel] / sum)
     }
 
-    /// The power in overlapping triangular bands.
-    fn bands(&mut self, window: &[f32]) -> [f32; BANDS] {
-        for ((sample, raw), taper) in self.samples.iter_mut().zip(window).zip(&self.taper) {
-            *sample = raw * taper;
+    /// Returns the power of `window` in each band. The bands are overlapping triangular filters on the mel scale.
+    fn mel_spectrum(&mut self, window: &[f32]) -> [f32; BANDS] {
+        for ((input, sample), factor) in self.fft_input.iter_mut().zip(window).zip(&self.hann_window) {
+            *input = sample * factor;
         }
         self.fft
-            .process_with_scratch(&mut self.samples, &mut self.spectrum, &mut self.scratch)
+            .process_with_scratch(&mut self.fft_input, &mut self.fft_output, &mut self.fft_scratch)
             .expect("the transform made its own buffers");
+
+        // Each bin's power is shared between the two bands whose peaks it lies between. An extra element at each end
+        // takes the shares that fall outside the first and last bands.
         let mut padded = [0.0; BANDS + 2];
-        for (&place, bin) in self.places.iter().zip(&self.spectrum).filter(|(place, _)| **place >= 0.0) {
-            padded[place as usize] += bin.norm_sqr() * (1.0 - place.fract());
-            padded[place as usize + 1] += bin.norm_sqr() * place.fract();
+        for (&position, bin) in self.bin_positions.iter().zip(&self.fft_output) {
+            if position >= 0.0 {
+                let lower = position as usize;
+                padded[lower] += bin.norm_sqr() * (1.0 - position.fract());
+                padded[lower + 1] += bin.norm_sqr() * position.fract();
+            }
         }
         std::array::from_fn(|band| padded[band + 1])
     }
 }
 
-fn layer<const OUTPUTS: usize>(rows: &[f32], inputs: &[f32]) -> [f32; OUTPUTS] {
+/// One element of a Hann window, scaled so that the FFT bins' powers sum to the sound's mean square.
+fn scaled_hann(index: usize, length: usize) -> f32 {
+    // A Hann window keeps 3/8 of the power, and a real FFT returns only half of the spectrum, which leaves 3/16.
+    let gain = (16.0_f32 / 3.0).sqrt();
+    (PI * index as f32 / length as f32).sin().powi(2) * gain / length as f32
+}
+
+/// Places a frequency among the bands. The result is 0 and `BANDS + 1` at the two ends of [`SPAN_HERTZ`], and the bands
+/// have their peaks at the whole numbers between.
+fn band_position(hertz: f32) -> f32 {
+    let low = mel(SPAN_HERTZ.start);
+    let high = mel(SPAN_HERTZ.end);
+    (mel(hertz) - low) / (high - low) * (BANDS + 1) as f32
+}
+
+/// The mel scale, without its usual constant factor, which cancels out in [`band_position`].
+fn mel(hertz: f32) -> f32 {
+    (hertz / 700.0).ln_1p()
+}
+
+/// Maps a band's fraction of the total power logarithmically onto the range -1.5 to 1.5, as in training.
+fn network_input(power_fraction: f32) -> f32 {
+    // The floor keeps the logarithm between -6 and 0.
+    const FLOOR: f32 = 1e-6;
+    (power_fraction + FLOOR).log10() / 2.0 + 1.5
+}
+
+/// Runs the network, which is two fully connected layers with a ReLU between them, and returns each class's score.
+fn class_scores(inputs: &[f32; BANDS]) -> [f32; CLASSES] {
+    let (hidden_rows, class_rows) = NETWORK.split_at(HIDDEN * (BANDS + 1));
+    let hidden: [f32; HIDDEN] = dense_layer(hidden_rows, inputs);
+    dense_layer(class_rows, &hidden.map(|unit| unit.max(0.0)))
+}
+
+/// Evaluates a fully connected layer. `rows` has a row for each output: a weight for each input, and then a bias.
+fn dense_layer<const OUTPUTS: usize>(rows: &[f32], inputs: &[f32]) -> [f32; OUTPUTS] {
+    let row_length = inputs.len() + 1;
     std::array::from_fn(|output| {
-        let row = &rows[output * (inputs.len() + 1)..];
-        row[inputs.len()] + inputs.iter().zip(row).map(|(input, weight)| input * weight).sum::<f32>()
+        let row = &rows[output * row_length..];
+        let bias = row[inputs.len()];
+        let weighted_sum: f32 = inputs.iter().zip(row).map(|(input, weight)| input * weight).sum();
+        bias + weighted_sum
     })
 }

@@ -1,12 +1,20 @@
-//! Lip sync. Sound is analysed here, outside the simulation, and enters it as each frame's vowels.
+//! Lip sync: works out which vowel the wearer is saying.
+//!
+//! In: sound, from the microphone or from a WAV file.
+//! Out: five weights in each `TrackingFrame`, for the mouth shapes (visemes) "aa", "ih", "ou", "ee" and "oh".
+//!
+//! Sound is analysed outside the simulation, so a take stores the weights and replays without the sound. The microphone
+//! can also be saved beside a take, by [`WavRecorder`].
 
 mod analyser;
+mod capture_buffer;
 mod microphone;
 #[cfg(unix)]
 mod pulse;
 mod recording;
 #[cfg(test)]
 mod tests;
+mod vowel_tracker;
 #[cfg(windows)]
 mod wasapi;
 mod wav_recorder;
@@ -17,31 +25,34 @@ pub use microphone::describe_microphone;
 pub use recording::Recording;
 pub use wav_recorder::WavRecorder;
 
-use crate::math::damp_factor;
 use crate::tracking::TrackingFrame;
-use analyser::Analyser;
 use microphone::Microphone;
+use vowel_tracker::{SoundInput, VowelTracker};
 
-/// Just enough to hide the flutter from one window of sound to the next.
-const HALF_LIFE: f32 = 0.01;
+/// The weights of "aa", "ih", "ou", "ee" and "oh". Each is from 0 to 1, and all are 0 when the mouth is shut.
+type VowelWeights = [f32; 5];
 
+/// The checked settings of a scene's `[voice]` table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VoiceSettings {
     pub source: VoiceSource,
-    /// Whether the microphone is saved beside each take.
+    /// Whether the microphone's sound is saved beside each take.
     pub record: bool,
-    /// The level, from full scale, below which the mouth is shut.
+    /// The level below which the mouth is shut, in decibels relative to full scale (dBFS).
     pub silence_db: f32,
 }
 
 impl VoiceSettings {
+    // RENAME: DEFAULT_SILENCE_DB
     pub const USUAL_SILENCE_DB: f32 = -48.0;
 
+    // RENAME: uses_microphone
     pub fn listens(&self) -> bool {
         self.source == VoiceSource::Microphone
     }
 }
 
+/// Where the settings say that sound comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum VoiceSource {
     None,
@@ -49,61 +60,51 @@ pub enum VoiceSource {
     Recording(Arc<Recording>),
 }
 
-/// Puts words in the mouth of each frame. Without a source it leaves frames as they are.
-pub struct Voice(Option<Lips>);
+/// Adds vowel weights to tracking frames.
+pub struct Voice {
+    /// `None` if there is no sound, in which case frames keep the vowels that they have.
+    tracker: Option<VowelTracker>,
+}
 
 impl Voice {
-    /// For a run against the clock. A microphone that cannot be opened is only worth a warning.
+    /// Opens the sound for a run in real time. If the microphone cannot be opened, this warns and goes on without it.
     pub fn live(settings: &VoiceSettings) -> Self {
-        let VoiceSource::Microphone = settings.source else { return Self::recorded(settings) };
-        let microphone = Microphone::open().inspect_err(|error| tracing::warn!("the lips will not move: {error:#}"));
-        Self(microphone.ok().map(|microphone| Lips::new(microphone.rate(), Input::Microphone(microphone), settings)))
+        if !settings.listens() {
+            return Self::recorded(settings);
+        }
+        match Microphone::open() {
+            Ok(microphone) => Self::from_input(SoundInput::Microphone(microphone), settings),
+            Err(error) => {
+                tracing::warn!("the lips will not move: {error:#}");
+                Self { tracker: None }
+            }
+        }
     }
 
-    /// For a run that must repeat exactly, and so never opens the microphone.
+    /// Opens the sound for a run that must be repeatable. This uses a recording, but never the microphone.
+    // RENAME: offline
     pub fn recorded(settings: &VoiceSettings) -> Self {
-        let VoiceSource::Recording(recording) = &settings.source else { return Self(None) };
-        Self(Some(Lips::new(recording.rate(), Input::Recording(Arc::clone(recording)), settings)))
+        match &settings.source {
+            VoiceSource::Recording(recording) => {
+                Self::from_input(SoundInput::Recording(Arc::clone(recording)), settings)
+            }
+            VoiceSource::None | VoiceSource::Microphone => Self { tracker: None },
+        }
     }
 
-    /// `frame`, with the vowels of the sound just before it. A recording starts with the first frame.
+    fn from_input(input: SoundInput, settings: &VoiceSettings) -> Self {
+        Self { tracker: Some(VowelTracker::new(input, settings.silence_db)) }
+    }
+
+    /// Returns a copy of `frame` with the vowels of the sound just before the frame's time.
+    ///
+    /// A recording starts to play at the first frame that is passed in.
+    // RENAME: add_vowels
     pub fn dub(&mut self, frame: &TrackingFrame) -> TrackingFrame {
-        let vowels = self.0.as_mut().map_or(frame.vowels, |lips| lips.follow(frame.time));
-        TrackingFrame { vowels, ..frame.clone() }
-    }
-}
-
-enum Input {
-    Microphone(Microphone),
-    Recording(Arc<Recording>),
-}
-
-struct Lips {
-    input: Input,
-    analyser: Analyser,
-    window: Vec<f32>,
-    vowels: [f32; 5],
-    /// The times of the first frame and the latest.
-    times: Option<(f64, f64)>,
-}
-
-impl Lips {
-    fn new(rate: u32, input: Input, settings: &VoiceSettings) -> Self {
-        let analyser = Analyser::new(rate, settings.silence_db);
-        Self { input, window: vec![0.0; analyser.window_length()], analyser, vowels: [0.0; 5], times: None }
-    }
-
-    fn follow(&mut self, time: f64) -> [f32; 5] {
-        let (first, last) = self.times.unwrap_or((time, time));
-        self.times = Some((first, time));
-        match &self.input {
-            Input::Microphone(microphone) => microphone.latest(&mut self.window),
-            Input::Recording(recording) => recording.ending_at(time - first, &mut self.window),
+        let mut frame = frame.clone();
+        if let Some(tracker) = &mut self.tracker {
+            frame.vowels = tracker.update(frame.time);
         }
-        let share = damp_factor(HALF_LIFE, (time - last).max(0.0) as f32);
-        for (shown, heard) in self.vowels.iter_mut().zip(self.analyser.vowels(&self.window)) {
-            *shown += (heard - *shown) * share;
-        }
-        self.vowels.map(|weight| if weight < 0.005 { 0.0 } else { weight })
+        frame
     }
 }

@@ -1,5 +1,9 @@
-//! Capture through a PulseAudio server, or PipeWire's stand-in for one. It needs no library, only the socket.
+//! Captures the microphone on Unix, through PulseAudio or PipeWire's replacement for it.
+//!
+//! This speaks PulseAudio's protocol over the sound server's socket, so no system library is needed. PulseAudio calls
+//! an input device a source.
 
+use std::convert::Infallible;
 use std::io::{BufReader, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -11,105 +15,138 @@ use anyhow::{Context, Result};
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
 use pulseaudio::protocol::{self, Command, CommandReply};
 
-use super::microphone::CaptureBuffer;
+use super::capture_buffer::CaptureBuffer;
 
-const RATE: u32 = 48_000;
-/// Five milliseconds. Left to itself, a server sends two seconds at a time.
-const FRAGMENT_BYTES: u32 = RATE / 200 * size_of::<f32>() as u32;
-/// A server that has hung must not stop the program from starting.
-const PATIENCE: Duration = Duration::from_secs(2);
-/// The channel of messages that are not sound.
-const CONTROL: u32 = u32::MAX;
+/// The rate, in hertz, that the server is asked to convert the microphone's sound to.
+const SAMPLE_RATE: u32 = 48_000;
+/// How often the server is asked to deliver sound. By default it would send two seconds at a time.
+const FRAGMENTS_PER_SECOND: u32 = 200;
+const FRAGMENT_BYTES: u32 = SAMPLE_RATE / FRAGMENTS_PER_SECOND * size_of::<f32>() as u32;
+/// The longest wait for a reply, so that a server that has hung cannot stop the program from starting.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(2);
+/// The channel number of messages that carry commands and not sound.
+const CONTROL_CHANNEL: u32 = u32::MAX;
+/// The length of the secret, or cookie, with which a client authenticates.
+const COOKIE_BYTES: usize = 256;
 
-pub struct Capture {
+/// A thread that captures the default microphone until this value is dropped.
+pub struct PulseCapture {
+    /// A second handle to the thread's socket. Shutting the socket down makes the thread's read fail, which ends it.
     socket: UnixStream,
-    closed: Arc<AtomicBool>,
+    /// Tells the thread that the socket was shut down on purpose, so that it logs no warning.
+    stopping: Arc<AtomicBool>,
 }
 
-impl Capture {
+impl PulseCapture {
+    /// Starts the capture, and returns it with the buffer that it fills.
     pub fn start() -> Result<(Self, CaptureBuffer)> {
-        let mut server = Server::connect()?;
+        let mut connection = PulseConnection::open()?;
+        connection.create_record_stream()?;
+        let socket = connection.socket.get_ref().try_clone()?;
+        // From here on only the capture thread reads, and it may wait for sound for any length of time.
+        socket.set_read_timeout(None)?;
+
+        let buffer = CaptureBuffer::new(SAMPLE_RATE);
+        let stopping = Arc::new(AtomicBool::new(false));
+        let thread_buffer = buffer.clone();
+        let thread_stopping = Arc::clone(&stopping);
+        std::thread::Builder::new().name("microphone".into()).spawn(move || {
+            let Err(error) = connection.receive_sound(&thread_buffer);
+            if !thread_stopping.load(Ordering::Acquire) {
+                tracing::warn!("the microphone was lost, so the lips will not move: {error:#}");
+            }
+        })?;
+        Ok((Self { socket, stopping }, buffer))
+    }
+}
+
+impl Drop for PulseCapture {
+    fn drop(&mut self) {
+        self.stopping.store(true, Ordering::Release);
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+/// The name of the default input device, as the sound settings show it.
+pub fn default_device_name() -> Result<String> {
+    let source = PulseConnection::open()?.default_source()?;
+    Ok(source.description.unwrap_or(source.name).to_string_lossy().into_owned())
+}
+
+/// An authenticated connection to the sound server.
+struct PulseConnection {
+    socket: BufReader<UnixStream>,
+    /// The newest version of the protocol that both ends speak.
+    version: u16,
+    /// The sequence number of the last command that was sent.
+    sequence: u32,
+}
+
+impl PulseConnection {
+    /// Connects to the server, authenticates, and gives the program's name.
+    fn open() -> Result<Self> {
+        const NO_SERVER: &str = "no sound server is running; start PulseAudio, or PipeWire with pipewire-pulse";
+        let socket_path = pulseaudio::socket_path_from_env().context(NO_SERVER)?;
+        let socket = UnixStream::connect(socket_path).context(NO_SERVER)?;
+        socket.set_read_timeout(Some(REPLY_TIMEOUT))?;
+        let mut connection = Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, sequence: 0 };
+
+        // A server accepts its own user without the real cookie, but still requires one of the right length.
+        let stored_cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
+        let cookie = stored_cookie.unwrap_or_else(|| vec![0; COOKIE_BYTES]);
+        let auth =
+            protocol::AuthParams { version: connection.version, supports_shm: false, supports_memfd: false, cookie };
+        let reply: protocol::AuthReply =
+            connection.request(&Command::Auth(auth)).context("the sound server did not let us in")?;
+        connection.version = connection.version.min(reply.version);
+
+        let mut properties = protocol::Props::new();
+        properties.set(protocol::Prop::ApplicationName, c"inhabit");
+        let _: protocol::SetClientNameReply = connection.request(&Command::SetClientName(properties))?;
+        Ok(connection)
+    }
+
+    /// Asks the server to describe the default input device.
+    fn default_source(&mut self) -> Result<protocol::SourceInfo> {
+        let query = protocol::GetSourceInfo { name: Some(protocol::DEFAULT_SOURCE.to_owned()), index: None };
+        self.request(&Command::GetSourceInfo(query))
+            .context("there is no input device; choose one in the sound settings")
+    }
+
+    /// Asks the server to start sending the default input device's sound, as mono 32-bit floats.
+    fn create_record_stream(&mut self) -> Result<()> {
         let format = protocol::SampleFormat::Float32Le;
-        let stream = protocol::RecordStreamParams {
-            source_index: Some(server.default_source()?.index),
-            sample_spec: protocol::SampleSpec { format, channels: 1, sample_rate: RATE },
+        let parameters = protocol::RecordStreamParams {
+            source_index: Some(self.default_source()?.index),
+            sample_spec: protocol::SampleSpec { format, channels: 1, sample_rate: SAMPLE_RATE },
             channel_map: protocol::ChannelMap::mono(),
             buffer_attr: BufferAttr { fragment_size: FRAGMENT_BYTES, ..BufferAttr::default() },
             flags: StreamFlags { adjust_latency: true, ..StreamFlags::default() },
             ..Default::default()
         };
         let _: protocol::CreateRecordStreamReply =
-            server.ask(&Command::CreateRecordStream(stream)).context("the sound server refused to record")?;
-        let socket = server.socket.get_ref().try_clone()?;
-        socket.set_read_timeout(None)?;
-        let (ear, closed) = (CaptureBuffer::new(RATE), Arc::new(AtomicBool::new(false)));
-        let (listener, on_purpose) = (ear.clone(), Arc::clone(&closed));
-        std::thread::Builder::new().name("microphone".into()).spawn(move || {
-            let Err(error) = server.listen(&listener);
-            if !on_purpose.load(Ordering::Acquire) {
-                tracing::warn!("the microphone was lost, so the lips will not move: {error:#}");
-            }
-        })?;
-        Ok((Self { socket, closed }, ear))
-    }
-}
-
-impl Drop for Capture {
-    fn drop(&mut self) {
-        self.closed.store(true, Ordering::Release);
-        let _ = self.socket.shutdown(Shutdown::Both);
-    }
-}
-
-pub fn describe() -> Result<String> {
-    let source = Server::connect()?.default_source()?;
-    Ok(source.description.unwrap_or(source.name).to_string_lossy().into_owned())
-}
-
-struct Server {
-    socket: BufReader<UnixStream>,
-    version: u16,
-    sequence: u32,
-}
-
-impl Server {
-    fn connect() -> Result<Self> {
-        const NO_SERVER: &str = "no sound server is running; start PulseAudio, or PipeWire with pipewire-pulse";
-        let socket = UnixStream::connect(pulseaudio::socket_path_from_env().context(NO_SERVER)?).context(NO_SERVER)?;
-        socket.set_read_timeout(Some(PATIENCE))?;
-        let mut server = Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, sequence: 0 };
-        let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
-        // A server knows its own user without the cookie, but still wants one of the right length.
-        let cookie = cookie.unwrap_or_else(|| vec![0; 256]);
-        let auth = protocol::AuthParams { version: server.version, supports_shm: false, supports_memfd: false, cookie };
-        let reply: protocol::AuthReply =
-            server.ask(&Command::Auth(auth)).context("the sound server did not let us in")?;
-        server.version = server.version.min(reply.version);
-        let mut about = protocol::Props::new();
-        about.set(protocol::Prop::ApplicationName, c"inhabit");
-        let _: protocol::SetClientNameReply = server.ask(&Command::SetClientName(about))?;
-        Ok(server)
+            self.request(&Command::CreateRecordStream(parameters)).context("the sound server refused to record")?;
+        Ok(())
     }
 
-    fn default_source(&mut self) -> Result<protocol::SourceInfo> {
-        let default = protocol::GetSourceInfo { name: Some(protocol::DEFAULT_SOURCE.to_owned()), index: None };
-        self.ask(&Command::GetSourceInfo(default)).context("there is no input device; choose one in the sound settings")
-    }
-
-    fn ask<Reply: CommandReply>(&mut self, command: &Command) -> Result<Reply> {
+    /// Sends a command, and waits for its reply.
+    fn request<Reply: CommandReply>(&mut self, command: &Command) -> Result<Reply> {
         self.sequence += 1;
         protocol::write_command_message(self.socket.get_mut(), self.sequence, command, self.version)?;
-        Ok(protocol::read_reply_message(&mut self.socket, self.version)?.1)
+        let (_sequence, reply) = protocol::read_reply_message(&mut self.socket, self.version)?;
+        Ok(reply)
     }
 
-    fn listen(&mut self, ear: &CaptureBuffer) -> Result<std::convert::Infallible> {
-        let mut bytes = Vec::new();
+    /// Pushes the sound that the server sends into `buffer`. This returns only when the connection fails or is closed.
+    fn receive_sound(&mut self, buffer: &CaptureBuffer) -> Result<Infallible> {
+        let mut payload = Vec::new();
         loop {
-            let message = protocol::read_descriptor(&mut self.socket)?;
-            bytes.clear();
-            (&mut self.socket).take(message.length.into()).read_to_end(&mut bytes)?;
-            if message.channel != CONTROL {
-                ear.hear(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes));
+            let header = protocol::read_descriptor(&mut self.socket)?;
+            payload.clear();
+            (&mut self.socket).take(header.length.into()).read_to_end(&mut payload)?;
+            if header.channel != CONTROL_CHANNEL {
+                let (samples, _remainder) = payload.as_chunks();
+                buffer.push(samples.iter().copied().map(f32::from_le_bytes));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The microphone, saved as a WAV file in step with a take.
+//! Saves the microphone as a WAV file that stays in sync with a take.
 
 use std::fs::File;
 use std::io::BufWriter;
@@ -9,51 +9,83 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 
 use super::microphone::Microphone;
 
-/// Sound comes in bursts, and by another clock. It is put right only once it is this far out.
-const MOST_DRIFT_SECONDS: f64 = 0.06;
+/// Sound arrives in bursts, and the sound card's clock drifts from the frames' clock. The file's length is corrected
+/// only when it differs from the take's by more than this.
+const MAX_DRIFT_SECONDS: f64 = 0.06;
 
+/// Records the default microphone as 16-bit mono sound.
 pub struct WavRecorder {
     microphone: Microphone,
-    file: WavWriter<BufWriter<File>>,
+    writer: WavWriter<BufWriter<File>>,
+    /// The file's path, for error messages.
     path: PathBuf,
-    sound: Vec<f32>,
-    first_time: Option<f64>,
+    /// The samples that were captured since the last frame. The buffer is kept so that it can be reused.
+    captured: Vec<f32>,
+    /// The time of the take's first frame, in seconds, which is the start of the file.
+    start_time: Option<f64>,
 }
 
 impl WavRecorder {
+    /// Opens the microphone, and creates a new file at `path`.
     pub fn create(path: &Path) -> Result<Self> {
         let microphone = Microphone::open().context("cannot record sound")?;
         let spec = WavSpec {
             channels: 1,
-            sample_rate: microphone.rate(),
+            sample_rate: microphone.sample_rate(),
             bits_per_sample: 16,
             sample_format: SampleFormat::Int,
         };
-        let file = WavWriter::new(BufWriter::new(crate::io::create_new(path)?), spec)?;
-        Ok(Self { microphone, file, path: path.to_owned(), sound: Vec::new(), first_time: None })
+        let writer = WavWriter::new(BufWriter::new(crate::io::create_new(path)?), spec)?;
+        Ok(Self { microphone, writer, path: path.to_owned(), captured: Vec::new(), start_time: None })
     }
 
-    /// Saves the sound up to the take's row of that time. The file is complete after every call.
+    /// Saves the sound up to the take's frame at `time`, in seconds. The file is a valid WAV file after every call.
+    // RENAME: record_until
     pub fn follow(&mut self, time: f64) -> Result<()> {
-        let rate = f64::from(self.microphone.rate());
-        let due = (time - *self.first_time.get_or_insert(time)) * rate - f64::from(self.file.len());
-        self.sound.clear();
-        self.microphone.collect(&mut self.sound);
-        let (silence, sound) = align(&self.sound, due as i64, (MOST_DRIFT_SECONDS * rate) as u64);
-        let mut samples = std::iter::repeat_n(&0.0, silence).chain(sound);
-        (samples.try_for_each(|sample| self.file.write_sample((sample * f32::from(i16::MAX)) as i16)))
-            .and_then(|()| self.file.flush())
+        let sample_rate = f64::from(self.microphone.sample_rate());
+        let start_time = *self.start_time.get_or_insert(time);
+        let samples_due = (time - start_time) * sample_rate - f64::from(self.writer.len());
+        let tolerance = MAX_DRIFT_SECONDS * sample_rate;
+
+        self.captured.clear();
+        self.microphone.drain_into(&mut self.captured);
+        let sound = correct_drift(&self.captured, samples_due as i64, tolerance as u64);
+        append(&mut self.writer, sound)
             .with_context(|| format!("cannot go on recording to {}; the sound so far is kept", self.path.display()))
     }
 }
 
-/// The silence, and then the part of `sound`, that add up to about `due` samples. The newest sound is always kept.
-fn align(sound: &[f32], due: i64, tolerance: u64) -> (usize, &[f32]) {
-    if due.abs_diff(sound.len() as i64) <= tolerance {
-        return (0, sound);
+/// What to append to the file for one frame.
+#[derive(Debug, PartialEq)]
+struct PaddedSound<'a> {
+    /// The number of silent samples that come before `samples`.
+    silence: usize,
+    samples: &'a [f32],
+}
+
+/// Makes `captured` exactly `due` samples long, unless its length is already within `tolerance` samples of `due`.
+///
+/// Sound that is too short gets silence before it, and sound that is too long loses its oldest samples. `due` is
+/// negative if the file is already longer than the take.
+fn correct_drift(captured: &[f32], due: i64, tolerance: u64) -> PaddedSound<'_> {
+    if due.abs_diff(captured.len() as i64) <= tolerance {
+        return PaddedSound { silence: 0, samples: captured };
     }
     let due = due.max(0) as usize;
-    (due.saturating_sub(sound.len()), &sound[sound.len().saturating_sub(due)..])
+    let shortfall = due.saturating_sub(captured.len());
+    let surplus = captured.len().saturating_sub(due);
+    PaddedSound { silence: shortfall, samples: &captured[surplus..] }
+}
+
+/// Writes `sound` as 16-bit samples, and brings the file's header up to date.
+fn append(writer: &mut WavWriter<BufWriter<File>>, sound: PaddedSound) -> hound::Result<()> {
+    for _ in 0..sound.silence {
+        writer.write_sample(0_i16)?;
+    }
+    for sample in sound.samples {
+        writer.write_sample((sample * f32::from(i16::MAX)) as i16)?;
+    }
+    writer.flush()
 }
 
 #[cfg(test)]
@@ -62,10 +94,11 @@ mod tests {
 
     #[test]
     fn jitter_is_left_alone_while_a_gap_is_filled_and_a_surplus_dropped() {
-        let sound = [1.0, 2.0, 3.0, 4.0];
-        assert_eq!(align(&sound, 5, 1), (0, &sound[..]));
-        assert_eq!(align(&sound, 9, 1), (5, &sound[..]));
-        assert_eq!(align(&sound, 1, 1), (0, &sound[3..]));
-        assert_eq!(align(&sound, -7, 1), (0, &sound[4..]));
+        let captured = [1.0, 2.0, 3.0, 4.0];
+        let tolerance = 1;
+        assert_eq!(correct_drift(&captured, 5, tolerance), PaddedSound { silence: 0, samples: &captured });
+        assert_eq!(correct_drift(&captured, 9, tolerance), PaddedSound { silence: 5, samples: &captured });
+        assert_eq!(correct_drift(&captured, 1, tolerance), PaddedSound { silence: 0, samples: &[4.0] });
+        assert_eq!(correct_drift(&captured, -7, tolerance), PaddedSound { silence: 0, samples: &[] });
     }
 }

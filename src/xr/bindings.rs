@@ -1,133 +1,175 @@
-//! Where each control is on each kind of controller.
+//! A table of the supported controllers, which says where each control is on each of them.
+//!
+//! OpenXR calls a kind of controller an interaction profile, and names each of its buttons and axes by a path.
 
 use openxr::ExtensionSet;
 
 use crate::tracking::Controller;
 
+/// A button, axis or touch sensor that the program reads, whatever the controller. Each has one OpenXR action.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Control {
+pub enum HandControl {
     Trigger,
+    /// The grip button, under the middle finger.
     Squeeze,
+    /// The thumbstick, or the trackpad on a controller without one.
     Stick,
     StickClick,
+    /// The A or X button.
     Primary,
+    /// The B or Y button.
     Secondary,
     Menu,
+    /// Whether a finger rests on the trigger.
     TriggerTouch,
+    /// Whether the thumb rests on any of the sensors that are bound to this control.
     ThumbTouch,
 }
 
-/// A control and its path below `input/`. `left|right` gives each hand its own, and an empty one none.
-type Binding = (Control, &'static str);
-
-pub struct Profile {
-    /// Below `/interaction_profiles/`.
-    pub path: &'static str,
-    pub controller: Controller,
-    pub offered: fn(&ExtensionSet) -> bool,
-    groups: &'static [&'static [Binding]],
+/// Ties a control to an input of a controller.
+struct ControlBinding {
+    control: HandControl,
+    /// The input's path below `input/`, on the left and right controllers. `None` where a controller lacks the input.
+    paths: [Option<&'static str>; 2],
 }
 
-const TRIGGER_AND_STICK: &[Binding] =
-    &[(Control::Trigger, "trigger/value"), (Control::Stick, "thumbstick"), (Control::StickClick, "thumbstick/click")];
-const FOUR_BUTTONS: &[Binding] = &[
-    (Control::Squeeze, "squeeze/value"),
-    (Control::Primary, "x/click|a/click"),
-    (Control::Secondary, "y/click|b/click"),
-];
-const LIKE_TOUCH: &[Binding] = &[
-    (Control::Menu, "menu/click|"),
-    (Control::TriggerTouch, "trigger/touch"),
-    (Control::ThumbTouch, "thumbstick/touch"),
-    (Control::ThumbTouch, "x/touch|a/touch"),
-    (Control::ThumbTouch, "y/touch|b/touch"),
-];
-const INDEX: &[Binding] = &[
-    (Control::Squeeze, "squeeze/value"),
-    (Control::Primary, "a/click"),
-    (Control::Secondary, "b/click"),
-    (Control::TriggerTouch, "trigger/touch"),
-    (Control::ThumbTouch, "thumbstick/touch"),
-    (Control::ThumbTouch, "trackpad/touch"),
-    (Control::ThumbTouch, "a/touch"),
-    (Control::ThumbTouch, "b/touch"),
-];
-const VIVE: &[Binding] = &[
-    (Control::Trigger, "trigger/value"),
-    (Control::Squeeze, "squeeze/click"),
-    (Control::Stick, "trackpad"),
-    (Control::StickClick, "trackpad/click"),
-];
-const MENU: &[Binding] = &[(Control::Menu, "menu/click")];
+const fn both_hands(control: HandControl, path: &'static str) -> ControlBinding {
+    ControlBinding { control, paths: [Some(path), Some(path)] }
+}
 
-pub static PROFILES: [Profile; 8] = [
-    Profile {
-        path: "oculus/touch_controller",
-        controller: Controller::Touch,
-        offered: |_| true,
-        groups: &[TRIGGER_AND_STICK, FOUR_BUTTONS, LIKE_TOUCH, &[(Control::ThumbTouch, "thumbrest/touch")]],
-    },
-    Profile {
-        path: "valve/index_controller",
-        controller: Controller::Index,
-        offered: |_| true,
-        groups: &[TRIGGER_AND_STICK, INDEX],
-    },
-    Profile { path: "htc/vive_controller", controller: Controller::Vive, offered: |_| true, groups: &[VIVE, MENU] },
-    Profile {
-        path: "microsoft/motion_controller",
-        controller: Controller::MixedReality,
-        offered: |_| true,
-        groups: &[
-            TRIGGER_AND_STICK,
-            MENU,
-            &[(Control::Squeeze, "squeeze/click"), (Control::Primary, "trackpad/click")],
-        ],
-    },
-    Profile {
-        path: "hp/mixed_reality_controller",
-        controller: Controller::MixedReality,
-        offered: |has| has.ext_hp_mixed_reality_controller,
-        groups: &[TRIGGER_AND_STICK, FOUR_BUTTONS, MENU],
-    },
-    Profile {
-        path: "bytedance/pico4_controller",
-        controller: Controller::Pico,
-        offered: |has| has.bd_controller_interaction,
-        groups: &[TRIGGER_AND_STICK, FOUR_BUTTONS, LIKE_TOUCH],
-    },
-    Profile {
-        path: "bytedance/pico_neo3_controller",
-        controller: Controller::Pico,
-        offered: |has| has.bd_controller_interaction,
-        groups: &[TRIGGER_AND_STICK, FOUR_BUTTONS, LIKE_TOUCH],
-    },
-    Profile {
-        path: "khr/simple_controller",
-        controller: Controller::Simple,
-        offered: |_| true,
-        groups: &[&[(Control::Trigger, "select/click")], MENU],
-    },
-];
+const fn per_hand(control: HandControl, left: &'static str, right: &'static str) -> ControlBinding {
+    ControlBinding { control, paths: [Some(left), Some(right)] }
+}
 
-impl Profile {
-    /// The controls of the left (0) or right (1) hand, each with its path below `input/`.
-    pub fn inputs(&self, side: usize) -> impl Iterator<Item = Binding> {
-        let own = move |paths: &'static str| paths.split('|').nth(side).unwrap_or(paths);
-        let all = self.groups.iter().copied().flatten();
-        all.map(move |&(control, paths)| (control, own(paths))).filter(|(_, path)| !path.is_empty())
+const fn left_hand_only(control: HandControl, path: &'static str) -> ControlBinding {
+    ControlBinding { control, paths: [Some(path), None] }
+}
+
+/// One kind of controller, and its bindings.
+pub struct InteractionProfile {
+    /// The profile's path below `/interaction_profiles/`.
+    pub path: &'static str,
+    /// The kind of controller that a `TrackingFrame` reports for this profile.
+    pub controller: Controller,
+    /// Whether a runtime with the given extensions knows this profile.
+    pub is_supported: fn(&ExtensionSet) -> bool,
+    /// The bindings, in groups so that similar controllers can share them.
+    binding_groups: &'static [&'static [ControlBinding]],
+}
+
+impl InteractionProfile {
+    /// Lists the controls of the left (0) or right (1) hand, each with its path below `input/`.
+    pub fn inputs(&self, side: usize) -> impl Iterator<Item = (HandControl, &'static str)> {
+        let bindings = self.binding_groups.iter().copied().flatten();
+        bindings.filter_map(move |binding| Some((binding.control, binding.paths[side]?)))
     }
 }
+
+const TRIGGER_AND_STICK: &[ControlBinding] = &[
+    both_hands(HandControl::Trigger, "trigger/value"),
+    both_hands(HandControl::Stick, "thumbstick"),
+    both_hands(HandControl::StickClick, "thumbstick/click"),
+];
+const SQUEEZE_AND_XYAB: &[ControlBinding] = &[
+    both_hands(HandControl::Squeeze, "squeeze/value"),
+    per_hand(HandControl::Primary, "x/click", "a/click"),
+    per_hand(HandControl::Secondary, "y/click", "b/click"),
+];
+const LEFT_MENU_AND_TOUCH_SENSORS: &[ControlBinding] = &[
+    left_hand_only(HandControl::Menu, "menu/click"),
+    both_hands(HandControl::TriggerTouch, "trigger/touch"),
+    both_hands(HandControl::ThumbTouch, "thumbstick/touch"),
+    per_hand(HandControl::ThumbTouch, "x/touch", "a/touch"),
+    per_hand(HandControl::ThumbTouch, "y/touch", "b/touch"),
+];
+const THUMBREST: &[ControlBinding] = &[both_hands(HandControl::ThumbTouch, "thumbrest/touch")];
+const MENU: &[ControlBinding] = &[both_hands(HandControl::Menu, "menu/click")];
+const VALVE_INDEX: &[ControlBinding] = &[
+    both_hands(HandControl::Squeeze, "squeeze/value"),
+    both_hands(HandControl::Primary, "a/click"),
+    both_hands(HandControl::Secondary, "b/click"),
+    both_hands(HandControl::TriggerTouch, "trigger/touch"),
+    both_hands(HandControl::ThumbTouch, "thumbstick/touch"),
+    both_hands(HandControl::ThumbTouch, "trackpad/touch"),
+    both_hands(HandControl::ThumbTouch, "a/touch"),
+    both_hands(HandControl::ThumbTouch, "b/touch"),
+];
+const HTC_VIVE: &[ControlBinding] = &[
+    both_hands(HandControl::Trigger, "trigger/value"),
+    both_hands(HandControl::Squeeze, "squeeze/click"),
+    both_hands(HandControl::Stick, "trackpad"),
+    both_hands(HandControl::StickClick, "trackpad/click"),
+];
+const MICROSOFT_MOTION: &[ControlBinding] =
+    &[both_hands(HandControl::Squeeze, "squeeze/click"), both_hands(HandControl::Primary, "trackpad/click")];
+const SELECT: &[ControlBinding] = &[both_hands(HandControl::Trigger, "select/click")];
+
+/// Every controller that bindings are suggested for.
+pub static PROFILES: [InteractionProfile; 8] = [
+    InteractionProfile {
+        path: "oculus/touch_controller",
+        controller: Controller::Touch,
+        is_supported: |_| true,
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, LEFT_MENU_AND_TOUCH_SENSORS, THUMBREST],
+    },
+    InteractionProfile {
+        path: "valve/index_controller",
+        controller: Controller::Index,
+        is_supported: |_| true,
+        binding_groups: &[TRIGGER_AND_STICK, VALVE_INDEX],
+    },
+    InteractionProfile {
+        path: "htc/vive_controller",
+        controller: Controller::Vive,
+        is_supported: |_| true,
+        binding_groups: &[HTC_VIVE, MENU],
+    },
+    InteractionProfile {
+        path: "microsoft/motion_controller",
+        controller: Controller::MixedReality,
+        is_supported: |_| true,
+        binding_groups: &[TRIGGER_AND_STICK, MENU, MICROSOFT_MOTION],
+    },
+    InteractionProfile {
+        path: "hp/mixed_reality_controller",
+        controller: Controller::MixedReality,
+        is_supported: |extensions| extensions.ext_hp_mixed_reality_controller,
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, MENU],
+    },
+    InteractionProfile {
+        path: "bytedance/pico4_controller",
+        controller: Controller::Pico,
+        is_supported: |extensions| extensions.bd_controller_interaction,
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, LEFT_MENU_AND_TOUCH_SENSORS],
+    },
+    InteractionProfile {
+        path: "bytedance/pico_neo3_controller",
+        controller: Controller::Pico,
+        is_supported: |extensions| extensions.bd_controller_interaction,
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, LEFT_MENU_AND_TOUCH_SENSORS],
+    },
+    InteractionProfile {
+        path: "khr/simple_controller",
+        controller: Controller::Simple,
+        is_supported: |_| true,
+        binding_groups: &[SELECT, MENU],
+    },
+];
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// The path that `wanted` is first bound to, on the left and right Oculus Touch controllers.
+    fn touch_paths(wanted: HandControl) -> [Option<&'static str>; 2] {
+        let touch = &PROFILES[0];
+        [0, 1].map(|side| touch.inputs(side).find(|(control, _)| *control == wanted).map(|(_, path)| path))
+    }
+
     #[test]
     fn touch_has_its_own_buttons_on_each_hand_and_a_menu_only_on_the_left() {
-        let find = |side, wanted| PROFILES[0].inputs(side).find(|(control, _)| *control == wanted).map(|found| found.1);
-        assert_eq!([0, 1].map(|side| find(side, Control::Primary)), [Some("x/click"), Some("a/click")]);
-        assert_eq!([0, 1].map(|side| find(side, Control::Menu)), [Some("menu/click"), None]);
-        assert_eq!([0, 1].map(|side| find(side, Control::Trigger)), [Some("trigger/value"); 2]);
+        assert_eq!(touch_paths(HandControl::Primary), [Some("x/click"), Some("a/click")]);
+        assert_eq!(touch_paths(HandControl::Menu), [Some("menu/click"), None]);
+        assert_eq!(touch_paths(HandControl::Trigger), [Some("trigger/value"); 2]);
     }
 }

@@ -1,144 +1,188 @@
-//! Reading the head, the controllers, the hands and the eyes into a frame.
+//! Reads the head, controllers, hands, eyes and body trackers into a `TrackingFrame`, and vibrates the controllers.
 
 use glam::{Vec2, Vec3};
 use openxr::{self as xr, Posef};
 use strum::EnumCount;
 
-use super::actions::{Actions, profile_path};
+use super::actions::{InputActions, profile_path};
 use super::bindings::PROFILES;
-use super::hands::HandTracker;
-use super::space::{self, locate, tracked, valid};
-use super::trackers::Trackers;
-use super::{Runtime, Session};
+use super::body_trackers::BodyTrackers;
+use super::hand_tracker::HandTracker;
+use super::space::{locate_tracked, locate_valid, to_rigid};
+use super::{Runtime, VulkanSession};
 use crate::math::Rigid;
 use crate::tracking::{Controller, Hand, RawTracker, Tracker, TrackerOffsets, TrackingFrame};
 
-/// A little over a frame, so that pulses in successive frames join up.
+/// The length of one haptic pulse. It is longer than a frame, so that the pulses of successive frames join up.
 const PULSE_NANOSECONDS: i64 = 25_000_000;
+/// Room is reserved for this many body trackers, so that reading them does not allocate.
+const RESERVED_TRACKERS: usize = 32;
 
+/// Every input device of one session.
 pub struct Devices {
-    session: Session,
-    actions: Actions,
-    head: xr::Space,
-    gaze: xr::Space,
-    sides: [Side; 2],
-    trackers: Trackers,
-    /// As last read, and where on the body each is.
-    found: Vec<RawTracker>,
-    straps: TrackerOffsets,
+    session: VulkanSession,
+    actions: InputActions,
+    head_space: xr::Space,
+    gaze_space: xr::Space,
+    /// The left hand, then the right.
+    hands: [HandDevices; 2],
+    body_trackers: BodyTrackers,
+    /// The id and pose of each body tracker that was tracked when they were last read.
+    tracker_poses: Vec<RawTracker>,
+    /// Which body tracker is on which joint, as found by the last calibration.
+    tracker_offsets: TrackerOffsets,
+    /// The display time of the last frame that was read.
     last_time: Option<xr::Time>,
 }
 
-struct Side {
+/// The controller and the hand tracker of one hand.
+struct HandDevices {
+    /// The subaction path that chooses this hand when an action is read.
     path: xr::Path,
+    /// The kind of controller that the hand now holds.
     controller: Controller,
-    grip: xr::Space,
-    aim: xr::Space,
-    palm: xr::Space,
-    tracker: Option<HandTracker>,
+    grip_space: xr::Space,
+    aim_space: xr::Space,
+    palm_space: xr::Space,
+    /// `None` if the headset does not track bare hands.
+    hand_tracker: Option<HandTracker>,
 }
 
 impl Devices {
-    pub fn new(runtime: &Runtime, session: &Session) -> xr::Result<Self> {
-        let actions = Actions::new(runtime)?;
-        let trackers = Trackers::new(runtime, session, &actions.set);
+    /// Creates the actions, attaches them to `session`, and creates a space for each device.
+    pub fn new(runtime: &Runtime, session: &VulkanSession) -> xr::Result<Self> {
+        let actions = InputActions::new(runtime)?;
+        let body_trackers = BodyTrackers::new(runtime, session, &actions.set);
         session.attach_action_sets(&[&actions.set])?;
-        let side = |path, hand| {
-            xr::Result::Ok(Side {
+        let create_hand = |path, hand| -> xr::Result<HandDevices> {
+            Ok(HandDevices {
                 path,
                 controller: Controller::Unknown,
-                grip: actions.grip.create_space(session, path, Posef::IDENTITY)?,
-                aim: actions.aim.create_space(session, path, Posef::IDENTITY)?,
-                palm: actions.palm.create_space(session, path, Posef::IDENTITY)?,
-                tracker: HandTracker::new(runtime, session, hand),
+                grip_space: actions.grip.create_space(session, path, Posef::IDENTITY)?,
+                aim_space: actions.aim.create_space(session, path, Posef::IDENTITY)?,
+                palm_space: actions.palm.create_space(session, path, Posef::IDENTITY)?,
+                hand_tracker: HandTracker::new(runtime, session, hand),
             })
         };
+        let [left_path, right_path] = actions.hand_paths;
         Ok(Self {
             session: session.clone(),
-            head: session.create_reference_space(xr::ReferenceSpaceType::VIEW, Posef::IDENTITY)?,
-            gaze: actions.gaze.create_space(session, xr::Path::NULL, Posef::IDENTITY)?,
-            sides: [side(actions.sides[0], xr::Hand::LEFT)?, side(actions.sides[1], xr::Hand::RIGHT)?],
+            head_space: session.create_reference_space(xr::ReferenceSpaceType::VIEW, Posef::IDENTITY)?,
+            gaze_space: actions.gaze.create_space(session, xr::Path::NULL, Posef::IDENTITY)?,
+            hands: [create_hand(left_path, xr::Hand::LEFT)?, create_hand(right_path, xr::Hand::RIGHT)?],
             actions,
-            trackers,
-            found: Vec::with_capacity(32),
-            straps: TrackerOffsets::default(),
+            body_trackers,
+            tracker_poses: Vec::with_capacity(RESERVED_TRACKERS),
+            tracker_offsets: TrackerOffsets::default(),
             last_time: None,
         })
     }
 
-    /// Asks which controller each hand holds.
-    pub fn identify(&mut self) -> xr::Result<()> {
-        for side in &mut self.sides {
-            let current = self.session.current_interaction_profile(side.path)?;
-            let profile =
-                PROFILES.iter().find(|known| profile_path(self.session.instance(), known.path) == Ok(current));
-            side.controller = profile.map_or(Controller::Unknown, |profile| profile.controller);
+    /// Asks the runtime which kind of controller each hand holds.
+    pub fn identify_controllers(&mut self) -> xr::Result<()> {
+        let instance = self.session.instance();
+        for hand in &mut self.hands {
+            let current_path = self.session.current_interaction_profile(hand.path)?;
+            let profile = PROFILES.iter().find(|profile| profile_path(instance, profile.path) == Ok(current_path));
+            hand.controller = profile.map_or(Controller::Unknown, |profile| profile.controller);
         }
         Ok(())
     }
 
-    /// Without focus the runtime reports every action as inactive, so only the head is tracked.
-    pub fn read(&mut self, base: &xr::Space, time: xr::Time) -> xr::Result<TrackingFrame> {
-        self.session.sync_actions(&[(&self.actions.set).into()])?;
-        self.trackers.read(base, time, &mut self.found);
+    /// Reads every device, with its pose predicted for `time`. The frame's `time` and `recentre` are not set.
+    ///
+    /// While the session lacks focus the runtime reports every action as inactive, so the controllers are untracked.
+    pub fn read(&mut self, tracking_space: &xr::Space, time: xr::Time) -> xr::Result<TrackingFrame> {
+        self.session.sync_actions(&[xr::ActiveActionSet::new(&self.actions.set)])?;
+        self.body_trackers.read(tracking_space, time, &mut self.tracker_poses);
         self.last_time = Some(time);
+        let [left, right] = &self.hands;
         Ok(TrackingFrame {
-            trackers: self.straps.joints(&self.found),
-            head: locate(&self.head, base, time, valid)?,
-            hands: [self.hand(&self.sides[0], base, time)?, self.hand(&self.sides[1], base, time)?],
-            gaze: self.gaze(time)?,
+            trackers: self.tracker_offsets.joints(&self.tracker_poses),
+            head: locate_valid(&self.head_space, tracking_space, time)?,
+            hands: [self.read_hand(left, tracking_space, time)?, self.read_hand(right, tracking_space, time)?],
+            gaze: self.read_gaze(time)?,
             ..TrackingFrame::default()
         })
     }
 
-    /// Where each controller points, along -Z, as of the last frame.
-    pub fn aims(&self, base: &xr::Space) -> [Option<Rigid>; 2] {
-        self.sides.each_ref().map(|side| locate(&side.aim, base, self.last_time?, valid).ok()?)
-    }
+    /// Reads one hand's controller and, if the bare hand is tracked, its joints.
+    fn read_hand(&self, hand: &HandDevices, tracking_space: &xr::Space, time: xr::Time) -> xr::Result<Hand> {
+        let actions = &self.actions;
+        let session = &self.session;
+        let read_button = |action: &xr::Action<bool>| action.state(session, hand.path).map(|state| state.current_state);
 
-    /// Takes each tracker to be on the nearest of `joints`, as of the last frame.
-    pub fn assign_trackers(&mut self, base: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.trackers.refresh(&self.session);
-        self.last_time.into_iter().for_each(|time| self.trackers.read(base, time, &mut self.found));
-        self.straps = TrackerOffsets::assign(&self.found, joints);
-        self.straps
-    }
+        let stick = actions.stick.state(session, hand.path)?.current_state;
+        let trigger_touch = actions.trigger_touch.state(session, hand.path)?;
+        let grip = locate_tracked(&hand.grip_space, tracking_space, time)?;
+        let trigger = actions.trigger.state(session, hand.path)?.current_state;
+        let squeeze = actions.squeeze.state(session, hand.path)?.current_state;
+        let stick_click = read_button(&actions.stick_click)?;
+        let primary = read_button(&actions.primary)?;
+        let secondary = read_button(&actions.secondary)?;
+        let menu = read_button(&actions.menu)?;
+        let thumb_touch = read_button(&actions.thumb_touch)?;
+        let grip_from_palm = locate_valid(&hand.palm_space, &hand.grip_space, time)?;
+        let joints = match &hand.hand_tracker {
+            Some(tracker) => tracker.locate_joints(tracking_space, time)?,
+            None => None,
+        };
 
-    fn hand(&self, side: &Side, base: &xr::Space, time: xr::Time) -> xr::Result<Hand> {
-        let (actions, session, path) = (&self.actions, &self.session, side.path);
-        let pressed = |action: &xr::Action<bool>| action.state(session, path).map(|state| state.current_state);
-        let (stick, finger) =
-            (actions.stick.state(session, path)?.current_state, actions.trigger_touch.state(session, path)?);
-        let grip = locate(&side.grip, base, time, tracked)?;
+        // A controller without touch sensors has nothing bound to this action, which is then inactive.
+        let has_touch_sensors = trigger_touch.is_active;
         Ok(Hand {
             grip,
-            trigger: actions.trigger.state(session, path)?.current_state,
-            squeeze: actions.squeeze.state(session, path)?.current_state,
+            trigger,
+            squeeze,
             stick: Vec2::new(stick.x, stick.y),
-            stick_click: pressed(&actions.stick_click)?,
-            primary: pressed(&actions.primary)?,
-            secondary: pressed(&actions.secondary)?,
-            menu: pressed(&actions.menu)?,
-            touches: finger.is_active.then_some([finger.current_state, pressed(&actions.thumb_touch)?]),
-            controller: side.controller,
-            palm: grip.and(locate(&side.palm, &side.grip, time, valid)?),
-            joints: side.tracker.as_ref().map(|tracker| tracker.joints(base, time)).transpose()?.flatten(),
+            stick_click,
+            primary,
+            secondary,
+            menu,
+            touches: has_touch_sensors.then_some([trigger_touch.current_state, thumb_touch]),
+            controller: hand.controller,
+            palm: if grip.is_some() { grip_from_palm } else { None },
+            joints,
         })
     }
 
-    fn gaze(&self, time: xr::Time) -> xr::Result<Option<Vec3>> {
-        let xr::SpaceLocation { location_flags, pose } = self.gaze.locate(&self.head, time)?;
-        let seen = location_flags.contains(xr::SpaceLocationFlags::ORIENTATION_TRACKED);
-        Ok(space::rigid(pose).filter(|_| seen).map(|pose| pose.rotation * Vec3::NEG_Z))
+    /// The direction in which the eyes look, as a unit vector in the head's space, or `None` if they are not tracked.
+    fn read_gaze(&self, time: xr::Time) -> xr::Result<Option<Vec3>> {
+        let location = self.gaze_space.locate(&self.head_space, time)?;
+        if !location.location_flags.contains(xr::SpaceLocationFlags::ORIENTATION_TRACKED) {
+            return Ok(None);
+        }
+        Ok(to_rigid(location.pose).map(|head_from_gaze| head_from_gaze.rotation * Vec3::NEG_Z))
     }
 
-    /// Strengths run from 0 to 1, for the left hand and then the right.
-    pub fn pulse(&self, strengths: [f32; 2]) -> xr::Result<()> {
-        for (side, strength) in self.sides.iter().zip(strengths).filter(|(_, strength)| *strength > 0.0) {
-            let pulse = xr::HapticVibration::new()
-                .amplitude(strength.min(1.0))
-                .duration(xr::Duration::from_nanos(PULSE_NANOSECONDS));
-            self.actions.haptic.apply_feedback(&self.session, side.path, &pulse)?;
+    /// The aim poses of the left and right controllers, at the time of the last frame. Each points along its -Z.
+    pub fn aim_poses(&self, tracking_space: &xr::Space) -> [Option<Rigid>; 2] {
+        let Some(time) = self.last_time else { return [None; 2] };
+        self.hands.each_ref().map(|hand| locate_valid(&hand.aim_space, tracking_space, time).ok().flatten())
+    }
+
+    /// Calibrates the body trackers: assigns each to the nearest of `joints`, which are in tracking space.
+    ///
+    /// Trackers that have been switched on since the last calibration are included. They are all located at the time
+    /// of the last frame.
+    pub fn assign_trackers(&mut self, tracking_space: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
+        self.body_trackers.refresh(&self.session);
+        if let Some(time) = self.last_time {
+            self.body_trackers.read(tracking_space, time, &mut self.tracker_poses);
+        }
+        self.tracker_offsets = TrackerOffsets::assign(&self.tracker_poses, joints);
+        self.tracker_offsets
+    }
+
+    /// Sends one haptic pulse to the left and right controllers. Each strength is from 0, for no pulse, to 1.
+    pub fn vibrate(&self, strengths: [f32; 2]) -> xr::Result<()> {
+        for (hand, strength) in self.hands.iter().zip(strengths) {
+            if strength > 0.0 {
+                let pulse = xr::HapticVibration::new()
+                    .amplitude(strength.min(1.0))
+                    .duration(xr::Duration::from_nanos(PULSE_NANOSECONDS));
+                self.actions.haptic.apply_feedback(&self.session, hand.path, &pulse)?;
+            }
         }
         Ok(())
     }

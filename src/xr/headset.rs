@@ -1,49 +1,57 @@
-//! One OpenXR session.
+//! Runs one OpenXR session: handles its events, paces its frames, reads its devices and submits its images.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use ash::vk::Handle;
 use glam::UVec2;
 use openxr as xr;
 use strum::EnumCount;
 
 use super::devices::Devices;
-use super::eyes::{EyeSettings, Eyes, Target};
-use super::session_state::{Call, Event, SessionState, Status};
-use super::{Runtime, STEREO, Session, space};
+use super::projection_layer::{EyeSettings, ProjectionLayer, StereoTarget};
+use super::session_state::{SessionCall, SessionEvent, SessionState, Status};
+use super::space::TrackingSpace;
+use super::{Runtime, STEREO, VulkanSession};
 use crate::gpu::{Gpu, ImageShape};
 use crate::math::Rigid;
 use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
 
-const LOST: &str = "the OpenXR runtime has stopped or lost the headset; start it again, and then this program";
+const SESSION_LOST: &str = "the OpenXR runtime has stopped or lost the headset; start it again, and then this program";
+/// The longest that the program waits for the runtime to end the session on exit.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
+const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-/// The runtime may use the queue in any of these calls, so they belong on the thread that submits frames.
+/// An OpenXR session, with everything that is created from it.
+///
+/// The runtime may use the Vulkan queue during these methods, so they must be called on the thread that submits frames.
 pub struct Headset {
-    eyes: Eyes,
+    layer: ProjectionLayer,
     devices: Devices,
-    base: xr::Space,
-    base_kind: xr::ReferenceSpaceType,
-    waiter: xr::FrameWaiter,
-    session: Session,
-    life: SessionState,
-    first_display: Option<xr::Time>,
+    tracking: TrackingSpace,
+    frame_waiter: xr::FrameWaiter,
+    session: VulkanSession,
+    state: SessionState,
+    /// The display time of the first frame, from which `TrackingFrame::time` is counted.
+    first_display_time: Option<xr::Time>,
 }
 
-/// A frame that has been waited for, and must now be shown.
+/// A frame that [`Headset::wait_frame`] has waited for, and that must now be passed to [`Headset::render_frame`].
 #[must_use]
-pub struct Moment(xr::FrameState);
+pub struct PendingFrame {
+    timing: xr::FrameState,
+}
 
-impl Moment {
+impl PendingFrame {
     /// The seconds between displayed frames, as the runtime now paces them.
     pub fn period(&self) -> f64 {
-        self.0.predicted_display_period.as_nanos() as f64 / 1e9
+        to_seconds(self.timing.predicted_display_period)
     }
 }
 
 impl Headset {
-    /// `gpu` must have been made by `runtime`.
+    /// Creates a session. `gpu` must have been created through `runtime`.
     pub fn new(runtime: &Runtime, gpu: &Arc<Gpu>, settings: EyeSettings) -> Result<Self> {
         let (instance, device) = gpu.raw_handles();
         let info = xr::vulkan::SessionCreateInfo {
@@ -53,105 +61,147 @@ impl Headset {
             queue_family_index: gpu.adapter.queue_family,
             queue_index: 0,
         };
-        // SAFETY: the runtime made these handles, and the guard keeps them alive for as long as the session.
-        let (session, waiter, stream) =
+        // SAFETY: the runtime created these handles, and the session keeps them alive by holding a clone of `gpu`.
+        let (session, frame_waiter, frame_stream) =
             unsafe { runtime.instance.create_session_with_guard(runtime.system, &info, Box::new(gpu.clone())) }?;
-        let (base_kind, base) = space::tracking_space(&session)?;
+        let tracking = TrackingSpace::new(&session)?;
+        let supports_depth = runtime.extensions.khr_composition_layer_depth;
         Ok(Self {
-            eyes: Eyes::new(&session, stream, gpu, settings, runtime.extensions.khr_composition_layer_depth)?,
+            layer: ProjectionLayer::new(&session, frame_stream, gpu, settings, supports_depth)?,
             devices: Devices::new(runtime, &session)?,
-            base,
-            base_kind,
-            waiter,
+            tracking,
+            frame_waiter,
             session,
-            life: SessionState::default(),
-            first_display: None,
+            state: SessionState::default(),
+            first_display_time: None,
         })
     }
 
-    /// Of the colour image that [`Self::show`] offers.
+    /// The size, format and layer count of the colour image that [`Self::render_frame`] draws to.
+    // RENAME: color_shape
     pub fn shape(&self) -> ImageShape {
-        self.eyes.shape()
+        self.layer.color_shape()
     }
 
-    /// Answers every event that has come. A loss is an error.
+    /// Handles every event that the runtime has queued, and returns the session's status. A lost session is an error.
+    // RENAME: poll_events
     pub fn poll(&mut self) -> Result<Status> {
-        self.drain().map_err(|error| explain(error.into()))?;
-        if self.life.status == Status::Lost { Err(anyhow!(LOST)) } else { Ok(self.life.status) }
+        self.handle_queued_events().map_err(explain_error)?;
+        if self.state.status == Status::Lost {
+            bail!(SESSION_LOST);
+        }
+        Ok(self.state.status)
     }
 
-    fn drain(&mut self) -> xr::Result<()> {
+    fn handle_queued_events(&mut self) -> xr::Result<()> {
         let mut buffer = xr::EventDataBuffer::new();
         while let Some(event) = self.session.instance().poll_event(&mut buffer)? {
             match event {
-                xr::Event::SessionStateChanged(change) => self.answer(Event::State(change.state()))?,
-                xr::Event::InstanceLossPending(_) => self.answer(Event::InstanceLost)?,
-                xr::Event::ReferenceSpaceChangePending(change) if change.reference_space_type() == self.base_kind => {
-                    self.answer(Event::Recentre(change.change_time().as_nanos()))?;
+                xr::Event::SessionStateChanged(change) => {
+                    self.update_state(SessionEvent::StateChanged(change.state()))?
                 }
-                xr::Event::InteractionProfileChanged(_) => self.devices.identify()?,
-                xr::Event::VisibilityMaskChangedKHR(_) => self.eyes.fetch_hidden_area()?,
+                xr::Event::InstanceLossPending(_) => self.update_state(SessionEvent::InstanceLost)?,
+                xr::Event::ReferenceSpaceChangePending(change)
+                    if change.reference_space_type() == self.tracking.reference_type =>
+                {
+                    self.update_state(SessionEvent::Recentre { nanoseconds: change.change_time().as_nanos() })?;
+                }
+                xr::Event::InteractionProfileChanged(_) => self.devices.identify_controllers()?,
+                xr::Event::VisibilityMaskChangedKHR(_) => self.layer.fetch_visibility_mask()?,
                 _ => {}
             }
         }
         Ok(())
     }
 
-    fn answer(&mut self, event: Event) -> xr::Result<()> {
-        match self.life.on(event) {
-            Some(Call::Begin) => self.session.begin(STEREO).and_then(|_| self.eyes.fetch_hidden_area()),
-            Some(Call::End) => self.session.end().map(drop),
-            None => Ok(()),
+    /// Passes an event to the state machine, and begins or ends the session if the state machine says to.
+    fn update_state(&mut self, event: SessionEvent) -> xr::Result<()> {
+        match self.state.handle(event) {
+            Some(SessionCall::Begin) => {
+                self.session.begin(STEREO)?;
+                self.layer.fetch_visibility_mask()?;
+            }
+            Some(SessionCall::End) => {
+                self.session.end()?;
+            }
+            None => {}
         }
+        Ok(())
     }
 
-    /// Waits until it is time to make a frame, and reads the devices as they will be when it is displayed.
-    pub fn wait(&mut self) -> Result<(Moment, TrackingFrame)> {
-        let state = self.waiter.wait().map_err(|error| explain(error.into()))?;
-        let display = state.predicted_display_time;
-        let mut frame = self.devices.read(&self.base, display).map_err(|error| explain(error.into()))?;
-        frame.time = (display - *self.first_display.get_or_insert(display)).as_nanos() as f64 / 1e9;
-        frame.recentre = self.life.recentres_by(display.as_nanos());
-        Ok((Moment(state), frame))
+    /// Blocks until the runtime wants the next frame, and reads the devices as predicted for that frame's display time.
+    // RENAME: wait_frame
+    pub fn wait(&mut self) -> Result<(PendingFrame, TrackingFrame)> {
+        let timing = self.frame_waiter.wait().map_err(explain_error)?;
+        let display_time = timing.predicted_display_time;
+        let mut frame = self.devices.read(&self.tracking.space, display_time).map_err(explain_error)?;
+        let first_display_time = *self.first_display_time.get_or_insert(display_time);
+        frame.time = to_seconds(display_time - first_display_time);
+        frame.recentre = self.state.take_due_recentres(display_time.as_nanos());
+        Ok((PendingFrame { timing }, frame))
     }
 
-    /// Where the left and right controllers point, along -Z in tracking space.
+    /// The aim poses of the left and right controllers, in tracking space. Each points along its -Z.
+    // RENAME: aim_poses
     pub fn aims(&self) -> [Option<Rigid>; 2] {
-        self.devices.aims(&self.base)
+        self.devices.aim_poses(&self.tracking.space)
     }
 
-    /// Finds which body tracker is on which of `joints`, and how it is strapped on.
+    /// Calibrates the body trackers: finds which is on which of `joints`, and its offset from that joint.
+    ///
+    /// `joints` are the poses of the wearer's joints, in tracking space.
     pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.devices.assign_trackers(&self.base, joints)
+        self.devices.assign_trackers(&self.tracking.space, joints)
     }
 
-    /// Vibrates the left and right controllers for this frame, each from 0 to 1.
+    /// Vibrates the left and right controllers for this frame, if the session has focus. Strengths are from 0 to 1.
+    // RENAME: vibrate
     pub fn pulse(&self, strengths: [f32; 2]) -> Result<()> {
-        if self.life.focused { self.devices.pulse(strengths).map_err(|error| explain(error.into())) } else { Ok(()) }
+        if self.state.focused {
+            self.devices.vibrate(strengths).map_err(explain_error)?;
+        }
+        Ok(())
     }
 
-    /// `draw` fills `size` of the images, and must submit its work before it returns. It is not called when the runtime wants no picture.
-    pub fn show(&mut self, moment: Moment, size: UVec2, draw: impl FnOnce(Target) -> Result<()>) -> Result<()> {
-        self.eyes.show(moment.0, &self.base, size, draw).map_err(explain)
+    /// Calls `draw` to render `frame`, and submits the result to the runtime.
+    ///
+    /// `draw` must fill the top left `drawn_size` pixels of each eye's image, and submit its GPU work before it
+    /// returns. It is not called if the runtime wants no image, or cannot locate the eyes.
+    // RENAME: render_frame
+    pub fn show(
+        &mut self,
+        frame: PendingFrame,
+        drawn_size: UVec2,
+        draw: impl FnOnce(StereoTarget) -> Result<()>,
+    ) -> Result<()> {
+        self.layer.render_frame(frame.timing, &self.tracking.space, drawn_size, draw).map_err(explain_error)
     }
 
-    /// Lets the runtime wind the session down, so that it does not take the exit for a crash.
+    /// Asks the runtime to end the session and waits until it has, so that the runtime does not report a crash.
+    // RENAME: shut_down
     pub fn leave(mut self) {
-        let deadline = Instant::now() + Duration::from_secs(1);
-        if self.life.status == Status::Running && self.session.request_exit().is_ok() {
+        let deadline = Instant::now() + EXIT_TIMEOUT;
+        if self.state.status == Status::Running && self.session.request_exit().is_ok() {
             while self.poll().is_ok_and(|status| status != Status::Quit) && Instant::now() < deadline {
-                std::thread::sleep(Duration::from_millis(5));
+                std::thread::sleep(EXIT_POLL_INTERVAL);
             }
         }
     }
 }
 
-/// A loss can come back from any call.
-fn explain(error: anyhow::Error) -> anyhow::Error {
+fn to_seconds(duration: xr::Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e9
+}
+
+/// Adds a message for the user to an OpenXR error code, and passes any other error through.
+///
+/// Any OpenXR call can be the first to report that the runtime or the headset has been lost.
+fn explain_error(error: impl Into<anyhow::Error>) -> anyhow::Error {
     use xr::sys::Result as Code;
-    match error.downcast_ref() {
-        Some(code @ (&Code::ERROR_INSTANCE_LOST | &Code::ERROR_SESSION_LOST | &Code::ERROR_RUNTIME_FAILURE)) => {
-            anyhow!("{LOST} ({code:?})")
+    let error: anyhow::Error = error.into();
+    match error.downcast_ref::<Code>().copied() {
+        Some(code @ (Code::ERROR_INSTANCE_LOST | Code::ERROR_SESSION_LOST | Code::ERROR_RUNTIME_FAILURE)) => {
+            anyhow!("{SESSION_LOST} ({code:?})")
         }
         Some(_) => error.context("the OpenXR runtime refused a call"),
         None => error,

@@ -1,32 +1,49 @@
-//! The headset, through OpenXR: a source of tracking and a target for pictures.
+//! The headset, through OpenXR. It is both a source of tracking and a target for rendering.
+//!
+//! In: each frame's images for the two eyes, and how strongly to vibrate each controller.
+//! Out: one `TrackingFrame` for each displayed frame, and the pose and field of view of each eye.
+//!
+//! [`Runtime`] finds the OpenXR runtime and creates the Vulkan device through it. [`Headset`] then runs a session. The
+//! frame loop calls its `poll_events`, `wait_frame` and `render_frame`, in that order.
+//!
+//! Poses are in tracking space, which is fixed to the wearer's room: in metres, with +Y up and the origin on the floor.
 
 mod actions;
 mod bindings;
+mod body_trackers;
 mod devices;
-mod eyes;
-mod hands;
+mod hand_tracker;
 mod headset;
 mod loader;
+mod projection_layer;
 mod runtime;
 mod session_state;
 mod space;
-mod trackers;
+mod swapchain;
+mod views;
+mod visibility_mask;
+mod vulkan;
 #[cfg(all(windows, not(feature = "static-loader")))]
 mod windows;
 mod xdev;
 
-pub use eyes::{EyePose, EyeSettings};
 pub use headset::Headset;
-pub use loader::quieten as quieten_loader;
+pub use loader::quieten_loader;
+pub use projection_layer::EyeSettings;
 pub use runtime::Runtime;
 pub use session_state::Status;
+pub use views::EyePose;
 
-type Session = openxr::Session<openxr::Vulkan>;
+type VulkanSession = openxr::Session<openxr::Vulkan>;
 
+/// The only view configuration that is used: one view for each eye, the left first.
 const STEREO: openxr::ViewConfigurationType = openxr::ViewConfigurationType::PRIMARY_STEREO;
-const SIDES: [&str; 2] = ["/user/hand/left", "/user/hand/right"];
+/// OpenXR's paths for the left and right hands.
+const HAND_PATHS: [&str; 2] = ["/user/hand/left", "/user/hand/right"];
 
-/// For the calls that the crate does not wrap, or wraps with an allocation.
-fn check(result: openxr::sys::Result) -> openxr::Result<()> {
-    if result.into_raw() < 0 { Err(result) } else { Ok(()) }
+/// Turns the return code of a raw OpenXR call, which is negative on failure, into a `Result`.
+///
+/// Raw calls are made where the `openxr` crate has no wrapper, or where its wrapper allocates.
+fn check(code: openxr::sys::Result) -> openxr::Result<()> {
+    if code.into_raw() < 0 { Err(code) } else { Ok(()) }
 }

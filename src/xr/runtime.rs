@@ -1,133 +1,112 @@
-//! The OpenXR runtime and its headset, and the Vulkan device that it makes for us.
-
-use std::mem::transmute;
+//! Finds the OpenXR runtime and its headset, and reports what they support.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ash::vk::{self, Handle};
 use glam::UVec2;
-use openxr::sys::platform::VkGetInstanceProcAddr;
 use openxr::{self as xr, ExtensionSet};
 
 use super::STEREO;
 use super::xdev::{self, XdevList};
-use crate::gpu::{NO_VULKAN, Provider};
 
 const NO_RUNTIME: &str = "no OpenXR runtime answers; start SteamVR, Meta Quest Link, WiVRn or Monado, and make it the \
                           active runtime";
 const NO_HEADSET: &str = "the OpenXR runtime has no headset; connect it, switch it on and try again";
 
+/// A connection to an OpenXR runtime, such as SteamVR or Monado, that has a headset.
 pub struct Runtime {
     pub(super) instance: xr::Instance,
+    /// The headset and its controllers, which OpenXR calls a system.
     pub(super) system: xr::SystemId,
+    /// The extensions that are enabled on `instance`.
     pub(super) extensions: ExtensionSet,
 }
 
 impl Runtime {
-    /// The error says which of loader, runtime and headset is missing.
+    /// Connects to the active runtime. An error says whether the loader, the runtime or the headset is missing.
     pub fn find() -> Result<Self> {
         let entry = super::loader::load()?;
-        let extensions = wanted(&entry.enumerate_extensions().map_err(|error| explain(NO_RUNTIME, error))?);
+        let offered = entry.enumerate_extensions().map_err(|code| with_code(NO_RUNTIME, code))?;
+        let extensions = extensions_to_enable(&offered);
         ensure!(extensions.khr_vulkan_enable2, "the OpenXR runtime lacks XR_KHR_vulkan_enable2; update it");
-        // Some runtimes refuse 1.1.
         let application = xr::ApplicationInfo {
             application_name: "inhabit",
+            // Some runtimes refuse OpenXR 1.1.
             api_version: xr::Version::new(1, 0, 0),
             ..Default::default()
         };
         let instance =
-            entry.create_instance(&application, &extensions, &[], &()).map_err(|error| explain(NO_RUNTIME, error))?;
+            entry.create_instance(&application, &extensions, &[], &()).map_err(|code| with_code(NO_RUNTIME, code))?;
         let system =
-            instance.system(xr::FormFactor::HEAD_MOUNTED_DISPLAY).map_err(|error| explain(NO_HEADSET, error))?;
-        // A session cannot be made until this has been asked. The greatest version in the answer is only advice.
-        instance.graphics_requirements::<xr::Vulkan>(system).map_err(|error| explain(NO_HEADSET, error))?;
+            instance.system(xr::FormFactor::HEAD_MOUNTED_DISPLAY).map_err(|code| with_code(NO_HEADSET, code))?;
+        // OpenXR requires this query before a session is created. The range of Vulkan versions that it returns is not
+        // checked, because the upper end is only advice.
+        instance.graphics_requirements::<xr::Vulkan>(system).map_err(|code| with_code(NO_HEADSET, code))?;
         Ok(Self { instance, system, extensions })
     }
 
-    /// The headset, the runtime and its version.
+    /// Names the headset, the runtime and the runtime's version, for the user to read.
     pub fn describe(&self) -> Result<String> {
-        let (runtime, headset) = (self.instance.properties()?, self.instance.system_properties(self.system)?);
+        let runtime = self.instance.properties()?;
+        let headset = self.instance.system_properties(self.system)?;
         Ok(format!("{} on {} {}", headset.system_name, runtime.runtime_name, runtime.runtime_version))
     }
 
-    /// What each optional extension gives, and whether the runtime has it.
+    /// Lists each optional feature by name, with whether this runtime supports it.
+    // RENAME: optional_features
     pub fn abilities(&self) -> [(&'static str, bool); 7] {
-        let has = &self.extensions;
+        let enabled = &self.extensions;
         [
-            ("depth layer", has.khr_composition_layer_depth),
-            ("visibility mask", has.khr_visibility_mask),
-            ("local floor", has.ext_local_floor),
-            ("palm pose", has.ext_palm_pose),
-            ("hand tracking", has.ext_hand_tracking),
-            ("eye gaze", has.ext_eye_gaze_interaction),
-            ("body trackers", has.htcx_vive_tracker_interaction || XdevList::is_offered(has)),
+            ("depth layer", enabled.khr_composition_layer_depth),
+            ("visibility mask", enabled.khr_visibility_mask),
+            ("local floor", enabled.ext_local_floor),
+            ("palm pose", enabled.ext_palm_pose),
+            ("hand tracking", enabled.ext_hand_tracking),
+            ("eye gaze", enabled.ext_eye_gaze_interaction),
+            ("body trackers", enabled.htcx_vive_tracker_interaction || XdevList::is_offered(enabled)),
         ]
     }
 
-    /// The recommended pixels for one eye, times `scale`, as far as the runtime allows.
+    /// The size in pixels of one eye's image: the runtime's recommendation times `scale`, up to the runtime's maximum.
+    ///
+    /// The eyes share one layered image, so if their sizes differ the result covers both.
     pub fn eye_size(&self, scale: f32) -> Result<UVec2> {
         let views = self.instance.enumerate_view_configuration_views(self.system, STEREO)?;
         let sizes = views.iter().map(|view| {
             let recommended = UVec2::new(view.recommended_image_rect_width, view.recommended_image_rect_height);
-            let most = UVec2::new(view.max_image_rect_width, view.max_image_rect_height);
-            (recommended.as_vec2() * scale).round().as_uvec2().min(most).max(UVec2::ONE)
+            let largest = UVec2::new(view.max_image_rect_width, view.max_image_rect_height);
+            let scaled = (recommended.as_vec2() * scale).round().as_uvec2();
+            scaled.min(largest).max(UVec2::ONE)
         });
         sizes.reduce(UVec2::max).context("the headset has no stereo view")
     }
 }
 
-fn explain(message: &str, error: xr::sys::Result) -> anyhow::Error {
-    anyhow!("{message} ({error:?})")
+/// Makes an error from a message for the user, followed by OpenXR's error code.
+fn with_code(message: &str, code: xr::sys::Result) -> anyhow::Error {
+    anyhow!("{message} ({code:?})")
 }
 
-fn wanted(offered: &ExtensionSet) -> ExtensionSet {
-    let mut wanted = ExtensionSet::default();
-    macro_rules! take {
-        ($($extension:ident),*) => { $(wanted.$extension = offered.$extension;)* };
-    }
-    take!(khr_vulkan_enable2, khr_composition_layer_depth, khr_visibility_mask, ext_local_floor, ext_palm_pose);
-    take!(ext_hand_tracking, ext_eye_gaze_interaction, ext_hp_mixed_reality_controller, bd_controller_interaction);
-    take!(htcx_vive_tracker_interaction);
-    wanted.other.extend(XdevList::is_offered(offered).then(|| xdev::NAME.to_vec()));
-    wanted.ext_hand_tracking_data_source = offered.ext_hand_tracking && offered.ext_hand_tracking_data_source;
-    wanted
-}
+/// Picks the extensions that this program uses from those that the runtime offers.
+fn extensions_to_enable(offered: &ExtensionSet) -> ExtensionSet {
+    let mut enabled = ExtensionSet::default();
 
-fn address_finder(entry: &ash::Entry) -> VkGetInstanceProcAddr {
-    // SAFETY: the two crates declare the same C function with types of their own.
-    unsafe {
-        transmute::<vk::PFN_vkGetInstanceProcAddr, VkGetInstanceProcAddr>(entry.static_fn().get_instance_proc_addr)
-    }
-}
+    // Rendering.
+    enabled.khr_vulkan_enable2 = offered.khr_vulkan_enable2;
+    enabled.khr_composition_layer_depth = offered.khr_composition_layer_depth;
+    enabled.khr_visibility_mask = offered.khr_visibility_mask;
 
-impl Provider for Runtime {
-    fn create_instance(&self, entry: &ash::Entry, info: &vk::InstanceCreateInfo) -> Result<ash::Instance> {
-        // SAFETY: the lifetime on `info` keeps all that it points to alive, and the handle is the runtime's answer.
-        unsafe {
-            let made =
-                self.instance.create_vulkan_instance(self.system, address_finder(entry), (&raw const *info).cast());
-            let raw = made.context(NO_VULKAN)?.map_err(vk::Result::from_raw).context(NO_VULKAN)?;
-            Ok(ash::Instance::load(entry.static_fn(), vk::Instance::from_raw(raw as _)))
-        }
-    }
+    // Tracking.
+    enabled.ext_local_floor = offered.ext_local_floor;
+    enabled.ext_palm_pose = offered.ext_palm_pose;
+    enabled.ext_hand_tracking = offered.ext_hand_tracking;
+    enabled.ext_hand_tracking_data_source = offered.ext_hand_tracking && offered.ext_hand_tracking_data_source;
+    enabled.ext_eye_gaze_interaction = offered.ext_eye_gaze_interaction;
 
-    fn choose(&self, instance: &ash::Instance) -> Result<vk::PhysicalDevice> {
-        // SAFETY: the runtime made `instance`.
-        let raw = unsafe { self.instance.vulkan_graphics_device(self.system, instance.handle().as_raw() as _) };
-        Ok(vk::PhysicalDevice::from_raw(raw.context("Vulkan does not offer the GPU that drives the headset")? as _))
+    // Controllers that core OpenXR does not cover, and body trackers.
+    enabled.ext_hp_mixed_reality_controller = offered.ext_hp_mixed_reality_controller;
+    enabled.bd_controller_interaction = offered.bd_controller_interaction;
+    enabled.htcx_vive_tracker_interaction = offered.htcx_vive_tracker_interaction;
+    if XdevList::is_offered(offered) {
+        enabled.other.push(xdev::EXTENSION_NAME.to_bytes_with_nul().to_vec());
     }
-
-    fn create_device(
-        &self,
-        entry: &ash::Entry,
-        instance: &ash::Instance,
-        physical: vk::PhysicalDevice,
-        info: &vk::DeviceCreateInfo,
-    ) -> Result<ash::Device> {
-        let (physical, info) = (physical.as_raw() as _, (&raw const *info).cast());
-        // SAFETY: as for the instance, and `physical` is the runtime's own choice.
-        unsafe {
-            let raw = self.instance.create_vulkan_device(self.system, address_finder(entry), physical, info)?;
-            Ok(ash::Device::load(instance.fp_v1_0(), vk::Device::from_raw(raw.map_err(vk::Result::from_raw)? as _)))
-        }
-    }
+    enabled
 }

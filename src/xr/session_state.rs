@@ -1,141 +1,195 @@
-//! The session's life cycle, as a state machine that makes no calls.
+//! Follows the life cycle of an OpenXR session, and decides when the session must be begun or ended.
+//!
+//! This state machine makes no OpenXR calls itself, so it can be tested with scripted events.
 
 use openxr::SessionState as RuntimeState;
 
+/// An event from the runtime that concerns the session's life cycle.
 #[derive(Clone, Copy, Debug)]
-pub enum Event {
-    State(RuntimeState),
+pub enum SessionEvent {
+    StateChanged(RuntimeState),
+    /// The runtime is about to stop.
     InstanceLost,
-    /// Tracking space will move at this time, in nanoseconds.
-    Recentre(i64),
+    /// The origin of tracking space will move at the given time on the runtime's clock, as when the wearer recentres.
+    Recentre {
+        nanoseconds: i64,
+    },
 }
 
-/// What the runtime expects in answer to an event.
+/// The call that the runtime expects in answer to an event.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Call {
+pub enum SessionCall {
+    /// `xrBeginSession`.
     Begin,
+    /// `xrEndSession`.
     End,
 }
 
+/// OpenXR's session states, reduced to the cases that the frame loop tells apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// RENAME: SessionStatus
 pub enum Status {
-    /// Not started yet, or the headset is off. There are no frames.
+    /// The session has not begun, or has been stopped because the headset was taken off. There are no frames.
     #[default]
     Idle,
+    /// The runtime expects frames.
     Running,
-    /// The wearer or the runtime has closed the program.
+    /// The wearer or the runtime has closed the program. This status is final.
     Quit,
+    /// The runtime has stopped, or has lost the headset. This status is final.
     Lost,
 }
 
+/// What the runtime's events have said about the session so far.
 #[derive(Debug, Default)]
 pub struct SessionState {
     pub status: Status,
-    /// Without focus the frames go on, but the controllers belong to the runtime.
+    /// Whether the program receives the controllers' input. While the runtime's own menu has focus, frames still go on.
     pub focused: bool,
-    recentres: Vec<i64>,
+    /// The time, in nanoseconds, of each recentre that has been announced but has not yet taken effect.
+    pending_recentres: Vec<i64>,
 }
 
 impl SessionState {
-    pub fn on(&mut self, event: Event) -> Option<Call> {
-        let state = match event {
-            _ if matches!(self.status, Status::Quit | Status::Lost) => return None,
-            Event::State(state) => state,
-            Event::InstanceLost => RuntimeState::LOSS_PENDING,
-            Event::Recentre(time) => {
-                self.recentres.push(time);
-                return None;
+    /// Applies an event, and returns the call that the caller must make in answer, if there is one.
+    pub fn handle(&mut self, event: SessionEvent) -> Option<SessionCall> {
+        if matches!(self.status, Status::Quit | Status::Lost) {
+            return None;
+        }
+        match event {
+            SessionEvent::StateChanged(state) => self.enter(state),
+            SessionEvent::InstanceLost => self.enter(RuntimeState::LOSS_PENDING),
+            SessionEvent::Recentre { nanoseconds } => {
+                self.pending_recentres.push(nanoseconds);
+                None
             }
-        };
-        self.focused = state == RuntimeState::FOCUSED;
-        let call;
-        (self.status, call) = match (self.status, state) {
-            (Status::Idle, RuntimeState::READY) => (Status::Running, Some(Call::Begin)),
-            (Status::Running, RuntimeState::STOPPING) => (Status::Idle, Some(Call::End)),
-            (_, RuntimeState::EXITING) => (Status::Quit, None),
-            (_, RuntimeState::LOSS_PENDING) => (Status::Lost, None),
-            (status, _) => (status, None),
-        };
-        call
+        }
     }
 
-    /// Whether poses for this display time are the first in a tracking space that has moved.
-    pub fn recentres_by(&mut self, nanoseconds: i64) -> bool {
-        let pending = self.recentres.len();
-        self.recentres.retain(|&time| time > nanoseconds);
-        self.recentres.len() < pending
+    /// Follows the runtime into `state`, and returns the call that the change needs, if there is one.
+    fn enter(&mut self, state: RuntimeState) -> Option<SessionCall> {
+        self.focused = state == RuntimeState::FOCUSED;
+        match state {
+            RuntimeState::READY if self.status == Status::Idle => {
+                self.status = Status::Running;
+                Some(SessionCall::Begin)
+            }
+            RuntimeState::STOPPING if self.status == Status::Running => {
+                self.status = Status::Idle;
+                Some(SessionCall::End)
+            }
+            RuntimeState::EXITING => {
+                self.status = Status::Quit;
+                None
+            }
+            RuntimeState::LOSS_PENDING => {
+                self.status = Status::Lost;
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// Forgets the recentres that have taken effect by the given display time, and returns whether there were any.
+    ///
+    /// The result is therefore true only for the first frame after tracking space has moved.
+    pub fn take_due_recentres(&mut self, display_nanoseconds: i64) -> bool {
+        let count_before = self.pending_recentres.len();
+        self.pending_recentres.retain(|&time| time > display_nanoseconds);
+        self.pending_recentres.len() < count_before
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use RuntimeState as State;
-
     use super::*;
 
-    const PUT_ON: [State; 5] = [State::IDLE, State::READY, State::SYNCHRONIZED, State::VISIBLE, State::FOCUSED];
-    const TAKE_OFF: [State; 4] = [State::VISIBLE, State::SYNCHRONIZED, State::STOPPING, State::IDLE];
+    /// The states that a runtime goes through when the headset is put on.
+    const PUT_ON: [RuntimeState; 5] = [
+        RuntimeState::IDLE,
+        RuntimeState::READY,
+        RuntimeState::SYNCHRONIZED,
+        RuntimeState::VISIBLE,
+        RuntimeState::FOCUSED,
+    ];
+    /// The states that a runtime goes through when the headset is taken off.
+    const TAKE_OFF: [RuntimeState; 4] =
+        [RuntimeState::VISIBLE, RuntimeState::SYNCHRONIZED, RuntimeState::STOPPING, RuntimeState::IDLE];
 
-    fn play(life: &mut SessionState, states: &[State]) -> Vec<Call> {
-        states.iter().filter_map(|&state| life.on(Event::State(state))).collect()
+    /// Takes `session` through each of `states`, and returns the calls that it asks for.
+    fn go_through(session: &mut SessionState, states: &[RuntimeState]) -> Vec<SessionCall> {
+        states.iter().filter_map(|&state| session.handle(SessionEvent::StateChanged(state))).collect()
     }
 
-    fn worn() -> SessionState {
-        let mut life = SessionState::default();
-        play(&mut life, &PUT_ON);
-        life
+    fn focused_session() -> SessionState {
+        let mut session = SessionState::default();
+        go_through(&mut session, &PUT_ON);
+        session
     }
 
     #[test]
-    fn the_headset_can_come_off_and_go_on_again_and_again() {
-        let mut life = SessionState::default();
+    fn the_headset_can_be_put_on_and_taken_off_repeatedly() {
+        let mut session = SessionState::default();
         for _ in 0..3 {
-            assert_eq!(play(&mut life, &PUT_ON), [Call::Begin]);
-            assert_eq!((life.status, life.focused), (Status::Running, true));
-            assert_eq!(play(&mut life, &TAKE_OFF), [Call::End]);
-            assert_eq!((life.status, life.focused), (Status::Idle, false));
+            assert_eq!(go_through(&mut session, &PUT_ON), [SessionCall::Begin]);
+            assert_eq!(session.status, Status::Running);
+            assert!(session.focused);
+            assert_eq!(go_through(&mut session, &TAKE_OFF), [SessionCall::End]);
+            assert_eq!(session.status, Status::Idle);
+            assert!(!session.focused);
         }
     }
 
     #[test]
     fn frames_go_on_without_focus() {
-        let mut life = worn();
-        assert_eq!(play(&mut life, &[State::VISIBLE]), []);
-        assert_eq!((life.status, life.focused), (Status::Running, false));
-        assert_eq!(play(&mut life, &[State::FOCUSED]), []);
-        assert!(life.focused);
+        let mut session = focused_session();
+        assert_eq!(go_through(&mut session, &[RuntimeState::VISIBLE]), []);
+        assert_eq!(session.status, Status::Running);
+        assert!(!session.focused);
+        assert_eq!(go_through(&mut session, &[RuntimeState::FOCUSED]), []);
+        assert!(session.focused);
     }
 
     #[test]
     fn quitting_from_the_runtime_ends_the_session_first() {
-        let mut life = worn();
-        assert_eq!(play(&mut life, &[&TAKE_OFF[..], &[State::EXITING]].concat()), [Call::End]);
-        assert_eq!(life.status, Status::Quit);
+        let mut session = focused_session();
+        let states = [&TAKE_OFF[..], &[RuntimeState::EXITING]].concat();
+        assert_eq!(go_through(&mut session, &states), [SessionCall::End]);
+        assert_eq!(session.status, Status::Quit);
     }
 
     #[test]
     fn a_loss_is_final_whenever_it_comes() {
-        for loss in [Event::InstanceLost, Event::State(State::LOSS_PENDING)] {
-            for mut life in [SessionState::default(), worn()] {
-                assert_eq!(life.on(loss), None);
-                assert_eq!(play(&mut life, &[State::STOPPING, State::READY, State::EXITING]), []);
-                assert_eq!((life.status, life.focused), (Status::Lost, false));
+        let later_states = [RuntimeState::STOPPING, RuntimeState::READY, RuntimeState::EXITING];
+        for loss in [SessionEvent::InstanceLost, SessionEvent::StateChanged(RuntimeState::LOSS_PENDING)] {
+            for mut session in [SessionState::default(), focused_session()] {
+                assert_eq!(session.handle(loss), None);
+                assert_eq!(go_through(&mut session, &later_states), []);
+                assert_eq!(session.status, Status::Lost);
+                assert!(!session.focused);
             }
         }
     }
 
     #[test]
     fn a_repeated_state_makes_no_second_call() {
-        let states = [State::STOPPING, State::READY, State::READY, State::STOPPING, State::STOPPING];
-        assert_eq!(play(&mut SessionState::default(), &states), [Call::Begin, Call::End]);
+        let states = [
+            RuntimeState::STOPPING,
+            RuntimeState::READY,
+            RuntimeState::READY,
+            RuntimeState::STOPPING,
+            RuntimeState::STOPPING,
+        ];
+        assert_eq!(go_through(&mut SessionState::default(), &states), [SessionCall::Begin, SessionCall::End]);
     }
 
     #[test]
     fn each_recentre_applies_once_at_its_own_time() {
-        let mut life = worn();
-        for time in [25, 21, 45] {
-            life.on(Event::Recentre(time));
+        let mut session = focused_session();
+        for nanoseconds in [25, 21, 45] {
+            session.handle(SessionEvent::Recentre { nanoseconds });
         }
-        assert_eq!([20, 30, 40, 45, 60].map(|time| life.recentres_by(time)), [false, true, false, true, false]);
+        let recentred = [20, 30, 40, 45, 60].map(|display_time| session.take_due_recentres(display_time));
+        assert_eq!(recentred, [false, true, false, true, false]);
     }
 }

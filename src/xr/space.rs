@@ -1,50 +1,80 @@
-//! Tracking space, and poses in it.
+//! Creates tracking space, and converts OpenXR's poses into checked [`Rigid`] transforms.
+//!
+//! OpenXR flags a pose as "valid" if it can be used at all, though it may only be where the device last was. It also
+//! flags the pose as "tracked" if the device is being measured now.
 
 use glam::{Quat, Vec3};
-use openxr::{self as xr, ReferenceSpaceType as Kind, SpaceLocationFlags as Flags};
+use openxr::{self as xr, ReferenceSpaceType, SpaceLocationFlags};
 
-use super::Session;
+use super::VulkanSession;
 use crate::math::Rigid;
 
-/// How far below the eyes the floor is taken to be, where the runtime knows of none.
+/// How far below the eyes the floor is taken to be, in metres, if the runtime does not know where the floor is.
 const ASSUMED_EYE_HEIGHT: f32 = 1.6;
+/// A quaternion is not accepted as a rotation unless its length is within this much of 1.
+const QUATERNION_LENGTH_TOLERANCE: f32 = 0.1;
 
-/// A space with its origin on the floor.
-pub fn tracking_space(session: &Session) -> xr::Result<(Kind, xr::Space)> {
-    let (kind, drop) = choose(&session.enumerate_reference_spaces()?);
-    let origin = xr::Posef { position: xr::Vector3f { x: 0.0, y: -drop, z: 0.0 }, ..xr::Posef::IDENTITY };
-    Ok((kind, session.create_reference_space(kind, origin)?))
+/// The space that every pose is reported in. It is fixed to the wearer's room, and has its origin on the floor.
+pub struct TrackingSpace {
+    pub space: xr::Space,
+    /// The type of reference space that `space` is based on.
+    pub reference_type: ReferenceSpaceType,
 }
 
-fn choose(offered: &[Kind]) -> (Kind, f32) {
-    let on_floor = [Kind::LOCAL_FLOOR, Kind::STAGE].into_iter().find(|kind| offered.contains(kind));
-    on_floor.map_or((Kind::LOCAL, ASSUMED_EYE_HEIGHT), |kind| (kind, 0.0))
+impl TrackingSpace {
+    /// Creates tracking space from the most suitable reference space that the runtime offers.
+    pub fn new(session: &VulkanSession) -> xr::Result<Self> {
+        let reference_type = choose_reference_type(&session.enumerate_reference_spaces()?);
+        let floor = xr::Vector3f { x: 0.0, y: -origin_height(reference_type), z: 0.0 };
+        let space =
+            session.create_reference_space(reference_type, xr::Posef { position: floor, ..xr::Posef::IDENTITY })?;
+        Ok(Self { space, reference_type })
+    }
 }
 
-pub fn rigid(pose: xr::Posef) -> Option<Rigid> {
-    let (xr::Vector3f { x, y, z }, turn) = (pose.position, pose.orientation);
-    let (position, rotation) = (Vec3::new(x, y, z), Quat::from_xyzw(turn.x, turn.y, turn.z, turn.w));
-    (position.is_finite() && (rotation.length() - 1.0).abs() < 0.1).then(|| Rigid::new(position, rotation.normalize()))
+/// Prefers a reference space with its origin on the floor, and falls back on `LOCAL`, which every runtime has.
+fn choose_reference_type(offered: &[ReferenceSpaceType]) -> ReferenceSpaceType {
+    let on_floor = [ReferenceSpaceType::LOCAL_FLOOR, ReferenceSpaceType::STAGE];
+    on_floor.into_iter().find(|candidate| offered.contains(candidate)).unwrap_or(ReferenceSpaceType::LOCAL)
 }
 
-/// The runtime's best guess, which may be only where the device last was.
-pub fn valid(flags: Flags, pose: xr::Posef) -> Option<Rigid> {
-    rigid(pose).filter(|_| flags.contains(Flags::POSITION_VALID | Flags::ORIENTATION_VALID))
+/// The height in metres of a reference space's origin above the floor. `LOCAL` has its origin at the eyes.
+fn origin_height(reference_type: ReferenceSpaceType) -> f32 {
+    if reference_type == ReferenceSpaceType::LOCAL { ASSUMED_EYE_HEIGHT } else { 0.0 }
 }
 
-/// A controller that the cameras have lost still reports its turning, and counts. One that sleeps does not.
-pub fn tracked(flags: Flags, pose: xr::Posef) -> Option<Rigid> {
-    valid(flags, pose).filter(|_| flags.intersects(Flags::POSITION_TRACKED | Flags::ORIENTATION_TRACKED))
+/// Converts a pose. Returns `None` if its position is not finite, or its orientation is not a rotation.
+pub fn to_rigid(pose: xr::Posef) -> Option<Rigid> {
+    let position = Vec3::new(pose.position.x, pose.position.y, pose.position.z);
+    let rotation = Quat::from_xyzw(pose.orientation.x, pose.orientation.y, pose.orientation.z, pose.orientation.w);
+    let is_well_formed = position.is_finite() && (rotation.length() - 1.0).abs() < QUATERNION_LENGTH_TOLERANCE;
+    is_well_formed.then(|| Rigid::new(position, rotation.normalize()))
 }
 
-/// Where `space` is in `base`, if `trust`, which is [`valid`] or [`tracked`], accepts it.
-pub fn locate(
-    space: &xr::Space,
-    base: &xr::Space,
-    time: xr::Time,
-    trust: fn(Flags, xr::Posef) -> Option<Rigid>,
-) -> xr::Result<Option<Rigid>> {
-    space.locate(base, time).map(|location| trust(location.location_flags, location.pose))
+/// Converts a pose if both its position and its orientation are valid.
+pub fn valid_pose(flags: SpaceLocationFlags, pose: xr::Posef) -> Option<Rigid> {
+    let is_valid = flags.contains(SpaceLocationFlags::POSITION_VALID | SpaceLocationFlags::ORIENTATION_VALID);
+    if is_valid { to_rigid(pose) } else { None }
+}
+
+/// Converts a pose if it is valid, and either its position or its orientation is tracked.
+///
+/// This accepts a controller that the cameras have lost but whose gyroscope still reports, and rejects one that sleeps.
+fn tracked_pose(flags: SpaceLocationFlags, pose: xr::Posef) -> Option<Rigid> {
+    let is_tracked = flags.intersects(SpaceLocationFlags::POSITION_TRACKED | SpaceLocationFlags::ORIENTATION_TRACKED);
+    if is_tracked { valid_pose(flags, pose) } else { None }
+}
+
+/// The pose of `space` relative to `base` at `time`, if [`valid_pose`] accepts it.
+pub fn locate_valid(space: &xr::Space, base: &xr::Space, time: xr::Time) -> xr::Result<Option<Rigid>> {
+    let location = space.locate(base, time)?;
+    Ok(valid_pose(location.location_flags, location.pose))
+}
+
+/// The pose of `space` relative to `base` at `time`, if [`tracked_pose`] accepts it.
+pub fn locate_tracked(space: &xr::Space, base: &xr::Space, time: xr::Time) -> xr::Result<Option<Rigid>> {
+    let location = space.locate(base, time)?;
+    Ok(tracked_pose(location.location_flags, location.pose))
 }
 
 #[cfg(test)]
@@ -52,18 +82,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_floor_is_the_runtimes_if_it_has_one() {
-        assert_eq!(choose(&[Kind::LOCAL, Kind::STAGE, Kind::LOCAL_FLOOR]), (Kind::LOCAL_FLOOR, 0.0));
-        assert_eq!(choose(&[Kind::LOCAL, Kind::STAGE]), (Kind::STAGE, 0.0));
-        assert_eq!(choose(&[Kind::VIEW, Kind::LOCAL]), (Kind::LOCAL, ASSUMED_EYE_HEIGHT));
+    fn the_runtimes_floor_is_used_if_it_has_one() {
+        use ReferenceSpaceType as Type;
+        assert_eq!(choose_reference_type(&[Type::LOCAL, Type::STAGE, Type::LOCAL_FLOOR]), Type::LOCAL_FLOOR);
+        assert_eq!(choose_reference_type(&[Type::LOCAL, Type::STAGE]), Type::STAGE);
+        assert_eq!(choose_reference_type(&[Type::VIEW, Type::LOCAL]), Type::LOCAL);
+        assert_eq!([Type::LOCAL_FLOOR, Type::STAGE, Type::LOCAL].map(origin_height), [0.0, 0.0, ASSUMED_EYE_HEIGHT]);
     }
 
     #[test]
-    fn valid_is_not_tracked_and_zeros_are_no_pose() {
-        let (known, pose) = (Flags::POSITION_VALID | Flags::ORIENTATION_VALID, xr::Posef::IDENTITY);
-        assert_eq!((valid(known, pose), tracked(known, pose)), (Some(Rigid::IDENTITY), None));
-        assert_eq!(tracked(known | Flags::ORIENTATION_TRACKED, pose), Some(Rigid::IDENTITY));
-        assert_eq!(valid(Flags::ORIENTATION_VALID, pose), None);
-        assert_eq!(valid(known, xr::Posef::default()), None);
+    fn a_valid_pose_need_not_be_tracked_and_a_zero_quaternion_is_rejected() {
+        let valid = SpaceLocationFlags::POSITION_VALID | SpaceLocationFlags::ORIENTATION_VALID;
+        let pose = xr::Posef::IDENTITY;
+        assert_eq!(valid_pose(valid, pose), Some(Rigid::IDENTITY));
+        assert_eq!(tracked_pose(valid, pose), None);
+        assert_eq!(tracked_pose(valid | SpaceLocationFlags::ORIENTATION_TRACKED, pose), Some(Rigid::IDENTITY));
+        assert_eq!(valid_pose(SpaceLocationFlags::ORIENTATION_VALID, pose), None);
+        assert_eq!(valid_pose(valid, xr::Posef::default()), None);
     }
 }

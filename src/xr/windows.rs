@@ -1,28 +1,34 @@
-//! The last resort on Windows: talking to the active runtime directly, as a loader would.
+//! Opens the active OpenXR runtime directly, as a loader would. This is the fallback on Windows without a loader.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use openxr::{Entry, Version, sys};
 
+use crate::io::files;
+
+/// The key whose `ActiveRuntime` value is the path of the active runtime's JSON manifest.
 const REGISTRY_KEY: &str = r"SOFTWARE\Khronos\OpenXR\1";
-const NEGOTIATE: &str = "xrNegotiateLoaderRuntimeInterface";
+/// The function that a runtime's library exports for loaders. The manifest may give it another name.
+const NEGOTIATE_FUNCTION: &str = "xrNegotiateLoaderRuntimeInterface";
 
-pub fn active_runtime() -> Result<Entry> {
-    let registered = || windows_registry::LOCAL_MACHINE.open(REGISTRY_KEY)?.get_string("ActiveRuntime");
-    let path = match std::env::var_os("XR_RUNTIME_JSON") {
-        Some(path) => PathBuf::from(path),
-        None => registered().context("no OpenXR runtime is set as the active one")?.into(),
-    };
-    let damaged = || format!("{} does not describe an OpenXR runtime", path.display());
+/// Reads the active runtime's manifest, loads the library that it names, and negotiates an interface with the library.
+pub fn load_active_runtime() -> Result<Entry> {
+    let manifest_path = find_manifest()?;
+    let invalid_manifest = || format!("{} does not describe an OpenXR runtime", manifest_path.display());
     let manifest: serde_json::Value =
-        serde_json::from_str(&crate::io::files::read_text(&path)?).with_context(damaged)?;
+        serde_json::from_str(&files::read_text(&manifest_path)?).with_context(invalid_manifest)?;
     let runtime = &manifest["runtime"];
-    let named = runtime["library_path"].as_str().with_context(damaged)?;
-    // A bare name is left to the system's search; any other path is relative to the manifest.
-    let file = if named.contains(['/', '\\']) { crate::io::files::folder_of(&path).join(named) } else { named.into() };
+    let library_name = runtime["library_path"].as_str().with_context(invalid_manifest)?;
+    // A bare file name is left to the system's search. A path with a folder in it starts from the manifest's folder.
+    let library_path = if library_name.contains(['/', '\\']) {
+        files::folder_of(&manifest_path).join(library_name)
+    } else {
+        PathBuf::from(library_name)
+    };
 
-    let loader = sys::NegotiateLoaderInfo {
+    // This offers version 1 of the loader interface, and accepts any OpenXR 1.x.
+    let loader_info = sys::NegotiateLoaderInfo {
         struct_type: sys::LoaderInterfaceStructs::LOADER_INFO,
         struct_version: 1,
         struct_size: size_of::<sys::NegotiateLoaderInfo>(),
@@ -31,7 +37,8 @@ pub fn active_runtime() -> Result<Entry> {
         min_api_version: Version::new(1, 0, 0),
         max_api_version: Version::new(1, 0x3ff, 0xfff),
     };
-    let mut answer = sys::NegotiateRuntimeRequest {
+    // The runtime fills in the last three fields.
+    let mut runtime_request = sys::NegotiateRuntimeRequest {
         struct_type: sys::LoaderInterfaceStructs::RUNTIME_REQUEST,
         struct_version: 1,
         struct_size: size_of::<sys::NegotiateRuntimeRequest>(),
@@ -39,14 +46,26 @@ pub fn active_runtime() -> Result<Entry> {
         runtime_api_version: Version::new(0, 0, 0),
         get_instance_proc_addr: None,
     };
-    // SAFETY: this trusts the user's chosen runtime to follow the loader interface. It is never unloaded, so its
-    // functions stay valid.
+    // SAFETY: the user's chosen runtime is trusted to follow the loader interface. Its library is never unloaded, so
+    // its functions stay valid.
     unsafe {
-        let library = libloading::Library::new(&file).with_context(|| format!("cannot load {}", file.display()))?;
-        let name = runtime["functions"][NEGOTIATE].as_str().unwrap_or(NEGOTIATE);
-        let negotiate = *library.get::<sys::pfn::NegotiateLoaderRuntimeInterface>(name.as_bytes())?;
+        let library = libloading::Library::new(&library_path)
+            .with_context(|| format!("cannot load {}", library_path.display()))?;
+        let function_name = runtime["functions"][NEGOTIATE_FUNCTION].as_str().unwrap_or(NEGOTIATE_FUNCTION);
+        let negotiate = *library.get::<sys::pfn::NegotiateLoaderRuntimeInterface>(function_name.as_bytes())?;
         std::mem::forget(library);
-        super::check(negotiate(&loader, &mut answer))?;
-        Ok(Entry::from_get_instance_proc_addr(answer.get_instance_proc_addr.with_context(damaged)?, &())?)
+        super::check(negotiate(&loader_info, &mut runtime_request))?;
+        let get_instance_proc_addr = runtime_request.get_instance_proc_addr.with_context(invalid_manifest)?;
+        Ok(Entry::from_get_instance_proc_addr(get_instance_proc_addr, &())?)
     }
+}
+
+/// Finds the active runtime's manifest, from `XR_RUNTIME_JSON` if that is set, and otherwise from the registry.
+fn find_manifest() -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("XR_RUNTIME_JSON") {
+        return Ok(PathBuf::from(path));
+    }
+    let read_registry = || windows_registry::LOCAL_MACHINE.open(REGISTRY_KEY)?.get_string("ActiveRuntime");
+    let path = read_registry().context("no OpenXR runtime is set as the active one")?;
+    Ok(PathBuf::from(path))
 }

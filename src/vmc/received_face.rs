@@ -1,0 +1,91 @@
+//! Keeps the expression weights that have been received over VMC, and turns them into vowels, expressions and gaze.
+//!
+//! The protocol sends a face in two steps: one message for each weight, and then a message that commits them together.
+
+use glam::{Quat, Vec3};
+
+use super::conventions::EXPRESSIONS;
+use crate::tracking::TrackingFrame;
+
+/// A face that is not committed again within this many seconds is forgotten.
+const TIMEOUT_SECONDS: f64 = 2.0;
+/// How far the eyes turn when a look expression has a weight of 1. This is about 30 degrees.
+const FULL_LOOK_RADIANS: f32 = 0.52;
+
+/// A weight from 0 to 1 for each of [`EXPRESSIONS`], or `None` if the sender has not given one.
+type ReceivedWeights = [Option<f32>; EXPRESSIONS.len()];
+
+/// The face that a sender has described lately.
+#[derive(Default)]
+pub struct ReceivedFace {
+    /// The latest weights. They have no effect until they are committed.
+    pending: ReceivedWeights,
+    committed: Option<CommittedFace>,
+}
+
+struct CommittedFace {
+    weights: ReceivedWeights,
+    /// The frame time, in seconds, at which the weights were committed.
+    time: f64,
+}
+
+impl ReceivedFace {
+    /// Sets a pending weight. `name` is from VRM 0.x or 1.0, in upper or lower case. An unknown name is ignored.
+    pub fn set_weight(&mut self, name: &str, weight: f32) {
+        let index = EXPRESSIONS
+            .iter()
+            .position(|names| name.eq_ignore_ascii_case(names.vrm1) || name.eq_ignore_ascii_case(names.vrm0));
+        if let Some(index) = index {
+            self.pending[index] = Some(weight.clamp(0.0, 1.0));
+        }
+    }
+
+    /// Puts the pending weights into effect, at frame time `now`.
+    pub fn commit(&mut self, now: f64) {
+        self.committed = Some(CommittedFace { weights: self.pending, time: now });
+    }
+
+    /// Writes the committed weights into `frame`, or forgets every weight if the sender has stopped.
+    pub fn apply(&mut self, frame: &mut TrackingFrame) {
+        let Some(committed) = &self.committed else { return };
+        if frame.time - committed.time > TIMEOUT_SECONDS {
+            *self = Self::default();
+        } else {
+            write_weights(committed.weights, frame);
+        }
+    }
+}
+
+/// Sets the frame's expressions and the vowels that have a weight. Gaze is set only if the headset has not measured it.
+fn write_weights(weights: ReceivedWeights, frame: &mut TrackingFrame) {
+    // These patterns take the weights apart in the order of `EXPRESSIONS`.
+    let [aa, ih, ou, ee, oh, after_vowels @ ..] = weights;
+    let [happy, angry, sad, relaxed, surprised, eyes @ ..] = after_vowels;
+    let [blink_left, blink_right, blink_both, looks @ ..] = eyes;
+
+    for (vowel, received) in frame.vowels.iter_mut().zip([aa, ih, ou, ee, oh]) {
+        if let Some(weight) = received {
+            *vowel = weight;
+        }
+    }
+
+    let left_eyelid = larger(blink_left, blink_both);
+    let right_eyelid = larger(blink_right, blink_both);
+    frame.expressions = [happy, angry, sad, relaxed, surprised, left_eyelid, right_eyelid];
+
+    // Senders list every preset, so looks that are all zero may only mean that the eyes are not tracked.
+    let [left, right, up, down] = looks.map(|weight| weight.unwrap_or(0.0) * FULL_LOOK_RADIANS);
+    let has_look = left + right + up + down > 0.0;
+    if has_look && frame.gaze.is_none() {
+        let rotation = Quat::from_rotation_y(left - right) * Quat::from_rotation_x(up - down);
+        frame.gaze = Some(rotation * Vec3::NEG_Z);
+    }
+}
+
+/// The larger of two weights, or whichever one has been given.
+fn larger(first: Option<f32>, second: Option<f32>) -> Option<f32> {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(first.max(second)),
+        _ => first.or(second),
+    }
+}
