@@ -1,231 +1,197 @@
-//! One character's run through a graph.
+//! Runs the animation graph for one character: holds its parameter values, steps each layer's state machine, and
+//! stacks the layers into one pose.
 
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::graph::{Graph, Layer, Space};
-use super::mask::Mask;
-use super::parameters::{Amount, Kind, Parameter};
-use super::playback::{Blend, Playback};
-use super::{BuiltinParameter, Channel, LocalPose};
+use super::graph::{Assignment, Graph, GraphLayer, Space};
+use super::layer_player::{LayerContext, LayerPlayer, LayerScratch, set_channels};
+use super::parameters::{Kind, Parameter, TRUE_THRESHOLD};
+use super::playback::MotionPlayback;
+use super::{BuiltinParameter, Channel, LocalPose, hands};
 use crate::humanoid::Bone;
-use crate::math::smoothstep;
 
-/// Poses made elsewhere. They have only the channels that motions have.
+/// What the simulation gives the graph each frame, apart from parameters.
+///
+/// The two poses have only the first [`PoseChannel::MOTION_COUNT`] channels, as a clip's keys do.
 #[derive(Debug)]
-pub struct Inputs {
-    /// The body model's estimate.
+pub struct ExternalInputs {
+    /// The pose that the body model estimates from tracking. A graph plays it as the motion `model`.
     pub model: LocalPose,
-    /// A character's own clip.
+    /// The current pose of the clip that the scene gives a character. A graph plays it as the motion `performance`.
     pub performance: LocalPose,
-    /// The phase that gaits are drawn towards, in strides from a strike of the left foot, and how strongly.
+    /// `(phase, confidence)`: where the wearer's real arm swing says that the legs are in their stride. The phase is in
+    /// strides since a strike of the left foot. Gaits speed up or slow down to reach it, in proportion to the
+    /// confidence, which runs from 0 to 1.
+    // RENAME: stride_hint
     pub stride: (f32, f32),
-    /// What a later stage multiplies strides by.
+    /// The factor by which the leg IK lengthens each stride (stride warping); 1 for none. The cadence is divided by it,
+    /// so that the feet still cover the ground at the same speed.
     pub stride_scale: f32,
 }
 
-/// A layer waits rather than blend more states than this at once.
-const MAX_FADES: usize = 8;
-
-/// A state that is fading in over all that came before it. Interrupting a fade adds another, so nothing ever jumps.
-#[derive(Clone, Copy, Debug)]
-struct Fade {
-    state: usize,
-    playback: Playback,
-    age: f32,
-    blend_time: f32,
-}
-
-impl Fade {
-    fn weight(&self) -> f32 {
-        if self.age >= self.blend_time { 1.0 } else { smoothstep(0.0, self.blend_time, self.age) }
-    }
-}
-
-#[derive(Debug)]
-struct Machine {
-    /// The current state is last.
-    fades: Vec<Fade>,
-    /// The layers below, with this one applied in full.
-    pose: LocalPose,
-}
-
+/// One character's running instance of a [`Graph`]. Set its parameters and `inputs`, call [`Self::update`], and read
+/// [`Self::pose`].
 #[derive(Debug)]
 pub struct Animator {
     graph: Arc<Graph>,
+    /// The current value of each of the graph's parameters.
     values: Vec<f32>,
-    /// Triggers for the next update. One that a state sets reaches every layer, those before it too.
-    fired: Vec<bool>,
-    machines: Vec<Machine>,
-    pub inputs: Inputs,
+    /// For each parameter, whether it is a trigger that will be true during the next update. The delay lets a trigger
+    /// that one layer's state sets reach every layer, including those that have already run in this update.
+    pending_triggers: Vec<bool>,
+    /// One player for each of the graph's layers.
+    players: Vec<LayerPlayer>,
+    pub inputs: ExternalInputs,
+    /// The pose underneath the first layer.
     rest: LocalPose,
+    /// The result of the last update.
     pose: LocalPose,
-    scratch: Scratch,
-}
-
-#[derive(Debug)]
-struct Scratch {
-    blend: Blend,
-    poses: [LocalPose; 3],
-    whole: Mask,
+    scratch: LayerScratch,
 }
 
 impl Animator {
     pub fn new(graph: Arc<Graph>) -> Self {
         let rest = LocalPose::humanoid();
-        let mut input = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
-        super::hands::relax(&mut input);
+        let mut external_pose = LocalPose::new(Bone::COUNT, Channel::MOTION_COUNT);
+        hands::relax(&mut external_pose);
         Self {
             values: graph.parameters.iter().map(|parameter| parameter.default).collect(),
-            fired: vec![false; graph.parameters.len()],
-            machines: graph
-                .layers
-                .iter()
-                .map(|_| Machine { fades: Vec::with_capacity(MAX_FADES), pose: rest.clone() })
-                .collect(),
-            inputs: Inputs { model: input.clone(), performance: input, stride: (0.0, 0.0), stride_scale: 1.0 },
+            pending_triggers: vec![false; graph.parameters.len()],
+            players: graph.layers.iter().map(|_| LayerPlayer::new()).collect(),
+            inputs: ExternalInputs {
+                model: external_pose.clone(),
+                performance: external_pose,
+                stride: (0.0, 0.0),
+                stride_scale: 1.0,
+            },
             pose: rest.clone(),
-            scratch: Scratch { blend: Blend::new(), poses: std::array::from_fn(|_| rest.clone()), whole: Mask::all() },
+            scratch: LayerScratch::new(),
             rest,
             graph,
         }
     }
 
+    /// Sets a built-in parameter to a number or a bool.
     pub fn set(&mut self, parameter: BuiltinParameter, value: impl Into<f32>) {
         self.assign(parameter as usize, value.into());
     }
 
-    /// A button that is bound to a parameter, by its place in [`Graph::parameter_names`], has moved.
-    pub fn press(&mut self, parameter: usize, from: f32, to: f32) {
-        if self.graph.parameters[parameter].kind != Kind::Trigger || (from < 0.5 && to >= 0.5) {
-            self.assign(parameter, to);
+    /// Updates a parameter from the button that is bound to it, whose value has gone from `previous` to `current`, each
+    /// from 0 to 1. A trigger fires only as the button goes down. `parameter` indexes [`Graph::parameter_names`].
+    // RENAME: set_from_button
+    pub fn press(&mut self, parameter: usize, previous: f32, current: f32) {
+        let is_trigger = self.graph.parameters[parameter].kind == Kind::Trigger;
+        let just_pressed = previous < TRUE_THRESHOLD && current >= TRUE_THRESHOLD;
+        if !is_trigger || just_pressed {
+            self.assign(parameter, current);
         }
     }
 
+    /// Stores `value` in the way that the parameter's kind requires.
     fn assign(&mut self, parameter: usize, value: f32) {
+        let is_true = value >= TRUE_THRESHOLD;
         match self.graph.parameters[parameter].kind {
-            Kind::Trigger => self.fired[parameter] = value >= 0.5,
-            Kind::Bool => self.values[parameter] = f32::from(value >= 0.5),
+            Kind::Trigger => self.pending_triggers[parameter] = is_true,
+            Kind::Bool => self.values[parameter] = f32::from(is_true),
             Kind::Float | Kind::Button => self.values[parameter] = value,
         }
     }
 
+    /// Reads a built-in bool parameter.
+    // RENAME: is_true
     pub fn holds(&self, parameter: BuiltinParameter) -> bool {
-        self.values[parameter as usize] >= 0.5
+        self.values[parameter as usize] >= TRUE_THRESHOLD
     }
 
+    /// The pose that the last [`Self::update`] produced.
     pub fn pose(&self) -> &LocalPose {
         &self.pose
     }
 
-    /// Each layer that has states, and its current one.
+    /// The name of each layer that has states, with the name of its current state.
     pub fn states(&self) -> impl Iterator<Item = (&str, &str)> {
-        let layers = self.graph.layers.iter().zip(&self.machines);
-        layers.filter_map(|(layer, machine)| Some((&*layer.name, &*layer.states[machine.fades.last()?.state].name)))
+        self.graph.layers.iter().zip(&self.players).filter_map(|(layer, player)| {
+            let state = &layer.states[player.current()?.state];
+            Some((layer.name.as_str(), state.name.as_str()))
+        })
     }
 
+    /// Each parameter, with its current value.
     pub fn parameters(&self) -> impl Iterator<Item = (&Parameter, f32)> {
         self.graph.parameters.iter().zip(self.values.iter().copied())
     }
 
-    /// Each blend space, and where on its axes the parameters are.
+    /// Each blend space, with the position in it that the current parameter values select.
     pub fn spaces(&self) -> impl Iterator<Item = (&Space, Vec2)> {
-        self.graph.spaces.iter().map(|space| (space, space.axes.map(|axis| axis.get(&self.values)).into()))
+        self.graph.spaces.iter().map(|space| (space, space.position(&self.values)))
     }
 
+    /// Advances every layer by `dt` seconds, and rebuilds the pose from the first layer to the last.
     pub fn update(&mut self, dt: f32) {
+        // A second handle lets the graph be read while `self` is changed.
         let graph = Arc::clone(&self.graph);
-        for (index, _) in graph.parameters.iter().enumerate().filter(|(_, parameter)| parameter.kind == Kind::Trigger) {
-            self.values[index] = std::mem::take(&mut self.fired[index]).into();
+        for (index, parameter) in graph.parameters.iter().enumerate() {
+            if parameter.kind == Kind::Trigger {
+                self.values[index] = f32::from(self.pending_triggers[index]);
+                self.pending_triggers[index] = false;
+            }
         }
         self.pose.copy_from(&self.rest);
         for (index, layer) in graph.layers.iter().enumerate() {
-            self.change_state(index, layer);
-            let Self { machines, pose, scratch, values, inputs, .. } = self;
-            let acts = machines[index].play(&graph, layer, (values, inputs, pose), scratch, dt);
-            let weight = layer.weight.get(values).clamp(0.0, 1.0);
-            match layer.sync {
-                Some(source) => pose.blend(&machines[source].pose, &layer.mask, weight),
-                None if acts => pose.blend(&machines[index].pose, &layer.mask, weight),
-                None => {}
-            }
-            set_channels(pose, &layer.channels, values, weight);
+            self.step_state_machine(index, layer);
+            self.apply_layer(index, layer, dt);
         }
     }
 
-    fn change_state(&mut self, index: usize, layer: &Layer) {
-        let fades = &self.machines[index].fades;
-        let starting = fades.is_empty();
-        if starting && !layer.states.is_empty() {
-            self.enter(index, layer, layer.default, 0.0);
+    /// Plays one layer, and blends the result over `self.pose` through the layer's mask and weight.
+    fn apply_layer(&mut self, index: usize, layer: &GraphLayer, dt: f32) {
+        let context = LayerContext { graph: &self.graph, layer, values: &self.values, inputs: &self.inputs };
+        let has_effect = self.players[index].play(&context, &self.pose, &mut self.scratch, dt);
+        let weight = layer.weight.get(&self.values).clamp(0.0, 1.0);
+        if let Some(source) = layer.sync {
+            self.pose.blend(self.players[source].pose(), &layer.mask, weight);
+        } else if has_effect {
+            self.pose.blend(self.players[index].pose(), &layer.mask, weight);
         }
-        let fades = &self.machines[index].fades;
-        let Some(&current) = fades.last().filter(|_| fades.len() < MAX_FADES) else { return };
-        let taken = layer.transitions.iter().find(|transition| {
+        set_channels(&mut self.pose, &layer.channels, &self.values, weight);
+    }
+
+    /// Enters the layer's default state on the first update. Then takes the first transition that applies, if any does.
+    fn step_state_machine(&mut self, index: usize, layer: &GraphLayer) {
+        let is_first_update = self.players[index].current().is_none();
+        if is_first_update && !layer.states.is_empty() {
+            self.enter_state(index, layer, layer.default_state, 0.0);
+        }
+        let player = &self.players[index];
+        let Some(&current) = player.current() else { return };
+        if player.is_full() {
+            return;
+        }
+        let transition = layer.transitions.iter().find(|transition| {
             transition.from.contains(&current.state)
                 && transition.exit_time.is_none_or(|exit_time| current.playback.progress >= exit_time)
                 && transition.conditions.iter().all(|condition| condition.holds(&self.values))
         });
-        if let Some(transition) = taken {
-            layer.states[current.state].on_exit.iter().for_each(|&(parameter, value)| self.assign(parameter, value));
-            // In the first frame there is nothing on show to blend from.
-            self.enter(index, layer, transition.to, if starting { 0.0 } else { transition.blend_time });
+        if let Some(transition) = transition {
+            self.assign_all(&layer.states[current.state].on_exit);
+            // Before the first update nothing has been shown, so there is no pose to blend from.
+            let blend_time = if is_first_update { 0.0 } else { transition.blend_time };
+            self.enter_state(index, layer, transition.to, blend_time);
         }
     }
 
-    fn enter(&mut self, index: usize, layer: &Layer, state: usize, blend_time: f32) {
-        layer.states[state].on_enter.iter().for_each(|&(parameter, value)| self.assign(parameter, value));
-        let playback = Playback::start(&self.graph, &layer.states[state], &self.values);
-        self.machines[index].fades.push(Fade { state, playback, age: 0.0, blend_time });
+    /// Makes the `on_enter` assignments of `state`, and starts a cross-fade to it that lasts `blend_time` seconds.
+    fn enter_state(&mut self, index: usize, layer: &GraphLayer, state: usize, blend_time: f32) {
+        self.assign_all(&layer.states[state].on_enter);
+        let playback = MotionPlayback::start(&self.graph, &layer.states[state], &self.values);
+        self.players[index].fade_to(state, playback, blend_time);
     }
-}
 
-impl Machine {
-    /// Brings `self.pose` up to date, and says whether it differs from the pose below.
-    fn play(
-        &mut self,
-        graph: &Graph,
-        layer: &Layer,
-        (values, inputs, below): (&[f32], &Inputs, &LocalPose),
-        scratch: &mut Scratch,
-        dt: f32,
-    ) -> bool {
-        self.fades.iter_mut().for_each(|fade| fade.age += dt);
-        let hidden = self.fades.iter().rposition(|fade| fade.weight() == 1.0);
-        self.fades.drain(..hidden.unwrap_or(0));
-        self.pose.copy_from(below);
-        let Scratch { blend, poses: [own, motion, reference], whole } = scratch;
-        let mut acts = false;
-        for (nth, fade) in self.fades.iter_mut().enumerate() {
-            let state = &layer.states[fade.state];
-            blend.flatten(graph, state.motion, values);
-            fade.playback.advance(graph, blend, inputs, dt * state.speed.get(values));
-            let pose = if nth == 0 { &mut self.pose } else { &mut *own };
-            if nth > 0 {
-                pose.copy_from(below);
-            }
-            match state.motion {
-                Some(_) if layer.additive => {
-                    fade.playback.sample(graph, blend, inputs, motion);
-                    Playback::default().sample(graph, blend, inputs, reference);
-                    pose.add(motion, reference);
-                }
-                Some(_) => fade.playback.sample(graph, blend, inputs, pose),
-                None => {}
-            }
-            set_channels(pose, &state.channels, values, 1.0);
-            acts |= state.motion.is_some() || !state.channels.is_empty();
-            if nth > 0 {
-                self.pose.blend(own, whole, fade.weight());
-            }
+    fn assign_all(&mut self, assignments: &[Assignment]) {
+        for assignment in assignments {
+            self.assign(assignment.parameter, assignment.value);
         }
-        acts
-    }
-}
-
-fn set_channels(pose: &mut LocalPose, channels: &[(Channel, Amount)], values: &[f32], weight: f32) {
-    for &(channel, amount) in channels {
-        pose[channel] += (amount.get(values).clamp(0.0, 1.0) - pose[channel]) * weight;
     }
 }

@@ -1,36 +1,44 @@
-//! The numbers that travel with a pose and blend as its joints do.
+//! The float channels of a pose, also known as animation curves. They are blended along with the joints, and tell the
+//! IK and the face what the animation is doing.
 
 use strum::{EnumCount, VariantArray};
 
 use crate::humanoid::{Bone, Side};
 
+/// One float channel of a [`LocalPose`](super::LocalPose). Each runs from 0 to 1 unless it gives a unit.
+///
+/// The order matters: motion channels come first, and each right channel that [`Self::on`] is used for directly follows
+/// its left one.
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
+// RENAME: PoseChannel
 pub enum Channel {
-    // What a motion says of itself. Each is masked with a bone.
-    /// 1 while the foot is travelling, 0 while it is planted.
+    // Motion channels are stored in clips and external poses. A layer mask treats each like the bone in `Self::bone`.
+    /// 1 while the foot is in its swing phase, and 0 while it is planted. Foot locking reads this.
     LeftSwing,
     RightSwing,
-    /// How much of the pose moves its feet at all.
+    /// 1 for a motion that takes steps, and 0 for one whose feet stay planted throughout.
     Stepping,
-    /// The height of the lower sole, in leg lengths.
-    Clearance,
-    /// 1 while the hand bears weight on the floor.
-    LeftProp,
-    RightProp,
-    /// How much of the part is the wearer's own, as estimated by the body model.
+    /// The height of the lower sole above the floor, in leg lengths.
+    FootClearance,
+    /// 1 while the hand is on the floor, supporting the body.
+    LeftHandSupport,
+    RightHandSupport,
+    /// The share of this body part's pose that comes from the body model's estimate, as opposed to clips.
     TrunkModelled,
     LeftArmModelled,
     RightArmModelled,
     LegsModelled,
 
-    // What states ask of later stages. Masks do not apply.
+    // The remaining channels are set by the graph's layers and states. Layer masks do not affect them.
+    /// An IK weight: at 1 the IK places this body part, and at 0 the part is left as animated.
     HeadIk,
     LeftHandIk,
     RightHandIk,
     LeftFootIk,
     RightFootIk,
-    /// How much the eyes follow their target.
+    /// The look-at weight: at 1 the eyes follow their target, and at 0 they look straight ahead.
     Look,
+    /// The weight of a facial expression.
     Happy,
     Angry,
     Sad,
@@ -41,9 +49,10 @@ pub enum Channel {
 }
 
 impl Channel {
-    /// How many come from motions. They are the first.
-    pub const OF_MOTIONS: usize = Self::HeadIk as usize;
+    /// The number of motion channels.
+    pub const MOTION_COUNT: usize = Self::HeadIk as usize;
 
+    /// The keys of an `ik` table in a graph's TOML, and the channel that each sets.
     pub const IK: [(&str, Self); 5] = [
         ("head", Self::HeadIk),
         ("left_hand", Self::LeftHandIk),
@@ -52,6 +61,7 @@ impl Channel {
         ("right_foot", Self::RightFootIk),
     ];
 
+    /// The keys of an `expressions` table in a graph's TOML, and the channel that each sets.
     pub const EXPRESSIONS: [(&str, Self); 7] = [
         ("happy", Self::Happy),
         ("angry", Self::Angry),
@@ -62,18 +72,18 @@ impl Channel {
         ("blink_right", Self::BlinkRight),
     ];
 
-    /// Given a left channel, the one for `side`.
+    /// The version of this channel for `side`. `self` must be the left one of a pair.
     pub fn on(self, side: Side) -> Self {
         Self::VARIANTS[self as usize + side as usize]
     }
 
-    /// The bone whose mask weight this channel takes.
+    /// The bone that decides whether a layer mask includes this channel, or `None` if masks do not affect the channel.
     pub fn bone(self) -> Option<Bone> {
         match self {
             Self::LeftSwing => Some(Bone::LeftFoot),
             Self::RightSwing => Some(Bone::RightFoot),
-            Self::Stepping | Self::Clearance | Self::LegsModelled => Some(Bone::Hips),
-            Self::TrunkModelled | Self::LeftProp | Self::RightProp => Some(Bone::Spine),
+            Self::Stepping | Self::FootClearance | Self::LegsModelled => Some(Bone::Hips),
+            Self::TrunkModelled | Self::LeftHandSupport | Self::RightHandSupport => Some(Bone::Spine),
             Self::LeftArmModelled => Some(Bone::LeftUpperArm),
             Self::RightArmModelled => Some(Bone::RightUpperArm),
             _ => None,

@@ -1,62 +1,64 @@
-//! A humanoid animation, ready to play on any figure.
+//! An animation clip, baked into evenly spaced keys that play on a humanoid of any size.
 
 use glam::Vec3;
 
-use super::gait::Gait;
+use super::gait::{GaitAnalysis, StrideTiming};
+use super::pose::WeightedSample;
 use super::{Channel, LocalPose, hands};
 use crate::humanoid::{Bone, Performance, Side};
 use crate::math::{Rigid, smoothstep};
 
-/// Speeds in a graph are those of a body whose legs are this long, in metres.
+/// The leg length, in metres, that every velocity in a graph or clip is scaled to. One graph then suits every avatar.
+// RENAME: REFERENCE_LEG_LENGTH
 pub const REFERENCE_LEG: f32 = 0.85;
 
+/// A hand fully supports the body when its wrist is this close to the floor, in leg lengths.
+const SUPPORTING_WRIST_HEIGHT: f32 = 0.07;
+/// A hand gives no support when its wrist is this far above the floor, in leg lengths.
+const FREE_WRIST_HEIGHT: f32 = 0.2;
+
+/// A baked animation.
 #[derive(Debug)]
 pub struct Clip {
-    /// At least two, evenly spaced, with the clip's travel taken out.
+    /// At least two poses, evenly spaced from time 0 to `duration`. The keys of a loop have no root motion.
     keys: Vec<LocalPose>,
+    /// In seconds.
     pub duration: f32,
     pub looping: bool,
-    /// The travel that was taken out, at the reference size.
+    /// The root motion of a loop, as a constant velocity in the character's space (+X left, +Z forwards). It is in
+    /// metres a second for legs of [`REFERENCE_LEG_LENGTH`], and is zero for a clip that plays once.
     pub velocity: Vec3,
-    /// If the clip is a gait: how many strides it holds, and the time at which the left foot strikes.
-    strides: Option<(f32, f32)>,
+    /// Present if the clip is a gait: a loop that walks or runs.
+    strides: Option<StrideTiming>,
 }
 
 impl Clip {
-    /// Only a loop has its travel taken out; a clip that plays once moves away from where it starts.
-    pub fn new(performance: &Performance, looping: bool) -> Self {
-        let Performance { skeleton, frames, duration } = performance;
-        let gait = Gait::study(performance, looping);
-        let key = |(index, frame)| {
-            let mut key = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
-            hands::relax(&mut key);
-            let root = gait.travel * index as f32 / (frames.len() - 1) as f32;
-            key.read(skeleton, frame, Rigid::upright(root, 0.0), |bone| {
-                skeleton.present[bone] || bone.phalanx().is_none()
-            });
-            for side in Side::BOTH {
-                let wrist = frame.positions[Bone::LeftHand.on(side)].y / skeleton.leg_length();
-                key[Channel::LeftProp.on(side)] = smoothstep(0.2, 0.07, wrist);
-                key[Channel::LeftSwing.on(side)] = gait.swing[side as usize][index];
-            }
-            key[Channel::Stepping] = gait.steps.into();
-            key
-        };
-        let velocity = gait.velocity * REFERENCE_LEG / skeleton.leg_length();
+    /// Bakes a retargeted animation. A loop has its root motion extracted into `velocity`, so that it plays in place. A
+    /// clip that plays once keeps its root motion in the hips, and so moves away from where it starts.
+    pub fn new(animation: &Performance, looping: bool) -> Self {
+        let gait = GaitAnalysis::new(animation, looping);
+        let keys = (0..animation.frames.len()).map(|index| bake_key(animation, &gait, index)).collect();
         Self {
-            velocity,
+            velocity: gait.velocity * REFERENCE_LEG / animation.skeleton.leg_length(),
             strides: gait.strides,
-            ..Self::from_keys(frames.iter().enumerate().map(key).collect(), *duration, looping)
+            ..Self::from_keys(keys, animation.duration, looping)
         }
     }
 
-    /// `keys` are at least two, and evenly spaced over `duration`.
+    /// A clip without root motion. There must be at least two `keys`, evenly spaced over `duration` seconds.
     pub fn from_keys(mut keys: Vec<LocalPose>, duration: f32, looping: bool) -> Self {
         for index in 1..keys.len() {
-            let (before, after) = keys.split_at_mut(index);
-            after[0].follow_on(&before[index - 1]);
+            let (earlier, later) = keys.split_at_mut(index);
+            later[0].match_hemispheres(&earlier[index - 1]);
         }
         Self { keys, duration, looping, velocity: Vec3::ZERO, strides: None }
+    }
+
+    /// A still clip that holds both hands in one shape.
+    pub(super) fn from_hand_shape(curls: hands::FingerCurls) -> Self {
+        let mut key = LocalPose::new(Bone::COUNT, Channel::MOTION_COUNT);
+        hands::set_shape(&mut key, curls);
+        Self::from_keys(vec![key; 2], 1.0, true)
     }
 
     /// The memory that the keys take.
@@ -64,29 +66,48 @@ impl Clip {
         self.keys.iter().map(LocalPose::memory_bytes).sum()
     }
 
-    pub(super) fn hand(curls: hands::Curls) -> Self {
-        let mut key = LocalPose::new(Bone::COUNT, Channel::OF_MOTIONS);
-        hands::shape(&mut key, curls);
-        Self::from_keys(vec![key; 2], 1.0, true)
-    }
-
-    /// The keys either side of `time` and how far it is between them, with `weight`, as [`LocalPose::sum`] takes them.
+    /// Finds the keys on either side of `time`, in seconds, for [`LocalPose::set_weighted_sum`] to blend in with
+    /// `weight`. Outside its duration a loop wraps round, and any other clip holds its first or last key.
     #[inline]
-    pub fn sample(&self, time: f64, weight: f32) -> ([&LocalPose; 2], f32, f32) {
+    pub fn sample(&self, time: f64, weight: f32) -> WeightedSample<'_> {
         let progress = time / f64::from(self.duration);
         let progress = if self.looping { progress - progress.floor() } else { progress.clamp(0.0, 1.0) };
-        let place = progress as f32 * (self.keys.len() - 1) as f32;
-        let index = (place as usize).min(self.keys.len() - 2);
-        ([&self.keys[index], &self.keys[index + 1]], place - index as f32, weight)
+        let fractional_index = progress as f32 * (self.keys.len() - 1) as f32;
+        let index = (fractional_index as usize).min(self.keys.len() - 2);
+        let fraction = fractional_index - index as f32;
+        WeightedSample { from: &self.keys[index], to: &self.keys[index + 1], fraction, weight }
     }
 
-    /// The seconds from one strike of the left foot to the next, if this is a gait.
-    pub(super) fn stride_time(&self) -> Option<f32> {
-        self.strides.map(|(count, _)| self.duration / count)
+    /// If the clip is a gait, the seconds from one strike of the left foot to the next.
+    pub(super) fn stride_duration(&self) -> Option<f32> {
+        self.strides.map(|strides| self.duration / strides.count)
     }
 
-    /// If this is a gait, the time at which it is `phase` strides past a strike of the left foot.
+    /// If the clip is a gait, the time in seconds at which it is `phase` strides past the first strike of its left
+    /// foot.
     pub(super) fn time_at_phase(&self, phase: f64) -> Option<f64> {
-        self.strides.map(|(count, strike)| f64::from(strike) + phase * f64::from(self.duration / count))
+        let first_strike = self.strides?.first_strike;
+        Some(f64::from(first_strike) + phase * f64::from(self.stride_duration()?))
     }
+}
+
+/// Converts the frame at `index` into a key: removes the root motion, and fills in the motion channels.
+fn bake_key(animation: &Performance, gait: &GaitAnalysis, index: usize) -> LocalPose {
+    let Performance { skeleton, frames, .. } = animation;
+    let frame = &frames[index];
+    let root_position = gait.root_motion * index as f32 / (frames.len() - 1) as f32;
+
+    let mut key = LocalPose::new(Bone::COUNT, Channel::MOTION_COUNT);
+    // A finger bone that the animation's rig lacks stays relaxed.
+    hands::relax(&mut key);
+    let is_animated = |bone: Bone| skeleton.present[bone] || bone.phalanx().is_none();
+    key.read(skeleton, frame, Rigid::upright(root_position, 0.0), is_animated);
+
+    for side in Side::BOTH {
+        let wrist_height = frame.positions[Bone::LeftHand.on(side)].y / skeleton.leg_length();
+        key[Channel::LeftHandSupport.on(side)] = smoothstep(FREE_WRIST_HEIGHT, SUPPORTING_WRIST_HEIGHT, wrist_height);
+        key[Channel::LeftSwing.on(side)] = gait.swing[side as usize][index];
+    }
+    key[Channel::Stepping] = f32::from(gait.takes_steps);
+    key
 }

@@ -1,82 +1,154 @@
-//! What a performance's feet do: how fast they carry it, and when each is planted.
+//! Analyses an animation as it loads, to find its root motion, its foot contacts, and the strikes of the left foot that
+//! serve as sync markers when gaits are blended.
+//!
+//! Thresholds are in leg lengths, so that they suit a performer of any size.
 
 use glam::Vec3;
 
 use crate::humanoid::{Bone, Performance, Side, WorldPose};
 use crate::math::{horizontal, smoothstep};
 
-pub struct Gait {
-    /// How far the hips go from the first frame to the last.
-    pub travel: Vec3,
-    /// Over the ground, even if the clip walks on the spot.
+/// A loop whose hips travel more slowly than this, in leg lengths a second, is animated in place.
+const MAX_IN_PLACE_SPEED: f32 = 0.05;
+/// A loop must cover the ground faster than this, in leg lengths a second, to be a gait.
+const MIN_GAIT_SPEED: f32 = 0.15;
+/// The planted feet of an in-place loop must slide faster than this, in leg lengths a second, to count as walking.
+const MIN_TREADMILL_SPEED: f32 = 0.25;
+/// A sole within this many leg lengths of the animation's lowest sole is on the treadmill.
+const TREADMILL_CONTACT_HEIGHT: f32 = 0.02;
+
+/// A foot goes from planted to swinging between these two speeds over the ground, in leg lengths a second.
+const PLANTED_SPEED: f32 = 0.12;
+const SWINGING_SPEED: f32 = 0.45;
+/// Whatever its speed, a foot also goes from planted to swinging between these two heights, in leg lengths.
+const PLANTED_HEIGHT: f32 = 0.05;
+const SWINGING_HEIGHT: f32 = 0.1;
+/// A swing that is shorter than this is noise, and its end is not a foot strike.
+const MIN_SWING_SECONDS: f32 = 0.1;
+
+/// How an animation moves over the ground. Vectors are in the animation's own world space, at its performer's size.
+pub struct GaitAnalysis {
+    /// The horizontal travel of the hips from the first frame to the last, in metres. It is zero for a clip that plays
+    /// once, whose root motion is not extracted.
+    pub root_motion: Vec3,
+    /// A loop's velocity over the ground, in metres a second. For one that walks in place, it comes from the feet.
     pub velocity: Vec3,
-    /// For each foot and frame, from 0 planted to 1 travelling.
+    /// For the left and the right foot, a value for each frame: 0 while planted, and 1 while swinging.
     pub swing: [Vec<f32>; 2],
-    pub steps: bool,
-    /// If the feet take turns to carry the body along: how many strides, and when the left foot first strikes.
-    pub strides: Option<(f32, f32)>,
+    /// Whether either foot ever swings.
+    pub takes_steps: bool,
+    /// Present if the animation is a gait: a loop that walks or runs.
+    pub strides: Option<StrideTiming>,
 }
 
-impl Gait {
-    pub fn study(performance: &Performance, looping: bool) -> Self {
-        let Performance { skeleton, frames, duration } = performance;
-        let (last, leg) = (frames.len() - 1, skeleton.leg_length());
-        let step = duration / last as f32;
-        let travel =
-            horizontal(frames[last].positions[Bone::Hips] - frames[0].positions[Bone::Hips]) * f32::from(looping);
+/// Where the strides of a gait fall in its loop.
+#[derive(Clone, Copy, Debug)]
+pub struct StrideTiming {
+    /// The number of times that the left foot strikes the ground in one loop.
+    pub count: f32,
+    /// The time of the first of those strikes, in seconds.
+    pub first_strike: f32,
+}
 
-        // The heel's and the ball's velocities. A foot that rolls keeps one of them still.
-        let velocities = |side: Side, index: usize| {
-            let (before, after, sole) = (index.saturating_sub(1), (index + 1).min(last), skeleton.soles[side as usize]);
-            let at = |frame: &WorldPose, point: Vec3| frame.get(Bone::LeftFoot.on(side)) * point;
-            [sole.heel, sole.ball].map(|point| {
-                (at(&frames[after], point) - at(&frames[before], point)) / ((after - before) as f32 * step)
-            })
-        };
-        let on_the_spot = looping && travel.length() < 0.05 * leg * duration;
-        let treadmill =
-            if on_the_spot { treadmill(performance, |side, index| velocities(side, index)[1]) } else { Vec3::ZERO };
-        let swing = Side::BOTH.map(|side| {
-            let swing_at = |index: usize| {
-                let [heel, ball] = velocities(side, index).map(|velocity| (velocity - treadmill).length() / leg);
-                smoothstep(0.12, 0.45, heel.min(ball)).max(smoothstep(
-                    0.05,
-                    0.1,
-                    frames[index].sole_height(skeleton, side) / leg,
-                ))
-            };
-            (0..=last).map(swing_at).collect::<Vec<f32>>()
-        });
+impl GaitAnalysis {
+    pub fn new(animation: &Performance, looping: bool) -> Self {
+        let Performance { skeleton, frames, duration } = animation;
+        let leg_length = skeleton.leg_length();
+        let hips_travel = frames[frames.len() - 1].positions[Bone::Hips] - frames[0].positions[Bone::Hips];
+        let extracted_share = if looping { 1.0 } else { 0.0 };
+        let root_motion = horizontal(hips_travel) * extracted_share;
 
-        let velocity = travel / *duration - treadmill;
-        let strikes = strikes(&swing[0], step);
-        let is_gait = looping && velocity.length() > 0.15 * leg;
-        let strides = strikes.first().filter(|_| is_gait).map(|&first| (strikes.len() as f32, first));
-        Self { travel, velocity, steps: swing.iter().flatten().any(|&swing| swing > 0.5), swing, strides }
+        let is_in_place = looping && root_motion.length() < MAX_IN_PLACE_SPEED * leg_length * duration;
+        let ground_velocity = if is_in_place { treadmill_velocity(animation) } else { Vec3::ZERO };
+        let velocity = root_motion / *duration - ground_velocity;
+
+        let swing = Side::BOTH.map(|side| swing_curve(animation, side, ground_velocity));
+        let takes_steps = swing.iter().flatten().copied().any(is_swinging);
+
+        let strikes = strike_times(&swing[Side::Left as usize], frame_interval(animation));
+        let is_gait = looping && velocity.length() > MIN_GAIT_SPEED * leg_length && !strikes.is_empty();
+        let strides = is_gait.then(|| StrideTiming { count: strikes.len() as f32, first_strike: strikes[0] });
+        Self { root_motion, velocity, swing, takes_steps, strides }
     }
 }
 
-/// How the ground would have to move under a clip that walks on the spot, or zero if it only stands or dances.
-fn treadmill(performance: &Performance, velocity: impl Fn(Side, usize) -> Vec3) -> Vec3 {
-    let Performance { skeleton, frames, .. } = performance;
-    let floor =
-        frames.iter().map(|frame| frame.lowest_sole(skeleton)).fold(f32::MAX, f32::min) + 0.02 * skeleton.leg_length();
-    let down = |&(side, index): &(Side, usize)| frames[index].sole_height(skeleton, side) < floor;
-    let all = (0..frames.len()).flat_map(|index| Side::BOTH.map(|side| (side, index)));
-    let planted: Vec<Vec3> = all.filter(down).map(|(side, index)| horizontal(velocity(side, index))).collect();
-    let median = Vec3::from([0, 1, 2].map(|axis| {
-        let mut values: Vec<f32> = planted.iter().map(|velocity| velocity[axis]).collect();
-        values.sort_by(f32::total_cmp);
-        values.get(values.len() / 2).copied().unwrap_or(0.0)
-    }));
-    if median.length() > 0.25 * skeleton.leg_length() { median } else { Vec3::ZERO }
+/// The seconds from one frame to the next.
+fn frame_interval(animation: &Performance) -> f32 {
+    animation.duration / (animation.frames.len() - 1) as f32
 }
 
-/// The times in a loop at which a swing of some length ends.
-fn strikes(swing: &[f32], step: f32) -> Vec<f32> {
-    let count = swing.len() - 1;
-    let swinging = |index: usize| swing[index % count] > 0.5;
-    let least = ((0.1 / step) as usize).clamp(1, count);
-    let strikes = |&index: &usize| !swinging(index) && (1..=least).all(|back| swinging(index + count - back));
-    (0..count).filter(strikes).map(|index| index as f32 * step).collect()
+/// Whether a value of a swing curve is nearer to swinging than to planted.
+fn is_swinging(swing: f32) -> bool {
+    swing > 0.5
+}
+
+/// The world velocity of `point`, which is in the foot bone's space, at the frame `index`. It is a central difference.
+fn foot_point_velocity(animation: &Performance, side: Side, point: Vec3, index: usize) -> Vec3 {
+    let frames = &animation.frames;
+    let before = index.saturating_sub(1);
+    let after = (index + 1).min(frames.len() - 1);
+    let position = |frame: &WorldPose| frame.get(Bone::LeftFoot.on(side)) * point;
+    let seconds = (after - before) as f32 * frame_interval(animation);
+    (position(&frames[after]) - position(&frames[before])) / seconds
+}
+
+/// For each frame, 0 if the foot is planted on ground that moves at `ground_velocity`, up to 1 if the foot is swinging.
+fn swing_curve(animation: &Performance, side: Side, ground_velocity: Vec3) -> Vec<f32> {
+    let Performance { skeleton, frames, .. } = animation;
+    let leg_length = skeleton.leg_length();
+    let sole = skeleton.soles[side as usize];
+    let swing_at = |index: usize| {
+        let speed_of = |point: Vec3| {
+            let over_ground = foot_point_velocity(animation, side, point, index) - ground_velocity;
+            over_ground.length() / leg_length
+        };
+        // A planted foot that rolls keeps either its heel or its ball still.
+        let speed = speed_of(sole.heel).min(speed_of(sole.ball));
+        let height = frames[index].sole_height(skeleton, side) / leg_length;
+        smoothstep(PLANTED_SPEED, SWINGING_SPEED, speed).max(smoothstep(PLANTED_HEIGHT, SWINGING_HEIGHT, height))
+    };
+    (0..frames.len()).map(swing_at).collect()
+}
+
+/// The velocity of the imaginary treadmill under a loop that walks in place: the median velocity of the feet while they
+/// are down. It is zero if the loop only stands or dances.
+fn treadmill_velocity(animation: &Performance) -> Vec3 {
+    let Performance { skeleton, frames, .. } = animation;
+    let lowest_sole = frames.iter().map(|frame| frame.lowest_sole(skeleton)).fold(f32::MAX, f32::min);
+    let contact_height = lowest_sole + TREADMILL_CONTACT_HEIGHT * skeleton.leg_length();
+
+    let mut contact_velocities = Vec::new();
+    for (index, frame) in frames.iter().enumerate() {
+        for side in Side::BOTH {
+            if frame.sole_height(skeleton, side) < contact_height {
+                let ball = skeleton.soles[side as usize].ball;
+                contact_velocities.push(horizontal(foot_point_velocity(animation, side, ball, index)));
+            }
+        }
+    }
+    let median = median_by_axis(&contact_velocities);
+    if median.length() > MIN_TREADMILL_SPEED * skeleton.leg_length() { median } else { Vec3::ZERO }
+}
+
+/// The median of each coordinate, taken separately. It is zero if there are no `vectors`.
+fn median_by_axis(vectors: &[Vec3]) -> Vec3 {
+    let median = |axis: usize| {
+        let mut values: Vec<f32> = vectors.iter().map(|vector| vector[axis]).collect();
+        values.sort_by(f32::total_cmp);
+        values.get(values.len() / 2).copied().unwrap_or(0.0)
+    };
+    Vec3::new(median(0), median(1), median(2))
+}
+
+/// The times, in seconds, at which a foot strikes the ground in a loop, given the foot's swing curve.
+fn strike_times(swing: &[f32], frame_interval: f32) -> Vec<f32> {
+    // The last frame of a loop repeats the first.
+    let frame_count = swing.len() - 1;
+    let swings_at = |index: usize| is_swinging(swing[index % frame_count]);
+    let min_swing_frames = ((MIN_SWING_SECONDS / frame_interval) as usize).clamp(1, frame_count);
+    let is_strike = |&index: &usize| {
+        let was_swinging = (1..=min_swing_frames).all(|frames_ago| swings_at(index + frame_count - frames_ago));
+        was_swinging && !swings_at(index)
+    };
+    (0..frame_count).filter(is_strike).map(|index| index as f32 * frame_interval).collect()
 }

@@ -1,4 +1,4 @@
-//! Clips by name: the built-in ones, and those in users' files.
+//! Where clips come from: the built-in set that the executable embeds, and animations in the user's files.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,55 +11,68 @@ use toml::Spanned;
 
 use super::{Clip, hands};
 use crate::humanoid::{Bone, Description, Performance};
-use crate::import::Model;
+use crate::import::{Animation, Model};
 use crate::settings;
 
-pub type Library = BTreeMap<String, Arc<Clip>>;
+/// Clips by name.
+pub type ClipLibrary = BTreeMap<String, Arc<Clip>>;
 
 /// The built-in clips that play once. The others loop.
 const PLAYED_ONCE: [&str; 3] = ["wave", "get_up_front", "get_up_back"];
 
-pub static BUILT_IN: LazyLock<Library> = LazyLock::new(|| {
+/// The clips that every graph can use: those in `assets/clips.glb`, and the hand shapes.
+pub static BUILT_IN: LazyLock<ClipLibrary> = LazyLock::new(|| {
     let model = Model::parse(include_bytes!("../../assets/clips.glb"), None).expect("the embedded clips are valid");
-    let clips = model.animations.iter().map(|animation| {
-        let performance =
-            Performance::new(&model, animation, &Description::default()).expect("their rig is a humanoid");
-        (animation.name.clone(), Clip::new(&performance, !PLAYED_ONCE.contains(&animation.name.as_str())))
-    });
-    let shapes = hands::SHAPES.map(|(name, curls)| (name.to_owned(), Clip::hand(curls)));
-    clips.chain(shapes).map(|(name, clip)| (name, Arc::new(clip))).collect()
+    let mut library = ClipLibrary::new();
+    for animation in &model.animations {
+        let retargeted =
+            Performance::new(&model, animation, &Description::default()).expect("the embedded rig is a humanoid");
+        let looping = !PLAYED_ONCE.contains(&animation.name.as_str());
+        library.insert(animation.name.clone(), Arc::new(Clip::new(&retargeted, looping)));
+    }
+    for (name, curls) in hands::SHAPES {
+        library.insert(name.to_owned(), Arc::new(Clip::from_hand_shape(curls)));
+    }
+    library
 });
 
-/// A clip in a file, as a graph or scene describes it.
+/// An animation clip to load from a file.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClipText {
+    /// A glTF, VRMA, BVH or FBX file, on any humanoid rig.
     #[schemars(with = "String")]
     pub path: Spanned<String>,
-    /// Which of the file's animations; the first if absent.
+    /// The name of the animation in the file. The default is the file's first animation.
     pub animation: Option<String>,
+    /// Whether the clip repeats, which is the default. A loop has its root motion taken out, and a clip that plays once
+    /// holds its last frame.
     #[serde(rename = "loop")]
     pub looping: Option<bool>,
-    /// Overrides for finding the bones of the file's rig.
+    /// The file's node for each humanoid bone that is not found correctly by itself, as in `[avatar.bones]`.
     #[serde(default)]
     pub bones: BTreeMap<Bone, String>,
 }
 
 impl ClipText {
-    /// This clip, out of the file at `path` that has been loaded as `model`.
+    /// Retargets and bakes this clip from `model`, the file that it names. `path` is only for error messages.
+    // RENAME: bake
     pub fn pick(&self, model: &Model, path: &Path) -> Result<Arc<Clip>> {
-        let names = || model.animations.iter().map(|animation| animation.name.as_str());
-        let animation = match &self.animation {
-            Some(name) => model
-                .animations
-                .iter()
-                .find(|animation| animation.name == *name)
-                .ok_or_else(|| anyhow!(settings::unknown("animation", name, names()))),
-            None => model.animations.first().context("the file has no animation"),
-        };
         let description = Description { bones: self.bones.clone(), ..Description::default() };
-        let performance = animation.and_then(|animation| Performance::new(model, animation, &description));
-        let performance = performance.with_context(|| format!("cannot play {}", path.display()))?;
-        Ok(Arc::new(Clip::new(&performance, self.looping.unwrap_or(true))))
+        let retargeted = self
+            .find_animation(model)
+            .and_then(|animation| Performance::new(model, animation, &description))
+            .with_context(|| format!("cannot play {}", path.display()))?;
+        Ok(Arc::new(Clip::new(&retargeted, self.looping.unwrap_or(true))))
+    }
+
+    fn find_animation<'a>(&self, model: &'a Model) -> Result<&'a Animation> {
+        let Some(name) = &self.animation else {
+            return model.animations.first().context("the file has no animation");
+        };
+        model.animations.iter().find(|animation| animation.name == *name).ok_or_else(|| {
+            let known = model.animations.iter().map(|animation| animation.name.as_str());
+            anyhow!(settings::unknown("animation", name, known))
+        })
     }
 }

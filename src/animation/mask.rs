@@ -1,14 +1,17 @@
-//! Which bones a layer moves.
+//! Layer masks, which select the bones that a layer of the graph moves.
 
 use strum::VariantArray;
 
 use super::Channel;
-use super::pose::{LANES, Lanes};
+use super::joint_block::{LANES, Lanes};
 use crate::humanoid::{Bone, PerBone, Side};
 
-type Membership = fn(Bone) -> bool;
+/// Says whether a bone belongs to a body part.
+type BoneFilter = fn(Bone) -> bool;
 
-const PARTS: [(&str, Membership); 14] = [
+/// The body parts that a mask can name. `bone.on(Side::Left)` maps a right bone to its left twin, so a filter that uses
+/// it covers both sides.
+const BODY_PARTS: [(&str, BoneFilter); 14] = [
     ("all", |_| true),
     ("lower_body", |bone| !bone.is_within(Bone::Spine)),
     ("upper_body", |bone| bone.is_within(Bone::Spine)),
@@ -24,35 +27,58 @@ const PARTS: [(&str, Membership); 14] = [
     ("left_fingers", |bone| bone.phalanx().is_some() && bone.side() == Some(Side::Left)),
     ("right_fingers", |bone| bone.phalanx().is_some() && bone.side() == Some(Side::Right)),
 ];
+/// The index of "all" in [`BODY_PARTS`].
+const WHOLE_BODY: usize = 0;
 
-/// A share from 0 to 1 for each joint and channel of a humanoid's pose.
+/// One item of a layer's `mask` list, such as `"arms"` or `"!leftHand"`.
+#[derive(Clone, Copy, Debug)]
+pub struct MaskEntry {
+    /// The body part or single bone, as an index into [`LayerMask::names`].
+    pub name_index: usize,
+    /// Whether the entry adds its bones to the mask. If not, it removes them.
+    pub included: bool,
+}
+
+impl MaskEntry {
+    /// Whether `bone` is among those that this entry adds or removes.
+    fn covers(self, bone: Bone) -> bool {
+        match BODY_PARTS.get(self.name_index) {
+            Some((_, contains)) => contains(bone),
+            None => self.name_index - BODY_PARTS.len() == bone as usize,
+        }
+    }
+}
+
+/// A weight for each joint and channel of a humanoid's pose: 1 if the layer affects it, and 0 if not.
 #[derive(Clone, Debug)]
-pub struct Mask {
+pub struct LayerMask {
+    /// The joints' weights, grouped in blocks as a pose's joints are.
     pub joints: Vec<Lanes>,
     pub channels: Vec<f32>,
 }
 
-impl Mask {
-    /// The body parts, then the bones.
+impl LayerMask {
+    /// Every name that a mask may use: the body parts, then the single bones.
     pub fn names() -> impl Iterator<Item = &'static str> + Clone {
-        PARTS.iter().map(|part| part.0).chain(Bone::all().map(Into::into))
+        BODY_PARTS.iter().map(|&(name, _)| name).chain(Bone::all().map(Into::into))
     }
 
-    /// Each entry is a place in [`Self::names`], and whether that part is added or taken out.
-    pub fn new(entries: &[(usize, bool)]) -> Self {
-        let holds = |name: usize, bone: Bone| {
-            PARTS.get(name).map_or_else(|| name - PARTS.len() == bone as usize, |part| part.1(bone))
-        };
-        let last_word = |bone: Bone| entries.iter().rfind(|entry| holds(entry.0, bone));
-        let shares = PerBone::from_fn(|bone| f32::from(last_word(bone).is_some_and(|entry| entry.1)));
-        let block = |shares: &[f32]| std::array::from_fn(|lane| shares.get(lane).copied().unwrap_or(0.0));
+    /// The last entry that covers a bone decides whether the bone is in the mask. A bone that none covers is left out.
+    pub fn new(entries: &[MaskEntry]) -> Self {
+        let bone_weights = PerBone::from_fn(|bone| match entries.iter().rfind(|entry| entry.covers(bone)) {
+            Some(entry) if entry.included => 1.0,
+            _ => 0.0,
+        });
+        let pad_with_zeros = |weights: &[f32]| std::array::from_fn(|lane| weights.get(lane).copied().unwrap_or(0.0));
+        let channel_weight = |channel: &Channel| channel.bone().map_or(1.0, |bone| bone_weights[bone]);
         Self {
-            joints: shares.values().chunks(LANES).map(block).collect(),
-            channels: Channel::VARIANTS.iter().map(|channel| channel.bone().map_or(1.0, |bone| shares[bone])).collect(),
+            joints: bone_weights.values().chunks(LANES).map(pad_with_zeros).collect(),
+            channels: Channel::VARIANTS.iter().map(channel_weight).collect(),
         }
     }
 
+    /// The mask of the whole body.
     pub fn all() -> Self {
-        Self::new(&[(0, true)])
+        Self::new(&[MaskEntry { name_index: WHOLE_BODY, included: true }])
     }
 }

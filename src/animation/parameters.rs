@@ -1,75 +1,111 @@
-//! A graph's named values, and conditions on them. Every value is stored as a number, with true as 1.
+//! The graph's parameters, and the two ways in which a graph reads them: as a transition's condition, and as a number.
+//!
+//! At run time the parameters' values are one slice of floats, called `values` throughout this folder, in the order of
+//! the graph's parameters. False is stored as 0 and true as 1.
 
 use strum::{Display, VariantArray};
 
 use crate::humanoid::Side;
 use crate::settings;
 
-/// The parameters that the program sets. They come first, in this order.
+/// A value counts as true from this number upwards.
+pub const TRUE_THRESHOLD: f32 = 0.5;
+
+/// The parameters that every graph has. The simulation sets them all, except for `Rising`.
+///
+/// They are the graph's first parameters, so a variant cast to `usize` is its index. Floats come first, then bools,
+/// then triggers, and each right parameter directly follows its left one.
 #[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum BuiltinParameter {
+    /// The length of the velocity below. It is negative when the body backs up.
     Speed,
+    /// The velocity to the body's left, in metres a second for legs of [`super::REFERENCE_LEG_LENGTH`].
     VelocityX,
+    /// The velocity forwards, in the same unit.
     VelocityZ,
+    /// In degrees a second, to the left.
     TurnRate,
+    /// 0 when standing, and 1 with the hips as low as in the clip `crouch_idle`.
     Crouch,
+    /// The part of the speed that comes from the thumbsticks, as opposed to walking in the room.
     StickSpeed,
+    /// How closely the tracking resembles the body model's training data, from 0 to 1. It is 0 when the model is off.
     Familiarity,
+    /// How far the controller's squeeze closes the hand, from 0 to 1.
     LeftGrip,
     RightGrip,
+    /// How far the controller's trigger curls the index finger, from 0 to 1.
     LeftIndex,
     RightIndex,
+    /// 0 with the thumb lifted, and 1 with it resting on a control.
     LeftThumb,
     RightThumb,
+
+    /// Whether the body is travelling. This is the first of the bools.
     Moving,
+    /// Whether the hand holds a controller.
     LeftController,
     RightController,
+    /// False while the body falls or jumps.
     Grounded,
     Kneeling,
+    /// Whether the wearer sits on the floor. A chair does not count.
     Sitting,
     Lying,
+    /// Whether a character is playing the clip that the scene gives it.
     Performing,
+    /// Whether the body is a ragdoll.
     Limp,
-    /// The graph sets this one, for the program to read.
+    /// Whether a get-up clip is playing. The graph sets this parameter, and the simulation reads it.
     Rising,
+
+    /// Fires when a ragdoll has come to rest face down. This is the first of the triggers.
     GetUpFront,
+    /// Fires when a ragdoll has come to rest face up.
     GetUpBack,
 }
 
 impl BuiltinParameter {
-    /// Given a left parameter, the one for `side`.
+    /// The version of this parameter for `side`. `self` must be the left one of a pair.
     pub fn on(self, side: Side) -> Self {
         Self::VARIANTS[self as usize + side as usize]
     }
 
     pub(super) fn kind(self) -> Kind {
+        const FIRST_BOOL: usize = BuiltinParameter::Moving as usize;
+        const FIRST_TRIGGER: usize = BuiltinParameter::GetUpFront as usize;
         match self as usize {
-            index if index < Self::Moving as usize => Kind::Float,
-            index if index < Self::GetUpFront as usize => Kind::Bool,
+            ..FIRST_BOOL => Kind::Float,
+            FIRST_BOOL..FIRST_TRIGGER => Kind::Bool,
             _ => Kind::Trigger,
         }
     }
 }
 
+/// The type of a parameter's value.
 #[derive(Clone, Copy, Debug, PartialEq, Display)]
 #[strum(serialize_all = "lowercase")]
+// RENAME: ParameterKind
 pub enum Kind {
     Float,
     Bool,
-    /// True for one frame.
+    /// A bool that is true for one update after it is set.
     Trigger,
-    /// From 0 to 1, and true from a half.
+    /// A controller's button, from 0 to 1. A graph may use it either as a float or as a bool.
     Button,
 }
 
+/// The declaration of one parameter.
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
     pub kind: Kind,
+    /// The value that each character starts with.
     pub default: f32,
 }
 
+/// The index of the parameter called `name`, or an error message for the graph's author.
 pub fn find(parameters: &[Parameter], name: &str) -> Result<usize, String> {
     let names = || parameters.iter().map(|parameter| parameter.name.as_str());
     names().position(|known| known == name).ok_or_else(|| settings::unknown("parameter", name, names()))
@@ -77,60 +113,81 @@ pub fn find(parameters: &[Parameter], name: &str) -> Result<usize, String> {
 
 type Comparison = fn(&f32, &f32) -> bool;
 
+/// The operators of a condition. The longer ones come first, so that `<=` is not read as `<`.
+const OPERATORS: [(&str, Comparison); 4] = [("<=", f32::le), (">=", f32::ge), ("<", f32::lt), (">", f32::gt)];
+
+/// A test of one parameter, which a transition waits for.
 #[derive(Clone, Copy, Debug)]
 pub struct Condition {
+    /// An index into the graph's parameters.
     parameter: usize,
     compare: Comparison,
-    limit: f32,
+    threshold: f32,
 }
 
 impl Condition {
-    /// `name`, `!name`, or a name, one of `< <= > >=` and a number.
+    /// Parses `name`, `!name`, or a comparison such as `name > 0.5`. An error is a message for the graph's author.
     pub fn parse(text: &str, parameters: &[Parameter]) -> Result<Self, String> {
-        const COMPARISONS: [(&str, Comparison); 4] = [("<=", f32::le), (">=", f32::ge), ("<", f32::lt), (">", f32::gt)];
-        if let Some(((name, limit), compare)) =
-            COMPARISONS.iter().find_map(|&(sign, compare)| Some((text.split_once(sign)?, compare)))
-        {
-            let (name, parameter) = (name.trim(), find(parameters, name.trim())?);
-            let kind = parameters[parameter].kind;
-            if matches!(kind, Kind::Bool | Kind::Trigger) {
-                return Err(format!("`{name}` is a {kind}, which cannot be compared; write \"{name}\" or \"!{name}\""));
+        for (operator, compare) in OPERATORS {
+            if let Some((name, threshold)) = text.split_once(operator) {
+                return Self::parse_comparison(name.trim(), compare, threshold.trim(), parameters);
             }
-            let number = limit.trim().parse().ok().filter(|limit: &f32| limit.is_finite());
-            return Ok(Self {
-                parameter,
-                compare,
-                limit: number.ok_or_else(|| format!("`{}` is not a number", limit.trim()))?,
-            });
         }
         if text.contains('=') {
             return Err("a condition is \"name\", \"!name\", or a comparison by <, <=, > or >=".into());
         }
-        let (name, compare): (_, Comparison) =
-            text.trim().strip_prefix('!').map_or((text, f32::ge), |name| (name, f32::lt));
-        let (name, parameter) = (name.trim(), find(parameters, name.trim())?);
+        match text.trim().strip_prefix('!') {
+            Some(name) => Self::parse_flag(name.trim(), f32::lt, parameters),
+            None => Self::parse_flag(text.trim(), f32::ge, parameters),
+        }
+    }
+
+    /// A condition that compares a float or a button with a number.
+    fn parse_comparison(
+        name: &str,
+        compare: Comparison,
+        threshold: &str,
+        parameters: &[Parameter],
+    ) -> Result<Self, String> {
+        let parameter = find(parameters, name)?;
+        let kind = parameters[parameter].kind;
+        if matches!(kind, Kind::Bool | Kind::Trigger) {
+            return Err(format!("`{name}` is a {kind}, which cannot be compared; write \"{name}\" or \"!{name}\""));
+        }
+        match threshold.parse::<f32>() {
+            Ok(threshold) if threshold.is_finite() => Ok(Self { parameter, compare, threshold }),
+            _ => Err(format!("`{threshold}` is not a number")),
+        }
+    }
+
+    /// A condition that a bool, trigger or button is true or false, which is a comparison with [`TRUE_THRESHOLD`].
+    fn parse_flag(name: &str, compare: Comparison, parameters: &[Parameter]) -> Result<Self, String> {
+        let parameter = find(parameters, name)?;
         if parameters[parameter].kind == Kind::Float {
             return Err(format!("`{name}` is a float, which must be compared, as in \"{name} > 0.5\""));
         }
-        Ok(Self { parameter, compare, limit: 0.5 })
+        Ok(Self { parameter, compare, threshold: TRUE_THRESHOLD })
     }
 
+    /// Whether the condition is met by the parameters' current `values`.
     pub fn holds(&self, values: &[f32]) -> bool {
-        (self.compare)(&values[self.parameter], &self.limit)
+        (self.compare)(&values[self.parameter], &self.threshold)
     }
 }
 
-/// A number that is either fixed or a parameter's.
+/// A number in a graph, such as a layer's weight, which is either a constant or driven by a parameter.
 #[derive(Clone, Copy, Debug)]
-pub enum Amount {
-    Fixed(f32),
+pub enum NumberSource {
+    Constant(f32),
+    /// An index into the graph's parameters.
     Parameter(usize),
 }
 
-impl Amount {
+impl NumberSource {
+    /// The number, given the parameters' current `values`.
     pub fn get(self, values: &[f32]) -> f32 {
         match self {
-            Self::Fixed(value) => value,
+            Self::Constant(value) => value,
             Self::Parameter(parameter) => values[parameter],
         }
     }

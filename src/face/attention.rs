@@ -1,170 +1,232 @@
-//! Choosing what to look at.
+//! Chooses the point that a character wants to look at.
+//!
+//! A character with a set target looks at that target. Otherwise it picks something in view at random every second or
+//! two, favouring what is near and interesting, and a fast-moving prop interrupts whatever it is looking at.
+//!
+//! Every position here is in world space. A `view` is the transform of the point between the eyes, which faces +Z.
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
-use super::turned_by;
+use super::rotation_from_gaze_angles;
 use crate::math::{Rigid, smoothstep};
 use crate::render_scene::Mirror;
 
-/// Angles from straight ahead, in radians: the eyes notice things within the first, and give up a set target beyond
-/// the second.
-const NOTICED: f32 = 0.7;
-const BEHIND: f32 = 1.9;
-/// Eyes that rest on nothing move on once the head has turned this far from them.
-const IDLE_STRAY: f32 = 0.35;
-const IDLE_DISTANCE: f32 = 4.0;
-const IDLE_APPEAL: f32 = 0.25;
-const REFLECTION_APPEAL: f32 = 3.0;
-/// A prop that is faster than this, in metres a second, draws the eyes at once.
-const STARTLING_SPEED: f32 = 1.5;
-const REACTION_SECONDS: f32 = 0.15;
+/// The eyes notice things within this angle of straight ahead, in radians.
+const NOTICE_ANGLE: f32 = 0.7;
+/// A set target is ignored while it is more than this angle from straight ahead, in radians.
+const MAX_TARGET_ANGLE: f32 = 1.9;
+/// Nothing nearer than this many metres is in view, which keeps a character from looking at its own face.
+const MIN_DISTANCE: f32 = 0.05;
 
+/// An idle glance, which is at nothing in particular, rests on a point this many metres away.
+const IDLE_DISTANCE: f32 = 4.0;
+/// The width and height of the region that idle glances fall in, in radians.
+const IDLE_SPREAD: Vec2 = Vec2::new(0.3, 0.14);
+/// An idle glance ends once the head has turned this many radians away from it.
+const MAX_IDLE_ANGLE: f32 = 0.35;
+
+// A candidate's appeal is its weight in the random choice.
+const IDLE_APPEAL: f32 = 0.25;
+const FACE_APPEAL: f32 = 1.5;
+const MOVING_PROP_APPEAL: f32 = 2.0;
+const HELD_PROP_APPEAL: f32 = 3.0;
+const REFLECTION_APPEAL: f32 = 3.0;
+/// Appeal fades from full to nothing between these two distances, in metres.
+const FULL_APPEAL_DISTANCE: f32 = 2.0;
+const NO_APPEAL_DISTANCE: f32 = 12.0;
+
+/// A loose prop that is slower than this, in metres a second, has no appeal.
+const RESTING_SPEED: f32 = 0.1;
+/// A prop that is faster than this, in metres a second, startles the character and takes its attention.
+const STARTLING_SPEED: f32 = 1.5;
+/// The seconds between checks for a startling prop, which act as a reaction time.
+const STARTLE_CHECK_INTERVAL: f32 = 0.15;
+
+/// The average seconds that an idle glance lasts.
+const IDLE_DWELL: f32 = 0.9;
+/// The average seconds that the eyes stay on something they have chosen.
+const CHOSEN_DWELL: f32 = 2.2;
+/// The seconds that the eyes stay on a prop after it last startled them.
+const STARTLED_DWELL: f32 = 0.7;
+
+/// What a character has been told to look at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// RENAME: LookTarget
 pub enum Target {
-    /// The eyes choose.
+    /// There is no set target, so the character chooses for itself.
     #[default]
     Free,
     Point(Vec3),
-    /// A place in [`Sights::interests`].
+    /// An index into [`GazeCandidates::interests`].
     Interest(usize),
 }
 
-/// Something that can be looked at, in the world.
+/// Something that can be looked at.
 #[derive(Clone, Copy, Debug)]
+// RENAME: PointOfInterest
 pub struct Interest {
     pub position: Vec3,
+    /// In metres a second.
     pub velocity: Vec3,
     pub kind: InterestKind,
 }
 
+/// What a point of interest is, which decides how much it attracts the eyes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum InterestKind {
     Face,
-    /// Of interest while it is held or moving.
+    /// A prop attracts the eyes only while it is held or moving.
     Prop {
         held: bool,
     },
-    /// Looked at only as a set target.
+    /// Scenery is looked at only when it is the set target.
     Scenery,
 }
 
-/// All that there is to look at. Each interest keeps its place in the list from frame to frame.
+/// Everything in the scene that characters can look at.
 #[derive(Debug, Default)]
+// RENAME: GazeCandidates
 pub struct Sights {
+    /// Each point of interest must keep its index from frame to frame.
     pub interests: Vec<Interest>,
+    /// A character can look at its own eyes in a mirror.
     pub mirrors: Vec<Mirror>,
 }
 
+/// What a character without a set target is attending to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Subject {
-    Nothing(Vec3),
+enum AttentionFocus {
+    /// An idle glance at this point.
+    Idle(Vec3),
+    /// An index into [`GazeCandidates::interests`].
     Interest(usize),
-    /// One's own eyes in this mirror.
+    /// The character's own eyes, in the mirror with this index.
     Reflection(usize),
 }
 
+/// The state of one character's attention.
 pub struct Attention {
     random: Rng,
-    subject: Subject,
-    /// Seconds until it chooses again, and until it next checks for something startling.
-    dwell: f32,
-    reaction: f32,
+    focus: AttentionFocus,
+    /// Seconds until a new focus is chosen.
+    until_next_choice: f32,
+    /// Seconds until the next check for a startling prop.
+    until_startle_check: f32,
 }
 
 impl Attention {
     pub fn new(random: Rng) -> Self {
-        Self { random, subject: Subject::Nothing(Vec3::ZERO), dwell: 0.0, reaction: 0.0 }
+        Self { random, focus: AttentionFocus::Idle(Vec3::ZERO), until_next_choice: 0.0, until_startle_check: 0.0 }
     }
 
-    /// The point to look at from `view`, which faces +Z.
-    pub fn goal(&mut self, target: Target, view: Rigid, sights: &Sights, dt: f32) -> Vec3 {
-        let ahead = view * (Vec3::Z * IDLE_DISTANCE);
-        let set = match target {
-            Target::Free => return self.wander(view, sights, dt).unwrap_or(ahead),
-            Target::Point(point) => Some(point),
-            Target::Interest(index) => sights.interests.get(index).map(|interest| interest.position),
+    /// Advances by `dt` seconds, and returns the point to look at. It is straight ahead if a set target is out of view.
+    pub fn step(&mut self, target: Target, view: Rigid, candidates: &Sights, dt: f32) -> Vec3 {
+        let if_in_view = |point: Vec3| is_in_view(view, point, MAX_TARGET_ANGLE).then_some(point);
+        let point = match target {
+            Target::Free => self.look_around(view, candidates, dt),
+            Target::Point(point) => if_in_view(point),
+            Target::Interest(index) => {
+                candidates.interests.get(index).and_then(|interest| if_in_view(interest.position))
+            }
         };
-        set.filter(|&point| is_within(view, point, BEHIND)).unwrap_or(ahead)
+        point.unwrap_or(view * (Vec3::Z * IDLE_DISTANCE))
     }
 
-    fn wander(&mut self, view: Rigid, sights: &Sights, dt: f32) -> Option<Vec3> {
-        self.dwell -= dt;
-        if let Some(index) = self.startled(view, sights, dt) {
-            (self.subject, self.dwell) = (Subject::Interest(index), 0.7);
-        } else if self.dwell <= 0.0 || locate(self.subject, view, sights).is_none() {
-            self.choose(view, sights);
+    /// Keeps or changes the focus of a character that has no set target, and returns where the focus is.
+    fn look_around(&mut self, view: Rigid, candidates: &Sights, dt: f32) -> Option<Vec3> {
+        self.until_next_choice -= dt;
+        if let Some(index) = self.check_for_startle(view, candidates, dt) {
+            self.focus = AttentionFocus::Interest(index);
+            self.until_next_choice = STARTLED_DWELL;
+        } else if self.until_next_choice <= 0.0 || self.focus.position_in_view(view, candidates).is_none() {
+            self.choose_focus(view, candidates);
         }
-        locate(self.subject, view, sights)
+        self.focus.position_in_view(view, candidates)
     }
 
-    fn startled(&mut self, view: Rigid, sights: &Sights, dt: f32) -> Option<usize> {
-        self.reaction -= dt;
-        if self.reaction > 0.0 {
+    /// If a check is due, returns the index of a fast-moving prop that is in view.
+    fn check_for_startle(&mut self, view: Rigid, candidates: &Sights, dt: f32) -> Option<usize> {
+        self.until_startle_check -= dt;
+        if self.until_startle_check > 0.0 {
             return None;
         }
-        self.reaction = REACTION_SECONDS;
-        let startles = |&index: &usize| {
-            sights.interests.get(index).is_some_and(|interest| {
-                matches!(interest.kind, InterestKind::Prop { .. })
-                    && interest.velocity.length() > STARTLING_SPEED
-                    && is_within(view, interest.position, NOTICED)
-            })
+        self.until_startle_check = STARTLE_CHECK_INTERVAL;
+        let startles = |interest: &Interest| {
+            matches!(interest.kind, InterestKind::Prop { .. })
+                && interest.velocity.length() > STARTLING_SPEED
+                && is_in_view(view, interest.position, NOTICE_ANGLE)
         };
-        // What is being followed comes first, so that the eyes do not dart between two flying things.
-        let followed = if let Subject::Interest(index) = self.subject { Some(index) } else { None };
-        followed.into_iter().chain(0..sights.interests.len()).find(startles)
+        // The current focus has priority, so that the eyes do not dart between two flying props.
+        match self.focus {
+            AttentionFocus::Interest(index) if candidates.interests.get(index).is_some_and(startles) => Some(index),
+            _ => candidates.interests.iter().position(startles),
+        }
     }
 
-    /// Draws one subject, each with a chance in proportion to its appeal.
-    fn choose(&mut self, view: Rigid, sights: &Sights) {
-        let glance = Vec2::new(self.random.f32() - 0.5, self.random.f32() - 0.4) * Vec2::new(0.3, 0.14);
-        self.subject = Subject::Nothing(view * (turned_by(glance) * Vec3::Z * IDLE_DISTANCE));
-        let things =
-            sights.interests.iter().enumerate().map(|(index, interest)| (Subject::Interest(index), appeal(interest)));
-        let reflections = (0..sights.mirrors.len()).map(|index| (Subject::Reflection(index), REFLECTION_APPEAL));
-        let mut total = IDLE_APPEAL;
-        for (subject, appeal) in things.chain(reflections).filter(|candidate| candidate.1 > 0.0) {
-            let Some(point) = locate(subject, view, sights) else { continue };
-            let appeal = appeal * smoothstep(12.0, 2.0, point.distance(view.position));
-            total += appeal;
-            if self.random.f32() * total < appeal {
-                self.subject = subject;
+    /// Picks a new focus at random, from an idle glance and everything in view, each in proportion to its appeal.
+    fn choose_focus(&mut self, view: Rigid, candidates: &Sights) {
+        // Idle glances are centred sideways, and a little below the horizon.
+        let idle_angles = Vec2::new(self.random.f32() - 0.5, self.random.f32() - 0.4) * IDLE_SPREAD;
+        self.focus = AttentionFocus::Idle(view * (rotation_from_gaze_angles(idle_angles) * Vec3::Z * IDLE_DISTANCE));
+
+        let interests = candidates.interests.iter().enumerate();
+        let interests = interests.map(|(index, interest)| (AttentionFocus::Interest(index), interest.appeal()));
+        let mirrors = (0..candidates.mirrors.len()).map(|index| (AttentionFocus::Reflection(index), REFLECTION_APPEAL));
+        // Weighted reservoir sampling: each candidate replaces the choice with its share of the total appeal so far.
+        let mut total_appeal = IDLE_APPEAL;
+        for (focus, appeal) in interests.chain(mirrors).filter(|&(_, appeal)| appeal > 0.0) {
+            let Some(position) = focus.position_in_view(view, candidates) else { continue };
+            let nearness = smoothstep(NO_APPEAL_DISTANCE, FULL_APPEAL_DISTANCE, position.distance(view.position));
+            let appeal = appeal * nearness;
+            total_appeal += appeal;
+            if self.random.f32() * total_appeal < appeal {
+                self.focus = focus;
             }
         }
-        let usual = if matches!(self.subject, Subject::Nothing(_)) { 0.9 } else { 2.2 };
-        self.dwell = usual * (0.5 + self.random.f32());
+
+        let average_dwell = if matches!(self.focus, AttentionFocus::Idle(_)) { IDLE_DWELL } else { CHOSEN_DWELL };
+        self.until_next_choice = average_dwell * (0.5 + self.random.f32());
     }
 }
 
-fn appeal(interest: &Interest) -> f32 {
-    match interest.kind {
-        InterestKind::Face => 1.5,
-        InterestKind::Prop { held: true } => 3.0,
-        InterestKind::Prop { held: false } => 2.0 * smoothstep(0.1, STARTLING_SPEED, interest.velocity.length()),
-        InterestKind::Scenery => 0.0,
+impl Interest {
+    /// This point's weight in the random choice, before its distance is considered.
+    fn appeal(&self) -> f32 {
+        match self.kind {
+            InterestKind::Face => FACE_APPEAL,
+            InterestKind::Prop { held: true } => HELD_PROP_APPEAL,
+            InterestKind::Prop { held: false } => {
+                MOVING_PROP_APPEAL * smoothstep(RESTING_SPEED, STARTLING_SPEED, self.velocity.length())
+            }
+            InterestKind::Scenery => 0.0,
+        }
     }
 }
 
-/// Where `subject` is, if it is in sight.
-fn locate(subject: Subject, view: Rigid, sights: &Sights) -> Option<Vec3> {
-    let (point, widest) = match subject {
-        Subject::Nothing(point) => (point, IDLE_STRAY),
-        Subject::Interest(index) => (sights.interests.get(index)?.position, NOTICED),
-        Subject::Reflection(index) => (reflection(sights.mirrors.get(index)?, view.position)?, NOTICED),
-    };
-    is_within(view, point, widest).then_some(point)
+impl AttentionFocus {
+    /// Where this focus is, or `None` if it is out of view or no longer exists.
+    fn position_in_view(self, view: Rigid, candidates: &Sights) -> Option<Vec3> {
+        let position = match self {
+            Self::Idle(point) => point,
+            Self::Interest(index) => candidates.interests.get(index)?.position,
+            Self::Reflection(index) => own_reflection(candidates.mirrors.get(index)?, view.position)?,
+        };
+        let max_angle = if matches!(self, Self::Idle(_)) { MAX_IDLE_ANGLE } else { NOTICE_ANGLE };
+        is_in_view(view, position, max_angle).then_some(position)
+    }
 }
 
-/// Eyes see themselves only where they stand squarely before the glass.
-fn reflection(mirror: &Mirror, eyes: Vec3) -> Option<Vec3> {
-    let local = mirror.place.inverse() * eyes;
-    let before = local.z > 0.0 && local.truncate().abs().cmple(mirror.size / 2.0).all();
-    before.then(|| mirror.place * local.with_z(-local.z))
+/// Where the mirror image of `eyes` is. Eyes can see themselves only from directly in front of the mirror's rectangle.
+fn own_reflection(mirror: &Mirror, eyes: Vec3) -> Option<Vec3> {
+    let in_mirror_space = mirror.place.inverse() * eyes;
+    let is_in_front = in_mirror_space.z > 0.0;
+    let is_within_frame = in_mirror_space.truncate().abs().cmple(mirror.size / 2.0).all();
+    (is_in_front && is_within_frame).then(|| mirror.place * in_mirror_space.with_z(-in_mirror_space.z))
 }
 
-/// One's own face is too near to be within any angle.
-fn is_within(view: Rigid, point: Vec3, angle: f32) -> bool {
+/// Whether `point` is within `max_angle` radians of straight ahead, and no nearer than [`MIN_DISTANCE`].
+fn is_in_view(view: Rigid, point: Vec3, max_angle: f32) -> bool {
     let (direction, distance) = (point - view.position).normalize_and_length();
-    distance > 0.05 && direction.dot(view.rotation * Vec3::Z) > angle.cos()
+    distance > MIN_DISTANCE && direction.dot(view.rotation * Vec3::Z) > max_angle.cos()
 }

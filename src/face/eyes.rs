@@ -1,22 +1,28 @@
-//! Three ways to show a gaze: turning bones, look expressions, and sliding a texture.
+//! Shows a gaze on an avatar's eyes, in whichever of three ways its file allows: by rotating eye bones, by weighting
+//! the look expressions (`lookLeft`, `lookUp` and so on), or by sliding the texture of an eye material.
 
-use glam::{Affine2, Quat, Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::shape::{Shape, Weights};
-use super::{Features, angles, turned_by};
+use super::expression::{ExpressionKind, ExpressionWeights};
+use super::{Features, gaze_angles, rotation_from_gaze_angles};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::import::{LookAt, RangeMap};
 use crate::math::{Rigid, smoothstep};
 use crate::settings::Share;
 
-/// ARKit's look morphs have no stated range, and are modelled at about this one.
-const USUAL_RANGE: RangeMap = RangeMap { input_degrees: 30.0, output: 1.0 };
-/// How far the lids shut when the eyes look right down.
-const LID_DROP: f32 = 0.35;
+/// The range of look morphs in a file that states none. ARKit's are usually modelled to about this angle.
+const DEFAULT_RANGE_MAP: RangeMap = RangeMap { input_degrees: 30.0, output: 1.0 };
+/// How far the lids shut, from 0 to 1, when the eyes look down by [`LID_DROP_DEGREES`] or more.
+const MAX_LID_DROP: f32 = 0.35;
+const LID_DROP_DEGREES: f32 = 35.0;
+/// The lids are fully raised when the eyes look up by this many degrees.
+const LID_RAISE_DEGREES: f32 = 30.0;
 
+/// How the gaze is shown: "bones" rotates the eye bones, "morphs" uses morph targets, "uv" slides the eyes' texture,
+/// and "none" leaves the eyes still.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema, Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -27,12 +33,16 @@ pub enum EyeKind {
     None,
 }
 
+/// What a scene asks of one character's eyes.
 #[derive(Clone, Debug)]
+// RENAME: EyeRigSettings
 pub struct EyeSettings {
-    /// Without one, it is chosen from the file.
+    /// Without a kind, one is chosen from what the avatar's file has.
     pub kind: Option<EyeKind>,
+    /// The name of the material whose textures slide. Naming one prefers [`EyeKind::Uv`].
     pub material: Option<String>,
-    /// The texture's shift in U and V for each unit of the gaze's sideways and upward parts.
+    /// The texture's shift in U and V for each unit of the gaze direction's X and Y. A negative gain reverses the
+    /// shift.
     pub uv_gain: Vec2,
     pub uv_limits: UvLimits,
 }
@@ -43,13 +53,17 @@ impl Default for EyeSettings {
     }
 }
 
+/// The furthest that the texture of "uv" eyes slides, in texture coordinates.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UvLimits {
+    /// The limit when looking to either side.
     #[serde(with = "Share::<f32>")]
     pub side: f32,
+    /// The limit when looking up.
     #[serde(with = "Share::<f32>")]
     pub up: f32,
+    /// The limit when looking down.
     #[serde(with = "Share::<f32>")]
     pub down: f32,
 }
@@ -60,103 +74,140 @@ impl Default for UvLimits {
     }
 }
 
+/// How one character's eyes show a gaze, as decided from its file and its settings.
 #[derive(Clone, Debug)]
+// RENAME: EyeRig
 pub struct Eyes {
     pub kind: EyeKind,
-    turns_bones: bool,
-    /// Those whose textures slide. If there are none, UV eyes are a VRM's look expressions.
-    materials: Vec<usize>,
+    rotates_bones: bool,
+    /// The indices of the materials whose textures [`Self::slide_textures`] moves. If the kind is `Uv` and this is
+    /// empty, the textures are moved by a VRM's look expressions instead.
+    sliding_materials: Vec<usize>,
+    /// A VRM's range maps, if they were written for the way in which these eyes move.
     look_at: Option<LookAt>,
     uv_gain: Vec2,
     uv_limits: UvLimits,
 }
 
+/// The bounds of one eye's gaze angles, in radians.
+struct EyeRange {
+    min: Vec2,
+    max: Vec2,
+}
+
 impl Eyes {
-    /// A setting that the file cannot meet is passed over.
-    pub fn new(features: &Features, settings: &EyeSettings) -> Self {
-        let named = settings.material.as_ref().map(|name| features.materials_called(name));
-        let named = named.filter(|materials| !materials.is_empty());
-        let by_expression = features.look_kind();
-        let materials = match named.clone() {
-            Some(named) => named,
-            None if by_expression == Some(EyeKind::Uv) => Vec::new(),
-            None => features.eye_materials.clone(),
+    /// Chooses the first kind of eyes that the file supports. A setting that the file cannot meet is ignored.
+    pub fn new(rig: &Features, settings: &EyeSettings) -> Self {
+        let expression_kind = rig.look_expression_kind();
+        let named_materials = settings.material.as_ref().map_or_else(Vec::new, |name| rig.materials_called(name));
+        let has_named_material = !named_materials.is_empty();
+        let materials = if has_named_material {
+            named_materials
+        } else if expression_kind == Some(EyeKind::Uv) {
+            Vec::new()
+        } else {
+            rig.eye_materials.clone()
         };
-        let possible = |&kind: &EyeKind| match kind {
-            EyeKind::Bones => features.eye_bones_move,
-            EyeKind::Morphs => by_expression == Some(kind),
-            EyeKind::Uv => by_expression == Some(kind) || !materials.is_empty(),
+
+        let vrm_wants_expressions = rig.look_at.is_some_and(|look_at| look_at.by_expression);
+        let kinds_by_preference = [
+            settings.kind,
+            has_named_material.then_some(EyeKind::Uv),
+            if vrm_wants_expressions { expression_kind } else { None },
+            Some(EyeKind::Bones),
+            Some(EyeKind::Morphs),
+            Some(EyeKind::Uv),
+        ];
+        let is_supported = |kind: &EyeKind| match kind {
+            EyeKind::Bones => rig.eye_bones_move_vertices,
+            EyeKind::Morphs => expression_kind == Some(EyeKind::Morphs),
+            EyeKind::Uv => expression_kind == Some(EyeKind::Uv) || !materials.is_empty(),
             EyeKind::None => true,
         };
-        let declared = by_expression.filter(|_| features.look_at.is_some_and(|look_at| look_at.by_expression));
-        let preferred = [settings.kind, named.map(|_| EyeKind::Uv), declared].into_iter().flatten();
-        let usual = [EyeKind::Bones, EyeKind::Morphs, EyeKind::Uv];
-        let kind = preferred.chain(usual).find(possible).unwrap_or(EyeKind::None);
+        let kind = kinds_by_preference.into_iter().flatten().find(is_supported).unwrap_or(EyeKind::None);
+
+        let uses_bones = kind == EyeKind::Bones;
         Self {
             kind,
-            // Bones that move nothing still tell an exported body where it looks.
-            turns_bones: kind == EyeKind::Bones || !features.eye_bones_move,
-            materials: if kind == EyeKind::Uv { materials } else { Vec::new() },
-            look_at: features.look_at.filter(|look_at| look_at.by_expression != (kind == EyeKind::Bones)),
+            // Bones that move no vertices are rotated anyway, so that an exported body records where it looks.
+            rotates_bones: uses_bones || !rig.eye_bones_move_vertices,
+            sliding_materials: if kind == EyeKind::Uv { materials } else { Vec::new() },
+            look_at: rig.look_at.filter(|look_at| if look_at.by_expression { !uses_bones } else { uses_bones }),
             uv_gain: settings.uv_gain,
             uv_limits: settings.uv_limits,
         }
     }
 
-    /// Aims each eye at `point` from its own place, so that the two converge.
-    pub(super) fn turn_bones(&self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, point: Vec3, weight: f32) {
-        if !self.turns_bones {
+    /// Rotates the eye bones towards `point`, which is in world space, by `weight`, from 0 to 1. Each eye aims from its
+    /// own position, so the two converge.
+    pub(super) fn aim_bones(&self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, point: Vec3, weight: f32) {
+        if !self.rotates_bones {
             return;
         }
-        let point = world_pose.get(Bone::Head).inverse() * point;
+        let point_in_head = world_pose.get(Bone::Head).inverse() * point;
         for side in Side::BOTH {
             let bone = Bone::LeftEye.on(side);
-            let (least, most) = self.range(skeleton, side);
-            let local = world_pose.local(bone);
-            let aimed = turned_by(angles(point - local.position).max(least).min(most));
-            world_pose.attach(bone, Rigid::new(local.position, Quat::slerp(local.rotation, aimed, weight)));
+            let eye_in_head = world_pose.local(bone);
+            let range = self.bone_range(skeleton, side);
+            let angles = gaze_angles(point_in_head - eye_in_head.position).max(range.min).min(range.max);
+            let rotation = eye_in_head.rotation.slerp(rotation_from_gaze_angles(angles), weight);
+            world_pose.attach(bone, Rigid::new(eye_in_head.position, rotation));
         }
     }
 
-    /// The least and greatest [`angles`] of one eye. A VRM may narrow them, since a flat iris soon leaves its socket.
-    fn range(&self, skeleton: &ScaledSkeleton, side: Side) -> (Vec2, Vec2) {
+    /// The joint limits of one eye bone. A VRM's range maps may narrow them, since a flat iris soon leaves its socket.
+    fn bone_range(&self, skeleton: &ScaledSkeleton, side: Side) -> EyeRange {
         let limit = skeleton.limits[Bone::LeftEye.on(side)];
-        let [mut least, mut most] = [limit.min_degrees, limit.max_degrees].map(|about| Vec2::new(about.y, about.x));
+        // Yaw is the rotation about Y, and pitch is the rotation about X.
+        let mut min_degrees = Vec2::new(limit.min_degrees.y, limit.min_degrees.x);
+        let mut max_degrees = Vec2::new(limit.max_degrees.y, limit.max_degrees.x);
         if let Some(LookAt { inner, outer, down, up, by_expression: false }) = self.look_at {
-            let (left, right) = if side == Side::Left { (outer, inner) } else { (inner, outer) };
-            least = least.max(-Vec2::new(right.output, up.output));
-            most = most.min(Vec2::new(left.output, down.output));
+            // "Inner" is towards the nose.
+            let leftwards = if side == Side::Left { outer } else { inner };
+            let rightwards = if side == Side::Left { inner } else { outer };
+            min_degrees = min_degrees.max(-Vec2::new(rightwards.output, up.output));
+            max_degrees = max_degrees.min(Vec2::new(leftwards.output, down.output));
         }
-        (least.map(f32::to_radians), most.map(f32::to_radians))
+        EyeRange { min: min_degrees.map(f32::to_radians), max: max_degrees.map(f32::to_radians) }
     }
 
-    /// Weighs the shapes that go with a gaze at these [`angles`], and returns how far it lowers the lids.
-    pub(super) fn shapes(&self, angles: Vec2, weights: &mut Weights) -> f32 {
-        let Vec2 { x: left, y: down } = angles.map(f32::to_degrees);
+    /// Sets the weights of the expressions that go with a gaze at these gaze `angles`. Returns how far the lids should
+    /// drop to follow the gaze, from 0 to 1.
+    pub(super) fn set_gaze_expressions(&self, angles: Vec2, weights: &mut ExpressionWeights) -> f32 {
+        let Vec2 { x: degrees_left, y: degrees_down } = angles.map(f32::to_degrees);
         match self.kind {
             EyeKind::None => 0.0,
-            // Look expressions move the lids themselves.
-            EyeKind::Morphs | EyeKind::Uv if self.materials.is_empty() => {
-                let [side, below, above] = self.look_at.map_or([USUAL_RANGE; 3], |at| [at.outer, at.down, at.up]);
-                weights[Shape::LookLeft as usize] = side.map(left).min(1.0);
-                weights[Shape::LookRight as usize] = side.map(-left).min(1.0);
-                weights[Shape::LookDown as usize] = below.map(down).min(1.0);
-                weights[Shape::LookUp as usize] = above.map(-down).min(1.0);
+            EyeKind::Morphs | EyeKind::Uv if self.sliding_materials.is_empty() => {
+                let sideways = self.look_at.map_or(DEFAULT_RANGE_MAP, |look_at| look_at.outer);
+                let down = self.look_at.map_or(DEFAULT_RANGE_MAP, |look_at| look_at.down);
+                let up = self.look_at.map_or(DEFAULT_RANGE_MAP, |look_at| look_at.up);
+                // A range map gives 0 for a negative angle, so only one of each opposite pair gets any weight.
+                weights[ExpressionKind::LookLeft as usize] = sideways.map(degrees_left).min(1.0);
+                weights[ExpressionKind::LookRight as usize] = sideways.map(-degrees_left).min(1.0);
+                weights[ExpressionKind::LookDown as usize] = down.map(degrees_down).min(1.0);
+                weights[ExpressionKind::LookUp as usize] = up.map(-degrees_down).min(1.0);
+                // Look expressions move the lids themselves.
                 0.0
             }
+            // Bones and sliding textures move only the eyeballs, so the lids are made to follow.
             _ => {
-                weights[Shape::Wide as usize] = smoothstep(0.0, 30.0, -down);
-                LID_DROP * smoothstep(0.0, 35.0, down)
+                weights[ExpressionKind::Wide as usize] = smoothstep(0.0, LID_RAISE_DEGREES, -degrees_down);
+                MAX_LID_DROP * smoothstep(0.0, LID_DROP_DEGREES, degrees_down)
             }
         }
     }
 
-    /// `direction` is a unit vector in the head's space, so the avatar's size plays no part.
-    pub(super) fn shift_textures(&self, direction: Vec3, uv_transforms: &mut [Affine2]) {
+    /// Adds the gaze's shift to the eye materials' entries in `uv_transforms`, which has one for each of the model's
+    /// materials. `direction` is the gaze, as a unit vector in the head's space.
+    pub(super) fn slide_textures(&self, direction: Vec3, uv_transforms: &mut [Affine2]) {
         let UvLimits { side, up, down } = self.uv_limits;
-        let look = (direction.truncate() * self.uv_gain.abs()).clamp(Vec2::new(-side, -down), Vec2::new(side, up));
-        // The picture moves against its coordinates, in which U runs to the avatar's left and V runs down.
-        let shift = look * Vec2::new(-1.0, 1.0) * self.uv_gain.signum();
-        self.materials.iter().for_each(|&material| uv_transforms[material].translation += shift);
+        let unlimited_travel = direction.truncate() * self.uv_gain.abs();
+        let iris_travel = unlimited_travel.clamp(Vec2::new(-side, -down), Vec2::new(side, up));
+        // A picture moves opposite to a shift of its coordinates. U runs to the avatar's left, as X does, so it is
+        // negated. V runs down, opposite to Y, so it is not.
+        let shift = iris_travel * Vec2::new(-1.0, 1.0) * self.uv_gain.signum();
+        for &material in &self.sliding_materials {
+            uv_transforms[material].translation += shift;
+        }
     }
 }

@@ -1,16 +1,28 @@
-//! Gaze, blinks, lips and expressions.
+//! Animates a character's face: gaze, blinks, lip sync and expressions.
 //!
-//! [`Features`] is what one file can show. A [`Face`] is one character's state: it chooses where to look, moves the
-//! eyes there, and gives a weight to each [`Shape`].
+//! **In, when an avatar loads:** its model, from which a [`FaceRig`] works out what the face is able to show.
+//!
+//! **In, every frame:** the solved body, the expression and look-at channels of the animation graph's pose, what there
+//! is to look at ([`GazeCandidates`]), and any eye, voice or face tracking ([`FaceTracking`]).
+//!
+//! **Out:** rotations of the eye and jaw bones, morph target weights and texture transforms. A character that the user
+//! does not wear also turns its head.
+//!
+//! A [`Face`] is one character's state. Each frame, `attention` chooses a point to look at, `fixation` moves the gaze
+//! towards that point, `eyes` shows the gaze, `blink` shuts the lids, and `mixer` applies the expressions to the model.
+//!
+//! In the head's space, +X is the character's left, +Y is up and +Z is forwards. *Gaze angles* are a `Vec2` in radians,
+//! whose `x` is the yaw to the left and whose `y` is the pitch downwards.
 
 mod attention;
 mod blink;
+mod expression;
 mod eyes;
-mod features;
 mod fixation;
-mod head;
+mod head_turn;
 mod mixer;
-mod shape;
+mod recipes;
+mod rig;
 #[cfg(test)]
 mod tests;
 
@@ -19,8 +31,8 @@ use strum::{EnumCount, VariantArray};
 
 pub use attention::{Interest, InterestKind, Sights, Target};
 pub use eyes::{EyeKind, EyeSettings, Eyes, UvLimits};
-pub use features::Features;
-pub use head::HeadShares;
+pub use head_turn::HeadShares;
+pub use rig::Features;
 
 use crate::animation::{Channel, LocalPose};
 use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
@@ -28,165 +40,216 @@ use crate::math::Rigid;
 use crate::render_scene::Instance;
 use attention::Attention;
 use blink::Blink;
-use fixation::Fixation;
-use head::HeadTurn;
-use shape::{Shape, Weights};
+use expression::{ExpressionKind, ExpressionWeights};
+use fixation::{Fixation, GazeStep};
+use head_turn::HeadTurn;
 
-/// An eye tracker gives no depth, so the eyes meet this many metres away.
-const TRACKED_DISTANCE: f32 = 3.0;
-/// It also loses the eyes in every blink, through which they stay as they were.
-const TRACKED_PATIENCE: f32 = 0.4;
-/// How far a jaw bone drops for "aa", in radians.
+/// An eye tracker gives no depth, so tracked eyes converge this many metres away.
+const TRACKED_GAZE_DISTANCE: f32 = 3.0;
+/// An eye tracker loses the eyes in every blink, so its last reading is held for this many seconds.
+const TRACKED_GAZE_HOLD: f32 = 0.4;
+/// How far a jaw bone rotates for the vowel "aa", in radians.
 const JAW_DROP: f32 = 0.26;
 
-/// How one character looks at things.
+/// How one character looks at things. It is the checked form of a scene's `gaze` table.
 #[derive(Clone, Debug, Default)]
 pub struct GazeSettings {
     pub target: Target,
     pub eyes: EyeSettings,
     pub shares: HeadShares,
+    /// Seeds the random glances and blinks.
     pub seed: u64,
 }
 
-/// What is measured of a real face.
+/// What was measured of the user's real face in one frame. The default value measures nothing.
 #[derive(Clone, Copy, Debug, Default)]
+// RENAME: FaceTracking
 pub struct Observed {
-    /// A unit vector in the head bone's space.
+    /// The direction of the gaze, as a unit vector in the head's space.
     pub gaze: Option<Vec3>,
+    /// The weights of the vowels aa, ih, ou, ee and oh, each from 0 to 1.
     pub vowels: [f32; 5],
-    /// The five emotions, then how far the left and right eyes are shut.
+    /// The weights of happy, angry, sad, relaxed and surprised, then how far the left and the right eye are shut. Each
+    /// is from 0 to 1, or `None` if it is not tracked.
     pub expressions: [Option<f32>; 7],
 }
 
+/// The character that a face belongs to, as it is in this frame.
+// RENAME: FaceContext
+pub struct Body<'a> {
+    // RENAME: face_rig
+    pub features: &'a Features,
+    pub skeleton: &'a ScaledSkeleton,
+    /// The animation graph's pose, of which only the look-at and expression channels are read.
+    pub pose: &'a LocalPose,
+    /// The solved body. Its head is read, and its eye and jaw bones are written.
+    pub world_pose: &'a mut WorldPose,
+}
+
+/// The eye tracker's latest reading.
+#[derive(Clone, Copy)]
+struct TrackedGaze {
+    /// A unit vector in the head's space.
+    direction: Vec3,
+    /// Seconds since the reading.
+    age: f32,
+}
+
+/// The state of one character's face.
 pub struct Face {
     pub target: Target,
     eyes: Eyes,
     attention: Attention,
     fixation: Fixation,
     blink: Blink,
-    head: HeadTurn,
-    /// The last tracked gaze, and its age.
-    tracked: Option<(Vec3, f32)>,
+    head_turn: HeadTurn,
+    /// While this is present, it overrides `target`.
+    tracked_gaze: Option<TrackedGaze>,
     /// Where the eyes point, as a unit vector in the head's space.
     direction: Vec3,
-    weights: Weights,
+    weights: ExpressionWeights,
 }
 
 impl Face {
-    pub fn new(features: &Features, settings: &GazeSettings) -> Self {
+    pub fn new(rig: &Features, settings: &GazeSettings) -> Self {
         let mut random = fastrand::Rng::with_seed(settings.seed);
         Self {
             target: settings.target,
-            eyes: Eyes::new(features, &settings.eyes),
+            eyes: Eyes::new(rig, &settings.eyes),
             attention: Attention::new(random.fork()),
             fixation: Fixation::default(),
             blink: Blink::new(random),
-            head: HeadTurn::new(settings.shares),
-            tracked: None,
+            head_turn: HeadTurn::new(settings.shares),
+            tracked_gaze: None,
             direction: Vec3::Z,
-            weights: [0.0; Shape::COUNT],
+            weights: [0.0; ExpressionKind::COUNT],
         }
     }
 
-    /// Takes up the target and the kind of eyes, with no break in a glance or blink.
-    pub fn retune(&mut self, features: &Features, settings: &GazeSettings) {
-        (self.target, self.eyes) = (settings.target, Eyes::new(features, &settings.eyes));
+    /// Adopts the target and the eye settings of `settings`, without interrupting a glance or a blink.
+    // RENAME: apply_settings
+    pub fn retune(&mut self, rig: &Features, settings: &GazeSettings) {
+        self.target = settings.target;
+        self.eyes = Eyes::new(rig, &settings.eyes);
     }
 
-    /// Turns the head and chest after the eyes, by `weight`. Only for a body that nobody wears.
+    /// Turns the head and chest towards the point that the eyes were on in the last frame, by `weight`, from 0 to 1.
+    /// This is not for the wearer, whose head is tracked.
     pub fn turn_head(&mut self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32, dt: f32) {
-        self.head.follow(skeleton, world_pose, self.fixation.point(), weight, dt);
+        self.head_turn.update(skeleton, world_pose, self.fixation.point(), weight, dt);
     }
 
-    /// Moves the eye and jaw bones of `world_pose`, and works out the rest for [`Self::show`].
-    pub fn step(&mut self, body: Body, sights: &Sights, observed: Observed, dt: f32) {
-        let Body { features, skeleton, pose, world_pose } = body;
+    /// Advances the face by `dt` seconds. Poses the eye and jaw bones, and computes the expression weights that
+    /// [`Self::apply_to`] writes.
+    pub fn step(&mut self, context: Body, candidates: &Sights, tracking: Observed, dt: f32) {
+        let Body { features: rig, skeleton, pose, world_pose } = context;
         let view = viewpoint(skeleton, world_pose);
-        let (point, jump) = self.aim(view, sights, observed.gaze, dt);
-        let look = pose[Channel::Look];
-        self.direction = Vec3::Z.lerp((view.inverse() * point).normalize_or(Vec3::Z), look).normalize_or(Vec3::Z);
-        self.eyes.turn_bones(skeleton, world_pose, point, look);
+        let gaze = self.step_gaze(view, candidates, tracking.gaze, dt);
+        let look_weight = pose[Channel::Look];
+        let towards_point = (view.inverse() * gaze.point).normalize_or(Vec3::Z);
+        self.direction = Vec3::Z.lerp(towards_point, look_weight).normalize_or(Vec3::Z);
+        self.eyes.aim_bones(skeleton, world_pose, gaze.point, look_weight);
 
         self.weights.fill(0.0);
-        self.weights[..observed.vowels.len()].copy_from_slice(&observed.vowels);
-        let [emotions @ .., left, right] = observed.expressions;
-        for ((shape, channel), seen) in Shape::EMOTIONS.into_iter().zip(emotions) {
-            self.weights[shape as usize] = pose[channel].max(seen.unwrap_or(0.0));
+        // The vowels are the first expressions.
+        self.weights[..tracking.vowels.len()].copy_from_slice(&tracking.vowels);
+        let [tracked_emotions @ .., tracked_left_lid, tracked_right_lid] = tracking.expressions;
+        for ((emotion, channel), tracked) in ExpressionKind::EMOTIONS.into_iter().zip(tracked_emotions) {
+            self.weights[emotion as usize] = pose[channel].max(tracked.unwrap_or(0.0));
         }
-        let lids = self.eyes.shapes(angles(self.direction), &mut self.weights);
-        let blink = self.blink.step(jump * look, dt);
-        let shut = [(Channel::BlinkLeft, left), (Channel::BlinkRight, right)]
-            .map(|(wink, seen)| pose[wink].max(lids + (1.0 - lids) * seen.unwrap_or(blink)));
-        let both = shut[0].min(shut[1]);
-        self.weights[Shape::Blink as usize] = both;
-        self.weights[Shape::BlinkLeft as usize] = shut[0] - both;
-        self.weights[Shape::BlinkRight as usize] = shut[1] - both;
-        self.weights[Shape::Wide as usize] *= 1.0 - shut[0].max(shut[1]);
-        mixer::apply_overrides(&features.expressions, &mut self.weights);
 
-        if features.speaks_by_jaw {
-            let open: f32 = Shape::OPENINGS.iter().map(|&(shape, open)| self.weights[shape as usize] * open).sum();
-            let drop = Rigid::new(Vec3::ZERO, Quat::from_rotation_x(open.min(1.0) * JAW_DROP));
-            world_pose.attach(Bone::Jaw, world_pose.local(Bone::Jaw) * drop);
+        let lid_drop = self.eyes.set_gaze_expressions(gaze_angles(self.direction), &mut self.weights);
+        let automatic_blink = self.blink.step(gaze.saccade_angle * look_weight, dt);
+        // A blink shuts what the lowered lid leaves open, and a tracked lid replaces the automatic blink.
+        let closure = |tracked: Option<f32>| lid_drop + (1.0 - lid_drop) * tracked.unwrap_or(automatic_blink);
+        self.set_eyelids(
+            pose[Channel::BlinkLeft].max(closure(tracked_left_lid)),
+            pose[Channel::BlinkRight].max(closure(tracked_right_lid)),
+        );
+        mixer::apply_overrides(&rig.expressions, &mut self.weights);
+
+        if rig.speaks_by_jaw {
+            self.open_jaw(world_pose);
         }
     }
 
-    /// The point in the world that the eyes are on, and the angle of any jump that they have just begun.
-    fn aim(&mut self, view: Rigid, sights: &Sights, gaze: Option<Vec3>, dt: f32) -> (Vec3, f32) {
-        let held = self.tracked.map(|(gaze, age)| (gaze, age + dt)).filter(|held| held.1 < TRACKED_PATIENCE);
-        self.tracked = gaze.map(|gaze| (gaze, 0.0)).or(held);
-        if let Some((gaze, _)) = self.tracked {
-            let point = view * (gaze * TRACKED_DISTANCE);
+    /// Moves the gaze on by one frame. `view` is the character's [`viewpoint`], and `tracked` is this frame's reading
+    /// from the eye tracker, in the head's space.
+    fn step_gaze(&mut self, view: Rigid, candidates: &Sights, tracked: Option<Vec3>, dt: f32) -> GazeStep {
+        self.tracked_gaze = match tracked {
+            Some(direction) => Some(TrackedGaze { direction, age: 0.0 }),
+            None => self
+                .tracked_gaze
+                .map(|last| TrackedGaze { age: last.age + dt, ..last })
+                .filter(|held| held.age < TRACKED_GAZE_HOLD),
+        };
+        if let Some(TrackedGaze { direction, .. }) = self.tracked_gaze {
+            let point = view * (direction * TRACKED_GAZE_DISTANCE);
             self.fixation = Fixation::on(point);
-            return (point, 0.0);
+            return GazeStep { point, saccade_angle: 0.0 };
         }
-        // Were "ahead" measured from a head that follows the eyes, the two would chase each other.
-        let unturned = Rigid::new(view.position, view.rotation * self.head.turn().conjugate());
-        let goal = self.attention.goal(self.target, unturned, sights, dt);
-        self.fixation.follow(view, goal, dt)
+        // Attention measures "straight ahead" without the head's own turn. The head follows the eyes, so otherwise the
+        // two would chase each other.
+        let unturned_view = Rigid::new(view.position, view.rotation * self.head_turn.rotation().conjugate());
+        let goal = self.attention.step(self.target, unturned_view, candidates, dt);
+        self.fixation.step(view, goal, dt)
     }
 
-    /// Takes the head's +Z to where the eyes point.
+    /// Sets the lid expressions from how far each eye is shut, from 0 to 1. What the eyes have in common goes to
+    /// `Blink`, and the remainder to `BlinkLeft` or `BlinkRight`, so that no lid is shut twice over.
+    fn set_eyelids(&mut self, left: f32, right: f32) {
+        let both = left.min(right);
+        self.weights[ExpressionKind::Blink as usize] = both;
+        self.weights[ExpressionKind::BlinkLeft as usize] = left - both;
+        self.weights[ExpressionKind::BlinkRight as usize] = right - both;
+        self.weights[ExpressionKind::Wide as usize] *= 1.0 - left.max(right);
+    }
+
+    /// Rotates the jaw bone by as much as the current expressions open the mouth.
+    fn open_jaw(&self, world_pose: &mut WorldPose) {
+        let openings = ExpressionKind::MOUTH_OPENINGS.iter();
+        let opening: f32 = openings.map(|&(kind, opening)| self.weights[kind as usize] * opening).sum();
+        let drop = Rigid::new(Vec3::ZERO, Quat::from_rotation_x(opening.min(1.0) * JAW_DROP));
+        world_pose.attach(Bone::Jaw, world_pose.local(Bone::Jaw) * drop);
+    }
+
+    /// The rotation, in the head's space, that takes +Z to where the eyes point.
+    // RENAME: gaze_rotation
     pub fn gaze(&self) -> Quat {
-        turned_by(angles(self.direction))
+        rotation_from_gaze_angles(gaze_angles(self.direction))
     }
 
-    /// Each expression by its VRM 1.0 name, and its weight.
+    /// The name and weight of every expression, whether or not the avatar can show it. The names are VRM 1.0's.
     pub fn expressions(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        Shape::VARIANTS.iter().map(<&str>::from).zip(self.weights)
+        ExpressionKind::VARIANTS.iter().map(<&str>::from).zip(self.weights)
     }
 
-    /// Those that are VRM 1.0 presets, but for the looks, whether or not the avatar can show them.
+    /// Like [`Self::expressions`], but only the vowels, emotions and blinks, which do not depend on the kind of eyes.
     pub fn presets(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        self.expressions().take(Shape::LookLeft as usize)
+        self.expressions().take(ExpressionKind::LookLeft as usize)
     }
 
-    /// Writes the morph weights and texture shifts.
-    pub fn show(&self, features: &Features, instance: &mut Instance) {
-        mixer::show(&features.expressions, &self.weights, instance);
-        self.eyes.shift_textures(self.direction, &mut instance.uv_transforms);
+    /// Writes the face's morph target weights and texture transforms to the `instance` that will be drawn.
+    // RENAME: apply_to
+    pub fn show(&self, rig: &Features, instance: &mut Instance) {
+        mixer::apply_expressions(&rig.expressions, &self.weights, instance);
+        self.eyes.slide_textures(self.direction, &mut instance.uv_transforms);
     }
 }
 
-/// The character that a face belongs to.
-pub struct Body<'a> {
-    pub features: &'a Features,
-    pub skeleton: &'a ScaledSkeleton,
-    pub pose: &'a LocalPose,
-    pub world_pose: &'a mut WorldPose,
-}
-
-/// Between the eyes, facing +Z.
+/// The world transform of the point between a character's eyes. It has the head's rotation, so it faces +Z.
 pub fn viewpoint(skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Rigid {
     world_pose.get(Bone::Head) * Rigid::new(skeleton.eyes(), Quat::IDENTITY)
 }
 
-/// How far `direction` is to the left of +Z and how far down, in radians.
-fn angles(direction: Vec3) -> Vec2 {
-    Vec2::new(direction.x.atan2(direction.z), (-direction.y).atan2(direction.x.hypot(direction.z)))
+/// The yaw to the left of +Z and the pitch downwards of `direction`, in radians.
+fn gaze_angles(direction: Vec3) -> Vec2 {
+    let yaw = direction.x.atan2(direction.z);
+    let pitch = (-direction.y).atan2(direction.x.hypot(direction.z));
+    Vec2::new(yaw, pitch)
 }
 
-/// Takes +Z to the direction with these [`angles`], without rolling.
-fn turned_by(angles: Vec2) -> Quat {
+/// The rotation without roll that takes +Z to the direction with these [`gaze_angles`].
+fn rotation_from_gaze_angles(angles: Vec2) -> Quat {
     Quat::from_rotation_y(angles.x) * Quat::from_rotation_x(angles.y)
 }

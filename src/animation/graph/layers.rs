@@ -1,143 +1,189 @@
-//! Checking layers and their state machines. A layer that repeats an earlier one's name extends it.
+//! Compiles a graph's layers and their state machines.
+//!
+//! Several `[[layers]]` tables may have the same name, which is how a scene extends the default graph. They are merged
+//! into one layer: a later table's keys and states replace earlier ones, and its transitions take priority.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use toml::Spanned;
 
-use super::motions::Motions;
-use super::names::Names;
-use super::text::{LayerText, Mode, Name, OneOrMore, StateText, TransitionText};
-use super::{Layer, Part, State, Transition};
+use super::motions::MotionResolver;
+use super::text::{LayerMode, LayerText, OneOrMore, SpannedName, StateText, TransitionText};
+use super::values::ValueReader;
+use super::{ChannelSetting, GraphLayer, GraphSource, GraphState, Transition};
 use crate::animation::Channel;
-use crate::animation::mask::Mask;
-use crate::animation::parameters::{Amount, Condition, Parameter};
+use crate::animation::mask::{LayerMask, MaskEntry};
+use crate::animation::parameters::{Condition, NumberSource, Parameter};
 use crate::settings::Document;
 
-const USUAL_BLEND_TIME: f32 = 0.25;
+/// The length of a cross-fade whose transition gives none, in seconds.
+const DEFAULT_BLEND_TIME: f32 = 0.25;
 
-/// Everything written under one layer's name, the latest last.
-type Texts<'a> = Vec<(Names<'a>, &'a LayerText)>;
+/// One `[[layers]]` table, and a reader for the document that it is in.
+#[derive(Clone, Copy)]
+struct LayerTable<'a> {
+    reader: ValueReader<'a>,
+    text: &'a LayerText,
+}
 
-pub fn build(parts: &[Part], parameters: &[Parameter], motions: &mut Motions) -> Result<Vec<Layer>> {
-    let mut groups: Vec<Texts> = Vec::new();
-    for &(document, text) in parts {
-        for layer in &text.layers {
-            let entry = (Names { document, parameters }, layer);
-            match groups.iter_mut().find(|group| group[0].1.name == layer.name) {
-                Some(group) => group.push(entry),
-                None => groups.push(vec![entry]),
+/// Compiles the layers of all `sources`, in the order in which their names first appear.
+pub fn compile(
+    sources: &[GraphSource],
+    parameters: &[Parameter],
+    motions: &mut MotionResolver,
+) -> Result<Vec<GraphLayer>> {
+    let mut tables_by_layer: Vec<Vec<LayerTable>> = Vec::new();
+    for &(document, graph) in sources {
+        for text in &graph.layers {
+            let table = LayerTable { reader: ValueReader { document, parameters }, text };
+            match tables_by_layer.iter_mut().find(|tables| tables[0].text.name == text.name) {
+                Some(tables) => tables.push(table),
+                None => tables_by_layer.push(vec![table]),
             }
         }
     }
     let mut layers = Vec::new();
-    for texts in &groups {
-        layers.push(layer(texts, &layers, motions)?);
+    for tables in &tables_by_layer {
+        layers.push(compile_layer(tables, &layers, motions)?);
     }
     Ok(layers)
 }
 
-fn layer(texts: &Texts, earlier: &[Layer], motions: &mut Motions) -> Result<Layer> {
-    let (Names { document: first_document, .. }, first) = texts[0];
-    let mut layer = Layer {
-        name: first.name.as_ref().clone(),
-        mask: Mask::all(),
-        weight: Amount::Fixed(1.0),
+/// Merges `tables`, which all have the same name, into one layer.
+fn compile_layer(
+    tables: &[LayerTable],
+    earlier_layers: &[GraphLayer],
+    motions: &mut MotionResolver,
+) -> Result<GraphLayer> {
+    // The states are compiled first, because a transition in any table may name a state in any other.
+    let mut states = BTreeMap::new();
+    for table in tables {
+        for (name, text) in &table.text.states {
+            states.insert(name.as_ref(), compile_state(table.reader, name, text, motions)?);
+        }
+    }
+    let first = tables[0];
+    let mut layer = GraphLayer {
+        name: first.text.name.as_ref().clone(),
+        mask: LayerMask::all(),
+        weight: NumberSource::Constant(1.0),
         additive: false,
         channels: Vec::new(),
         sync: None,
-        states: Vec::new(),
-        default: 0,
+        states: states.into_values().collect(),
+        default_state: 0,
         transitions: Vec::new(),
     };
-    let mut states = BTreeMap::new();
-    for &(names, text) in texts {
-        for (name, text) in &text.states {
-            states.insert(name.as_ref(), state(names, name, text, motions)?);
-        }
+    for &table in tables {
+        merge_table(&mut layer, table, earlier_layers)?;
     }
-    layer.states = states.into_values().collect();
-    for &(names, text) in texts {
-        let document = names.document;
-        if let Some(entries) = &text.mask {
-            layer.mask = mask(document, entries)?;
-        }
-        if let Some(weight) = &text.weight {
-            layer.weight = names.weight(weight)?;
-        }
-        if let Some(sync) = &text.sync {
-            layer.sync = Some(document.find("earlier layer", sync, earlier.iter().map(|layer| layer.name.as_str()))?);
-        }
-        if let Some(default) = &text.default {
-            layer.default = find_state(document, default, &layer.states)?;
-        }
-        layer.additive = text.mode.map_or(layer.additive, |mode| mode == Mode::Additive);
-        layer.channels.extend(names.channels("IK target", &Channel::IK, &text.ik)?);
-        let transitions = text.transitions.iter().map(|text| transition(names, text, &layer.states));
-        layer.transitions.splice(0..0, transitions.collect::<Result<Vec<_>>>()?);
-    }
+
+    let mistake = |message: &str| first.reader.document.mistake(first.text.name.span(), message);
     if layer.sync.is_some() && !layer.states.is_empty() {
-        return Err(first_document
-            .mistake(first.name.span(), "a layer with `sync` takes another's pose, and cannot have states"));
+        return Err(mistake("a layer with `sync` takes another's pose, and cannot have states"));
     }
-    if layer.states.len() > 1 && texts.iter().all(|(_, text)| text.default.is_none()) {
-        return Err(
-            first_document.mistake(first.name.span(), "this layer has several states; name the first with `default`")
-        );
+    if layer.states.len() > 1 && tables.iter().all(|table| table.text.default.is_none()) {
+        return Err(mistake("this layer has several states; name the first with `default`"));
     }
     Ok(layer)
 }
 
-fn mask(document: &Document, entries: &[Name]) -> Result<Mask> {
-    let entry = |entry: &Name| {
-        let name = entry.as_ref().strip_prefix('!');
-        let part = Spanned::new(entry.span(), name.unwrap_or(entry.as_ref()).to_owned());
-        Ok((document.find("body part or bone", &part, Mask::names())?, name.is_none()))
-    };
-    Ok(Mask::new(&entries.iter().map(entry).collect::<Result<Vec<_>>>()?))
+/// Applies every key of `table`, apart from its states, to `layer`.
+fn merge_table(layer: &mut GraphLayer, table: LayerTable, earlier_layers: &[GraphLayer]) -> Result<()> {
+    let LayerTable { reader, text } = table;
+    if let Some(entries) = &text.mask {
+        layer.mask = compile_mask(reader.document, entries)?;
+    }
+    if let Some(weight) = &text.weight {
+        layer.weight = reader.weight(weight)?;
+    }
+    if let Some(source) = &text.sync {
+        let known = earlier_layers.iter().map(|layer| layer.name.as_str());
+        layer.sync = Some(reader.document.find("earlier layer", source, known)?);
+    }
+    if let Some(default) = &text.default {
+        layer.default_state = find_state(reader.document, default, &layer.states)?;
+    }
+    if let Some(mode) = text.mode {
+        layer.additive = mode == LayerMode::Additive;
+    }
+    layer.channels.extend(reader.channels("IK target", &Channel::IK, &text.ik)?);
+
+    // This table's transitions go in front of those of earlier tables.
+    let mut transitions = Vec::new();
+    for transition in &text.transitions {
+        transitions.push(compile_transition(reader, transition, &layer.states)?);
+    }
+    transitions.append(&mut layer.transitions);
+    layer.transitions = transitions;
+    Ok(())
 }
 
-fn state(names: Names, name: &Name, text: &StateText, motions: &mut Motions) -> Result<State> {
-    let mut channels = names.channels("IK target", &Channel::IK, &text.ik)?;
-    channels.extend(names.channels("expression", &Channel::EXPRESSIONS, &text.expressions)?);
+/// Compiles a list such as `["right_arm", "!rightHand"]`, in which `!` takes a body part or bone out of the mask.
+fn compile_mask(document: &Document, names: &[SpannedName]) -> Result<LayerMask> {
+    let mut entries = Vec::new();
+    for name in names {
+        let excluded_name = name.as_ref().strip_prefix('!');
+        let bare_name = Spanned::new(name.span(), excluded_name.unwrap_or(name.as_ref()).to_owned());
+        let name_index = document.find("body part or bone", &bare_name, LayerMask::names())?;
+        entries.push(MaskEntry { name_index, included: excluded_name.is_none() });
+    }
+    Ok(LayerMask::new(&entries))
+}
+
+fn compile_state(
+    reader: ValueReader,
+    name: &SpannedName,
+    text: &StateText,
+    motions: &mut MotionResolver,
+) -> Result<GraphState> {
+    let mut channels = reader.channels("IK target", &Channel::IK, &text.ik)?;
+    channels.extend(reader.channels("expression", &Channel::EXPRESSIONS, &text.expressions)?);
     if let Some(look) = &text.look {
-        channels.push((Channel::Look, names.weight(look)?));
+        channels.push(ChannelSetting { channel: Channel::Look, value: reader.weight(look)? });
     }
-    Ok(State {
+    let motion = match &text.motion {
+        Some(motion) => Some(motions.find(reader.document, motion)?),
+        None => None,
+    };
+    let speed = match &text.speed {
+        Some(speed) => reader.number(speed)?,
+        None => NumberSource::Constant(1.0),
+    };
+    Ok(GraphState {
         name: name.as_ref().clone(),
-        motion: text.motion.as_ref().map(|motion| motions.find(names.document, motion)).transpose()?,
-        speed: text.speed.as_ref().map_or(Ok(Amount::Fixed(1.0)), |speed| names.amount(speed))?,
+        motion,
+        speed,
         channels,
-        on_enter: names.assignments(&text.on_enter)?,
-        on_exit: names.assignments(&text.on_exit)?,
+        on_enter: reader.assignments(&text.on_enter)?,
+        on_exit: reader.assignments(&text.on_exit)?,
     })
 }
 
-fn transition(names: Names, text: &TransitionText, states: &[State]) -> Result<Transition> {
-    let document = names.document;
+fn compile_transition(reader: ValueReader, text: &TransitionText, states: &[GraphState]) -> Result<Transition> {
+    let document = reader.document;
     let to = find_state(document, &text.to, states)?;
-    let from = match OneOrMore::names(&text.from).as_slice() {
-        [any] if any.as_ref() == "any" => (0..states.len()).filter(|&state| state != to).collect(),
-        listed => listed.iter().map(|name| find_state(document, name, states)).collect::<Result<_>>()?,
+    let from = match OneOrMore::to_list(&text.from).as_slice() {
+        [only] if only.as_ref() == "any" => (0..states.len()).filter(|&state| state != to).collect(),
+        names => names.iter().map(|name| find_state(document, name, states)).collect::<Result<_>>()?,
     };
-    let condition = |text: Name| {
-        Condition::parse(text.as_ref(), names.parameters).map_err(|message| document.mistake(text.span(), message))
-    };
-    let conditions: Vec<_> = text.when.iter().flat_map(OneOrMore::names).map(condition).collect::<Result<_>>()?;
-    if conditions.is_empty() && text.exit_time.is_none() {
-        return Err(
-            document.mistake(text.to.span(), "this transition would be taken at once; give it `when` or `exit_time`")
-        );
+    let mut conditions = Vec::new();
+    if let Some(when) = &text.when {
+        for condition in OneOrMore::to_list(when) {
+            let parsed = Condition::parse(condition.as_ref(), reader.parameters);
+            conditions.push(parsed.map_err(|message| document.mistake(condition.span(), message))?);
+        }
     }
-    Ok(Transition {
-        from,
-        to,
-        conditions,
-        exit_time: text.exit_time,
-        blend_time: text.blend_time.unwrap_or(USUAL_BLEND_TIME),
-    })
+    if conditions.is_empty() && text.exit_time.is_none() {
+        let message = "this transition would be taken at once; give it `when` or `exit_time`";
+        return Err(document.mistake(text.to.span(), message));
+    }
+    let blend_time = text.blend_time.unwrap_or(DEFAULT_BLEND_TIME);
+    Ok(Transition { from, to, conditions, exit_time: text.exit_time, blend_time })
 }
 
-fn find_state(document: &Document, name: &Name, states: &[State]) -> Result<usize> {
+/// The index of the state called `name`.
+fn find_state(document: &Document, name: &SpannedName, states: &[GraphState]) -> Result<usize> {
     document.find("state", name, states.iter().map(|state| state.name.as_str()))
 }

@@ -1,133 +1,178 @@
-//! Resolving the names of clips, blend spaces and inputs.
+//! Resolves the name of a motion to a clip, a blend space or an external pose, and compiles the blend spaces.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use glam::Vec2;
 
-use super::names::{Names, number};
-use super::text::{Name, PointText, SpaceText};
-use super::{Motion, Part, Space};
-
-use super::ClipLoader;
-use crate::animation::blend_space::BlendSpace;
+use super::text::{PointText, SpaceText, SpannedName};
+use super::values::{ValueReader, as_number};
+use super::{ClipLoader, GraphSource, Motion, Space};
 use crate::animation::library::BUILT_IN;
-use crate::animation::parameters::{Amount, Parameter};
-use crate::animation::{Clip, Library};
-use crate::settings;
-use crate::settings::Document;
+use crate::animation::parameters::{NumberSource, Parameter};
+use crate::animation::triangulation::BlendTriangulation;
+use crate::animation::{Clip, ClipLibrary};
+use crate::settings::{self, Document};
 
-/// Each level of nesting may triple the work of a frame.
+/// How deeply blend spaces may nest. Each level can triple the number of clips that a frame samples.
 const MAX_NESTING: usize = 6;
-const INPUTS: [(&str, Motion); 2] = [("model", Motion::Model), ("performance", Motion::Performance)];
+/// Two points of a blend space that are closer than this count as being in the same place.
+const MIN_POINT_DISTANCE: f32 = 1e-4;
+/// The names of the poses that come from outside the graph.
+const EXTERNAL_POSES: [(&str, Motion); 2] = [("model", Motion::Model), ("performance", Motion::Performance)];
 
-pub struct Motions<'a> {
-    pub clips: Vec<Arc<Clip>>,
-    pub spaces: Vec<Space>,
-    pub library: Library,
-    parameters: &'a [Parameter],
-    space_texts: BTreeMap<&'a str, (&'a Document, &'a SpaceText)>,
-    /// Each with how many spaces deep it goes.
-    resolved: BTreeMap<String, (Motion, usize)>,
+/// A motion whose name has been looked up.
+#[derive(Clone, Copy)]
+struct ResolvedMotion {
+    motion: Motion,
+    /// The number of levels of blend space in the motion: 0 for a clip, 1 for a space of clips, and so on.
+    levels: usize,
 }
 
-impl<'a> Motions<'a> {
-    pub fn new(parts: &[Part<'a>], parameters: &'a [Parameter], load_clip: &mut ClipLoader) -> Result<Self> {
-        let (mut library, mut space_texts) = (BUILT_IN.clone(), BTreeMap::new());
-        for &(document, text) in parts {
+/// Looks up motions by name while a graph compiles, and collects the clips and blend spaces that a [`Motion`] indexes.
+pub struct MotionResolver<'a> {
+    pub clips: Vec<Arc<Clip>>,
+    pub spaces: Vec<Space>,
+    /// The built-in clips, and those that the sources declare.
+    pub library: ClipLibrary,
+    parameters: &'a [Parameter],
+    /// The latest definition of each blend space, and the document that it is in.
+    space_texts: BTreeMap<&'a str, (&'a Document, &'a SpaceText)>,
+    /// The names that have been looked up so far, so that each clip or blend space is collected only once.
+    resolved: BTreeMap<String, ResolvedMotion>,
+}
+
+impl<'a> MotionResolver<'a> {
+    /// Loads every clip and compiles every blend space that `sources` declare. A clip or space replaces any of the same
+    /// name in an earlier source.
+    pub fn new(sources: &[GraphSource<'a>], parameters: &'a [Parameter], load_clip: &mut ClipLoader) -> Result<Self> {
+        let mut library = BUILT_IN.clone();
+        let mut space_texts = BTreeMap::new();
+        for &(document, text) in sources {
             for (name, clip) in &text.clips {
                 library.insert(name.as_ref().clone(), load_clip(document, clip)?);
+                // Spaces are looked up before clips, so an earlier space of this name would hide the clip.
                 space_texts.remove(name.as_ref().as_str());
             }
-            space_texts.extend(text.spaces.iter().map(|(name, space)| (name.as_ref().as_str(), (document, space))));
-        }
-        let resolved = INPUTS.map(|(name, motion)| (name.to_owned(), (motion, 0))).into();
-        let mut motions = Self { clips: Vec::new(), spaces: Vec::new(), library, parameters, space_texts, resolved };
-        // A mistake in a space that nothing uses yet is still a mistake.
-        for (document, text) in parts {
-            text.spaces.keys().try_for_each(|name| motions.find(document, name).map(drop))?;
-        }
-        Ok(motions)
-    }
-
-    pub fn find(&mut self, document: &Document, name: &Name) -> Result<Motion> {
-        Ok(self.resolve(document, name, 0)?.0)
-    }
-
-    fn resolve(&mut self, document: &Document, name: &Name, depth: usize) -> Result<(Motion, usize)> {
-        let word = name.as_ref().as_str();
-        if depth + self.resolved.get(word).map_or(0, |known| known.1) > MAX_NESTING {
-            return Err(document
-                .mistake(name.span(), format!("spaces nest more than {MAX_NESTING} deep, or one contains itself")));
-        }
-        let motion = if let Some(&known) = self.resolved.get(word) {
-            known
-        } else if let Some(&(document, text)) = self.space_texts.get(word) {
-            let (space, height) = self.space(document, word, text, depth)?;
-            self.spaces.push(space);
-            (Motion::Space(self.spaces.len() - 1), height)
-        } else if let Some(clip) = self.library.get(word) {
-            self.clips.push(Arc::clone(clip));
-            (Motion::Clip(self.clips.len() - 1), 0)
-        } else {
-            let known = self
-                .library
-                .keys()
-                .map(String::as_str)
-                .chain(self.space_texts.keys().copied())
-                .chain(INPUTS.map(|input| input.0));
-            return Err(document.mistake(name.span(), settings::unknown("clip or space", word, known)));
-        };
-        self.resolved.insert(word.to_owned(), motion);
-        Ok(motion)
-    }
-
-    fn space(&mut self, document: &Document, name: &str, text: &SpaceText, depth: usize) -> Result<(Space, usize)> {
-        let names = Names { document, parameters: self.parameters };
-        let axes = [names.amount(&text.x)?, text.y.as_ref().map_or(Ok(Amount::Fixed(0.0)), |y| names.amount(y))?];
-        let (mut motions, mut places, mut height) = (Vec::new(), Vec::<Vec2>::new(), 0);
-        for point in text.points.as_ref() {
-            let (motion, below) = self.resolve(document, &point.motion, depth + 1)?;
-            let place = self.place(document, text, point, motion)?;
-            if places.iter().any(|other| other.distance(place) < 1e-4) {
-                return Err(document.mistake(point.motion.span(), format!("another point is at {place} already")));
+            for (name, space) in &text.spaces {
+                space_texts.insert(name.as_ref().as_str(), (document, space));
             }
-            motions.push(motion);
-            places.push(place);
-            height = height.max(below + 1);
         }
-        if places.is_empty() {
+        let resolved =
+            EXTERNAL_POSES.map(|(name, motion)| (name.to_owned(), ResolvedMotion { motion, levels: 0 })).into();
+        let mut resolver = Self { clips: Vec::new(), spaces: Vec::new(), library, parameters, space_texts, resolved };
+        // Spaces that no state uses are compiled too, so that their mistakes are reported.
+        for (document, text) in sources {
+            for name in text.spaces.keys() {
+                resolver.find(document, name)?;
+            }
+        }
+        Ok(resolver)
+    }
+
+    /// The motion called `name`, which is written in `document`.
+    pub fn find(&mut self, document: &Document, name: &SpannedName) -> Result<Motion> {
+        Ok(self.resolve(document, name, 0)?.motion)
+    }
+
+    /// Looks up `name`, which is used inside `depth` levels of blend space.
+    fn resolve(&mut self, document: &Document, name: &SpannedName, depth: usize) -> Result<ResolvedMotion> {
+        let key = name.as_ref().as_str();
+        let known = self.resolved.get(key).copied();
+        // A space that contains itself recurses until it too meets this limit.
+        if depth + known.map_or(0, |known| known.levels) > MAX_NESTING {
+            let message = format!("spaces nest more than {MAX_NESTING} deep, or one contains itself");
+            return Err(document.mistake(name.span(), message));
+        }
+        if let Some(known) = known {
+            return Ok(known);
+        }
+        let resolved = if let Some(&(space_document, text)) = self.space_texts.get(key) {
+            self.add_space(space_document, key, text, depth)?
+        } else if let Some(clip) = self.library.get(key) {
+            self.clips.push(Arc::clone(clip));
+            ResolvedMotion { motion: Motion::Clip(self.clips.len() - 1), levels: 0 }
+        } else {
+            return Err(self.unknown_name(document, name));
+        };
+        self.resolved.insert(key.to_owned(), resolved);
+        Ok(resolved)
+    }
+
+    /// The error for a name that is no motion.
+    fn unknown_name(&self, document: &Document, name: &SpannedName) -> Error {
+        let clips = self.library.keys().map(String::as_str);
+        let spaces = self.space_texts.keys().copied();
+        let known = clips.chain(spaces).chain(EXTERNAL_POSES.map(|(name, _)| name));
+        document.mistake(name.span(), settings::unknown("clip or space", name.as_ref(), known))
+    }
+
+    /// Compiles a blend space, and any that are nested in it, and adds it to `self.spaces`.
+    fn add_space(&mut self, document: &Document, name: &str, text: &SpaceText, depth: usize) -> Result<ResolvedMotion> {
+        let reader = ValueReader { document, parameters: self.parameters };
+        let x_axis = reader.number(&text.x)?;
+        let y_axis = match &text.y {
+            Some(y) => reader.number(y)?,
+            None => NumberSource::Constant(0.0),
+        };
+
+        let mut motions = Vec::new();
+        let mut labels = Vec::new();
+        let mut positions: Vec<Vec2> = Vec::new();
+        let mut levels = 0;
+        for point in text.points.as_ref() {
+            let child = self.resolve(document, &point.motion, depth + 1)?;
+            let position = self.point_position(document, text, point, child.motion)?;
+            if positions.iter().any(|other| other.distance(position) < MIN_POINT_DISTANCE) {
+                return Err(document.mistake(point.motion.span(), format!("another point is at {position} already")));
+            }
+            motions.push(child.motion);
+            labels.push(point.motion.as_ref().clone());
+            positions.push(position);
+            levels = levels.max(child.levels + 1);
+        }
+        if positions.is_empty() {
             return Err(document.mistake(text.points.span(), "a space needs at least one point"));
         }
-        let labels = text.points.as_ref().iter().map(|point| point.motion.as_ref().clone()).collect();
-        Ok((
-            Space {
-                name: name.to_owned(),
-                labels,
-                axes,
-                shape: BlendSpace::new(places),
-                motions,
-                match_speed: text.match_speed,
-            },
-            height,
-        ))
+
+        self.spaces.push(Space {
+            name: name.to_owned(),
+            x_axis,
+            y_axis,
+            shape: BlendTriangulation::new(positions),
+            motions,
+            labels,
+            match_speed: text.match_speed,
+        });
+        Ok(ResolvedMotion { motion: Motion::BlendSpace(self.spaces.len() - 1), levels })
     }
 
-    fn place(&self, document: &Document, space: &SpaceText, point: &PointText, motion: Motion) -> Result<Vec2> {
+    /// Where `point` lies in `space`: at its `at` key, or else, with `match_speed`, at its clip's root motion velocity.
+    fn point_position(
+        &self,
+        document: &Document,
+        space: &SpaceText,
+        point: &PointText,
+        motion: Motion,
+    ) -> Result<Vec2> {
+        let has_two_axes = space.y.is_some();
         match (&point.at, motion) {
-            (Some(at), _) if space.y.is_some() => {
-                let pair = at.as_ref().as_array().filter(|pair| pair.len() == 2);
-                let place = pair.and_then(|pair| Some(Vec2::new(number(&pair[0])?, number(&pair[1])?)));
-                place.ok_or_else(|| document.mistake(at.span(), "this space has two axes; expected [x, y]"))
+            (Some(at), _) if has_two_axes => {
+                let position = match at.as_ref().as_array().map(Vec::as_slice) {
+                    Some([x, y]) => as_number(x).zip(as_number(y)).map(Vec2::from),
+                    _ => None,
+                };
+                position.ok_or_else(|| document.mistake(at.span(), "this space has two axes; expected [x, y]"))
             }
             (Some(at), _) => {
-                let place = number(at.as_ref()).map(|x| Vec2::X * x);
-                place.ok_or_else(|| document.mistake(at.span(), "this space has one axis; expected a number"))
+                let position = as_number(at.as_ref()).map(|x| Vec2::X * x);
+                position.ok_or_else(|| document.mistake(at.span(), "this space has one axis; expected a number"))
             }
             (None, Motion::Clip(clip)) if space.match_speed => {
+                // Two axes are the velocity to the left and forwards. A single axis is the velocity forwards.
                 let velocity = self.clips[clip].velocity;
-                Ok(if space.y.is_some() { Vec2::new(velocity.x, velocity.z) } else { Vec2::X * velocity.z })
+                Ok(if has_two_axes { Vec2::new(velocity.x, velocity.z) } else { Vec2::X * velocity.z })
             }
             (None, _) => Err(document.mistake(
                 point.motion.span(),
