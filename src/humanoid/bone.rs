@@ -1,4 +1,4 @@
-//! The humanoid's bones and how they connect.
+//! The standard humanoid's bones, sides and limbs, and how the bones connect.
 
 use std::ops::{Index, IndexMut};
 
@@ -31,7 +31,8 @@ use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Bone {
-    // Parents come before children, and the right side repeats the left in the same order.
+    // The methods below rely on this order: the midline, the left side, then the right side in the same order as the
+    // left. Each parent comes before its children, and the bones of a chain are consecutive.
     Hips,
     Spine,
     Chest,
@@ -89,7 +90,16 @@ pub enum Bone {
     RightEye,
 }
 
-const PER_SIDE: usize = Bone::RightUpperLeg as usize - Bone::LeftUpperLeg as usize;
+const BONES_PER_SIDE: usize = Bone::RightUpperLeg as usize - Bone::LeftUpperLeg as usize;
+const BONES_PER_FINGER: usize = 3;
+
+/// Fingers are numbered from the thumb to the little finger.
+pub(super) const THUMB: usize = 0;
+pub(super) const INDEX_FINGER: usize = 1;
+pub(super) const MIDDLE_FINGER: usize = 2;
+pub(super) const RING_FINGER: usize = 3;
+pub(super) const LITTLE_FINGER: usize = 4;
+pub(super) const FINGER_COUNT: usize = 5;
 
 impl Bone {
     pub(crate) const COUNT: usize = <Self as EnumCount>::COUNT;
@@ -99,62 +109,96 @@ impl Bone {
         Self::VARIANTS.iter().copied()
     }
 
+    /// The side of the body that the bone is on, or `None` for a bone of the midline.
     pub(crate) fn side(self) -> Option<Side> {
-        (self >= Self::LeftUpperLeg).then_some(if self < Self::RightUpperLeg { Side::Left } else { Side::Right })
+        if self < Self::LeftUpperLeg {
+            None
+        } else if self < Self::RightUpperLeg {
+            Some(Side::Left)
+        } else {
+            Some(Side::Right)
+        }
     }
 
-    /// The same bone on `side`. A bone of the midline is itself.
+    /// The matching bone on `side`, as in `Bone::LeftFoot.on(side)`. A bone of the midline is returned unchanged.
     pub(crate) fn on(self, side: Side) -> Self {
-        self.side()
-            .map_or(self, |own| Self::VARIANTS[self as usize + side as usize * PER_SIDE - own as usize * PER_SIDE])
+        match (self.side(), side) {
+            (Some(Side::Left), Side::Right) => Self::VARIANTS[self as usize + BONES_PER_SIDE],
+            (Some(Side::Right), Side::Left) => Self::VARIANTS[self as usize - BONES_PER_SIDE],
+            _ => self,
+        }
     }
 
     /// The bone that this one hangs from; only the hips have none.
     pub fn parent(self) -> Option<Self> {
-        Some(match self.on(Side::Left) {
-            Self::Hips => return None,
-            Self::LeftUpperLeg => Self::Hips,
-            Self::LeftShoulder => Self::UpperChest,
-            Self::LeftEye => Self::Head,
-            _ if self.phalanx() == Some(0) => Self::LeftHand.on(self.side()?),
-            _ => Self::VARIANTS[self as usize - 1],
-        })
+        match self.on(Side::Left) {
+            Self::Hips => None,
+            Self::LeftUpperLeg => Some(Self::Hips),
+            Self::LeftShoulder => Some(Self::UpperChest),
+            Self::LeftEye => Some(Self::Head),
+            _ if self.phalanx() == Some(0) => self.side().map(|side| Self::LeftHand.on(side)),
+            _ => Some(Self::VARIANTS[self as usize - 1]),
+        }
     }
 
-    /// The bone that continues this one's chain.
+    /// The bone's parent, its parent's parent, and so on up to the hips.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |bone| bone.parent())
+    }
+
+    /// The child that continues this bone's chain. The chains run from the hips to the head, from a thigh to the
+    /// toes, from a shoulder to the hand, and along each finger.
+    // RENAME: next_in_chain
     pub(crate) fn next(self) -> Option<Self> {
-        let ends = matches!(self.on(Side::Left), Self::Head | Self::LeftHand);
-        Self::VARIANTS.get(self as usize + 1).copied().filter(|next| !ends && next.parent() == Some(self))
+        if matches!(self.on(Side::Left), Self::Head | Self::LeftHand) {
+            return None;
+        }
+        Self::VARIANTS.get(self as usize + 1).copied().filter(|next| next.parent() == Some(self))
     }
 
-    /// For a finger's bone, its place from 0 at the knuckle to 2 at the tip.
+    /// The bones that follow this one in its chain, nearest first.
+    pub(super) fn rest_of_chain(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.next(), |bone| bone.next())
+    }
+
+    /// The place of a finger's bone in its finger, from 0 at the hand to 2 at the tip. Other bones give `None`.
     pub(crate) fn phalanx(self) -> Option<usize> {
         let left = self.on(Side::Left);
-        (Self::LeftThumbMetacarpal..=Self::LeftLittleDistal)
-            .contains(&left)
-            .then(|| (left as usize - Self::LeftThumbMetacarpal as usize) % 3)
+        let in_finger = (Self::LeftThumbMetacarpal..=Self::LeftLittleDistal).contains(&left);
+        in_finger.then(|| (left as usize - Self::LeftThumbMetacarpal as usize) % BONES_PER_FINGER)
     }
 
     pub(crate) fn is_thumb(self) -> bool {
         (Self::LeftThumbMetacarpal..=Self::LeftThumbDistal).contains(&self.on(Side::Left))
     }
 
-    /// The three bones of finger 0 (the thumb) to 4.
-    pub(crate) fn finger(side: Side, finger: usize) -> [Self; 3] {
-        [0, 1, 2].map(|phalanx| Self::VARIANTS[Self::LeftThumbMetacarpal.on(side) as usize + 3 * finger + phalanx])
+    /// The bones of one finger, from the hand to the tip. `finger` runs from 0, the thumb, to 4, the little finger.
+    pub(crate) fn finger(side: Side, finger: usize) -> [Self; BONES_PER_FINGER] {
+        let first = Self::LeftThumbMetacarpal.on(side) as usize + BONES_PER_FINGER * finger;
+        std::array::from_fn(|phalanx| Self::VARIANTS[first + phalanx])
     }
 
-    /// Whether this is `root` or hangs from it.
+    /// Whether this bone is `root` or a descendant of `root`.
     pub(crate) fn is_within(self, root: Self) -> bool {
-        std::iter::successors(Some(self), |bone| bone.parent()).any(|bone| bone == root)
+        self == root || self.ancestors().any(|ancestor| ancestor == root)
     }
 
+    /// Whether every full-body rig must have this bone. The required bones are the same as in VRM 1.0.
     pub(crate) fn is_required(self) -> bool {
         matches!(self, Self::Hips | Self::Spine | Self::Head)
             || Limb::ALL.iter().any(|limb| limb.bones().contains(&self))
     }
+
+    /// The limb whose upper or lower bone this is. Hands, feet and all other bones give `None`.
+    pub(crate) fn segment_of(self) -> Option<Limb> {
+        Limb::ALL.into_iter().find(|limb| {
+            let [upper, lower, _] = limb.bones();
+            self == upper || self == lower
+        })
+    }
 }
 
+/// The avatar's own left or right. `side as usize` indexes any pair that is stored as `[left, right]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Left,
@@ -173,12 +217,13 @@ impl Side {
         if self == Self::Left { Self::Right } else { Self::Left }
     }
 
-    /// A direction given for the left side, on this side.
+    /// Takes a vector given for the left side of the T-pose, and returns the matching vector for this side.
     pub fn mirror(self, left: Vec3) -> Vec3 {
         left.with_x(left.x * self.sign())
     }
 }
 
+/// An arm or a leg: two bones joined by a hinge, and the hand or foot at their end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limb {
     Arm(Side),
@@ -197,7 +242,7 @@ impl Limb {
         }
     }
 
-    /// Where it points in the T-pose.
+    /// The unit vector along which the limb points in the T-pose.
     pub fn axis(self) -> Vec3 {
         match self {
             Self::Arm(side) => side.mirror(Vec3::X),
@@ -205,7 +250,9 @@ impl Limb {
         }
     }
 
-    /// Where the lower bone goes as the limb bends, in the T-pose.
+    /// The unit vector along which the hand or foot starts to move when the limb bends from the T-pose: forwards for
+    /// an arm, and backwards for a leg.
+    // RENAME: bend_direction
     pub fn bend(self) -> Vec3 {
         match self {
             Self::Arm(_) => Vec3::Z,
@@ -214,17 +261,21 @@ impl Limb {
     }
 }
 
-/// One value for each bone.
+/// One value for each bone, indexed by [`Bone`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PerBone<T>([T; Bone::COUNT]);
+pub struct PerBone<T> {
+    values: [T; Bone::COUNT],
+}
 
 impl<T> PerBone<T> {
+    /// Calls `value` for each bone, parents first.
     pub fn from_fn(mut value: impl FnMut(Bone) -> T) -> Self {
-        Self(std::array::from_fn(|index| value(Bone::VARIANTS[index])))
+        Self { values: std::array::from_fn(|index| value(Bone::VARIANTS[index])) }
     }
 
+    /// The values in the order of [`Bone::all`].
     pub fn values(&self) -> &[T] {
-        &self.0
+        &self.values
     }
 }
 
@@ -238,12 +289,12 @@ impl<T> Index<Bone> for PerBone<T> {
     type Output = T;
 
     fn index(&self, bone: Bone) -> &T {
-        &self.0[bone as usize]
+        &self.values[bone as usize]
     }
 }
 
 impl<T> IndexMut<Bone> for PerBone<T> {
     fn index_mut(&mut self, bone: Bone) -> &mut T {
-        &mut self.0[bone as usize]
+        &mut self.values[bone as usize]
     }
 }

@@ -1,39 +1,56 @@
-//! VRM node constraints, which run on the file's nodes once the body is posed.
+//! Evaluates VRM node constraints (`VRMC_node_constraint`), which turn one of the file's nodes to follow another.
+//!
+//! The constraints run after the body has been posed, and drive helper nodes such as twist bones and sleeves.
 
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::import::{Constraint, ConstraintKind, Skeleton, Transform};
 use crate::math::{rotation_between, rotation_of, twist_angle};
 
-/// Each constraint after the one that moves its source. Those in a circle, which VRM forbids, are left out.
-pub fn in_order(constraints: &[Constraint]) -> Vec<Constraint> {
-    let (mut waiting, mut ordered) = (constraints.to_vec(), Vec::new());
-    while let Some(ready) = waiting.iter().position(|own| waiting.iter().all(|other| other.node != own.source)) {
+/// Sorts the constraints topologically, so that each comes after any constraint that turns its source.
+///
+/// VRM forbids cycles. Constraints that form a cycle, or depend on one, are left out.
+pub fn in_dependency_order(constraints: &[Constraint]) -> Vec<Constraint> {
+    let source_is_settled =
+        |constraint: &Constraint, waiting: &[Constraint]| waiting.iter().all(|other| other.node != constraint.source);
+    let mut waiting = constraints.to_vec();
+    let mut ordered = Vec::new();
+    while let Some(ready) = waiting.iter().position(|constraint| source_is_settled(constraint, &waiting)) {
         ordered.push(waiting.remove(ready));
     }
     ordered
 }
 
+/// Turns the constrained node in `world`, which holds every node's world matrix. The node's children are not updated.
+///
+/// `rest` holds every node's transform relative to its parent in the pose from which turns are measured.
 pub fn apply(constraint: &Constraint, skeleton: &Skeleton, rest: &[Transform], world: &mut [Affine3A]) {
     let Constraint { node, source, kind, weight } = *constraint;
-    let parent = |node: usize| skeleton.nodes()[node].parent.map_or(Affine3A::IDENTITY, |parent| world[parent]);
-    let source_local = rotation_of(&parent(source)).conjugate() * rotation_of(&world[source]);
-    let (own_rest, source_rest) = (rest[node].rotation, rest[source].rotation);
-    let change = match kind {
+    let parent_matrix = |node: usize| skeleton.nodes()[node].parent.map_or(Affine3A::IDENTITY, |parent| world[parent]);
+    let source_local = rotation_of(&parent_matrix(source)).conjugate() * rotation_of(&world[source]);
+    let source_rest = rest[source].rotation;
+    let node_rest = rest[node].rotation;
+
+    // This is the turn away from the node's rest rotation, in the node's own space and at full weight.
+    let turn = match kind {
+        // The node copies the source's whole turn from rest.
         ConstraintKind::Rotation => source_rest.conjugate() * source_local,
+        // The node copies only the twist about `axis`, found by swing-twist decomposition.
         ConstraintKind::Roll(axis) => {
-            let in_own_space = own_rest.conjugate() * source_local * source_rest.conjugate() * own_rest;
-            Quat::from_axis_angle(axis, twist_angle(in_own_space, axis))
+            let source_turn = node_rest.conjugate() * source_local * source_rest.conjugate() * node_rest;
+            Quat::from_axis_angle(axis, twist_angle(source_turn, axis))
         }
+        // The node points `axis` at the source.
         ConstraintKind::Aim(axis) => {
-            let towards = Vec3::from(world[source].translation - world[node].translation);
-            rotation_between(axis, (rotation_of(&parent(node)) * own_rest).conjugate() * towards)
+            let to_source = Vec3::from(world[source].translation - world[node].translation);
+            let world_from_resting_node = rotation_of(&parent_matrix(node)) * node_rest;
+            rotation_between(axis, world_from_resting_node.conjugate() * to_source)
         }
     };
-    let rotation = own_rest * Quat::IDENTITY.slerp(change, weight);
-    let moved = parent(node) * Transform { rotation, ..rest[node] }.affine();
-    // Only the rotation is constrained; the node stays where the body put it.
-    world[node].matrix3 = moved.matrix3;
+    let rotation = node_rest * Quat::IDENTITY.slerp(turn, weight);
+    let constrained = parent_matrix(node) * Transform { rotation, ..rest[node] }.affine();
+    // Only the rotation is constrained, so the node keeps the position that the body's pose gave it.
+    world[node].matrix3 = constrained.matrix3;
 }
 
 #[cfg(test)]
@@ -41,7 +58,7 @@ mod tests {
     use super::*;
     use crate::import::Node;
 
-    /// The rotation of node 0, constrained to node 1, which stands at +Y and is turned by `turn`.
+    /// The rotation of node 0 when it is constrained to node 1, which stands at +Y and is turned by `turn`.
     fn constrained(kind: ConstraintKind, weight: f32, turn: Quat) -> Quat {
         let source = Transform { translation: Vec3::Y, ..Transform::default() };
         let skeleton =
@@ -60,9 +77,9 @@ mod tests {
     }
 
     #[test]
-    fn sources_go_first_and_circles_are_dropped() {
+    fn sources_go_first_and_cycles_are_dropped() {
         let follow = |node, source| Constraint { node, source, kind: ConstraintKind::Rotation, weight: 1.0 };
-        let ordered = in_order(&[follow(2, 1), follow(1, 0), follow(5, 6), follow(6, 5)]);
+        let ordered = in_dependency_order(&[follow(2, 1), follow(1, 0), follow(5, 6), follow(6, 5)]);
         assert_eq!(ordered.iter().map(|constraint| constraint.node).collect::<Vec<_>>(), [1, 2]);
     }
 }

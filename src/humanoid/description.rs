@@ -1,10 +1,11 @@
-//! What a user may say about a humanoid.
+//! The settings with which a user adjusts a humanoid: how its rig is read, and how long its bones are.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::twist::PerSegment;
 use super::{Bone, Limb, Limit, Side};
 use crate::settings::Factor;
 
@@ -12,15 +13,15 @@ use crate::settings::Factor;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Description {
-    /// Nodes to use in place of the ones that would be found: by name, or as `Parent/Name` where names repeat.
+    /// Overrides for the automatic search for bones. Each is a node's name, or `Parent/Name` where names repeat.
     pub bones: BTreeMap<Bone, String>,
-    /// The share of the upper arm's roll that is taken at the shoulder; the elbow takes the rest.
+    /// The share of the upper arm's twist, from 0 to 1, that is taken at the shoulder; the elbow takes the rest.
     pub upper_arm_twist: f32,
-    /// The share of the hand's roll that is taken at the elbow; the wrist takes the rest.
+    /// The share of the hand's twist, from 0 to 1, that is taken at the elbow; the wrist takes the rest.
     pub lower_arm_twist: f32,
-    /// The share of the thigh's roll that is taken at the hip; the knee takes the rest.
+    /// The share of the thigh's twist, from 0 to 1, that is taken at the hip; the knee takes the rest.
     pub upper_leg_twist: f32,
-    /// The share of the foot's roll that is taken at the knee; the ankle takes the rest.
+    /// The share of the foot's twist, from 0 to 1, that is taken at the knee; the ankle takes the rest.
     pub lower_leg_twist: f32,
     /// How much an arm may lengthen to reach, as a share of its length.
     pub arm_stretch: f32,
@@ -28,7 +29,7 @@ pub struct Description {
     pub leg_stretch: f32,
     /// Extra distance between the feet, in metres.
     pub feet_spacing: f32,
-    /// Whether clips move every bone, and not only the hips.
+    /// Whether clips translate every bone. If not, they translate the hips and only rotate the other bones.
     pub translation: bool,
     /// Rotation limits to use in place of the human defaults.
     pub limits: BTreeMap<Bone, Limit>,
@@ -52,11 +53,11 @@ impl Default for Description {
 }
 
 impl Description {
-    /// The shares for a limb's upper and lower bone.
-    pub(super) fn twist(&self, limb: Limb) -> [f32; 2] {
+    /// The shares of twist that the upper and the lower bone of `limb` take, each from 0 to 1.
+    pub(super) fn twist_shares(&self, limb: Limb) -> PerSegment {
         match limb {
-            Limb::Arm(_) => [self.upper_arm_twist, self.lower_arm_twist],
-            Limb::Leg(_) => [self.upper_leg_twist, self.lower_leg_twist],
+            Limb::Arm(_) => PerSegment { upper: self.upper_arm_twist, lower: self.lower_arm_twist },
+            Limb::Leg(_) => PerSegment { upper: self.upper_leg_twist, lower: self.lower_leg_twist },
         }
     }
 }
@@ -66,16 +67,16 @@ impl Description {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Proportions {
-    /// Thighs and shins.
+    /// The factor on the thighs and shins.
     #[serde(with = "Factor::<f32>")]
     pub legs: f32,
-    /// Upper arms and forearms.
+    /// The factor on the upper arms and forearms.
     #[serde(with = "Factor::<f32>")]
     pub arms: f32,
-    /// From the hips to the base of the neck.
+    /// The factor on the bones from the hips to the base of the neck.
     #[serde(with = "Factor::<f32>")]
     pub torso: f32,
-    /// Single bones, on top of the factors above.
+    /// Factors on single bones, which multiply the factors above.
     #[serde(with = "Factor::<BTreeMap<Bone, f32>>")]
     pub bones: BTreeMap<Bone, f32>,
 }
@@ -87,7 +88,8 @@ impl Default for Proportions {
 }
 
 impl Proportions {
-    pub(super) fn factor(&self, bone: Bone) -> f32 {
+    /// The overall factor on the length of `bone`: its group's factor times its own.
+    pub(super) fn length_factor(&self, bone: Bone) -> f32 {
         let group = match bone.on(Side::Left) {
             Bone::LeftUpperLeg | Bone::LeftLowerLeg => self.legs,
             Bone::LeftUpperArm | Bone::LeftLowerArm => self.arms,

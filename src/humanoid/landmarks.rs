@@ -1,144 +1,197 @@
-//! Measuring a straightened rig: its floor, unit, eyes and soles, and stand-ins for the bones that it lacks.
+//! Measures a rig in the T-pose to find its floor, eyes, soles and unit of length, then moves it into standard space.
+//!
+//! The file's unit is unknown until the end, so the work is done in file units. What a rig does not show is filled in
+//! from a typical adult, whose measurements are written as `0.06 * metre`. There, `metre` is the number of file units
+//! that a metre would be if the rig were that adult's size.
 
 use glam::{Affine3A, Vec3};
 
-use super::{Bone, Humanoid, Limb, PerBone, Side, Sole};
+use super::{Bone, Humanoid, PerBone, Side, Sole, stand_ins};
 use crate::import::Model;
 
-/// The eye height of the adult whose measurements fill in what a rig does not say.
-const TYPICAL_EYES: f32 = 1.65;
+// These are the typical adult's measurements, in metres.
+const TYPICAL_EYE_HEIGHT: f32 = 1.65;
+const TYPICAL_HIPS_TO_HEAD: f32 = 0.56;
+const TYPICAL_ANKLES_TO_HEAD: f32 = 1.49;
+const TYPICAL_HEAD_TO_EYES: Vec3 = Vec3::new(0.0, 0.075, 0.085);
+const TYPICAL_HALF_EYE_SPACING: f32 = 0.032;
+const TYPICAL_ANKLE_HEIGHT: f32 = 0.06;
+const TYPICAL_TOE_JOINT_HEIGHT: f32 = 0.02;
+const TYPICAL_ANKLE_TO_TIP: f32 = 0.19;
+const TYPICAL_TOE_LENGTH: f32 = 0.06;
+const TYPICAL_ANKLE_TO_HEEL: f32 = 0.07;
 
-/// Fills in `joints` and `soles`, and brings the humanoid onto the floor and into metres.
+const METRES_PER_INCH: f32 = 0.0254;
+
+/// Fills in the humanoid's `joints` and `soles`, and shifts and scales its `tpose` and `standard_from_file` so that
+/// the rig stands on the origin and is in metres.
 pub fn measure(humanoid: &mut Humanoid, model: &Model) {
-    let mut skin: PerBone<Vec<Vec3>> = PerBone::default();
-    humanoid.visit_skin(model, |vertex, bone| skin[bone].push(vertex));
-    let known = PerBone::from_fn(|bone| humanoid.nodes[bone].map(|node| Vec3::from(humanoid.tpose[node].translation)));
-    let mut joints = PerBone::from_fn(|bone| known[bone].unwrap_or_default());
-    let (hips, head) = (joints[Bone::Hips], joints[Bone::Head]);
+    let survey = RigSurvey::new(humanoid, model);
+    let metre = survey.metre;
+    let mut joints = PerBone::from_fn(|bone| survey.rig_joints[bone].unwrap_or_default());
+    let hips = joints[Bone::Hips];
 
-    // How large a metre is in the file, were this a typical adult.
-    let ankles = joints[Bone::LeftFoot].midpoint(joints[Bone::RightFoot]);
-    let metre = if humanoid.half_body { head.distance(hips) / 0.56 } else { head.distance(ankles) / 1.49 };
-    let floor = if humanoid.half_body { hips.y - metre } else { floor(humanoid, model, &skin, &known, metre) };
+    // A half body has no feet, so its hips are taken to be a metre above the floor.
+    let floor = if humanoid.half_body { hips.y - metre } else { survey.floor_height(humanoid, model) };
     if humanoid.half_body {
-        invent_limbs(&mut joints, floor, metre);
+        stand_ins::invent_limbs(&mut joints, floor, metre);
     }
-    if known[Bone::LeftEye].is_none() || known[Bone::RightEye].is_none() {
-        let declared = model.vrm.as_ref().and_then(|vrm| vrm.eye_offset).zip(humanoid.nodes[Bone::Head]);
-        let declared = declared.map(|(offset, head)| humanoid.tpose[head].transform_point3(offset));
-        let middle = declared.unwrap_or_else(|| head + estimate_eyes(&skin[Bone::Head], head, metre));
+    if survey.rig_joints[Bone::LeftEye].is_none() || survey.rig_joints[Bone::RightEye].is_none() {
+        let head = joints[Bone::Head];
+        let between_eyes = vrm_viewpoint(humanoid, model).unwrap_or_else(|| head + survey.head_to_eyes(head));
         for side in Side::BOTH {
-            joints[Bone::LeftEye.on(side)] = middle + side.mirror(Vec3::X) * 0.032 * metre;
+            joints[Bone::LeftEye.on(side)] = between_eyes + side.mirror(Vec3::X) * TYPICAL_HALF_EYE_SPACING * metre;
         }
     }
-    let mut soles = Side::BOTH.map(|side| sole(side, &joints, &known, &skin, floor, metre));
-    place_stand_ins(&mut joints, &known, &soles, humanoid.half_body);
+    let soles = Side::BOTH.map(|side| survey.sole(side, joints[Bone::LeftFoot.on(side)], floor));
+    stand_ins::place_missing_joints(&mut joints, &survey.rig_joints, &soles, humanoid.half_body);
 
-    let unit = unit(joints[Bone::LeftEye].y - floor);
-    let standard = Affine3A::from_scale(Vec3::splat(unit)) * Affine3A::from_translation(-hips.with_y(floor));
-    humanoid.joints = PerBone::from_fn(|bone| standard.transform_point3(joints[bone]));
-    soles.iter_mut().for_each(|sole| *sole = sole.scaled(Vec3::splat(unit)));
-    humanoid.soles = soles;
-    humanoid.tpose.iter_mut().for_each(|matrix| *matrix = standard * *matrix);
-    humanoid.standard_from_file = standard * humanoid.standard_from_file;
+    let scale = Vec3::splat(metres_per_unit(joints[Bone::LeftEye].y - floor));
+    let to_standard = Affine3A::from_scale(scale) * Affine3A::from_translation(-hips.with_y(floor));
+    humanoid.joints = PerBone::from_fn(|bone| to_standard.transform_point3(joints[bone]));
+    humanoid.soles = soles.map(|sole| sole.scaled(scale));
+    for matrix in &mut humanoid.tpose {
+        *matrix = to_standard * *matrix;
+    }
+    humanoid.standard_from_file = to_standard * humanoid.standard_from_file;
 }
 
-/// Metres per file unit. Any size that a creature could be is believed.
-fn unit(eye_height: f32) -> f32 {
+/// Guesses the file's unit from the rig's eye height in that unit.
+fn metres_per_unit(eye_height: f32) -> f32 {
+    // Any height that a creature could have in metres is taken to be in metres.
     if (0.3..=4.0).contains(&eye_height) {
         return 1.0;
     }
-    let powers = 10_f32.powi((TYPICAL_EYES / eye_height).log10().round() as i32);
-    let error = |unit: f32| (eye_height * unit / TYPICAL_EYES).ln().abs();
-    let inches = 0.0254;
-    if error(powers) > 0.6 && error(inches) < 0.2 { inches } else { powers }
+    let power_of_ten = 10_f32.powi((TYPICAL_EYE_HEIGHT / eye_height).log10().round() as i32);
+    let log_error = |unit: f32| (eye_height * unit / TYPICAL_EYE_HEIGHT).ln().abs();
+    // Inches win only if the power of ten is out by a factor of 1.8 or more, and inches are within about 20%.
+    if log_error(power_of_ten) > 0.6 && log_error(METRES_PER_INCH) < 0.2 { METRES_PER_INCH } else { power_of_ten }
 }
 
-/// The floor is y = 0 in the rest pose, so the ankles keep the height that they had there. A rig that is plainly not
-/// standing on y = 0, such as one with its origin at the hips, stands on its soles instead.
-fn floor(
-    humanoid: &Humanoid,
-    model: &Model,
-    skin: &PerBone<Vec<Vec3>>,
-    known: &PerBone<Option<Vec3>>,
+/// The point between the eyes in the T-pose, if the file is a VRM that declares one.
+fn vrm_viewpoint(humanoid: &Humanoid, model: &Model) -> Option<Vec3> {
+    let offset = model.vrm.as_ref()?.eye_offset?;
+    let head = humanoid.nodes[Bone::Head]?;
+    Some(humanoid.tpose[head].transform_point3(offset))
+}
+
+/// What the rig itself shows in the T-pose, in file units.
+struct RigSurvey {
+    /// The joint of each bone that the rig has.
+    rig_joints: PerBone<Option<Vec3>>,
+    /// The mesh's vertices, grouped by the bone that moves each one most.
+    vertices: PerBone<Vec<Vec3>>,
+    /// The number of file units in a metre, if the rig were a typical adult.
     metre: f32,
-) -> f32 {
-    let feet = [Bone::LeftFoot, Bone::RightFoot];
-    let lowest = |heights: &mut dyn Iterator<Item = f32>| heights.reduce(f32::min);
-    let rest = model.skeleton.compose(&model.skeleton.rest());
-    let rest_height = |node: usize| (humanoid.standard_from_file * rest[node]).translation.y;
-    let resting = lowest(&mut feet.iter().filter_map(|&foot| humanoid.nodes[foot]).map(rest_height)).unwrap_or(0.0);
-    let ankle = lowest(&mut feet.iter().filter_map(|&foot| Some(known[foot]?.y))).unwrap_or(0.0);
-
-    let in_feet = || Bone::all().filter(|bone| feet.iter().any(|&foot| bone.is_within(foot)));
-    let soles = lowest(&mut in_feet().flat_map(|bone| &skin[bone]).map(|vertex| vertex.y));
-    let toes = lowest(&mut in_feet().filter_map(|bone| Some(known[bone]?.y))).unwrap_or(ankle);
-    let fallback = soles.unwrap_or((toes - 0.02 * metre).min(ankle - 0.06 * metre));
-    let believable = (0.0..0.3 * metre).contains(&resting) && (ankle - resting - fallback) < 0.05 * metre;
-    if believable { ankle - resting } else { fallback }
 }
 
-/// From the head joint. Height alone would be fooled by a hat, so the head's width caps it.
-fn estimate_eyes(vertices: &[Vec3], head: Vec3, metre: f32) -> Vec3 {
-    let typical = Vec3::new(0.0, 0.075, 0.085) * metre;
-    let top = vertices.iter().map(|vertex| vertex.y - head.y).fold(0.0, f32::max);
-    let lower_half = vertices.iter().filter(|vertex| vertex.y - head.y < top / 2.0);
-    let size = top.min(2.6 * lower_half.map(|vertex| (vertex.x - head.x).abs()).fold(0.0, f32::max));
-    if size < 0.12 * metre {
-        return typical;
+impl RigSurvey {
+    fn new(humanoid: &Humanoid, model: &Model) -> Self {
+        let mut vertices: PerBone<Vec<Vec3>> = PerBone::default();
+        humanoid.visit_skin(model, |vertex, bone| vertices[bone].push(vertex));
+        let rig_joints =
+            PerBone::from_fn(|bone| humanoid.nodes[bone].map(|node| Vec3::from(humanoid.tpose[node].translation)));
+        let joint = |bone: Bone| rig_joints[bone].unwrap_or_default();
+        let metre = if humanoid.half_body {
+            joint(Bone::Head).distance(joint(Bone::Hips)) / TYPICAL_HIPS_TO_HEAD
+        } else {
+            let between_ankles = joint(Bone::LeftFoot).midpoint(joint(Bone::RightFoot));
+            joint(Bone::Head).distance(between_ankles) / TYPICAL_ANKLES_TO_HEAD
+        };
+        Self { rig_joints, vertices, metre }
     }
-    let height = 0.4 * size;
-    let face = vertices.iter().filter(|vertex| (vertex.y - head.y - height).abs() < 0.5 * size);
-    Vec3::new(0.0, height, 0.7 * face.map(|vertex| vertex.z - head.z).fold(typical.z / 2.0, f32::max))
-}
 
-fn sole(
-    side: Side,
-    joints: &PerBone<Vec3>,
-    known: &PerBone<Option<Vec3>>,
-    skin: &PerBone<Vec<Vec3>>,
-    floor: f32,
-    metre: f32,
-) -> Sole {
-    let (foot, toes) = (Bone::LeftFoot.on(side), Bone::LeftToes.on(side));
-    let ankle = joints[foot];
-    let depth = (ankle.y - floor).max(0.0);
-    let low = || skin[foot].iter().chain(&skin[toes]).filter(|vertex| vertex.y < floor + depth.max(0.05 * metre));
-    let reach = |sign: f32| low().map(|vertex| sign * (vertex.z - ankle.z)).reduce(f32::max);
-    let ball = known[toes].map(|toes| toes - ankle);
-    let tip = reach(1.0).unwrap_or(ball.map_or(0.19 * metre, |ball| ball.z + 0.06 * metre)).max(0.04 * metre);
-    // A foot without toes cannot bend, so it rolls over its very tip.
-    let ball = ball.unwrap_or(Vec3::new(0.0, -depth, 0.9 * tip));
-    // Heels are rounded, so the point that they roll about is short of the back.
-    let heel = 0.8 * reach(-1.0).unwrap_or(0.07 * metre).max(0.0);
-    Sole { heel: Vec3::new(0.0, -depth, -heel), ball, tip: Vec3::new(ball.x, -depth, tip.max(ball.z)) }
-}
+    /// The height of the floor under the T-pose.
+    ///
+    /// Most rigs stand on y = 0 in their rest pose, and then the ankles keep the height that they had there. A rig
+    /// that plainly does not, such as one with its origin at the hips, stands on the lowest point of its feet.
+    fn floor_height(&self, humanoid: &Humanoid, model: &Model) -> f32 {
+        let metre = self.metre;
+        let feet = [Bone::LeftFoot, Bone::RightFoot];
+        let joint_height = |bone: Bone| self.rig_joints[bone].map(|joint| joint.y);
+        let ankle = lowest(feet.into_iter().filter_map(joint_height)).unwrap_or(0.0);
 
-/// A half body gets unseen arms and legs, so that one solver serves every avatar.
-fn invent_limbs(joints: &mut PerBone<Vec3>, floor: f32, metre: f32) {
-    let hips = joints[Bone::Hips];
-    for side in Side::BOTH {
-        let hand = joints[Bone::LeftHand.on(side)];
-        let hip = hips + side.mirror(Vec3::new(0.09, -0.05, 0.0)) * metre;
-        let shoulder = hand.with_x(hips.x + side.sign() * (0.17 * metre).min((hand.x - hips.x).abs() / 2.0));
-        for (limb, root, end) in
-            [(Limb::Leg(side), hip, hip.with_y(floor + 0.08 * metre)), (Limb::Arm(side), shoulder, hand)]
-        {
-            limb.bones().into_iter().zip([root, root.midpoint(end), end]).for_each(|(bone, at)| joints[bone] = at);
+        let rest = model.skeleton.compose(&model.skeleton.rest());
+        let height_at_rest = |node: usize| (humanoid.standard_from_file * rest[node]).translation.y;
+        let foot_nodes = feet.into_iter().filter_map(|foot| humanoid.nodes[foot]);
+        let ankle_at_rest = lowest(foot_nodes.map(height_at_rest)).unwrap_or(0.0);
+        let floor_from_rest_pose = ankle - ankle_at_rest;
+
+        let feet_and_toes = || Bone::all().filter(|bone| feet.iter().any(|&foot| bone.is_within(foot)));
+        let lowest_vertex = lowest(feet_and_toes().flat_map(|bone| &self.vertices[bone]).map(|vertex| vertex.y));
+        let lowest_joint = lowest(feet_and_toes().filter_map(joint_height)).unwrap_or(ankle);
+        let below_joints = (lowest_joint - TYPICAL_TOE_JOINT_HEIGHT * metre).min(ankle - TYPICAL_ANKLE_HEIGHT * metre);
+        let floor_from_feet = lowest_vertex.unwrap_or(below_joints);
+
+        // The rest pose is believed if its ankles are under 30 cm high, and its feet sink in by less than 5 cm.
+        let ankle_is_near_floor = (0.0..0.3 * metre).contains(&ankle_at_rest);
+        let feet_stay_above_floor = floor_from_rest_pose - floor_from_feet < 0.05 * metre;
+        if ankle_is_near_floor && feet_stay_above_floor { floor_from_rest_pose } else { floor_from_feet }
+    }
+
+    /// Estimates from the head's mesh the offset from the head's joint, at `head`, to the point between the eyes.
+    fn head_to_eyes(&self, head: Vec3) -> Vec3 {
+        /// A head's height above its joint is at most this multiple of its half-width. Anything higher is a hat.
+        const MAX_HEIGHT_PER_HALF_WIDTH: f32 = 2.6;
+        /// A mesh lower than this many metres is too small to be the whole head.
+        const MIN_HEAD_HEIGHT: f32 = 0.12;
+        /// The eyes are this share of the way from the joint to the crown.
+        const EYE_HEIGHT_SHARE: f32 = 0.4;
+        /// The eyes are this share of the way from the joint to the foremost point of the face.
+        const EYE_DEPTH_SHARE: f32 = 0.7;
+
+        let typical = TYPICAL_HEAD_TO_EYES * self.metre;
+        let offsets = || self.vertices[Bone::Head].iter().map(|&vertex| vertex - head);
+        let top = offsets().map(|offset| offset.y).fold(0.0, f32::max);
+        let lower_half = offsets().filter(|offset| offset.y < top / 2.0);
+        let half_width = lower_half.map(|offset| offset.x.abs()).fold(0.0, f32::max);
+        let head_height = top.min(MAX_HEIGHT_PER_HALF_WIDTH * half_width);
+        if head_height < MIN_HEAD_HEIGHT * self.metre {
+            return typical;
+        }
+        let eye_height = EYE_HEIGHT_SHARE * head_height;
+        let face = offsets().filter(|offset| (offset.y - eye_height).abs() < 0.5 * head_height);
+        let front = face.map(|offset| offset.z).fold(typical.z / 2.0, f32::max);
+        Vec3::new(0.0, eye_height, EYE_DEPTH_SHARE * front)
+    }
+
+    /// Measures the sole of the foot whose joint is at `ankle`. `floor` is the height of the floor.
+    fn sole(&self, side: Side, ankle: Vec3, floor: f32) -> Sole {
+        /// The mesh is measured from the floor up to the ankle, or up to this many metres if the ankle is lower.
+        const MIN_MEASURED_HEIGHT: f32 = 0.05;
+        /// A foot reaches at least this many metres ahead of its ankle.
+        const MIN_ANKLE_TO_TIP: f32 = 0.04;
+        /// A foot without toes cannot bend, so it rolls over a point this share of the way to its tip.
+        const RIGID_BALL_SHARE: f32 = 0.9;
+        /// A heel is rounded, so it rolls about a point this share of the way to its back.
+        const HEEL_PIVOT_SHARE: f32 = 0.8;
+
+        let metre = self.metre;
+        let foot = Bone::LeftFoot.on(side);
+        let toes = Bone::LeftToes.on(side);
+        let ankle_height = (ankle.y - floor).max(0.0);
+        let measured_below = floor + ankle_height.max(MIN_MEASURED_HEIGHT * metre);
+        let vertices = self.vertices[foot].iter().chain(&self.vertices[toes]);
+        let ahead_of_ankle = vertices.filter(|vertex| vertex.y < measured_below).map(|vertex| vertex.z - ankle.z);
+        let mesh_front = ahead_of_ankle.clone().reduce(f32::max);
+        let mesh_back = ahead_of_ankle.map(|ahead| -ahead).reduce(f32::max);
+
+        let toe_joint = self.rig_joints[toes].map(|joint| joint - ankle);
+        let typical_front = match toe_joint {
+            Some(toe_joint) => toe_joint.z + TYPICAL_TOE_LENGTH * metre,
+            None => TYPICAL_ANKLE_TO_TIP * metre,
+        };
+        let front = mesh_front.unwrap_or(typical_front).max(MIN_ANKLE_TO_TIP * metre);
+        let back = HEEL_PIVOT_SHARE * mesh_back.unwrap_or(TYPICAL_ANKLE_TO_HEEL * metre).max(0.0);
+        let ball = toe_joint.unwrap_or(Vec3::new(0.0, -ankle_height, RIGID_BALL_SHARE * front));
+        Sole {
+            heel: Vec3::new(0.0, -ankle_height, -back),
+            ball,
+            tip: Vec3::new(ball.x, -ankle_height, front.max(ball.z)),
         }
     }
 }
 
-/// A missing bone has no length, and sits where turning it cannot part a mesh from its joints.
-fn place_stand_ins(joints: &mut PerBone<Vec3>, known: &PerBone<Option<Vec3>>, soles: &[Sole; 2], half_body: bool) {
-    for bone in Bone::all().filter(|&bone| known[bone].is_none() && !(half_body && bone.is_required())) {
-        let parent = bone.parent().map_or(Vec3::ZERO, |parent| joints[parent]);
-        let mut onwards = std::iter::successors(bone.next(), |bone| bone.next());
-        joints[bone] = match (bone.on(Side::Left), bone.side()) {
-            (Bone::LeftEye, _) => joints[bone],
-            (Bone::LeftToes, Some(side)) => parent + soles[side as usize].ball,
-            (Bone::Chest | Bone::UpperChest, _) => parent,
-            _ => onwards.find(|&next| next.is_required() || known[next].is_some()).map_or(parent, |next| joints[next]),
-        };
-    }
+fn lowest(heights: impl Iterator<Item = f32>) -> Option<f32> {
+    heights.reduce(f32::min)
 }

@@ -1,4 +1,4 @@
-//! How far each joint turns.
+//! Joint limits: how far each bone may turn relative to its parent, and the clamping of a rotation to that range.
 
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
@@ -23,8 +23,9 @@ pub struct Limit {
 }
 
 impl Limit {
-    /// A supple person's range, wide enough to leave real motion alone.
+    /// The default limit of `bone`: a supple person's range, which is wide enough to leave real motion alone.
     pub(super) fn human(bone: Bone) -> Self {
+        // Each row has the least and the greatest degrees about X, Y and Z, for the left side.
         let (min, max): ([i16; 3], [i16; 3]) = match bone.on(Side::Left) {
             Bone::Hips => ([-180; 3], [180; 3]),
             Bone::Spine => ([-45, -45, -40], [70, 45, 40]),
@@ -41,27 +42,37 @@ impl Limit {
             Bone::LeftLowerArm => ([-130, -165, -110], [130, 15, 110]),
             Bone::LeftHand => ([-130, -70, -100], [130, 70, 100]),
             thumb if thumb.is_thumb() => ([-90; 3], [100; 3]),
-            _ => ([-30, -35, -120], [30, 35, 45]),
+            _finger => ([-30, -35, -120], [30, 35, 45]),
         };
-        let [min, max] = [min, max].map(|degrees| Vec3::from(degrees.map(f32::from)));
+        let min = Vec3::from(min.map(f32::from));
+        let max = Vec3::from(max.map(f32::from));
         match bone.side() {
-            // A mirror keeps turns about X and reverses the others.
+            // Mirroring from left to right keeps turns about X, and reverses turns about Y and Z.
             Some(Side::Right) => Self { min_degrees: (-max).with_x(min.x), max_degrees: (-min).with_x(max.x) },
             _ => Self { min_degrees: min, max_degrees: max },
         }
     }
 
+    /// Clamps `local`, a bone's rotation relative to its parent, on each axis of its rotation vector (axis times
+    /// angle). A rotation within the limit is returned unchanged.
     pub(crate) fn clamp(&self, local: Quat) -> Quat {
-        let [least, most] = [self.min_degrees, self.max_degrees].map(|degrees| degrees * 1_f32.to_radians());
-        // The turn lies between these two multiples of the quaternion's vector, which settles most cases at once.
-        let vector = local.xyz() * local.w.signum();
-        let [near, far] = [vector * 2.0, vector * (2.0 + 1.15 * vector.length_squared())];
-        if (near.min(far).cmpge(least) & near.max(far).cmple(most)).all() {
+        let min = self.min_degrees * 1_f32.to_radians();
+        let max = self.max_degrees * 1_f32.to_radians();
+
+        // Most rotations are well within the limit, which can be shown without trigonometry. The rotation vector is
+        // the quaternion's vector part, of length s, times 2 asin(s) / s. That factor lies from 2 to 2 + 1.15 s².
+        let vector_part = local.xyz() * local.w.signum();
+        let underestimate = vector_part * 2.0;
+        let overestimate = vector_part * (2.0 + 1.15 * vector_part.length_squared());
+        let above_min = underestimate.min(overestimate).cmpge(min);
+        let below_max = underestimate.max(overestimate).cmple(max);
+        if (above_min & below_max).all() {
             return local;
         }
+
         let turn = rotation_vector(local);
-        let allowed = turn.max(least).min(most);
-        if allowed == turn { local } else { Quat::from_scaled_axis(allowed) }
+        let clamped = turn.max(min).min(max);
+        if clamped == turn { local } else { Quat::from_scaled_axis(clamped) }
     }
 }
 
@@ -73,9 +84,12 @@ mod tests {
     fn elbows_bend_forwards_only_on_both_sides() {
         for side in Side::BOTH {
             let limit = Limit::human(Bone::LeftLowerArm.on(side));
-            let forearm = |angle: f32| limit.clamp(Quat::from_rotation_y(angle * side.sign())) * side.mirror(Vec3::X);
-            assert!(forearm(-1.5).z > 0.99);
-            assert!(forearm(1.5).z > -0.3);
+            let forearm_direction = |backward_bend: f32| {
+                let rotation = Quat::from_rotation_y(backward_bend * side.sign());
+                limit.clamp(rotation) * side.mirror(Vec3::X)
+            };
+            assert!(forearm_direction(-1.5).z > 0.99);
+            assert!(forearm_direction(1.5).z > -0.3);
         }
     }
 }

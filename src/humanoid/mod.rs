@@ -1,92 +1,74 @@
-//! Any rig as one standard body: in metres, T-posed and facing +Z, with identity rotations.
+//! Normalises any rig to one standard humanoid, so that no solver knows a file's bone names, axes or scale.
 //!
-//! A [`Humanoid`] is built once per file. A [`ScaledSkeleton`] is that humanoid at one size and in one set of proportions, and
-//! is all that animation and IK see. They produce a [`WorldPose`], which [`NodeMap`] maps back onto the file's own nodes.
+//! A model from `import` and the user's [`Description`] of it go in. Three things come out:
+//!
+//! - A [`Humanoid`], built once per file, says which node is which bone and holds the rig in the standard T-pose.
+//! - A [`ScaledSkeleton`] is that humanoid at one size and in one set of proportions. Animation and IK see only the
+//!   scaled skeleton, and write a [`WorldPose`].
+//! - A [`NodeMap`] turns a world pose back into matrices for the file's own nodes, ready for skinning.
+//!
+//! [`RetargetedAnimation`] goes the other way, from an animation of a file's nodes to world poses.
+//!
+//! The folder uses these terms throughout:
+//!
+//! - A *node* is an index into the file's own hierarchy, and a [`Bone`] is a part of the standard humanoid.
+//! - A bone's *joint* is the point at its root, about which the bone turns.
+//! - *Standard space* is in metres, with the origin on the floor under the hips, +X to the avatar's left, +Y up and
+//!   +Z forward. In the standard T-pose every bone's rotation is the identity.
+//! - A *stand-in* is a joint made up for a bone that the rig lacks, so that solvers need no special case for the gap.
 
 mod bone;
 mod constraints;
 mod description;
+mod error;
 mod find;
 mod landmarks;
 mod limits;
 mod node_map;
-mod plausible;
 mod reference;
 mod retarget;
-mod roll;
 mod scaled_skeleton;
-mod world_pose;
-
+mod stand_ins;
 mod tpose;
+mod twist;
+mod validate;
+mod world_pose;
 
 use glam::{Affine3A, Vec3};
 
 pub use bone::{Bone, Limb, PerBone, Side};
 pub use description::{Description, Proportions};
+pub use error::HumanoidError;
 pub use limits::Limit;
 pub use node_map::NodeMap;
 pub use retarget::Performance;
-pub use roll::share_roll;
 pub use scaled_skeleton::{ScaledSkeleton, Sole};
+pub use twist::share_roll;
 pub use world_pose::WorldPose;
 
 use crate::import::{Model, Skeleton, Transform};
+use find::FoundBones;
 
-/// Why a skeleton does not make a humanoid.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum HumanoidError {
-    /// A required bone was not found.
-    #[error("no node was found for the bone {bone}{}; name one in the scene, as [avatar.bones] {bone} = \"NODE\"", likely(.candidates))]
-    MissingBone {
-        /// The bone.
-        bone: Bone,
-        /// The nodes most likely to be it.
-        candidates: Vec<String>,
-    },
-    /// An override matches no node, or several.
-    #[error("[avatar.bones] {bone} = \"{name}\" matches {matches} nodes and must match one{}", likely(.candidates))]
-    BadOverride {
-        /// The bone.
-        bone: Bone,
-        /// The override as written.
-        name: String,
-        /// How many nodes it matches.
-        matches: usize,
-        /// Names that each match one node.
-        candidates: Vec<String>,
-    },
-    /// The bones were found, but are not arranged as a body is.
-    #[error("the bone {bone} (node \"{node}\") {problem}; correct it under [avatar.bones]")]
-    Misshapen {
-        /// The bone.
-        bone: Bone,
-        /// Its node.
-        node: String,
-        /// What is wrong with it.
-        problem: String,
-    },
-}
-
-fn likely(candidates: &[String]) -> String {
-    if candidates.is_empty() { String::new() } else { format!(" (likely candidates: {})", candidates.join(", ")) }
-}
+/// The file's node for each bone, or `None` for a bone that the rig lacks.
+type BoneMap = PerBone<Option<usize>>;
 
 /// A skeleton that is known to be a body, brought to the standard T-pose.
 #[derive(Clone, Debug)]
 pub struct Humanoid {
-    nodes: PerBone<Option<usize>>,
-    /// For each node, the bone that carries it.
+    nodes: BoneMap,
+    /// For each node, the bone that the node moves with. See [`node_owners`].
     owners: Vec<Bone>,
-    /// Each node's place in its parent, in the pose that was straightened.
-    reference: Vec<Transform>,
-    /// Each node's matrix in the T-pose.
+    /// Each node's transform relative to its parent, in the standing pose from which the T-pose was derived.
+    reference_pose: Vec<Transform>,
+    /// Each node's matrix in the T-pose, in standard space.
     tpose: Vec<Affine3A>,
-    /// Takes the file's space to the standard one.
+    /// The turn, shift and scale that take the file's space to standard space.
     standard_from_file: Affine3A,
-    /// Every joint in the T-pose. Bones that the rig lacks have a stand-in.
+    /// Each bone's joint in the T-pose, in standard space. A bone that the rig lacks has a stand-in.
     joints: PerBone<Vec3>,
+    /// The left and the right sole.
     soles: [Sole; 2],
+    /// Whether the rig has only a head, a torso and hands.
     half_body: bool,
     description: Description,
 }
@@ -100,27 +82,36 @@ impl Humanoid {
         Self::from_model(&Model { skeleton: skeleton.clone(), ..Model::default() }, description)
     }
 
-    /// Like [`Self::build`], and also learns from the model's VRM map, skins and meshes.
+    /// Does the same as [`Self::build`], with the help of the model's VRM bone map, skins and meshes.
     pub(crate) fn from_model(model: &Model, description: &Description) -> Result<Self, HumanoidError> {
-        let found = find::bones(model, description)?;
-        let reference = reference::choose(model, &found.nodes);
-        Self::from_reference(model, found, reference, description)
+        let found = find::find_bones(model, description)?;
+        let reference_pose = reference::choose_pose(model, &found.nodes);
+        Self::from_reference_pose(model, found, reference_pose, description)
     }
 
-    fn from_reference(
+    /// Straightens `reference_pose` into the T-pose, then measures and checks the result.
+    fn from_reference_pose(
         model: &Model,
-        found: find::Found,
-        reference: Vec<Transform>,
+        found: FoundBones,
+        reference_pose: Vec<Transform>,
         description: &Description,
     ) -> Result<Self, HumanoidError> {
-        let find::Found { nodes, half_body } = found;
-        let owners = owners(&model.skeleton, &nodes);
-        let (standard_from_file, tpose) = tpose::normalise(&model.skeleton, &reference, &nodes, &owners);
-        let (joints, soles, description) = (PerBone::default(), Default::default(), description.clone());
-        let mut humanoid =
-            Self { nodes, owners, reference, tpose, standard_from_file, joints, soles, half_body, description };
+        let owners = node_owners(&model.skeleton, &found.nodes);
+        let straightened = tpose::straighten(&model.skeleton, &reference_pose, &found.nodes, &owners);
+        let mut humanoid = Self {
+            nodes: found.nodes,
+            owners,
+            reference_pose,
+            half_body: found.half_body,
+            description: description.clone(),
+            // `landmarks::measure` completes the four fields below.
+            tpose: straightened.matrices,
+            standard_from_file: straightened.upright_from_file,
+            joints: PerBone::default(),
+            soles: Default::default(),
+        };
         landmarks::measure(&mut humanoid, model);
-        plausible::check(&humanoid, &model.skeleton)?;
+        validate::check_proportions(&humanoid, &model.skeleton)?;
         Ok(humanoid)
     }
 
@@ -134,24 +125,24 @@ impl Humanoid {
         self.nodes[bone].map(|_| self.joints[bone])
     }
 
-    /// From the floor to the point between the eyes, in metres.
+    /// The height from the floor to the point between the eyes, in metres.
     pub fn eye_height(&self) -> f32 {
         self.joints[Bone::LeftEye].midpoint(self.joints[Bone::RightEye]).y
     }
 
-    /// Calls `visit` with each vertex in the T-pose, and the bone that moves it most.
+    /// Calls `visit` with each vertex of `model` in the T-pose, and with the bone that moves the vertex most.
     pub(crate) fn visit_skin(&self, model: &Model, mut visit: impl FnMut(Vec3, Bone)) {
         model.visit_vertices(&self.tpose, |vertex, node| visit(vertex, self.owners[node]));
     }
 
-    /// The bone that carries `node`.
+    /// The bone that `node` moves with.
     pub(crate) fn owner(&self, node: usize) -> Bone {
         self.owners[node]
     }
 }
 
-/// Each node rides on its nearest humanoid ancestor, or on the hips if it has none.
-fn owners(skeleton: &Skeleton, nodes: &PerBone<Option<usize>>) -> Vec<Bone> {
+/// Gives each node an owner: the bone that the node is, or else its nearest ancestor that is a bone, or else the hips.
+fn node_owners(skeleton: &Skeleton, nodes: &BoneMap) -> Vec<Bone> {
     let mut owners = vec![Bone::Hips; skeleton.nodes().len()];
     for &node in skeleton.order() {
         let inherited = skeleton.nodes()[node].parent.map_or(Bone::Hips, |parent| owners[parent]);

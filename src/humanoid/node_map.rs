@@ -1,67 +1,98 @@
-//! Mapping a posture onto the file's own nodes.
+//! Maps a pose of the standard humanoid onto the file's own nodes, including its twist bones and VRM constraints.
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use super::scaled_skeleton::lengthen;
+use super::scaled_skeleton::scale_along_bone;
+use super::twist::PerSegment;
 use super::{Bone, Humanoid, Limb, PerBone, ScaledSkeleton, WorldPose, constraints};
 use crate::import::{Constraint, Model};
 
-/// A node that takes a part of a limb bone's roll.
-#[derive(Clone, Copy, Debug)]
-struct Twist {
-    limb: usize,
-    /// 0 for the upper bone and 1 for the lower.
-    half: usize,
-    /// Where along the bone its vertices lie, from 0 to 1.
-    along: f32,
+/// How each of a file's nodes follows the humanoid. It is built once per file.
+#[derive(Debug)]
+pub struct NodeMap {
+    /// The role of each node.
+    roles: Vec<NodeRole>,
+    /// The file's VRM constraints, in the order in which they must run.
+    constraints: Vec<Constraint>,
 }
 
+/// Every node moves rigidly with the bone that owns it. Its role says what else applies.
 #[derive(Clone, Copy, Debug)]
-enum Role {
-    /// Follows its bone, whatever its parent in the file.
+enum NodeRole {
+    /// A bone's own node, or a root. It stays with its bone even if a constraint turns its parent in the file.
     Driven,
-    Twist(Twist),
-    /// Rides on its parent in the file.
+    /// A node that also takes a part of a limb's twist.
+    Twist(TwistBone),
+    /// Any other node. It goes along when a constraint turns its parent in the file.
     Carried,
 }
 
-#[derive(Debug)]
-pub struct NodeMap {
-    roles: Vec<Role>,
-    /// Each after the constraint on its source.
-    constraints: Vec<Constraint>,
+/// One of the two long bones of a limb.
+#[derive(Clone, Copy, Debug)]
+enum LimbSegment {
+    Upper,
+    Lower,
+}
+
+impl LimbSegment {
+    /// This segment's number out of `values`.
+    fn pick(self, values: PerSegment) -> f32 {
+        match self {
+            Self::Upper => values.upper,
+            Self::Lower => values.lower,
+        }
+    }
+}
+
+/// A node that twists about a limb's bone, by more the further along the bone its vertices lie.
+#[derive(Clone, Copy, Debug)]
+struct TwistBone {
+    /// An index into [`Limb::ALL`].
+    limb: usize,
+    segment: LimbSegment,
+    /// Where the centre of the node's vertices lies, from 0 at the bone's joint to 1 at the next joint.
+    along: f32,
+}
+
+impl TwistBone {
+    /// The twist that the node needs on top of its bone's rotation, in the T-pose's axes.
+    ///
+    /// The share of the twist should rise from 0 at the bone's root, through the configured share at its middle, to 1
+    /// at its end. The bone's rotation already has the configured share, so only the difference is returned.
+    fn extra_twist(self, skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Quat {
+        let middle_share = self.segment.pick(skeleton.twist_shares[self.limb]);
+        let change_to_nearer_end = if self.along < 0.5 { middle_share } else { 1.0 - middle_share };
+        let extra_share = (2.0 * self.along - 1.0) * change_to_nearer_end;
+        let angle = self.segment.pick(world_pose.twist_angles[self.limb]);
+        Quat::from_axis_angle(Limb::ALL[self.limb].axis(), extra_share * angle)
+    }
 }
 
 impl NodeMap {
     pub fn new(model: &Model, humanoid: &Humanoid) -> Self {
-        let is_bone = |node: usize| humanoid.nodes[humanoid.owners[node]] == Some(node);
-        let role = |(index, node): (usize, &crate::import::Node)| {
-            if is_bone(index) || node.parent.is_none_or(|parent| humanoid.owners[parent] != humanoid.owners[index]) {
-                Role::Driven
-            } else {
-                Role::Carried
-            }
-        };
-        let mut roles: Vec<Role> = model.skeleton.nodes().iter().enumerate().map(role).collect();
-        let mut centres = vec![(Vec3::ZERO, 0.0); roles.len()];
-        model.visit_vertices(&humanoid.tpose, |vertex, node| {
-            centres[node] = (centres[node].0 + vertex, centres[node].1 + 1.0)
-        });
-        for (limb, bones) in Limb::ALL.map(Limb::bones).into_iter().enumerate() {
-            for half in 0..2 {
-                let (start, end) = (humanoid.joints[bones[half]], humanoid.joints[bones[half + 1]]);
-                for node in twist_nodes(model, humanoid, bones[half], bones[half + 1]) {
-                    let (sum, count) = centres[node];
-                    let centre = if count > 0.0 { sum / count } else { humanoid.tpose[node].translation.into() };
-                    let along = ((centre - start).dot(end - start) / start.distance_squared(end)).clamp(0.0, 1.0);
-                    roles[node] = Role::Twist(Twist { limb, half, along });
+        let mut roles = Vec::new();
+        for (index, node) in model.skeleton.nodes().iter().enumerate() {
+            let owner = humanoid.owners[index];
+            let is_bone = humanoid.nodes[owner] == Some(index);
+            let parent_has_same_owner = node.parent.is_some_and(|parent| humanoid.owners[parent] == owner);
+            roles.push(if !is_bone && parent_has_same_owner { NodeRole::Carried } else { NodeRole::Driven });
+        }
+
+        let centres = vertex_centres(model, humanoid);
+        for (limb, [upper, lower, end]) in Limb::ALL.map(Limb::bones).into_iter().enumerate() {
+            for (segment, bone, child) in [(LimbSegment::Upper, upper, lower), (LimbSegment::Lower, lower, end)] {
+                let root = humanoid.joints[bone];
+                let tip = humanoid.joints[child];
+                for node in twist_nodes(model, humanoid, bone, child) {
+                    let along = (centres[node] - root).dot(tip - root) / root.distance_squared(tip);
+                    roles[node] = NodeRole::Twist(TwistBone { limb, segment, along: along.clamp(0.0, 1.0) });
                 }
             }
         }
-        Self { roles, constraints: constraints::in_order(&model.constraints) }
+        Self { roles, constraints: constraints::in_dependency_order(&model.constraints) }
     }
 
-    /// Writes the world matrix of every node.
+    /// Writes every node's world matrix into `world`. The twist of `world_pose` must have been distributed already.
     pub fn apply(
         &self,
         model: &Model,
@@ -70,56 +101,95 @@ impl NodeMap {
         world_pose: &WorldPose,
         world: &mut [Affine3A],
     ) {
-        let moved = |bone: Bone, roll: Quat| {
-            let next = bone.next().filter(|&next| bone.is_required() && next.is_required() && bone != Bone::Hips);
-            let stretch = next.map_or(1.0, |next| {
-                world_pose.positions[bone].distance(world_pose.positions[next]) / skeleton.offsets[next].length()
-            });
-            let linear = Mat3::from_quat(world_pose.rotations[bone] * roll)
-                * lengthen(humanoid, bone, skeleton.factors[bone] * stretch)
-                * skeleton.scale;
-            Affine3A::from_mat3_translation(linear, world_pose.positions[bone] - linear * humanoid.joints[bone])
-        };
-        let bones = PerBone::from_fn(|bone| moved(bone, Quat::IDENTITY));
+        let bone_matrices =
+            PerBone::from_fn(|bone| world_from_tpose(humanoid, skeleton, world_pose, bone, Quat::IDENTITY));
         for &node in model.skeleton.order() {
             let owner = humanoid.owners[node];
-            let moved = match self.roles[node] {
-                Role::Driven | Role::Carried => bones[owner],
-                Role::Twist(Twist { limb, half, along }) => {
-                    // The share rises from 0 to 1 along the bone, and is the configured one at its middle.
-                    let middle = skeleton.twist[limb][half];
-                    let extra = (2.0 * along - 1.0) * if along < 0.5 { middle } else { 1.0 - middle };
-                    moved(owner, Quat::from_axis_angle(Limb::ALL[limb].axis(), extra * world_pose.rolls[limb][half]))
+            let matrix = match self.roles[node] {
+                NodeRole::Driven | NodeRole::Carried => bone_matrices[owner],
+                NodeRole::Twist(twist_bone) => {
+                    let extra_twist = twist_bone.extra_twist(skeleton, world_pose);
+                    world_from_tpose(humanoid, skeleton, world_pose, owner, extra_twist)
                 }
             };
-            world[node] = moved * humanoid.tpose[node];
+            world[node] = matrix * humanoid.tpose[node];
         }
         for constraint in &self.constraints {
-            constraints::apply(constraint, &model.skeleton, &humanoid.reference, world);
-            self.carry(model, humanoid, constraint.node, world);
+            constraints::apply(constraint, &model.skeleton, &humanoid.reference_pose, world);
+            self.update_carried(model, humanoid, constraint.node, world);
         }
     }
 
-    /// Brings along what rides on `node`, after it has been moved on its own.
-    fn carry(&self, model: &Model, humanoid: &Humanoid, node: usize, world: &mut [Affine3A]) {
-        for &child in model.skeleton.children(node).iter().filter(|&&child| matches!(self.roles[child], Role::Carried))
-        {
-            world[child] = world[node] * humanoid.reference[child].affine();
-            self.carry(model, humanoid, child, world);
+    /// Recomputes the matrices of the carried descendants of `node`, after a constraint has turned `node`.
+    fn update_carried(&self, model: &Model, humanoid: &Humanoid, node: usize, world: &mut [Affine3A]) {
+        for &child in model.skeleton.children(node) {
+            if matches!(self.roles[child], NodeRole::Carried) {
+                world[child] = world[node] * humanoid.reference_pose[child].affine();
+                self.update_carried(model, humanoid, child, world);
+            }
         }
     }
 }
 
-/// If `bone` has twist bones, in its chain or beside it: those, and its own node.
-fn twist_nodes(model: &Model, humanoid: &Humanoid, bone: Bone, next: Bone) -> Vec<usize> {
-    let (Some(own), Some(next)) = (humanoid.nodes[bone], humanoid.nodes[next]) else { return Vec::new() };
-    let twists = |&node: &usize| {
-        let name = model.skeleton.nodes()[node].name.to_lowercase();
-        let constrained = model.constraints.iter().any(|constraint| constraint.node == node);
-        let is_twist = name.contains("twist") || name.contains("roll") || model.skeleton.is_below(next, node);
-        node != own && humanoid.owners[node] == bone && is_twist && !constrained
+/// The matrix that takes whatever is attached to `bone` from the humanoid's T-pose to its place in `world_pose`.
+///
+/// About the bone's joint, the matrix applies the avatar's scale, the bone's change of length, `extra_twist` and the
+/// bone's rotation, in that order.
+fn world_from_tpose(
+    humanoid: &Humanoid,
+    skeleton: &ScaledSkeleton,
+    world_pose: &WorldPose,
+    bone: Bone,
+    extra_twist: Quat,
+) -> Affine3A {
+    // IK may have stretched a long bone of a limb, and the mesh must stretch with the bone.
+    let stretch = match bone.next() {
+        Some(child) if bone.segment_of().is_some() => {
+            let posed_length = world_pose.positions[bone].distance(world_pose.positions[child]);
+            posed_length / skeleton.offsets[child].length()
+        }
+        _ => 1.0,
     };
-    let mut nodes: Vec<usize> = (0..humanoid.owners.len()).filter(twists).collect();
-    nodes.extend((!nodes.is_empty()).then_some(own));
+    let linear = Mat3::from_quat(world_pose.rotations[bone] * extra_twist)
+        * scale_along_bone(humanoid, bone, skeleton.length_factors[bone] * stretch)
+        * skeleton.scale;
+    Affine3A::from_mat3_translation(linear, world_pose.positions[bone] - linear * humanoid.joints[bone])
+}
+
+/// For each node, the centre in the T-pose of the vertices that the node moves most, or else the node's own position.
+fn vertex_centres(model: &Model, humanoid: &Humanoid) -> Vec<Vec3> {
+    let node_count = model.skeleton.nodes().len();
+    let mut sums = vec![Vec3::ZERO; node_count];
+    let mut counts = vec![0.0_f32; node_count];
+    model.visit_vertices(&humanoid.tpose, |vertex, node| {
+        sums[node] += vertex;
+        counts[node] += 1.0;
+    });
+    let centre = |node: usize| {
+        if counts[node] > 0.0 { sums[node] / counts[node] } else { humanoid.tpose[node].translation.into() }
+    };
+    (0..node_count).map(centre).collect()
+}
+
+/// The nodes that share the twist of `bone`, whose child in the limb is `child`: the bone's twist bones and its own
+/// node. The list is empty if the bone has no twist bones.
+///
+/// A twist bone is named as one, or lies in the hierarchy between the two bones. A node that a VRM constraint drives
+/// is left to the constraint.
+fn twist_nodes(model: &Model, humanoid: &Humanoid, bone: Bone, child: Bone) -> Vec<usize> {
+    let Some(bone_node) = humanoid.nodes[bone] else { return Vec::new() };
+    let Some(child_node) = humanoid.nodes[child] else { return Vec::new() };
+    let is_twist_bone = |&node: &usize| {
+        let belongs_to_bone = node != bone_node && humanoid.owners[node] == bone;
+        let name = model.skeleton.nodes()[node].name.to_lowercase();
+        let named_as_twist = name.contains("twist") || name.contains("roll");
+        let above_child = model.skeleton.is_below(child_node, node);
+        let constrained = model.constraints.iter().any(|constraint| constraint.node == node);
+        belongs_to_bone && (named_as_twist || above_child) && !constrained
+    };
+    let mut nodes: Vec<usize> = (0..humanoid.owners.len()).filter(is_twist_bone).collect();
+    if !nodes.is_empty() {
+        nodes.push(bone_node);
+    }
     nodes
 }

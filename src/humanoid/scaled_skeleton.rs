@@ -1,15 +1,18 @@
-//! A humanoid at one size and in one set of proportions.
+//! A humanoid at one size and in one set of proportions, which is all that animation and IK know of an avatar.
 
 use glam::{Mat3, Quat, Vec3};
 
+use super::twist::PerSegment;
 use super::{Bone, Humanoid, Limb, Limit, PerBone, Proportions, Side};
 
-/// Where a flat foot meets the floor, from its ankle.
+/// The points that a foot rolls over. Each is an offset from the ankle in the T-pose, where the foot is flat.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sole {
+    /// The point on the floor about which the foot rocks back.
     pub heel: Vec3,
-    /// The toe joint, which is above the floor.
+    /// The toe joint, which may be above the floor.
     pub ball: Vec3,
+    /// The point on the floor under the end of the toes.
     pub tip: Vec3,
 }
 
@@ -18,73 +21,90 @@ impl Sole {
         Self { heel: self.heel * scale, ball: self.ball * scale, tip: self.tip * scale }
     }
 
+    /// The height of the ankle above the floor when the foot is flat.
     pub fn ankle_height(&self) -> f32 {
         -self.heel.y
     }
 
-    /// How far below the ankle the foot reaches when turned by `rotation`, with its toes bending to stay flat.
+    /// How far below the ankle the sole reaches when the foot is turned by `rotation` and the toes bend to stay flat.
     pub fn depth(&self, rotation: Quat) -> f32 {
-        let under_ball = self.ball.y - self.heel.y;
-        (-(rotation * self.heel).y).max(under_ball - (rotation * self.ball).y)
+        let ball_height = self.ball.y - self.heel.y;
+        let heel_depth = -(rotation * self.heel).y;
+        let ball_depth = ball_height - (rotation * self.ball).y;
+        heel_depth.max(ball_depth)
     }
 }
 
-/// The lengths and ranges that animation and IK work with, in metres.
+/// The bone lengths and joint limits that animation and IK work with. Lengths are in metres.
 #[derive(Clone, Debug)]
 pub struct ScaledSkeleton {
-    /// Each joint in the T-pose.
+    /// The position of each joint in the T-pose, in standard space.
     pub rest: PerBone<Vec3>,
-    /// Each joint from its parent's.
+    /// The offset of each joint from its parent's joint in the T-pose. The hips' offset is from the origin.
     pub offsets: PerBone<Vec3>,
-    /// Whether the rig has the bone; the others are stand-ins.
+    /// Whether the rig has each bone. The joints of the others are stand-ins.
     pub present: PerBone<bool>,
     pub limits: PerBone<Limit>,
+    /// The left and the right sole.
     pub soles: [Sole; 2],
+    /// The skeleton's size as a multiple of the [`Humanoid`]'s.
     pub scale: f32,
+    /// Whether the rig has only a head, a torso and hands.
     pub half_body: bool,
+    /// How much an arm may lengthen to reach, as a share of its length.
     pub arm_stretch: f32,
+    /// How much a leg may lengthen to reach, as a share of its length.
     pub leg_stretch: f32,
+    /// The extra distance between the feet.
     pub feet_spacing: f32,
+    /// Whether clips translate every bone, and not only the hips.
+    // RENAME: clips_translate_bones
     pub translation: bool,
-    pub(super) factors: PerBone<f32>,
-    pub(super) twist: [[f32; 2]; 4],
+    /// The factor on each bone's length, from the [`Proportions`].
+    pub(super) length_factors: PerBone<f32>,
+    /// For each limb in the order of [`Limb::ALL`], the shares of twist that its long bones take, from 0 to 1.
+    pub(super) twist_shares: [PerSegment; 4],
 }
 
 impl ScaledSkeleton {
+    /// Changes the lengths of the humanoid's bones by `proportions`, and then its whole size by the factor `scale`.
     pub fn new(humanoid: &Humanoid, proportions: &Proportions, scale: f32) -> Self {
-        let description = &humanoid.description;
-        let mut factors = PerBone::from_fn(|bone| proportions.factor(bone));
-        // A missing part of the spine holds its parent's length.
+        let mut length_factors = PerBone::from_fn(|bone| proportions.length_factor(bone));
+        // The stand-in for a missing chest bone sits on its parent's joint and spans what is really the parent's
+        // length, so the stand-in takes the parent's factor.
         for (bone, parent) in [(Bone::Chest, Bone::Spine), (Bone::UpperChest, Bone::Chest)] {
             if humanoid.nodes[bone].is_none() {
-                factors[bone] = factors[parent];
+                length_factors[bone] = length_factors[parent];
             }
         }
         let mut offsets = PerBone::from_fn(|bone| {
-            bone.parent().map_or(Vec3::ZERO, |parent| {
-                lengthen(humanoid, parent, factors[parent]) * (humanoid.joints[bone] - humanoid.joints[parent]) * scale
-            })
+            let Some(parent) = bone.parent() else { return Vec3::ZERO };
+            let offset = humanoid.joints[bone] - humanoid.joints[parent];
+            scale_along_bone(humanoid, parent, length_factors[parent]) * offset * scale
         });
         let soles = Side::BOTH.map(|side| {
-            humanoid.soles[side as usize].scaled(Vec3::new(1.0, 1.0, factors[Bone::LeftFoot.on(side)]) * scale)
+            let foot_factor = length_factors[Bone::LeftFoot.on(side)];
+            humanoid.soles[side as usize].scaled(Vec3::new(1.0, 1.0, foot_factor) * scale)
         });
-        // The hips move so that the lower foot stands on the floor.
-        let leg_height = |side: Side| {
-            soles[side as usize].ankle_height()
-                - Limb::Leg(side).bones().iter().map(|&bone| offsets[bone].y).sum::<f32>()
+
+        // The hips are put at the height at which the longer leg stands on the floor.
+        let hips_height = |side: Side| {
+            let hips_to_ankle: f32 = Limb::Leg(side).bones().iter().map(|&bone| offsets[bone].y).sum();
+            soles[side as usize].ankle_height() - hips_to_ankle
         };
-        offsets[Bone::Hips] = Vec3::Y * leg_height(Side::Left).max(leg_height(Side::Right));
+        offsets[Bone::Hips] = Vec3::Y * hips_height(Side::Left).max(hips_height(Side::Right));
         let mut rest = offsets;
         for bone in Bone::all() {
             rest[bone] = offsets[bone] + bone.parent().map_or(Vec3::ZERO, |parent| rest[parent]);
         }
+
+        let description = &humanoid.description;
+        let limit = |bone: Bone| description.limits.get(&bone).copied().unwrap_or_else(|| Limit::human(bone));
         Self {
             rest,
             offsets,
             present: PerBone::from_fn(|bone| humanoid.nodes[bone].is_some()),
-            limits: PerBone::from_fn(|bone| {
-                description.limits.get(&bone).copied().unwrap_or_else(|| Limit::human(bone))
-            }),
+            limits: PerBone::from_fn(limit),
             soles,
             scale,
             half_body: humanoid.half_body,
@@ -92,52 +112,59 @@ impl ScaledSkeleton {
             leg_stretch: description.leg_stretch,
             feet_spacing: description.feet_spacing,
             translation: description.translation,
-            factors,
-            twist: Limb::ALL.map(|limb| description.twist(limb)),
+            length_factors,
+            twist_shares: Limb::ALL.map(|limb| description.twist_shares(limb)),
         }
     }
 
-    /// The point between the eyes, from the head joint.
+    /// The offset from the head's joint to the point between the eyes, in the head's space.
+    // RENAME: head_to_eyes
     pub fn eyes(&self) -> Vec3 {
         self.offsets[Bone::LeftEye].midpoint(self.offsets[Bone::RightEye])
     }
 
+    /// The height of the eyes above the floor in the T-pose.
     pub fn eye_height(&self) -> f32 {
         self.rest[Bone::Head].y + self.eyes().y
     }
 
-    /// The upper and the lower bone's.
+    /// The lengths of the upper and the lower bone of `limb`, in that order.
+    // RENAME: segment_lengths
     pub fn lengths(&self, limb: Limb) -> [f32; 2] {
         let [_, lower, end] = limb.bones();
         [self.offsets[lower].length(), self.offsets[end].length()]
     }
 
+    /// The length of a straight limb, from shoulder to wrist or from hip to ankle.
+    // RENAME: limb_length
     pub fn length(&self, limb: Limb) -> f32 {
         self.lengths(limb).iter().sum()
     }
 
-    /// From hip to ankle. Clips keep their distances in this unit, so that stride follows it.
+    /// The mean length of the two legs. Clips store distances in this unit, so that a stride suits any skeleton.
     pub fn leg_length(&self) -> f32 {
         self.length(Limb::Leg(Side::Left)).midpoint(self.length(Limb::Leg(Side::Right)))
     }
 
-    /// From wrist to wrist in the T-pose.
+    /// The distance from wrist to wrist in the T-pose.
     pub fn wrist_span(&self) -> f32 {
         self.rest[Bone::LeftHand].x - self.rest[Bone::RightHand].x
     }
 }
 
-/// Scales by `factor` along `bone` and not across it.
-pub(super) fn lengthen(humanoid: &Humanoid, bone: Bone, factor: f32) -> Mat3 {
+/// The matrix, in the T-pose's axes, that scales by `factor` along `bone` and leaves the bone's thickness alone.
+pub(super) fn scale_along_bone(humanoid: &Humanoid, bone: Bone, factor: f32) -> Mat3 {
     if factor == 1.0 {
         return Mat3::IDENTITY;
     }
-    let mut onwards = std::iter::successors(bone.next(), |bone| bone.next());
-    let along = onwards.find_map(|next| (humanoid.joints[next] - humanoid.joints[bone]).try_normalize());
-    let axis = match (bone.on(Side::Left), bone.side()) {
-        (Bone::LeftFoot | Bone::LeftToes | Bone::LeftEye | Bone::Jaw, _) => Vec3::Z,
-        (_, Some(_)) => along.unwrap_or(Vec3::X),
-        (_, None) => along.unwrap_or(Vec3::Y),
+    let joints = &humanoid.joints;
+    let to_next_joint = bone.rest_of_chain().find_map(|next| (joints[next] - joints[bone]).try_normalize());
+    let axis = match bone.on(Side::Left) {
+        Bone::LeftFoot | Bone::LeftToes | Bone::LeftEye | Bone::Jaw => Vec3::Z,
+        // At the end of a chain, a hand or finger lies along X, and the head along Y.
+        _ if bone.side().is_some() => to_next_joint.unwrap_or(Vec3::X),
+        _ => to_next_joint.unwrap_or(Vec3::Y),
     };
-    Mat3::IDENTITY + Mat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z) * (factor - 1.0)
+    let project_onto_axis = Mat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z);
+    Mat3::IDENTITY + project_onto_axis * (factor - 1.0)
 }

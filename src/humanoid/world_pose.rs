@@ -1,66 +1,96 @@
-//! Where every bone of a figure is.
+//! A pose of the standard humanoid with every bone in one common space, which is the form that IK and physics use.
 
 use glam::{Quat, Vec3};
 
+use super::twist::PerSegment;
 use super::{Bone, PerBone, ScaledSkeleton, Side};
 use crate::math::Rigid;
 
-/// Each bone's joint and rotation in one common space, usually the world's.
+/// Each bone's position and rotation in one common space, which is usually the world's.
+///
+/// The bones are stored independently, so changing one bone does not move its children.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorldPose {
+    /// The position of each bone's joint, in metres.
     pub positions: PerBone<Vec3>,
-    /// The identity in the T-pose.
+    /// Each bone's rotation. All are the identity in a T-pose that faces +Z.
     pub rotations: PerBone<Quat>,
-    /// For the upper and lower bone of each limb, the roll that is spread along it, in radians.
-    pub(super) rolls: [[f32; 2]; 4],
+    /// For each limb in the order of `Limb::ALL`, the twist along its two long bones, in radians. `distribute_twist`
+    /// writes the angles, and `NodeMap` reads them to turn the rig's twist bones.
+    pub(super) twist_angles: [PerSegment; 4],
 }
 
 impl WorldPose {
+    /// The position and rotation of `bone` in the common space.
     pub fn get(&self, bone: Bone) -> Rigid {
         Rigid::new(self.positions[bone], self.rotations[bone])
     }
 
-    pub fn set(&mut self, bone: Bone, place: Rigid) {
-        (self.positions[bone], self.rotations[bone]) = (place.position, place.rotation);
+    /// Sets the position and rotation of `bone` in the common space.
+    pub fn set(&mut self, bone: Bone, transform: Rigid) {
+        self.positions[bone] = transform.position;
+        self.rotations[bone] = transform.rotation;
     }
 
-    /// `bone` relative to its parent.
+    /// The transform of `bone` relative to its parent. The hips have no parent, so theirs is in the common space.
     pub fn local(&self, bone: Bone) -> Rigid {
-        bone.parent().map_or(self.get(bone), |parent| self.get(parent).inverse() * self.get(bone))
+        match bone.parent() {
+            Some(parent) => self.get(parent).inverse() * self.get(bone),
+            None => self.get(bone),
+        }
     }
 
-    /// Puts `bone` at `local` in its parent.
+    /// Sets the transform of `bone` relative to where its parent is now.
+    // RENAME: set_local
     pub fn attach(&mut self, bone: Bone, local: Rigid) {
-        self.set(bone, bone.parent().map_or(local, |parent| self.get(parent) * local));
+        let transform = match bone.parent() {
+            Some(parent) => self.get(parent) * local,
+            None => local,
+        };
+        self.set(bone, transform);
     }
 
-    /// Moves the whole body.
+    /// Moves and turns the whole body by a transform of the common space.
     pub fn transform(&mut self, by: Rigid) {
-        Bone::all().for_each(|bone| self.set(bone, by * self.get(bone)));
+        for bone in Bone::all() {
+            self.set(bone, by * self.get(bone));
+        }
     }
 
-    /// Moves each bone, in its parent, towards where `other` has it.
-    pub fn blend(&mut self, other: &Self, amount: f32) {
-        let locals = PerBone::from_fn(|bone| self.local(bone).lerp(other.local(bone), amount));
-        Bone::all().for_each(|bone| self.attach(bone, locals[bone]));
+    /// Moves the whole body by `offset`.
+    // RENAME: translate
+    pub fn shift(&mut self, offset: Vec3) {
+        for bone in Bone::all() {
+            self.positions[bone] += offset;
+        }
     }
 
-    /// Turns `bone` about its joint, with all that hangs from it.
-    pub fn bend(&mut self, bone: Bone, rotation: Quat) {
-        let bend = Rigid::new(self.positions[bone] - rotation * self.positions[bone], rotation);
-        Bone::all().filter(|other| other.is_within(bone)).for_each(|bone| self.set(bone, bend * self.get(bone)));
+    /// Blends towards `other` by `weight`, from 0 to 1. Each bone is blended relative to its parent, so that limbs
+    /// swing through arcs and keep their length.
+    pub fn blend(&mut self, other: &Self, weight: f32) {
+        let locals = PerBone::from_fn(|bone| self.local(bone).lerp(other.local(bone), weight));
+        for bone in Bone::all() {
+            self.attach(bone, locals[bone]);
+        }
     }
 
-    pub fn shift(&mut self, by: Vec3) {
-        Bone::all().for_each(|bone| self.positions[bone] += by);
+    /// Turns `root` and all its descendants about the joint of `root`. `rotation` is in the common space.
+    // RENAME: rotate_subtree
+    pub fn bend(&mut self, root: Bone, rotation: Quat) {
+        let pivot = self.positions[root];
+        let about_pivot = Rigid::new(pivot - rotation * pivot, rotation);
+        for bone in Bone::all().filter(|bone| bone.is_within(root)) {
+            self.set(bone, about_pivot * self.get(bone));
+        }
     }
 
-    /// The height of the lowest part of a foot.
+    /// The height of the lowest point of one sole, in metres.
     pub fn sole_height(&self, skeleton: &ScaledSkeleton, side: Side) -> f32 {
         let foot = self.get(Bone::LeftFoot.on(side));
         foot.position.y - skeleton.soles[side as usize].depth(foot.rotation)
     }
 
+    /// The height of the lowest point of either sole, in metres.
     pub fn lowest_sole(&self, skeleton: &ScaledSkeleton) -> f32 {
         self.sole_height(skeleton, Side::Left).min(self.sole_height(skeleton, Side::Right))
     }

@@ -1,95 +1,62 @@
-//! Moving bodies: the fixed step, showing them between steps, and which of them touch which.
+//! Adds moving bodies to the world, advances them at a fixed time step, and interpolates them between steps.
 
 use glam::Vec3;
 use rapier3d::prelude::*;
 
-use super::{Physics, Solid, in_rapier, pose, rigid};
+use super::contacts::ContactFilter;
+use super::{Physics, Solid, allowing_allocation, from_rapier, to_rapier};
 use crate::math::Rigid;
 
-/// Seconds of one physics step.
-pub const STEP: f32 = 1.0 / 90.0;
-/// A slow frame catches up by at most this many steps.
-const MAX_STEPS: f32 = 12.0;
-/// In kilograms a cubic metre: light wood.
-const USUAL_DENSITY: f32 = 400.0;
+/// The length of one physics step, in seconds.
+pub const TIME_STEP: f32 = 1.0 / 90.0;
+/// A step is taken once this many seconds have accumulated. The slack absorbs rounding, so that a 90 Hz headset gets
+/// exactly one step in every frame.
+const STEP_DUE: f32 = TIME_STEP * 0.999;
+/// A slow frame catches up by at most this many steps, and the rest of its time is dropped.
+const MAX_STEPS_PER_FRAME: f32 = 12.0;
 
+/// The density of a prop that is given no mass, in kilograms per cubic metre. It is that of light wood.
+const DEFAULT_DENSITY: f32 = 400.0;
+const PROP_FRICTION: f32 = 0.7;
+const PROP_RESTITUTION: f32 = 0.15;
+/// The rate, per second, at which a prop's spin dies away, so that a ball stops rolling.
+const PROP_ANGULAR_DAMPING: f32 = 0.6;
+/// How many metres ahead a prop looks for contacts (soft continuous collision detection), so that it does not tunnel.
+const PROP_CCD_PREDICTION: f32 = 0.3;
+
+/// A handle to a body in the physics world.
 pub type BodyId = RigidBodyHandle;
 
-/// What a collider belongs to. It is kept in the collider's user data.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(super) struct Tag {
-    /// The ragdoll, counted from 1; 0 for anything else.
-    pub ragdoll: u32,
-    /// Within a ragdoll: this part's bit, and the bits of the parts that it passes through.
-    pub part: u32,
-    pub ignores: u32,
-    pub flags: u32,
-}
-
-impl Tag {
-    /// One of the wearer's hands or feet.
-    pub const PUSHER: u32 = 1;
-    /// Passes through pushers: it is held, was just let go, or is the wearer's own limp body.
-    pub const IN_HAND: u32 = 2;
-
-    pub fn of(collider: &Collider) -> Self {
-        bytemuck::cast(collider.user_data)
-    }
-
-    pub fn mark(self, collider: ColliderBuilder) -> ColliderBuilder {
-        collider.user_data(bytemuck::cast(self)).active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS)
-    }
-}
-
-struct Filter;
-
-impl PhysicsHooks for Filter {
-    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        let sides = [(pair.collider1, pair.rigid_body1), (pair.collider2, pair.rigid_body2)];
-        let [a, b] = sides.map(|(collider, body)| {
-            (Tag::of(&pair.colliders[collider]), body.is_some_and(|body| pair.bodies[body].is_dynamic()))
-        });
-        let passes = |(own, _): (Tag, bool), (other, dynamic): (Tag, bool)| {
-            let pushes = own.flags & Tag::PUSHER != 0;
-            (pushes && (!dynamic || other.flags != 0))
-                || (own.ragdoll == other.ragdoll && own.ignores & other.part != 0)
-        };
-        (!passes(a, b) && !passes(b, a)).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
-    }
-}
-
-/// A body as it was before the last step.
+/// A body's transform and linear velocity at one moment.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Before {
-    place: Rigid,
+pub(super) struct BodySnapshot {
+    transform: Rigid,
     velocity: Vec3,
 }
 
-/// `body`, and the thing that met it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Contact {
-    body: BodyId,
-    pub centre: Vec3,
-    pub velocity: Vec3,
-    pub mass: f32,
+impl BodySnapshot {
+    fn of(body: &RigidBody) -> Self {
+        Self { transform: from_rapier(body.position()), velocity: body.linvel() }
+    }
 }
 
 impl Physics {
-    pub fn add_prop(&mut self, solid: &Solid, place: Rigid, mass: Option<f32>) -> BodyId {
-        let collider = ColliderBuilder::new(solid.0.clone()).friction(0.7).restitution(0.15);
+    /// Adds a prop: a dynamic body that can be pushed, held and thrown. `mass` is in kilograms.
+    pub fn add_prop(&mut self, shape: &Solid, transform: Rigid, mass: Option<f32>) -> BodyId {
+        let collider = shape.collider().friction(PROP_FRICTION).restitution(PROP_RESTITUTION);
         let collider = match mass {
             Some(mass) => collider.mass(mass),
-            None => collider.density(USUAL_DENSITY),
+            None => collider.density(DEFAULT_DENSITY),
         };
         let body = RigidBodyBuilder::dynamic()
-            .pose(pose(place))
-            .angular_damping(0.6)
+            .pose(to_rapier(transform))
+            .angular_damping(PROP_ANGULAR_DAMPING)
             .ccd_enabled(true)
-            .soft_ccd_prediction(0.3);
+            .soft_ccd_prediction(PROP_CCD_PREDICTION);
         self.add_body(body, [collider])
     }
 
+    /// Adds any kind of body with its colliders. Every body must be added here, so that it has a snapshot.
     pub(super) fn add_body(
         &mut self,
         body: RigidBodyBuilder,
@@ -99,89 +66,89 @@ impl Physics {
         for collider in colliders {
             self.world.insert_collider(collider, Some(id));
         }
-        self.before.resize(self.before.len().max(index(id) + 1), Before::default());
-        self.forget_motion(id);
+        if self.previous.len() <= snapshot_index(id) {
+            self.previous.resize(snapshot_index(id) + 1, BodySnapshot::default());
+        }
+        self.reset_interpolation(id);
         id
     }
 
-    /// Shows `id` where it is now, and not on its way there.
-    pub(super) fn forget_motion(&mut self, id: BodyId) {
-        let body = &self.world.bodies[id];
-        self.before[index(id)] = Before { place: rigid(body.position()), velocity: body.linvel() };
+    /// Makes a new or teleported body appear where it is now, and not on its way there.
+    pub(super) fn reset_interpolation(&mut self, id: BodyId) {
+        self.previous[snapshot_index(id)] = BodySnapshot::of(&self.world.bodies[id]);
     }
 
-    /// Takes the steps that fall within the next `dt`. Before each, `drive` is told how far through `dt` it ends.
-    pub fn advance(&mut self, dt: f32, mut drive: impl FnMut(&mut Self, f32)) {
-        self.owed = (self.owed + dt).min(MAX_STEPS * STEP);
-        if self.owed >= STEP * 0.999 {
+    /// Lets a frame of `dt` seconds pass, and takes the fixed steps that fall due within it.
+    ///
+    /// `before_step` is called before each step, to move whatever the caller steers. Its second argument is how far
+    /// through the frame that step ends, from 0 to 1.
+    pub fn advance(&mut self, dt: f32, mut before_step: impl FnMut(&mut Self, f32)) {
+        self.accumulator = (self.accumulator + dt).min(MAX_STEPS_PER_FRAME * TIME_STEP);
+        if self.accumulator >= STEP_DUE {
             self.contacts.clear();
         }
-        // The slack keeps a 90 Hz headset to one step in every frame.
-        while self.owed >= STEP * 0.999 {
-            self.owed = (self.owed - STEP).max(0.0);
-            drive(self, (1.0 - self.owed / dt.max(1e-6)).clamp(0.0, 1.0));
+        while self.accumulator >= STEP_DUE {
+            self.accumulator = (self.accumulator - TIME_STEP).max(0.0);
+            let frame_progress = (1.0 - self.accumulator / dt.max(1e-6)).clamp(0.0, 1.0);
+            before_step(self, frame_progress);
             for (id, body) in self.world.bodies.iter() {
-                self.before[index(id)] = Before { place: rigid(body.position()), velocity: body.linvel() };
+                self.previous[snapshot_index(id)] = BodySnapshot::of(body);
             }
-            // Hands alone have nothing to meet.
-            if self.world.bodies.len() > self.tools {
-                in_rapier(|| self.world.step_with_events(&Filter, &()));
-                self.note_contacts();
+            // If the only bodies are the wearer's hands and feet, nothing can collide, and Rapier need not run.
+            if self.world.bodies.len() > self.hand_body_count {
+                allowing_allocation(|| self.world.step_with_events(&ContactFilter, &()));
+                self.record_contacts();
             }
         }
     }
 
-    /// Between the last two steps, so that it moves evenly at any frame rate.
+    /// Where to draw a body: between its last two steps, so that it moves evenly at any frame rate.
+    // RENAME: interpolated_transform
     pub fn place(&self, id: BodyId) -> Rigid {
-        self.before[index(id)].place.lerp(rigid(self.world.bodies[id].position()), self.owed / STEP)
+        let previous = self.previous[snapshot_index(id)].transform;
+        previous.lerp(self.stepped_transform(id), self.accumulator / TIME_STEP)
     }
 
-    /// Rapier lists each body that is changed.
-    pub(super) fn change(&mut self, id: BodyId) -> &mut RigidBody {
+    /// Where the last step left a body.
+    pub(super) fn stepped_transform(&self, id: BodyId) -> Rigid {
+        from_rapier(self.world.bodies[id].position())
+    }
+
+    /// Borrows a body in order to change it. Rapier adds the body to a list of changed bodies, which may allocate.
+    pub(super) fn body_mut(&mut self, id: BodyId) -> &mut RigidBody {
         let bodies = &mut self.world.bodies;
-        in_rapier(move || &mut bodies[id])
+        allowing_allocation(move || &mut bodies[id])
     }
 
+    /// Whether the body is still in the world.
     pub fn contains(&self, id: BodyId) -> bool {
         self.world.bodies.contains(id)
     }
 
+    /// A body's linear velocity, in metres per second.
     pub fn velocity(&self, id: BodyId) -> Vec3 {
         self.world.bodies[id].linvel()
     }
 
-    /// Notes what has just run into a hand, a foot or a character, as it may have bounced off again by the next frame.
-    fn note_contacts(&mut self) {
-        let PhysicsWorld { bodies, colliders, narrow_phase, .. } = &self.world;
-        for pair in narrow_phase.contact_pairs().filter(|pair| pair.total_impulse_magnitude() > 0.0) {
-            for [own, other] in [[pair.collider1, pair.collider2], [pair.collider2, pair.collider1]] {
-                let parent = |collider| colliders.get(collider).and_then(Collider::parent);
-                let Some((body, other)) = parent(own).zip(parent(other)) else { continue };
-                let feels = bodies[body].is_kinematic() || Tag::of(&colliders[own]).flags & Tag::PUSHER != 0;
-                if feels && self.contacts.len() < self.contacts.capacity() {
-                    let (centre, velocity) = (bodies[other].center_of_mass(), self.before[index(other)].velocity);
-                    self.contacts.push(Contact { body, centre, velocity, mass: bodies[other].mass() });
-                }
-            }
-        }
+    /// A body's linear velocity before the last step, and so before any collision in that step.
+    pub(super) fn previous_velocity(&self, id: BodyId) -> Vec3 {
+        self.previous[snapshot_index(id)].velocity
     }
 
-    /// What has pressed against `id` since the last frame.
-    pub(super) fn touching(&self, id: BodyId) -> impl Iterator<Item = &Contact> {
-        self.contacts.iter().filter(move |contact| contact.body == id)
-    }
-
-    /// How far `point` is outside a body; negative inside.
+    /// The distance in metres from `point` to the surface of a body as it is drawn. It is negative inside the body.
+    // RENAME: signed_distance
     pub fn distance(&self, id: BodyId, point: Vec3) -> f32 {
-        let (body, shown) = (&self.world.bodies[id], self.place(id));
-        let point = rigid(body.position()) * (shown.inverse() * point);
-        let colliders = body.colliders().iter().map(|&collider| &self.world.colliders[collider]);
+        // The colliders are where the last step left them, so the point is carried from the drawn body to that place.
+        let point = self.stepped_transform(id) * (self.place(id).inverse() * point);
+        let colliders = self.world.bodies[id].colliders().iter().map(|&collider| &self.world.colliders[collider]);
         colliders
             .map(|collider| collider.shape().distance_to_point(collider.position(), point, false))
             .fold(f32::MAX, f32::min)
     }
 }
 
-fn index(id: BodyId) -> usize {
-    id.into_raw_parts().0 as usize
+/// The index of a body's snapshot in `Physics::previous`.
+fn snapshot_index(id: BodyId) -> usize {
+    let (index, _generation) = id.into_raw_parts();
+    index as usize
 }

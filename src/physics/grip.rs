@@ -1,164 +1,224 @@
-//! Holding a prop or a limb, by a spring of limited strength.
+//! Grabbing, holding and throwing a prop or a part of a ragdoll.
+//!
+//! A held body stays dynamic, and a spring of limited strength pulls it after the hand. So it still collides with
+//! walls, and a heavy one drags. Transforms and velocities are in world space unless they say otherwise.
 
 use glam::Vec3;
 use rapier3d::prelude::*;
 
-use super::bodies::Tag;
-use super::{BodyId, Physics, pose, rigid};
+use super::bodies::TIME_STEP;
+use super::contacts::ColliderTag;
+use super::{BodyId, Physics, from_rapier, to_rapier};
 use crate::math::Rigid;
 
-/// Stiffness and damping: as accelerations, so that all light things feel alike; and as forces, for the rest.
-const LIGHT_SPRING: [f32; 2] = [3600.0, 120.0];
-const HEAVY_SPRING: [f32; 2] = [12_000.0, 500.0];
-/// In newtons on each axis, and what a wrist can do, in newton metres.
-const STRENGTH: f32 = 700.0;
-const WRIST_STRENGTH: f32 = 6.0;
-/// The spring pulls as if the hand were no further away than this, so that a wall stores no energy in it.
-const LONGEST_PULL: f32 = 0.25;
-/// Anything heavier, in kilograms, leaves the hand at its own speed and not at the hand's.
-const THROWABLE: f32 = 5.0;
-/// What has been let go is solid again once it is this far from the hand, and this much time has passed.
-const CLEAR: (f32, f32) = (0.1, 0.3);
-
-#[derive(Debug)]
-struct Hold {
-    body: BodyId,
-    joint: ImpulseJointHandle,
-    /// Where the spring pulls: in the held body's space, and in the hand's.
-    anchor: Rigid,
-    offset: Rigid,
+/// The settings of a Rapier motor that acts as a damped spring.
+struct MotorSpring {
+    model: MotorModel,
+    stiffness: f32,
+    damping: f32,
 }
 
+/// This spring gives accelerations, so all light bodies feel alike. Its gains also serve for turning any body.
+const LIGHT_SPRING: MotorSpring =
+    MotorSpring { model: MotorModel::AccelerationBased, stiffness: 3600.0, damping: 120.0 };
+/// This spring gives forces, so a heavier body lags further behind the hand.
+const HEAVY_SPRING: MotorSpring = MotorSpring { model: MotorModel::ForceBased, stiffness: 12_000.0, damping: 500.0 };
+/// The most force that a hand exerts along each axis, in newtons.
+const MAX_FORCE: f32 = 700.0;
+/// The most torque that a wrist exerts about each axis, in newton metres.
+const MAX_TORQUE: f32 = 6.0;
+/// Force and torque are also limited to this much for each kilogram held, which keeps tiny bodies stable.
+const MAX_EFFORT_PER_KILOGRAM: f32 = 400.0;
+/// The spring is never stretched by more than this many metres, so that a body stuck at a wall stores little energy.
+const MAX_STRETCH: f32 = 0.25;
+/// A body under this many kilograms is light: it is pulled at its centre of mass, and it can be thrown.
+const LIGHT_MASS: f32 = 5.0;
+/// A part of a ragdoll drags the other parts along, so it counts as this many times its own mass.
+const RAGDOLL_MASS_FACTOR: f32 = 10.0;
+/// A released body collides with hands again once it is this many metres from the hand, and this many seconds have
+/// passed since its release.
+const CLEAR_DISTANCE: f32 = 0.1;
+const CLEAR_SECONDS: f32 = 0.3;
+/// How many metres a ray reaches when it picks a body.
+const PICK_RANGE: f32 = 100.0;
+
+/// The hold that one hand, or the mouse, can take on a body.
 #[derive(Debug)]
 pub struct Grip {
-    hand: BodyId,
-    hold: Option<Hold>,
-    /// What was held last, and how long ago, while hands still pass through it.
-    released: Option<(BodyId, f32)>,
+    /// A kinematic body with no collider, which follows the hand and carries the hand's end of the spring.
+    hand_body: BodyId,
+    held: Option<HeldBody>,
+    released: Option<ReleasedBody>,
 }
 
-impl Physics {
-    /// The nearest thing within `reach` that can be picked up.
-    pub fn grabbable(&self, point: Vec3, reach: f32) -> Option<BodyId> {
-        let is_thing = |_, collider: &Collider| Tag::of(collider).flags & Tag::PUSHER == 0;
-        let (collider, _) =
-            self.world.project_point(point, reach, true, QueryFilter::only_dynamic().predicate(&is_thing))?;
-        self.world.colliders[collider].parent()
-    }
+#[derive(Debug)]
+struct HeldBody {
+    body: BodyId,
+    /// The joint whose motors are the spring.
+    joint: ImpulseJointHandle,
+    /// The point at which the spring pulls, in the held body's space.
+    anchor_in_body: Vec3,
+    /// The point to which the spring pulls, in the hand's space.
+    anchor_in_hand: Vec3,
+}
 
-    /// How far along its -Z `ray` first meets something that can move.
-    pub fn pick(&self, ray: Rigid) -> Option<f32> {
-        let moves = |_, collider: &Collider| Tag::of(collider).flags & Tag::PUSHER == 0 && collider.parent().is_some();
-        let ray = Ray::new(ray.position, ray.rotation * Vec3::NEG_Z);
-        self.world.cast_ray(&ray, 100.0, true, QueryFilter::new().predicate(&moves)).map(|hit| hit.1)
-    }
-
-    pub(super) fn set_in_hand(&mut self, id: BodyId, in_hand: bool) {
-        let PhysicsWorld { bodies, colliders, .. } = &mut self.world;
-        for &collider in bodies.get(id).into_iter().flat_map(RigidBody::colliders) {
-            let tag = Tag { flags: if in_hand { Tag::IN_HAND } else { 0 }, ..Tag::of(&colliders[collider]) };
-            if tag.flags != Tag::of(&colliders[collider]).flags {
-                colliders[collider].user_data = bytemuck::cast(tag);
-            }
-        }
-    }
+/// The body that was held last, for as long as hands still pass through it.
+#[derive(Debug)]
+struct ReleasedBody {
+    body: BodyId,
+    seconds_since_release: f32,
 }
 
 impl Grip {
+    /// Makes a grip that holds nothing.
     pub fn new(physics: &mut Physics) -> Self {
-        physics.tools += 1;
-        Self { hand: physics.add_body(RigidBodyBuilder::kinematic_position_based(), []), hold: None, released: None }
+        physics.hand_body_count += 1;
+        let hand_body = physics.add_body(RigidBodyBuilder::kinematic_position_based(), []);
+        Self { hand_body, held: None, released: None }
     }
 
+    /// The body that is being held, if any.
     pub fn held(&self) -> Option<BodyId> {
-        self.hold.as_ref().map(|hold| hold.body)
+        self.held.as_ref().map(|held| held.body)
     }
 
-    /// Holds `body` as it now lies to `hand`. A wrist can turn a light thing, and a heavy one swings from the hand.
+    /// Takes hold of `body`, to keep it where it now is relative to `hand`.
+    // RENAME: grab
     pub fn take(&mut self, physics: &mut Physics, body: BodyId, hand: Rigid) {
-        if let Some((earlier, _)) = self.released.take() {
-            physics.set_in_hand(earlier, false);
+        if let Some(released) = self.released.take() {
+            physics.set_ignores_hands(released.body, false);
         }
-        // A light thing is pulled at its centre, so that it does not droop from the fingers.
-        let centre = physics.world.bodies[body].center_of_mass();
-        let offset = Rigid::upright(hand.inverse() * centre * f32::from(physics.weight(body) < THROWABLE), 0.0);
-        let hand = hand * offset;
-        let anchor = rigid(physics.world.bodies[body].position()).inverse() * hand;
-        let mut spring = GenericJointBuilder::new(JointAxesMask::empty()).local_frame2(pose(anchor));
-        let most = 400.0 * physics.weight(body);
-        for axis in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ] {
-            spring = spring
-                .motor_position(axis, 0.0, LIGHT_SPRING[0], LIGHT_SPRING[1])
-                .motor_max_force(axis, WRIST_STRENGTH.min(most));
-        }
-        let light = physics.weight(body) < THROWABLE;
-        let (model, [stiffness, damping]) =
-            if light { (MotorModel::AccelerationBased, LIGHT_SPRING) } else { (MotorModel::ForceBased, HEAVY_SPRING) };
-        for axis in [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ] {
-            spring = spring
-                .motor_model(axis, model)
-                .motor_position(axis, 0.0, stiffness, damping)
-                .motor_max_force(axis, STRENGTH.min(most));
-        }
-        physics.world.bodies[self.hand].set_position(pose(hand), true);
-        self.hold =
-            Some(Hold { body, anchor, offset, joint: physics.world.insert_impulse_joint(self.hand, body, spring) });
+        // A light body is pulled at its centre of mass, so that it does not droop from the fingers. A heavy one is
+        // pulled at the hand, and swings from there.
+        let mass = physics.effective_mass(body);
+        let anchor_in_hand =
+            if mass < LIGHT_MASS { hand.inverse() * physics.world.bodies[body].center_of_mass() } else { Vec3::ZERO };
+        let world_from_anchor = hand * Rigid::upright(anchor_in_hand, 0.0);
+        let body_from_anchor = physics.stepped_transform(body).inverse() * world_from_anchor;
+
+        physics.world.bodies[self.hand_body].set_position(to_rapier(world_from_anchor), true);
+        let joint = physics.world.insert_impulse_joint(self.hand_body, body, spring_joint(body_from_anchor, mass));
+        self.held = Some(HeldBody { body, joint, anchor_in_body: body_from_anchor.position, anchor_in_hand });
     }
 
-    /// Lets go. A light thing that has kept up with the hand flies off with `throw`, its linear and angular velocity.
+    /// Lets go of the held body, if there is one.
+    ///
+    /// `throw` is the hand's linear velocity in metres per second, then its angular velocity in radians per second. A
+    /// light body takes these on. A heavy body, or any body if `throw` is `None`, keeps the velocities that it has.
     pub fn release(&mut self, physics: &mut Physics, throw: Option<[Vec3; 2]>) {
-        let Some(hold) = self.hold.take() else { return };
-        physics.world.remove_impulse_joint(hold.joint);
-        self.released = Some((hold.body, 0.0));
-        let hand = rigid(physics.world.bodies[self.hand].position());
-        let light = physics.weight(hold.body) < THROWABLE;
-        if let Some((body, [velocity, spin])) = physics.world.bodies.get_mut(hold.body).zip(throw).filter(|_| light) {
-            let kept_up = (rigid(body.position()) * hold.anchor.position).distance(hand.position) < 0.9 * LONGEST_PULL;
-            let lever = hand.rotation * hold.offset.position;
-            body.set_linvel((velocity + spin.cross(lever)) * f32::from(kept_up), true);
-            body.set_angvel(spin, true);
+        let Some(held) = self.held.take() else { return };
+        physics.world.remove_impulse_joint(held.joint);
+        self.released = Some(ReleasedBody { body: held.body, seconds_since_release: 0.0 });
+
+        let hand = physics.stepped_transform(self.hand_body);
+        let is_light = physics.effective_mass(held.body) < LIGHT_MASS;
+        let Some(body) = physics.world.bodies.get_mut(held.body) else { return };
+        if is_light && let Some([linear_velocity, angular_velocity]) = throw {
+            // A spring near its full stretch means that the body is stuck behind something, so the body just drops.
+            let stretch = (from_rapier(body.position()) * held.anchor_in_body).distance(hand.position);
+            let kept_up = stretch < 0.9 * MAX_STRETCH;
+            let lever = hand.rotation * held.anchor_in_hand;
+            let velocity = if kept_up { linear_velocity + angular_velocity.cross(lever) } else { Vec3::ZERO };
+            body.set_linvel(velocity, true);
+            body.set_angvel(angular_velocity, true);
         }
     }
 
-    /// Before each step.
+    /// Pulls the held body after `hand`, and makes a released body solid again once it is clear of the hand. Call it
+    /// before every step.
     pub fn drive(&mut self, physics: &mut Physics, hand: Rigid) {
-        // A ragdoll that gets up takes its limbs away.
-        self.hold.take_if(|hold| !physics.world.bodies.contains(hold.body));
-        self.released.take_if(|(body, _)| !physics.world.bodies.contains(*body));
-        if let Some((body, age)) = &mut self.released {
-            *age += super::bodies::STEP;
-            let clear = *age > CLEAR.1 && physics.distance(*body, hand.position) > CLEAR.0;
-            physics.set_in_hand(*body, !clear);
-            self.released.take_if(|_| clear);
+        // A ragdoll's bodies are removed when its character gets up.
+        self.held.take_if(|held| !physics.contains(held.body));
+        self.released.take_if(|released| !physics.contains(released.body));
+
+        if let Some(released) = &mut self.released {
+            released.seconds_since_release += TIME_STEP;
+            let is_clear = released.seconds_since_release > CLEAR_SECONDS
+                && physics.distance(released.body, hand.position) > CLEAR_DISTANCE;
+            physics.set_ignores_hands(released.body, !is_clear);
+            if is_clear {
+                self.released = None;
+            }
         }
-        if let Some(hold) = &self.hold {
-            physics.set_in_hand(hold.body, true);
-            physics.world.wake_up(hold.body, true);
-            let held = rigid(physics.world.bodies[hold.body].position()) * hold.anchor.position;
-            let position = held + (hand * hold.offset.position - held).clamp_length_max(LONGEST_PULL);
-            physics.change(self.hand).set_next_kinematic_position(pose(Rigid::new(position, hand.rotation)));
+        if let Some(held) = &self.held {
+            physics.set_ignores_hands(held.body, true);
+            physics.world.wake_up(held.body, true);
+            let body_anchor = physics.stepped_transform(held.body) * held.anchor_in_body;
+            let stretch = (hand * held.anchor_in_hand - body_anchor).clamp_length_max(MAX_STRETCH);
+            let target = Rigid::new(body_anchor + stretch, hand.rotation);
+            physics.body_mut(self.hand_body).set_next_kinematic_position(to_rapier(target));
         }
     }
 
-    /// Takes what is held along on a snap turn or a teleport.
+    /// Moves the grip at once by the transform `by`, on a snap turn or a teleport.
+    ///
+    /// With `with_held`, a held prop is moved too. A part of a ragdoll never is, as that would tear it from the rest.
+    // RENAME: teleport
     pub fn jump(&mut self, physics: &mut Physics, by: Rigid, with_held: bool) {
-        let held = self.held().filter(|&body| with_held && !physics.is_limb(body));
-        for id in held.into_iter().chain([self.hand]) {
-            let body = &mut physics.world.bodies[id];
-            body.set_position(pose(by * rigid(body.position())), true);
-            physics.forget_motion(id);
+        if with_held
+            && let Some(body) = self.held()
+            && physics.contains(body)
+            && !physics.is_ragdoll_part(body)
+        {
+            physics.teleport_body(body, by);
         }
+        physics.teleport_body(self.hand_body, by);
     }
 }
 
+/// A joint that locks no axis, and has a spring on each of the six. `mass` is the held body's effective mass.
+fn spring_joint(body_from_anchor: Rigid, mass: f32) -> GenericJointBuilder {
+    let max_effort = MAX_EFFORT_PER_KILOGRAM * mass;
+    let mut joint = GenericJointBuilder::new(JointAxesMask::empty()).local_frame2(to_rapier(body_from_anchor));
+    for axis in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ] {
+        joint = joint
+            .motor_position(axis, 0.0, LIGHT_SPRING.stiffness, LIGHT_SPRING.damping)
+            .motor_max_force(axis, MAX_TORQUE.min(max_effort));
+    }
+    let spring = if mass < LIGHT_MASS { LIGHT_SPRING } else { HEAVY_SPRING };
+    for axis in [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ] {
+        joint = joint
+            .motor_model(axis, spring.model)
+            .motor_position(axis, 0.0, spring.stiffness, spring.damping)
+            .motor_max_force(axis, MAX_FORCE.min(max_effort));
+    }
+    joint
+}
+
 impl Physics {
-    fn is_limb(&self, id: BodyId) -> bool {
-        let colliders = self.world.bodies.get(id).into_iter().flat_map(RigidBody::colliders);
-        colliders.take(1).all(|&collider| Tag::of(&self.world.colliders[collider]).ragdoll != 0)
+    /// The nearest prop or part of a ragdoll within `reach` metres of `point`.
+    // RENAME: nearest_grabbable
+    pub fn grabbable(&self, point: Vec3, reach: f32) -> Option<BodyId> {
+        let is_not_hand = |_, collider: &Collider| !ColliderTag::of(collider).is_hand();
+        let filter = QueryFilter::only_dynamic().predicate(&is_not_hand);
+        let (collider, _) = self.world.project_point(point, reach, true, filter)?;
+        self.world.colliders[collider].parent()
     }
 
-    /// The mass that moves with `id`, roughly: a limb brings a body with it.
-    fn weight(&self, id: BodyId) -> f32 {
-        self.world.bodies.get(id).map_or(0.0, RigidBody::mass) * if self.is_limb(id) { 10.0 } else { 1.0 }
+    /// The distance in metres along the -Z axis of `ray` to the first prop, ragdoll or character. Terrain is ignored.
+    // RENAME: pick_distance
+    pub fn pick(&self, ray: Rigid) -> Option<f32> {
+        let can_move = |_, collider: &Collider| !ColliderTag::of(collider).is_hand() && collider.parent().is_some();
+        let ray = Ray::new(ray.position, ray.rotation * Vec3::NEG_Z);
+        let (_, distance) = self.world.cast_ray(&ray, PICK_RANGE, true, QueryFilter::new().predicate(&can_move))?;
+        Some(distance)
+    }
+
+    /// Moves a body at once by the transform `by`, without changing its velocity.
+    fn teleport_body(&mut self, id: BodyId, by: Rigid) {
+        let moved = by * self.stepped_transform(id);
+        self.world.bodies[id].set_position(to_rapier(moved), true);
+        self.reset_interpolation(id);
+    }
+
+    fn is_ragdoll_part(&self, id: BodyId) -> bool {
+        let collider = self.world.bodies.get(id).and_then(|body| body.colliders().first());
+        collider.is_some_and(|&collider| ColliderTag::of(&self.world.colliders[collider]).ragdoll != 0)
+    }
+
+    /// Roughly how many kilograms a hand moves when it pulls a body. It is 0 if the body has been removed.
+    fn effective_mass(&self, id: BodyId) -> f32 {
+        let mass = self.world.bodies.get(id).map_or(0.0, RigidBody::mass);
+        if self.is_ragdoll_part(id) { mass * RAGDOLL_MASS_FACTOR } else { mass }
     }
 }

@@ -1,7 +1,16 @@
-//! The Rapier world, and what is asked of it.
+//! Rigid-body physics on Rapier, and spring bones.
+//!
+//! The scene's collision shapes, the poses of characters, and the places of the wearer's hands and feet go in. The
+//! transforms of props, the poses of ragdolls, impacts on characters and answers to queries about the ground come
+//! out. Everything is in world space, in metres, kilograms and seconds, unless it says otherwise.
+//!
+//! [`Physics`] owns the Rapier world, and its methods are spread over this folder by subject. [`Ragdoll`], [`Grip`],
+//! [`HandCollider`] and [`CharacterCollider`] each hold handles to bodies in that world. [`SpringBones`] does not use
+//! Rapier.
 
 mod bodies;
 mod character_collider;
+mod contacts;
 mod grip;
 mod hand_collider;
 mod ragdoll;
@@ -22,40 +31,58 @@ pub use springs::Springs;
 pub use terrain::STEP_HEIGHT;
 
 use crate::math::Rigid;
+use bodies::{BodySnapshot, TIME_STEP};
+use contacts::BodyContact;
 
+/// At most this many contacts are recorded in a frame, so that recording them never allocates.
+const MAX_CONTACTS: usize = 256;
+
+/// The Rapier world, advanced at a fixed time step.
 pub struct Physics {
     world: PhysicsWorld,
-    /// Only the colliders that never move, so that a foot's ray costs the same in any crowd.
-    fixed: Bvh,
-    /// By each body's index.
-    before: Vec<bodies::Before>,
-    /// Seconds that have passed since the last step.
-    owed: f32,
-    contacts: Vec<bodies::Contact>,
-    /// How many bodies are only the wearer's pushers and grips.
-    tools: usize,
-    /// How many have been made.
-    ragdolls: u32,
+    /// A bounding volume hierarchy of only the colliders that never move. Queries about the terrain use it, so that
+    /// their cost does not grow with the number of moving bodies.
+    terrain_bvh: Bvh,
+    /// Each body as it was before the last step, by the index in its handle.
+    previous: Vec<BodySnapshot>,
+    /// The seconds that have passed since the last step and have not been simulated yet.
+    accumulator: f32,
+    /// The contacts from the steps of the latest frame that took any.
+    contacts: Vec<BodyContact>,
+    /// How many of the world's bodies belong to a [`HandCollider`] or a [`Grip`].
+    hand_body_count: usize,
+    /// How many ragdolls have ever been made, which is also the number of the newest.
+    ragdolls_made: u32,
 }
 
 impl Physics {
-    /// An unbounded floor at y = 0, and things that never move.
-    pub fn new<'a>(fixed: impl Iterator<Item = (&'a Solid, Rigid)>) -> Self {
+    /// Makes a world with an unbounded floor at y = 0, and a fixed collider for each shape and transform in `terrain`.
+    pub fn new<'a>(terrain: impl Iterator<Item = (&'a Solid, Rigid)>) -> Self {
         let mut world = PhysicsWorld::new();
-        world.integration_parameters.dt = bodies::STEP;
+        world.integration_parameters.dt = TIME_STEP;
         world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(glam::Vec3::Y)), None);
-        for (solid, place) in fixed {
-            world.insert_collider(ColliderBuilder::new(solid.0.clone()).position(pose(place)), None);
+        for (shape, transform) in terrain {
+            world.insert_collider(shape.collider().position(to_rapier(transform)), None);
         }
-        // Queries see only the colliders that have been through collision detection.
+        // Rapier's queries see only the colliders that have been through collision detection.
         world.detect_collisions(&(), &());
-        let fixed = world.query_pipeline().bvh.clone();
-        Self { world, fixed, before: Vec::new(), owed: 0.0, contacts: Vec::with_capacity(256), tools: 0, ragdolls: 0 }
+        let terrain_bvh = world.query_pipeline().bvh.clone();
+        Self {
+            world,
+            terrain_bvh,
+            previous: Vec::new(),
+            accumulator: 0.0,
+            contacts: Vec::with_capacity(MAX_CONTACTS),
+            hand_body_count: 0,
+            ragdolls_made: 0,
+        }
     }
 }
 
-/// Rapier allocates as it pleases, so the test that our own code does not is paused while `work` runs.
-fn in_rapier<T>(work: impl FnOnce() -> T) -> T {
+/// Runs `work`, a call into Rapier that may allocate.
+///
+/// Tests count allocations to check that our own code makes none in a frame. Rapier's are left out of that count.
+fn allowing_allocation<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(test)]
     {
         let mut result = None;
@@ -66,10 +93,10 @@ fn in_rapier<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-fn pose(place: Rigid) -> rapier3d::math::Pose {
-    rapier3d::math::Pose::from_parts(place.position, place.rotation)
+fn to_rapier(transform: Rigid) -> rapier3d::math::Pose {
+    rapier3d::math::Pose::from_parts(transform.position, transform.rotation)
 }
 
-fn rigid(pose: &rapier3d::math::Pose) -> Rigid {
+fn from_rapier(pose: &rapier3d::math::Pose) -> Rigid {
     Rigid::new(pose.translation, pose.rotation)
 }

@@ -1,107 +1,160 @@
-//! Which node is which bone: from overrides, the VRM map, names and shape, in that order of trust.
+//! Works out which of a file's nodes is which humanoid bone.
+//!
+//! A model and the user's overrides go in. A checked [`BoneMap`] comes out, or an error that names the bone at fault.
+//! The sources are tried from the most trusted to the least, and each fills in what the earlier ones left open:
+//!
+//! 1. the user's overrides;
+//! 2. the bone map of a VRM file;
+//! 3. the nodes' names (`names.rs`);
+//! 4. the skeleton's shape (`shape/`).
+//!
+//! The spine and the fingers are found last, from the bones around them (`spine.rs` and `fingers.rs`).
 
-mod hands;
+mod fingers;
 mod names;
+mod node_name;
 mod shape;
 mod spine;
 mod tree;
-mod words;
 
-use super::{Bone, Description, HumanoidError, Limb, PerBone, Side};
+use super::{Bone, BoneMap, Description, HumanoidError, Limb, Side};
 use crate::import::Model;
 use crate::settings::nearest;
-use tree::Tree;
+use tree::RigTree;
 
-type BoneMap = PerBone<Option<usize>>;
+/// Two joints coincide if they are no further apart than this share of their distance from the hips.
+const COINCIDENT_SHARE: f32 = 1e-3;
 
+/// The result of the search.
 #[derive(Clone, Copy)]
-pub struct Found {
+pub struct FoundBones {
     pub nodes: BoneMap,
-    /// Head, torso and hands, with no arms or legs.
+    /// Whether the rig has a head, a torso and hands, but no arms or legs.
     pub half_body: bool,
 }
 
-pub fn bones(model: &Model, description: &Description) -> Result<Found, HumanoidError> {
-    let tree = Tree::new(model);
+/// Finds the bones of `model`, and checks that the required ones exist and are arranged as in a body.
+pub fn find_bones(model: &Model, description: &Description) -> Result<FoundBones, HumanoidError> {
+    let tree = RigTree::new(model);
     let mut map = BoneMap::default();
     for (&bone, name) in &description.bones {
-        map[bone] = Some(overridden(&tree, bone, name)?);
+        map[bone] = Some(resolve_override(&tree, bone, name)?);
     }
-    for (name, &node) in model.vrm.iter().flat_map(|vrm| &vrm.bones) {
-        if let Ok(bone) = name.parse() {
-            fill(&mut map, bone, Some(node));
+    if let Some(vrm) = &model.vrm {
+        for (name, &node) in &vrm.bones {
+            if let Ok(bone) = name.parse() {
+                assign_if_free(&mut map, bone, Some(node));
+            }
         }
     }
-    // A complete VRM map leaves optional bones out on purpose.
+    // A VRM map that has every required bone leaves the optional ones out on purpose, so nothing more is sought.
     if model.vrm.is_none() || Bone::all().any(|bone| bone.is_required() && map[bone].is_none()) {
-        let vague = names::find(&tree, &mut map);
-        shape::find(&tree, &mut map, &vague);
-        spine::find(&tree, &mut map);
-        Side::BOTH.into_iter().for_each(|side| hands::find(&tree, &mut map, side));
+        let vaguely_named = names::assign(&tree, &mut map);
+        shape::assign(&tree, &mut map, &vaguely_named);
+        spine::assign(&tree, &mut map);
+        for side in Side::BOTH {
+            fingers::assign(&tree, &mut map, side);
+        }
     }
 
-    let limb_bones = || Limb::ALL.into_iter().flat_map(Limb::bones);
-    let half_body = limb_bones().all(|bone| map[bone].is_some() == (bone.on(Side::Left) == Bone::LeftHand));
-    let needed = |bone: Bone| bone.is_required() && !(half_body && bone.side().is_some());
-    if let Some(bone) = Bone::all().find(|&bone| needed(bone) && map[bone].is_none()) {
-        return Err(HumanoidError::MissingBone { bone, candidates: candidates(&tree, &map, bone) });
+    let half_body = is_half_body(&map);
+    let is_needed = |bone: Bone| bone.is_required() && !(half_body && bone.side().is_some());
+    if let Some(bone) = Bone::all().find(|&bone| is_needed(bone) && map[bone].is_none()) {
+        return Err(HumanoidError::MissingBone { bone, candidates: likely_nodes(&tree, &map, bone) });
     }
-    check(&tree, &map)?;
-    Ok(Found { nodes: map, half_body })
+    check_arrangement(&tree, &map)?;
+    Ok(FoundBones { nodes: map, half_body })
 }
 
-/// Gives `bone` to `node` if both are still free.
-fn fill(map: &mut BoneMap, bone: Bone, node: Option<usize>) {
-    if map[bone].is_none() && !map.values().contains(&node) {
+/// Whether `node` has been assigned to any bone.
+fn is_assigned(map: &BoneMap, node: usize) -> bool {
+    map.values().contains(&Some(node))
+}
+
+/// Assigns `node` to `bone`, unless there is no node or either of the two is already assigned.
+fn assign_if_free(map: &mut BoneMap, bone: Bone, node: Option<usize>) {
+    if map[bone].is_none() && node.is_some_and(|node| !is_assigned(map, node)) {
         map[bone] = node;
     }
 }
 
-/// A whole name wins over one that matches only after its prefix, as `Hips` does `mixamorig:Hips`.
-fn overridden(tree: &Tree, bone: Bone, name: &str) -> Result<usize, HumanoidError> {
-    let all = || 0..tree.skeleton.nodes().len();
-    let whole = |&node: &usize| tree.name(node) == name || tree.path(node).ends_with(&format!("/{name}"));
-    let mut matches: Vec<usize> = all().filter(whole).collect();
+/// The node of the nearest ancestor of `bone` that has been found so far.
+fn ancestor_node(map: &BoneMap, bone: Bone) -> Option<usize> {
+    bone.ancestors().find_map(|ancestor| map[ancestor])
+}
+
+/// Whether both hands were found, and no other bone of any limb.
+fn is_half_body(map: &BoneMap) -> bool {
+    Limb::ALL.into_iter().flat_map(Limb::bones).all(|bone| match bone {
+        Bone::LeftHand | Bone::RightHand => map[bone].is_some(),
+        _ => map[bone].is_none(),
+    })
+}
+
+/// Finds the one node that `name`, the user's override for `bone`, refers to.
+///
+/// An exact name or the end of a path is tried first. If no node has either, case and namespaces are ignored, so that
+/// `hips` finds `mixamorig:Hips`.
+fn resolve_override(tree: &RigTree, bone: Bone, name: &str) -> Result<usize, HumanoidError> {
+    let all_nodes = || 0..tree.skeleton.nodes().len();
+    let matches_exactly = |&node: &usize| tree.name(node) == name || tree.path(node).ends_with(&format!("/{name}"));
+    let matches_loosely = |&node: &usize| node_name::without_namespace(tree.name(node)).eq_ignore_ascii_case(name);
+    let mut matches: Vec<usize> = all_nodes().filter(matches_exactly).collect();
     if matches.is_empty() {
-        matches.extend(all().filter(|&node| words::without_namespace(tree.name(node)).eq_ignore_ascii_case(name)));
+        matches.extend(all_nodes().filter(matches_loosely));
     }
     let candidates = match matches[..] {
         [node] => return Ok(node),
-        [] => nearest(name, all().map(|node| tree.name(node))).into_iter().take(4).map(String::from).collect(),
+        [] => {
+            let similar_names = nearest(name, all_nodes().map(|node| tree.name(node)));
+            similar_names.into_iter().take(4).map(String::from).collect()
+        }
         _ => matches.iter().map(|&node| tree.path(node)).collect(),
     };
     Err(HumanoidError::BadOverride { bone, name: name.into(), matches: matches.len(), candidates })
 }
 
-/// Free nodes under the bone's parent, then free nodes with a like name.
-fn candidates(tree: &Tree, map: &BoneMap, bone: Bone) -> Vec<String> {
-    let free = |node: &usize| !map.values().contains(&Some(*node));
-    let above = std::iter::successors(bone.parent(), |bone| bone.parent()).find_map(|bone| map[bone]);
-    let below = above.iter().flat_map(|&node| tree.skeleton.children(node)).copied().filter(free);
-    let mut names: Vec<&str> = below.map(|node| tree.name(node)).take(3).collect();
-    let alike = nearest(bone.into(), tree.joints().filter(free).map(|node| tree.name(node)));
-    names.extend(alike.into_iter().filter(|name| !names.contains(name)).take(3).collect::<Vec<_>>());
-    names.into_iter().map(String::from).collect()
+/// The names to suggest for a missing bone: a few unassigned children of the bone above it, and then a few unassigned
+/// nodes whose names are like the bone's.
+fn likely_nodes(tree: &RigTree, map: &BoneMap, bone: Bone) -> Vec<String> {
+    const MAX_OF_EACH_KIND: usize = 3;
+    let is_free = |&node: &usize| !is_assigned(map, node);
+    let children = ancestor_node(map, bone).map(|node| tree.skeleton.children(node)).unwrap_or_default();
+    let by_place: Vec<&str> =
+        children.iter().copied().filter(is_free).map(|node| tree.name(node)).take(MAX_OF_EACH_KIND).collect();
+    let similar_names = nearest(bone.into(), tree.candidates().filter(is_free).map(|node| tree.name(node)));
+    let by_name = similar_names.into_iter().filter(|name| !by_place.contains(name)).take(MAX_OF_EACH_KIND);
+    by_place.iter().copied().chain(by_name).map(String::from).collect()
 }
 
-fn check(tree: &Tree, map: &BoneMap) -> Result<(), HumanoidError> {
-    for (bone, node) in Bone::all().filter_map(|bone| Some((bone, map[bone]?))) {
+/// Checks that no node is two bones, that no bone is above one of its own ancestors, and that the spine and the long
+/// bones of the limbs have some length.
+fn check_arrangement(tree: &RigTree, map: &BoneMap) -> Result<(), HumanoidError> {
+    for bone in Bone::all() {
+        let Some(node) = map[bone] else { continue };
         let fail = |problem: String| Err(HumanoidError::Misshapen { bone, node: tree.name(node).into(), problem });
-        if let Some(twin) = Bone::all().find(|&other| other != bone && map[other] == Some(node)) {
-            return fail(format!("is also the bone {twin}"));
+
+        if let Some(other) = Bone::all().find(|&other| other != bone && map[other] == Some(node)) {
+            return fail(format!("is also the bone {other}"));
         }
-        let upside_down = |&other: &Bone| {
-            bone.is_within(other) && map[other].is_some_and(|above| tree.skeleton.is_below(above, node))
+
+        let is_below_node = |other: Bone| map[other].is_some_and(|other_node| tree.skeleton.is_below(other_node, node));
+        if let Some(ancestor) = Bone::all().find(|&other| bone.is_within(other) && is_below_node(other)) {
+            return fail(format!("is an ancestor of {ancestor}, which should be above it"));
+        }
+
+        let far_end = match bone {
+            Bone::Hips => Some(Bone::Head),
+            _ if bone.segment_of().is_some() => bone.next(),
+            _ => None,
         };
-        if let Some(other) = Bone::all().find(upside_down) {
-            return fail(format!("is an ancestor of {other}, which should be above it"));
-        }
-        let limb_segment = Limb::ALL.iter().any(|limb| limb.bones()[..2].contains(&bone));
-        let end = if bone == Bone::Hips { Some(Bone::Head) } else { bone.next().filter(|_| limb_segment) };
-        let too_short =
-            |end: usize| tree.distance(node, end) <= 1e-3 * tree.distance(end, map[Bone::Hips].unwrap_or(end));
-        if let Some(end) = end.filter(|&end| map[end].is_some_and(too_short)) {
-            return fail(format!("is at the same place as {end}"));
+        if let Some(far_end) = far_end
+            && let Some(end_node) = map[far_end]
+        {
+            let hips_node = map[Bone::Hips].unwrap_or(end_node);
+            if tree.distance(node, end_node) <= COINCIDENT_SHARE * tree.distance(end_node, hips_node) {
+                return fail(format!("is at the same place as {far_end}"));
+            }
         }
     }
     Ok(())

@@ -1,10 +1,14 @@
-//! Bones by naming convention. The spine and fingers are numbered too variously for this, and go by their order.
+//! Finds bones by the names that common rigs give them.
+//!
+//! Rigs number their spines and fingers in too many ways for a table, so `spine.rs` and `fingers.rs` find those.
 
-use super::{BoneMap, Tree};
-use crate::humanoid::{Bone, PerBone, Side};
+use super::{RigTree, ancestor_node, is_assigned};
+use crate::humanoid::{Bone, BoneMap, PerBone, Side};
 
-/// Each bone's names, best first. Some serve two bones, so the order of the rows matters: `Leg` is the shin beside
-/// `UpLeg` and the thigh beside `Knee`, and `Shoulder` is the upper arm only when nothing else is.
+/// The terms that each bone's name may end in, best first. A left bone's row serves both sides.
+///
+/// Some terms serve two bones, and the earlier row takes its node first. So `Leg` is the shin in a rig that also has
+/// `UpLeg`, but the thigh in a rig that has `Knee`. `Shoulder` is the upper arm only if no other node is.
 const TERMS: &[(Bone, &[&str])] = &[
     (Bone::Hips, &["hips", "hip", "pelvis"]),
     (Bone::Head, &["head"]),
@@ -20,38 +24,64 @@ const TERMS: &[(Bone, &[&str])] = &[
     (Bone::LeftHand, &["wrist", "hand"]),
     (Bone::LeftShoulder, &["clavicle", "collar", "shoulder"]),
 ];
-/// Names that say which limb, but not surely which part of it.
-const VAGUE: &[&str] = &["arm", "leg", "hip", "shoulder"];
+/// Terms that say which limb a node is in, but do not say for certain which bone of the limb it is.
+const VAGUE_TERMS: &[&str] = &["arm", "leg", "hip", "shoulder"];
 
-/// Fills what it can of `map`, and returns which bones rest on a vague name.
-pub fn find(tree: &Tree, map: &mut BoneMap) -> PerBone<bool> {
-    let mut vague = PerBone::default();
-    for (side, &(bone, terms)) in TERMS.iter().flat_map(|row| Side::BOTH.map(|side| (side, row))) {
-        let bone = bone.on(side);
-        if let Some((node, term)) = best(tree, map, bone, terms).filter(|_| map[bone].is_none()) {
-            map[bone] = Some(node);
-            vague[bone] = VAGUE.contains(&term);
-        }
-    }
-    vague
+/// A node whose name fits a bone. Matches compare field by field, in this order, and the least is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NameMatch {
+    /// Whether the node moves no vertex. This is held only against a required bone, as eye bones often move nothing.
+    moves_nothing: bool,
+    /// Whether the node lies outside the subtree of the bone above.
+    detached: bool,
+    /// How many other words come before the term in the node's name.
+    extra_words: usize,
+    /// The term's index in the bone's row of [`TERMS`].
+    term_index: usize,
+    /// How many ancestors the node has.
+    depth: usize,
+    node: usize,
 }
 
-fn best<'a>(tree: &Tree, map: &BoneMap, bone: Bone, terms: &[&'a str]) -> Option<(usize, &'a str)> {
-    let above = std::iter::successors(bone.parent(), |bone| bone.parent()).find_map(|bone| map[bone]);
-    let outside = |node: usize| above.is_some_and(|above| !tree.skeleton.is_below(node, above));
-    // Required bones may hang off the root, as feet do in rigs made for IK. An optional one that does is a control.
-    let usable = |&node: &usize| {
-        let words = &tree.words[node];
-        let placed = bone.is_required() || !outside(node);
-        words.side == bone.side() && !words.is_helper && placed && !map.values().contains(&Some(node))
-    };
-    let ranked = tree.joints().filter(usable).filter_map(|node| {
-        let matches =
-            terms.iter().enumerate().filter_map(|(rank, term)| Some((tree.words[node].prefix_before(term)?, rank)));
-        let (prefix, rank) = matches.min()?;
-        // Whether it deforms is only a tie-break for the eyes, which often move nothing.
-        let idle = !tree.deforms[node] && bone.is_required();
-        Some(((idle, outside(node), prefix, rank, tree.depths[node]), node, terms[rank]))
-    });
-    ranked.min().map(|(_, node, term)| (node, term))
+/// Fills in the bones that `map` lacks and that can be found by name. Returns which of them had only a vague name.
+pub fn assign(tree: &RigTree, map: &mut BoneMap) -> PerBone<bool> {
+    let mut vaguely_named = PerBone::default();
+    for &(left_bone, terms) in TERMS {
+        for side in Side::BOTH {
+            let bone = left_bone.on(side);
+            if map[bone].is_none()
+                && let Some(best) = best_match(tree, map, bone, terms)
+            {
+                map[bone] = Some(best.node);
+                vaguely_named[bone] = VAGUE_TERMS.contains(&terms[best.term_index]);
+            }
+        }
+    }
+    vaguely_named
+}
+
+/// The unassigned node that best fits `bone`, out of those on the bone's side whose names end in one of `terms`.
+fn best_match(tree: &RigTree, map: &BoneMap, bone: Bone, terms: &[&str]) -> Option<NameMatch> {
+    let ancestor = ancestor_node(map, bone);
+    let mut matches = Vec::new();
+    for node in tree.candidates() {
+        let name = &tree.parsed_names[node];
+        if name.side != bone.side() || name.is_helper || is_assigned(map, node) {
+            continue;
+        }
+        // A required bone may hang off the root, as the feet do in rigs made for IK. A detached node that is named
+        // like an optional bone is an animator's control.
+        let detached = ancestor.is_some_and(|ancestor| !tree.skeleton.is_below(node, ancestor));
+        if detached && !bone.is_required() {
+            continue;
+        }
+        let moves_nothing = bone.is_required() && !tree.deforms[node];
+        let depth = tree.depths[node];
+        for (term_index, term) in terms.iter().enumerate() {
+            if let Some(extra_words) = name.words_before(term) {
+                matches.push(NameMatch { moves_nothing, detached, extra_words, term_index, depth, node });
+            }
+        }
+    }
+    matches.into_iter().min()
 }

@@ -1,80 +1,78 @@
-//! A skeleton with what the searches ask of it worked out once.
+//! A file's node hierarchy, with the facts that the searches for bones need worked out once.
 
 use glam::Vec3;
 
-use super::words::Words;
+use super::node_name::NodeName;
 use crate::import::{Model, Skeleton};
 
-pub struct Tree<'a> {
+/// A skeleton in its rest pose. Each list is indexed by node, and lengths are in the file's units.
+pub struct RigTree<'a> {
     pub skeleton: &'a Skeleton,
-    pub words: Vec<Words>,
-    /// At rest, in the file's space.
+    pub parsed_names: Vec<NodeName>,
+    /// Each node's position in the file's space.
     pub positions: Vec<Vec3>,
+    /// How many ancestors each node has.
     pub depths: Vec<usize>,
-    /// Whether it, or anything under it, moves a vertex. Controls and end markers do not.
+    /// Whether the node or any of its descendants moves a vertex. Animators' controls and end markers do not.
     pub deforms: Vec<bool>,
-    /// The length of the longest path from each node down to a leaf.
+    /// The length of the longest path from each node down to a leaf, through candidates.
     pub reach: Vec<f32>,
-    could_be_bone: Vec<bool>,
+    /// Whether each node is a candidate: a node that could be a bone, unlike a mesh or a camera outside the armature.
+    is_candidate: Vec<bool>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> RigTree<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let (skeleton, count) = (&model.skeleton, model.skeleton.nodes().len());
+        let skeleton = &model.skeleton;
         let positions: Vec<Vec3> =
-            skeleton.compose(&skeleton.rest()).iter().map(|world| world.translation.into()).collect();
-        let mut could_be_bone = vec![model.skins.is_empty(); count];
-        model.skins.iter().flat_map(|skin| &skin.joints).for_each(|&node| could_be_bone[node] = true);
-        let mut deforms = vec![model.parts.is_empty(); count];
-        for part in &model.parts {
-            let influences = model.meshes[part.mesh].primitives.iter().flat_map(|primitive| &primitive.influences);
-            match part.skin.map(|skin| &model.skins[skin].joints) {
-                Some(joints) => influences.flat_map(|i| i.iter()).for_each(|(joint, _)| deforms[joints[joint]] = true),
-                None => deforms[part.node] = true,
-            }
-        }
-        // Exporters leave joints without weights out of the skin, so take in everything around those that are in it.
-        let (mut depths, mut reach) = (vec![0; count], vec![0.0_f32; count]);
+            skeleton.compose(&skeleton.rest()).iter().map(|matrix| matrix.translation.into()).collect();
+        let is_candidate = candidate_nodes(model);
+
+        let mut depths = vec![0; positions.len()];
         for &node in skeleton.order() {
             if let Some(parent) = skeleton.nodes()[node].parent {
                 depths[node] = depths[parent] + 1;
-                could_be_bone[node] |= could_be_bone[parent] && model.parts.iter().all(|part| part.node != node);
             }
         }
+        let mut reach = vec![0.0_f32; positions.len()];
         for &node in skeleton.order().iter().rev() {
-            if let Some(parent) = skeleton.nodes()[node].parent {
-                deforms[parent] |= deforms[node];
-                if could_be_bone[node] {
-                    could_be_bone[parent] = true;
-                    reach[parent] = reach[parent].max(reach[node] + positions[node].distance(positions[parent]));
-                }
+            if is_candidate[node]
+                && let Some(parent) = skeleton.nodes()[node].parent
+            {
+                reach[parent] = reach[parent].max(reach[node] + positions[node].distance(positions[parent]));
             }
         }
-        let words = skeleton.nodes().iter().map(|node| Words::new(&node.name)).collect();
-        Self { skeleton, words, positions, depths, deforms, reach, could_be_bone }
+        let parsed_names = skeleton.nodes().iter().map(|node| NodeName::parse(&node.name)).collect();
+        Self { skeleton, parsed_names, positions, depths, deforms: deforming_nodes(model), reach, is_candidate }
     }
 
     /// The nodes that could be bones, each after its parent.
-    pub fn joints(&self) -> impl Iterator<Item = usize> + '_ {
-        self.skeleton.order().iter().copied().filter(|&node| self.could_be_bone[node])
+    pub fn candidates(&self) -> impl Iterator<Item = usize> + '_ {
+        self.skeleton.order().iter().copied().filter(|&node| self.is_candidate[node])
     }
 
+    /// The children of `node` that could be bones.
     pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        self.skeleton.children(node).iter().copied().filter(|&child| self.could_be_bone[child])
+        self.skeleton.children(node).iter().copied().filter(|&child| self.is_candidate[child])
     }
 
-    /// `node`, and the longest way down from it.
-    pub fn chain(&self, node: usize) -> Vec<usize> {
-        let longest = |&node: &usize| {
+    /// Whether `node` has at least two children that could be bones.
+    pub fn is_fork(&self, node: usize) -> bool {
+        self.children(node).count() >= 2
+    }
+
+    /// The nodes on the longest path from `root` down to a leaf, starting with `root`.
+    pub fn chain(&self, root: usize) -> Vec<usize> {
+        let longest_child = |&node: &usize| {
             let length = |child: usize| self.reach[child] + self.distance(node, child);
             self.children(node).max_by(|&a, &b| length(a).total_cmp(&length(b)))
         };
-        std::iter::successors(Some(node), longest).collect()
+        std::iter::successors(Some(root), longest_child).collect()
     }
 
-    /// The deepest node that is, or is above, both.
-    pub fn fork(&self, a: usize, b: usize) -> Option<usize> {
-        [a].into_iter().chain(self.skeleton.ancestors(a)).find(|&node| node == b || self.skeleton.is_below(b, node))
+    /// The lowest common ancestor of two nodes, which may be one of the two.
+    pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
+        self.upwards_from(a).find(|&node| node == b || self.skeleton.is_below(b, node))
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f32 {
@@ -85,9 +83,59 @@ impl<'a> Tree<'a> {
         &self.skeleton.nodes()[node].name
     }
 
-    /// Such as `/Armature/Hips/Spine`.
+    /// The names from the root down to `node`, such as `/Armature/Hips/Spine`.
     pub fn path(&self, node: usize) -> String {
-        let upwards = [node].into_iter().chain(self.skeleton.ancestors(node));
-        upwards.fold(String::new(), |below, node| format!("/{}{below}", self.name(node)))
+        self.upwards_from(node).fold(String::new(), |below, node| format!("/{}{below}", self.name(node)))
+    }
+
+    /// `node`, and then its ancestors up to its root.
+    fn upwards_from(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::once(node).chain(self.skeleton.ancestors(node))
+    }
+}
+
+/// Marks the nodes that could be bones. In a file without skins, every node could.
+fn candidate_nodes(model: &Model) -> Vec<bool> {
+    let skeleton = &model.skeleton;
+    let mut is_candidate = vec![model.skins.is_empty(); skeleton.nodes().len()];
+    for &node in model.skins.iter().flat_map(|skin| &skin.joints) {
+        is_candidate[node] = true;
+    }
+    // Exporters leave joints without weights out of the skin. So the skin's joints are joined by their descendants,
+    // apart from those that hold meshes, and by their ancestors.
+    for &node in skeleton.order() {
+        if let Some(parent) = skeleton.nodes()[node].parent {
+            is_candidate[node] |= is_candidate[parent] && model.parts.iter().all(|part| part.node != node);
+        }
+    }
+    mark_ancestors(skeleton, &mut is_candidate);
+    is_candidate
+}
+
+/// Marks the nodes that move a vertex, themselves or through a descendant. In a file without meshes, all are marked.
+fn deforming_nodes(model: &Model) -> Vec<bool> {
+    let mut deforms = vec![model.parts.is_empty(); model.skeleton.nodes().len()];
+    for part in &model.parts {
+        let Some(skin) = part.skin else {
+            deforms[part.node] = true;
+            continue;
+        };
+        let skin_joints = &model.skins[skin].joints;
+        for influences in model.meshes[part.mesh].primitives.iter().flat_map(|primitive| &primitive.influences) {
+            for (joint, _weight) in influences.iter() {
+                deforms[skin_joints[joint]] = true;
+            }
+        }
+    }
+    mark_ancestors(&model.skeleton, &mut deforms);
+    deforms
+}
+
+/// Marks every ancestor of each node that is already marked.
+fn mark_ancestors(skeleton: &Skeleton, marked: &mut [bool]) {
+    for &node in skeleton.order().iter().rev() {
+        if let Some(parent) = skeleton.nodes()[node].parent {
+            marked[parent] |= marked[node];
+        }
     }
 }

@@ -1,219 +1,226 @@
-//! A limp body.
+//! A passive ragdoll: a humanoid as jointed rigid bodies, called its parts.
+//!
+//! A character's pose and its pose a frame earlier go in, as a [`RagdollStart`], so that the ragdoll carries on the
+//! animation's motion. From then on a [`WorldPose`] comes out in each frame.
 
-mod build;
+mod capsules;
+mod parts;
+mod radii;
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::*;
+use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 
-pub use build::LimbRadii;
+pub use radii::LimbRadii;
 
-use super::bodies::Tag;
-use super::{BodyId, Impact, Physics, pose};
-use crate::humanoid::{Bone, Limb, PerBone, ScaledSkeleton, Side, WorldPose};
+use super::contacts::ColliderTag;
+use super::{BodyId, Impact, Physics, to_rapier};
+use crate::humanoid::{Bone, PerBone, ScaledSkeleton, WorldPose};
 use crate::math::{Rigid, align, rotation_between, rotation_vector};
-use build::{PARTS, Part, parts};
+use capsules::PartCapsule;
+use parts::{HIPS_PART, PART_COUNT, all_parts, part_moving};
 
-/// Of a body whose eyes are a metre high, in kilograms. It grows with the square of the height.
-const MASS: f32 = 25.0;
-/// How strongly a joint resists turning, per second.
-const JOINT_FRICTION: f32 = 12.0;
-const FASTEST_START: f32 = 15.0;
+/// The mass in kilograms of a body whose eyes are a metre high. Mass grows with the square of the eye height.
+const MASS_AT_ONE_METRE: f32 = 25.0;
+/// No part starts faster than this, in metres per second or in radians per second.
+const MAX_START_SPEED: f32 = 15.0;
+const FRICTION: f32 = 0.7;
+/// The rate, per second, at which a part's spin dies away.
+const ANGULAR_DAMPING: f32 = 1.5;
+/// How many metres ahead a part looks for contacts (soft continuous collision detection), so that it does not tunnel.
+const CCD_PREDICTION: f32 = 0.4;
 
-/// A posture, and the one `dt` before it, from which the parts take their velocities.
+/// An impact changes a part's velocity as if all of its momentum went into this many kilograms.
+const STRUCK_MASS: f32 = 4.0;
+/// The most speed that an impact adds to a part, in metres per second.
+const MAX_STRIKE_SPEED: f32 = 4.0;
+/// A part this many metres from an impact gains half the speed of a part at the impact.
+const STRIKE_FALLOFF: f32 = 0.45;
+
+/// Everything that a ragdoll is made from.
+// RENAME: RagdollStart
 pub struct Launch<'a> {
     pub skeleton: &'a ScaledSkeleton,
     pub limb_radii: &'a LimbRadii,
+    /// The pose in which the ragdoll starts, in world space.
     pub world_pose: &'a WorldPose,
+    /// The pose `dt` seconds earlier. The parts' velocities are the difference between the two poses.
+    // RENAME: previous_pose
     pub earlier: &'a WorldPose,
     pub dt: f32,
-    /// The wearer's own body, which their hands pass through.
+    /// Whether this is the wearer's own body, which the wearer's hands pass through.
     pub worn: bool,
 }
 
+/// A ragdoll in the physics world.
 #[derive(Debug)]
 pub struct Ragdoll {
-    bodies: [BodyId; PARTS],
-    /// For each bone, the part that moves it and its rotation in that part; and its joint from its parent's.
-    bones: PerBone<(usize, Quat, Vec3)>,
+    /// The body of each part, in the order of [`all_parts`].
+    bodies: [BodyId; PART_COUNT],
+    attachments: PerBone<BoneAttachment>,
+}
+
+/// How a bone follows the ragdoll. The values are fixed when the ragdoll is made.
+#[derive(Clone, Copy, Debug)]
+struct BoneAttachment {
+    /// The index of the part that moves the bone.
+    part: usize,
+    rotation_in_part: Quat,
+    /// The position of the bone's joint in its parent bone's space.
+    offset_in_parent: Vec3,
 }
 
 impl Ragdoll {
-    pub fn new(physics: &mut Physics, launch: &Launch) -> Self {
-        let (parts, world_pose) = (parts(), launch.world_pose);
-        let part_of = |bone: Bone| {
-            let mut above = std::iter::successors(Some(bone), |bone| bone.parent());
-            above.find_map(|bone| parts.iter().position(|part| part.0 == bone)).unwrap_or(0)
-        };
-        let frames = parts.map(|(bone, _)| frame(world_pose, bone));
-        let shapes = parts.map(|(bone, _)| capsules(launch, bone));
-        physics.ragdolls += 1;
+    /// Adds the ragdoll's bodies and joints to the world.
+    pub fn new(physics: &mut Physics, start: &Launch) -> Self {
+        let parts = all_parts();
+        let world_pose = start.world_pose;
+        let transforms = parts.map(|part| part_transform(world_pose, part.bone));
+        let capsules = parts.map(|part| capsules::fit(start, part.bone));
+
+        physics.ragdolls_made += 1;
         let bodies = std::array::from_fn(|index| {
-            let (bone, part) = parts[index];
-            let overlaps = |&other: &usize| {
-                shapes[index].iter().any(|own| shapes[other].iter().any(|theirs| own.overlaps(theirs)))
+            let tag = ColliderTag {
+                ragdoll: physics.ragdolls_made,
+                part_bit: 1 << index,
+                // Parts that overlap at the start would be forced apart, so they never collide with each other.
+                ignored_parts: overlapping_parts(&capsules, index),
+                flags: if start.worn { ColliderTag::IGNORES_HANDS } else { 0 },
             };
-            let ignores = (0..PARTS).filter(overlaps).map(|other| 1 << other).sum();
-            let tag = Tag {
-                ragdoll: physics.ragdolls,
-                part: 1 << index,
-                ignores,
-                flags: if launch.worn { Tag::IN_HAND } else { 0 },
-            };
-            let mass = part.mass * MASS * launch.skeleton.eye_height().powi(2) / shapes[index].len() as f32;
-            let colliders = shapes[index].iter().map(|Link { ends, radius }| {
-                let [from, to] = ends.map(|end| frames[index].inverse() * end);
-                tag.mark(ColliderBuilder::capsule_from_endpoints(from, to, *radius).mass(mass).friction(0.7))
+            let part_mass = parts[index].mass_share * MASS_AT_ONE_METRE * start.skeleton.eye_height().powi(2);
+            let capsule_mass = part_mass / capsules[index].len() as f32;
+            let part_from_world = transforms[index].inverse();
+            let colliders = capsules[index].iter().map(|&PartCapsule { from, to, radius }| {
+                let capsule =
+                    ColliderBuilder::capsule_from_endpoints(part_from_world * from, part_from_world * to, radius);
+                tag.attach_to(capsule.mass(capsule_mass).friction(FRICTION))
             });
-            let (now, then, rate) = (world_pose.get(bone), launch.earlier.get(bone), 1.0 / launch.dt.max(1e-3));
-            let middle = shapes[index][0].ends[0].midpoint(shapes[index][0].ends[1]);
-            let body = RigidBodyBuilder::dynamic()
-                .pose(pose(frames[index]))
-                .linvel(((middle - then * (now.inverse() * middle)) * rate).clamp_length_max(FASTEST_START))
-                .angvel(
-                    (rotation_vector(now.rotation * then.rotation.conjugate()) * rate).clamp_length_max(FASTEST_START),
-                )
-                .angular_damping(1.5)
-                .soft_ccd_prediction(0.4);
+            let body = moving_body(start, parts[index].bone, transforms[index], &capsules[index][0]);
             physics.add_body(body, colliders)
         });
-        for (index, &(bone, part)) in parts.iter().enumerate().skip(1) {
-            let parent = part_of(bone.parent().unwrap_or(Bone::Hips));
-            let joint = joint(part, bone.side(), frames[parent].inverse() * frames[index].position);
-            physics.world.insert_impulse_joint(bodies[parent], bodies[index], joint);
+
+        for (index, part) in parts.iter().enumerate() {
+            let Some(parent_bone) = part.bone.parent() else { continue };
+            let parent = part_moving(&parts, parent_bone);
+            let anchor = transforms[parent].inverse() * transforms[index].position;
+            physics.world.insert_impulse_joint(bodies[parent], bodies[index], part.joint(anchor));
         }
-        let bones = PerBone::from_fn(|bone| {
-            let own =
-                if hinged_limb(bone).is_some() { frames[part_of(bone)].rotation } else { world_pose.rotations[bone] };
-            (part_of(bone), frames[part_of(bone)].rotation.conjugate() * own, world_pose.local(bone).position)
+
+        let attachments = PerBone::from_fn(|bone| {
+            let part = part_moving(&parts, bone);
+            let part_rotation = transforms[part].rotation;
+            // A long bone of a limb gives up its own twist and takes its part's rotation, which faces the hinge.
+            let rotation = if bone.segment_of().is_some() { part_rotation } else { world_pose.rotations[bone] };
+            BoneAttachment {
+                part,
+                rotation_in_part: part_rotation.conjugate() * rotation,
+                offset_in_parent: world_pose.local(bone).position,
+            }
         });
-        Self { bodies, bones }
+        Self { bodies, attachments }
     }
 
-    /// Only the hips take their position from physics, so no bone ever changes length.
+    /// Writes the ragdoll's present pose into `world_pose`.
+    ///
+    /// Only the hips take their position from physics. The other joints follow by forward kinematics, so no bone
+    /// changes length when Rapier's joints drift apart.
+    // RENAME: write_pose
     pub fn pose(&self, physics: &Physics, world_pose: &mut WorldPose) {
-        let places = self.bodies.map(|id| physics.place(id));
+        let transforms = self.bodies.map(|id| physics.place(id));
         for bone in Bone::all() {
-            let (part, rotation, offset) = self.bones[bone];
-            let position = bone.parent().map_or(places[0].position, |parent| world_pose.get(parent) * offset);
-            world_pose.set(bone, Rigid::new(position, places[part].rotation * rotation));
+            let BoneAttachment { part, rotation_in_part, offset_in_parent } = self.attachments[bone];
+            let position = match bone.parent() {
+                Some(parent) => world_pose.get(parent) * offset_in_parent,
+                None => transforms[HIPS_PART].position,
+            };
+            world_pose.set(bone, Rigid::new(position, transforms[part].rotation * rotation_in_part));
         }
     }
 
-    /// Of the fastest part.
+    /// The speed of the fastest part, in metres per second.
+    // RENAME: fastest_part_speed
     pub fn speed(&self, physics: &Physics) -> f32 {
         self.bodies.iter().map(|&id| physics.velocity(id).length()).fold(0.0, f32::max)
     }
 
+    /// The velocity of the hips, in metres per second.
     pub fn trunk_velocity(&self, physics: &Physics) -> Vec3 {
-        physics.velocity(self.bodies[0])
+        physics.velocity(self.bodies[HIPS_PART])
     }
 
+    /// Whether `body` is one of this ragdoll's parts.
+    // RENAME: contains
     pub fn has(&self, body: BodyId) -> bool {
         self.bodies.contains(&body)
     }
 
-    /// Parts near the blow take most of it.
+    /// Adds velocity to every part along the impact's momentum. The parts nearest to the impact gain the most.
     pub fn strike(&self, physics: &mut Physics, impact: Impact) {
-        let nearness = |body: &RigidBody| 1.0 / (1.0 + (body.translation().distance(impact.point) / 0.45).powi(2));
+        let velocity_at_impact = (impact.momentum / STRUCK_MASS).clamp_length_max(MAX_STRIKE_SPEED);
         for &id in &self.bodies {
-            let body = physics.change(id);
-            body.set_linvel(body.linvel() + (impact.momentum * 0.25).clamp_length_max(4.0) * nearness(body), true);
+            let body = physics.body_mut(id);
+            let distance = body.translation().distance(impact.point);
+            let falloff = 1.0 / (1.0 + (distance / STRIKE_FALLOFF).powi(2));
+            body.set_linvel(body.linvel() + velocity_at_impact * falloff, true);
         }
     }
 
+    /// Takes the ragdoll's bodies, and with them its joints, out of the world.
     pub fn remove(self, physics: &mut Physics) {
-        self.bodies.into_iter().for_each(|id| drop(physics.world.remove_body(id)));
-    }
-}
-
-fn hinged_limb(bone: Bone) -> Option<Limb> {
-    Limb::ALL.into_iter().find(|limb| limb.bones()[..2].contains(&bone))
-}
-
-/// Where a part's body starts. The bones of a limb may be rolled any way, but its bodies must face their hinge.
-fn frame(world_pose: &WorldPose, bone: Bone) -> Rigid {
-    let Some(limb) = hinged_limb(bone) else { return world_pose.get(bone) };
-    let [root, middle, end] = limb.bones().map(|bone| world_pose.positions[bone]);
-    let (upper, lower) = ((middle - root).normalize_or(limb.axis()), (end - middle).normalize_or(limb.axis()));
-    let bend = lower + world_pose.rotations[limb.bones()[0]] * limb.bend() * 0.15;
-    let rotation = align([limb.axis(), limb.bend()], [upper, bend]);
-    Rigid::new(
-        world_pose.positions[bone],
-        if bone == limb.bones()[0] { rotation } else { rotation_between(upper, lower) * rotation },
-    )
-}
-
-fn joint(part: &Part, side: Option<Side>, anchor: Vec3) -> GenericJointBuilder {
-    // A mirror keeps turns about X and reverses the others.
-    let middle = Vec3::from(part.middle.map(f32::to_radians));
-    let middle = (middle * side.map_or(1.0, Side::sign)).with_x(middle.x);
-    let mut locked = JointAxesMask::LIN_AXES;
-    let mut joint = GenericJointBuilder::new(locked)
-        .contacts_enabled(false)
-        .local_frame1(pose(Rigid::new(anchor, Quat::from_scaled_axis(middle))));
-    for (axis, range) in
-        [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].into_iter().zip(part.range.map(f32::to_radians))
-    {
-        if range == 0.0 {
-            locked |= axis.into();
-        } else {
-            joint = joint.limits(axis, [-range, range]).motor_velocity(axis, 0.0, JOINT_FRICTION);
+        for id in self.bodies {
+            physics.world.remove_body(id);
         }
     }
-    joint.locked_axes(locked)
 }
 
-/// A capsule in the world.
-struct Link {
-    ends: [Vec3; 2],
-    radius: f32,
-}
+/// The world transform in which the part that starts at `bone` begins.
+///
+/// Most parts take their bone's transform. The long bones of a limb may be twisted any way in the pose, but their
+/// parts are joined by a hinge, so those parts are turned to face the way in which the limb is bent.
+fn part_transform(world_pose: &WorldPose, bone: Bone) -> Rigid {
+    /// The weight of the upper bone's own bend direction, which decides the hinge of a nearly straight limb.
+    const STRAIGHT_LIMB_BIAS: f32 = 0.15;
 
-impl Link {
-    fn overlaps(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|link| Segment::new(link.ends[0], link.ends[1]));
-        let gap = rapier3d::parry::query::details::distance_segment_segment(&Pose::IDENTITY, &own, &theirs);
-        gap < self.radius + other.radius
-    }
-}
-
-fn capsules(launch: &Launch, bone: Bone) -> Vec<Link> {
-    let Launch { skeleton, world_pose, .. } = *launch;
-    let (at, radius_of) = (&world_pose.positions, |bone: Bone| launch.limb_radii.0[bone] * skeleton.scale);
-    // The trunk is rungs, so that it lies on its front, back or side and does not roll like a log.
-    let rung = |[left, right]: [Bone; 2], centre: Vec3| {
-        let (radius, half) = (radius_of(Bone::Hips), (at[left] - at[right]) / 2.0);
-        let half = half.clamp_length_max((half.length() - 0.3 * radius).max(0.01));
-        Link { ends: [centre + half, centre - half], radius }
+    let Some(limb) = bone.segment_of() else { return world_pose.get(bone) };
+    let [upper, lower, end] = limb.bones();
+    let joints = &world_pose.positions;
+    let upper_direction = (joints[lower] - joints[upper]).normalize_or(limb.axis());
+    let lower_direction = (joints[end] - joints[lower]).normalize_or(limb.axis());
+    let bend = lower_direction + world_pose.rotations[upper] * limb.bend() * STRAIGHT_LIMB_BIAS;
+    let upper_rotation = align([limb.axis(), limb.bend()], [upper_direction, bend]);
+    let rotation = if bone == upper {
+        upper_rotation
+    } else {
+        rotation_between(upper_direction, lower_direction) * upper_rotation
     };
-    let (hips, shoulders) = ([Bone::LeftUpperLeg, Bone::RightUpperLeg], [Bone::LeftUpperArm, Bone::RightUpperArm]);
-    let side = bone.side().unwrap_or(Side::Left);
-    let along = |from: Vec3, to: Vec3, radius: f32| vec![Link { ends: [from, to], radius }];
-    match bone.on(Side::Left) {
-        Bone::Hips => {
-            vec![rung(hips, at[hips[0]].midpoint(at[hips[1]])), rung(hips, at[Bone::Hips].lerp(at[Bone::Chest], 0.6))]
+    Rigid::new(joints[bone], rotation)
+}
+
+/// A mask with a bit for each part that overlaps the part at `index`, which includes that part itself.
+fn overlapping_parts(capsules: &[Vec<PartCapsule>], index: usize) -> u32 {
+    let mut mask = 0;
+    for (other_index, others) in capsules.iter().enumerate() {
+        if capsules[index].iter().any(|own| others.iter().any(|other| own.overlaps(other))) {
+            mask |= 1 << other_index;
         }
-        Bone::Chest => [0.15, 0.75]
-            .map(|up| rung(shoulders, at[Bone::Chest].lerp(at[shoulders[0]].midpoint(at[shoulders[1]]), up)))
-            .into(),
-        Bone::Neck => {
-            let skull = world_pose.get(Bone::Head) * (skeleton.eyes() * Vec3::new(0.0, 1.0, 0.25));
-            along(skull.lerp(at[Bone::Head], 0.3), skull, radius_of(Bone::Head))
-        }
-        Bone::LeftFoot => {
-            let (sole, radius) = (skeleton.soles[side as usize], radius_of(Bone::LeftLowerLeg) * 0.75);
-            let [heel, tip] =
-                [sole.heel, sole.tip - Vec3::Z * radius].map(|point| world_pose.get(bone) * (point + Vec3::Y * radius));
-            along(heel, tip, radius)
-        }
-        Bone::LeftLowerArm => {
-            let hand = world_pose.get(Bone::LeftHand.on(side));
-            let fingers = hand * (Limb::Arm(side).axis() * 0.24 * skeleton.length(Limb::Arm(side)));
-            [along(at[bone], hand.position, radius_of(bone)), along(hand.position, fingers, radius_of(bone))]
-                .into_iter()
-                .flatten()
-                .collect()
-        }
-        _ => along(at[bone], at[bone.next().unwrap_or(bone)], radius_of(bone)),
     }
+    mask
+}
+
+/// A dynamic body at `transform` that moves as `bone` did between the two starting poses.
+///
+/// The linear velocity is measured at the middle of `capsule`, which stands in for the part's centre of mass.
+fn moving_body(start: &Launch, bone: Bone, transform: Rigid, capsule: &PartCapsule) -> RigidBodyBuilder {
+    let current = start.world_pose.get(bone);
+    let previous = start.earlier.get(bone);
+    let per_second = 1.0 / start.dt.max(1e-3);
+    let centre = capsule.from.midpoint(capsule.to);
+    let previous_centre = previous * (current.inverse() * centre);
+    let linear_velocity = (centre - previous_centre) * per_second;
+    let angular_velocity = rotation_vector(current.rotation * previous.rotation.conjugate()) * per_second;
+    RigidBodyBuilder::dynamic()
+        .pose(to_rapier(transform))
+        .linvel(linear_velocity.clamp_length_max(MAX_START_SPEED))
+        .angvel(angular_velocity.clamp_length_max(MAX_START_SPEED))
+        .angular_damping(ANGULAR_DAMPING)
+        .soft_ccd_prediction(CCD_PREDICTION)
 }

@@ -1,0 +1,51 @@
+//! Finds the head and the eyes from the skeleton's shape, once the arms are known.
+
+use glam::Vec3;
+
+use super::{BranchPair, best_by_score};
+use crate::humanoid::find::RigTree;
+
+/// An eye is ahead of the head's joint by more than this share of its distance from that joint.
+const MIN_EYE_FORWARD: f32 = 0.4;
+/// One eye's mirror image misses the other eye by less than this share of the distance between the two.
+const EYE_SYMMETRY_TOLERANCE: f32 = 0.25;
+
+/// Finds the head's node on the highest branch that starts between the arms.
+///
+/// The head is the first fork among the branch's first three nodes, since the eyes, jaw and hair fork from a head.
+/// Without a fork, it is the later of the first two nodes that moves any vertices.
+pub fn find_head(tree: &RigTree, arms: &BranchPair) -> Option<usize> {
+    let is_arm = |node: usize| arms.chains.iter().any(|arm| arm[0] == node);
+    let other_branches = tree.children(arms.fork).filter(|&node| tree.deforms[node] && !is_arm(node));
+    let neck = best_by_score(other_branches, |&node| tree.positions[node].y)?;
+    let chain = tree.chain(neck);
+    let fork = chain.iter().copied().take(3).find(|&node| tree.is_fork(node));
+    fork.or_else(|| chain.iter().copied().take(2).rfind(|&node| tree.deforms[node]))
+}
+
+/// Finds the eyes, in no particular order: two short branches of the node `head` that mirror each other, above and in
+/// front of its joint. `forward` is the unit vector along which the rig faces.
+pub fn find_eyes(tree: &RigTree, head: usize, forward: Vec3) -> Option<[usize; 2]> {
+    let offset = |node: usize| tree.positions[node] - tree.positions[head];
+    let could_be_eye = |&node: &usize| {
+        let is_above = offset(node).y > 0.0;
+        let is_in_front = offset(node).dot(forward) > MIN_EYE_FORWARD * offset(node).length();
+        is_above && is_in_front && tree.chain(node).len() <= 2
+    };
+    let nodes: Vec<usize> = tree.children(head).filter(could_be_eye).collect();
+    let left = Vec3::Y.cross(forward);
+    let are_mirrored =
+        |a: usize, b: usize| offset(a).reflect(left).distance(offset(b)) < EYE_SYMMETRY_TOLERANCE * tree.distance(a, b);
+
+    let mut eyes = None;
+    for &a in &nodes {
+        for &b in nodes.iter().filter(|&&b| a < b && are_mirrored(a, b)) {
+            // A second pair means a face rig, in which eyes cannot be told from brows.
+            if eyes.is_some() {
+                return None;
+            }
+            eyes = Some([a, b]);
+        }
+    }
+    eyes
+}
