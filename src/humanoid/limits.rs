@@ -2,7 +2,8 @@
 
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Bone, Side};
 use crate::math::rotation_vector;
@@ -11,7 +12,7 @@ use crate::settings::Degrees;
 /// Bounds on a bone's turn from the T-pose, relative to its parent.
 ///
 /// The turn is taken as axis times angle, in the T-pose's axes: X to the avatar's left, Y up and Z forward.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
     /// The least turn about each axis.
@@ -20,6 +21,34 @@ pub struct Limit {
     /// The greatest turn about each axis.
     #[serde(with = "Degrees::<Vec3>")]
     pub max_degrees: Vec3,
+}
+
+/// A [`Limit`] as it is written in a scene, before its two ends have been compared.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `min_degrees` and `max_degrees`")]
+struct UncheckedLimit {
+    #[serde(with = "Degrees::<Vec3>")]
+    min_degrees: Vec3,
+    #[serde(with = "Degrees::<Vec3>")]
+    max_degrees: Vec3,
+}
+
+impl<'de> Deserialize<'de> for Limit {
+    /// Refuses a limit whose ends are swapped on any axis. Clamping to such a limit would hold the bone at
+    /// `max_degrees` on that axis, whatever the pose.
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let UncheckedLimit { min_degrees, max_degrees } = UncheckedLimit::deserialize(input)?;
+        for (axis, axis_name) in ["X", "Y", "Z"].into_iter().enumerate() {
+            let min = min_degrees[axis];
+            let max = max_degrees[axis];
+            if min > max {
+                return Err(D::Error::custom(format_args!(
+                    "`min_degrees` is above `max_degrees` on the {axis_name} axis ({min} > {max}); swap the two numbers"
+                )));
+            }
+        }
+        Ok(Self { min_degrees, max_degrees })
+    }
 }
 
 impl Limit {
@@ -78,7 +107,31 @@ impl Limit {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
+
+    /// Reads a table of limits by bone, like a scene's `[avatar.rig.limits]`, with one entry for the neck.
+    fn read_neck_limit(min_degrees: [i32; 3], max_degrees: [i32; 3]) -> Result<Limit, toml::de::Error> {
+        let text = format!("neck = {{ min_degrees = {min_degrees:?}, max_degrees = {max_degrees:?} }}");
+        toml::from_str::<BTreeMap<Bone, Limit>>(&text).map(|limits| limits[&Bone::Neck])
+    }
+
+    #[test]
+    fn a_limit_with_swapped_ends_is_refused_and_its_axis_is_named() {
+        for (min_degrees, axis) in [([30, 0, 0], "X"), ([0, 30, 0], "Y"), ([0, 0, 30], "Z")] {
+            let error = read_neck_limit(min_degrees, [10, 10, 10]).unwrap_err();
+            let expected = format!("`min_degrees` is above `max_degrees` on the {axis} axis (30 > 10)");
+            assert!(error.message().contains(&expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn equal_ends_are_accepted_and_lock_their_axis() {
+        let limit = read_neck_limit([0, -20, -20], [0, 20, 20]).unwrap();
+        assert!(limit.clamp(Quat::from_rotation_x(0.3)).abs_diff_eq(Quat::IDENTITY, 1e-6));
+        assert_eq!(limit.clamp(Quat::from_rotation_y(0.3)), Quat::from_rotation_y(0.3));
+    }
 
     #[test]
     fn elbows_bend_forwards_only_on_both_sides() {
