@@ -1,4 +1,6 @@
-//! Compiles each entry point of the WGSL in `shaders/` to `$OUT_DIR/ENTRY.spv`.
+//! Compiles the WGSL in `shaders/` to SPIR-V, with naga.
+//!
+//! Each entry point becomes `$OUT_DIR/<entry point>.spv`, which the `shader!` macro in `src/gpu/pipeline.rs` embeds.
 
 use std::error::Error;
 use std::path::Path;
@@ -7,21 +9,25 @@ use std::{env, fs};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-/// WGSL has no imports, so a program is its files joined end to end.
-const PROGRAMS: [&[&str]; 5] = [
+/// The files of each shader module. WGSL has no imports, so a module is its files joined end to end. `view` must come
+/// first, because it holds an `enable` directive.
+const MODULES: [&[&str]; 5] = [
     &["vertex", "morph"],
     &["vertex", "skin"],
-    &["view", "vertex", "light", "material", "surface", "physical", "toon"],
-    &["view", "light", "sky", "masks", "lines"],
+    &["view", "vertex", "light", "tone_map", "material", "surface", "shadow", "physical", "toon"],
+    &["view", "light", "tone_map", "sky", "masks", "lines"],
     &["overlay"],
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
-    let folder = env::var("OUT_DIR")?;
-    for files in PROGRAMS {
-        let sources = files.iter().map(|file| fs::read_to_string(format!("shaders/{file}.wgsl")));
-        if let Err(message) = compile(&sources.collect::<Result<String, _>>()?, Path::new(&folder)) {
+    let out_dir = env::var("OUT_DIR")?;
+    for files in MODULES {
+        let mut source = String::new();
+        for file in files {
+            source += &fs::read_to_string(format!("shaders/{file}.wgsl"))?;
+        }
+        if let Err(message) = compile(&source, Path::new(&out_dir)) {
             eprintln!("{message}");
             return Err(format!("the shaders {files:?} do not compile").into());
         }
@@ -29,7 +35,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn compile(source: &str, folder: &Path) -> Result<(), Box<dyn Error>> {
+/// Validates one module, and writes a SPIR-V file into `out_dir` for each of its entry points.
+fn compile(source: &str, out_dir: &Path) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
     let capabilities = Capabilities::IMMEDIATES | Capabilities::MULTIVIEW | Capabilities::CLIP_DISTANCES;
     let info = Validator::new(ValidationFlags::all(), capabilities)
@@ -37,12 +44,13 @@ fn compile(source: &str, folder: &Path) -> Result<(), Box<dyn Error>> {
         .map_err(|error| error.emit_to_string(source))?;
     // The default flags would flip Y, which our projections do already.
     let flags = spv::WriterFlags::empty();
+    // Forced loop bounds protect against untrusted shaders. Ours are trusted, so the check would only cost time.
     let options = spv::Options { lang_version: (1, 3), flags, force_loop_bounding: false, ..Default::default() };
     for entry in &module.entry_points {
-        let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-        let words = spv::write_vec(&module, &info, &options, Some(&only))?;
+        let this_entry = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
+        let words = spv::write_vec(&module, &info, &options, Some(&this_entry))?;
         let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
-        fs::write(folder.join(format!("{}.spv", entry.name)), bytes)?;
+        fs::write(out_dir.join(format!("{}.spv", entry.name)), bytes)?;
     }
     Ok(())
 }

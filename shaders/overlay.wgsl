@@ -1,21 +1,27 @@
-// The panel and the menu: flat, tinted triangles over a finished picture.
+// Draws the user interface: egui's textured, tinted triangles, blended over a finished picture.
+//
+// Positions are in points, which are egui's unit of length.
 
-struct Sheet {
+struct Projections {
+    // A matrix for each eye. A window uses only the first.
     clip_from_points: array<mat4x4f, 2>,
 }
 
-// A scissor cannot follow a sheet that stands in the world, so each fragment tests itself.
-struct Bounds {
-    least: vec2f,
-    most: vec2f,
+// Egui's clipping rectangle, in points. A scissor cannot clip a menu that stands at an angle in the world, so each
+// fragment tests its own position against this rectangle instead.
+struct ClipRect {
+    top_left: vec2f,
+    bottom_right: vec2f,
 }
 
-var<immediate> bounds: Bounds;
-@group(0) @binding(0) var<uniform> sheet: Sheet;
+// An immediate is WGSL's name for a push constant.
+var<immediate> clip_rect: ClipRect;
+@group(0) @binding(0) var<uniform> projections: Projections;
+// Egui's font atlas, or whichever other texture the triangles use.
 @group(0) @binding(1) var atlas: texture_2d<f32>;
 @group(0) @binding(2) var atlas_sampler: sampler;
 
-struct Corner {
+struct OverlayOutput {
     @builtin(position) clip: vec4f,
     @location(0) point: vec2f,
     @location(1) uv: vec2f,
@@ -28,16 +34,17 @@ fn overlay_vertex(
     @location(1) uv: vec2f,
     @location(2) color: vec4f,
     @builtin(view_index) eye: u32,
-) -> Corner {
-    return Corner(sheet.clip_from_points[eye] * vec4f(point, 0.0, 1.0), point, uv, color);
+) -> OverlayOutput {
+    return OverlayOutput(projections.clip_from_points[eye] * vec4f(point, 0.0, 1.0), point, uv, color);
 }
 
-// Egui's colours are sRGB, and premultiplied.
+// Egui's colours are sRGB with premultiplied alpha. The pipeline blends linear colours with straight alpha.
 @fragment
-fn overlay_fragment(in: Corner) -> @location(0) vec4f {
-    let color = in.color * textureSample(atlas, atlas_sampler, in.uv);
-    let srgb = saturate(color.rgb / max(color.a, 1e-4));
+fn overlay_fragment(in: OverlayOutput) -> @location(0) vec4f {
+    let premultiplied = in.color * textureSample(atlas, atlas_sampler, in.uv);
+    let srgb = saturate(premultiplied.rgb / max(premultiplied.a, 1e-4));
+    // This is the standard sRGB transfer function.
     let linear = select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb < vec3f(0.04045));
-    let inside = all(in.point >= bounds.least) && all(in.point <= bounds.most);
-    return vec4f(linear, select(0.0, color.a, inside));
+    let inside = all(in.point >= clip_rect.top_left) && all(in.point <= clip_rect.bottom_right);
+    return vec4f(linear, select(0.0, premultiplied.a, inside));
 }

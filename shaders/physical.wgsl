@@ -1,42 +1,69 @@
-// glTF's physically based shading, in its metallic-roughness and specular-glossiness forms.
+// glTF's physically based shading, in its metallic-roughness and specular-glossiness workflows.
+//
+// In names such as `n_dot_l`, n is the normal, l points to the sun, v points to the eye, and h is halfway between l and
+// v. Roughness is perceptual, and GGX's alpha is its square.
+//
+// build.rs joins this file to surface.wgsl, light.wgsl and tone_map.wgsl.
 
+// The fraction of light that a non-metal reflects when it is seen head on.
+const DIELECTRIC_F0 = 0.04;
+
+// The form that both workflows are reduced to.
 struct Reflectance {
     diffuse: vec3f,
-    // Seen head on.
-    specular: vec3f,
+    // The specular colour when the surface is seen head on.
+    f0: vec3f,
     roughness: f32,
 }
 
-fn reflectance(base: vec3f, uvs: vec4f) -> Reflectance {
-    let surface = saturate(material.surface * texel(SURFACE, surface_map, surface_sampler, uvs));
-    if material.specular_glossiness != 0 {
-        return Reflectance(base * (1.0 - max(surface.r, max(surface.g, surface.b))), surface.rgb, 1.0 - surface.a);
+fn material_reflectance(base: vec3f, uvs: vec4f) -> Reflectance {
+    let factors = saturate(material.surface_factors * sample_or_white(SURFACE, surface_map, surface_sampler, uvs));
+    if material.is_specular_glossiness != 0 {
+        let specular = factors.rgb;
+        let glossiness = factors.a;
+        let strongest_specular = max(factors.r, max(factors.g, factors.b));
+        return Reflectance(base * (1.0 - strongest_specular), specular, 1.0 - glossiness);
     }
-    return Reflectance(base * (1.0 - surface.b), mix(vec3f(0.04), base, surface.b), surface.g);
+    let roughness = factors.g;
+    let metalness = factors.b;
+    return Reflectance(base * (1.0 - metalness), mix(vec3f(DIELECTRIC_F0), base, metalness), roughness);
 }
 
-// Widens a highlight that is smaller than a pixel, which would sparkle as the head moves.
-fn filtered_roughness(roughness: f32, normal: vec3f) -> f32 {
-    let variance = 0.25 * (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal)));
-    let alpha = max(roughness * roughness, 0.004);
-    return sqrt(sqrt(saturate(alpha * alpha + min(variance, 0.1))));
+// Geometric specular anti-aliasing: raises the roughness where the normal changes quickly from pixel to pixel.
+// Otherwise a highlight that is smaller than a pixel would sparkle as the head moves.
+fn antialiased_roughness(roughness: f32, normal: vec3f) -> f32 {
+    // The variance of the pixel's filter, in square pixels.
+    const FILTER_VARIANCE = 0.25;
+    // The most that is added to alpha squared, so that silhouettes do not turn matt.
+    const MAX_VARIANCE = 0.1;
+    // A perfectly smooth surface would reflect the sun as an infinitely small and bright point.
+    const MIN_ALPHA = 0.004;
+    let variance = FILTER_VARIANCE * (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal)));
+    let alpha = max(roughness * roughness, MIN_ALPHA);
+    return sqrt(sqrt(saturate(alpha * alpha + min(variance, MAX_VARIANCE))));
 }
 
-// GGX with height-correlated masking, times pi: the sun's unit has that factor in it.
-fn highlight(roughness: f32, n_h: f32, n_l: f32, n_v: f32) -> f32 {
+// The specular BRDF without its Fresnel term: the GGX distribution times an approximation of height-correlated Smith
+// visibility. The distribution's usual division by pi is left out, because `light.sun` includes that division.
+fn specular_lobe(roughness: f32, n_dot_h: f32, n_dot_l: f32, n_dot_v: f32) -> f32 {
     let alpha = roughness * roughness;
-    let spread = alpha / (n_h * n_h * (alpha * alpha - 1.0) + 1.0);
-    return spread * spread * 0.5 / max(mix(2.0 * n_l * n_v, n_l + n_v, alpha), 1e-4);
+    let sqrt_distribution = alpha / (n_dot_h * n_dot_h * (alpha * alpha - 1.0) + 1.0);
+    let visibility_denominator = max(mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha), 1e-4);
+    return sqrt_distribution * sqrt_distribution * 0.5 / visibility_denominator;
 }
 
-// The share of the surroundings that is reflected: Karis's fit to the split-sum table.
-fn ambient_reflectance(specular: vec3f, roughness: f32, n_v: f32) -> vec3f {
-    let r = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
-    let grazing = min(r.x * r.x, exp2(-9.28 * n_v)) * r.x + r.y;
-    let scale = r.z - 1.04 * grazing;
-    let bias = r.w + 1.04 * grazing;
-    // Put back the light that bounces more than once, or rough metal looks dark.
-    return (specular * scale + bias) * (1.0 + specular * (1.0 / (scale + bias) - 1.0));
+// Returns the fraction of the prefiltered environment that a surface reflects.
+//
+// This is the BRDF half of the split-sum approximation. Karis's analytic fit, whose constants these are, stands in for
+// the usual look-up table, and gives a scale and a bias to apply to `f0`.
+fn ambient_reflectance(f0: vec3f, roughness: f32, n_dot_v: f32) -> vec3f {
+    let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let grazing = min(fit.x * fit.x, exp2(-9.28 * n_dot_v)) * fit.x + fit.y;
+    let scale = fit.z - 1.04 * grazing;
+    let bias = fit.w + 1.04 * grazing;
+    // Energy compensation restores the light that scatters more than once. Without it, rough metal looks too dark.
+    let energy_compensation = 1.0 + f0 * (1.0 / (scale + bias) - 1.0);
+    return (f0 * scale + bias) * energy_compensation;
 }
 
 @fragment
@@ -45,22 +72,26 @@ fn physical_fragment(in: Fragment) -> @location(0) vec4f {
         return vec4f();
     }
     let base = base_color(in);
-    let surface = reflectance(base.rgb, in.uvs);
+    let surface = material_reflectance(base.rgb, in.uvs);
     let normal = shading_normal(in);
-    let roughness = filtered_roughness(surface.roughness, facing_normal(in));
+    let roughness = antialiased_roughness(surface.roughness, facing_normal(in));
     let towards_eye = normalize(in.towards_eye);
     let halfway = normalize_or_zero(towards_eye + light.towards_sun);
-    let n_v = saturate(abs(dot(normal, towards_eye)));
-    let n_l = saturate(dot(normal, light.towards_sun));
+    let n_dot_v = saturate(abs(dot(normal, towards_eye)));
+    let n_dot_l = saturate(dot(normal, light.towards_sun));
+    let n_dot_h = saturate(dot(normal, halfway));
 
-    let fresnel = mix(surface.specular, vec3f(1.0), pow(saturate(1.0 - dot(halfway, towards_eye)), 5.0));
-    let gloss = fresnel * highlight(roughness, saturate(dot(normal, halfway)), n_l, n_v);
-    let direct = (surface.diffuse + gloss) * light.sun * (n_l * sunlight(in.position, facing_normal(in)));
+    // Direct light from the sun, with Schlick's approximation of the Fresnel term.
+    let fresnel = mix(surface.f0, vec3f(1.0), pow(saturate(1.0 - dot(halfway, towards_eye)), 5.0));
+    let specular = fresnel * specular_lobe(roughness, n_dot_h, n_dot_l, n_dot_v);
+    let direct = (surface.diffuse + specular) * light.sun * (n_dot_l * sun_visibility(in.position, facing_normal(in)));
 
-    let reflected = ambient_reflectance(surface.specular, roughness, n_v);
+    // Ambient light from the environment. What the surface reflects is not available for it to diffuse.
+    let reflected = ambient_reflectance(surface.f0, roughness, n_dot_v);
     let ambient = surface.diffuse * (1.0 - reflected) * diffuse_ambient(normal)
         + reflected * specular_ambient(reflect(-towards_eye, normal), roughness);
-    let occlusion = mix(1.0, texel(MASK, mask_map, mask_sampler, in.uvs).r, material.occlusion_strength);
+    let occlusion = mix(1.0, sample_or_white(MASK, mask_map, mask_sampler, in.uvs).r, material.occlusion_strength);
 
-    return vec4f(dither(tone_map(direct + ambient * occlusion + emission(in)), in.pixel.xy), base.a);
+    let radiance = direct + ambient * occlusion + emission(in);
+    return vec4f(dither(tone_map(radiance), in.pixel.xy), base.a);
 }

@@ -1,35 +1,58 @@
-// What fills the whole picture: the sky behind everything, and the comfort vignette in front.
+// The two draws that cover the whole picture: the sky behind everything, and the comfort vignette in front.
+//
+// build.rs joins this file to view.wgsl, light.wgsl and tone_map.wgsl.
 
-struct Ray {
+// The ray from the eye through a pixel. Neither direction is normalised.
+struct ViewRay {
     @builtin(position) clip: vec4f,
+    // The direction in the eye's space, scaled so that z is -1.
     @location(0) in_eye: vec3f,
     @location(1) in_world: vec3f,
 }
 
-// One triangle that covers the picture, at the far plane.
+// Makes one triangle, at the far plane, that is large enough to cover the picture. It needs no vertex buffer.
 @vertex
-fn ray_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) eye: u32) -> Ray {
+fn fullscreen_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) eye: u32) -> ViewRay {
+    // The corners are at (0, 0), (2, 0) and (0, 2), where the picture runs from 0 to 1.
     let uv = vec2f(f32(corner & 1), f32(corner >> 1)) * 2.0;
-    let in_eye = vec3f(mix(view.eyes[eye].tangents.xy, view.eyes[eye].tangents.zw, uv), -1.0);
-    return Ray(vec4f(uv * 2.0 - 1.0, 0.0, 1.0), in_eye, (view.eyes[eye].world_from_eye * vec4f(in_eye, 0.0)).xyz);
+    let top_left = view.eyes[eye].tangents.xy;
+    let bottom_right = view.eyes[eye].tangents.zw;
+    let in_eye = vec3f(mix(top_left, bottom_right, uv), -1.0);
+    let in_world = (view.eyes[eye].world_from_eye * vec4f(in_eye, 0.0)).xyz;
+    return ViewRay(vec4f(uv * 2.0 - 1.0, 0.0, 1.0), in_eye, in_world);
 }
 
 @fragment
-fn sky_fragment(ray: Ray) -> @location(0) vec4f {
+fn sky_fragment(ray: ViewRay) -> @location(0) vec4f {
+    // The sun is drawn as a disc with a soft edge, inside a glow. Each brightness is a multiple of `light.sun`.
+    const DISC_BRIGHTNESS = 8.0;
+    const DISC_INNER_RADIANS = 0.012;
+    const DISC_OUTER_RADIANS = 0.018;
+    const GLOW_BRIGHTNESS = 0.6;
+    const GLOW_DECAY_PER_RADIAN = 9.0;
     if !worth_shading() {
         return vec4f();
     }
     let direction = normalize(ray.in_world);
-    let from_sun = distance(direction, light.towards_sun);
-    let sun = 8.0 * (1.0 - smoothstep(0.012, 0.018, from_sun)) + 0.6 * exp(-9.0 * from_sun);
-    let surroundings = textureSampleLevel(sky, sky_sampler, direction, 0.0).rgb * light.ambient;
-    return vec4f(dither(tone_map(surroundings + light.sun * sun * light.sun_disc), ray.clip.xy), 1.0);
+    // The distance between two unit vectors is close to the angle between them, as long as that angle is small.
+    let radians_from_sun = distance(direction, light.towards_sun);
+    let disc = DISC_BRIGHTNESS * (1.0 - smoothstep(DISC_INNER_RADIANS, DISC_OUTER_RADIANS, radians_from_sun));
+    let glow = GLOW_BRIGHTNESS * exp(-GLOW_DECAY_PER_RADIAN * radians_from_sun);
+    let environment = textureSampleLevel(sky, sky_sampler, direction, 0.0).rgb * light.ambient;
+    let radiance = environment + light.sun * (disc + glow) * light.sun_disc;
+    return vec4f(dither(tone_map(radiance), ray.clip.xy), 1.0);
 }
 
-// By angle rather than by pixel, so that the two eyes agree on where the edge is.
+// Fades the edges of the view to black. The fade depends on the angle from straight ahead rather than on the pixel, so
+// that the two eyes agree on where it is.
 @fragment
-fn vignette_fragment(ray: Ray) -> @location(0) vec4f {
-    let clear_radians = mix(1.2, 0.3, view.vignette);
-    let dark = smoothstep(clear_radians, clear_radians + 0.3, atan(length(ray.in_eye.xy)));
-    return vec4f(0.0, 0.0, 0.0, dark);
+fn vignette_fragment(ray: ViewRay) -> @location(0) vec4f {
+    // The radius of the clear centre, for the weakest and the strongest vignette.
+    const WIDEST_RADIANS = 1.2;
+    const NARROWEST_RADIANS = 0.3;
+    const FADE_RADIANS = 0.3;
+    let clear_radians = mix(WIDEST_RADIANS, NARROWEST_RADIANS, view.vignette);
+    let radians_from_ahead = atan(length(ray.in_eye.xy));
+    let darkness = smoothstep(clear_radians, clear_radians + FADE_RADIANS, radians_from_ahead);
+    return vec4f(0.0, 0.0, 0.0, darkness);
 }

@@ -1,27 +1,39 @@
-// What every kind of shading shares: the vertex stage, base colour and the normal.
+// What every kind of mesh shading shares: the vertex stage, base colour, emission and normal mapping. Unlit shading,
+// which needs nothing more, is here too.
+//
+// build.rs joins this file to view.wgsl, vertex.wgsl and material.wgsl.
 
+// The locations match `VERTEX_STREAMS` in src/render/mesh.rs.
 struct Attributes {
-    @location(0) position_and_head_share: vec4f,
+    // The w is the fraction of the vertex's skin weight that is on the wearer's head.
+    @location(0) position_and_head_weight: vec4f,
     @location(1) normal: vec4f,
+    // The w is the sign of the bitangent, or 0 if the file has no tangents.
     @location(2) tangent: vec4f,
+    // Both sets of texture coordinates: (u0, v0, u1, v1).
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
 }
 
-struct Projected {
+// The vertex stage's output. Positions and directions, other than `clip`, are in world space.
+struct VertexOutput {
     @builtin(position) clip: vec4f,
-    @builtin(clip_distances) kept: array<f32, 2>,
+    // A surface is clipped where either is negative. The first is for the view's clip plane, and the second hides the
+    // wearer's head.
+    @builtin(clip_distances) clip_distances: array<f32, 2>,
     @location(0) position: vec3f,
     @location(1) towards_eye: vec3f,
     @location(2) normal: vec3f,
     @location(3) tangent: vec4f,
     @location(4) uvs: vec4f,
+    // The product of the vertex's colour, the material's base colour and the instance's tint.
     @location(5) color: vec4f,
 }
 
+// `VertexOutput` after interpolation. Its directions need normalising.
 struct Fragment {
     @builtin(position) pixel: vec4f,
-    @builtin(front_facing) front: bool,
+    @builtin(front_facing) front_facing: bool,
     @location(0) position: vec3f,
     @location(1) towards_eye: vec3f,
     @location(2) normal: vec3f,
@@ -31,18 +43,22 @@ struct Fragment {
 }
 
 fn world_position(vertex: Attributes) -> vec3f {
-    return (draw.world_from_mesh * vec4f(vertex.position_and_head_share.xyz, 1.0)).xyz;
+    return (draw.world_from_vertices * vec4f(vertex.position_and_head_weight.xyz, 1.0)).xyz;
 }
 
-// `swell` moves the vertex along its normal, in metres.
-fn project(vertex: Attributes, eye: u32, swell: f32) -> Projected {
-    let linear = mat3x3f(draw.world_from_mesh[0].xyz, draw.world_from_mesh[1].xyz, draw.world_from_mesh[2].xyz);
+// Transforms a vertex for one eye, after moving the vertex along its normal by `inflate_metres`.
+fn transform_vertex(vertex: Attributes, eye: u32, inflate_metres: f32) -> VertexOutput {
+    let linear = mat3x3f(
+        draw.world_from_vertices[0].xyz,
+        draw.world_from_vertices[1].xyz,
+        draw.world_from_vertices[2].xyz,
+    );
     let normal = normalize_or_zero(normal_matrix(linear) * vertex.normal.xyz);
-    let position = vec4f(world_position(vertex) + normal * swell, 1.0);
-    var out: Projected;
+    let position = vec4f(world_position(vertex) + normal * inflate_metres, 1.0);
+    var out: VertexOutput;
     out.clip = view.eyes[eye].clip_from_world * position;
-    out.kept[0] = dot(view.clip_plane, position);
-    out.kept[1] = view.head_limit - vertex.position_and_head_share.w;
+    out.clip_distances[0] = dot(view.clip_plane, position);
+    out.clip_distances[1] = view.max_head_weight - vertex.position_and_head_weight.w;
     out.position = position.xyz;
     out.towards_eye = eye_position(eye) - position.xyz;
     out.normal = normal;
@@ -53,74 +69,62 @@ fn project(vertex: Attributes, eye: u32, swell: f32) -> Projected {
 }
 
 @vertex
-fn surface_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> Projected {
-    return project(vertex, eye, 0.0);
+fn surface_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> VertexOutput {
+    return transform_vertex(vertex, eye, 0.0);
 }
 
+// Returns the fragment's base colour, with the alpha that the fragment shader should output.
 fn base_color(in: Fragment) -> vec4f {
-    var color = in.color * texel(BASE_COLOR, base_color_map, base_color_sampler, in.uvs);
+    var color = in.color * sample_or_white(BASE_COLOR, base_color_map, base_color_sampler, in.uvs);
     if material.alpha_cutoff >= 0.0 {
-        // Alpha becomes coverage, so a ramp one pixel wide gives the cut a smooth edge.
-        let excess = color.a - material.alpha_cutoff + 1e-4;
-        color.a = saturate(excess / max(fwidth(color.a), 1e-4) + 0.5);
+        // A masked material uses alpha-to-coverage. Sharpening its alpha into a ramp one pixel wide, centred on the
+        // cutoff, gives an anti-aliased edge. The added 1e-4 makes an alpha that equals the cutoff count as opaque.
+        let above_cutoff = color.a - material.alpha_cutoff + 1e-4;
+        color.a = saturate(above_cutoff / max(fwidth(color.a), 1e-4) + 0.5);
     }
-    return vec4f(color.rgb, max(color.a, material.least_alpha));
+    return vec4f(color.rgb, max(color.a, material.min_alpha));
 }
 
 fn emission(in: Fragment) -> vec3f {
-    return material.emissive * texel(EMISSIVE, emissive_map, emissive_sampler, in.uvs).rgb;
+    return material.emissive * sample_or_white(EMISSIVE, emissive_map, emissive_sampler, in.uvs).rgb;
 }
 
-// The side of the surface that is seen, before any normal map.
+// Returns the unit normal of the side of the surface that is seen, ignoring any normal map.
 fn facing_normal(in: Fragment) -> vec3f {
-    return normalize_or_zero(select(-in.normal, in.normal, in.front));
+    return normalize_or_zero(select(-in.normal, in.normal, in.front_facing));
 }
 
+// Returns the unit normal of the side of the surface that is seen, with any normal map applied.
 fn shading_normal(in: Fragment) -> vec3f {
-    if !has(NORMAL) {
+    if !has_texture(NORMAL) {
         return facing_normal(in);
     }
     let normal = normalize_or_zero(in.normal);
-    let uv = uv_of(NORMAL, in.uvs);
-    // Where the file has no tangents, find the directions in which u grows and v shrinks.
-    let across = dpdx(uv);
-    let down = dpdy(uv);
-    let winding = sign(across.x * down.y - down.x * across.y);
-    let along_u = (dpdx(in.position) * down.y - dpdy(in.position) * across.y) * winding;
-    let against_v = (dpdx(in.position) * down.x - dpdy(in.position) * across.x) * winding;
-    let given = in.tangent.w != 0.0;
-    let rough_tangent = select(along_u, in.tangent.xyz, given);
-    let tangent = normalize_or_zero(rough_tangent - normal * dot(normal, rough_tangent));
-    let bitangent = cross(normal, tangent);
-    let side = sign(select(dot(bitangent, against_v), in.tangent.w, given));
+    let uv = texture_uv(NORMAL, in.uvs);
 
-    let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
-    let bent = (tangent * bump.x + bitangent * side * bump.y) * material.normal_scale + normal * bump.z;
-    return normalize_or_zero(select(-bent, bent, in.front));
+    // In case the file has no tangents, derive a tangent frame from screen-space derivatives. A glTF normal map has its
+    // x along increasing u, and its y along decreasing v.
+    let uv_dx = dpdx(uv);
+    let uv_dy = dpdy(uv);
+    let uv_winding = sign(uv_dx.x * uv_dy.y - uv_dy.x * uv_dx.y);
+    let derived_tangent = (dpdx(in.position) * uv_dy.y - dpdy(in.position) * uv_dx.y) * uv_winding;
+    let derived_bitangent = (dpdx(in.position) * uv_dy.x - dpdy(in.position) * uv_dx.x) * uv_winding;
+
+    // Make the chosen tangent perpendicular to the normal (Gram-Schmidt), and complete the frame.
+    let file_has_tangent = in.tangent.w != 0.0;
+    let chosen_tangent = select(derived_tangent, in.tangent.xyz, file_has_tangent);
+    let tangent = normalize_or_zero(chosen_tangent - normal * dot(normal, chosen_tangent));
+    let bitangent = cross(normal, tangent);
+    let bitangent_sign = sign(select(dot(bitangent, derived_bitangent), in.tangent.w, file_has_tangent));
+
+    let in_tangent_space = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
+    let tilt = tangent * in_tangent_space.x + bitangent * bitangent_sign * in_tangent_space.y;
+    let mapped = tilt * material.normal_scale + normal * in_tangent_space.z;
+    return normalize_or_zero(select(-mapped, mapped, in.front_facing));
 }
 
+// Shows the base colour as it was authored, with no lighting, exposure or tone mapping.
 @fragment
 fn unlit_fragment(in: Fragment) -> @location(0) vec4f {
     return base_color(in);
-}
-
-struct Caster {
-    @builtin(position) clip: vec4f,
-    @location(0) uvs: vec4f,
-    @location(1) alpha: f32,
-}
-
-@vertex
-fn shadow_vertex(vertex: Attributes) -> Caster {
-    let clip = view.eyes[0].clip_from_world * vec4f(world_position(vertex), 1.0);
-    return Caster(clip, vertex.uvs, vertex.color.a * material.base_color.a);
-}
-
-// For masked and blended surfaces. Opaque ones need no fragment stage.
-@fragment
-fn shadow_fragment(in: Caster) {
-    let alpha = in.alpha * texel(BASE_COLOR, base_color_map, base_color_sampler, in.uvs).a;
-    if alpha < select(0.5, material.alpha_cutoff, material.alpha_cutoff >= 0.0) {
-        discard;
-    }
 }

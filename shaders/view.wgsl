@@ -1,37 +1,48 @@
-// Where the scene is seen from: the wearer's eyes, a camera, their reflection in a mirror, or the sun.
+// The point of view that the scene is drawn from: the wearer's eyes, a camera, a reflection of either, or the sun.
+//
+// Throughout the shaders, a parameter called `eye` is the multiview index: 0 for the left eye or a single camera, and 1
+// for the right eye. Depth is reversed, so 1 is near and 0 is far.
 
 enable clip_distances;
 
+// The layout matches `EyeUniform` in src/render/view_context.rs.
 struct Eye {
     clip_from_world: mat4x4f,
     world_from_eye: mat4x4f,
-    // Of the angles to the left, top, right and bottom edges.
+    // The tangents of the angles from straight ahead to the left, top, right and bottom edges of the picture.
     tangents: vec4f,
 }
 
+// The layout matches `ViewUniform` in src/render/view_context.rs.
 struct View {
     eyes: array<Eye, 2>,
-    // Only what lies on its positive side is drawn.
+    // A plane in world space. Only what lies on its positive side is drawn.
     clip_plane: vec4f,
-    // Vertices with a greater head share are left out.
-    head_limit: f32,
+    // Surfaces are clipped where more than this fraction of their skin weight is on the wearer's head.
+    max_head_weight: f32,
+    // The height of the picture.
     height_pixels: f32,
+    // The strength of the comfort vignette, from 0 to 1.
     vignette: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
 
-// Always true. Lavapipe shades a multisampled fragment even when it has failed the depth test, but it does skip
-// a branch that only such fragments take. A costly shader stands behind this one, which costs a GPU nothing.
+// Always returns true, though the compiler cannot know that. Costly fragment shaders branch on the result.
+//
+// The branch is a workaround for lavapipe, Mesa's software rasteriser. Lavapipe shades a multisampled fragment even
+// after the fragment has failed the depth test, but it does skip a branch that only failed fragments would enter. On a
+// GPU the branch costs nothing.
 fn worth_shading() -> bool {
     return view.height_pixels > 0.0;
 }
 
+// Returns the eye's position in world space.
 fn eye_position(eye: u32) -> vec3f {
     return view.eyes[eye].world_from_eye[3].xyz;
 }
 
-// How many metres the picture's height spans at `position`.
+// Returns how many metres the picture's height spans at the distance of `position`, which is in world space.
 fn picture_height_at(position: vec3f, eye: u32) -> f32 {
     let tangents = view.eyes[eye].tangents;
     return distance(position, eye_position(eye)) * (tangents.y - tangents.w);

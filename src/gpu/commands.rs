@@ -1,7 +1,8 @@
-//! Recording a frame: barriers, copies and compute work.
+//! Records the parts of a frame that lie outside render passes: barriers, blits and compute dispatches.
 //!
-//! Each `unsafe` block here records one command. That is sound because a `Commands` exists only while its buffer is
-//! recording, is borrowed by any pass that is open, and names only objects that outlive the frame.
+//! Each `unsafe` block here only records commands. Doing so is sound for three reasons: a `CommandRecorder` exists only
+//! while its command buffer is recording; an open render pass borrows the recorder, so none is open; and the deletion
+//! queue keeps every object that a command names until the frame has finished.
 
 use std::sync::Arc;
 
@@ -9,24 +10,59 @@ use anyhow::Result;
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
-use super::frames::{Handshake, Slot};
-use super::{Gpu, Image, Layout, Pipeline, Rect, Sampler, Span, Usage};
+use super::frames::{FrameSlot, WindowSemaphores};
+use super::{BufferSlice, Gpu, GpuSampler, Image, Pipeline, PipelineLayout, Rect, Usage};
 
-const MOST_BINDINGS_AT_ONCE: usize = 16;
+/// The most resources that one call to `bind` can take.
+const MAX_BINDINGS_AT_ONCE: usize = 16;
 
+/// The command buffer of the frame that is being recorded.
+// RENAME: CommandRecorder
 pub struct Commands<'a> {
     pub(super) gpu: &'a Arc<Gpu>,
     pub(super) raw: vk::CommandBuffer,
-    pub(super) slot: &'a mut Slot,
-    pub(super) handshake: Handshake,
+    pub(super) slot: &'a mut FrameSlot,
+    /// The swapchain sets these if the frame draws to the window.
+    pub(super) window_semaphores: Option<WindowSemaphores>,
 }
 
-/// What a shader's binding holds.
+/// Something to put in one of a shader's bindings.
 #[derive(Clone, Copy)]
 pub enum Resource<'a> {
-    Buffer(Span),
+    Buffer(BufferSlice),
     Image(&'a Image),
-    Sampler(&'a Sampler),
+    Sampler(&'a GpuSampler),
+}
+
+/// The source or the target of a blit: a rectangle of one mip level of an image's first layer.
+pub(super) struct BlitRegion<'a> {
+    pub image: &'a Image,
+    pub level: u32,
+    pub rect: Rect,
+}
+
+impl<'a> BlitRegion<'a> {
+    pub fn whole_level(image: &'a Image, level: u32) -> Self {
+        Self { image, level, rect: Rect::whole(image.shape.size_at(level)) }
+    }
+
+    fn subresource(&self) -> vk::ImageSubresourceLayers {
+        self.image.shape.layers_at(self.level).layer_count(1)
+    }
+
+    fn corners(&self) -> [vk::Offset3D; 2] {
+        let Rect { min, max } = self.rect;
+        [
+            vk::Offset3D { x: min.x as i32, y: min.y as i32, z: 0 },
+            vk::Offset3D { x: max.x as i32, y: max.y as i32, z: 1 },
+        ]
+    }
+}
+
+/// Whether an image barrier preserves the image's texels.
+pub(super) enum ImageContents {
+    Keep,
+    Discard,
 }
 
 impl Commands<'_> {
@@ -38,47 +74,51 @@ impl Commands<'_> {
         &self.gpu.device
     }
 
-    /// Puts `items` where this frame can read them.
-    pub fn write<T: Pod>(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<Span> {
-        let (span, bytes) = self.slot.scratch.take(self.gpu, items.len() * size_of::<T>())?;
-        for (place, item) in bytes.chunks_exact_mut(size_of::<T>()).zip(items) {
-            place.copy_from_slice(bytemuck::bytes_of(&item));
+    /// Copies `items` into the frame's scratch buffer, and returns the slice that this frame's commands can read.
+    pub fn write<T: Pod>(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<BufferSlice> {
+        let space = self.slot.scratch.allocate(self.gpu, items.len() * size_of::<T>())?;
+        for (destination, item) in space.bytes.chunks_exact_mut(size_of::<T>()).zip(items) {
+            destination.copy_from_slice(bytemuck::bytes_of(&item));
         }
-        Ok(span)
+        Ok(space.slice)
     }
 
-    /// Times all that was recorded since the last call.
+    /// Times everything that was recorded since the previous call, and reports it under the name `pass`.
+    // RENAME: end_timed_pass
     pub fn end_of(&mut self, pass: &'static str) {
         // SAFETY: see the top of the file.
-        unsafe { self.slot.timer.stamp(self.gpu, self.raw, pass) };
+        unsafe { self.slot.timer.write_timestamp(self.gpu, self.raw, pass) };
     }
 
+    /// Records a barrier that moves all of `image` from one use to the next, and keeps its contents.
     pub fn transition(&mut self, image: &Image, from: Usage, to: Usage) {
-        self.image_barrier(image, image.shape.range(), from, to, true);
+        self.image_barrier(image, image.shape.whole_range(), from, to, ImageContents::Keep);
     }
 
-    /// Like [`Self::transition`], but the contents are lost, so the image may also be new.
+    /// Like [`Self::transition`], but discards the contents, so it also works on an image that has never been used.
     pub fn discard(&mut self, image: &Image, from: Usage, to: Usage) {
-        self.image_barrier(image, image.shape.range(), from, to, false);
+        self.image_barrier(image, image.shape.whole_range(), from, to, ImageContents::Discard);
     }
 
+    /// Records a barrier that moves `range` of `image` from one use to the next.
     pub(super) fn image_barrier(
         &mut self,
         image: &Image,
         range: vk::ImageSubresourceRange,
         from: Usage,
         to: Usage,
-        keep: bool,
+        contents: ImageContents,
     ) {
-        let ((old_layout, src_stage_mask, src_access_mask), (new_layout, dst_stage_mask, dst_access_mask)) =
-            (from.state(), to.state());
         let barriers = [vk::ImageMemoryBarrier2 {
-            src_stage_mask,
-            src_access_mask,
-            dst_stage_mask,
-            dst_access_mask,
-            old_layout: if keep { old_layout } else { vk::ImageLayout::UNDEFINED },
-            new_layout,
+            src_stage_mask: from.stages(),
+            src_access_mask: from.access(),
+            dst_stage_mask: to.stages(),
+            dst_access_mask: to.access(),
+            old_layout: match contents {
+                ImageContents::Keep => from.layout(),
+                ImageContents::Discard => vk::ImageLayout::UNDEFINED,
+            },
+            new_layout: to.layout(),
             image: image.raw,
             subresource_range: range,
             ..Default::default()
@@ -86,8 +126,8 @@ impl Commands<'_> {
         self.barrier(&vk::DependencyInfo::default().image_memory_barriers(&barriers));
     }
 
-    /// Later commands, and the CPU, see what copies have written to buffers.
-    pub(super) fn publish_buffers(&mut self) {
+    /// Records a barrier that makes earlier copies into buffers visible to later commands and to the CPU.
+    pub(super) fn buffer_copy_barrier(&mut self) {
         let barriers = [vk::MemoryBarrier2::default()
             .src_stage_mask(Stage::ALL_TRANSFER)
             .src_access_mask(Access::TRANSFER_WRITE)
@@ -96,7 +136,7 @@ impl Commands<'_> {
         self.barrier(&vk::DependencyInfo::default().memory_barriers(&barriers));
     }
 
-    /// Compute work and vertex fetches after this wait for those before it.
+    /// Records a barrier that makes later compute shaders and vertex fetches wait for earlier ones.
     pub fn vertex_barrier(&mut self) {
         let stages = Stage::COMPUTE_SHADER | Stage::VERTEX_INPUT;
         let barriers = [vk::MemoryBarrier2::default()
@@ -112,56 +152,69 @@ impl Commands<'_> {
         unsafe { self.device().cmd_pipeline_barrier2(self.raw, dependency) };
     }
 
-    /// Stretches part of one level of a copy source's first layer over the same of a copy target.
-    pub(super) fn blit(&mut self, from: (&Image, u32, Rect), to: (&Image, u32, Rect)) {
-        let corners = |rect: Rect| {
-            [(rect.min, 0), (rect.max, 1)].map(|(at, z)| vk::Offset3D { x: at.x as i32, y: at.y as i32, z })
-        };
+    /// Stretches `source` over `target`, with linear filtering. Their usages must be `CopySource` and `CopyTarget`.
+    pub(super) fn blit(&mut self, source: BlitRegion, target: BlitRegion) {
         let regions = [vk::ImageBlit {
-            src_subresource: from.0.shape.layers_at(from.1).layer_count(1),
-            src_offsets: corners(from.2),
-            dst_subresource: to.0.shape.layers_at(to.1).layer_count(1),
-            dst_offsets: corners(to.2),
+            src_subresource: source.subresource(),
+            src_offsets: source.corners(),
+            dst_subresource: target.subresource(),
+            dst_offsets: target.corners(),
         }];
-        let (source, target) = (Usage::CopySource.state().0, Usage::CopyTarget.state().0);
         // SAFETY: see the top of the file.
         unsafe {
-            self.device().cmd_blit_image(self.raw, from.0.raw, source, to.0.raw, target, &regions, vk::Filter::LINEAR);
+            self.device().cmd_blit_image(
+                self.raw,
+                source.image.raw,
+                Usage::CopySource.layout(),
+                target.image.raw,
+                Usage::CopyTarget.layout(),
+                &regions,
+                vk::Filter::LINEAR,
+            );
         }
     }
 
-    /// Runs `groups` workgroups, with `resources` from binding 0 on.
-    pub fn dispatch(&mut self, layout: &Layout, pipeline: &Pipeline, resources: &[Resource], groups: u32) {
+    /// Runs a compute `pipeline` over a row of `workgroups`, with `resources` in bindings 0, 1, 2 and so on.
+    pub fn dispatch(&mut self, layout: &PipelineLayout, pipeline: &Pipeline, resources: &[Resource], workgroups: u32) {
         self.bind(layout, 0, resources);
         // SAFETY: see the top of the file.
         unsafe {
-            self.device().cmd_bind_pipeline(self.raw, vk::PipelineBindPoint::COMPUTE, pipeline.0.raw);
-            self.device().cmd_dispatch(self.raw, groups, 1, 1);
+            self.device().cmd_bind_pipeline(self.raw, vk::PipelineBindPoint::COMPUTE, pipeline.handle.raw);
+            self.device().cmd_dispatch(self.raw, workgroups, 1, 1);
         }
     }
 
-    pub(super) fn bind(&mut self, layout: &Layout, first: usize, resources: &[Resource]) {
-        let mut infos =
-            [(vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default()); MOST_BINDINGS_AT_ONCE];
-        let mut writes = [vk::WriteDescriptorSet::default(); MOST_BINDINGS_AT_ONCE];
-        for (binding, ((resource, (buffer, image)), write)) in
-            (first..).zip(resources.iter().zip(&mut infos).zip(&mut writes))
-        {
-            match resource {
-                Resource::Buffer(span) => *buffer = buffer.buffer(span.buffer).offset(span.offset).range(span.size),
-                Resource::Image(sampled) => {
-                    *image = image.image_view(sampled.view.raw).image_layout(Usage::Sampled.state().0);
+    /// Pushes descriptors for `resources` into consecutive bindings, starting at `first_binding`.
+    pub(super) fn bind(&mut self, layout: &PipelineLayout, first_binding: usize, resources: &[Resource]) {
+        // The arrays have a fixed size so that binding allocates nothing.
+        let mut buffer_infos = [vk::DescriptorBufferInfo::default(); MAX_BINDINGS_AT_ONCE];
+        let mut image_infos = [vk::DescriptorImageInfo::default(); MAX_BINDINGS_AT_ONCE];
+        for (index, resource) in resources.iter().enumerate() {
+            match *resource {
+                Resource::Buffer(BufferSlice { buffer, offset, size }) => {
+                    buffer_infos[index] = vk::DescriptorBufferInfo { buffer, offset, range: size };
                 }
-                Resource::Sampler(sampler) => image.sampler = sampler.0.raw,
+                Resource::Image(image) => {
+                    image_infos[index].image_view = image.view.raw;
+                    image_infos[index].image_layout = Usage::Sampled.layout();
+                }
+                Resource::Sampler(sampler) => image_infos[index].sampler = sampler.handle.raw,
             }
-            *write = (write.dst_binding(binding as u32).descriptor_type(layout.bindings[binding]))
-                .buffer_info(std::slice::from_ref(buffer))
-                .image_info(std::slice::from_ref(image));
         }
-        let writes = &writes[..resources.len()];
+
+        // Each write points to both kinds of info. Vulkan reads only the kind that suits the descriptor's type.
+        let mut writes = [vk::WriteDescriptorSet::default(); MAX_BINDINGS_AT_ONCE];
+        let writes = &mut writes[..resources.len()];
+        for (index, write) in writes.iter_mut().enumerate() {
+            let binding = first_binding + index;
+            *write = vk::WriteDescriptorSet::default()
+                .dst_binding(binding as u32)
+                .descriptor_type(layout.bindings[binding])
+                .buffer_info(std::slice::from_ref(&buffer_infos[index]))
+                .image_info(std::slice::from_ref(&image_infos[index]));
+        }
+        let push_descriptors = &self.gpu.push_descriptor_ext;
         // SAFETY: see the top of the file.
-        unsafe {
-            self.gpu.push_descriptors.cmd_push_descriptor_set(self.raw, layout.point, layout.layout.raw, 0, writes)
-        };
+        unsafe { push_descriptors.cmd_push_descriptor_set(self.raw, layout.bind_point, layout.handle.raw, 0, writes) };
     }
 }

@@ -1,4 +1,4 @@
-//! The Vulkan instance and device.
+//! Starts Vulkan, and holds the instance, the device and the memory allocator that every other object shares.
 
 use std::ffi::CString;
 use std::ops::Deref;
@@ -9,32 +9,53 @@ use ash::{ext, khr, vk};
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
-use super::adapter::{Adapter, NO_VULKAN, Provider, offers};
+use super::adapter::{Adapter, has_extension};
 use super::owned::DeletionQueue;
+use super::pipeline_cache;
+use super::provider::{NO_VULKAN, Provider};
 use super::swapchain::WindowHandle;
 
-/// One device and its one queue. Every object made from it keeps it alive.
+/// The allocator takes the GPU's own memory from the driver in blocks of this size.
+const DEVICE_BLOCK_BYTES: u64 = 64 << 20;
+/// The allocator takes memory that the CPU can map in blocks of this size.
+const HOST_BLOCK_BYTES: u64 = 32 << 20;
+
+/// A Vulkan device with one queue. Every object made from the device holds an `Arc<Gpu>`, which keeps it alive.
 pub struct Gpu {
     pub adapter: Adapter,
-    pub(super) push_descriptors: khr::push_descriptor::Device,
-    pub(super) swapchains: khr::swapchain::Device,
-    /// Whether the extensions that a window needs are on.
-    pub(super) presents: bool,
+    /// The functions of `VK_KHR_push_descriptor`.
+    pub(super) push_descriptor_ext: khr::push_descriptor::Device,
+    /// The functions of `VK_KHR_swapchain`, which may be called only if `can_present` is true.
+    pub(super) swapchain_ext: khr::swapchain::Device,
+    /// Whether the extensions that a window needs are enabled.
+    pub(super) can_present: bool,
     pub(super) pipeline_cache: vk::PipelineCache,
-    names: Option<ext::debug_utils::Device>,
+    /// The functions of `VK_EXT_debug_utils`, where that extension exists.
+    debug_utils_ext: Option<ext::debug_utils::Device>,
     deletion_queue: Mutex<DeletionQueue>,
-    // These three are dropped in this order.
+    // Fields are dropped in order, and Vulkan requires this order: the allocator, the device, then the instance.
     allocator: Mutex<Allocator>,
-    pub(super) device: Device,
-    pub(super) instance: Instance,
+    pub(super) device: VulkanDevice,
+    pub(super) instance: VulkanInstance,
+}
+
+/// How much a [`Gpu`] holds, including what waits in its deletion queue. Tests compare counts to find leaks.
+#[cfg(test)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ResourceCounts {
+    /// The deletion queue's count of live handles and allocations together.
+    pub owned: usize,
+    /// The allocator's own count of allocations.
+    pub allocations: usize,
 }
 
 impl Gpu {
+    /// Starts Vulkan on the GPU that `provider` chooses, with the extensions for presenting to `window` if available.
     pub fn new(provider: &dyn Provider, window: Option<&WindowHandle>) -> Result<Arc<Self>> {
-        let instance = Instance::new(provider, window)?;
+        let instance = VulkanInstance::new(provider, window)?;
         let adapter = Adapter::examine(&instance.raw, provider.choose(&instance.raw)?)?;
-        let presents = instance.surfaces && adapter.swapchains;
-        let device = Device::new(provider, &instance, &adapter, presents)
+        let can_present = instance.has_surface_extensions && adapter.has_swapchains;
+        let device = VulkanDevice::new(provider, &instance, &adapter, can_present)
             .with_context(|| format!("cannot start Vulkan on {}", adapter.name()))?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
@@ -42,14 +63,14 @@ impl Gpu {
             physical_device: adapter.physical,
             debug_settings: Default::default(),
             buffer_device_address: false,
-            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
+            allocation_sizes: AllocationSizes::new(DEVICE_BLOCK_BYTES, HOST_BLOCK_BYTES),
         })?;
         Ok(Arc::new(Self {
-            push_descriptors: khr::push_descriptor::Device::new(&instance.raw, &device),
-            swapchains: khr::swapchain::Device::new(&instance.raw, &device),
-            presents,
-            pipeline_cache: super::cache::open(&device, &adapter)?,
-            names: instance.names.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            push_descriptor_ext: khr::push_descriptor::Device::new(&instance.raw, &device),
+            swapchain_ext: khr::swapchain::Device::new(&instance.raw, &device),
+            can_present,
+            pipeline_cache: pipeline_cache::open(&device, &adapter)?,
+            debug_utils_ext: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
             deletion_queue: Mutex::default(),
             allocator: Mutex::new(allocator),
             adapter,
@@ -58,35 +79,41 @@ impl Gpu {
         }))
     }
 
-    /// For an OpenXR session, which shares queue 0 of the adapter's family.
+    /// Returns the handles that an OpenXR session is created from. The session shares queue 0 of the adapter's family.
     pub fn raw_handles(&self) -> (vk::Instance, vk::Device) {
         (self.instance.raw.handle(), self.device.handle())
     }
 
-    /// Waits for the GPU and destroys all that has been dropped. For letting go of images that others own.
+    /// Waits until the GPU is idle, and then destroys everything in the deletion queue.
+    ///
+    /// A swapchain's owner calls this before destroying the swapchain, so that no view outlives its image.
     ///
     /// # Safety
-    /// No other thread may be using the queue, and no frame may be being recorded.
+    /// No other thread may be using the Vulkan queue, and no frame may be being recorded.
+    // RENAME: flush_deletions
     pub unsafe fn settle(&self) {
-        // SAFETY: the caller's promise. If the wait fails the device is lost, and nothing is running on it.
+        // SAFETY: the caller has the queue to itself. If the wait fails, the device is lost and is running nothing.
         unsafe {
             let _ = self.device.device_wait_idle();
             self.deletion_queue().destroy_up_to(u64::MAX, self);
         }
     }
 
-    /// How many objects and pieces of memory are held, the dropped but not yet destroyed included.
     #[cfg(test)]
-    pub fn holdings(&self) -> (usize, usize) {
-        (self.deletion_queue().alive, self.allocator().generate_report().allocations.len())
+    pub fn resource_counts(&self) -> ResourceCounts {
+        ResourceCounts {
+            owned: self.deletion_queue().live_count,
+            allocations: self.allocator().generate_report().allocations.len(),
+        }
     }
 
-    pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
-        if let (Some(names), Ok(name)) = (&self.names, CString::new(format!("inhabit: {name}"))) {
-            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
-            // SAFETY: the object is new, so no other thread has it. A failure costs only the name.
-            let _ = unsafe { names.set_debug_utils_object_name(&info) };
-        }
+    /// Labels a new object for validation messages and graphics debuggers.
+    pub(super) fn set_debug_name(&self, object: impl vk::Handle, name: &str) {
+        let Some(debug_utils) = &self.debug_utils_ext else { return };
+        let Ok(name) = CString::new(format!("inhabit: {name}")) else { return };
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+        // SAFETY: the object is new, so no other thread has it. A failure only leaves the object unnamed.
+        let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
@@ -100,83 +127,101 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // SAFETY: every object has been dropped, and `Frames` waited for the queue when it was.
+        // SAFETY: every object has been dropped, including the `FrameQueue`, whose drop waits for the GPU to finish.
         unsafe {
             self.deletion_queue().destroy_up_to(u64::MAX, self);
-            super::cache::close(&self.device, &self.adapter, self.pipeline_cache);
+            pipeline_cache::close(&self.device, &self.adapter, self.pipeline_cache);
         }
     }
 }
 
-pub(super) struct Instance {
+/// Owns the `VkInstance`, and keeps the Vulkan loader in memory.
+pub(super) struct VulkanInstance {
     pub raw: ash::Instance,
     pub entry: ash::Entry,
-    names: bool,
-    surfaces: bool,
+    has_debug_utils: bool,
+    /// Whether the extensions for creating the window's surface are enabled.
+    has_surface_extensions: bool,
 }
 
-impl Instance {
+impl VulkanInstance {
     fn new(provider: &dyn Provider, window: Option<&WindowHandle>) -> Result<Self> {
-        // SAFETY: this trusts the system's Vulkan loader, which stays loaded for as long as `entry` lives.
+        // SAFETY: the system's Vulkan loader is trusted, and stays loaded for as long as `entry` lives.
         let entry = unsafe { ash::Entry::load() }.context(NO_VULKAN)?;
-        // SAFETY: a query with no preconditions.
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.context(NO_VULKAN)?;
-        let names = offers(&offered, ext::debug_utils::NAME);
-        let for_window = window.map(WindowHandle::extensions).filter(|all| all.iter().all(|one| offers(&offered, one)));
-        let extensions: Vec<_> = (for_window.iter().flatten().copied())
-            .chain(names.then_some(ext::debug_utils::NAME))
-            .map(|name| name.as_ptr())
-            .collect();
+        // SAFETY: this query has no preconditions.
+        let available = unsafe { entry.enumerate_instance_extension_properties(None) }.context(NO_VULKAN)?;
+
+        let mut extensions = Vec::new();
+        let mut has_surface_extensions = false;
+        if let Some(window) = window {
+            let required = window.required_extensions();
+            has_surface_extensions = required.iter().all(|name| has_extension(&available, name));
+            if has_surface_extensions {
+                extensions.extend(required.iter().map(|name| name.as_ptr()));
+            }
+        }
+        let has_debug_utils = has_extension(&available, ext::debug_utils::NAME);
+        if has_debug_utils {
+            extensions.push(ext::debug_utils::NAME.as_ptr());
+        }
+
         let application = vk::ApplicationInfo::default().application_name(c"inhabit").api_version(vk::API_VERSION_1_3);
         let info =
             vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
-        Ok(Self { raw: provider.create_instance(&entry, &info)?, entry, names, surfaces: for_window.is_some() })
+        let raw = provider.create_instance(&entry, &info)?;
+        Ok(Self { raw, entry, has_debug_utils, has_surface_extensions })
     }
 }
 
-impl Drop for Instance {
+impl Drop for VulkanInstance {
     fn drop(&mut self) {
-        // SAFETY: the device and any surface have gone before.
+        // SAFETY: the device and any surface have already been destroyed.
         unsafe { self.raw.destroy_instance(None) };
     }
 }
 
-pub(super) struct Device(ash::Device);
+/// Owns the `VkDevice`, and dereferences to its functions.
+pub(super) struct VulkanDevice {
+    raw: ash::Device,
+}
 
-impl Device {
-    fn new(provider: &dyn Provider, instance: &Instance, adapter: &Adapter, presents: bool) -> Result<Self> {
+impl VulkanDevice {
+    fn new(provider: &dyn Provider, instance: &VulkanInstance, adapter: &Adapter, can_present: bool) -> Result<Self> {
         let mut extensions = vec![khr::push_descriptor::NAME.as_ptr()];
-        extensions.extend(presents.then_some(khr::swapchain::NAME.as_ptr()));
+        if can_present {
+            extensions.push(khr::swapchain::NAME.as_ptr());
+        }
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_clip_distance(true)
             .depth_clamp(true)
-            .alpha_to_one(adapter.alpha_to_one)
-            .sampler_anisotropy(adapter.anisotropy);
-        let mut from_1_1 = vk::PhysicalDeviceVulkan11Features::default().multiview(true);
-        let mut from_1_3 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+            .alpha_to_one(adapter.has_alpha_to_one)
+            .sampler_anisotropy(adapter.use_anisotropy);
+        let mut features_1_1 = vk::PhysicalDeviceVulkan11Features::default().multiview(true);
+        let mut features_1_3 =
+            vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
-            .push_next(&mut from_1_1)
-            .push_next(&mut from_1_3);
-        provider.create_device(&instance.entry, &instance.raw, adapter.physical, &info).map(Self)
+            .push_next(&mut features_1_1)
+            .push_next(&mut features_1_3);
+        Ok(Self { raw: provider.create_device(&instance.entry, &instance.raw, adapter.physical, &info)? })
     }
 }
 
-impl Deref for Device {
+impl Deref for VulkanDevice {
     type Target = ash::Device;
 
     fn deref(&self) -> &ash::Device {
-        &self.0
+        &self.raw
     }
 }
 
-impl Drop for Device {
+impl Drop for VulkanDevice {
     fn drop(&mut self) {
-        // SAFETY: the objects and the allocator have gone before.
-        unsafe { self.0.destroy_device(None) };
+        // SAFETY: the device's objects and the allocator have already been destroyed.
+        unsafe { self.raw.destroy_device(None) };
     }
 }

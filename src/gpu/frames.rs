@@ -1,4 +1,4 @@
-//! The queue, and the two frames that are in flight on it.
+//! Submits frames to the Vulkan queue, with at most two in flight.
 
 use std::sync::Arc;
 
@@ -6,140 +6,169 @@ use anyhow::{Context, Result};
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::buffer::Scratch;
+use super::buffer::ScratchBuffer;
 use super::owned::Owned;
-use super::timer::Timer;
-use super::{Buffer, Commands, Gpu, Image, Timings};
+use super::timer::PassTimer;
+use super::{Buffer, Commands, Gpu, Image, Timings, Usage};
 
-pub const IN_FLIGHT: usize = 2;
-const LOST: &str = "the GPU stopped responding; start again, and update the graphics driver if it keeps happening";
+pub const FRAMES_IN_FLIGHT: usize = 2;
+const INITIAL_SCRATCH_BYTES: usize = 256 << 10;
+const DEVICE_LOST: &str =
+    "the GPU stopped responding; start again, and update the graphics driver if it keeps happening";
 
-/// The one user of a [`Gpu`]'s queue.
+/// Records and submits frames. A [`Gpu`] has only one of these, so holding it mutably gives sole access to the queue.
+// RENAME: FrameQueue
 pub struct Frames {
     pub(super) gpu: Arc<Gpu>,
     pub(super) queue: vk::Queue,
-    slots: [Slot; IN_FLIGHT],
+    /// Frame `n` uses slot `n % FRAMES_IN_FLIGHT`.
+    slots: [FrameSlot; FRAMES_IN_FLIGHT],
     timings: Timings,
 }
 
-/// What one frame holds until it has finished.
-pub(super) struct Slot {
-    pool: Owned<vk::CommandPool>,
-    commands: vk::CommandBuffer,
+/// The resources of one frame in flight, which are reused once that frame has finished.
+pub(super) struct FrameSlot {
+    command_pool: Owned<vk::CommandPool>,
+    command_buffer: vk::CommandBuffer,
     fence: Owned<vk::Fence>,
-    /// The number of the frame that will signal the fence.
-    running: Option<u64>,
-    pub scratch: Scratch,
-    pub timer: Timer,
+    /// The number of the submitted frame that will signal `fence`, or `None` if the slot is free.
+    frame_in_flight: Option<u64>,
+    pub scratch: ScratchBuffer,
+    pub timer: PassTimer,
 }
 
-/// What a frame that draws to a window waits for, and signals.
-pub(super) type Handshake = Option<[vk::Semaphore; 2]>;
+/// The semaphores that synchronise a frame with the window's swapchain.
+#[derive(Clone, Copy)]
+pub(super) struct WindowSemaphores {
+    /// The frame waits for this semaphore before copying to the swapchain's image.
+    pub image_acquired: vk::Semaphore,
+    /// The frame signals this semaphore when the image is ready to present.
+    pub image_drawn: vk::Semaphore,
+}
 
 impl Frames {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        // SAFETY: the device was made with this queue.
+        // SAFETY: the device was created with this queue.
         let queue = unsafe { gpu.device.get_device_queue(gpu.adapter.queue_family, 0) };
-        Ok(Self { gpu: gpu.clone(), queue, slots: [Slot::new(gpu)?, Slot::new(gpu)?], timings: Timings::default() })
+        let slots = [FrameSlot::new(gpu)?, FrameSlot::new(gpu)?];
+        Ok(Self { gpu: gpu.clone(), queue, slots, timings: Timings::default() })
     }
 
-    /// Of the latest frame that is known to have finished.
+    /// Returns the pass timings of the latest frame that is known to have finished.
     pub fn timings(&self) -> &Timings {
         &self.timings
     }
 
-    /// Waits for the frame before last, has `record` fill the next, and submits it.
+    /// Waits for the frame before last to finish, calls `record` to record a new frame, and submits the new frame.
     pub fn submit<T>(&mut self, record: impl FnOnce(&mut Commands) -> Result<T>) -> Result<T> {
         let gpu = &self.gpu;
-        let frame = gpu.deletion_queue().frame;
-        let slot = &mut self.slots[frame as usize % IN_FLIGHT];
-        slot.finish(gpu, &mut self.timings)?;
-        let raw = slot.commands;
-        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the slot's last frame has finished.
+        let frame = gpu.deletion_queue().current_frame;
+        let slot = &mut self.slots[frame as usize % FRAMES_IN_FLIGHT];
+        slot.wait(gpu, &mut self.timings)?;
+        let command_buffer = slot.command_buffer;
+        let begin_info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the slot's previous frame has finished.
         unsafe {
-            gpu.device.reset_command_pool(slot.pool.raw, vk::CommandPoolResetFlags::empty())?;
-            gpu.device.begin_command_buffer(raw, &once)?;
-            slot.timer.restart(gpu, raw);
+            gpu.device.reset_command_pool(slot.command_pool.raw, vk::CommandPoolResetFlags::empty())?;
+            gpu.device.begin_command_buffer(command_buffer, &begin_info)?;
+            slot.timer.restart(gpu, command_buffer);
         }
         slot.scratch.clear();
 
-        let mut commands = Commands { gpu, raw, slot, handshake: None };
+        let mut commands = Commands { gpu, raw: command_buffer, slot, window_semaphores: None };
         let result = record(&mut commands)?;
 
-        let at_copy = |semaphore| {
-            vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::ALL_TRANSFER)
-        };
-        let semaphores = commands.handshake.map(|pair| pair.map(at_copy));
-        let (waits, signals) = semaphores.as_ref().map_or((&[][..], &[][..]), |pair| pair.split_at(1));
-        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(raw)];
-        let batch = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(waits)
-            .command_buffer_infos(&buffers)
-            .signal_semaphore_infos(signals);
-        // SAFETY: `&mut self` is the right to the queue, and the graveyard keeps what the commands use.
+        // A frame first touches the window's image in a blit, so the semaphores apply to the transfer stage.
+        let at_transfer = vk::SemaphoreSubmitInfo::default().stage_mask(vk::PipelineStageFlags2::ALL_TRANSFER);
+        let wait = commands.window_semaphores.map(|window| at_transfer.semaphore(window.image_acquired));
+        let signal = commands.window_semaphores.map(|window| at_transfer.semaphore(window.image_drawn));
+        let command_buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(command_buffer)];
+        let submit_info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(wait.as_slice())
+            .command_buffer_infos(&command_buffers)
+            .signal_semaphore_infos(signal.as_slice());
+        // SAFETY: `&mut self` gives sole access to the queue, and the deletion queue keeps what the commands use.
         unsafe {
-            gpu.device.end_command_buffer(raw)?;
-            gpu.device.queue_submit2(self.queue, &[batch], slot.fence.raw).context(LOST)?;
+            gpu.device.end_command_buffer(command_buffer)?;
+            gpu.device.queue_submit2(self.queue, &[submit_info], slot.fence.raw).context(DEVICE_LOST)?;
         }
-        slot.running = Some(frame);
-        gpu.deletion_queue().frame += 1;
+        slot.frame_in_flight = Some(frame);
+        gpu.deletion_queue().current_frame += 1;
         Ok(result)
     }
 
-    /// Waits for every frame. For the end of a run, and for pictures; never part of a live frame.
-    pub fn finish(&mut self) -> Result<()> {
-        let oldest = self.gpu.deletion_queue().frame as usize;
-        (oldest..oldest + IN_FLIGHT).try_for_each(|at| self.slots[at % IN_FLIGHT].finish(&self.gpu, &mut self.timings))
+    /// Waits for every frame in flight, oldest first. This stalls the CPU, so the live loop never calls it.
+    pub fn wait_for_all(&mut self) -> Result<()> {
+        // The next frame's slot is the one that was used longest ago.
+        let next_frame = self.gpu.deletion_queue().current_frame as usize;
+        for frame in next_frame..next_frame + FRAMES_IN_FLIGHT {
+            self.slots[frame % FRAMES_IN_FLIGHT].wait(&self.gpu, &mut self.timings)?;
+        }
+        Ok(())
     }
 
-    /// The texels of an image of four bytes a texel, layer after layer. It must be a copy source.
+    /// Reads an image back to the CPU, layer after layer, and waits for the result.
+    ///
+    /// The image must have four bytes per texel, and its usage must be `CopySource`.
     pub fn download(&mut self, image: &Image) -> Result<Vec<u8>> {
+        const BYTES_PER_TEXEL: usize = 4;
         let shape = image.shape;
-        let size = shape.size.as_usizevec2().element_product() * shape.layers as usize * 4;
-        let mut buffer = Buffer::located(&self.gpu, "a picture", size, MemoryLocation::GpuToCpu)?;
+        let size = shape.size.as_usizevec2().element_product() * shape.layers as usize * BYTES_PER_TEXEL;
+        let mut readback = Buffer::with_location(&self.gpu, "a picture", size, MemoryLocation::GpuToCpu)?;
         self.submit(|commands| {
-            let whole =
+            let region =
                 vk::BufferImageCopy::default().image_subresource(shape.layers_at(0)).image_extent(shape.extent_at(0));
-            let (layout, to) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, buffer.all().buffer);
+            let layout = Usage::CopySource.layout();
+            let target = readback.whole().buffer;
             // SAFETY: the buffer has room for the image, and both outlive the frame.
-            unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, image.raw, layout, to, &[whole]) };
-            commands.publish_buffers();
+            unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, image.raw, layout, target, &[region]) };
+            commands.buffer_copy_barrier();
             Ok(())
         })?;
-        self.finish()?;
-        Ok(buffer.bytes()?.to_vec())
+        self.wait_for_all()?;
+        Ok(readback.mapped_bytes()?.to_vec())
     }
 }
 
 impl Drop for Frames {
     fn drop(&mut self) {
-        // SAFETY: `&mut self` is the right to the queue. If the device is lost, nothing is running on it.
+        // SAFETY: `&mut self` gives sole access to the queue. If the wait fails, the device is lost and runs nothing.
         let _ = unsafe { self.gpu.device.queue_wait_idle(self.queue) };
     }
 }
 
-impl Slot {
+impl FrameSlot {
     fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let transient = vk::CommandPoolCreateInfo::default()
+        let device = &gpu.device;
+        let pool_info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(gpu.adapter.queue_family);
-        // SAFETY: the pool is new, and frees its one command buffer with itself.
-        let (pool, commands, fence) = unsafe {
-            let pool = Owned::new(gpu, "a frame's commands", gpu.device.create_command_pool(&transient, None))?;
-            let one = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
-            let fence = Owned::new(gpu, "a frame's fence", gpu.device.create_fence(&Default::default(), None))?;
-            (pool, gpu.device.allocate_command_buffers(&one)?[0], fence)
-        };
-        gpu.name(commands, "a frame's commands");
-        Ok(Self { pool, commands, fence, running: None, scratch: Scratch::new(gpu, 1 << 18)?, timer: Timer::new(gpu)? })
+        // SAFETY: the device has a queue of this family.
+        let command_pool =
+            Owned::new(gpu, "a frame's commands", unsafe { device.create_command_pool(&pool_info, None) })?;
+        // SAFETY: the default info describes a plain unsignalled fence.
+        let fence = Owned::new(gpu, "a frame's fence", unsafe { device.create_fence(&Default::default(), None) })?;
+        let buffer_info =
+            vk::CommandBufferAllocateInfo::default().command_pool(command_pool.raw).command_buffer_count(1);
+        // SAFETY: the pool is new, and destroying the pool frees the command buffer too.
+        let command_buffer = unsafe { device.allocate_command_buffers(&buffer_info) }?[0];
+        gpu.set_debug_name(command_buffer, "a frame's commands");
+        Ok(Self {
+            command_pool,
+            command_buffer,
+            fence,
+            frame_in_flight: None,
+            scratch: ScratchBuffer::new(gpu, INITIAL_SCRATCH_BYTES)?,
+            timer: PassTimer::new(gpu)?,
+        })
     }
 
-    fn finish(&mut self, gpu: &Gpu, timings: &mut Timings) -> Result<()> {
-        let Some(frame) = self.running.take() else { return Ok(()) };
+    /// Waits for the slot's frame if it has one, destroys what was dropped up to that frame, and reads its `timings`.
+    fn wait(&mut self, gpu: &Gpu, timings: &mut Timings) -> Result<()> {
+        let Some(frame) = self.frame_in_flight.take() else { return Ok(()) };
         // SAFETY: the fence was submitted with `frame`, and signals only when all earlier frames have finished too.
         unsafe {
-            gpu.device.wait_for_fences(&[self.fence.raw], true, u64::MAX).context(LOST)?;
+            gpu.device.wait_for_fences(&[self.fence.raw], true, u64::MAX).context(DEVICE_LOST)?;
             gpu.device.reset_fences(&[self.fence.raw])?;
             gpu.deletion_queue().destroy_up_to(frame, gpu);
         }

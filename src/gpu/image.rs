@@ -1,70 +1,100 @@
-//! Images, the uses that they pass between, and samplers.
+//! GPU images, and the usages that barriers move them between.
 
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use ash::vk;
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
 use super::Gpu;
-use super::owned::{Memory, Owned};
+use super::owned::{Owned, OwnedMemory};
 
+/// The format and dimensions of a 2D image, a 2D array or a cube map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImageShape {
     pub format: vk::Format,
+    /// The width and height of the largest mip level, in texels.
     pub size: UVec2,
-    /// One, two for a pair of eyes, or six for a cube.
+    /// The number of array layers: 1 for a plain image, 2 for a pair of eyes, or [`Self::CUBE_LAYERS`].
     pub layers: u32,
+    /// The number of mip levels.
     pub levels: u32,
+    /// The number of samples per texel.
     pub samples: u32,
 }
 
 impl ImageShape {
+    /// An image with this many layers is a cube map.
+    pub const CUBE_LAYERS: u32 = 6;
+
+    /// Returns the shape of a plain 2D image, with one layer, one mip level and one sample.
     pub fn flat(format: vk::Format, size: UVec2) -> Self {
         Self { format, size, layers: 1, levels: 1, samples: 1 }
     }
 
+    /// Returns the width and height of a mip level.
     pub fn size_at(&self, level: u32) -> UVec2 {
         (self.size >> level).max(UVec2::ONE)
     }
 
     pub(super) fn extent_at(&self, level: u32) -> vk::Extent3D {
-        vk::Extent3D { width: self.size_at(level).x, height: self.size_at(level).y, depth: 1 }
+        let size = self.size_at(level);
+        vk::Extent3D { width: size.x, height: size.y, depth: 1 }
     }
 
-    pub(super) fn range(&self) -> vk::ImageSubresourceRange {
-        let depth = matches!(self.format, vk::Format::D16_UNORM | vk::Format::D32_SFLOAT);
+    /// Selects every layer of every mip level.
+    pub(super) fn whole_range(&self) -> vk::ImageSubresourceRange {
         vk::ImageSubresourceRange::default()
-            .aspect_mask(if depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR })
+            .aspect_mask(self.aspect())
             .level_count(self.levels)
             .layer_count(self.layers)
     }
 
+    /// Selects every layer of one mip level.
     pub(super) fn layers_at(&self, level: u32) -> vk::ImageSubresourceLayers {
-        vk::ImageSubresourceLayers::default()
-            .aspect_mask(self.range().aspect_mask)
-            .mip_level(level)
-            .layer_count(self.layers)
+        vk::ImageSubresourceLayers::default().aspect_mask(self.aspect()).mip_level(level).layer_count(self.layers)
+    }
+
+    fn aspect(&self) -> vk::ImageAspectFlags {
+        match self.format {
+            vk::Format::D16_UNORM | vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
+            _ => vk::ImageAspectFlags::COLOR,
+        }
     }
 }
 
+/// An image on the GPU, with a view of all its layers and mip levels.
+// RENAME: GpuImage
 pub struct Image {
     pub shape: ImageShape,
     pub(super) raw: vk::Image,
     pub(super) view: Owned<vk::ImageView>,
-    _storage: Option<(Owned<vk::Image>, Memory)>,
+    /// This is `None` if a swapchain owns the image.
+    _storage: Option<ImageStorage>,
+}
+
+/// Keeps an image of our own, and its memory, alive.
+struct ImageStorage {
+    _image: Owned<vk::Image>,
+    _memory: OwnedMemory,
 }
 
 impl Image {
+    /// Creates an image in the GPU's own memory, with undefined contents.
     pub fn new(gpu: &Arc<Gpu>, name: &str, shape: ImageShape, usage: vk::ImageUsageFlags) -> Result<Self> {
-        let (UVec2 { x, y }, limit) = (shape.size, gpu.adapter.largest_image());
+        let UVec2 { x: width, y: height } = shape.size;
+        let limit = gpu.adapter.largest_image();
         ensure!(
-            x.min(y) > 0 && x.max(y) <= limit,
-            "{name} cannot be {x}x{y}; this GPU allows 1 to {limit} pixels a side"
+            width.min(height) > 0 && width.max(height) <= limit,
+            "{name} cannot be {width}x{height}; this GPU allows 1 to {limit} pixels a side"
         );
+        let flags = match shape.layers {
+            ImageShape::CUBE_LAYERS => vk::ImageCreateFlags::CUBE_COMPATIBLE,
+            _ => vk::ImageCreateFlags::empty(),
+        };
         let info = vk::ImageCreateInfo::default()
-            .flags(if shape.layers == 6 { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() })
+            .flags(flags)
             .image_type(vk::ImageType::TYPE_2D)
             .format(shape.format)
             .extent(shape.extent_at(0))
@@ -76,98 +106,87 @@ impl Image {
         unsafe {
             let image = Owned::new(gpu, name, gpu.device.create_image(&info, None))?;
             let requirements = gpu.device.get_image_memory_requirements(image.raw);
-            let memory = Memory::new(gpu, name, requirements, MemoryLocation::GpuOnly, false)?;
+            let memory = OwnedMemory::new(gpu, name, requirements, MemoryLocation::GpuOnly, false)?;
             gpu.device.bind_image_memory(image.raw, memory.allocation.memory(), memory.allocation.offset())?;
-            let borrowed = Self::borrow(gpu, name, shape, image.raw)?;
-            Ok(Self { _storage: Some((image, memory)), ..borrowed })
+            let with_view = Self::borrow(gpu, name, shape, image.raw)?;
+            Ok(Self { _storage: Some(ImageStorage { _image: image, _memory: memory }), ..with_view })
         }
     }
 
-    /// An image that a swapchain owns.
+    /// Wraps an image that something else owns, such as a swapchain, and creates a view of it.
     ///
     /// # Safety
-    /// `raw` must be an image of this shape on `gpu`, and outlive every frame that uses the result.
+    /// `raw` must be an image of this shape on `gpu`, and must outlive every frame that uses the result.
     pub unsafe fn borrow(gpu: &Arc<Gpu>, name: &str, shape: ImageShape, raw: vk::Image) -> Result<Self> {
-        let kind = match shape.layers {
+        let view_type = match shape.layers {
             1 => vk::ImageViewType::TYPE_2D,
-            6 => vk::ImageViewType::CUBE,
+            ImageShape::CUBE_LAYERS => vk::ImageViewType::CUBE,
             _ => vk::ImageViewType::TYPE_2D_ARRAY,
         };
         let info = vk::ImageViewCreateInfo::default()
             .image(raw)
-            .view_type(kind)
+            .view_type(view_type)
             .format(shape.format)
-            .subresource_range(shape.range());
-        // SAFETY: the caller's promise.
+            .subresource_range(shape.whole_range());
+        // SAFETY: the caller guarantees that `raw` is a live image of this shape.
         let view = Owned::new(gpu, name, unsafe { gpu.device.create_image_view(&info, None) })?;
         Ok(Self { shape, raw, view, _storage: None })
     }
 }
 
-/// What an image is being used for, which settles its layout and what a barrier must wait on.
+/// What an image is being used for. The usage decides the image's layout, and what a barrier must wait for.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: ImageUsage
 pub enum Usage {
+    /// The image is a colour attachment, or a colour attachment resolves into it.
     Color,
+    /// The image is a depth attachment, or a depth attachment resolves into it.
     Depth,
+    /// Shaders sample the image.
     Sampled,
     CopySource,
     CopyTarget,
+    /// The window's swapchain has the image.
     Present,
 }
 
 impl Usage {
-    pub(super) fn state(self) -> (vk::ImageLayout, vk::PipelineStageFlags2, vk::AccessFlags2) {
-        use vk::{AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
-        let color = Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE;
+    pub(super) fn layout(self) -> vk::ImageLayout {
         match self {
-            Self::Color => (Layout::COLOR_ATTACHMENT_OPTIMAL, Stage::COLOR_ATTACHMENT_OUTPUT, color),
-            // A depth resolve counts as a colour write.
-            Self::Depth => (
-                Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
-                Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS | Stage::COLOR_ATTACHMENT_OUTPUT,
-                Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE | color,
-            ),
-            Self::Sampled => {
-                (Layout::SHADER_READ_ONLY_OPTIMAL, Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER, Access::SHADER_READ)
-            }
-            Self::CopySource => (Layout::TRANSFER_SRC_OPTIMAL, Stage::ALL_TRANSFER, Access::TRANSFER_READ),
-            Self::CopyTarget => (Layout::TRANSFER_DST_OPTIMAL, Stage::ALL_TRANSFER, Access::TRANSFER_WRITE),
-            Self::Present => (Layout::PRESENT_SRC_KHR, Stage::ALL_TRANSFER, Access::NONE),
+            Self::Color => vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
+            Self::Depth => vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+            Self::Sampled => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+            Self::CopySource => vk::ImageLayout::TRANSFER_SRC_OPTIMAL,
+            Self::CopyTarget => vk::ImageLayout::TRANSFER_DST_OPTIMAL,
+            Self::Present => vk::ImageLayout::PRESENT_SRC_KHR,
         }
     }
-}
 
-pub struct Sampler(pub(super) Owned<vk::Sampler>);
-
-impl Sampler {
-    /// Trilinear when shrinking, and anisotropic too if `magnify` is linear.
-    pub fn new(gpu: &Arc<Gpu>, magnify: vk::Filter, wrap: [vk::SamplerAddressMode; 2]) -> Result<Self> {
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(magnify)
-            .min_filter(vk::Filter::LINEAR)
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .max_lod(vk::LOD_CLAMP_NONE)
-            .address_mode_u(wrap[0])
-            .address_mode_v(wrap[1])
-            .anisotropy_enable(gpu.adapter.anisotropy && magnify == vk::Filter::LINEAR)
-            .max_anisotropy(8.0);
-        Self::create(gpu, "a texture sampler", &info)
+    /// Returns the pipeline stages that touch an image with this usage.
+    pub(super) fn stages(self) -> Stage {
+        match self {
+            Self::Color => Stage::COLOR_ATTACHMENT_OUTPUT,
+            // Vulkan counts a depth resolve as a colour write.
+            Self::Depth => Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS | Self::Color.stages(),
+            Self::Sampled => Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER,
+            Self::CopySource | Self::CopyTarget => Stage::ALL_TRANSFER,
+            // The swapchain's semaphores are waited for and signalled at the transfer stage.
+            Self::Present => Stage::ALL_TRANSFER,
+        }
     }
 
-    /// Gives the share of four texels that a reversed depth is in front of.
-    pub fn comparing(gpu: &Arc<Gpu>) -> Result<Self> {
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
-            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .compare_enable(true)
-            .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        Self::create(gpu, "a shadow sampler", &info)
-    }
-
-    fn create(gpu: &Arc<Gpu>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
-        // SAFETY: `info` asks only for features that are on.
-        Owned::new(gpu, name, unsafe { gpu.device.create_sampler(info, None) }).map(Self)
+    /// Returns the ways in which the pipeline reads and writes an image with this usage.
+    pub(super) fn access(self) -> Access {
+        match self {
+            Self::Color => Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
+            // Vulkan counts a depth resolve as a colour write.
+            Self::Depth => {
+                Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE | Self::Color.access()
+            }
+            Self::Sampled => Access::SHADER_READ,
+            Self::CopySource => Access::TRANSFER_READ,
+            Self::CopyTarget => Access::TRANSFER_WRITE,
+            Self::Present => Access::NONE,
+        }
     }
 }

@@ -1,12 +1,14 @@
-//! Vulkan objects that are named and free themselves.
+//! A thin layer over Vulkan: the device, buffers, images, pipelines, command recording and the window's swapchain.
 //!
-//! Anything here may be dropped at any time: it is destroyed once the frames that might use it have finished. That
-//! settles lifetimes and threading. Layouts and bindings are the caller's to get right, and the tests check them
-//! under the validation layers.
+//! Data to upload and draw calls go in, and finished images come out, in a window, in a headset's swapchain or as
+//! bytes. Nothing here knows about avatars or scenes; `render` builds on this layer.
+//!
+//! Any object here may be dropped at any time and on any thread. Its Vulkan handle goes into a deletion queue, and is
+//! destroyed once the frames that might use it have finished. Image layouts and shader bindings are not tracked: the
+//! caller must get them right, and the tests check them under Vulkan's validation layers.
 
 mod adapter;
 mod buffer;
-mod cache;
 mod commands;
 mod device;
 mod frames;
@@ -14,32 +16,46 @@ mod image;
 mod owned;
 mod pass;
 mod pipeline;
+mod pipeline_cache;
+mod provider;
+mod rect;
+mod sampler;
 mod swapchain;
 mod timer;
 mod upload;
 
-pub use adapter::{NO_VULKAN, Native, Provider};
-pub use buffer::{Buffer, Span};
+pub use buffer::{Buffer, BufferSlice};
 pub use commands::{Commands, Resource};
 pub use device::Gpu;
 pub use frames::Frames;
-pub use image::{Image, ImageShape, Sampler, Usage};
-pub use pass::{Attachment, Depth, Pass, Rect};
+pub use image::{Image, ImageShape, Usage};
+pub use pass::{Attachment, DepthMode, RenderPass};
 pub(crate) use pipeline::shader;
-pub use pipeline::{Attachments, Coverage, Graphics, Layout, Pipeline, Shader, Stream};
+pub use pipeline::{
+    AttachmentFormats, BlendMode, GraphicsPipelineDesc, Pipeline, PipelineLayout, Shader, VertexAttribute, VertexStream,
+};
+pub use provider::{NO_VULKAN, Native, Provider};
+pub use rect::Rect;
+pub use sampler::GpuSampler;
 pub use swapchain::{Pacing, Swapchain, WindowHandle};
 pub use timer::Timings;
 pub use upload::Upload;
 
-/// For tests that need Vulkan. Without it they say that they are skipped, or fail in CI.
+/// Unwraps something that a test needs from the machine, such as a Vulkan device.
+///
+/// If `started` is an error, this reports the test as skipped and returns `None`. In CI it panics instead.
 #[cfg(test)]
 pub fn unless_skipped<T>(started: anyhow::Result<T>) -> Option<T> {
     use std::io::Write;
-    let skip = |error: &anyhow::Error| {
-        assert!(std::env::var_os("CI").is_none_or(|ci| ci.is_empty() || ci == "false"), "cannot skip in CI: {error:#}");
-        // The test harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "SKIPPED {}: {error:#}", std::thread::current().name().unwrap_or_default())
-            .unwrap();
-    };
-    started.inspect_err(skip).ok()
+    match started {
+        Ok(value) => Some(value),
+        Err(error) => {
+            let outside_ci = std::env::var_os("CI").is_none_or(|ci| ci.is_empty() || ci == "false");
+            assert!(outside_ci, "cannot skip in CI: {error:#}");
+            // The test harness names each thread after its test, and would swallow `eprintln!`.
+            let thread = std::thread::current();
+            writeln!(std::io::stderr(), "SKIPPED {}: {error:#}", thread.name().unwrap_or_default()).unwrap();
+            None
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Ownership of Vulkan handles and memory, with destruction put off until the GPU has finished with them.
+//! Owners of Vulkan handles and memory, and the deletion queue that destroys both once the GPU has finished with them.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,24 +10,26 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::Gpu;
 
-pub trait Object: Handle + Copy {
+/// A type of Vulkan handle that [`Owned`] knows how to destroy.
+pub trait VulkanObject: Handle + Copy {
     /// # Safety
     /// `raw` must be a live object of this type, made by `gpu`, that nothing uses any more.
     unsafe fn destroy(gpu: &Gpu, raw: u64);
 }
 
-macro_rules! objects {
-    ($($kind:ident => $table:ident.$destroy:ident,)*) => {$(
-        impl Object for vk::$kind {
+/// Implements [`VulkanObject`] from lines of the form `handle type => field of Gpu.function that destroys the handle`.
+macro_rules! vulkan_objects {
+    ($($handle:ident => $functions:ident.$destroy:ident,)*) => {$(
+        impl VulkanObject for vk::$handle {
             unsafe fn destroy(gpu: &Gpu, raw: u64) {
-                // SAFETY: the caller's promise is all that Vulkan asks.
-                unsafe { gpu.$table.$destroy(Self::from_raw(raw), None) }
+                // SAFETY: the caller guarantees that the object is live and unused, which is all that Vulkan requires.
+                unsafe { gpu.$functions.$destroy(Self::from_raw(raw), None) }
             }
         }
     )*};
 }
 
-objects! {
+vulkan_objects! {
     Buffer => device.destroy_buffer,
     CommandPool => device.destroy_command_pool,
     DescriptorSetLayout => device.destroy_descriptor_set_layout,
@@ -40,36 +42,39 @@ objects! {
     Sampler => device.destroy_sampler,
     Semaphore => device.destroy_semaphore,
     ShaderModule => device.destroy_shader_module,
-    SwapchainKHR => swapchains.destroy_swapchain,
+    SwapchainKHR => swapchain_ext.destroy_swapchain,
 }
 
-pub struct Owned<T: Object> {
+/// A Vulkan handle that joins the [`DeletionQueue`] when dropped.
+pub struct Owned<T: VulkanObject> {
     pub raw: T,
     gpu: Arc<Gpu>,
 }
 
-impl<T: Object> Owned<T> {
-    /// Takes the result of a call that creates an object.
+impl<T: VulkanObject> Owned<T> {
+    /// Takes ownership of the result of a `vkCreate…` call. `name` labels the object in errors and in debuggers.
     pub fn new(gpu: &Arc<Gpu>, name: &str, created: Result<T, vk::Result>) -> Result<Self> {
         let raw = created.with_context(|| format!("the GPU cannot create {name}"))?;
-        gpu.name(raw, name);
-        gpu.deletion_queue().alive += 1;
+        gpu.set_debug_name(raw, name);
+        gpu.deletion_queue().live_count += 1;
         Ok(Self { raw, gpu: gpu.clone() })
     }
 }
 
-impl<T: Object> Drop for Owned<T> {
+impl<T: VulkanObject> Drop for Owned<T> {
     fn drop(&mut self) {
-        self.gpu.deletion_queue().defer(Remains::Object(self.raw.as_raw(), T::destroy));
+        self.gpu.deletion_queue().defer(Garbage::Object { raw: self.raw.as_raw(), destroy: T::destroy });
     }
 }
 
-pub struct Memory {
+/// An allocation of GPU memory that joins the [`DeletionQueue`] when dropped.
+pub struct OwnedMemory {
     pub allocation: Allocation,
     gpu: Arc<Gpu>,
 }
 
-impl Memory {
+impl OwnedMemory {
+    /// `linear` is true for a buffer, and false for an image with optimal tiling.
     pub fn new(
         gpu: &Arc<Gpu>,
         name: &str,
@@ -78,49 +83,62 @@ impl Memory {
         linear: bool,
     ) -> Result<Self> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let wanted = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let request = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation =
-            gpu.allocator().allocate(&wanted).with_context(|| format!("the GPU has no room for {name}"))?;
-        gpu.deletion_queue().alive += 1;
+            gpu.allocator().allocate(&request).with_context(|| format!("the GPU has no room for {name}"))?;
+        gpu.deletion_queue().live_count += 1;
         Ok(Self { allocation, gpu: gpu.clone() })
     }
 }
 
-impl Drop for Memory {
+impl Drop for OwnedMemory {
     fn drop(&mut self) {
-        self.gpu.deletion_queue().defer(Remains::Memory(std::mem::take(&mut self.allocation)));
+        self.gpu.deletion_queue().defer(Garbage::Memory(std::mem::take(&mut self.allocation)));
     }
 }
 
-enum Remains {
-    Object(u64, unsafe fn(&Gpu, u64)),
+/// A handle or an allocation whose owner has been dropped.
+enum Garbage {
+    Object { raw: u64, destroy: unsafe fn(&Gpu, u64) },
     Memory(Allocation),
 }
 
-/// What has been dropped, each with the last frame that might use it.
+struct PendingDeletion {
+    /// The number of the last frame that might use the garbage.
+    last_frame: u64,
+    garbage: Garbage,
+}
+
+/// Holds dropped handles and allocations until the frames that might use them have finished.
 #[derive(Default)]
 pub struct DeletionQueue {
-    /// The frame that is being recorded, or else the next.
-    pub frame: u64,
-    /// Created and not yet destroyed.
-    pub alive: usize,
-    remains: VecDeque<(u64, Remains)>,
+    /// The number of the frame that is being recorded or, between frames, of the next one.
+    pub current_frame: u64,
+    /// How many handles and allocations have been created and not yet destroyed. Tests use the count to find leaks.
+    pub live_count: usize,
+    /// The oldest entry is at the front.
+    pending: VecDeque<PendingDeletion>,
 }
 
 impl DeletionQueue {
-    fn defer(&mut self, remains: Remains) {
-        self.remains.push_back((self.frame, remains));
+    fn defer(&mut self, garbage: Garbage) {
+        self.pending.push_back(PendingDeletion { last_frame: self.current_frame, garbage });
     }
 
+    /// Destroys everything that was dropped during or before `finished_frame`.
+    ///
     /// # Safety
-    /// `gpu` must own this graveyard and have finished every frame up to and including `finished`.
-    pub unsafe fn destroy_up_to(&mut self, finished: u64, gpu: &Gpu) {
-        while let Some((_, remains)) = self.remains.pop_front_if(|(frame, _)| *frame <= finished) {
-            self.alive -= 1;
-            match remains {
-                // SAFETY: its owner has gone, and so has every frame that was recorded while it lived.
-                Remains::Object(raw, destroy) => unsafe { destroy(gpu, raw) },
-                Remains::Memory(allocation) => drop(gpu.allocator().free(allocation)),
+    /// `gpu` must own this queue and have finished every frame up to and including `finished_frame`.
+    pub unsafe fn destroy_up_to(&mut self, finished_frame: u64, gpu: &Gpu) {
+        while let Some(entry) = self.pending.pop_front_if(|entry| entry.last_frame <= finished_frame) {
+            self.live_count -= 1;
+            match entry.garbage {
+                // SAFETY: the object's owner is gone, and every frame recorded while the owner lived has finished.
+                Garbage::Object { raw, destroy } => unsafe { destroy(gpu, raw) },
+                Garbage::Memory(allocation) => {
+                    // Nothing can be done about a failure to free.
+                    let _ = gpu.allocator().free(allocation);
+                }
             }
         }
     }

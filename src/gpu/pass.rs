@@ -1,7 +1,7 @@
-//! Recording a render pass. Depth is reversed throughout: 1 is near and 0 is far.
+//! Records a render pass, with Vulkan's dynamic rendering. Depth is reversed throughout: 1 is near and 0 is far.
 //!
-//! Each `unsafe` block here only records commands. That is sound because a `Pass` exists only while its pass is open,
-//! and names only objects that outlive the frame.
+//! Each `unsafe` block here only records commands. Doing so is sound because a [`RenderPass`] exists only while its
+//! pass is open, and the deletion queue keeps every object that a command names until the frame has finished.
 
 use std::ops::Range;
 
@@ -11,149 +11,141 @@ use bytemuck::Pod;
 use glam::{UVec2, Vec4};
 
 use super::pipeline::view_mask;
-use super::{Commands, Image, ImageShape, Layout, Pipeline, Resource, Span, Usage};
+use super::{BufferSlice, Commands, Image, ImageShape, Pipeline, PipelineLayout, Rect, Resource, Usage};
 
-/// In pixels, from the top left.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rect {
-    pub min: UVec2,
-    pub max: UVec2,
-}
-
-impl Rect {
-    pub fn whole(size: UVec2) -> Self {
-        Self { min: UVec2::ZERO, max: size }
-    }
-
-    /// What is left round a `hole` in it, in up to four pieces.
-    pub fn around(self, hole: Option<Self>) -> impl Iterator<Item = Self> {
-        let hole = hole.unwrap_or(Self { min: self.max, max: self.max });
-        let rect = |left, top, right, bottom| Self { min: UVec2::new(left, top), max: UVec2::new(right, bottom) };
-        let pieces = [
-            rect(self.min.x, self.min.y, self.max.x, hole.min.y),
-            rect(self.min.x, hole.min.y, hole.min.x, hole.max.y),
-            rect(hole.max.x, hole.min.y, self.max.x, hole.max.y),
-            rect(self.min.x, hole.max.y, self.max.x, self.max.y),
-        ];
-        pieces.into_iter().filter(|piece| piece.min.cmplt(piece.max).all())
-    }
-
-    fn raw(self) -> vk::Rect2D {
-        let size = self.max - self.min;
-        vk::Rect2D {
-            offset: vk::Offset2D { x: self.min.x as i32, y: self.min.y as i32 },
-            extent: vk::Extent2D { width: size.x, height: size.y },
-        }
-    }
-}
-
-/// An image that a pass clears to zero and draws into. If it is multisampled, only what is resolved is kept.
+/// An image that a pass clears to zero and then draws into.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
+    /// If this image is multisampled, its contents are discarded at the end of the pass.
     pub image: &'a Image,
+    /// The single-sampled image that a multisampled `image` is resolved into.
     pub resolve: Option<&'a Image>,
 }
 
 impl Attachment<'_> {
     fn info(self, usage: Usage, resolve_mode: vk::ResolveModeFlags) -> vk::RenderingAttachmentInfo<'static> {
-        let (layout, keep) = (usage.state().0, self.image.shape.samples == 1);
+        let store_op =
+            if self.image.shape.samples == 1 { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
         let info = vk::RenderingAttachmentInfo::default()
             .image_view(self.image.view.raw)
-            .image_layout(layout)
+            .image_layout(usage.layout())
             .load_op(vk::AttachmentLoadOp::CLEAR)
-            .store_op(if keep { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE });
-        self.resolve.map_or(info, |target| {
-            info.resolve_mode(resolve_mode).resolve_image_view(target.view.raw).resolve_image_layout(layout)
-        })
+            .store_op(store_op);
+        match self.resolve {
+            Some(target) => {
+                info.resolve_mode(resolve_mode).resolve_image_view(target.view.raw).resolve_image_layout(usage.layout())
+            }
+            None => info,
+        }
     }
 }
 
-/// What drawing does with the depth buffer.
+/// How a draw uses the depth buffer. A fragment passes the test if it is at least as near as the stored depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Depth {
+pub enum DepthMode {
     TestAndWrite,
+    /// Tests each fragment, and writes no depth.
     Test,
-    /// Tests as if everything lay at this depth.
+    /// Tests as if every fragment lay at this depth, and writes no depth.
     TestAt(f32),
-    /// Writes this depth, whatever was there.
+    /// Writes this depth for every fragment, without a test.
     Overwrite(f32),
 }
 
-pub struct Pass<'a, 'b> {
-    commands: &'a mut Commands<'b>,
-    layout: &'a Layout,
+/// An open render pass, which ends when it is dropped.
+pub struct RenderPass<'pass, 'frame> {
+    commands: &'pass mut Commands<'frame>,
+    layout: &'pass PipelineLayout,
+    /// The size of the viewport, in pixels.
     size: UVec2,
-    pipeline: vk::Pipeline,
-    depth: Option<Depth>,
+    // The pipeline and the depth mode that were set last, which are remembered to skip redundant commands.
+    current_pipeline: vk::Pipeline,
+    current_depth_mode: Option<DepthMode>,
 }
 
-impl<'b> Commands<'b> {
-    /// Every layer of the attachments is drawn at once, over `size` from their corner. The pass ends when it is dropped.
-    pub fn pass<'a>(
-        &'a mut self,
-        layout: &'a Layout,
+impl<'frame> Commands<'frame> {
+    /// Begins a pass that clears its attachments and draws to the `size` pixels at their top left.
+    ///
+    /// If the attachments have several layers, each draw goes to all of them by multiview.
+    pub fn begin_pass<'pass>(
+        &'pass mut self,
+        layout: &'pass PipelineLayout,
         color: Option<Attachment>,
         depth: Attachment,
         size: UVec2,
-    ) -> Pass<'a, 'b> {
-        let color = color.map(|color| color.info(Usage::Color, vk::ResolveModeFlags::AVERAGE));
-        self.begin(layout, color, depth.info(Usage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO), depth.image.shape, size)
+    ) -> RenderPass<'pass, 'frame> {
+        let color_info = color.map(|color| color.info(Usage::Color, vk::ResolveModeFlags::AVERAGE));
+        let depth_info = depth.info(Usage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO);
+        self.begin_rendering(layout, color_info, depth_info, depth.image.shape, size)
     }
 
-    /// A pass with no depth, which draws over what `image` holds.
-    pub fn pass_over<'a>(&'a mut self, layout: &'a Layout, image: &Image, size: UVec2) -> Pass<'a, 'b> {
-        let color = Attachment { image, resolve: None }.info(Usage::Color, vk::ResolveModeFlags::NONE);
-        self.begin(layout, Some(color.load_op(vk::AttachmentLoadOp::LOAD)), Default::default(), image.shape, size)
+    /// Begins a pass with no depth attachment, which draws over the existing contents of `image`.
+    pub fn begin_pass_over<'pass>(
+        &'pass mut self,
+        layout: &'pass PipelineLayout,
+        image: &Image,
+        size: UVec2,
+    ) -> RenderPass<'pass, 'frame> {
+        let color = Attachment { image, resolve: None };
+        let color_info = color.info(Usage::Color, vk::ResolveModeFlags::NONE).load_op(vk::AttachmentLoadOp::LOAD);
+        let no_depth = vk::RenderingAttachmentInfo::default();
+        self.begin_rendering(layout, Some(color_info), no_depth, image.shape, size)
     }
 
-    fn begin<'a>(
-        &'a mut self,
-        layout: &'a Layout,
+    fn begin_rendering<'pass>(
+        &'pass mut self,
+        layout: &'pass PipelineLayout,
         color: Option<vk::RenderingAttachmentInfo>,
         depth: vk::RenderingAttachmentInfo,
-        shape: ImageShape,
+        attachment_shape: ImageShape,
         size: UVec2,
-    ) -> Pass<'a, 'b> {
-        let size = size.clamp(UVec2::ONE, shape.size);
-
+    ) -> RenderPass<'pass, 'frame> {
+        let size = size.clamp(UVec2::ONE, attachment_shape.size);
         let info = vk::RenderingInfo::default()
-            .render_area(Rect::whole(size).raw())
+            .render_area(Rect::whole(size).to_vulkan())
             .layer_count(1)
-            .view_mask(view_mask(shape.layers))
+            .view_mask(view_mask(attachment_shape.layers))
             .color_attachments(color.as_slice())
             .depth_attachment(&depth);
-        // SAFETY: no pass is open, since one would hold this borrow.
+        // SAFETY: no other pass is open, because an open pass would be borrowing `self`.
         unsafe { self.device().cmd_begin_rendering(self.raw, &info) };
-        let mut pass = Pass { commands: self, layout, size, pipeline: vk::Pipeline::null(), depth: None };
-        pass.scissor(Rect::whole(size));
+        let mut pass = RenderPass {
+            commands: self,
+            layout,
+            size,
+            current_pipeline: vk::Pipeline::null(),
+            current_depth_mode: None,
+        };
+        pass.set_scissor(Rect::whole(size));
         pass
     }
 }
 
-impl Pass<'_, '_> {
-    fn recorder(&self) -> (&ash::Device, vk::CommandBuffer) {
-        (self.commands.device(), self.commands.raw)
+impl RenderPass<'_, '_> {
+    fn device(&self) -> &ash::Device {
+        self.commands.device()
     }
 
-    /// Puts `items` where this frame can read them.
-    pub fn write<T: Pod>(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<Span> {
+    /// Copies `items` into the frame's scratch buffer, and returns the slice that this frame's commands can read.
+    pub fn write<T: Pod>(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<BufferSlice> {
         self.commands.write(items)
     }
 
-    pub fn bind(&mut self, first: usize, resources: &[Resource]) {
-        self.commands.bind(self.layout, first, resources);
+    /// Puts `resources` in consecutive bindings, starting at `first_binding`.
+    pub fn bind(&mut self, first_binding: usize, resources: &[Resource]) {
+        self.commands.bind(self.layout, first_binding, resources);
     }
 
-    pub fn constants(&mut self, constants: &impl Pod) {
-        let ((device, raw), layout) = (self.recorder(), self.layout);
+    pub fn push_constants(&mut self, constants: &impl Pod) {
+        let layout = self.layout;
+        let bytes = bytemuck::bytes_of(constants);
         // SAFETY: see the top of the file.
-        unsafe { device.cmd_push_constants(raw, layout.layout.raw, layout.stages, 0, bytemuck::bytes_of(constants)) };
+        unsafe { self.device().cmd_push_constants(self.commands.raw, layout.handle.raw, layout.stages, 0, bytes) };
     }
 
-    pub fn scissor(&mut self, rect: Rect) {
-        let (device, raw) = self.recorder();
+    pub fn set_scissor(&mut self, rect: Rect) {
         // SAFETY: see the top of the file.
-        unsafe { device.cmd_set_scissor(raw, 0, &[rect.raw()]) };
+        unsafe { self.device().cmd_set_scissor(self.commands.raw, 0, &[rect.to_vulkan()]) };
     }
 
     pub fn clear_color(&mut self, rect: Rect, color: Vec4) {
@@ -167,77 +159,90 @@ impl Pass<'_, '_> {
     }
 
     fn clear(&mut self, rect: Rect, aspect_mask: vk::ImageAspectFlags, clear_value: vk::ClearValue) {
-        let what = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
-        let place = vk::ClearRect { rect: rect.raw(), base_array_layer: 0, layer_count: 1 };
-        let (device, raw) = self.recorder();
+        let attachment = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
+        // Under multiview, clearing layer 0 clears every view.
+        let region = vk::ClearRect { rect: rect.to_vulkan(), base_array_layer: 0, layer_count: 1 };
         // SAFETY: see the top of the file.
-        unsafe { device.cmd_clear_attachments(raw, &[what], &[place]) };
+        unsafe { self.device().cmd_clear_attachments(self.commands.raw, &[attachment], &[region]) };
     }
 
-    /// Sets how the next draws go. Front faces are anticlockwise, unless `mirrored`.
-    pub fn state(&mut self, pipeline: &Pipeline, depth: Depth, cull: vk::CullModeFlags, mirrored: bool) {
-        let new_pipeline = std::mem::replace(&mut self.pipeline, pipeline.0.raw) != pipeline.0.raw;
-        if self.depth.replace(depth) != Some(depth) {
-            self.depth(depth);
+    /// Sets the pipeline and its dynamic state for the following draws.
+    ///
+    /// Front faces wind anticlockwise. `mirrored` makes them clockwise, for geometry that has been reflected.
+    pub fn set_state(&mut self, pipeline: &Pipeline, depth_mode: DepthMode, cull: vk::CullModeFlags, mirrored: bool) {
+        if self.current_depth_mode != Some(depth_mode) {
+            self.current_depth_mode = Some(depth_mode);
+            self.set_depth_mode(depth_mode);
         }
-        let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
-        let (device, raw) = self.recorder();
+        let command_buffer = self.commands.raw;
+        let pipeline = pipeline.handle.raw;
+        if self.current_pipeline != pipeline {
+            self.current_pipeline = pipeline;
+            // SAFETY: see the top of the file.
+            unsafe { self.device().cmd_bind_pipeline(command_buffer, vk::PipelineBindPoint::GRAPHICS, pipeline) };
+        }
+        let front_face = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
         // SAFETY: see the top of the file.
         unsafe {
-            if new_pipeline {
-                device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, pipeline.0.raw);
-            }
-            device.cmd_set_cull_mode(raw, cull);
-            device.cmd_set_front_face(raw, front);
+            self.device().cmd_set_cull_mode(command_buffer, cull);
+            self.device().cmd_set_front_face(command_buffer, front_face);
         }
     }
 
-    fn depth(&mut self, depth: Depth) {
-        let nearer = vk::CompareOp::GREATER_OR_EQUAL;
-        let (test, write, min_depth, max_depth) = match depth {
-            Depth::TestAndWrite => (nearer, true, 0.0, 1.0),
-            Depth::Test => (nearer, false, 0.0, 1.0),
-            Depth::TestAt(depth) => (nearer, false, depth, depth),
-            Depth::Overwrite(depth) => (vk::CompareOp::ALWAYS, true, depth, depth),
+    fn set_depth_mode(&mut self, mode: DepthMode) {
+        // Collapsing the viewport's depth range to one value puts every fragment at that depth.
+        let depth_range = match mode {
+            DepthMode::TestAndWrite | DepthMode::Test => 0.0..1.0,
+            DepthMode::TestAt(depth) | DepthMode::Overwrite(depth) => depth..depth,
         };
-        let [width, height] = self.size.as_vec2().to_array();
-        let (device, raw) = self.recorder();
+        let compare_op = match mode {
+            DepthMode::Overwrite(_) => vk::CompareOp::ALWAYS,
+            _ => vk::CompareOp::GREATER_OR_EQUAL,
+        };
+        let writes_depth = matches!(mode, DepthMode::TestAndWrite | DepthMode::Overwrite(_));
+        let viewport = vk::Viewport {
+            x: 0.0,
+            y: 0.0,
+            width: self.size.x as f32,
+            height: self.size.y as f32,
+            min_depth: depth_range.start,
+            max_depth: depth_range.end,
+        };
         // SAFETY: see the top of the file.
         unsafe {
-            device.cmd_set_viewport(raw, 0, &[vk::Viewport { x: 0.0, y: 0.0, width, height, min_depth, max_depth }]);
-            device.cmd_set_depth_compare_op(raw, test);
-            device.cmd_set_depth_write_enable(raw, write);
+            self.device().cmd_set_viewport(self.commands.raw, 0, &[viewport]);
+            self.device().cmd_set_depth_compare_op(self.commands.raw, compare_op);
+            self.device().cmd_set_depth_write_enable(self.commands.raw, writes_depth);
         }
     }
 
-    pub fn vertices<const N: usize>(&mut self, streams: [Span; N]) {
-        let (device, raw) = self.recorder();
-        let (buffers, offsets) = (streams.map(|span| span.buffer), streams.map(|span| span.offset));
+    /// Binds a vertex buffer for each of the pipeline's streams.
+    pub fn bind_vertex_buffers<const N: usize>(&mut self, streams: [BufferSlice; N]) {
+        let buffers = streams.map(|slice| slice.buffer);
+        let offsets = streams.map(|slice| slice.offset);
         // SAFETY: see the top of the file.
-        unsafe { device.cmd_bind_vertex_buffers(raw, 0, &buffers, &offsets) };
+        unsafe { self.device().cmd_bind_vertex_buffers(self.commands.raw, 0, &buffers, &offsets) };
     }
 
-    pub fn draw(&mut self, vertices: usize, instances: usize) {
-        let (device, raw) = self.recorder();
+    pub fn draw(&mut self, vertex_count: usize, instance_count: usize) {
         // SAFETY: see the top of the file.
-        unsafe { device.cmd_draw(raw, vertices as u32, instances as u32, 0, 0) };
+        unsafe { self.device().cmd_draw(self.commands.raw, vertex_count as u32, instance_count as u32, 0, 0) };
     }
 
-    /// Draws `range` of the 32-bit `indices`.
-    pub fn draw_indexed(&mut self, indices: Span, range: Range<u32>) {
-        let (device, raw) = self.recorder();
+    /// Draws one instance from `range` of the 32-bit `indices`.
+    pub fn draw_indexed(&mut self, indices: BufferSlice, range: Range<u32>) {
+        let command_buffer = self.commands.raw;
         // SAFETY: see the top of the file.
         unsafe {
-            device.cmd_bind_index_buffer(raw, indices.buffer, indices.offset, vk::IndexType::UINT32);
-            device.cmd_draw_indexed(raw, range.end - range.start, 1, range.start, 0, 0);
+            self.device().cmd_bind_index_buffer(command_buffer, indices.buffer, indices.offset, vk::IndexType::UINT32);
+            self.device().cmd_draw_indexed(command_buffer, range.end - range.start, 1, range.start, 0, 0);
         }
     }
 }
 
-impl Drop for Pass<'_, '_> {
+impl Drop for RenderPass<'_, '_> {
     fn drop(&mut self) {
-        let (device, raw) = self.recorder();
         // SAFETY: the pass is open.
-        unsafe { device.cmd_end_rendering(raw) };
+        unsafe { self.device().cmd_end_rendering(self.commands.raw) };
     }
 }

@@ -1,4 +1,6 @@
-//! Shaders and pipelines. Culling and depth are dynamic state, so a few pipelines serve every material.
+//! Creates pipeline layouts and pipelines from compiled shaders.
+//!
+//! Culling, winding and the depth test are dynamic state, so a few pipelines serve every material.
 
 use std::ffi::CString;
 use std::io::Cursor;
@@ -10,16 +12,18 @@ use ash::vk;
 use super::Gpu;
 use super::owned::Owned;
 
-/// The least that any GPU offers.
-const CONSTANT_BYTES: u32 = 128;
+/// The size of every layout's push constants, which is the most that Vulkan guarantees.
+const PUSH_CONSTANT_BYTES: u32 = 128;
 
-/// An entry point of `shaders/`, as `build.rs` compiled it.
+/// One entry point of the WGSL in `shaders/`, as `build.rs` compiled it.
 #[derive(Clone, Copy)]
 pub struct Shader {
+    /// The name of the entry point's function.
     pub name: &'static str,
     pub spirv: &'static [u8],
 }
 
+/// Embeds the compiled entry point with the given name, as a [`Shader`].
 macro_rules! shader {
     ($name:literal) => {
         $crate::gpu::Shader { name: $name, spirv: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv")) }
@@ -27,128 +31,168 @@ macro_rules! shader {
 }
 pub(crate) use shader;
 
-struct Stage {
+/// A shader that has been loaded for one stage of a pipeline. It is needed only while the pipeline is created.
+struct ShaderStage {
     module: Owned<vk::ShaderModule>,
-    entry: CString,
-    kind: vk::ShaderStageFlags,
+    entry_point: CString,
+    stage: vk::ShaderStageFlags,
 }
 
-impl Stage {
-    fn new(gpu: &Arc<Gpu>, shader: Shader, kind: vk::ShaderStageFlags) -> Result<Self> {
+impl ShaderStage {
+    fn new(gpu: &Arc<Gpu>, shader: Shader, stage: vk::ShaderStageFlags) -> Result<Self> {
         let words = ash::util::read_spv(&mut Cursor::new(shader.spirv))?;
-        // SAFETY: the code was validated when it was built.
-        let module =
-            unsafe { gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
-        Ok(Self { module: Owned::new(gpu, shader.name, module)?, entry: CString::new(shader.name)?, kind })
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: `build.rs` validated the code.
+        let module = Owned::new(gpu, shader.name, unsafe { gpu.device.create_shader_module(&info, None) })?;
+        Ok(Self { module, entry_point: CString::new(shader.name)?, stage })
     }
 
     fn info(&self) -> vk::PipelineShaderStageCreateInfo<'_> {
-        vk::PipelineShaderStageCreateInfo::default().stage(self.kind).module(self.module.raw).name(&self.entry)
+        vk::PipelineShaderStageCreateInfo::default().stage(self.stage).module(self.module.raw).name(&self.entry_point)
     }
 }
 
-/// The bindings of a family of pipelines. They are pushed with the commands, so there are no sets to keep.
-pub struct Layout {
-    pub(super) layout: Owned<vk::PipelineLayout>,
+/// The bindings and push constants that a family of pipelines shares.
+///
+/// The bindings form one set of push descriptors, so there are no descriptor sets or pools to manage.
+pub struct PipelineLayout {
+    pub(super) handle: Owned<vk::PipelineLayout>,
+    /// The type of each binding, indexed by binding number.
     pub(super) bindings: Vec<vk::DescriptorType>,
+    /// The shader stages that can read the bindings and the push constants.
     pub(super) stages: vk::ShaderStageFlags,
-    pub(super) point: vk::PipelineBindPoint,
-    _set: Owned<vk::DescriptorSetLayout>,
+    pub(super) bind_point: vk::PipelineBindPoint,
+    _set_layout: Owned<vk::DescriptorSetLayout>,
 }
 
-impl Layout {
+impl PipelineLayout {
+    /// `bindings` gives the types of bindings 0, 1, 2 and so on.
     pub fn new(
         gpu: &Arc<Gpu>,
         name: &str,
-        point: vk::PipelineBindPoint,
+        bind_point: vk::PipelineBindPoint,
         bindings: &[vk::DescriptorType],
     ) -> Result<Self> {
-        let stages = match point {
+        let stages = match bind_point {
             vk::PipelineBindPoint::COMPUTE => vk::ShaderStageFlags::COMPUTE,
             _ => vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT,
         };
-        let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
-        let numbered: Vec<_> = (0..).zip(bindings).map(|(at, &kind)| one.binding(at).descriptor_type(kind)).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default()
+        let template = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
+        let mut set_bindings = Vec::new();
+        for (number, &descriptor_type) in bindings.iter().enumerate() {
+            set_bindings.push(template.binding(number as u32).descriptor_type(descriptor_type));
+        }
+        let set_info = vk::DescriptorSetLayoutCreateInfo::default()
             .flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR)
-            .bindings(&numbered);
-        // SAFETY: the lifetime on `info` keeps all that it points to alive.
-        let set = Owned::new(gpu, name, unsafe { gpu.device.create_descriptor_set_layout(&info, None) })?;
-        let (sets, constants) =
-            ([set.raw], [vk::PushConstantRange::default().stage_flags(stages).size(CONSTANT_BYTES)]);
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants);
-        // SAFETY: likewise.
-        let layout = Owned::new(gpu, name, unsafe { gpu.device.create_pipeline_layout(&info, None) })?;
-        Ok(Self { layout, bindings: bindings.to_vec(), stages, point, _set: set })
+            .bindings(&set_bindings);
+        // SAFETY: the lifetime on `set_info` keeps everything that it points to alive.
+        let set_layout = Owned::new(gpu, name, unsafe { gpu.device.create_descriptor_set_layout(&set_info, None) })?;
+
+        let set_layouts = [set_layout.raw];
+        let push_constants = [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES)];
+        let info =
+            vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&push_constants);
+        // SAFETY: the lifetime on `info` keeps everything that it points to alive.
+        let handle = Owned::new(gpu, name, unsafe { gpu.device.create_pipeline_layout(&info, None) })?;
+        Ok(Self { handle, bindings: bindings.to_vec(), stages, bind_point, _set_layout: set_layout })
     }
 }
 
-/// One vertex buffer. Its attributes, each a format and an offset, take the next free locations.
-pub struct Stream {
+/// The layout of one vertex buffer. Shader locations count up from 0 through the attributes of each stream in turn.
+pub struct VertexStream {
+    /// The size of one element, in bytes.
     pub stride: usize,
+    /// Whether there is an element for each vertex or for each instance.
     pub rate: vk::VertexInputRate,
-    pub attributes: &'static [(vk::Format, usize)],
+    pub attributes: &'static [VertexAttribute],
 }
 
-/// What a pipeline draws into.
+pub struct VertexAttribute {
+    pub format: vk::Format,
+    /// The attribute's position within an element of its stream, in bytes.
+    pub offset: usize,
+}
+
+/// Describes the attachments that a pipeline draws into.
 #[derive(Clone, Copy)]
-pub struct Attachments {
-    /// Without colour it is a shadow map, where depth is clamped so that casters behind the near plane still count.
+pub struct AttachmentFormats {
+    /// `None` means that the pipeline draws a shadow map. Depth is then clamped rather than clipped, so that objects
+    /// in front of the near plane still cast shadows.
     pub color: Option<vk::Format>,
+    /// `UNDEFINED` means that there is no depth attachment.
     pub depth: vk::Format,
+    /// The number of samples per pixel.
     pub samples: u32,
+    /// The number of views. More than one turns on multiview.
     pub layers: u32,
 }
 
-/// What a fragment's alpha does.
+/// What a fragment's alpha does. Surfaces are drawn in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Coverage {
+pub enum BlendMode {
+    /// The fragment replaces what is behind it.
     Opaque,
-    /// It covers that share of the samples.
+    /// Alpha-to-coverage: the alpha is the fraction of the pixel's samples that the fragment replaces.
     Masked,
+    /// The fragment is alpha-blended over what is behind it.
     Blended,
 }
 
-pub struct Graphics<'a> {
+/// The state that differs from one graphics pipeline to another. Every pipeline draws triangle lists.
+pub struct GraphicsPipelineDesc<'a> {
     pub vertex: Shader,
-    /// Without one, only depth is written.
+    /// Without a fragment shader, the pipeline writes only depth.
     pub fragment: Option<Shader>,
-    pub streams: &'a [Stream],
-    pub coverage: Coverage,
+    pub streams: &'a [VertexStream],
+    pub blend_mode: BlendMode,
 }
 
-pub struct Pipeline(pub(super) Owned<vk::Pipeline>);
+/// A compute or graphics pipeline.
+pub struct Pipeline {
+    pub(super) handle: Owned<vk::Pipeline>,
+}
 
 impl Pipeline {
-    pub fn compute(gpu: &Arc<Gpu>, layout: &Layout, shader: Shader) -> Result<Self> {
-        let stage = Stage::new(gpu, shader, vk::ShaderStageFlags::COMPUTE)?;
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage.info()).layout(layout.layout.raw);
-        // SAFETY: the lifetime on `info` keeps all that it points to alive, and the cache locks itself.
+    pub fn compute(gpu: &Arc<Gpu>, layout: &PipelineLayout, shader: Shader) -> Result<Self> {
+        let stage = ShaderStage::new(gpu, shader, vk::ShaderStageFlags::COMPUTE)?;
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage.info()).layout(layout.handle.raw);
+        // SAFETY: the lifetime on `info` keeps everything that it points to alive, and pipeline caches are thread-safe.
         let created = unsafe { gpu.device.create_compute_pipelines(gpu.pipeline_cache, &[info], None) };
-        Owned::new(gpu, shader.name, created.map(|all| all[0]).map_err(|failure| failure.1)).map(Self)
+        let created = created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
+        Ok(Self { handle: Owned::new(gpu, shader.name, created)? })
     }
 
-    pub fn graphics(gpu: &Arc<Gpu>, layout: &Layout, target: Attachments, what: &Graphics) -> Result<Self> {
-        let mut stages = vec![Stage::new(gpu, what.vertex, vk::ShaderStageFlags::VERTEX)?];
-        stages.extend(what.fragment.map(|shader| Stage::new(gpu, shader, vk::ShaderStageFlags::FRAGMENT)).transpose()?);
-        let stages: Vec<_> = stages.iter().map(Stage::info).collect();
-        let (buffers, attributes) = describe(what.streams);
-        let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&buffers)
-            .vertex_attribute_descriptions(&attributes);
-        let assembly =
+    pub fn graphics(
+        gpu: &Arc<Gpu>,
+        layout: &PipelineLayout,
+        formats: AttachmentFormats,
+        desc: &GraphicsPipelineDesc,
+    ) -> Result<Self> {
+        let mut stages = vec![ShaderStage::new(gpu, desc.vertex, vk::ShaderStageFlags::VERTEX)?];
+        if let Some(fragment) = desc.fragment {
+            stages.push(ShaderStage::new(gpu, fragment, vk::ShaderStageFlags::FRAGMENT)?);
+        }
+        let stage_infos: Vec<_> = stages.iter().map(ShaderStage::info).collect();
+
+        let vertex_bindings = vertex_bindings(desc.streams);
+        let vertex_attributes = vertex_attributes(desc.streams);
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&vertex_bindings)
+            .vertex_attribute_descriptions(&vertex_attributes);
+        let input_assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .line_width(1.0)
-            .depth_clamp_enable(target.color.is_none());
-        let samples = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::from_raw(target.samples))
-            .alpha_to_coverage_enable(what.coverage == Coverage::Masked)
-            .alpha_to_one_enable(what.coverage == Coverage::Masked && gpu.adapter.alpha_to_one);
+            .depth_clamp_enable(formats.color.is_none());
+        let masked = desc.blend_mode == BlendMode::Masked;
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::from_raw(formats.samples))
+            .alpha_to_coverage_enable(masked)
+            .alpha_to_one_enable(masked && gpu.adapter.has_alpha_to_one);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true);
-        let blending = target.color.map(|_| blending(what));
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blending.as_slice());
+        let blend_attachment = formats.color.map(|_| blend_state(desc));
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend_attachment.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
             vk::DynamicState::VIEWPORT,
             vk::DynamicState::SCISSOR,
@@ -158,56 +202,68 @@ impl Pipeline {
             vk::DynamicState::DEPTH_WRITE_ENABLE,
         ]);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .view_mask(view_mask(target.layers))
-            .color_attachment_formats(target.color.as_slice())
-            .depth_attachment_format(target.depth);
+            .view_mask(view_mask(formats.layers))
+            .color_attachment_formats(formats.color.as_slice())
+            .depth_attachment_format(formats.depth);
+
         let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&input)
-            .input_assembly_state(&assembly)
+            .stages(&stage_infos)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&input_assembly)
             .viewport_state(&viewport)
-            .rasterization_state(&raster)
-            .multisample_state(&samples)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(layout.layout.raw)
+            .layout(layout.handle.raw)
             .push_next(&mut rendering);
-        // SAFETY: the lifetime on `info` keeps all that it points to alive, and the cache locks itself.
+        // SAFETY: the lifetime on `info` keeps everything that it points to alive, and pipeline caches are thread-safe.
         let created = unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) };
-        let name = what.fragment.unwrap_or(what.vertex).name;
-        Owned::new(gpu, name, created.map(|all| all[0]).map_err(|failure| failure.1)).map(Self)
+        let created = created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
+        let name = desc.fragment.unwrap_or(desc.vertex).name;
+        Ok(Self { handle: Owned::new(gpu, name, created)? })
     }
 }
 
-fn describe(streams: &[Stream]) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
-    let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
-    for (binding, stream) in (0..).zip(streams) {
-        buffers.push(vk::VertexInputBindingDescription {
-            binding,
-            stride: stream.stride as u32,
-            input_rate: stream.rate,
-        });
-        for &(format, offset) in stream.attributes {
-            let location = attributes.len() as u32;
-            attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 });
+fn vertex_bindings(streams: &[VertexStream]) -> Vec<vk::VertexInputBindingDescription> {
+    let describe = |(binding, stream): (usize, &VertexStream)| vk::VertexInputBindingDescription {
+        binding: binding as u32,
+        stride: stream.stride as u32,
+        input_rate: stream.rate,
+    };
+    streams.iter().enumerate().map(describe).collect()
+}
+
+fn vertex_attributes(streams: &[VertexStream]) -> Vec<vk::VertexInputAttributeDescription> {
+    let mut descriptions = Vec::new();
+    for (binding, stream) in streams.iter().enumerate() {
+        for attribute in stream.attributes {
+            descriptions.push(vk::VertexInputAttributeDescription {
+                location: descriptions.len() as u32,
+                binding: binding as u32,
+                format: attribute.format,
+                offset: attribute.offset as u32,
+            });
         }
     }
-    (buffers, attributes)
+    descriptions
 }
 
-/// Shaders write straight alpha, and a picture holds it premultiplied.
-fn blending(what: &Graphics) -> vk::PipelineColorBlendAttachmentState {
+/// Sets up "over" blending. Shaders output straight alpha, and the attachment accumulates premultiplied alpha.
+fn blend_state(desc: &GraphicsPipelineDesc) -> vk::PipelineColorBlendAttachmentState {
+    let write_mask =
+        if desc.fragment.is_some() { vk::ColorComponentFlags::RGBA } else { vk::ColorComponentFlags::empty() };
     vk::PipelineColorBlendAttachmentState::default()
-        .color_write_mask(if what.fragment.is_some() { vk::ColorComponentFlags::RGBA } else { Default::default() })
-        .blend_enable(what.coverage == Coverage::Blended)
+        .color_write_mask(write_mask)
+        .blend_enable(desc.blend_mode == BlendMode::Blended)
         .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
         .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
         .src_alpha_blend_factor(vk::BlendFactor::ONE)
         .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
 }
 
-/// Zero turns multiview off.
+/// Returns the multiview mask, which has a bit for each layer. For a single layer the mask is 0, meaning no multiview.
 pub(super) fn view_mask(layers: u32) -> u32 {
     if layers > 1 { (1 << layers) - 1 } else { 0 }
 }

@@ -1,4 +1,7 @@
-//! Showing pictures in a window.
+//! Shows pictures in the desktop window. The headset's swapchains belong to OpenXR, and are in `xr`.
+//!
+//! Each frame calls [`Swapchain::acquire`], then [`Swapchain::fill`] while recording, and [`Swapchain::present`] after
+//! submitting.
 
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -10,30 +13,38 @@ use glam::UVec2;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 use winit::window::Window;
 
-use super::frames::IN_FLIGHT;
+use super::commands::BlitRegion;
+use super::frames::{FRAMES_IN_FLIGHT, WindowSemaphores};
 use super::owned::Owned;
 use super::{Commands, Frames, Gpu, Image, ImageShape, Rect, Usage};
 
-const CANNOT_SHOW: &str = "this GPU cannot draw to the window";
+const CANNOT_PRESENT: &str = "this GPU cannot draw to the window";
+/// The longest that a frame waits for a swapchain image when the window sets the frame rate.
+const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(100);
 
-/// A window's system handles, taken on the thread that owns it for use on the one that draws.
+/// A window's system handles. They are taken on the thread that owns the window, and used on the thread that draws.
 #[derive(Clone)]
 pub struct WindowHandle {
+    /// Keeps the window, and so the handles, alive.
     _window: Arc<Window>,
-    raw: (RawDisplayHandle, RawWindowHandle),
+    raw_display: RawDisplayHandle,
+    raw_window: RawWindowHandle,
 }
 
-// SAFETY: the handles live as long as the window, and go only to Vulkan, which takes them on any thread.
+// SAFETY: the handles live as long as the window, and go only to Vulkan, which accepts them on any thread.
 unsafe impl Send for WindowHandle {}
 
 impl WindowHandle {
     pub fn new(window: Arc<Window>) -> Result<Self> {
-        Ok(Self { raw: (window.display_handle()?.as_raw(), window.window_handle()?.as_raw()), _window: window })
+        let raw_display = window.display_handle()?.as_raw();
+        let raw_window = window.window_handle()?.as_raw();
+        Ok(Self { _window: window, raw_display, raw_window })
     }
 
-    pub(super) fn extensions(&self) -> Vec<&'static CStr> {
-        let names = ash_window::enumerate_required_extensions(self.raw.0).unwrap_or_default();
-        // SAFETY: these point to ash's constant strings.
+    /// Returns the instance extensions that are needed to create a surface for this window.
+    pub(super) fn required_extensions(&self) -> Vec<&'static CStr> {
+        let names = ash_window::enumerate_required_extensions(self.raw_display).unwrap_or_default();
+        // SAFETY: the pointers refer to ash's constant strings.
         names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect()
     }
 }
@@ -41,168 +52,206 @@ impl WindowHandle {
 /// What sets the frame rate.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pacing {
+    /// The frame loop waits for the window's vertical sync.
     Window,
-    /// The window takes a frame when it can, and is never waited for.
+    /// The frame loop never waits for the window, which misses a frame whenever it has no image ready.
     Headset,
 }
 
+/// The window's surface and swapchain. The swapchain is recreated whenever the window's size changes.
 pub struct Swapchain {
     gpu: Arc<Gpu>,
-    surfaces: khr::surface::Instance,
+    /// The functions of `VK_KHR_surface`.
+    surface_ext: khr::surface::Instance,
     surface: vk::SurfaceKHR,
     pacing: Pacing,
-    format: vk::SurfaceFormatKHR,
-    chain: Option<Chain>,
-    /// The window's size when the chain was made; `None` once it is out of date.
-    made_for: Option<UVec2>,
-    /// Taken in turn, so each is free again: the frame that waited on it has finished.
-    acquired: Vec<Owned<vk::Semaphore>>,
-    /// The image that the frame being recorded draws to.
-    current: Option<u32>,
+    surface_format: vk::SurfaceFormatKHR,
+    /// This is `None` until the first call to `acquire` with a window that has some area.
+    chain: Option<ImageChain>,
+    /// The window size that `chain` was created for, or `None` if Vulkan has reported `chain` as out of date.
+    created_for_size: Option<UVec2>,
+    /// A ring of semaphores for acquiring images, with the next to use at the front. The ring is one longer than the
+    /// number of frames in flight, so the frame that last waited for the front semaphore has always finished.
+    acquire_semaphores: Vec<Owned<vk::Semaphore>>,
+    /// The index of the image that has been acquired and not yet presented.
+    acquired_image: Option<u32>,
     _window: WindowHandle,
 }
 
-struct Chain {
-    /// Each with the semaphore that says that it is drawn.
-    images: Vec<(Image, Owned<vk::Semaphore>)>,
+/// A `VkSwapchainKHR` and its images. The images come first, so that their views are destroyed before the swapchain.
+struct ImageChain {
+    images: Vec<WindowImage>,
     swapchain: Owned<vk::SwapchainKHR>,
 }
 
+struct WindowImage {
+    image: Image,
+    /// The frame that draws the image signals this semaphore, and presentation waits for it.
+    drawn: Owned<vk::Semaphore>,
+}
+
 impl Swapchain {
+    /// Creates the window's surface and chooses an sRGB format for it.
     pub fn new(gpu: &Arc<Gpu>, window: &WindowHandle, pacing: Pacing) -> Result<Self> {
-        ensure!(gpu.presents, CANNOT_SHOW);
-        let (entry, instance, adapter) = (&gpu.instance.entry, &gpu.instance.raw, &gpu.adapter);
-        let acquired = (0..=IN_FLIGHT).map(|_| semaphore(gpu)).collect::<Result<_>>()?;
+        ensure!(gpu.can_present, CANNOT_PRESENT);
+        let entry = &gpu.instance.entry;
+        let instance = &gpu.instance.raw;
+        let acquire_semaphores = (0..=FRAMES_IN_FLIGHT).map(|_| create_semaphore(gpu)).collect::<Result<_>>()?;
         // SAFETY: the instance has the window's extensions, and the window is kept for as long as the surface.
-        let surface = unsafe { ash_window::create_surface(entry, instance, window.raw.0, window.raw.1, None) };
-        let mut this = Self {
+        let surface =
+            unsafe { ash_window::create_surface(entry, instance, window.raw_display, window.raw_window, None) };
+        // The swapchain is built before its format is known, so that its drop destroys the surface on an error.
+        let mut swapchain = Self {
             gpu: gpu.clone(),
-            surfaces: khr::surface::Instance::new(entry, instance),
-            surface: surface.context(CANNOT_SHOW)?,
+            surface_ext: khr::surface::Instance::new(entry, instance),
+            surface: surface.context(CANNOT_PRESENT)?,
             pacing,
-            format: Default::default(),
+            surface_format: Default::default(),
             chain: None,
-            made_for: None,
-            acquired,
-            current: None,
+            created_for_size: None,
+            acquire_semaphores,
+            acquired_image: None,
             _window: window.clone(),
         };
-        // SAFETY: a query on live objects.
+        swapchain.surface_format = swapchain.choose_format()?;
+        Ok(swapchain)
+    }
+
+    /// Checks that our queue can present to the surface, and returns the surface's first 8-bit sRGB format.
+    fn choose_format(&self) -> Result<vk::SurfaceFormatKHR> {
+        let adapter = &self.gpu.adapter;
+        // SAFETY: this is a query on live objects.
         let supported = unsafe {
-            this.surfaces.get_physical_device_surface_support(adapter.physical, adapter.queue_family, this.surface)
+            self.surface_ext.get_physical_device_surface_support(adapter.physical, adapter.queue_family, self.surface)
         };
-        ensure!(supported == Ok(true), CANNOT_SHOW);
-        // SAFETY: likewise.
-        let formats = unsafe { this.surfaces.get_physical_device_surface_formats(adapter.physical, this.surface) };
-        let srgb = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB];
-        let format = formats.context(CANNOT_SHOW)?.into_iter().find(|offer| srgb.contains(&offer.format));
-        this.format = format.context("it offers no sRGB format").context(CANNOT_SHOW)?;
-        Ok(this)
+        ensure!(supported == Ok(true), CANNOT_PRESENT);
+        // SAFETY: this is a query on live objects.
+        let offered = unsafe { self.surface_ext.get_physical_device_surface_formats(adapter.physical, self.surface) };
+        let srgb_formats = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB];
+        let chosen = offered.context(CANNOT_PRESENT)?.into_iter().find(|offer| srgb_formats.contains(&offer.format));
+        chosen.context("it offers no sRGB format").context(CANNOT_PRESENT)
     }
 
     pub fn format(&self) -> vk::Format {
-        self.format.format
+        self.surface_format.format
     }
 
-    /// Whether the window can take a picture now. If so, the next frame must [`Self::fill`] it.
+    /// Tries to acquire an image. If this returns true, the next frame must call [`Self::fill`].
     pub fn acquire(&mut self, window_size: UVec2) -> Result<bool> {
-        if self.made_for != Some(window_size) && !self.remake(window_size).context(CANNOT_SHOW)? {
-            return Ok(false);
+        if self.created_for_size != Some(window_size) {
+            let has_area = self.recreate(window_size).context(CANNOT_PRESENT)?;
+            if !has_area {
+                return Ok(false);
+            }
         }
         let Some(chain) = &self.chain else { return Ok(false) };
-        let patience = if self.pacing == Pacing::Window { Duration::from_millis(100) } else { Duration::ZERO };
-        let (patience, signal) = (patience.as_nanos() as u64, self.acquired[0].raw);
-        // SAFETY: the semaphore is free, as its field explains.
-        match unsafe {
-            self.gpu.swapchains.acquire_next_image(chain.swapchain.raw, patience, signal, vk::Fence::null())
-        } {
-            Ok((index, _)) => self.current = Some(index),
+        let timeout_nanoseconds = match self.pacing {
+            Pacing::Window => ACQUIRE_TIMEOUT.as_nanos() as u64,
+            Pacing::Headset => 0,
+        };
+        let semaphore = self.acquire_semaphores[0].raw;
+        // SAFETY: no frame is still waiting for the semaphore, as the comment on `acquire_semaphores` explains.
+        let acquired = unsafe {
+            self.gpu.swapchain_ext.acquire_next_image(
+                chain.swapchain.raw,
+                timeout_nanoseconds,
+                semaphore,
+                vk::Fence::null(),
+            )
+        };
+        match acquired {
+            Ok((index, _suboptimal)) => self.acquired_image = Some(index),
             Err(vk::Result::NOT_READY | vk::Result::TIMEOUT) => {}
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
-            Err(error) => return Err(error).context(CANNOT_SHOW),
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.created_for_size = None,
+            Err(error) => return Err(error).context(CANNOT_PRESENT),
         }
-        Ok(self.current.is_some())
+        Ok(self.acquired_image.is_some())
     }
 
-    /// Stretches `part` of a copy source's first layer over the acquired image, and lets `paint` draw on that.
+    /// Stretches `source_rect` of the first layer of `picture` over the acquired image, and then calls `draw_overlay`
+    /// with that image as a colour attachment. The usage of `picture` must be `CopySource`.
     pub fn fill(
         &mut self,
         commands: &mut Commands,
         picture: &Image,
-        part: Rect,
-        paint: impl FnOnce(&mut Commands, &Image) -> Result<()>,
+        source_rect: Rect,
+        draw_overlay: impl FnOnce(&mut Commands, &Image) -> Result<()>,
     ) -> Result<()> {
-        let Some((chain, index)) = self.chain.as_ref().zip(self.current) else { return Ok(()) };
-        let (image, drawn) = &chain.images[index as usize];
+        let Some(index) = self.acquired_image else { return Ok(()) };
+        let Some(chain) = &self.chain else { return Ok(()) };
+        let WindowImage { image, drawn } = &chain.images[index as usize];
         commands.discard(image, Usage::Present, Usage::CopyTarget);
-        commands.blit((picture, 0, part), (image, 0, Rect::whole(image.shape.size)));
+        commands.blit(BlitRegion { image: picture, level: 0, rect: source_rect }, BlitRegion::whole_level(image, 0));
         commands.transition(image, Usage::CopyTarget, Usage::Color);
-        paint(commands, image)?;
+        draw_overlay(commands, image)?;
         commands.transition(image, Usage::Color, Usage::Present);
-        commands.handshake = Some([self.acquired[0].raw, drawn.raw]);
-        self.acquired.rotate_left(1);
+        commands.window_semaphores =
+            Some(WindowSemaphores { image_acquired: self.acquire_semaphores[0].raw, image_drawn: drawn.raw });
+        self.acquire_semaphores.rotate_left(1);
         Ok(())
     }
 
-    /// Shows the image that the last frame filled, if it filled one.
+    /// Presents the image that the last frame filled. Does nothing if no image was acquired.
     pub fn present(&mut self, frames: &mut Frames) -> Result<()> {
-        let Some((chain, index)) = self.chain.as_ref().zip(self.current.take()) else { return Ok(()) };
-        let (drawn, swapchains, indices) = ([chain.images[index as usize].1.raw], [chain.swapchain.raw], [index]);
+        let Some(index) = self.acquired_image.take() else { return Ok(()) };
+        let Some(chain) = &self.chain else { return Ok(()) };
+        let semaphores = [chain.images[index as usize].drawn.raw];
+        let swapchains = [chain.swapchain.raw];
+        let indices = [index];
         let info =
-            vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
-        // SAFETY: `&mut Frames` is the right to the queue.
-        match unsafe { self.gpu.swapchains.queue_present(frames.queue, &info) } {
-            Ok(_) => {}
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
-            Err(error) => return Err(error).context(CANNOT_SHOW),
+            vk::PresentInfoKHR::default().wait_semaphores(&semaphores).swapchains(&swapchains).image_indices(&indices);
+        // SAFETY: holding `frames` mutably gives sole access to the queue.
+        match unsafe { self.gpu.swapchain_ext.queue_present(frames.queue, &info) } {
+            Ok(_suboptimal) => {}
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.created_for_size = None,
+            Err(error) => return Err(error).context(CANNOT_PRESENT),
         }
         Ok(())
     }
 
-    /// False while the window has no area.
-    fn remake(&mut self, window_size: UVec2) -> Result<bool> {
-        let (gpu, physical, format) = (&self.gpu, self.gpu.adapter.physical, self.format);
-        // SAFETY: queries on live objects.
-        let (limits, modes) = unsafe {
-            (
-                self.surfaces.get_physical_device_surface_capabilities(physical, self.surface)?,
-                self.surfaces.get_physical_device_surface_present_modes(physical, self.surface)?,
-            )
-        };
-        let [least, most] = [limits.min_image_extent, limits.max_image_extent].map(|e| UVec2::new(e.width, e.height));
-        let size = window_size.max(least).min(most);
+    /// Replaces `chain` with one that fits the window. Returns false, and changes nothing, if the window has no area.
+    fn recreate(&mut self, window_size: UVec2) -> Result<bool> {
+        let gpu = &self.gpu;
+        let physical = gpu.adapter.physical;
+        // SAFETY: this call and the next are queries on live objects.
+        let limits = unsafe { self.surface_ext.get_physical_device_surface_capabilities(physical, self.surface) }?;
+        let modes = unsafe { self.surface_ext.get_physical_device_surface_present_modes(physical, self.surface) }?;
+        let min_size = UVec2::new(limits.min_image_extent.width, limits.min_image_extent.height);
+        let max_size = UVec2::new(limits.max_image_extent.width, limits.max_image_extent.height);
+        let size = window_size.max(min_size).min(max_size);
         if size.min_element() == 0 {
             return Ok(false);
         }
 
-        // FIFO can block inside present.
-        let mode = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE]
-            .into_iter()
-            .find(|mode| self.pacing == Pacing::Headset && modes.contains(mode));
-        let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
+        // Vulkan reports a maximum of 0 when there is no limit.
+        let max_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
+        let old_swapchain = self.chain.as_ref().map_or(vk::SwapchainKHR::null(), |chain| chain.swapchain.raw);
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface)
-            .min_image_count((limits.min_image_count + 1).min(most_images))
-            .image_format(format.format)
-            .image_color_space(format.color_space)
+            .min_image_count((limits.min_image_count + 1).min(max_images))
+            .image_format(self.surface_format.format)
+            .image_color_space(self.surface_format.color_space)
             .image_extent(vk::Extent2D { width: size.x, height: size.y })
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(limits.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
-            .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
+            .present_mode(choose_present_mode(self.pacing, &modes))
             .clipped(true)
-            .old_swapchain(self.chain.as_ref().map_or_else(vk::SwapchainKHR::null, |chain| chain.swapchain.raw));
-        let shape = ImageShape::flat(format.format, size);
+            .old_swapchain(old_swapchain);
+        let shape = ImageShape::flat(self.surface_format.format, size);
         // SAFETY: `info` is within the surface's limits, and the images are dropped with the swapchain that owns them.
-        self.chain = Some(unsafe {
-            let swapchain = Owned::new(gpu, "the window's swapchain", gpu.swapchains.create_swapchain(&info, None))?;
-            let images = (gpu.swapchains.get_swapchain_images(swapchain.raw)?.into_iter())
-                .map(|raw| Ok((Image::borrow(gpu, "a window image", shape, raw)?, semaphore(gpu)?)))
-                .collect::<Result<_>>()?;
-            Chain { images, swapchain }
-        });
-        self.made_for = Some(window_size);
+        let chain = unsafe {
+            let swapchain = Owned::new(gpu, "the window's swapchain", gpu.swapchain_ext.create_swapchain(&info, None))?;
+            let mut images = Vec::new();
+            for raw in gpu.swapchain_ext.get_swapchain_images(swapchain.raw)? {
+                let image = Image::borrow(gpu, "a window image", shape, raw)?;
+                images.push(WindowImage { image, drawn: create_semaphore(gpu)? });
+            }
+            ImageChain { images, swapchain }
+        };
+        self.chain = Some(chain);
+        self.created_for_size = Some(window_size);
         Ok(true)
     }
 }
@@ -210,15 +259,29 @@ impl Swapchain {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         self.chain = None;
-        // SAFETY: this thread has the queue. Once that is idle the swapchains can go, and then their surface.
+        // SAFETY: only this thread uses the queue. Flushing the deletion queue destroys every swapchain of the surface,
+        // which must happen before the surface itself is destroyed.
         unsafe {
             self.gpu.settle();
-            self.surfaces.destroy_surface(self.surface, None);
+            self.surface_ext.destroy_surface(self.surface, None);
         }
     }
 }
 
-fn semaphore(gpu: &Arc<Gpu>) -> Result<Owned<vk::Semaphore>> {
-    // SAFETY: the default is a plain binary semaphore.
+/// Chooses FIFO, which is always available, unless the headset sets the frame rate. Presenting with FIFO can block
+/// until the window's vertical sync, which would delay the headset.
+fn choose_present_mode(pacing: Pacing, available: &[vk::PresentModeKHR]) -> vk::PresentModeKHR {
+    if pacing == Pacing::Headset {
+        for mode in [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE] {
+            if available.contains(&mode) {
+                return mode;
+            }
+        }
+    }
+    vk::PresentModeKHR::FIFO
+}
+
+fn create_semaphore(gpu: &Arc<Gpu>) -> Result<Owned<vk::Semaphore>> {
+    // SAFETY: the default info describes a plain binary semaphore.
     Owned::new(gpu, "a window semaphore", unsafe { gpu.device.create_semaphore(&Default::default(), None) })
 }

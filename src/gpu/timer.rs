@@ -1,4 +1,4 @@
-//! How long the GPU spends on each pass.
+//! Measures how long the GPU spends on each pass, with timestamp queries.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,67 +9,86 @@ use ash::vk;
 use super::Gpu;
 use super::owned::Owned;
 
-const MOST_STAMPS: usize = 16;
+/// A frame's timestamps beyond this many are ignored.
+const MAX_TIMESTAMPS: usize = 16;
+const MILLISECONDS_PER_NANOSECOND: f32 = 1e-6;
 
-/// Each pass of one frame, and its time in milliseconds. Empty where the GPU has no clock.
+/// The name and the duration in milliseconds of each pass of one frame. The list is empty if the GPU has no timestamps.
 #[derive(Clone, Debug, Default)]
 pub struct Timings(pub Vec<(&'static str, f32)>);
 
 impl fmt::Display for Timings {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for (nth, (pass, milliseconds)) in self.0.iter().enumerate() {
-            write!(out, "{}{pass} {milliseconds:.1} ms", if nth == 0 { "" } else { ", " })?;
+        let Self(passes) = self;
+        for (index, (name, milliseconds)) in passes.iter().enumerate() {
+            let separator = if index == 0 { "" } else { ", " };
+            write!(out, "{separator}{name} {milliseconds:.1} ms")?;
         }
         Ok(())
     }
 }
 
-/// One frame's timestamps, each named for the pass that it ends.
-pub struct Timer {
+/// The timestamp queries of one frame. The first marks the start of the frame, and each later one the end of a pass.
+pub struct PassTimer {
     pool: Owned<vk::QueryPool>,
+    /// The name of each timestamp that has been recorded, in the order of the pool's queries.
     names: Vec<&'static str>,
 }
 
-impl Timer {
+impl PassTimer {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let info =
-            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MOST_STAMPS as u32);
-        // SAFETY: `info` is complete and points to nothing.
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_TIMESTAMPS as u32);
+        // SAFETY: `info` is complete and holds no pointers.
         let pool = Owned::new(gpu, "timestamps", unsafe { gpu.device.create_query_pool(&info, None) })?;
-        Ok(Self { pool, names: Vec::with_capacity(MOST_STAMPS) })
+        Ok(Self { pool, names: Vec::with_capacity(MAX_TIMESTAMPS) })
     }
 
+    /// Resets the queries and records the start of a frame.
+    ///
     /// # Safety
-    /// `commands` must be recording, outside any pass. The same goes for [`Self::stamp`].
+    /// `commands` must be recording, outside any render pass.
     pub unsafe fn restart(&mut self, gpu: &Gpu, commands: vk::CommandBuffer) {
         self.names.clear();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `commands` is recording, outside any render pass.
         unsafe {
-            gpu.device.cmd_reset_query_pool(commands, self.pool.raw, 0, MOST_STAMPS as u32);
-            self.stamp(gpu, commands, "start");
+            gpu.device.cmd_reset_query_pool(commands, self.pool.raw, 0, MAX_TIMESTAMPS as u32);
+            self.write_timestamp(gpu, commands, "start");
         }
     }
 
-    pub unsafe fn stamp(&mut self, gpu: &Gpu, commands: vk::CommandBuffer, name: &'static str) {
-        if gpu.adapter.timestamps && self.names.len() < MOST_STAMPS {
-            let (stage, query) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.names.len() as u32);
-            // SAFETY: the caller's promise, and the query is unused since `restart`.
+    /// Records the end of the pass called `name`.
+    ///
+    /// # Safety
+    /// `commands` must be recording, outside any render pass.
+    pub unsafe fn write_timestamp(&mut self, gpu: &Gpu, commands: vk::CommandBuffer, name: &'static str) {
+        if gpu.adapter.has_timestamps && self.names.len() < MAX_TIMESTAMPS {
+            let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
+            let query = self.names.len() as u32;
+            // SAFETY: the caller guarantees that `commands` is recording, and this query is unused since `restart`.
             unsafe { gpu.device.cmd_write_timestamp2(commands, stage, self.pool.raw, query) };
             self.names.push(name);
         }
     }
 
-    /// Leaves `timings` as they are unless the frame has finished.
+    /// Replaces `timings` with this frame's. If the frame has not finished, `timings` is left unchanged.
     pub fn read(&self, gpu: &Gpu, timings: &mut Timings) {
-        let ticks = &mut [0_u64; MOST_STAMPS][..self.names.len()];
-        let flags = vk::QueryResultFlags::TYPE_64;
-        // SAFETY: there is room for each query, and the call does not wait.
-        if ticks.is_empty() || unsafe { gpu.device.get_query_pool_results(self.pool.raw, 0, ticks, flags) }.is_err() {
+        if self.names.is_empty() {
             return;
         }
-        let tick_milliseconds = gpu.adapter.properties.limits.timestamp_period * 1e-6;
-        let lengths = ticks.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f32 * tick_milliseconds);
-        timings.0.clear();
-        timings.0.extend(self.names[1..].iter().copied().zip(lengths));
+        let mut storage = [0_u64; MAX_TIMESTAMPS];
+        let ticks = &mut storage[..self.names.len()];
+        // SAFETY: `ticks` has room for each query, and the call does not wait.
+        let read = unsafe { gpu.device.get_query_pool_results(self.pool.raw, 0, ticks, vk::QueryResultFlags::TYPE_64) };
+        if read.is_err() {
+            return;
+        }
+        let milliseconds_per_tick = gpu.adapter.properties.limits.timestamp_period * MILLISECONDS_PER_NANOSECOND;
+        let Timings(passes) = timings;
+        passes.clear();
+        for end in 1..ticks.len() {
+            let elapsed_ticks = ticks[end].saturating_sub(ticks[end - 1]);
+            passes.push((self.names[end], elapsed_ticks as f32 * milliseconds_per_tick));
+        }
     }
 }

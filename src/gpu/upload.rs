@@ -1,4 +1,7 @@
-//! Data on its way to the GPU. Any thread can stage it; a frame then records the copies, and nothing waits.
+//! Uploads buffers and textures through staging buffers.
+//!
+//! Any thread can create the resources and stage their data. A frame later records the copies, so nothing ever waits
+//! for the GPU.
 
 use std::sync::Arc;
 
@@ -7,13 +10,25 @@ use ash::vk;
 use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 
-use super::{Buffer, Commands, Gpu, Image, ImageShape, Rect, Usage};
+use super::commands::{BlitRegion, ImageContents};
+use super::{Buffer, Commands, Gpu, Image, ImageShape, Usage};
 
+/// A batch of copies that have been staged but not yet recorded. Their targets must not be used until they have been.
 pub struct Upload {
     gpu: Arc<Gpu>,
-    buffers: Vec<(Buffer, Arc<Buffer>)>,
-    /// With the first levels of each.
-    images: Vec<(Vec<Buffer>, Arc<Image>)>,
+    buffers: Vec<StagedBuffer>,
+    images: Vec<StagedImage>,
+}
+
+struct StagedBuffer {
+    staging: Buffer,
+    target: Arc<Buffer>,
+}
+
+struct StagedImage {
+    /// A staging buffer for each mip level that was supplied, starting with the largest.
+    levels: Vec<Buffer>,
+    target: Arc<Image>,
 }
 
 impl Upload {
@@ -25,77 +40,100 @@ impl Upload {
         &self.gpu
     }
 
+    /// Creates a buffer in the GPU's own memory, and stages `data` to fill it.
     pub fn buffer<T: Pod>(&mut self, name: &str, data: &[T]) -> Result<Arc<Buffer>> {
-        let buffer = Arc::new(Buffer::new(&self.gpu, name, size_of_val(data))?);
-        self.buffers.push((self.stage(bytemuck::cast_slice(data))?, buffer.clone()));
-        Ok(buffer)
+        let target = Arc::new(Buffer::new(&self.gpu, name, size_of_val(data))?);
+        let staging = self.stage(bytemuck::cast_slice(data))?;
+        self.buffers.push(StagedBuffer { staging, target: target.clone() });
+        Ok(target)
     }
 
-    /// An image to sample. `levels` holds the texels of at least its first level; the rest are shrunk from those.
+    /// Creates an image for shaders to sample, and stages its texels.
+    ///
+    /// `levels` holds the texels of one or more mip levels, starting with the largest. The GPU generates the rest.
     pub fn texture(&mut self, name: &str, shape: ImageShape, levels: &[&[u8]]) -> Result<Arc<Image>> {
         let usage =
             vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
-        let image = Arc::new(Image::new(&self.gpu, name, shape, usage)?);
-        let staged = levels.iter().map(|level| self.stage(level)).collect::<Result<_>>()?;
-        self.images.push((staged, image.clone()));
-        Ok(image)
+        let target = Arc::new(Image::new(&self.gpu, name, shape, usage)?);
+        let levels = levels.iter().map(|level| self.stage(level)).collect::<Result<_>>()?;
+        self.images.push(StagedImage { levels, target: target.clone() });
+        Ok(target)
     }
 
+    /// Copies `bytes` into a new staging buffer.
     fn stage(&self, bytes: &[u8]) -> Result<Buffer> {
-        let mut staging = Buffer::located(&self.gpu, "staged data", bytes.len(), MemoryLocation::CpuToGpu)?;
-        staging.bytes()?[..bytes.len()].copy_from_slice(bytes);
+        let mut staging = Buffer::with_location(&self.gpu, "staged data", bytes.len(), MemoryLocation::CpuToGpu)?;
+        staging.mapped_bytes()?[..bytes.len()].copy_from_slice(bytes);
         Ok(staging)
     }
 
-    /// Whatever `commands` records after this may use the data.
+    /// Records all the remaining copies. Whatever `commands` records afterwards may use the buffers and textures.
     pub fn record(mut self, commands: &mut Commands) {
-        self.record_part(commands, u64::MAX);
+        self.record_within_budget(commands, u64::MAX);
     }
 
-    /// Records whole buffers and images until they add up to `bytes`, or none is left. Returns how many there were.
-    pub fn record_part(&mut self, commands: &mut Commands, bytes: u64) -> u64 {
-        let mut copied = 0;
-        while copied < bytes
-            && let Some((staging, buffer)) = self.buffers.pop()
+    /// Records copies until they reach `budget_bytes` or none is left, and returns how many bytes they copy.
+    ///
+    /// A buffer or an image is never split, so the last copy may overshoot the budget.
+    pub fn record_within_budget(&mut self, commands: &mut Commands, budget_bytes: u64) -> u64 {
+        let mut copied_bytes = 0;
+        while copied_bytes < budget_bytes
+            && let Some(buffer) = self.buffers.pop()
         {
-            let (from, to) = (staging.all(), buffer.all());
-            let whole = vk::BufferCopy::default().size(to.size);
-            // SAFETY: the buffers are of one size, and outlive the frame.
-            unsafe { commands.device().cmd_copy_buffer(commands.raw, from.buffer, to.buffer, &[whole]) };
-            copied += to.size;
+            copied_bytes += buffer.record(commands);
         }
-        commands.publish_buffers();
-        while copied < bytes
-            && let Some((levels, image)) = self.images.pop()
+        commands.buffer_copy_barrier();
+        while copied_bytes < budget_bytes
+            && let Some(image) = self.images.pop()
         {
-            fill(commands, &image, &levels);
-            copied += levels.iter().map(|level| level.all().size).sum::<u64>();
+            copied_bytes += image.record(commands);
         }
-        copied
+        copied_bytes
     }
 
+    /// Whether every copy has been recorded.
     pub fn is_done(&self) -> bool {
         self.buffers.is_empty() && self.images.is_empty()
     }
 }
 
-fn fill(commands: &mut Commands, image: &Image, given: &[Buffer]) {
-    let shape = image.shape;
-    commands.discard(image, Usage::CopyTarget, Usage::CopyTarget);
-    for level in 0..shape.levels {
-        if let Some(staging) = given.get(level as usize) {
-            let whole = vk::BufferImageCopy::default()
-                .image_subresource(shape.layers_at(level))
-                .image_extent(shape.extent_at(level));
-            let (from, layout) = (staging.all().buffer, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-            // SAFETY: the buffer holds that level, and both outlive the frame.
-            unsafe { commands.device().cmd_copy_buffer_to_image(commands.raw, from, image.raw, layout, &[whole]) };
-        } else {
-            let whole = |level| (image, level, Rect::whole(shape.size_at(level)));
-            commands.blit(whole(level - 1), whole(level));
-        }
-        let range = shape.range().base_mip_level(level).level_count(1);
-        commands.image_barrier(image, range, Usage::CopyTarget, Usage::CopySource, true);
+impl StagedBuffer {
+    /// Records the copy, and returns its size in bytes.
+    fn record(&self, commands: &mut Commands) -> u64 {
+        let source = self.staging.whole();
+        let target = self.target.whole();
+        let region = vk::BufferCopy::default().size(target.size);
+        // SAFETY: the two buffers have the same size, and both outlive the frame.
+        unsafe { commands.device().cmd_copy_buffer(commands.raw, source.buffer, target.buffer, &[region]) };
+        target.size
     }
-    commands.transition(image, Usage::CopySource, Usage::Sampled);
+}
+
+impl StagedImage {
+    /// Records the filling of every mip level, leaves the image ready to sample, and returns the staged size in bytes.
+    fn record(&self, commands: &mut Commands) -> u64 {
+        let image = &self.target;
+        let shape = image.shape;
+        commands.discard(image, Usage::CopyTarget, Usage::CopyTarget);
+        for level in 0..shape.levels {
+            if let Some(staging) = self.levels.get(level as usize) {
+                let region = vk::BufferImageCopy::default()
+                    .image_subresource(shape.layers_at(level))
+                    .image_extent(shape.extent_at(level));
+                let source = staging.whole().buffer;
+                let layout = Usage::CopyTarget.layout();
+                // SAFETY: the buffer holds the whole level, and both the buffer and the image outlive the frame.
+                unsafe {
+                    commands.device().cmd_copy_buffer_to_image(commands.raw, source, image.raw, layout, &[region]);
+                }
+            } else {
+                commands.blit(BlitRegion::whole_level(image, level - 1), BlitRegion::whole_level(image, level));
+            }
+            // The finished level becomes a copy source, so that the next level can be shrunk from it.
+            let range = shape.whole_range().base_mip_level(level).level_count(1);
+            commands.image_barrier(image, range, Usage::CopyTarget, Usage::CopySource, ImageContents::Keep);
+        }
+        commands.transition(image, Usage::CopySource, Usage::Sampled);
+        self.levels.iter().map(|level| level.whole().size).sum()
+    }
 }

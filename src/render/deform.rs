@@ -1,46 +1,57 @@
-//! Morphs and skins each mesh once a frame, if its pose has changed and something sees it.
+//! Applies morph targets and then skinning in compute shaders, once a frame, for all the later passes to share.
+//!
+//! A part is deformed only if its pose has changed and some view can see it.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk;
 
-use super::bounds::Bounds;
-use super::instance_cache::Member;
+use super::culling::Aabb;
+use super::instance_cache::CachedInstance;
 use super::mesh::GpuMesh;
-use super::part::PosedPart;
-use crate::gpu::{Commands, Gpu, Layout, Pipeline, Resource, shader};
+use super::posed_part::PosedPart;
+use crate::gpu::{Commands, Gpu, Pipeline, PipelineLayout, Resource, shader};
 
-/// As in both shaders.
+/// The number of vertices that one workgroup deforms. This must match `morph.wgsl` and `skin.wgsl`.
 const WORKGROUP_SIZE: usize = 128;
 
+/// The two compute pipelines that deform meshes.
 pub struct Deformer {
-    layout: Layout,
-    morph: Pipeline,
-    skin: Pipeline,
+    layout: PipelineLayout,
+    morph_pipeline: Pipeline,
+    skin_pipeline: Pipeline,
 }
 
 impl Deformer {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        // Morphing uses all five buffers, and skinning uses the first four.
         let bindings = [vk::DescriptorType::STORAGE_BUFFER; 5];
-        let layout = Layout::new(gpu, "deforming", vk::PipelineBindPoint::COMPUTE, &bindings)?;
-        let morph = Pipeline::compute(gpu, &layout, shader!("morph"))?;
-        Ok(Self { skin: Pipeline::compute(gpu, &layout, shader!("skin"))?, morph, layout })
+        let layout = PipelineLayout::new(gpu, "deforming", vk::PipelineBindPoint::COMPUTE, &bindings)?;
+        let morph_pipeline = Pipeline::compute(gpu, &layout, shader!("morph"))?;
+        let skin_pipeline = Pipeline::compute(gpu, &layout, shader!("skin"))?;
+        Ok(Self { layout, morph_pipeline, skin_pipeline })
     }
 
-    /// `seen` says whether any pass will draw these bounds of this member.
+    /// Records the deformation of every part that is out of date and visible.
+    ///
+    /// `is_visible` is given an instance's index and the world-space bounds of one of its parts, and says whether any
+    /// pass of this frame might draw that part.
     pub fn run(
         &self,
         commands: &mut Commands,
-        members: &mut [Member],
-        seen: impl Fn(usize, Bounds) -> bool,
+        instances: &mut [CachedInstance],
+        is_visible: impl Fn(usize, Aabb) -> bool,
     ) -> Result<()> {
-        // The first barrier waits for the last frame's draws, which read the same vertices.
+        // This barrier waits for the previous frame's draws, which read the vertices that are about to be overwritten.
         commands.vertex_barrier();
-        for step in [Self::morph, Self::skin] {
-            for (index, Member { model, parts }) in members.iter_mut().enumerate() {
-                for part in parts.iter_mut().filter(|part| part.is_stale() && seen(index, part.bounds)) {
-                    step(self, commands, &model.meshes[part.mesh], part)?;
+        // Every part is morphed before any is skinned, so each stage needs only one barrier after it.
+        for stage in [Self::morph, Self::skin] {
+            for (index, CachedInstance { model, parts }) in instances.iter_mut().enumerate() {
+                for part in parts {
+                    if part.is_stale() && is_visible(index, part.bounds) {
+                        stage(self, commands, &model.meshes[part.mesh], part)?;
+                    }
                 }
             }
             commands.vertex_barrier();
@@ -48,30 +59,48 @@ impl Deformer {
         Ok(())
     }
 
+    /// Morphs `part`, if its mesh has morph targets and their weights have changed.
     fn morph(&self, commands: &mut Commands, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
-        if let Some((morphed, morphs)) = part.morphed.as_mut().filter(|morphed| morphed.stale).zip(mesh.morphs.as_ref())
+        if let Some(morphs) = &mesh.morphs
+            && let Some(morphed) = &mut part.morphed
+            && morphed.stale
         {
             let weights = commands.write(morphed.inputs.iter().copied())?;
-            let spans =
-                [mesh.rest.all(), morphs.first_delta.all(), weights, morphed.vertices.all(), morphs.deltas.all()];
-            commands.dispatch(&self.layout, &self.morph, &spans.map(Resource::Buffer), groups(mesh));
+            // The order is that of the bindings in `morph.wgsl`.
+            let buffers = [
+                mesh.rest_vertices.whole(),
+                morphs.first_delta.whole(),
+                weights,
+                morphed.vertices.whole(),
+                morphs.deltas.whole(),
+            ];
+            commands.dispatch(
+                &self.layout,
+                &self.morph_pipeline,
+                &buffers.map(Resource::Buffer),
+                workgroup_count(mesh),
+            );
             morphed.stale = false;
         }
         Ok(())
     }
 
+    /// Skins `part`, if it has a skin.
     fn skin(&self, commands: &mut Commands, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
-        let unposed = part.unposed(mesh);
-        if let Some((skinned, weights)) = part.skinned.as_mut().zip(mesh.weights.as_ref()) {
-            let joints = commands.write(skinned.inputs.iter().copied())?;
-            let spans = [unposed, weights.influences.all(), joints, skinned.vertices.all()];
-            commands.dispatch(&self.layout, &self.skin, &spans.map(Resource::Buffer), groups(mesh));
+        let unskinned = part.unskinned_vertices(mesh);
+        if let Some(skin_weights) = &mesh.skin_weights
+            && let Some(skinned) = &mut part.skinned
+        {
+            let palette = commands.write(skinned.inputs.iter().copied())?;
+            // The order is that of the bindings in `skin.wgsl`.
+            let buffers = [unskinned, skin_weights.influences.whole(), palette, skinned.vertices.whole()];
+            commands.dispatch(&self.layout, &self.skin_pipeline, &buffers.map(Resource::Buffer), workgroup_count(mesh));
             skinned.stale = false;
         }
         Ok(())
     }
 }
 
-fn groups(mesh: &GpuMesh) -> u32 {
+fn workgroup_count(mesh: &GpuMesh) -> u32 {
     mesh.vertex_count.div_ceil(WORKGROUP_SIZE) as u32
 }

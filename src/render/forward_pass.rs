@@ -1,152 +1,223 @@
-//! The main pass: the mirrors' worlds, then the real one, for one or two views at once.
+//! The main pass, which draws one shot: first the scene in each mirror, and then the scene itself.
+//!
+//! A reflection is drawn straight into the picture, with the depth buffer acting as a stencil for the glass. So a
+//! mirror needs no extra pass or image, and is as sharp as the rest of the picture. Depth is reversed: 1 is near and 0
+//! is far.
 
 use anyhow::Result;
 use ash::vk::CullModeFlags as Cull;
 use glam::Vec3;
 
 use super::RenderTargets;
-use super::instance_cache::Member;
-use super::layout::look_from;
-use super::material::Program;
+use super::bindings::bind_view;
+use super::draw_list::{DrawItem, DrawList};
+use super::instance_cache::CachedInstance;
+use super::material::ShadingProgram;
 use super::mirror::Reflection;
-use super::surfaces::{DrawOrder, Surface};
-use super::view_context::{ViewContext, ViewUniform};
-use crate::gpu::{Coverage, Depth, Pass, Pipeline, Rect};
+use super::view_context::ViewContext;
+use crate::gpu::{BlendMode, DepthMode, Pipeline, Rect, RenderPass};
 use crate::render_scene::{Line, RenderScene};
 
-const FAR: f32 = 0.0;
-/// Nothing passes the depth test where this has been written.
-const BLOCKED: f32 = 1.0;
-/// In front of the scene, but still kept out of what is blocked.
-const ON_TOP: f32 = 0.999;
+/// The far plane. Anything passes the depth test where this has been written.
+const FAR_DEPTH: f32 = 0.0;
+/// The near plane. Nothing in the scene passes the depth test where this has been written.
+const BLOCKED_DEPTH: f32 = 1.0;
+/// A depth that is in front of the scene, but still fails the test against [`BLOCKED_DEPTH`].
+const ON_TOP_DEPTH: f32 = 0.999;
 
-/// So few cost next to nothing to draw five times.
-const FEW_TRIANGLES: usize = 200;
+/// A primitive with at most this many triangles costs next to nothing to draw five times, as splitting it needs.
+const MAX_TRIANGLES_TO_SPLIT: usize = 200;
+/// `lines.wgsl` expands each line into two triangles.
+const VERTICES_PER_LINE: usize = 6;
 
-pub struct ForwardPass<'a, 'b> {
-    pub pass: Pass<'a, 'b>,
-    pub canvas: &'a RenderTargets,
-    pub content: &'a RenderScene,
-    pub members: &'a [Member],
+/// An open render pass, and the scene to draw in it.
+pub struct ForwardPass<'pass, 'frame> {
+    /// The pass must already have the light's resources bound.
+    pub pass: RenderPass<'pass, 'frame>,
+    pub targets: &'pass RenderTargets,
+    pub scene: &'pass RenderScene,
+    /// The renderer's state for each of the scene's instances.
+    pub cached: &'pass [CachedInstance],
 }
 
 impl ForwardPass<'_, '_> {
-    /// `reflections` run from far to near. Depth alone masks them, so they cost no further pass or image, and they
-    /// are as sharp as the rest of the picture.
-    pub fn paint(
+    /// Draws the shot and ends the pass.
+    ///
+    /// `direct` is the shot's own view, and `reflections` are its views through mirrors, from furthest to nearest.
+    /// `hidden_area` is as in [`super::Shot`].
+    pub fn draw(
         mut self,
-        order: &mut DrawOrder,
+        draw_list: &mut DrawList,
         direct: &ViewContext,
         reflections: &[Reflection],
         hidden_area: &[Vec3],
     ) -> Result<()> {
-        let canvas = self.canvas;
-        direct.background.into_iter().for_each(|color| self.pass.clear_color(direct.area, color));
-        for Reflection { vantage, pane, filled, .. } in reflections {
-            // Block the mirror's rectangle, open the glass within it, and draw the reflected world through that.
-            look_from(&mut self.pass, direct)?;
-            for piece in vantage.area.around(*filled) {
-                self.pass.clear_depth(piece, BLOCKED);
-                self.pass.scissor(piece);
-                self.mask(&canvas.pane, pane, Depth::Overwrite(FAR), Cull::BACK)?;
-            }
-            look_from(&mut self.pass, vantage)?;
-            self.world(order, vantage, None)?;
-            self.pass.clear_depth(vantage.area, FAR);
+        let targets = self.targets;
+        if let Some(color) = direct.cutout_background {
+            self.pass.clear_color(direct.scissor, color);
         }
-        look_from(&mut self.pass, direct)?;
         for reflection in reflections {
-            // The glass now hides what is behind it, like any surface.
-            self.mask(&canvas.pane, &reflection.pane, Depth::TestAndWrite, Cull::BACK)?;
+            self.draw_reflection(draw_list, direct, reflection)?;
         }
-        self.mask(&canvas.hidden_area, hidden_area, Depth::Overwrite(BLOCKED), Cull::NONE)?;
-        self.world(order, direct, reflections.last())?;
+
+        bind_view(&mut self.pass, direct)?;
+        // Writing the true depth of the glass keeps the reflection from being overdrawn by what is behind the mirror.
+        for reflection in reflections {
+            self.draw_depth_only(&targets.mirror_glass, &reflection.glass, DepthMode::TestAndWrite, Cull::BACK)?;
+        }
+        self.draw_depth_only(&targets.hidden_area, hidden_area, DepthMode::Overwrite(BLOCKED_DEPTH), Cull::NONE)?;
+        self.draw_scene(draw_list, direct, reflections.last())?;
         if direct.uniform.vignette > 0.0 {
-            self.fill(&canvas.vignette, Depth::TestAt(ON_TOP));
+            self.draw_fullscreen(&targets.vignette, DepthMode::TestAt(ON_TOP_DEPTH));
         }
         Ok(())
     }
 
-    fn world(&mut self, order: &mut DrawOrder, vantage: &ViewContext, glass: Option<&Reflection>) -> Result<()> {
-        let (canvas, content) = (self.canvas, self.content);
-        // The depth test would hide what is behind the glass, but lavapipe pays for a hidden pixel nearly as for any
-        // other. So where the glass fills the picture, the sky is left out, and large plain things are cut off at it.
-        let filled = glass.and_then(|glass| Some((glass.filled?, glass.vantage.uniform.clip_plane)));
-        let pieces = || vantage.area.around(filled.map(|(area, _)| area));
-        let mut surfaces = order.sort(vantage, &content.instances, self.members).peekable();
-        while let Some(solid) = surfaces.next_if(|surface| surface.material().coverage != Coverage::Blended) {
-            let Some((area, clip_plane)) =
-                filled.filter(|&(_, plane)| solid.triangles() <= FEW_TRIANGLES && solid.part.bounds.reaches(-plane))
-            else {
-                self.surface(&solid, vantage);
-                continue;
-            };
-            look_from(
-                &mut self.pass,
-                &ViewContext { area, uniform: ViewUniform { clip_plane, ..vantage.uniform }, ..*vantage },
+    /// Draws the reflected scene on the pixels of one mirror's glass, and leaves the depth buffer clear.
+    fn draw_reflection(
+        &mut self,
+        draw_list: &mut DrawList,
+        direct: &ViewContext,
+        reflection: &Reflection,
+    ) -> Result<()> {
+        let targets = self.targets;
+        // Block the rectangle that bounds the mirror, and then unblock the glass within it. The covered rectangle is
+        // all glass, so it needs neither step.
+        bind_view(&mut self.pass, direct)?;
+        for rect in reflection.view.scissor.excluding(reflection.covered_rect) {
+            self.pass.clear_depth(rect, BLOCKED_DEPTH);
+            self.pass.set_scissor(rect);
+            self.draw_depth_only(
+                &targets.mirror_glass,
+                &reflection.glass,
+                DepthMode::Overwrite(FAR_DEPTH),
+                Cull::BACK,
             )?;
-            self.surface(&solid, vantage);
-            look_from(&mut self.pass, vantage)?;
-            self.within(pieces(), vantage, |painter| painter.surface(&solid, vantage));
         }
-        if vantage.background.is_none() {
-            self.within(pieces(), vantage, |painter| painter.fill(&canvas.sky, Depth::Test));
-            self.lines(&content.guides, Depth::TestAndWrite)?;
-        }
-        surfaces.for_each(|blended| self.surface(&blended, vantage));
-        self.lines(&content.overlays, Depth::TestAt(ON_TOP))
+        bind_view(&mut self.pass, &reflection.view)?;
+        self.draw_scene(draw_list, &reflection.view, None)?;
+        self.pass.clear_depth(reflection.view.scissor, FAR_DEPTH);
+        Ok(())
     }
 
-    fn within(&mut self, pieces: impl Iterator<Item = Rect>, vantage: &ViewContext, mut draw: impl FnMut(&mut Self)) {
-        for piece in pieces {
-            self.pass.scissor(piece);
+    /// Draws the scene from `view`, which must be bound: solid surfaces, sky, guides, blended surfaces, then overlays.
+    ///
+    /// `nearest_mirror` only saves time. The depth test would hide whatever is behind the glass, but lavapipe, Mesa's
+    /// software rasteriser, pays nearly as much for a hidden pixel as for a visible one. So in the rectangle that the
+    /// glass covers, the sky is skipped, and simple shapes such as floors and walls are clipped at the mirror's plane.
+    fn draw_scene(
+        &mut self,
+        draw_list: &mut DrawList,
+        view: &ViewContext,
+        nearest_mirror: Option<&Reflection>,
+    ) -> Result<()> {
+        let Self { targets, scene, cached, .. } = *self;
+        let mut items = draw_list.sorted(view, &scene.instances, cached).peekable();
+        while let Some(solid) = items.next_if(|item| item.material().blend_mode != BlendMode::Blended) {
+            self.draw_solid_item(&solid, view, nearest_mirror)?;
+        }
+        if !view.is_cutout() {
+            let covered_rect = nearest_mirror.and_then(|mirror| mirror.covered_rect);
+            self.draw_outside(covered_rect, view, |this| this.draw_fullscreen(&targets.sky, DepthMode::Test));
+            self.draw_lines(&scene.guides, DepthMode::TestAndWrite)?;
+        }
+        for blended in items {
+            self.draw_item(&blended, view);
+        }
+        self.draw_lines(&scene.overlays, DepthMode::TestAt(ON_TOP_DEPTH))
+    }
+
+    /// Draws an opaque or masked item. If the item is a simple shape that extends behind `nearest_mirror`, the drawing
+    /// is split: the item is clipped in the rectangle that the glass covers, and drawn whole outside that rectangle.
+    fn draw_solid_item(
+        &mut self,
+        item: &DrawItem,
+        view: &ViewContext,
+        nearest_mirror: Option<&Reflection>,
+    ) -> Result<()> {
+        if let Some(mirror) = nearest_mirror
+            && let Some(covered_rect) = mirror.covered_rect
+            && item.triangle_count() <= MAX_TRIANGLES_TO_SPLIT
+            && item.part.bounds.reaches_positive_side(-mirror.plane())
+        {
+            let mut clipped_view = *view;
+            clipped_view.scissor = covered_rect;
+            clipped_view.uniform.clip_plane = mirror.plane();
+            bind_view(&mut self.pass, &clipped_view)?;
+            self.draw_item(item, view);
+            bind_view(&mut self.pass, view)?;
+            self.draw_outside(Some(covered_rect), view, |this| this.draw_item(item, view));
+        } else {
+            self.draw_item(item, view);
+        }
+        Ok(())
+    }
+
+    /// Calls `draw` with the scissor set to each piece of the view that lies outside `hole`, then restores the scissor.
+    fn draw_outside(&mut self, hole: Option<Rect>, view: &ViewContext, mut draw: impl FnMut(&mut Self)) {
+        for rect in view.scissor.excluding(hole) {
+            self.pass.set_scissor(rect);
             draw(self);
         }
-        self.pass.scissor(vantage.area);
+        self.pass.set_scissor(view.scissor);
     }
 
-    fn surface(&mut self, surface: &Surface, vantage: &ViewContext) {
-        let (material, mirrored) = (surface.material(), surface.part.mirrored != vantage.mirrored);
-        surface.bind(&mut self.pass);
+    /// Draws one primitive with its material, and then its outline if it has one.
+    fn draw_item(&mut self, item: &DrawItem, view: &ViewContext) {
+        let material = item.material();
+        // A mirrored part that is seen in a mirror has its original winding.
+        let mirrored = item.part.mirrored != view.mirrored;
+        item.bind(&mut self.pass);
         let mut draw = |program, cull| {
-            self.pass.state(self.canvas.surface(program, material.coverage), material.depth, cull, mirrored);
-            surface.draw(&mut self.pass);
+            let pipeline = self.targets.mesh_pipeline(program, material.blend_mode);
+            self.pass.set_state(pipeline, material.depth_mode, cull, mirrored);
+            item.draw(&mut self.pass);
         };
-        match (material.double_sided, material.coverage) {
-            (false, _) => draw(material.program, Cull::BACK),
-            // The far side of a see-through shape goes under its near side.
-            (true, Coverage::Blended) => {
-                [Cull::FRONT, Cull::BACK].into_iter().for_each(|cull| draw(material.program, cull))
-            }
-            (true, _) => draw(material.program, Cull::NONE),
+        if !material.double_sided {
+            draw(material.program, Cull::BACK);
+        } else if material.blend_mode == BlendMode::Blended {
+            // Back faces go first, so that the near side of a transparent shape is blended over its far side.
+            draw(material.program, Cull::FRONT);
+            draw(material.program, Cull::BACK);
+        } else {
+            draw(material.program, Cull::NONE);
         }
-        if material.outline_reach_metres > 0.0 {
-            draw(Program::Outline, Cull::FRONT);
+        if material.max_outline_metres > 0.0 {
+            // The outline is an inverted hull: the back faces of an inflated copy of the mesh.
+            draw(ShadingProgram::Outline, Cull::FRONT);
         }
     }
 
-    fn mask(&mut self, pipeline: &Pipeline, triangles: &[Vec3], depth: Depth, cull: Cull) -> Result<()> {
-        if !triangles.is_empty() {
-            let corners = self.pass.write(triangles.iter().copied())?;
-            self.pass.state(pipeline, depth, cull, false);
-            self.pass.vertices([corners]);
-            self.pass.draw(triangles.len(), 1);
+    /// Draws a list of triangles, three `corners` to each, with a pipeline from `masks.wgsl`, which writes no colour.
+    fn draw_depth_only(
+        &mut self,
+        pipeline: &Pipeline,
+        corners: &[Vec3],
+        depth_mode: DepthMode,
+        cull: Cull,
+    ) -> Result<()> {
+        if !corners.is_empty() {
+            let vertices = self.pass.write(corners.iter().copied())?;
+            self.pass.set_state(pipeline, depth_mode, cull, false);
+            self.pass.bind_vertex_buffers([vertices]);
+            self.pass.draw(corners.len(), 1);
         }
         Ok(())
     }
 
-    fn lines(&mut self, lines: &[Line], depth: Depth) -> Result<()> {
+    fn draw_lines(&mut self, lines: &[Line], depth_mode: DepthMode) -> Result<()> {
         if !lines.is_empty() {
-            let ends = self.pass.write(lines.iter().map(|line| [line.from, line.to, line.color]))?;
-            self.pass.state(&self.canvas.lines, depth, Cull::NONE, false);
-            self.pass.vertices([ends]);
-            self.pass.draw(6, lines.len());
+            let instances = self.pass.write(lines.iter().map(|line| [line.from, line.to, line.color]))?;
+            self.pass.set_state(&self.targets.lines, depth_mode, Cull::NONE, false);
+            self.pass.bind_vertex_buffers([instances]);
+            self.pass.draw(VERTICES_PER_LINE, lines.len());
         }
         Ok(())
     }
 
-    fn fill(&mut self, pipeline: &Pipeline, depth: Depth) {
-        self.pass.state(pipeline, depth, Cull::NONE, false);
+    /// Draws one triangle that covers the whole picture, with a pipeline from `sky.wgsl`.
+    fn draw_fullscreen(&mut self, pipeline: &Pipeline, depth_mode: DepthMode) {
+        self.pass.set_state(pipeline, depth_mode, Cull::NONE, false);
         self.pass.draw(3, 1);
     }
 }

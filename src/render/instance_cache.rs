@@ -1,83 +1,104 @@
-//! The GPU's side of each instance in the content, kept from frame to frame.
+//! Keeps the GPU's copy of each model, and the deformed vertices of each instance, from one frame to the next.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::model::{GpuModel, StagedModel};
-use super::part::PosedPart;
+use super::posed_part::PosedPart;
 use crate::gpu::Commands;
 use crate::import::Model;
 use crate::render_scene::Instance;
 
-/// A third of a millisecond, over PCIe 3.
-const BYTES_A_FRAME: u64 = 4 << 20;
+/// How much of the preloaded models one frame uploads. Copying this much takes a third of a millisecond over PCIe 3.
+const PRELOAD_BYTES_PER_FRAME: u64 = 4 << 20;
 
-pub struct Member {
+/// The renderer's state for one [`Instance`] of the scene.
+pub struct CachedInstance {
     pub model: Arc<GpuModel>,
-    /// One for each of the model's parts.
+    /// An entry for each of the model's parts, in the same order.
     pub parts: Vec<PosedPart>,
 }
 
 #[derive(Default)]
 pub struct InstanceCache {
-    /// One for each instance, in the same order.
-    pub members: Vec<Member>,
-    models: Vec<Arc<GpuModel>>,
-    /// Made ahead, and uploaded a little in each frame until one shows them.
-    staged: Vec<StagedModel>,
+    /// An entry for each of the scene's instances, in the same order.
+    pub instances: Vec<CachedInstance>,
+    /// The models that have been drawn, and so are wholly on the GPU.
+    resident: Vec<Arc<GpuModel>>,
+    /// The models that have not been drawn yet. Each frame uploads a little more of them.
+    preloaded: Vec<StagedModel>,
 }
 
 impl InstanceCache {
-    /// Uploads the models that are new, poses every part, and lets go of the models that no scene has any more.
-    pub fn follow(&mut self, commands: &mut Commands, instances: &[Instance]) -> Result<()> {
+    /// Brings the cache up to date with the scene's `instances`: uploads new models, poses every part, frees unused
+    /// models, and continues preloading.
+    pub fn update(&mut self, commands: &mut Commands, instances: &[Instance]) -> Result<()> {
         for (index, instance) in instances.iter().enumerate() {
-            if !self.members.get(index).is_some_and(|member| member.model.is(&instance.model)) {
-                let model = self.resident(commands, &instance.model)?;
-                let parts = (0..instance.model.parts.len()).map(|part| PosedPart::new(commands.gpu(), &model, part));
-                let member = Member { parts: parts.collect::<Result<_>>()?, model };
-                match self.members.get_mut(index) {
-                    Some(old) => *old = member,
-                    None => self.members.push(member),
+            let same_model = self.instances.get(index).is_some_and(|cached| cached.model.is_made_from(&instance.model));
+            if !same_model {
+                let new = self.create_instance(commands, &instance.model)?;
+                match self.instances.get_mut(index) {
+                    Some(old) => *old = new,
+                    None => self.instances.push(new),
                 }
             }
-            let Member { model, parts } = &mut self.members[index];
-            for (at, part) in parts.iter_mut().enumerate() {
-                part.pose(&model.meshes[part.mesh], instance, at);
+            let CachedInstance { model, parts } = &mut self.instances[index];
+            for (part_index, part) in parts.iter_mut().enumerate() {
+                part.update_pose(&model.meshes[part.mesh], instance, part_index);
             }
         }
-        self.members.truncate(instances.len());
-        self.models.retain(|model| Arc::strong_count(&model.source) > 1);
-        self.staged.retain(|staged| Arc::strong_count(&staged.model.source) > 1);
-        let mut budget = BYTES_A_FRAME;
-        for staged in self.staged.iter_mut().filter(|staged| !staged.upload.is_done()) {
-            budget = budget.saturating_sub(staged.upload.record_part(commands, budget));
+        self.instances.truncate(instances.len());
+
+        // If a `GpuModel` holds the only reference to its source, no scene can ever show that model again.
+        let still_wanted = |model: &GpuModel| Arc::strong_count(&model.source) > 1;
+        self.resident.retain(|model| still_wanted(model));
+        self.preloaded.retain(|staged| still_wanted(&staged.model));
+
+        let mut budget_bytes = PRELOAD_BYTES_PER_FRAME;
+        for staged in self.preloaded.iter_mut().filter(|staged| !staged.upload.is_done()) {
+            let copied_bytes = staged.upload.record_within_budget(commands, budget_bytes);
+            budget_bytes = budget_bytes.saturating_sub(copied_bytes);
         }
         Ok(())
     }
 
-    pub fn expect(&mut self, new: StagedModel) {
-        let mut known = self.models.iter().map(Arc::as_ref).chain(self.staged.iter().map(|staged| &staged.model));
-        if !known.any(|model| model.is(&new.model.source)) {
-            self.staged.push(new);
+    /// Queues a model to be uploaded over the coming frames, unless the cache has that model already.
+    pub fn preload(&mut self, new: StagedModel) {
+        let source = &new.model.source;
+        let is_resident = self.resident.iter().any(|model| model.is_made_from(source));
+        let is_preloaded = self.preloaded.iter().any(|staged| staged.model.is_made_from(source));
+        if !is_resident && !is_preloaded {
+            self.preloaded.push(new);
         }
     }
 
+    /// Whether any preloaded model has data left to upload.
     pub fn is_uploading(&self) -> bool {
-        self.staged.iter().any(|staged| !staged.upload.is_done())
+        self.preloaded.iter().any(|staged| !staged.upload.is_done())
     }
 
-    fn resident(&mut self, commands: &mut Commands, source: &Arc<Model>) -> Result<Arc<GpuModel>> {
-        if let Some(known) = self.models.iter().find(|model| model.is(source)) {
-            return Ok(known.clone());
+    fn create_instance(&mut self, commands: &mut Commands, source: &Arc<Model>) -> Result<CachedInstance> {
+        let model = self.make_resident(commands, source)?;
+        let parts = (0..source.parts.len())
+            .map(|part_index| PosedPart::new(commands.gpu(), &model, part_index))
+            .collect::<Result<_>>()?;
+        Ok(CachedInstance { model, parts })
+    }
+
+    /// Returns the GPU's copy of `source`, after recording the upload of whatever is not on the GPU yet.
+    fn make_resident(&mut self, commands: &mut Commands, source: &Arc<Model>) -> Result<Arc<GpuModel>> {
+        if let Some(model) = self.resident.iter().find(|model| model.is_made_from(source)) {
+            return Ok(model.clone());
         }
-        let StagedModel { model, upload } = match self.staged.iter().position(|staged| staged.model.is(source)) {
-            Some(ready) => self.staged.swap_remove(ready),
+        let preloaded_index = self.preloaded.iter().position(|staged| staged.model.is_made_from(source));
+        let StagedModel { model, upload } = match preloaded_index {
+            Some(index) => self.preloaded.swap_remove(index),
             None => StagedModel::new(commands.gpu(), source)?,
         };
         upload.record(commands);
         let model = Arc::new(model);
-        self.models.push(model.clone());
+        self.resident.push(model.clone());
         Ok(model)
     }
 }

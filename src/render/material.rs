@@ -1,4 +1,4 @@
-//! A material as the shaders read it.
+//! Converts an imported material into the pipeline state that draws it and the uniform that its shaders read.
 
 use std::sync::Arc;
 
@@ -6,68 +6,106 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use strum::EnumCount;
 
-use crate::gpu::{Buffer, Coverage, Depth, Image, Sampler};
+use crate::gpu::{BlendMode, Buffer, DepthMode, GpuSampler, Image};
 use crate::import::{AlphaMode, Material, Shading, Slot, Texture};
 
-/// Which shaders draw a surface.
+/// An outline whose width is a fraction of the picture's height grows with distance. Culling allows for its width in a
+/// picture that spans this many metres, by which distance the model is a speck.
+const FURTHEST_PICTURE_HEIGHT_METRES: f32 = 1000.0;
+/// Any negative cutoff tells the shaders that a material is not masked.
+const NO_ALPHA_CUTOFF: f32 = -1.0;
+
+/// Which pair of vertex and fragment shaders draws a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Program {
+pub enum ShadingProgram {
+    /// glTF's physically based shading.
     Physical,
     Unlit,
+    /// VRM's MToon shading.
     Toon,
+    /// MToon's outline, which is a second draw of a toon surface.
     Outline,
 }
 
+#[derive(Clone)]
+pub struct GpuTexture {
+    pub image: Arc<Image>,
+    pub sampler: Arc<GpuSampler>,
+}
+
+/// What the CPU needs in order to sort, bind and draw a material's surfaces.
 pub struct GpuMaterial {
-    pub program: Program,
-    pub coverage: Coverage,
-    pub depth: Depth,
+    pub program: ShadingProgram,
+    pub blend_mode: BlendMode,
+    pub depth_mode: DepthMode,
     pub double_sided: bool,
-    pub queue: i32,
-    /// How far an outline can stand out from the mesh; zero for none.
-    pub outline_reach_metres: f32,
-    pub textures: [(Arc<Image>, Arc<Sampler>); Slot::COUNT],
+    /// Among surfaces with the same blend mode, those with a lower number are drawn first.
+    pub render_queue: i32,
+    /// How far the outline can stand out from the mesh, or 0 if there is no outline.
+    pub max_outline_metres: f32,
+    /// A texture for each slot, with a placeholder wherever the material has none.
+    pub textures: [GpuTexture; Slot::COUNT],
 }
 
 impl GpuMaterial {
-    pub fn new(material: &Material, textures: [(Arc<Image>, Arc<Sampler>); Slot::COUNT]) -> Self {
-        let (program, outline_reach_metres) = match material.shading {
-            Shading::MetallicRoughness { .. } | Shading::SpecularGlossiness { .. } => (Program::Physical, 0.0),
-            Shading::Unlit => (Program::Unlit, 0.0),
-            // A width on the screen grows with distance. This covers it out to where the model is a speck.
-            Shading::Toon(toon) if toon.outline_on_screen => (Program::Toon, toon.outline_width.max(0.0) * 1000.0),
-            Shading::Toon(toon) => (Program::Toon, toon.outline_width.max(0.0)),
+    pub fn new(material: &Material, textures: [GpuTexture; Slot::COUNT]) -> Self {
+        let program = match material.shading {
+            Shading::MetallicRoughness { .. } | Shading::SpecularGlossiness { .. } => ShadingProgram::Physical,
+            Shading::Unlit => ShadingProgram::Unlit,
+            Shading::Toon(_) => ShadingProgram::Toon,
         };
-        let (coverage, depth) = match material.alpha {
-            AlphaMode::Opaque => (Coverage::Opaque, Depth::TestAndWrite),
-            AlphaMode::Mask { .. } => (Coverage::Masked, Depth::TestAndWrite),
-            AlphaMode::Blend { writes_depth: true } => (Coverage::Blended, Depth::TestAndWrite),
-            AlphaMode::Blend { writes_depth: false } => (Coverage::Blended, Depth::Test),
+        let max_outline_metres = match material.shading {
+            Shading::Toon(toon) if toon.outline_on_screen => {
+                toon.outline_width.max(0.0) * FURTHEST_PICTURE_HEIGHT_METRES
+            }
+            Shading::Toon(toon) => toon.outline_width.max(0.0),
+            _ => 0.0,
         };
-        let Material { double_sided, queue, .. } = *material;
-        Self { program, coverage, depth, double_sided, queue, outline_reach_metres, textures }
+        let blend_mode = match material.alpha {
+            AlphaMode::Opaque => BlendMode::Opaque,
+            AlphaMode::Mask { .. } => BlendMode::Masked,
+            AlphaMode::Blend { .. } => BlendMode::Blended,
+        };
+        let depth_mode = match material.alpha {
+            AlphaMode::Blend { writes_depth: false } => DepthMode::Test,
+            _ => DepthMode::TestAndWrite,
+        };
+        Self {
+            program,
+            blend_mode,
+            depth_mode,
+            double_sided: material.double_sided,
+            render_queue: material.queue,
+            max_outline_metres,
+            textures,
+        }
     }
 }
 
-/// Whether the texture in `slot` holds colours, which are stored as sRGB, rather than numbers.
-pub fn holds_color(material: &Material, slot: usize) -> bool {
-    let metal_and_roughness =
+/// Whether the texture in `slot` holds colours, which are stored as sRGB, rather than linear data such as normals.
+pub fn texture_is_srgb(material: &Material, slot: usize) -> bool {
+    let is_metallic_roughness =
         slot == Slot::Surface as usize && matches!(material.shading, Shading::MetallicRoughness { .. });
-    !(metal_and_roughness || slot == Slot::Normal as usize || slot == Slot::Mask as usize)
+    let is_data = is_metallic_roughness || slot == Slot::Normal as usize || slot == Slot::Mask as usize;
+    !is_data
 }
 
-/// `Material` of `material.wgsl`, padded so that each of an array can be bound.
+/// A material's parameters. The layout matches `Material` in `material.wgsl`, which explains each field at length.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct MaterialUniform {
     base_color: Vec4,
     emissive: Vec3,
     normal_scale: f32,
-    surface: Vec4,
-    textures: u32,
-    specular_glossiness: u32,
+    /// Roughness and metalness, or specular colour and glossiness, or MToon's shade colour and shading shift.
+    surface_factors: Vec4,
+    /// Bit `n` is set if the material has a texture in slot `n`.
+    texture_bits: u32,
+    /// This is 1 for the specular-glossiness workflow, and otherwise 0.
+    is_specular_glossiness: u32,
     occlusion_strength: f32,
     alpha_cutoff: f32,
+    // The fields from here to `outline_picture_fraction` are MToon's, and are 0 for other materials.
     matcap: Vec3,
     toony: f32,
     rim: Vec3,
@@ -76,9 +114,12 @@ pub struct MaterialUniform {
     outline_lighting: f32,
     rim_lift: f32,
     outline_metres: f32,
-    outline_picture_share: f32,
-    least_alpha: f32,
-    uv_transforms: [[Vec4; 3]; 5],
+    outline_picture_fraction: f32,
+    /// This is 1 for an opaque material, to override any alpha in its textures, and otherwise 0.
+    min_alpha: f32,
+    /// A transform for every slot but the last. That slot is the matcap, which is looked up by the normal instead.
+    uv_transforms: [UvTransformUniform; Slot::COUNT - 1],
+    /// The padding aligns each uniform in an array well enough to be bound on its own.
     _padding: [Vec4; 9],
 }
 
@@ -86,45 +127,79 @@ const _: () = assert!(size_of::<MaterialUniform>().is_multiple_of(Buffer::ALIGNM
 
 impl MaterialUniform {
     pub fn new(material: &Material) -> Self {
-        let common = Self {
+        let mut uniform = Self {
             base_color: material.base_color,
             emissive: material.emissive,
             normal_scale: material.normal_scale,
-            textures: (0..).zip(&material.textures).map(|(slot, texture)| u32::from(texture.is_some()) << slot).sum(),
             occlusion_strength: material.occlusion_strength,
-            alpha_cutoff: if let AlphaMode::Mask { cutoff } = material.alpha { cutoff.max(0.0) } else { -1.0 },
-            least_alpha: matches!(material.alpha, AlphaMode::Opaque).into(),
-            uv_transforms: std::array::from_fn(|slot| material.textures[slot].map(uv_transform).unwrap_or_default()),
+            alpha_cutoff: match material.alpha {
+                AlphaMode::Mask { cutoff } => cutoff.max(0.0),
+                _ => NO_ALPHA_CUTOFF,
+            },
+            min_alpha: if material.alpha == AlphaMode::Opaque { 1.0 } else { 0.0 },
             ..Self::zeroed()
         };
+        for (slot, texture) in material.textures.iter().enumerate() {
+            let Some(texture) = texture else { continue };
+            uniform.texture_bits |= 1 << slot;
+            if let Some(transform) = uniform.uv_transforms.get_mut(slot) {
+                *transform = UvTransformUniform::new(texture);
+            }
+        }
         match material.shading {
             Shading::MetallicRoughness { metallic, roughness } => {
-                Self { surface: Vec4::new(0.0, roughness, metallic, 0.0), ..common }
+                // A glTF texture has roughness in green and metalness in blue, and the factors multiply its texels.
+                uniform.surface_factors = Vec4::new(0.0, roughness, metallic, 0.0);
             }
             Shading::SpecularGlossiness { specular, glossiness } => {
-                Self { surface: specular.extend(glossiness), specular_glossiness: 1, ..common }
+                uniform.surface_factors = specular.extend(glossiness);
+                uniform.is_specular_glossiness = 1;
             }
-            Shading::Unlit => common,
-            Shading::Toon(toon) => Self {
-                surface: toon.shade.extend(toon.shift),
-                matcap: toon.matcap,
-                toony: toon.toony,
-                rim: toon.rim,
-                rim_power: toon.rim_power,
-                outline: toon.outline,
-                outline_lighting: toon.outline_lighting,
-                rim_lift: toon.rim_lift,
-                outline_metres: if toon.outline_on_screen { 0.0 } else { toon.outline_width },
-                outline_picture_share: if toon.outline_on_screen { toon.outline_width } else { 0.0 },
-                ..common
-            },
+            Shading::Unlit => {}
+            Shading::Toon(toon) => {
+                uniform.surface_factors = toon.shade.extend(toon.shift);
+                uniform.matcap = toon.matcap;
+                uniform.toony = toon.toony;
+                uniform.rim = toon.rim;
+                uniform.rim_power = toon.rim_power;
+                uniform.rim_lift = toon.rim_lift;
+                uniform.outline = toon.outline;
+                uniform.outline_lighting = toon.outline_lighting;
+                if toon.outline_on_screen {
+                    uniform.outline_picture_fraction = toon.outline_width;
+                } else {
+                    uniform.outline_metres = toon.outline_width;
+                }
+            }
         }
+        uniform
     }
 }
 
-/// Rows that are zero over the set of coordinates that the texture does not use.
-fn uv_transform(texture: Texture) -> [Vec4; 3] {
-    let spread = |row: Vec2| Vec4::from(if texture.second_uvs { (Vec2::ZERO, row) } else { (row, Vec2::ZERO) });
-    let (linear, offset) = (texture.transform.matrix2, texture.transform.translation);
-    [spread(linear.row(0)), spread(linear.row(1)), (offset, Vec2::ZERO).into()]
+/// Both selects a texture's set of coordinates and transforms it. The layout matches `UvTransform` in `material.wgsl`.
+///
+/// The shader holds the two sets in one vector, `(u0, v0, u1, v1)`, and takes its dot product with each row. The half
+/// of a row that belongs to the unused set is zero.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct UvTransformUniform {
+    u_row: Vec4,
+    v_row: Vec4,
+    /// Only x and y are used.
+    offset: Vec4,
+}
+
+impl UvTransformUniform {
+    fn new(texture: &Texture) -> Self {
+        let widen = |row: Vec2| {
+            if texture.second_uvs { Vec4::new(0.0, 0.0, row.x, row.y) } else { Vec4::new(row.x, row.y, 0.0, 0.0) }
+        };
+        let linear = texture.transform.matrix2;
+        let offset = texture.transform.translation;
+        Self {
+            u_row: widen(linear.row(0)),
+            v_row: widen(linear.row(1)),
+            offset: Vec4::new(offset.x, offset.y, 0.0, 0.0),
+        }
+    }
 }

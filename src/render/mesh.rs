@@ -1,5 +1,8 @@
-//! A mesh on the GPU, with all its primitives in one set of buffers.
+//! Packs an imported mesh into GPU buffers: vertices, indices, morph targets and skin weights.
+//!
+//! All the primitives of a mesh share one set of buffers, so one compute dispatch deforms the whole mesh.
 
+use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,184 +11,274 @@ use ash::vk::{self, Format};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-use super::bounds::Bounds;
-use crate::gpu::{Buffer, Stream, Upload};
+use super::culling::Aabb;
+use crate::gpu::{Buffer, Upload, VertexAttribute, VertexStream};
 use crate::import::{Mesh, Primitive};
 
-/// `Vertex` of `vertex.wgsl`.
+/// The number of joints that can move one vertex. This must match `skin.wgsl`.
+const INFLUENCES_PER_VERTEX: usize = 8;
+
+/// The attributes of a vertex that morphing and skinning change. The layout matches `Vertex` in `vertex.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Vertex {
+pub struct DeformableVertex {
     position: Vec3,
-    head_share: f32,
+    /// The fraction of the vertex's skin weight that is on the wearer's head. It is 0 until skinning fills it in.
+    head_weight: f32,
+    /// A unit vector in signed normalised form. The fourth component is unused.
     normal: [i16; 4],
+    /// A unit vector in signed normalised form, then the sign of the bitangent. All are 0 if the file has no tangent.
     tangent: [i16; 4],
 }
 
-/// The part of a vertex that no pose changes.
+/// The attributes of a vertex that no pose changes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Paint {
+struct StaticVertex {
+    /// The first and second sets of texture coordinates.
     uvs: [[f32; 2]; 2],
+    /// Linear RGBA in unsigned normalised form.
     color: [u16; 4],
 }
 
-/// `Delta` of `morph.wgsl`.
+/// How one morph target, at a weight of 1, changes one vertex. The layout matches `MorphDelta` in `morph.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Delta {
+struct MorphDelta {
     position: Vec3,
-    morph: u32,
+    target_index: u32,
     normal: Vec3,
     _padding: u32,
 }
 
-/// `Attributes` of `surface.wgsl`.
-pub const STREAMS: [Stream; 2] = [
-    Stream {
-        stride: size_of::<Vertex>(),
+/// The two vertex buffers that a mesh is drawn from. Their attributes match `Attributes` in `surface.wgsl`.
+pub const VERTEX_STREAMS: [VertexStream; 2] = [
+    VertexStream {
+        stride: size_of::<DeformableVertex>(),
         rate: vk::VertexInputRate::VERTEX,
         attributes: &[
-            (Format::R32G32B32A32_SFLOAT, 0),
-            (Format::R16G16B16A16_SNORM, 16),
-            (Format::R16G16B16A16_SNORM, 24),
+            // The position and the head weight are read together, as one attribute.
+            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: offset_of!(DeformableVertex, position) },
+            VertexAttribute { format: Format::R16G16B16A16_SNORM, offset: offset_of!(DeformableVertex, normal) },
+            VertexAttribute { format: Format::R16G16B16A16_SNORM, offset: offset_of!(DeformableVertex, tangent) },
         ],
     },
-    Stream {
-        stride: size_of::<Paint>(),
+    VertexStream {
+        stride: size_of::<StaticVertex>(),
         rate: vk::VertexInputRate::VERTEX,
-        attributes: &[(Format::R32G32B32A32_SFLOAT, 0), (Format::R16G16B16A16_UNORM, 16)],
+        attributes: &[
+            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: offset_of!(StaticVertex, uvs) },
+            VertexAttribute { format: Format::R16G16B16A16_UNORM, offset: offset_of!(StaticVertex, color) },
+        ],
     },
 ];
 
+/// A mesh on the GPU, which every instance of its model shares.
 pub struct GpuMesh {
     pub vertex_count: usize,
-    pub rest: Arc<Buffer>,
-    pub paint: Arc<Buffer>,
+    /// A [`DeformableVertex`] for each vertex, before any morphing or skinning.
+    pub rest_vertices: Arc<Buffer>,
+    /// A [`StaticVertex`] for each vertex.
+    pub static_vertices: Arc<Buffer>,
+    /// The 32-bit indices of all the primitives' triangles.
     pub indices: Arc<Buffer>,
-    /// Each primitive's indices and material.
-    pub primitives: Vec<(Range<u32>, usize)>,
-    pub bounds: Bounds,
-    pub morphs: Option<Morphs>,
-    pub weights: Option<Weights>,
+    pub primitives: Vec<GpuPrimitive>,
+    /// The bounds of the rest vertices, in the mesh's space.
+    pub bounds: Aabb,
+    /// This is `None` if no morph target moves any vertex.
+    pub morphs: Option<GpuMorphs>,
+    /// This is `None` if no primitive has skin weights.
+    pub skin_weights: Option<GpuSkinWeights>,
 }
 
-pub struct Morphs {
+/// The triangles of a mesh that share a material.
+pub struct GpuPrimitive {
+    /// The primitive's entries in the mesh's index buffer.
+    pub index_range: Range<u32>,
+    /// An index into the model's materials.
+    pub material: usize,
+}
+
+/// A mesh's morph targets, stored sparsely: each vertex lists only the targets that move it.
+pub struct GpuMorphs {
+    /// A `u32` for each vertex, and one more. Vertex `i` owns `deltas[first_delta[i]..first_delta[i + 1]]`.
     pub first_delta: Arc<Buffer>,
+    /// Every [`MorphDelta`], grouped by vertex.
     pub deltas: Arc<Buffer>,
-    /// The farthest that each target moves a vertex.
-    pub reaches: Vec<f32>,
+    /// For each target, the furthest that it moves any vertex at a weight of 1, in the mesh's space.
+    pub max_displacements: Vec<f32>,
 }
 
-/// Joints are counted from 1 here. Joint 0 is the mesh's own node, which carries any primitive that has no weights.
-pub struct Weights {
+/// A mesh's skin weights.
+///
+/// The weights refer to a matrix palette. Entry 0 of the palette is the mesh's own node, which carries any primitive
+/// that has no weights. The skin's joint `j` is entry `j + 1`.
+pub struct GpuSkinWeights {
+    /// [`INFLUENCES_PER_VERTEX`] values for each vertex, as [`pack_influence`] makes them. Unused values are 0.
     pub influences: Arc<Buffer>,
-    /// Each joint that moves anything, and the box round what it moves.
-    pub joint_bounds: Vec<(usize, Bounds)>,
+    /// An item for each entry of the palette that moves any vertex.
+    pub joint_bounds: Vec<JointBounds>,
+}
+
+/// The bounds of the vertices that one joint moves, at rest and in the mesh's space.
+pub struct JointBounds {
+    pub palette_index: usize,
+    pub bounds: Aabb,
 }
 
 impl GpuMesh {
+    /// Creates the mesh's buffers, and stages their contents in `upload`.
     pub fn new(upload: &mut Upload, mesh: &Mesh) -> Result<Self> {
-        let (mut indices, mut primitives, mut vertex_count) = (Vec::new(), Vec::new(), 0);
+        let mut rest_vertices = Vec::new();
+        let mut static_vertices = Vec::new();
+        let mut indices = Vec::new();
+        let mut primitives = Vec::new();
+        let mut bounds = Aabb::EMPTY;
         for primitive in &mesh.primitives {
-            let first = indices.len() as u32;
-            indices.extend(primitive.indices.iter().map(|index| index + vertex_count as u32));
-            primitives.push((first..indices.len() as u32, primitive.material));
-            vertex_count += primitive.positions.len();
+            let first_vertex = rest_vertices.len() as u32;
+            let first_index = indices.len() as u32;
+            indices.extend(primitive.indices.iter().map(|index| index + first_vertex));
+            primitives
+                .push(GpuPrimitive { index_range: first_index..indices.len() as u32, material: primitive.material });
+            for (vertex, &position) in primitive.positions.iter().enumerate() {
+                rest_vertices.push(DeformableVertex::new(primitive, vertex));
+                static_vertices.push(StaticVertex::new(primitive, vertex));
+                bounds = bounds.union(Aabb::point(position.into()));
+            }
         }
-        let points = vertices(mesh).map(|(primitive, at)| Bounds::point(primitive.positions[at].into()));
+        let vertex_count = rest_vertices.len();
         Ok(Self {
             vertex_count,
-            rest: upload.buffer("a mesh's vertices", &vertices(mesh).map(vertex).collect::<Vec<_>>())?,
-            paint: upload.buffer("a mesh's texture coordinates", &vertices(mesh).map(paint).collect::<Vec<_>>())?,
+            rest_vertices: upload.buffer("a mesh's vertices", &rest_vertices)?,
+            static_vertices: upload.buffer("a mesh's texture coordinates", &static_vertices)?,
             indices: upload.buffer("a mesh's indices", &indices)?,
             primitives,
-            bounds: points.fold(Bounds::EMPTY, Bounds::union),
-            morphs: Morphs::new(upload, mesh, vertex_count)?,
-            weights: Weights::new(upload, mesh)?,
+            bounds,
+            morphs: GpuMorphs::new(upload, mesh, vertex_count)?,
+            skin_weights: GpuSkinWeights::new(upload, mesh)?,
         })
     }
 }
 
-fn vertices(mesh: &Mesh) -> impl Iterator<Item = (&Primitive, usize)> {
-    mesh.primitives.iter().flat_map(|primitive| (0..primitive.positions.len()).map(move |at| (primitive, at)))
-}
-
-fn vertex((primitive, at): (&Primitive, usize)) -> Vertex {
-    let pack = |direction: Vec4| (direction * f32::from(i16::MAX)).round().as_i16vec4().to_array();
-    let tangent = |given: &Vec4| given.truncate().try_normalize().map(|unit| unit.extend(given.w.signum()));
-    Vertex {
-        position: primitive.positions[at],
-        head_share: 0.0,
-        normal: pack(primitive.normals[at].normalize_or(Vec3::Y).extend(0.0)),
-        tangent: pack(primitive.tangents.get(at).and_then(tangent).unwrap_or_default()),
-    }
-}
-
-fn paint((primitive, at): (&Primitive, usize)) -> Paint {
-    let color = primitive.colors.get(at).copied().unwrap_or(Vec4::ONE);
-    Paint {
-        uvs: primitive.uvs.each_ref().map(|uvs| uvs.get(at).copied().unwrap_or_default().to_array()),
-        color: (color * f32::from(u16::MAX)).round().as_u16vec4().to_array(),
-    }
-}
-
-impl Morphs {
-    /// Sorts the deltas by vertex, so that one shader thread can gather all of its own.
-    fn new(upload: &mut Upload, mesh: &Mesh, vertex_count: usize) -> Result<Option<Self>> {
-        let visit = |each: &mut dyn FnMut(usize, Delta)| {
-            let mut first_vertex = 0;
-            for primitive in &mesh.primitives {
-                for (morph, target) in (0..).zip(&primitive.targets) {
-                    for &(vertex, position, normal) in &target.0 {
-                        each(first_vertex + vertex as usize, Delta { position, morph, normal, _padding: 0 });
-                    }
-                }
-                first_vertex += primitive.positions.len();
-            }
-        };
-        let mut first_delta = vec![0_u32; vertex_count + 1];
-        visit(&mut |vertex, _| first_delta[vertex] += 1);
-        let mut total = 0;
-        for entry in &mut first_delta {
-            total += *entry;
-            *entry = total;
+impl DeformableVertex {
+    fn new(primitive: &Primitive, vertex: usize) -> Self {
+        let to_snorm = |direction: Vec4| (direction * f32::from(i16::MAX)).round().as_i16vec4().to_array();
+        let normal = primitive.normals[vertex].normalize_or(Vec3::Y).extend(0.0);
+        let mut tangent = Vec4::ZERO;
+        if let Some(given) = primitive.tangents.get(vertex)
+            && let Some(unit) = given.truncate().try_normalize()
+        {
+            tangent = unit.extend(given.w.signum());
         }
-        if total == 0 {
+        Self {
+            position: primitive.positions[vertex],
+            head_weight: 0.0,
+            normal: to_snorm(normal),
+            tangent: to_snorm(tangent),
+        }
+    }
+}
+
+impl StaticVertex {
+    /// Missing texture coordinates become zero, and a missing colour becomes white.
+    fn new(primitive: &Primitive, vertex: usize) -> Self {
+        let color = primitive.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
+        Self {
+            uvs: primitive.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or_default().to_array()),
+            color: (color * f32::from(u16::MAX)).round().as_u16vec4().to_array(),
+        }
+    }
+}
+
+impl GpuMorphs {
+    /// Groups the deltas by vertex with a counting sort, so that one shader thread can gather all those of a vertex.
+    fn new(upload: &mut Upload, mesh: &Mesh, vertex_count: usize) -> Result<Option<Self>> {
+        // Count each vertex's deltas. A running total then turns each count into the end of that vertex's run.
+        let mut first_delta = vec![0_u32; vertex_count + 1];
+        visit_deltas(mesh, |vertex, _| first_delta[vertex] += 1);
+        let mut delta_count = 0;
+        for entry in &mut first_delta {
+            delta_count += *entry;
+            *entry = delta_count;
+        }
+        if delta_count == 0 {
             return Ok(None);
         }
-        // Each entry is now the end of its run. Filling the run backwards leaves it at the start.
-        let mut deltas = vec![Delta::zeroed(); total as usize];
-        let mut reaches = vec![0.0_f32; mesh.target_names.len()];
-        visit(&mut |vertex, delta| {
+
+        // Filling each run backwards moves its entry from the end of the run to the start.
+        let mut deltas = vec![MorphDelta::zeroed(); delta_count as usize];
+        let mut max_displacements = vec![0.0_f32; mesh.target_names.len()];
+        visit_deltas(mesh, |vertex, delta| {
             first_delta[vertex] -= 1;
             deltas[first_delta[vertex] as usize] = delta;
-            let reach = &mut reaches[delta.morph as usize];
-            *reach = reach.max(delta.position.length());
+            let furthest = &mut max_displacements[delta.target_index as usize];
+            *furthest = furthest.max(delta.position.length());
         });
-        let first_delta = upload.buffer("a mesh's morph offsets", &first_delta)?;
-        Ok(Some(Self { first_delta, deltas: upload.buffer("a mesh's morph targets", &deltas)?, reaches }))
+        Ok(Some(Self {
+            first_delta: upload.buffer("a mesh's morph offsets", &first_delta)?,
+            deltas: upload.buffer("a mesh's morph targets", &deltas)?,
+            max_displacements,
+        }))
     }
 }
 
-impl Weights {
+/// Calls `visit` with every morph delta of `mesh`, and the index within the whole mesh of the vertex that it moves.
+fn visit_deltas(mesh: &Mesh, mut visit: impl FnMut(usize, MorphDelta)) {
+    let mut first_vertex = 0;
+    for primitive in &mesh.primitives {
+        for (target_index, target) in (0..).zip(&primitive.targets) {
+            for &(vertex, position, normal) in &target.0 {
+                visit(first_vertex + vertex as usize, MorphDelta { position, target_index, normal, _padding: 0 });
+            }
+        }
+        first_vertex += primitive.positions.len();
+    }
+}
+
+impl GpuSkinWeights {
     fn new(upload: &mut Upload, mesh: &Mesh) -> Result<Option<Self>> {
         if mesh.primitives.iter().all(|primitive| primitive.influences.is_empty()) {
             return Ok(None);
         }
-        let (mut packed, mut bounds) = (Vec::new(), Vec::new());
-        for (primitive, at) in vertices(mesh) {
-            let given = primitive.influences.get(at);
-            let pairs = given.iter().flat_map(|given| given.iter()).map(|(joint, weight)| (joint + 1, weight));
-            let mut slots = [0_u32; 8];
-            for (slot, (joint, weight)) in slots.iter_mut().zip(pairs.chain(given.is_none().then_some((0, 1.0)))) {
-                *slot = (joint as u32) << 16 | u32::from((weight * f32::from(u16::MAX)).round() as u16);
-                bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
-                bounds[joint] = bounds[joint].union(Bounds::point(primitive.positions[at].into()));
+        // This list is indexed like the palette, and grows as joints are met.
+        let mut palette_bounds = Vec::new();
+        let mut grow_bounds = |palette_index: usize, position: Vec3| {
+            if palette_bounds.len() <= palette_index {
+                palette_bounds.resize(palette_index + 1, Aabb::EMPTY);
             }
-            packed.push(slots);
+            palette_bounds[palette_index] = palette_bounds[palette_index].union(Aabb::point(position.into()));
+        };
+
+        let mut influences = Vec::new();
+        for primitive in &mesh.primitives {
+            for (vertex, &position) in primitive.positions.iter().enumerate() {
+                let mut packed = [0_u32; INFLUENCES_PER_VERTEX];
+                if let Some(given) = primitive.influences.get(vertex) {
+                    for (slot, (joint, weight)) in packed.iter_mut().zip(given.iter()) {
+                        *slot = pack_influence(joint + 1, weight);
+                        grow_bounds(joint + 1, position);
+                    }
+                } else {
+                    // A vertex with no weights follows the mesh's own node.
+                    packed[0] = pack_influence(0, 1.0);
+                    grow_bounds(0, position);
+                }
+                influences.push(packed);
+            }
         }
-        let joint_bounds = bounds.into_iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()).collect();
-        Ok(Some(Self { influences: upload.buffer("a mesh's skin weights", &packed)?, joint_bounds }))
+
+        let mut joint_bounds = Vec::new();
+        for (palette_index, bounds) in palette_bounds.into_iter().enumerate() {
+            if !bounds.is_empty() {
+                joint_bounds.push(JointBounds { palette_index, bounds });
+            }
+        }
+        Ok(Some(Self { influences: upload.buffer("a mesh's skin weights", &influences)?, joint_bounds }))
     }
+}
+
+/// Puts `palette_index` in the high 16 bits, and `weight`, which runs from 0 to 1, in the low 16 bits.
+fn pack_influence(palette_index: usize, weight: f32) -> u32 {
+    let weight = (weight * f32::from(u16::MAX)).round() as u16;
+    ((palette_index as u32) << 16) | u32::from(weight)
 }

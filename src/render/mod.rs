@@ -1,12 +1,27 @@
-//! Draws a [`RenderScene`]: deform the meshes once, draw the sun's shadow, then one pass for each picture.
+//! A forward renderer for the headset, the window and picture files.
+//!
+//! A [`RenderScene`] goes in, with a [`Shot`] for each picture that is wanted. Commands that draw those pictures come
+//! out, recorded through `gpu`. In each frame, [`Renderer::draw`]:
+//!
+//! 1. uploads new models and reads each instance's pose (`instance_cache`);
+//! 2. morphs and skins the visible meshes once, in compute shaders (`deform`);
+//! 3. draws the sun's shadow map (`light`);
+//! 4. draws each shot in a single render pass, mirrors included (`forward_pass`).
+//!
+//! The caller then draws the user interface on top, with `overlay`. The shaders are in `shaders/` at the top of the
+//! repository. Depth is reversed throughout: 1 is near and 0 is far.
+//!
+//! As in `import`, a *part* is a mesh attached to one of a model's nodes, and a *primitive* is the triangles of a mesh
+//! that share a material.
 
-mod bounds;
-mod cube;
+mod bindings;
+mod cube_map;
+mod culling;
 mod deform;
+mod draw_list;
 mod environment;
 mod forward_pass;
 mod instance_cache;
-mod layout;
 mod light;
 mod material;
 mod mesh;
@@ -14,8 +29,7 @@ mod mirror;
 mod model;
 mod offscreen;
 mod overlay;
-mod part;
-mod surfaces;
+mod posed_part;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -35,122 +49,154 @@ pub use overlay::{Drawing, Overlay};
 pub use targets::{DEPTH_FORMAT, RenderTargets};
 pub use view::{FAR_METRES, Fov, NEAR_METRES, View, Viewer};
 
-use crate::gpu::{Attachment, Commands, Gpu, Image, ImageShape, Layout, Usage};
+use crate::gpu::{Attachment, Commands, Gpu, Image, ImageShape, PipelineLayout, Usage};
 use crate::render_scene::RenderScene;
 use deform::Deformer;
+use draw_list::DrawList;
 use forward_pass::ForwardPass;
 use instance_cache::InstanceCache;
 use light::Lighting;
 use mirror::Reflection;
-use surfaces::DrawOrder;
 use view_context::ViewContext;
 
-/// One picture to draw. Its images have a layer for each view, and are left as attachments.
+/// A request for one picture of the scene: where to look from, and which images to draw into.
+///
+/// The images have a layer for each view. Their usage must be that of attachments, and is left unchanged.
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
-    /// For the timings.
+    /// The name of this pass in the GPU's timings.
     pub name: &'static str,
+    /// One camera, or the left and right eyes.
     pub views: &'a [View],
     pub viewer: Viewer,
-    /// Triangles that the lenses hide: each corner's tangents, then its view's index.
+    /// The headset's hidden-area mesh: triangles that cannot be seen through the lenses, and so are not shaded. For
+    /// each corner, x and y are the tangents of its angles from straight ahead, and z is the index of its view.
     pub hidden_area: &'a [Vec3],
+    /// The multisampled images to draw in.
+    // RENAME: targets
     pub canvas: &'a RenderTargets,
+    /// The image that receives the resolved colour.
     pub color: &'a Image,
+    /// The image that receives the resolved depth, if depth is wanted.
     pub depth: Option<&'a Image>,
-    /// How much of the images is drawn, from their top left corner.
+    /// How many pixels to draw, from the top left of the images. Dynamic resolution may ask for fewer than they have.
     pub size: UVec2,
 }
 
+/// The views from which one shot draws the scene.
+struct ShotViews {
+    /// The shot's own view, as opposed to a view through a mirror.
+    direct: ViewContext,
+    /// The shot's entries in [`Renderer::reflections`], which run from the furthest mirror to the nearest.
+    reflections: Range<usize>,
+}
+
+/// Draws scenes, and keeps their models and lighting on the GPU from one frame to the next.
 pub struct Renderer {
     gpu: Arc<Gpu>,
-    layout: Layout,
-    cast: InstanceCache,
+    /// The layout of the shadow pass and the forward pass.
+    layout: PipelineLayout,
+    cache: InstanceCache,
     deformer: Deformer,
     lighting: Lighting,
-    /// Each shot's own vantage, and its share of `reflections`.
-    plans: Vec<(ViewContext, Range<usize>)>,
+    // The remaining fields are refilled in every frame, and are kept only so that a frame allocates nothing.
+    shot_views: Vec<ShotViews>,
     reflections: Vec<Reflection>,
-    order: DrawOrder,
+    draw_list: DrawList,
 }
 
 impl Renderer {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let layout = layout::new(gpu)?;
+        let layout = bindings::create_layout(gpu)?;
         Ok(Self {
             gpu: gpu.clone(),
-            cast: InstanceCache::default(),
+            cache: InstanceCache::default(),
             deformer: Deformer::new(gpu)?,
             lighting: Lighting::new(gpu, &layout)?,
             layout,
-            plans: Vec::new(),
+            shot_views: Vec::new(),
             reflections: Vec::new(),
-            order: DrawOrder::default(),
+            draw_list: DrawList::default(),
         })
     }
 
-    /// For shots whose colour image has this shape.
+    /// Creates the render targets for shots whose colour image has this shape.
+    // RENAME: create_targets
     pub fn canvas(&self, shape: ImageShape) -> Result<RenderTargets> {
         RenderTargets::new(&self.gpu, &self.layout, shape)
     }
 
-    /// The frames to come upload these a little at a time, ahead of the one that shows them.
+    /// Queues models to be uploaded a little in each frame, so that the first frame to show them does not stall.
+    // RENAME: preload
     pub fn expect(&mut self, models: Vec<StagedModel>) {
-        models.into_iter().for_each(|model| self.cast.expect(model));
+        for model in models {
+            self.cache.preload(model);
+        }
     }
 
+    /// Whether any preloaded model has data left to upload.
     pub fn is_uploading(&self) -> bool {
-        self.cast.is_uploading()
+        self.cache.is_uploading()
     }
 
-    /// Saves the next frame from preparing them itself.
-    pub fn expect_surroundings(&mut self, surroundings: EnvironmentMap) {
-        self.lighting.surroundings = Some(surroundings);
+    /// Supplies the environment map for the next frame, which would otherwise stall to build the map itself.
+    // RENAME: preload_environment
+    pub fn expect_surroundings(&mut self, environment: EnvironmentMap) {
+        self.lighting.environment = Some(environment);
     }
 
+    /// Records the drawing of `scene` for each of `shots`.
     pub fn draw<'a>(
         &mut self,
         commands: &mut Commands,
-        content: &RenderScene,
+        scene: &RenderScene,
         shots: impl Iterator<Item = Shot<'a>> + Clone,
     ) -> Result<()> {
-        self.cast.follow(commands, &content.instances)?;
-        self.plan(content, shots.clone());
-        let sun = self.lighting.sun(content);
+        self.cache.update(commands, &scene.instances)?;
+        self.collect_views(scene, shots.clone());
+        let sun_view = self.lighting.sun_view(scene);
 
-        let vantages = || self.plans.iter().map(|plan| &plan.0).chain(self.reflections.iter().map(|it| &it.vantage));
-        self.deformer.run(commands, &mut self.cast.members, |instance, bounds| {
-            content.instances[instance].casts_shadow && sun.sees(bounds) || vantages().any(|it| it.sees(bounds))
-        })?;
+        let is_visible = |instance: usize, bounds| {
+            (scene.instances[instance].casts_shadow && sun_view.sees(bounds))
+                || self.shot_views.iter().any(|views| views.direct.sees(bounds))
+                || self.reflections.iter().any(|reflection| reflection.view.sees(bounds))
+        };
+        self.deformer.run(commands, &mut self.cache.instances, is_visible)?;
         commands.end_of("skinning");
 
-        let members = &self.cast.members;
-        let light = self.lighting.shadow_pass(commands, &self.layout, content, members, &sun)?;
+        let cached = &self.cache.instances;
+        self.lighting.shadow_pass(commands, &self.layout, scene, cached, &sun_view)?;
+        let light_resources = self.lighting.prepare_resources(commands, &scene.light, &sun_view)?;
         commands.end_of("shadow");
 
-        for (shot, (direct, reflections)) in shots.zip(&self.plans) {
-            let color = Attachment { image: &shot.canvas.color, resolve: Some(shot.color) };
-            let depth = Attachment { image: &shot.canvas.depth, resolve: shot.depth };
+        for (shot, views) in shots.zip(&self.shot_views) {
+            let targets = shot.canvas;
+            let color = Attachment { image: &targets.color, resolve: Some(shot.color) };
+            let depth = Attachment { image: &targets.depth, resolve: shot.depth };
             commands.discard(color.image, Usage::Color, Usage::Color);
             commands.discard(depth.image, Usage::Depth, Usage::Depth);
-            let mut pass = commands.pass(&self.layout, Some(color), depth, shot.size);
-            pass.bind(layout::LIGHT, &light);
-            let painter = ForwardPass { pass, canvas: shot.canvas, content, members };
-            painter.paint(&mut self.order, direct, &self.reflections[reflections.clone()], shot.hidden_area)?;
+            let mut pass = commands.begin_pass(&self.layout, Some(color), depth, shot.size);
+            pass.bind(bindings::LIGHT, &light_resources);
+            let reflections = &self.reflections[views.reflections.clone()];
+            let forward_pass = ForwardPass { pass, targets, scene, cached };
+            forward_pass.draw(&mut self.draw_list, &views.direct, reflections, shot.hidden_area)?;
             commands.end_of(shot.name);
         }
         Ok(())
     }
 
-    fn plan<'a>(&mut self, content: &RenderScene, shots: impl Iterator<Item = Shot<'a>>) {
-        self.plans.clear();
+    /// Fills `shot_views` and `reflections` with each shot's direct view and its view through every visible mirror.
+    fn collect_views<'a>(&mut self, scene: &RenderScene, shots: impl Iterator<Item = Shot<'a>>) {
+        self.shot_views.clear();
         self.reflections.clear();
         for shot in shots {
-            let direct = ViewContext::of(shot.views, shot.viewer, shot.size, content.vignette);
+            let direct = ViewContext::from_views(shot.views, shot.viewer, shot.size, scene.vignette);
             let first = self.reflections.len();
-            let mirrors = content.mirrors.iter().filter(|_| direct.background.is_none());
-            self.reflections.extend(mirrors.filter_map(|mirror| Reflection::new(mirror, &direct)));
+            if !direct.is_cutout() {
+                self.reflections.extend(scene.mirrors.iter().filter_map(|mirror| Reflection::new(mirror, &direct)));
+            }
             self.reflections[first..].sort_unstable_by(|a, b| b.distance_metres.total_cmp(&a.distance_metres));
-            self.plans.push((direct, first..self.reflections.len()));
+            self.shot_views.push(ShotViews { direct, reflections: first..self.reflections.len() });
         }
     }
 }

@@ -1,122 +1,124 @@
-//! Pictures that are drawn into an image of our own, for a window or a file.
+//! Draws into images of our own rather than a headset's, to be copied to the window or read back for a file.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk;
 use glam::UVec2;
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 
 use super::{RenderTargets, Renderer, Shot, View, Viewer};
 use crate::gpu::{Commands, Frames, Gpu, Image, ImageShape, Native, Timings, Usage};
 use crate::render_scene::RenderScene;
 
-/// A canvas, and the image that it resolves into.
+/// Multisampled render targets, and the image that they resolve into.
+///
+/// Each frame calls [`Self::prepare`], passes [`Self::shot`] to the renderer, and then calls [`Self::finish`].
 pub struct OffscreenTarget {
-    canvas: RenderTargets,
+    targets: RenderTargets,
+    /// The resolved picture, in 8-bit sRGB, with a layer for each view.
     pub picture: Image,
 }
 
 impl OffscreenTarget {
-    pub fn new(renderer: &Renderer, size: UVec2, views: u32) -> Result<Self> {
-        let shape = ImageShape { layers: views, ..ImageShape::flat(vk::Format::R8G8B8A8_SRGB, size) };
-        Ok(Self { canvas: renderer.canvas(shape)?, picture: picture(&renderer.gpu, shape)? })
+    pub fn new(renderer: &Renderer, size: UVec2, view_count: u32) -> Result<Self> {
+        let shape = ImageShape { layers: view_count, ..ImageShape::flat(vk::Format::R8G8B8A8_SRGB, size) };
+        Ok(Self { targets: renderer.canvas(shape)?, picture: create_picture(&renderer.gpu, shape)? })
     }
 
-    /// Gets the picture ready for this frame's shot, at `size`.
+    /// Recreates the images if `size` has changed, and makes the picture ready to be drawn into.
     pub fn prepare(&mut self, commands: &mut Commands, size: UVec2) -> Result<()> {
         if size != self.picture.shape.size {
-            self.canvas.resize(commands.gpu(), size)?;
-            self.picture = picture(commands.gpu(), ImageShape { size, ..self.picture.shape })?;
+            self.targets.resize(commands.gpu(), size)?;
+            self.picture = create_picture(commands.gpu(), ImageShape { size, ..self.picture.shape })?;
         }
         commands.discard(&self.picture, Usage::CopySource, Usage::Color);
         Ok(())
     }
 
+    /// Returns a shot that fills the whole picture.
     pub fn shot<'a>(&'a self, name: &'static str, views: &'a [View], viewer: Viewer) -> Shot<'a> {
         Shot {
             name,
             views,
             viewer,
             hidden_area: &[],
-            canvas: &self.canvas,
+            canvas: &self.targets,
             color: &self.picture,
             depth: None,
             size: self.picture.shape.size,
         }
     }
 
-    /// The drawn picture, as a copy source.
+    /// Makes the drawn picture ready to be copied from, and returns it.
     pub fn finish(&self, commands: &mut Commands) -> &Image {
         commands.transition(&self.picture, Usage::Color, Usage::CopySource);
         &self.picture
     }
 }
 
-fn picture(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
+fn create_picture(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
     Image::new(gpu, "the picture", shape, vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC)
 }
 
-/// Undoes the multiplying of a colour by its alpha, which happened in linear light.
-fn straighten(texel: [u8; 4]) -> [u8; 4] {
-    let alpha @ 1..=254 = texel[3] else { return texel };
-    let [red, green, blue, _] = texel.map(|part| {
-        let encoded = f32::from(part) / 255.0;
-        let dimmed = if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) };
-        let light = dimmed * 255.0 / f32::from(alpha);
-        let encoded = if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(2.4_f32.recip()) - 0.055 };
-        (encoded * 255.0).round() as u8
-    });
-    [red, green, blue, alpha]
-}
-
-/// Takes pictures with no window or headset.
+/// A renderer with a GPU of its own, for drawing with no window or headset.
+// RENAME: OffscreenRenderer
 pub struct Offscreen {
     renderer: Renderer,
-    /// For one view and for two, made when first needed.
-    easels: [Option<OffscreenTarget>; 2],
+    /// The target for `n` views is at index `n - 1`, and is created when first needed.
+    targets_by_view_count: [Option<OffscreenTarget>; 2],
     frames: Frames,
 }
 
 impl Offscreen {
     pub fn new() -> Result<Self> {
         let gpu = Gpu::new(&Native, None)?;
-        Ok(Self { renderer: Renderer::new(&gpu)?, easels: [None, None], frames: Frames::new(&gpu)? })
+        Ok(Self { renderer: Renderer::new(&gpu)?, targets_by_view_count: [None, None], frames: Frames::new(&gpu)? })
     }
 
-    /// One view, or two side by side, each of `size` pixels. Only a cutout has alpha, which is straight.
-    pub fn picture(&mut self, content: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<RgbaImage> {
+    /// Draws one view, or two side by side, each of `size` pixels, and reads the result back.
+    ///
+    /// The result is opaque unless `viewer` is a cutout, in which case its alpha is straight rather than premultiplied.
+    pub fn picture(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<RgbaImage> {
+        let views_per_pass = if self.gpu().adapter.multiview_is_reliable() { 2 } else { 1 };
+        // The bytes hold all the rows of the first view, and then all the rows of the second.
         let mut bytes = Vec::new();
-        for views in views.chunks(if self.renderer.gpu.adapter.multiview_is_sound() { 2 } else { 1 }) {
-            self.draw(content, views, viewer, size)?;
-            if let Some(easel) = &self.easels[views.len() - 1] {
-                bytes.append(&mut self.frames.download(&easel.picture)?);
+        for pass_views in views.chunks(views_per_pass) {
+            self.draw(scene, pass_views, viewer, size)?;
+            if let Some(target) = &self.targets_by_view_count[pass_views.len() - 1] {
+                bytes.append(&mut self.frames.download(&target.picture)?);
             }
         }
-        let texels = bytes.as_chunks().0;
+        let (texels, _) = bytes.as_chunks::<4>();
         Ok(RgbaImage::from_fn(size.x * views.len() as u32, size.y, |x, y| {
-            let row = (x / size.x * size.y + y) as usize;
-            let texel @ [red, green, blue, _] = texels[row * size.x as usize + (x % size.x) as usize];
-            if matches!(viewer, Viewer::Cutout(_)) { straighten(texel) } else { [red, green, blue, u8::MAX] }.into()
+            let view = x / size.x;
+            let row = (view * size.y + y) as usize;
+            let column = (x % size.x) as usize;
+            let [red, green, blue, alpha] = texels[row * size.x as usize + column];
+            match viewer {
+                Viewer::Cutout(_) => Rgba(unpremultiply([red, green, blue, alpha])),
+                Viewer::Wearer | Viewer::Onlooker => Rgba([red, green, blue, u8::MAX]),
+            }
         }))
     }
 
-    /// Draws all the views in one pass, as for a headset, and waits for it.
-    pub fn time(&mut self, content: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<&Timings> {
-        self.draw(content, views, viewer, size)?;
-        self.frames.finish()?;
+    /// Draws all the views in one pass, as for a headset, waits for the GPU, and returns how long each pass took.
+    pub fn time(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<&Timings> {
+        self.draw(scene, views, viewer, size)?;
+        self.frames.wait_for_all()?;
         Ok(self.frames.timings())
     }
 
-    fn draw(&mut self, content: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<()> {
-        let easel = match &mut self.easels[views.len() - 1] {
-            Some(easel) => easel,
+    /// Submits a frame that draws one or two `views` into the target for that number of views.
+    fn draw(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<()> {
+        let target = match &mut self.targets_by_view_count[views.len() - 1] {
+            Some(target) => target,
             empty => empty.insert(OffscreenTarget::new(&self.renderer, size, views.len() as u32)?),
         };
         self.frames.submit(|commands| {
-            easel.prepare(commands, size)?;
-            self.renderer.draw(commands, content, [easel.shot("picture", views, viewer)].into_iter())?;
-            easel.finish(commands);
+            target.prepare(commands, size)?;
+            self.renderer.draw(commands, scene, std::iter::once(target.shot("picture", views, viewer)))?;
+            target.finish(commands);
             Ok(())
         })
     }
@@ -124,4 +126,29 @@ impl Offscreen {
     pub fn gpu(&self) -> &Gpu {
         &self.renderer.gpu
     }
+}
+
+/// Converts an sRGB texel from premultiplied to straight alpha. The GPU multiplied in linear light, so the division is
+/// in linear light too.
+fn unpremultiply(texel: [u8; 4]) -> [u8; 4] {
+    let [red, green, blue, alpha] = texel;
+    if alpha == 0 || alpha == u8::MAX {
+        return texel;
+    }
+    let divide_by_alpha = |channel: u8| {
+        let premultiplied = decode_srgb(f32::from(channel) / 255.0);
+        let straight = premultiplied * 255.0 / f32::from(alpha);
+        (encode_srgb(straight) * 255.0).round() as u8
+    };
+    [divide_by_alpha(red), divide_by_alpha(green), divide_by_alpha(blue), alpha]
+}
+
+/// The standard sRGB transfer function, from an encoded value to linear light.
+fn decode_srgb(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+/// The inverse of [`decode_srgb`].
+fn encode_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(2.4_f32.recip()) - 0.055 }
 }

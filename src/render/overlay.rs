@@ -1,63 +1,82 @@
-//! Paints what egui has laid out over a finished picture: flat in the window, or standing in the world for both eyes.
+//! Draws egui's triangles over a finished picture, either flat in the window or standing in the world for both eyes.
 
 use std::collections::HashMap;
 use std::mem::offset_of;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ash::vk::{self, DescriptorType as Kind, Format};
+use ash::vk::{self, DescriptorType, Format};
 use egui::epaint::{Primitive, Vertex};
 use egui::{ClippedPrimitive, ColorImage, TextureId};
 use glam::{Mat4, UVec2};
 
 use crate::gpu::{
-    Attachments, Commands, Coverage, Depth, Gpu, Graphics, Image, ImageShape, Layout, Pipeline, Resource, Sampler,
-    Stream, Upload, Usage, shader,
+    AttachmentFormats, BlendMode, Commands, DepthMode, Gpu, GpuSampler, GraphicsPipelineDesc, Image, ImageShape,
+    Pipeline, PipelineLayout, Resource, Upload, Usage, VertexAttribute, VertexStream, shader,
 };
 
-const VERTICES: Stream = Stream {
+/// The layout of egui's vertices, which matches the inputs of `overlay_vertex` in `overlay.wgsl`.
+const VERTEX_STREAM: VertexStream = VertexStream {
     stride: size_of::<Vertex>(),
     rate: vk::VertexInputRate::VERTEX,
     attributes: &[
-        (Format::R32G32_SFLOAT, offset_of!(Vertex, pos)),
-        (Format::R32G32_SFLOAT, offset_of!(Vertex, uv)),
-        (Format::R8G8B8A8_UNORM, offset_of!(Vertex, color)),
+        VertexAttribute { format: Format::R32G32_SFLOAT, offset: offset_of!(Vertex, pos) },
+        VertexAttribute { format: Format::R32G32_SFLOAT, offset: offset_of!(Vertex, uv) },
+        VertexAttribute { format: Format::R8G8B8A8_UNORM, offset: offset_of!(Vertex, color) },
     ],
 };
-/// A headset shows letters at a half to a quarter of their size in the atlas. With more levels, neighbours bleed in.
-const LEVELS: u32 = 3;
+/// A headset shows glyphs at a half to a quarter of their size in the font atlas, which takes three mip levels. With
+/// more levels, neighbouring glyphs bleed into each other.
+const MAX_MIP_LEVELS: u32 = 3;
 
-/// Triangles in points, and their textures. A texture that changes is a new `Arc`.
+/// What egui has produced for one panel or menu.
 #[derive(Default)]
+// RENAME: UiDrawing
 pub struct Drawing {
+    /// The triangles, whose positions are in points, egui's unit of length.
     pub primitives: Vec<ClippedPrimitive>,
+    /// A texture that changes must be given a new `Arc`, because a new address is what triggers an upload.
     pub textures: HashMap<TextureId, Arc<ColorImage>>,
 }
 
+/// Draws the user interface, and keeps its textures on the GPU.
+// RENAME: UiOverlay
 pub struct Overlay {
-    layout: Layout,
+    layout: PipelineLayout,
     pipeline: Pipeline,
-    sampler: Sampler,
-    textures: HashMap<TextureId, (Arc<ColorImage>, Arc<Image>)>,
+    sampler: GpuSampler,
+    textures: HashMap<TextureId, UiTexture>,
+}
+
+struct UiTexture {
+    /// The texels that `image` was uploaded from.
+    source: Arc<ColorImage>,
+    image: Arc<Image>,
 }
 
 impl Overlay {
-    /// For images of this format and number of layers.
+    /// Creates an overlay for drawing on images of this format and number of layers.
     pub fn new(gpu: &Arc<Gpu>, format: Format, layers: u32) -> Result<Self> {
-        let bindings = [Kind::UNIFORM_BUFFER, Kind::SAMPLED_IMAGE, Kind::SAMPLER];
-        let layout = Layout::new(gpu, "an overlay", vk::PipelineBindPoint::GRAPHICS, &bindings)?;
-        let target = Attachments { color: Some(format), depth: Format::UNDEFINED, samples: 1, layers };
-        let (vertex, fragment) = (shader!("overlay_vertex"), Some(shader!("overlay_fragment")));
-        let what = Graphics { vertex, fragment, streams: &[VERTICES], coverage: Coverage::Blended };
+        let bindings = [DescriptorType::UNIFORM_BUFFER, DescriptorType::SAMPLED_IMAGE, DescriptorType::SAMPLER];
+        let layout = PipelineLayout::new(gpu, "an overlay", vk::PipelineBindPoint::GRAPHICS, &bindings)?;
+        let formats = AttachmentFormats { color: Some(format), depth: Format::UNDEFINED, samples: 1, layers };
+        let desc = GraphicsPipelineDesc {
+            vertex: shader!("overlay_vertex"),
+            fragment: Some(shader!("overlay_fragment")),
+            streams: &[VERTEX_STREAM],
+            blend_mode: BlendMode::Blended,
+        };
         Ok(Self {
-            pipeline: Pipeline::graphics(gpu, &layout, target, &what)?,
-            sampler: Sampler::new(gpu, vk::Filter::LINEAR, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
+            pipeline: Pipeline::graphics(gpu, &layout, formats, &desc)?,
+            sampler: GpuSampler::linear_clamped(gpu)?,
             textures: HashMap::new(),
             layout,
         })
     }
 
-    /// Paints over `size` of a colour attachment, with a matrix for each of its layers.
+    /// Draws `drawing` over the `size` pixels at the top left of `target`, which must be a colour attachment.
+    ///
+    /// `clip_from_points` projects the drawing for each eye. A target with one layer uses only the first matrix.
     pub fn paint(
         &mut self,
         commands: &mut Commands,
@@ -68,34 +87,41 @@ impl Overlay {
         if drawing.primitives.is_empty() {
             return Ok(());
         }
-        self.upload(commands, drawing)?;
+        self.upload_changed_textures(commands, drawing)?;
+        // This barrier changes no layout. It makes the pass wait for earlier drawing to the target.
         commands.transition(target, Usage::Color, Usage::Color);
-        let mut pass = commands.pass_over(&self.layout, target, size);
-        pass.state(&self.pipeline, Depth::Test, vk::CullModeFlags::NONE, false);
-        let sheet = pass.write(clip_from_points.into_iter())?;
+        let mut pass = commands.begin_pass_over(&self.layout, target, size);
+        // The pass has no depth attachment, so the depth mode has no effect.
+        pass.set_state(&self.pipeline, DepthMode::Test, vk::CullModeFlags::NONE, false);
+        let matrices = pass.write(clip_from_points.into_iter())?;
         for ClippedPrimitive { clip_rect, primitive } in &drawing.primitives {
             let Primitive::Mesh(mesh) = primitive else { continue };
-            let Some((_, atlas)) = self.textures.get(&mesh.texture_id) else { continue };
-            let (vertices, indices) =
-                (pass.write(mesh.vertices.iter().copied())?, pass.write(mesh.indices.iter().copied())?);
-            pass.bind(0, &[Resource::Buffer(sheet), Resource::Image(atlas), Resource::Sampler(&self.sampler)]);
-            pass.constants(clip_rect);
-            pass.vertices([vertices]);
+            let Some(texture) = self.textures.get(&mesh.texture_id) else { continue };
+            let vertices = pass.write(mesh.vertices.iter().copied())?;
+            let indices = pass.write(mesh.indices.iter().copied())?;
+            pass.bind(
+                0,
+                &[Resource::Buffer(matrices), Resource::Image(&texture.image), Resource::Sampler(&self.sampler)],
+            );
+            pass.push_constants(clip_rect);
+            pass.bind_vertex_buffers([vertices]);
             pass.draw_indexed(indices, 0..mesh.indices.len() as u32);
         }
         Ok(())
     }
 
-    fn upload(&mut self, commands: &mut Commands, drawing: &Drawing) -> Result<()> {
+    fn upload_changed_textures(&mut self, commands: &mut Commands, drawing: &Drawing) -> Result<()> {
         for (&id, source) in &drawing.textures {
-            if self.textures.get(&id).is_none_or(|(known, _)| !Arc::ptr_eq(known, source)) {
-                let size = UVec2::from(source.resolution().map(|side| side as u32));
-                let levels = LEVELS.min(size.max_element().ilog2() + 1);
-                let shape = ImageShape { levels, ..ImageShape::flat(Format::R8G8B8A8_UNORM, size) };
-                let mut upload = Upload::new(commands.gpu());
-                self.textures.insert(id, (Arc::clone(source), upload.texture("letters", shape, &[source.as_raw()])?));
-                upload.record(commands);
+            if self.textures.get(&id).is_some_and(|uploaded| Arc::ptr_eq(&uploaded.source, source)) {
+                continue;
             }
+            let size = UVec2::from(source.resolution().map(|side| side as u32));
+            let levels = MAX_MIP_LEVELS.min(size.max_element().ilog2() + 1);
+            let shape = ImageShape { levels, ..ImageShape::flat(Format::R8G8B8A8_UNORM, size) };
+            let mut upload = Upload::new(commands.gpu());
+            let image = upload.texture("letters", shape, &[source.as_raw()])?;
+            self.textures.insert(id, UiTexture { source: Arc::clone(source), image });
+            upload.record(commands);
         }
         Ok(())
     }

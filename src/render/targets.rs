@@ -1,88 +1,122 @@
-//! The multisampled images that one kind of picture is drawn in, and the pipelines that suit them.
+//! The multisampled images that the forward pass draws in, and the pipelines that are built for their format.
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use ash::vk::{self, Format, ImageUsageFlags as Use};
+use ash::vk::{self, Format, ImageUsageFlags};
 use glam::{UVec2, Vec3};
 
-use super::material::Program;
+use super::material::ShadingProgram;
 use super::mesh;
-use crate::gpu::{Attachments, Coverage, Gpu, Graphics, Image, ImageShape, Layout, Pipeline, Stream, shader};
+use crate::gpu::{
+    AttachmentFormats, BlendMode, Gpu, GraphicsPipelineDesc, Image, ImageShape, Pipeline, PipelineLayout,
+    VertexAttribute, VertexStream, shader,
+};
 
 pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
-/// Every GPU has this many.
-const SAMPLES: u32 = 4;
+/// Vulkan guarantees this number of samples on every GPU.
+const MSAA_SAMPLES: u32 = 4;
 
-const POINTS: Stream = Stream {
+/// One `Vec3` for each vertex, as `masks.wgsl` reads it.
+const POINT_STREAM: VertexStream = VertexStream {
     stride: size_of::<Vec3>(),
     rate: vk::VertexInputRate::VERTEX,
-    attributes: &[(Format::R32G32B32_SFLOAT, 0)],
+    attributes: &[VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 0 }],
 };
-const LINES: Stream = Stream {
-    stride: size_of::<[Vec3; 3]>(),
+/// The start, end and colour of each line, as `lines.wgsl` reads them.
+const LINE_STREAM: VertexStream = VertexStream {
+    stride: 3 * size_of::<Vec3>(),
     rate: vk::VertexInputRate::INSTANCE,
-    attributes: &[(Format::R32G32B32_SFLOAT, 0), (Format::R32G32B32_SFLOAT, 12), (Format::R32G32B32_SFLOAT, 24)],
+    attributes: &[
+        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 0 },
+        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: size_of::<Vec3>() },
+        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 2 * size_of::<Vec3>() },
+    ],
 };
 
-/// Every pipeline is made with the canvas, so that no frame waits for a shader.
+/// The attachments and pipelines for one kind of picture, such as the headset's or the window's.
+///
+/// Every pipeline is created up front, so that no frame waits for a shader to compile.
 pub struct RenderTargets {
     pub(super) color: Image,
     pub(super) depth: Image,
-    /// By [`Program`], then by [`Coverage`].
-    surfaces: Vec<[Pipeline; 3]>,
+    /// The pipelines that draw meshes, indexed by [`ShadingProgram`] and then by [`BlendMode`].
+    mesh_pipelines: Vec<[Pipeline; 3]>,
     pub(super) sky: Pipeline,
     pub(super) vignette: Pipeline,
     pub(super) lines: Pipeline,
-    pub(super) pane: Pipeline,
+    /// This pipeline writes the depth of a mirror's glass.
+    pub(super) mirror_glass: Pipeline,
+    /// This pipeline writes depth over the pixels that cannot be seen through a headset's lenses.
     pub(super) hidden_area: Pipeline,
 }
 
 impl RenderTargets {
-    pub(super) fn new(gpu: &Arc<Gpu>, layout: &Layout, shape: ImageShape) -> Result<Self> {
-        let (color, depth) = images(gpu, shape)?;
-        let target =
-            Attachments { color: Some(shape.format), depth: DEPTH_FORMAT, samples: SAMPLES, layers: shape.layers };
-        let pipeline = |vertex, fragment, streams: &[Stream], coverage| {
-            Pipeline::graphics(gpu, layout, target, &Graphics { vertex, fragment, streams, coverage })
+    /// `shape` is that of the single-sampled colour image that the pass resolves into.
+    pub(super) fn new(gpu: &Arc<Gpu>, layout: &PipelineLayout, shape: ImageShape) -> Result<Self> {
+        let color = create_color_image(gpu, shape)?;
+        let depth = create_depth_image(gpu, shape)?;
+        let formats = AttachmentFormats {
+            color: Some(shape.format),
+            depth: DEPTH_FORMAT,
+            samples: MSAA_SAMPLES,
+            layers: shape.layers,
         };
-        let programs = [
-            (shader!("surface_vertex"), shader!("physical_fragment")),
-            (shader!("surface_vertex"), shader!("unlit_fragment")),
-            (shader!("surface_vertex"), shader!("toon_fragment")),
-            (shader!("outline_vertex"), shader!("outline_fragment")),
+        let pipeline = |vertex, fragment, streams: &[VertexStream], blend_mode| {
+            Pipeline::graphics(gpu, layout, formats, &GraphicsPipelineDesc { vertex, fragment, streams, blend_mode })
+        };
+        let for_each_blend_mode = |vertex, fragment| -> Result<[Pipeline; 3]> {
+            let variant = |blend_mode| pipeline(vertex, Some(fragment), &mesh::VERTEX_STREAMS, blend_mode);
+            Ok([variant(BlendMode::Opaque)?, variant(BlendMode::Masked)?, variant(BlendMode::Blended)?])
+        };
+        // The order is that of `ShadingProgram`'s variants.
+        let mesh_pipelines = vec![
+            for_each_blend_mode(shader!("surface_vertex"), shader!("physical_fragment"))?,
+            for_each_blend_mode(shader!("surface_vertex"), shader!("unlit_fragment"))?,
+            for_each_blend_mode(shader!("surface_vertex"), shader!("toon_fragment"))?,
+            for_each_blend_mode(shader!("outline_vertex"), shader!("outline_fragment"))?,
         ];
-        let surfaces = programs.into_iter().map(|(vertex, fragment)| {
-            let with = |coverage| pipeline(vertex, Some(fragment), &mesh::STREAMS, coverage);
-            Ok([with(Coverage::Opaque)?, with(Coverage::Masked)?, with(Coverage::Blended)?])
-        });
         Ok(Self {
             color,
             depth,
-            surfaces: surfaces.collect::<Result<_>>()?,
-            sky: pipeline(shader!("ray_vertex"), Some(shader!("sky_fragment")), &[], Coverage::Opaque)?,
-            vignette: pipeline(shader!("ray_vertex"), Some(shader!("vignette_fragment")), &[], Coverage::Blended)?,
-            lines: pipeline(shader!("line_vertex"), Some(shader!("line_fragment")), &[LINES], Coverage::Opaque)?,
-            pane: pipeline(shader!("pane_vertex"), None, &[POINTS], Coverage::Opaque)?,
-            hidden_area: pipeline(shader!("hidden_area_vertex"), None, &[POINTS], Coverage::Opaque)?,
+            mesh_pipelines,
+            sky: pipeline(shader!("fullscreen_vertex"), Some(shader!("sky_fragment")), &[], BlendMode::Opaque)?,
+            vignette: pipeline(
+                shader!("fullscreen_vertex"),
+                Some(shader!("vignette_fragment")),
+                &[],
+                BlendMode::Blended,
+            )?,
+            lines: pipeline(shader!("line_vertex"), Some(shader!("line_fragment")), &[LINE_STREAM], BlendMode::Opaque)?,
+            mirror_glass: pipeline(shader!("mirror_glass_vertex"), None, &[POINT_STREAM], BlendMode::Opaque)?,
+            hidden_area: pipeline(shader!("hidden_area_vertex"), None, &[POINT_STREAM], BlendMode::Opaque)?,
         })
     }
 
+    /// Replaces the images with ones of a new size. The pipelines do not depend on the size.
     pub(super) fn resize(&mut self, gpu: &Arc<Gpu>, size: UVec2) -> Result<()> {
-        (self.color, self.depth) = images(gpu, ImageShape { size, ..self.color.shape })?;
+        let shape = ImageShape { size, ..self.color.shape };
+        // Both images are created before either is replaced, so that a failure leaves the old pair.
+        let color = create_color_image(gpu, shape)?;
+        let depth = create_depth_image(gpu, shape)?;
+        self.color = color;
+        self.depth = depth;
         Ok(())
     }
 
-    pub(super) fn surface(&self, program: Program, coverage: Coverage) -> &Pipeline {
-        &self.surfaces[program as usize][coverage as usize]
+    pub(super) fn mesh_pipeline(&self, program: ShadingProgram, blend_mode: BlendMode) -> &Pipeline {
+        &self.mesh_pipelines[program as usize][blend_mode as usize]
     }
 }
 
-fn images(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<(Image, Image)> {
-    let color = ImageShape { samples: SAMPLES, ..shape };
-    let depth = ImageShape { format: DEPTH_FORMAT, ..color };
-    Ok((
-        Image::new(gpu, "the picture", color, Use::COLOR_ATTACHMENT | Use::TRANSIENT_ATTACHMENT)?,
-        Image::new(gpu, "the picture's depth", depth, Use::DEPTH_STENCIL_ATTACHMENT | Use::TRANSIENT_ATTACHMENT)?,
-    ))
+/// Creates a multisampled colour attachment. It is transient, because only its resolved copy outlives the pass.
+fn create_color_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
+    let usage = ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSIENT_ATTACHMENT;
+    Image::new(gpu, "the picture", ImageShape { samples: MSAA_SAMPLES, ..shape }, usage)
+}
+
+/// Creates the depth attachment that goes with a colour image of `shape`.
+fn create_depth_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
+    let usage = ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | ImageUsageFlags::TRANSIENT_ATTACHMENT;
+    Image::new(gpu, "the picture's depth", ImageShape { format: DEPTH_FORMAT, samples: MSAA_SAMPLES, ..shape }, usage)
 }

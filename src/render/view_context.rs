@@ -1,92 +1,118 @@
-//! One drawing of the scene: from one or two eyes, from their reflections, or from the sun.
+//! The state for drawing the scene once: from a shot's eyes, from their reflections in a mirror, or from the sun.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3A, Vec4};
 
-use super::bounds::{Bounds, Frustum};
+use super::culling::{Aabb, Frustum};
 use super::{Fov, View, Viewer};
 use crate::gpu::Rect;
 
-/// Low enough to take the neck's upper rings with the head, and high enough to leave the collar.
-const HEAD_SHARE_SHOWN: f32 = 0.25;
+/// The wearer's own view clips a surface wherever more than this fraction of its skin weight is on the head. The value
+/// is low enough to hide the top of the neck with the head, and high enough to leave the collar.
+const WEARER_MAX_HEAD_WEIGHT: f32 = 0.25;
+/// No vertex has a head weight above 1, so this limit hides nothing.
+const UNLIMITED_HEAD_WEIGHT: f32 = 2.0;
+/// Every point is on the positive side of this plane, so the plane clips nothing.
+const NO_CLIP_PLANE: Vec4 = Vec4::W;
 
-/// `Eye` of `view.wgsl`.
+/// One eye's camera. The layout matches `Eye` in `view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Eye {
+pub struct EyeUniform {
     pub clip_from_world: Mat4,
     pub world_from_eye: Mat4,
+    /// The [`Fov`], in the order left, up, right, down.
     pub tangents: Vec4,
 }
 
-/// `View` of `view.wgsl`.
+impl EyeUniform {
+    fn new(view: View) -> Self {
+        let Fov { left, up, right, down } = view.fov;
+        Self {
+            clip_from_world: view.clip_from_world(),
+            world_from_eye: view.world_from_eye.affine().into(),
+            tangents: Vec4::new(left, up, right, down),
+        }
+    }
+}
+
+/// What the shaders need to know about a view. The layout matches `View` in `view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ViewUniform {
-    pub eyes: [Eye; 2],
+    /// The left and right eyes. For a single camera, both are the same.
+    pub eyes: [EyeUniform; 2],
+    /// A plane in world space. Only points where `plane.dot(point.extend(1.0))` is positive are drawn.
     pub clip_plane: Vec4,
-    pub head_limit: f32,
+    /// Surfaces are clipped where more than this fraction of their skin weight is on the wearer's head.
+    pub max_head_weight: f32,
+    /// The height of the picture.
     pub height_pixels: f32,
+    /// The strength of the comfort vignette, from 0 to 1.
     pub vignette: f32,
     pub _padding: f32,
 }
 
+/// A point of view, with what the shaders need to draw from there and what the CPU needs to cull.
 #[derive(Clone, Copy)]
 pub struct ViewContext {
-    /// A single view fills both of its eyes.
     pub uniform: ViewUniform,
-    /// Of each eye that sees anything.
+    /// Each eye's culling volume. An entry is `None` if that eye sees nothing, as when it cannot see a mirror.
     pub frusta: [Option<Frustum>; 2],
-    pub area: Rect,
+    /// The part of the picture to draw in.
+    pub scissor: Rect,
+    /// Whether the view is a reflection, which reverses the winding of triangles.
     pub mirrored: bool,
-    /// What stands in place of the scenery, in a cutout.
-    pub background: Option<Vec4>,
+    /// The colour that replaces the scenery, if the view is for [`Viewer::Cutout`].
+    pub cutout_background: Option<Vec4>,
 }
 
 impl ViewContext {
-    /// Sees everything, head included, over the whole of a picture.
-    pub fn new(eyes: [Eye; 2], size: UVec2) -> Self {
+    /// Returns a context that draws everything, the wearer's head included, over the whole of a picture of `size`.
+    pub fn new(eyes: [EyeUniform; 2], size: UVec2) -> Self {
         let uniform = ViewUniform {
             eyes,
-            clip_plane: Vec4::W,
-            head_limit: 2.0,
+            clip_plane: NO_CLIP_PLANE,
+            max_head_weight: UNLIMITED_HEAD_WEIGHT,
             height_pixels: size.y as f32,
-            ..Zeroable::zeroed()
+            vignette: 0.0,
+            _padding: 0.0,
         };
         let frusta = eyes.map(|eye| Some(Frustum::new(eye.clip_from_world, Vec2::NEG_ONE, Vec2::ONE)));
-        Self { uniform, frusta, area: Rect::whole(size), mirrored: false, background: None }
+        Self { uniform, frusta, scissor: Rect::whole(size), mirrored: false, cutout_background: None }
     }
 
-    /// `views` holds one view or two.
-    pub fn of(views: &[View], viewer: Viewer, size: UVec2, vignette: f32) -> Self {
-        let eye = |view: View| {
-            let Fov { left, up, right, down } = view.fov;
-            Eye {
-                clip_from_world: view.clip_from_world(),
-                world_from_eye: view.world_from_eye.affine().into(),
-                tangents: Vec4::new(left, up, right, down),
-            }
-        };
-        let mut vantage = Self::new([views[0], views[views.len() - 1]].map(eye), size);
+    /// Returns the context for a shot. `views` holds one camera or two eyes, and `vignette` applies only to the wearer.
+    pub fn from_views(views: &[View], viewer: Viewer, size: UVec2, vignette: f32) -> Self {
+        let eyes = [views[0], views[views.len() - 1]].map(EyeUniform::new);
+        let mut context = Self::new(eyes, size);
         match viewer {
             Viewer::Wearer => {
-                (vantage.uniform.head_limit, vantage.uniform.vignette) = (HEAD_SHARE_SHOWN, vignette.clamp(0.0, 1.0))
+                context.uniform.max_head_weight = WEARER_MAX_HEAD_WEIGHT;
+                context.uniform.vignette = vignette.clamp(0.0, 1.0);
             }
             Viewer::Onlooker => {}
-            Viewer::Cutout(background) => vantage.background = Some(background),
+            Viewer::Cutout(background) => context.cutout_background = Some(background),
         }
-        vantage
+        context
     }
 
     pub fn hides_head(&self) -> bool {
-        self.uniform.head_limit < 1.0
+        self.uniform.max_head_weight < 1.0
     }
 
-    pub fn sees(&self, bounds: Bounds) -> bool {
-        bounds.reaches(self.uniform.clip_plane) && self.frusta.iter().flatten().any(|frustum| frustum.touches(bounds))
+    /// Whether the view leaves out the scenery, the sky and the mirrors.
+    pub fn is_cutout(&self) -> bool {
+        self.cutout_background.is_some()
     }
 
-    /// Midway between the eyes.
+    /// Whether either eye might see something inside `bounds`, which are in world space.
+    pub fn sees(&self, bounds: Aabb) -> bool {
+        bounds.reaches_positive_side(self.uniform.clip_plane)
+            && self.frusta.iter().flatten().any(|frustum| frustum.intersects(bounds))
+    }
+
+    /// Returns the point midway between the eyes, in world space.
     pub fn position(&self) -> Vec3A {
         let [left, right] = self.uniform.eyes.map(|eye| Vec3A::from_vec4(eye.world_from_eye.w_axis));
         left.midpoint(right)

@@ -1,4 +1,7 @@
-//! What there is to see in one frame: plain data that the simulation writes and any number of views draw.
+//! A description of everything that is visible in one frame, as plain data with no GPU types.
+//!
+//! The simulation writes a [`RenderScene`] at each step: posed models, mirrors, light and lines. `render` reads the
+//! scene, and draws it from any number of views. Neither folder needs to import the other.
 
 use std::sync::Arc;
 
@@ -7,20 +10,21 @@ use glam::{Affine2, Affine3A, Vec2, Vec3};
 use crate::import::{EncodedImage, Model};
 use crate::math::Rigid;
 
-/// Everything is in world space, and colours are linear.
+/// Everything to draw in one frame. Positions are in world space and in metres, and colours are linear.
 #[derive(Debug, Default)]
 pub struct RenderScene {
-    /// Instances of one `Arc<Model>` share one copy of its meshes and textures.
+    /// Instances of the same `Arc<Model>` share one copy of its meshes and textures on the GPU.
     pub instances: Vec<Instance>,
     pub mirrors: Vec<Mirror>,
     pub light: Light,
-    /// Hidden by what stands in front of them, like the teleport arc.
+    /// Lines that nearer objects hide, such as the teleport arc.
     pub guides: Vec<Line>,
-    /// Drawn over everything, like the skeleton.
+    /// Lines that are drawn on top of everything, such as the debug skeleton.
     pub overlays: Vec<Line>,
-    /// How far the comfort vignette closes in on the wearer's eyes, from 0 to 1.
+    /// The strength of the comfort vignette, which darkens the edges of the wearer's view: 0 is off and 1 is full.
     pub vignette: f32,
-    /// Where shadows matter most: the wearer's feet.
+    /// The point around which the shadow map is placed. The simulation keeps this point at the wearer's feet.
+    // RENAME: shadow_focus
     pub focus: Vec3,
 }
 
@@ -34,18 +38,19 @@ pub struct Instance {
     pub morphs: Vec<Vec<f32>>,
     /// For each of the model's materials, a transform applied to its texture coordinates after the material's own.
     pub uv_transforms: Vec<Affine2>,
-    /// Multiplies every base colour.
+    /// A colour that multiplies the base colour of every material.
     pub tint: Vec3,
     pub casts_shadow: bool,
-    /// Whether a cutout shows it, as it does people and what they hold.
+    /// Whether the instance stays in a cutout, which is a picture with the scenery removed. This is true of avatars and
+    /// of the objects that they hold.
     pub foreground: bool,
-
-    /// For each node, whether what it moves is hidden from the wearer's own eyes. Empty unless the model is worn.
+    /// For each node, whether the node belongs to the wearer's head. Geometry that such nodes move is hidden from the
+    /// wearer's own eyes. The list is empty unless the wearer is wearing this model.
     pub head_nodes: Vec<bool>,
 }
 
 impl Instance {
-    /// The model in its rest pose, at the origin.
+    /// Creates an instance of `model` in its rest pose, at the origin.
     pub fn new(model: Arc<Model>) -> Self {
         Self {
             nodes: model.skeleton.compose(&model.skeleton.rest()),
@@ -60,24 +65,28 @@ impl Instance {
     }
 }
 
-/// A rectangle in the XY plane of `place`, which reflects on its +Z side.
+/// A flat, rectangular mirror. In its own space the glass is centred in the XY plane, and reflects on the +Z side.
 #[derive(Clone, Copy, Debug)]
 pub struct Mirror {
+    // RENAME: world_from_mirror
     pub place: Rigid,
+    /// The width and height of the glass, in metres.
     pub size: Vec2,
 }
 
+/// The scene's lighting: one directional light, the sun, and ambient light from an environment map.
 #[derive(Clone, Debug)]
 pub struct Light {
-    /// A unit vector.
+    /// The direction from the scene to the sun, as a unit vector.
     pub towards_sun: Vec3,
-    /// At 1, a white matt surface that faces the sun shows as 1 before tone mapping.
+    /// The sun's colour and strength. At 1, a white matt surface that faces the sun shows as 1 before tone mapping.
     pub sun: Vec3,
-    /// An equirectangular picture of the surroundings, with -Z at its centre. Without one, a sky is generated.
+    /// An equirectangular panorama with -Z at its centre, which is both the background and the source of ambient
+    /// light. Without a panorama, the renderer generates a sky.
     pub environment: Option<Arc<EncodedImage>>,
-    /// Multiplies the light from the surroundings.
+    /// A factor on the brightness of the environment.
     pub ambient: f32,
-    /// Multiplies all light before tone mapping.
+    /// A factor on all light, applied before tone mapping.
     pub exposure: f32,
 }
 
@@ -88,6 +97,7 @@ impl Default for Light {
     }
 }
 
+/// An unlit line segment.
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
     pub from: Vec3,

@@ -1,29 +1,34 @@
+//! Tests of textures, transparency and the shading models.
+
 use glam::{Affine2, Vec4};
 
 use super::*;
 use crate::import::{AlphaMode, Sampler, Slot, Texture, Toon};
 
+/// Draws `surfaces` from the front, and returns the colour of the middle pixel.
 fn middle(offscreen: &mut Offscreen, surfaces: Vec<(Primitive, Material)>) -> IVec3 {
-    color_at(&from_front(offscreen, &showing([instance(surfaces, 0)])), SIZE.as_vec2() / 2.0)
+    color_at(&draw_from_front(offscreen, &scene_of([instance(surfaces, 0)])), SIZE.as_vec2() / 2.0)
 }
 
 #[test]
 fn a_texture_follows_its_uv_set_its_own_transform_and_then_the_instances() {
     let Some(mut offscreen) = offscreen() else { return };
-    let mut shown = |second_uvs, transform, then| {
+    let mut shown = |second_uvs, transform, instance_transform| {
+        // The first set of coordinates points at the red texel, and the second set at the green texel.
         let uvs = [0.25, 0.75].map(|u| vec![Vec2::new(u, 0.5); 4]);
         let mut material = unlit(Vec3::ONE);
         let sampler = Sampler { nearest: true, ..Sampler::default() };
         material.textures[Slot::BaseColor as usize] = Some(Texture { image: 0, sampler, second_uvs, transform });
         let mut card = instance(vec![(Primitive { uvs, ..square(Vec3::ZERO, 1.0) }, material)], 0);
-        card.uv_transforms[0] = then;
-        color_at(&from_front(&mut offscreen, &showing([card])), SIZE.as_vec2() / 2.0).as_vec3() / 255.0
+        card.uv_transforms[0] = instance_transform;
+        color_at(&draw_from_front(&mut offscreen, &scene_of([card])), SIZE.as_vec2() / 2.0).as_vec3() / 255.0
     };
-    let (none, along) = (Affine2::IDENTITY, Affine2::from_translation(Vec2::X * 0.5));
+    let none = Affine2::IDENTITY;
+    let next_texel = Affine2::from_translation(Vec2::X * 0.5);
     assert_eq!(shown(false, none, none), RED);
     assert_eq!(shown(true, none, none), GREEN);
-    assert_eq!(shown(false, along, none), GREEN);
-    assert_eq!(shown(false, along, Affine2::from_scale(Vec2::splat(0.5))), RED);
+    assert_eq!(shown(false, next_texel, none), GREEN);
+    assert_eq!(shown(false, next_texel, Affine2::from_scale(Vec2::splat(0.5))), RED);
 }
 
 #[test]
@@ -33,12 +38,14 @@ fn alpha_masks_and_blends_in_queue_order() {
         (square(Vec3::Z * z, 1.0), Material { base_color: color.extend(opacity), alpha, queue, ..unlit(color) })
     };
     let back = || layer(0.0, BLUE, 0.0, AlphaMode::Opaque, 0);
-    let (mask, blend) = (AlphaMode::Mask { cutoff: 0.5 }, AlphaMode::Blend { writes_depth: false });
+    let mask = AlphaMode::Mask { cutoff: 0.5 };
+    let blend = AlphaMode::Blend { writes_depth: false };
     assert_eq!(middle(&mut offscreen, vec![layer(0.1, RED, 0.49, mask, 0), back()]), IVec3::Z * 255);
     assert_eq!(middle(&mut offscreen, vec![layer(0.1, RED, 0.5, mask, 0), back()]), IVec3::X * 255);
     // Half of the light is 188 in sRGB.
     let half = middle(&mut offscreen, vec![layer(0.1, RED, 0.5, blend, 0), back()]);
     assert!((half - IVec3::new(188, 0, 188)).abs().max_element() <= 1, "{half}");
+    // The red layer is further away, but its higher queue draws it last.
     let queued = vec![layer(0.1, RED, 1.0, blend, 1), layer(0.2, GREEN, 1.0, blend, 0)];
     assert_eq!(middle(&mut offscreen, queued), IVec3::X * 255);
 }
@@ -74,15 +81,16 @@ fn mtoon_shows_its_shade_colour_away_from_the_sun_and_an_outline_beyond_its_edge
         outline_lighting: 0.0,
     };
     let material = Material { shading: Shading::Toon(toon), ..unlit(RED) };
-    // The far side of a flat solid, with normals that point out to its rim.
+    // An outline is drawn from back faces, so add a back to the square, with normals that point out towards its edges.
     let mut back = square(Vec3::Z * -0.01, 0.5);
     back.indices.reverse();
     back.normals = back.positions.clone();
-    let mut content = showing([instance(vec![(square(Vec3::ZERO, 0.5), material.clone()), (back, material)], 0)]);
-    content.light.ambient = 0.0;
+    let mut scene = scene_of([instance(vec![(square(Vec3::ZERO, 0.5), material.clone()), (back, material)], 0)]);
+    scene.light.ambient = 0.0;
+    // This gives the channels that are lit in the middle of the square, and just beyond its edge.
     let mut colors = |towards_sun| {
-        content.light.towards_sun = towards_sun;
-        let picture = from_front(&mut offscreen, &content);
+        scene.light.towards_sun = towards_sun;
+        let picture = draw_from_front(&mut offscreen, &scene);
         [0.0, 0.32].map(|x| color_at(&picture, pixel_of(&front(), Vec3::X * x)).signum())
     };
     assert_eq!(colors(Vec3::Z), [IVec3::X, IVec3::Z]);

@@ -1,0 +1,44 @@
+//! The bindings that the shadow pass and the forward pass share. They must match the `@binding` numbers in `shaders/`.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk::{self, DescriptorType};
+use strum::EnumCount;
+
+use super::view_context::ViewContext;
+use crate::gpu::{Gpu, PipelineLayout, RenderPass, Resource};
+use crate::import::Slot;
+
+/// The binding in `view.wgsl`.
+pub const VIEW: usize = 0;
+/// The first binding in `light.wgsl`.
+pub const LIGHT: usize = 1;
+/// The first binding in `material.wgsl`.
+pub const MATERIAL: usize = 7;
+
+pub fn create_layout(gpu: &Arc<Gpu>) -> Result<PipelineLayout> {
+    let mut bindings = vec![
+        DescriptorType::UNIFORM_BUFFER, // view
+        DescriptorType::UNIFORM_BUFFER, // light
+        DescriptorType::SAMPLED_IMAGE,  // shadow_map
+        DescriptorType::SAMPLER,        // shadow_sampler
+        DescriptorType::SAMPLED_IMAGE,  // sky
+        DescriptorType::SAMPLED_IMAGE,  // prefiltered_sky
+        DescriptorType::SAMPLER,        // sky_sampler
+        DescriptorType::UNIFORM_BUFFER, // material
+    ];
+    // Each of a material's texture slots has an image and a sampler.
+    for _ in 0..Slot::COUNT {
+        bindings.extend([DescriptorType::SAMPLED_IMAGE, DescriptorType::SAMPLER]);
+    }
+    PipelineLayout::new(gpu, "drawing", vk::PipelineBindPoint::GRAPHICS, &bindings)
+}
+
+/// Makes the following draws use `view`, by binding its uniform and setting its scissor.
+pub fn bind_view(pass: &mut RenderPass, view: &ViewContext) -> Result<()> {
+    let uniform = pass.write(std::iter::once(view.uniform))?;
+    pass.bind(VIEW, &[Resource::Buffer(uniform)]);
+    pass.set_scissor(view.scissor);
+    Ok(())
+}
