@@ -1,30 +1,45 @@
-//! Where in its stride a walk is, from the swing of the arms.
+//! Estimates the phase of a walk from the swing of the arms, so that the clips' legs can keep time with the wearer's.
 
 use std::f32::consts::TAU;
 
 use crate::math::{SpringDamper, damp_factor, smoothstep};
 
-/// The right hand is furthest forward this share of a stride before the left foot strikes.
-const LEAD: f32 = 0.09;
+const LEAD_HALF_LIFE: f32 = 0.015;
+const MEAN_HALF_LIFE: f32 = 1.5;
+/// The right hand is furthest forward this share of a stride before the left foot strikes the ground.
+const PHASE_OFFSET: f32 = 0.09;
+/// The swing's expected angular frequency, in radians a second: for the slowest walk, and more for each leg length a
+/// second of speed.
+const BASE_FREQUENCY: f32 = 4.5;
+const FREQUENCY_PER_SPEED: f32 = 1.1;
+/// The swing's amplitudes, in leg lengths, at which the phase is not believed at all and is believed in full.
+const MIN_AMPLITUDE: f32 = 0.04;
+const FULL_AMPLITUDE: f32 = 0.16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ArmSwing {
-    /// How far the right hand is ahead of the left, and its slow mean, which is how they are being held.
-    apart: SpringDamper<f32>,
-    held: f32,
+    /// How far the right hand is ahead of the left, in leg lengths. The spring also gives its rate of change.
+    lead: SpringDamper<f32>,
+    /// The slow mean of `lead`, which comes from how the hands are held and not from their swing.
+    mean_lead: f32,
 }
 
 impl ArmSwing {
-    /// `apart` is in leg lengths.
-    pub fn update(&mut self, apart: Option<f32>, dt: f32) {
-        self.apart.follow(apart.unwrap_or(self.held), 0.015, dt);
-        self.held += (self.apart.value - self.held) * damp_factor(1.5, dt);
+    /// `right_hand_lead` is how far the right hand is ahead of the left, in leg lengths, if both are tracked.
+    pub fn update(&mut self, right_hand_lead: Option<f32>, dt: f32) {
+        self.lead.follow(right_hand_lead.unwrap_or(self.mean_lead), LEAD_HALF_LIFE, dt);
+        self.mean_lead += (self.lead.value - self.mean_lead) * damp_factor(MEAN_HALF_LIFE, dt);
     }
 
-    /// The strides since the left foot struck, and how sure that is. `speed` is in leg lengths a second.
+    /// Returns the phase, in strides since the left foot struck (modulo 1), and the confidence in it, from 0 to 1.
+    /// `speed` is the forward speed, in leg lengths a second.
     pub fn phase(&self, speed: f32) -> (f32, f32) {
-        let radians_a_second = 4.5 + 1.1 * speed;
-        let (cosine, sine) = (self.apart.value - self.held, -self.apart.velocity / radians_a_second);
-        (sine.atan2(cosine) / TAU - LEAD, smoothstep(0.04, 0.16, sine.hypot(cosine)))
+        // The swing is taken to be a cosine wave. Its velocity, over its frequency, then gives the matching sine.
+        let frequency = BASE_FREQUENCY + FREQUENCY_PER_SPEED * speed;
+        let cosine = self.lead.value - self.mean_lead;
+        let sine = -self.lead.velocity / frequency;
+        let phase = sine.atan2(cosine) / TAU - PHASE_OFFSET;
+        let confidence = smoothstep(MIN_AMPLITUDE, FULL_AMPLITUDE, sine.hypot(cosine));
+        (phase, confidence)
     }
 }

@@ -1,67 +1,106 @@
-//! Keeping a body that lies or crawls out of the ground.
+//! Keeps a body that lies or crawls out of the ground.
 
 use glam::Vec3;
 
 use crate::humanoid::{Bone, PerBone, ScaledSkeleton, Side, WorldPose};
-use crate::math::Ground;
-use crate::math::{horizontal, rotation_between};
+use crate::math::{Ground, Rigid, horizontal, rotation_between};
 
-/// How far above the ground joints are kept, in leg lengths.
-const FLESH: f32 = 0.025;
+/// How far above the ground the main joints of the limbs are kept, in leg lengths.
+const LIMB_CLEARANCE: f32 = 0.025;
+/// The clearance of every other joint, as a share of `LIMB_CLEARANCE`.
+const MINOR_CLEARANCE_SHARE: f32 = 0.4;
+/// How far below a joint the ground is looked for, in metres.
+const RAY_DEPTH: f32 = 0.3;
 
-/// Lifts the body until its trunk is out of the ground, then swings each limb bone up until the next joint is.
-/// Ground is looked for from `reach` above each joint.
-pub fn keep_above(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, ground: &dyn Ground, reach: f32) {
-    let (flesh, locals) = (FLESH * skeleton.leg_length(), PerBone::from_fn(|bone| world_pose.local(bone)));
-    let height = |point: Vec3| ground.below(point + Vec3::Y * reach, reach + 0.3).map_or(f32::MIN, |hit| hit.point.y);
-    let is_trunk = |bone: &Bone| {
-        matches!(
-            bone.on(Side::Left),
-            Bone::Hips
-                | Bone::Chest
-                | Bone::Neck
-                | Bone::Head
-                | Bone::LeftUpperLeg
-                | Bone::LeftShoulder
-                | Bone::LeftUpperArm
-                | Bone::LeftEye
-        )
+/// Lifts the body until its trunk is out of the ground, then swings each limb bone up until the joint at its end is
+/// too. The rays that find the ground start `ray_offset` metres above each joint.
+// RENAME: keep_above_ground
+pub fn keep_above(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, ground: &dyn Ground, ray_offset: f32) {
+    let limb_clearance = LIMB_CLEARANCE * skeleton.leg_length();
+    let locals = PerBone::from_fn(|bone| world_pose.local(bone));
+    // Where there is no ground, the height is so low that nothing is lifted.
+    let ground_height = |point: Vec3| {
+        ground.below(point + Vec3::Y * ray_offset, ray_offset + RAY_DEPTH).map_or(f32::MIN, |hit| hit.point.y)
     };
-    let depth = |bone: Bone| height(world_pose.positions[bone]) + 0.4 * flesh - world_pose.positions[bone].y;
-    world_pose.shift(Vec3::Y * Bone::all().filter(is_trunk).map(depth).fold(0.0, f32::max));
 
-    let mut under = f32::MIN;
-    for (bone, side) in Bone::all().filter_map(|bone| Some((bone, bone.side()?))) {
+    let mut lift = 0.0_f32;
+    for bone in Bone::all().filter(|&bone| moves_with_trunk(bone)) {
+        let joint = world_pose.positions[bone];
+        lift = lift.max(ground_height(joint) + MINOR_CLEARANCE_SHARE * limb_clearance - joint.y);
+    }
+    world_pose.shift(Vec3::Y * lift);
+
+    let mut height_under_end = f32::MIN;
+    for bone in Bone::all() {
+        let Some(side) = bone.side() else { continue };
+        // Parents come first, and this bone's parent may just have been swung.
         world_pose.attach(bone, locals[bone]);
-        let (hand, middle) = (Bone::LeftHand.on(side), Bone::LeftMiddleProximal.on(side));
-        let Some(next) = bone.next().or((bone == hand).then_some(middle)) else { continue };
-        let place = world_pose.get(bone);
-        let along = place.rotation * locals[next].position;
-        let lowest = if next == hand {
-            // A hand on its edge rests on its outermost knuckle.
-            let drop = |finger: usize| {
-                let across = locals[Bone::finger(side, finger)[0]].position.with_x(0.0);
-                -(place.rotation * locals[hand].rotation * across).y
-            };
-            (0..5).map(drop).fold(flesh, f32::max)
-        } else if bone == hand {
-            // The middle knuckle need not be the lowest.
-            let below = |finger: usize| (along - place.rotation * locals[Bone::finger(side, finger)[0]].position).y;
-            0.4 * flesh + (1..5).map(below).fold(0.0, f32::max)
-        } else if next.is_required() {
-            flesh
-        } else {
-            0.4 * flesh
-        };
-        // Fingers share the ground under their hand.
+        let Some(end) = end_joint(bone, side) else { continue };
+        let transform = world_pose.get(bone);
+        let to_end = transform.rotation * locals[end].position;
+        // Fingers come straight after their hand and reuse its ground, which saves their rays.
         if bone.phalanx().is_none() {
-            under = height(place.position + along);
+            height_under_end = ground_height(transform.position + to_end);
         }
-        let rise = (under + lowest - place.position.y).min(along.length());
-        if rise > along.y {
-            let outwards =
-                horizontal(along).normalize_or_zero() * (along.length_squared() - rise * rise).max(0.0).sqrt();
-            world_pose.rotations[bone] = rotation_between(along, outwards.with_y(rise)) * place.rotation;
+
+        let clearance = end_clearance(world_pose, &locals, bone, end, side, limb_clearance);
+        let needed_rise = (height_under_end + clearance - transform.position.y).min(to_end.length());
+        if needed_rise > to_end.y {
+            // The bone keeps its length and its compass direction.
+            let run = (to_end.length_squared() - needed_rise * needed_rise).max(0.0).sqrt();
+            let raised = (horizontal(to_end).normalize_or_zero() * run).with_y(needed_rise);
+            world_pose.rotations[bone] = rotation_between(to_end, raised) * transform.rotation;
         }
+    }
+}
+
+/// Whether `bone`'s joint is one of those that are cleared by lifting the whole body.
+fn moves_with_trunk(bone: Bone) -> bool {
+    matches!(
+        bone.on(Side::Left),
+        Bone::Hips
+            | Bone::Chest
+            | Bone::Neck
+            | Bone::Head
+            | Bone::LeftUpperLeg
+            | Bone::LeftShoulder
+            | Bone::LeftUpperArm
+            | Bone::LeftEye
+    )
+}
+
+/// The joint at the far end of `bone`, if it has one. A hand ends at its middle knuckle.
+fn end_joint(bone: Bone, side: Side) -> Option<Bone> {
+    if bone == Bone::LeftHand.on(side) { Some(Bone::LeftMiddleProximal.on(side)) } else { bone.next() }
+}
+
+/// How far above the ground the joint `end`, at the far end of `bone`, must be, in metres.
+fn end_clearance(
+    world_pose: &WorldPose,
+    locals: &PerBone<Rigid>,
+    bone: Bone,
+    end: Bone,
+    side: Side,
+    limb_clearance: f32,
+) -> f32 {
+    let hand = Bone::LeftHand.on(side);
+    let rotation = world_pose.rotations[bone];
+    let minor_clearance = MINOR_CLEARANCE_SHARE * limb_clearance;
+    // Fingers are numbered from 0, the thumb, to 4.
+    let knuckle_in_hand = |finger: usize| locals[Bone::finger(side, finger)[0]].position;
+    if end == hand {
+        // A hand on its edge rests on its outermost knuckle, so the wrist must be higher. X runs along the hand.
+        let below_wrist = |finger: usize| -(rotation * locals[hand].rotation * knuckle_in_hand(finger).with_x(0.0)).y;
+        (0..5).map(below_wrist).fold(limb_clearance, f32::max)
+    } else if bone == hand {
+        // Another finger's knuckle may be lower than the middle one.
+        let middle_knuckle = rotation * locals[end].position;
+        let below_middle = |finger: usize| (middle_knuckle - rotation * knuckle_in_hand(finger)).y;
+        minor_clearance + (1..5).map(below_middle).fold(0.0, f32::max)
+    } else if end.is_required() {
+        // The bones that every rig must have include the main joints of the limbs.
+        limb_clearance
+    } else {
+        minor_clearance
     }
 }

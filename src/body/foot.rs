@@ -1,190 +1,303 @@
-//! Planting one foot: locked while it bears weight, and after the animation while it swings.
+//! Foot locking for one foot: it stays put while it bears weight, and follows its target while it swings.
+//!
+//! The foot also tracks the height and slope of the ground under it, and climbs stairs without passing through them.
 
 use std::f32::consts::PI;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::foothold::{Foothold, Probe};
-use crate::humanoid::Sole;
-use crate::math::{
-    Rigid, SpringDamper, damp_factor, facing, horizontal, move_towards, rotation_between, smoothstep, wrap, yaw_of,
-};
+use super::foot_pose::FootPose;
+use super::foothold::{Foothold, GroundProbe};
+use crate::math::{Rigid, SpringDamper, damp_factor, horizontal, move_towards, smoothstep, wrap, yaw_of};
 
+/// How long a corrective step takes: a step that catches up with the target and that the animation does not contain.
 const STEP_SECONDS: f32 = 0.34;
-/// In leg lengths a second squared. It is about what a runner's foot does as it leaves the ground.
-const HARDEST_PUSH: f32 = 80.0;
-/// How fast a swinging foot may climb and descend with the ground, in metres a second.
-const CLIMB_SPEED: f32 = 2.4;
-const DESCENT_SPEED: f32 = 1.8;
-
-/// A foot's pose in parts that can be held or followed separately.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct FootPose {
-    /// On the level: where the ankle would be if the foot rolled flat about its heel or ball.
-    pub place: Vec3,
-    pub yaw: f32,
-    /// The rest of its rotation.
-    pub tilt: Quat,
-    /// Of its lowest part, above the ground.
-    pub lift: f32,
-}
-
-impl FootPose {
-    pub fn of(ankle: Rigid, sole: &Sole, floor: f32) -> Self {
-        let yaw = yaw_of(facing(ankle.rotation));
-        let mut pose = Self { yaw, tilt: Quat::from_rotation_y(-yaw) * ankle.rotation, ..Self::default() };
-        let rolled = pose.ankle(sole, 0.0, Vec3::Y).position;
-        (pose.place, pose.lift) = (horizontal(ankle.position - rolled), ankle.position.y - floor - rolled.y);
-        pose
-    }
-
-    pub fn flat(&self) -> Rigid {
-        Rigid::upright(self.place, self.yaw)
-    }
-
-    /// The foot bone, on ground that is at `height` under the ankle and slopes by `normal`.
-    pub fn ankle(&self, sole: &Sole, height: f32, normal: Vec3) -> Rigid {
-        let pivot = if (self.tilt * Vec3::Z).y > 0.0 { sole.heel } else { sole.ball };
-        let rolled = (pivot - self.tilt * pivot).with_y(sole.depth(self.tilt));
-        let lying = rotation_between(Vec3::Y, normal) * Quat::from_rotation_y(self.yaw);
-        Rigid::new(self.place.with_y(height + self.lift) + lying * rolled, lying * self.tilt)
-    }
-}
+/// The furthest that a foot is ever left from its target: in leg lengths, and in radians of yaw.
+const MAX_DISTANCE: f32 = 0.65;
+const MAX_YAW: f32 = 1.1;
 
 /// What is asked of a foot in one frame.
-pub struct Stride {
-    pub animated: FootPose,
-    /// How free the animation says that it is, from 0 to 1.
-    pub swing: f32,
-    /// Unless the animation is taken as it is: a point beside the other foot, and the way to keep from it.
-    pub apart: Option<(Vec3, Vec3)>,
+pub struct FootInput {
+    /// Where the animation or a tracker has the foot.
+    pub target: FootPose,
+    /// How free the foot is to move, from 0 (planted) to 1 (swinging).
+    pub swing_weight: f32,
+    /// Whether foot locking is on. If not, the barrier, the limit on acceleration and the added lift do not apply.
+    pub lock: bool,
+    pub barrier: Barrier,
+    /// In metres.
     pub leg_length: f32,
 }
 
+/// A vertical plane beside the other foot, in world space, which keeps the feet from crossing.
+#[derive(Clone, Copy)]
+pub struct Barrier {
+    pub point: Vec3,
+    /// The plane's unit normal, which points to the side that this foot belongs on.
+    pub outwards: Vec3,
+}
+
+impl Barrier {
+    /// How far `position` is on the allowed side of the plane. It is negative on the wrong side.
+    fn clearance(&self, position: Vec3) -> f32 {
+        (position - self.point).dot(self.outwards)
+    }
+}
+
+/// One foot on the ground, in world space.
 #[derive(Clone, Copy, Debug)]
 pub struct Foot {
     pub pose: FootPose,
-    /// The ground as the foot feels it, which eases over steps.
-    pub height: f32,
-    pub normal: Vec3,
-    /// Fades to 0 where there is no ground.
-    pub weight: f32,
+    /// The height of the ground under the foot, smoothed so that it eases over the edge of a stair.
+    pub ground_height: f32,
+    /// The ground's unit normal, smoothed likewise.
+    pub ground_normal: Vec3,
+    /// 1 over ground, fading to 0 where the rays hit nothing.
+    pub ground_weight: f32,
+    /// What the rays last hit.
+    // RENAME: foothold
     pub hold: Foothold,
-    /// 0 while it is locked.
+    /// 0 while the foot is locked, and 1 while it follows its target.
+    // RENAME: unlock_weight
     pub freedom: SpringDamper<f32>,
-    /// How far through a step of its own it is, from 0 to 1.
-    pub step: Option<f32>,
-    last_animated: FootPose,
+    /// How far through a corrective step the foot is, from 0 to 1. `None` while it is taking none.
+    pub step_progress: Option<f32>,
+    last_target: FootPose,
+    /// Smooths `pose.lift`.
     lift: SpringDamper<f32>,
+    /// The horizontal velocity, in metres a second.
     velocity: Vec3,
 }
 
 impl Foot {
-    pub fn new(pose: FootPose, floor: f32, probe: &Probe) -> Self {
-        let hold = probe.under(pose.flat());
-        let normal = hold.normal().unwrap_or(Vec3::Y);
-        let (height, weight) = hold.height(normal).map_or((floor, 0.0), |height| (height, 1.0));
+    /// A locked foot at `pose`, on the ground that `probe` finds, or at `floor_height` if it finds none.
+    pub fn new(pose: FootPose, floor_height: f32, probe: &GroundProbe) -> Self {
+        let foothold = probe.foothold(pose.flat());
+        let ground_normal = foothold.normal().unwrap_or(Vec3::Y);
+        let ground_height = foothold.height(ground_normal);
         Self {
             pose,
-            height,
-            normal,
-            weight,
-            hold,
+            ground_height: ground_height.unwrap_or(floor_height),
+            ground_normal,
+            ground_weight: if ground_height.is_some() { 1.0 } else { 0.0 },
+            hold: foothold,
             freedom: SpringDamper::at(0.0),
-            step: None,
-            last_animated: pose,
+            step_progress: None,
+            last_target: pose,
             lift: SpringDamper::at(0.0),
             velocity: Vec3::ZERO,
         }
     }
 
-    /// How far it has been left from the animation, in leg lengths, counting a twist as a distance.
-    pub fn strain(&self, animated: &FootPose, leg_length: f32) -> f32 {
-        (self.pose.place.distance(animated.place) / leg_length).max(0.3 * wrap(self.pose.yaw - animated.yaw).abs())
+    pub fn is_locked(&self) -> bool {
+        self.freedom.value < 0.5
     }
 
+    pub fn has_ground(&self) -> bool {
+        self.ground_weight > 0.5
+    }
+
+    /// How far the foot has been left from `target`, in leg lengths. A difference in yaw counts as a distance too.
+    pub fn lock_error(&self, target: &FootPose, leg_length: f32) -> f32 {
+        const LEG_LENGTHS_PER_RADIAN: f32 = 0.3;
+
+        let distance = self.pose.position.distance(target.position) / leg_length;
+        let yaw = wrap(self.pose.yaw - target.yaw).abs();
+        distance.max(LEG_LENGTHS_PER_RADIAN * yaw)
+    }
+
+    /// Moves the foot and its history by `by`, which must turn only about Y.
     pub fn rebase(&mut self, by: Rigid) {
-        for pose in [&mut self.pose, &mut self.last_animated] {
-            (pose.place, pose.yaw) = (horizontal(by * pose.place), pose.yaw + yaw_of(by.rotation * Vec3::Z));
+        for pose in [&mut self.pose, &mut self.last_target] {
+            pose.position = horizontal(by * pose.position);
+            pose.yaw += yaw_of(by.rotation * Vec3::Z);
         }
-        (self.height, self.normal, self.velocity) =
-            (self.height + by.position.y, by.rotation * self.normal, by.rotation * self.velocity);
+        self.ground_height += by.position.y;
+        self.ground_normal = by.rotation * self.ground_normal;
+        self.velocity = by.rotation * self.velocity;
     }
 
-    pub fn update(&mut self, stride: &Stride, probe: &Probe, floor: f32, dt: f32) {
-        let Stride { animated, leg_length: leg, .. } = *stride;
-        self.step = self.step.map(|step| step + dt / STEP_SECONDS).filter(|&step| step < 1.0);
-        let arch = self.step.map_or(0.0, |step| (PI * step).sin());
-        let freedom =
-            self.freedom.follow(stride.swing.max(smoothstep(0.1, 0.9, arch)).max(1.0 - self.weight), 0.012, dt);
-        let freedom = ((freedom - 0.01) / 0.98).clamp(0.0, 1.0);
+    /// Advances the foot by one frame. `floor_height` stands in for the ground where `probe` finds none.
+    pub fn update(&mut self, input: &FootInput, probe: &GroundProbe, floor_height: f32, dt: f32) {
+        /// The highest speed that is remembered, in leg lengths a second.
+        const MAX_SPEED: f32 = 12.0;
 
-        let mut next = self.follow(stride, probe, freedom, dt);
-        // A foot that travels is off the ground, even where the animation only shuffles.
-        let moved = next.place.distance(self.pose.place) / dt.max(1e-3);
-        let clearance = (0.05 * arch * arch).max(0.025 * freedom * smoothstep(0.05, 0.5, moved / leg));
-        next.lift = animated.lift.max(0.0) * smoothstep(0.0, 0.6, freedom);
-        if stride.apart.is_some() {
-            next.lift = self.lift.follow(next.lift.max(clearance * leg), 0.015, dt).max(0.0);
-        } else {
-            self.lift = SpringDamper::at(next.lift);
-        }
+        let step_arc = self.advance_step(dt);
+        let unlock_weight = self.update_unlock_weight(input, step_arc, dt);
+        let mut next = self.follow_target(input, probe, unlock_weight, dt);
+        next.lift = self.update_lift(input, next.position, step_arc, unlock_weight, dt);
 
-        let mut hold = probe.under(next.flat());
-        let mut goal = hold.height(self.normal);
-        let leashed = self.strain(&animated, leg) > 0.6;
-        if goal.is_some_and(|goal| goal > self.height + next.lift + 0.03) && self.weight > 0.5 && !leashed {
-            // It would strike a riser, so it waits there until it has risen.
-            (next.place, next.yaw) = (self.pose.place, self.pose.yaw);
-            hold = probe.under(next.flat());
+        let mut foothold = probe.foothold(next.flat());
+        let mut goal_height = foothold.height(self.ground_normal);
+        if goal_height.is_some_and(|height| self.must_wait_for_stair(input, height, next.lift)) {
+            // The foot stays where it is for this frame, but still rises towards the height of the stair.
+            next.position = self.pose.position;
+            next.yaw = self.pose.yaw;
+            foothold = probe.foothold(next.flat());
         } else if dt > 0.0 {
-            self.velocity = ((next.place - self.pose.place) / dt).clamp_length_max(12.0 * leg);
+            self.velocity = ((next.position - self.pose.position) / dt).clamp_length_max(MAX_SPEED * input.leg_length);
         }
-        let ahead = (self.velocity * 0.07).clamp_length_max(0.25 * leg);
-        if freedom > 0.0 && ahead != Vec3::ZERO {
-            let leading =
-                if ahead.dot(next.flat().rotation * Vec3::Z) > 0.0 { probe.sole.tip } else { probe.sole.heel };
-            let coming = probe.at(next.flat() * leading + ahead).map(|hit| hit.point.y);
-            let step_up = coming.zip(goal).filter(|(coming, goal)| *coming > goal + 0.08 && self.normal.y > 0.99);
-            goal = step_up.map(|(coming, _)| coming).or(goal);
+        if unlock_weight > 0.0
+            && let Some(height) = goal_height
+        {
+            goal_height = Some(self.stair_ahead(&next, height, probe, input.leg_length).unwrap_or(height));
         }
-        (self.pose, self.last_animated) = (next, animated);
-        self.settle(hold, goal.unwrap_or(floor), dt);
+
+        self.pose = next;
+        self.last_target = input.target;
+        self.follow_ground(foothold, goal_height.unwrap_or(floor_height), dt);
     }
 
-    /// Moves as the animation moves, and closes the gap to it, both in proportion to `freedom`.
-    fn follow(&self, stride: &Stride, probe: &Probe, freedom: f32, dt: f32) -> FootPose {
-        let Stride { animated, leg_length: leg, .. } = *stride;
-        let (mut place, mut yaw) = (self.pose.place, self.pose.yaw);
-        if freedom > 0.0 {
-            let catch_up = damp_factor(0.045, dt * freedom);
-            let goal = animated.flat() * (Vec3::Z * probe.nudge(animated.flat()) * self.weight);
-            place += (animated.place - self.last_animated.place) * freedom;
-            place += ((goal - place) * catch_up).clamp_length_max(3.5 * leg * dt);
-            yaw += wrap(animated.yaw - self.last_animated.yaw) * freedom;
-            yaw += wrap(animated.yaw - yaw) * catch_up;
-            if let Some((other, outwards)) = stride.apart {
-                let room = |place: Vec3| (place - other).dot(outwards);
-                // It brakes as it closes in, and eases out if it is too near already.
-                let now = room(self.pose.place);
-                let least = now - now * damp_factor(0.025, if now > 0.0 { dt } else { dt * freedom });
-                place += outwards * (least - room(place)).max(0.0);
+    /// Advances any corrective step, and returns its arc: 0 at either end of the step, and 1 in the middle.
+    fn advance_step(&mut self, dt: f32) -> f32 {
+        self.step_progress =
+            self.step_progress.map(|progress| progress + dt / STEP_SECONDS).filter(|&progress| progress < 1.0);
+        self.step_progress.map_or(0.0, |progress| (PI * progress).sin())
+    }
+
+    /// Unlocks the foot while it swings, takes a corrective step or has no ground. Returns the weight, from 0 to 1.
+    fn update_unlock_weight(&mut self, input: &FootInput, step_arc: f32, dt: f32) -> f32 {
+        const HALF_LIFE: f32 = 0.012;
+
+        let goal = input.swing_weight.max(smoothstep(0.1, 0.9, step_arc)).max(1.0 - self.ground_weight);
+        let weight = self.freedom.follow(goal, HALF_LIFE, dt);
+        // A spring never quite arrives, so 1% is cut from each end. A locked foot then does not creep at all.
+        ((weight - 0.01) / 0.98).clamp(0.0, 1.0)
+    }
+
+    /// Returns the next pose: the target's, but with the footprint moved only as far as `unlock_weight` allows.
+    fn follow_target(&self, input: &FootInput, probe: &GroundProbe, unlock_weight: f32, dt: f32) -> FootPose {
+        /// The half-life of the gap to the target, and the top speed of closing it, in leg lengths a second.
+        const CATCH_UP_HALF_LIFE: f32 = 0.045;
+        const MAX_CATCH_UP_SPEED: f32 = 3.5;
+        /// In leg lengths a second squared. It is about what a runner's foot does as it leaves the ground.
+        const MAX_ACCELERATION: f32 = 80.0;
+
+        let FootInput { target, leg_length, .. } = *input;
+        let mut position = self.pose.position;
+        let mut yaw = self.pose.yaw;
+        if unlock_weight > 0.0 {
+            // The foot moves as the target moves, and also closes the gap that built up while it was locked.
+            let catch_up = damp_factor(CATCH_UP_HALF_LIFE, dt * unlock_weight);
+            let goal = target.flat() * (Vec3::Z * probe.shift_off_edge(target.flat()) * self.ground_weight);
+            position += (target.position - self.last_target.position) * unlock_weight;
+            position += ((goal - position) * catch_up).clamp_length_max(MAX_CATCH_UP_SPEED * leg_length * dt);
+            yaw += wrap(target.yaw - self.last_target.yaw) * unlock_weight;
+            yaw += wrap(target.yaw - yaw) * catch_up;
+            if input.lock {
+                position = self.keep_outside(input.barrier, position, unlock_weight, dt);
             }
         }
-        if stride.apart.is_some() && dt > 0.0 {
-            let coasting = self.pose.place + self.velocity * dt;
-            place = coasting + (place - coasting).clamp_length_max(HARDEST_PUSH * leg * dt * dt);
+        if input.lock && dt > 0.0 {
+            let coasting = self.pose.position + self.velocity * dt;
+            position = coasting + (position - coasting).clamp_length_max(MAX_ACCELERATION * leg_length * dt * dt);
         }
-        let place = animated.place + (place - animated.place).clamp_length_max(0.65 * leg);
-        FootPose { place, yaw: animated.yaw + wrap(yaw - animated.yaw).clamp(-1.1, 1.1), ..animated }
+        FootPose {
+            position: target.position + (position - target.position).clamp_length_max(MAX_DISTANCE * leg_length),
+            yaw: target.yaw + wrap(yaw - target.yaw).clamp(-MAX_YAW, MAX_YAW),
+            ..target
+        }
     }
 
-    fn settle(&mut self, hold: Foothold, goal: f32, dt: f32) {
-        self.normal = self.normal.lerp(hold.normal().unwrap_or(Vec3::Y), damp_factor(0.03, dt)).normalize();
-        let change = ((goal - self.height) * damp_factor(0.012, dt)).clamp(-DESCENT_SPEED * dt, CLIMB_SPEED * dt);
-        let solid = hold.height(self.normal);
-        self.height = (self.height + change).max(solid.map_or(f32::MIN, |solid| solid - self.pose.lift));
-        self.weight = move_towards(self.weight, solid.is_some().into(), dt / if solid.is_some() { 0.08 } else { 0.2 });
-        self.hold = hold;
+    /// Pushes `next_position` outwards so that the foot brakes as it nears `barrier`, or eases out if it is past it.
+    fn keep_outside(&self, barrier: Barrier, next_position: Vec3, unlock_weight: f32, dt: f32) -> Vec3 {
+        /// The clearance shrinks no faster than with this half-life, and an overlap decays with it.
+        const HALF_LIFE: f32 = 0.025;
+
+        let clearance = barrier.clearance(self.pose.position);
+        let elapsed = if clearance > 0.0 { dt } else { dt * unlock_weight };
+        let min_clearance = clearance - clearance * damp_factor(HALF_LIFE, elapsed);
+        next_position + barrier.outwards * (min_clearance - barrier.clearance(next_position)).max(0.0)
+    }
+
+    /// Returns the foot's height above the ground, in metres. A locked foot is held down, and a foot that travels is
+    /// lifted even where the animation only shuffles.
+    fn update_lift(
+        &mut self,
+        input: &FootInput,
+        next_position: Vec3,
+        step_arc: f32,
+        unlock_weight: f32,
+        dt: f32,
+    ) -> f32 {
+        /// The least lift, in leg lengths: at the top of a corrective step, and of any foot that travels.
+        const STEP_LIFT: f32 = 0.05;
+        const TRAVEL_LIFT: f32 = 0.025;
+        const HALF_LIFE: f32 = 0.015;
+
+        // The target's own lift shows in full once the foot is 60% unlocked.
+        let target_lift = input.target.lift.max(0.0) * smoothstep(0.0, 0.6, unlock_weight);
+        if !input.lock {
+            self.lift = SpringDamper::at(target_lift);
+            return target_lift;
+        }
+        // The foot counts as travelling from 0.05 leg lengths a second, and fully at 0.5.
+        let speed = next_position.distance(self.pose.position) / dt.max(1e-3);
+        let travelling = smoothstep(0.05, 0.5, speed / input.leg_length);
+        let min_lift = (STEP_LIFT * step_arc * step_arc).max(TRAVEL_LIFT * unlock_weight * travelling);
+        self.lift.follow(target_lift.max(min_lift * input.leg_length), HALF_LIFE, dt).max(0.0)
+    }
+
+    /// Whether moving on, with `lift`, to ground at `next_height` would drive the foot into the face of a stair.
+    fn must_wait_for_stair(&self, input: &FootInput, next_height: f32, lift: f32) -> bool {
+        /// The foot may enter ground that is this much above its sole, in metres.
+        const TOLERANCE: f32 = 0.03;
+        /// With a larger lock error the foot is about to be dragged along by `MAX_DISTANCE`, so it waits no longer.
+        const MAX_WAITING_ERROR: f32 = 0.6;
+
+        let blocked = next_height > self.ground_height + lift + TOLERANCE;
+        let too_far_behind = self.lock_error(&input.target, input.leg_length) > MAX_WAITING_ERROR;
+        blocked && self.has_ground() && !too_far_behind
+    }
+
+    /// The height of a stair that the foot at `pose` is about to reach, so that it can start to rise early.
+    /// `height_under` is the height of the ground that the foot is over.
+    fn stair_ahead(&self, pose: &FootPose, height_under: f32, probe: &GroundProbe, leg_length: f32) -> Option<f32> {
+        /// The foot looks ahead by this many seconds of travel, up to a distance in leg lengths.
+        const LOOK_AHEAD_SECONDS: f32 = 0.07;
+        const MAX_LOOK_AHEAD: f32 = 0.25;
+        /// A smaller rise than this, in metres, is not a stair.
+        const MIN_STAIR_HEIGHT: f32 = 0.08;
+        /// Ground whose normal is less upright than this, about 8°, is a slope, where higher ground ahead is no stair.
+        const LEVEL_NORMAL_Y: f32 = 0.99;
+
+        let ahead = (self.velocity * LOOK_AHEAD_SECONDS).clamp_length_max(MAX_LOOK_AHEAD * leg_length);
+        if ahead == Vec3::ZERO {
+            return None;
+        }
+        let moving_forward = ahead.dot(pose.flat().rotation * Vec3::Z) > 0.0;
+        let leading_edge = if moving_forward { probe.sole.tip } else { probe.sole.heel };
+        let height_ahead = probe.cast(pose.flat() * leading_edge + ahead)?.point.y;
+        let is_stair = height_ahead > height_under + MIN_STAIR_HEIGHT && self.ground_normal.y > LEVEL_NORMAL_Y;
+        is_stair.then_some(height_ahead)
+    }
+
+    /// Eases the ground's normal and weight towards those of `foothold`, and its height towards `goal_height`.
+    fn follow_ground(&mut self, foothold: Foothold, goal_height: f32, dt: f32) {
+        const NORMAL_HALF_LIFE: f32 = 0.03;
+        const HEIGHT_HALF_LIFE: f32 = 0.012;
+        /// How fast the foot may climb and descend with the ground, in metres a second.
+        const CLIMB_SPEED: f32 = 2.4;
+        const DESCENT_SPEED: f32 = 1.8;
+        /// How long the weight takes to fade in when ground is found, and to fade out when it is lost.
+        const FADE_IN_SECONDS: f32 = 0.08;
+        const FADE_OUT_SECONDS: f32 = 0.2;
+
+        let goal_normal = foothold.normal().unwrap_or(Vec3::Y);
+        self.ground_normal = self.ground_normal.lerp(goal_normal, damp_factor(NORMAL_HALF_LIFE, dt)).normalize();
+
+        let change = (goal_height - self.ground_height) * damp_factor(HEIGHT_HALF_LIFE, dt);
+        let eased_height = self.ground_height + change.clamp(-DESCENT_SPEED * dt, CLIMB_SPEED * dt);
+        // However the easing lags, the sole is never left below the real ground.
+        let real_height = foothold.height(self.ground_normal);
+        let min_height = real_height.map_or(f32::MIN, |height| height - self.pose.lift);
+        self.ground_height = eased_height.max(min_height);
+
+        self.ground_weight = if real_height.is_some() {
+            move_towards(self.ground_weight, 1.0, dt / FADE_IN_SECONDS)
+        } else {
+            move_towards(self.ground_weight, 0.0, dt / FADE_OUT_SECONDS)
+        };
+        self.hold = foothold;
     }
 }

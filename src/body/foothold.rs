@@ -1,53 +1,70 @@
-//! The ground under one foot.
+//! Finds the ground under one foot, with five rays cast down through its sole.
 
 use glam::Vec3;
 
 use crate::humanoid::Sole;
-use crate::math::Rigid;
-use crate::math::{Ground, Hit};
+use crate::math::{Ground, Hit, Rigid};
 
-/// A rise of more than this between two parts of a sole is the edge of a step.
-const EDGE: f32 = 0.05;
-
-/// Casts rays down for one foot.
-pub struct Probe<'a> {
+/// Casts vertical rays for one foot, in world space.
+pub struct GroundProbe<'a> {
     pub ground: &'a dyn Ground,
     pub sole: Sole,
-    /// The heights that rays start and end at.
+    /// The height that the rays start at.
     pub top: f32,
+    /// The height that the rays end at.
     pub bottom: f32,
 }
 
-/// What lies under the heel, the arch, both sides of the ball, and the tip.
+/// The ground under one footprint.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Foothold {
+    /// The point of the footprint that is under the ankle.
     centre: Vec3,
+    /// What lies under the heel, the arch, the left and the right of the ball, and the tip of the toes.
     pub hits: [Option<Hit>; 5],
 }
 
-impl Probe<'_> {
-    pub fn at(&self, point: Vec3) -> Option<Hit> {
+impl GroundProbe<'_> {
+    /// Casts one ray down through `point`, whose own height is ignored.
+    pub fn cast(&self, point: Vec3) -> Option<Hit> {
         self.ground.below(point.with_y(self.top), self.top - self.bottom)
     }
 
-    /// `flat` is where the foot would be if it lay flat, below the ankle.
-    pub fn under(&self, flat: Rigid) -> Foothold {
+    /// Casts the five rays of a foot that lies flat, with its ankle over `footprint`.
+    pub fn foothold(&self, footprint: Rigid) -> Foothold {
+        /// In foot lengths: how far the end rays are beyond the heel and the tip, and the side rays beside the ball.
+        const END_MARGIN: f32 = 0.08;
+        const HALF_WIDTH: f32 = 0.17;
+        /// Where the arch is, as a share of the way from the heel to the ball.
+        const ARCH: f32 = 0.45;
+
         let Sole { heel, ball, tip } = self.sole;
-        let (beyond, beside) = (Vec3::Z * 0.08 * (tip.z - heel.z), Vec3::X * 0.17 * (tip.z - heel.z));
-        let points = [heel - beyond, heel.lerp(ball, 0.45), ball + beside, ball - beside, tip + beyond];
-        Foothold { centre: flat.position, hits: points.map(|point| self.at(flat * point)) }
+        let foot_length = tip.z - heel.z;
+        let beyond = Vec3::Z * END_MARGIN * foot_length;
+        let beside = Vec3::X * HALF_WIDTH * foot_length;
+        let points = [heel - beyond, heel.lerp(ball, ARCH), ball + beside, ball - beside, tip + beyond];
+        Foothold { centre: footprint.position, hits: points.map(|point| self.cast(footprint * point)) }
     }
 
-    /// How far forward to move a foot that would catch only its tip or its heel on a step.
-    pub fn nudge(&self, flat: Rigid) -> f32 {
-        let (Sole { heel, ball, tip }, hold) = (self.sole, self.under(flat));
-        let Some(normal) = hold.normal() else { return 0.0 };
+    /// How far forward to move a foot, in metres, so that it does not rest on a stair by only its toes or its heel.
+    /// The result is negative for a move backward, and 0 if the foot is well placed.
+    pub fn shift_off_edge(&self, footprint: Rigid) -> f32 {
+        /// A rise of more than this between two parts of a sole, in metres, is the edge of a stair.
+        const EDGE_HEIGHT: f32 = 0.05;
+        /// How far the foot moves back, in lengths of its toes.
+        const BACK_SHIFT: f32 = 1.4;
+        /// How far the foot moves forward, as a share of the distance from its heel to its ball.
+        const FORWARD_SHIFT: f32 = 0.6;
+
+        let Sole { heel, ball, tip } = self.sole;
+        let foothold = self.foothold(footprint);
+        let Some(normal) = foothold.normal() else { return 0.0 };
         let [at_heel, at_arch, at_ball, _, at_tip] =
-            hold.hits.map(|hit| hit.map_or(self.bottom, |hit| hold.level_of(hit, normal)));
-        if at_tip > at_ball + EDGE {
-            1.4 * (ball.z - tip.z)
-        } else if at_heel > at_arch + EDGE {
-            0.6 * (ball.z - heel.z)
+            foothold.hits.map(|hit| hit.map_or(self.bottom, |hit| foothold.height_at_centre(hit, normal)));
+        if at_tip > at_ball + EDGE_HEIGHT {
+            BACK_SHIFT * (ball.z - tip.z)
+        } else if at_heel > at_arch + EDGE_HEIGHT {
+            FORWARD_SHIFT * (ball.z - heel.z)
         } else {
             0.0
         }
@@ -55,16 +72,19 @@ impl Probe<'_> {
 }
 
 impl Foothold {
+    /// The mean normal of the hits, or `None` if no ray hit.
     pub fn normal(&self) -> Option<Vec3> {
         self.hits.iter().flatten().map(|hit| hit.normal).sum::<Vec3>().try_normalize()
     }
 
     /// The height under the ankle of a sole that is tilted to `normal` and rests on the highest hit.
     pub fn height(&self, normal: Vec3) -> Option<f32> {
-        self.hits.iter().flatten().map(|&hit| self.level_of(hit, normal)).reduce(f32::max)
+        self.hits.iter().flatten().map(|&hit| self.height_at_centre(hit, normal)).reduce(f32::max)
     }
 
-    fn level_of(&self, hit: Hit, normal: Vec3) -> f32 {
+    /// The height under the ankle of the plane that has `normal` and passes through `hit`. All hits on one even slope
+    /// give the same height, so a difference between them means an edge.
+    fn height_at_centre(&self, hit: Hit, normal: Vec3) -> f32 {
         (hit.point - self.centre.with_y(0.0)).dot(normal) / normal.y
     }
 }

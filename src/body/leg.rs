@@ -1,124 +1,198 @@
-//! One leg, from a hip that is placed to a foot that is planted.
+//! The geometry of one leg, between a hip that is already placed and a foot that is already planted.
 
 use glam::{Quat, Vec3};
 
-use super::foot::FootPose;
-use super::two_bone::{self, Span};
-use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
+use super::foot_pose::FootPose;
+use super::two_bone::{self, TwoBoneSolution};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, Sole, WorldPose};
 use crate::math::{Rigid, horizontal, rotation_between, smoothstep, soft_positive};
 
-/// The furthest that a shin leans over a flat foot, and that a heel is raised, in radians.
-const ANKLE_RANGE: f32 = 0.62;
-const HIGHEST_HEEL: f32 = 1.0;
-/// Of the knee joint above the floor when kneeling, in leg lengths.
-const KNEE_HEIGHT: f32 = 0.06;
-
-/// The ground under the ankle.
+/// The ground under a foot, in world space.
 #[derive(Clone, Copy, Debug)]
-pub struct Plane {
+pub struct GroundPlane {
+    /// The point of the plane that is under the ankle.
     pub point: Vec3,
+    /// A unit vector.
     pub normal: Vec3,
 }
 
-impl Plane {
-    fn height_of(&self, point: Vec3) -> f32 {
+impl GroundPlane {
+    /// How far `point` is above the plane, along the normal.
+    fn signed_distance(&self, point: Vec3) -> f32 {
         (point - self.point).dot(self.normal)
     }
 }
 
-pub struct Leg<'a> {
+/// The inputs of one leg's IK for one frame. Positions and directions, here and in the methods, are in world space.
+pub struct LegIk<'a> {
     pub skeleton: &'a ScaledSkeleton,
     pub side: Side,
+    /// The joint at the top of the thigh.
     pub hip: Vec3,
-    /// The axis that the knee bends about, which is its left.
-    pub hinge: Vec3,
-    pub ground: Plane,
+    /// The axis that the knee bends about, pointing to the leg's left. It need not be of unit length.
+    pub knee_axis: Vec3,
+    pub ground: GroundPlane,
+    /// The width of the soft IK zone, as a share of the leg's length.
     pub softness: f32,
 }
 
-impl Leg<'_> {
-    fn span(&self, ankle: Vec3) -> (Span, Vec3) {
-        let span = Span::of(self.skeleton, Limb::Leg(self.side), self.hip, ankle, self.softness);
-        (span, span.across(span.direction.cross(self.hinge)))
+impl LegIk<'_> {
+    /// The foot bone for `pose` on this ground, with the heel raised by a further `heel_angle` radians.
+    pub fn ankle(&self, pose: FootPose, heel_angle: f32) -> Rigid {
+        let pose = FootPose { tilt: pose.tilt * Quat::from_rotation_x(heel_angle), ..pose };
+        pose.ankle(self.sole(), self.ground.point.y, self.ground.normal)
     }
 
-    /// The foot bone for `pose`, with its heel raised by the angle `heel`.
-    pub fn ankle(&self, pose: FootPose, heel: f32) -> Rigid {
-        let pose = FootPose { tilt: pose.tilt * Quat::from_rotation_x(heel), ..pose };
-        pose.ankle(&self.skeleton.soles[self.side as usize], self.ground.point.y, self.ground.normal)
-    }
+    /// How far to raise the heel, in radians. The heel rises when the leg is too short to reach `pose`, and, scaled by
+    /// `ankle_limit_weight` from 0 to 1, when a squat would bend the ankle beyond its range.
+    pub fn heel_angle(&self, pose: FootPose, ankle_limit_weight: f32) -> f32 {
+        /// The furthest that a heel is raised, in radians, counting what `pose` has raised it already.
+        const MAX_HEEL_ANGLE: f32 = 1.0;
 
-    /// How far to raise the heel, because the leg is too short for `pose` or, by `stiffness`, the ankle too stiff.
-    pub fn heel(&self, pose: FootPose, stiffness: f32) -> f32 {
-        let (sole, length) = (&self.skeleton.soles[self.side as usize], self.skeleton.length(Limb::Leg(self.side)));
         let ankle = self.ankle(pose, 0.0);
-        let (span, pole) = self.span(ankle.position);
-        let shin = (ankle.rotation.conjugate() * (span.middle(pole) - ankle.position)).normalize_or(Vec3::Y);
-        let squat = 0.8 * soft_positive(shin.z.atan2(shin.y) - ANKLE_RANGE, 0.1) * smoothstep(-0.5, 0.3, shin.y);
-        let short = soft_positive(
-            ankle.position.distance(self.hip) - length * (1.0 + 0.3 * self.skeleton.leg_stretch),
-            0.01 * length,
-        );
-        // Tiptoe is no help to a foot that is out in front.
-        let under = smoothstep(0.4, 0.1, (pose.flat().rotation * Vec3::Z).dot(span.direction));
-        let room = HIGHEST_HEEL + (pose.tilt * Vec3::Z).y.clamp(-1.0, 0.0).asin();
-        (squat * stiffness + 1.2 * short * under / sole.ball.length().max(0.05 * length)).min(room).max(0.0)
+        let solution = self.two_bone(ankle.position);
+        let for_squat = self.heel_angle_for_squat(ankle, &solution);
+        let for_reach = self.heel_angle_for_reach(pose, ankle, &solution);
+        // The pitch is negative when the toes point down.
+        let pitch = (pose.tilt * Vec3::Z).y.clamp(-1.0, 0.0).asin();
+        (for_squat * ankle_limit_weight + for_reach).min(MAX_HEEL_ANGLE + pitch).max(0.0)
     }
 
-    /// How far `ankle` must rise to come within reach. Rising, unlike moving towards the hip, never enters a step.
+    fn heel_angle_for_squat(&self, ankle: Rigid, solution: &TwoBoneSolution) -> f32 {
+        /// The furthest that a shin leans forward over a flat foot, and the width over which that limit eases in, in
+        /// radians.
+        const ANKLE_RANGE: f32 = 0.62;
+        const EASE_WIDTH: f32 = 0.1;
+        /// The share of any further lean that the heel takes.
+        const HEEL_SHARE: f32 = 0.8;
+
+        let knee = solution.middle(self.pole(solution));
+        let shin_in_foot = (ankle.rotation.conjugate() * (knee - ankle.position)).normalize_or(Vec3::Y);
+        let shin_lean = shin_in_foot.z.atan2(shin_in_foot.y);
+        // The rule fades out as the knee sinks below the plane of the foot, which is no longer a squat.
+        let knee_is_above = smoothstep(-0.5, 0.3, shin_in_foot.y);
+        HEEL_SHARE * soft_positive(shin_lean - ANKLE_RANGE, EASE_WIDTH) * knee_is_above
+    }
+
+    fn heel_angle_for_reach(&self, pose: FootPose, ankle: Rigid, solution: &TwoBoneSolution) -> f32 {
+        /// The share of the leg's allowed stretch that is used before the heel rises.
+        const STRETCH_SHARE: f32 = 0.3;
+        /// The width over which the rise eases in, and the shortest that the foot is taken to be, in leg lengths.
+        const EASE_WIDTH: f32 = 0.01;
+        const MIN_LEVER: f32 = 0.05;
+        /// The ankle does not swing straight towards the hip, so the heel must rise a little further.
+        const GAIN: f32 = 1.2;
+
+        let reach = self.length() * (1.0 + STRETCH_SHARE * self.skeleton.leg_stretch);
+        let shortfall = soft_positive(ankle.position.distance(self.hip) - reach, EASE_WIDTH * self.length());
+        // Tiptoe is no help to a foot that is out in front, so it fades as the leg swings forward from 6° to 24°.
+        let forward_sine = (pose.flat().rotation * Vec3::Z).dot(solution.direction);
+        let tiptoe_weight = smoothstep(0.4, 0.1, forward_sine);
+        // The foot pivots about its ball, so the angle is the distance over the lever from the ball to the ankle.
+        let lever = self.sole().ball.length().max(MIN_LEVER * self.length());
+        GAIN * shortfall * tiptoe_weight / lever
+    }
+
+    /// How far `ankle` must rise to come within the leg's reach, in metres. The foot is raised straight up because
+    /// pulling it towards the hip could drag it into a stair.
     pub fn shortfall(&self, ankle: Vec3) -> f32 {
-        let reach = self.skeleton.length(Limb::Leg(self.side)) * (1.0 + 0.95 * self.skeleton.leg_stretch);
-        let beside = horizontal(ankle - self.hip).length().min(0.85 * reach);
-        soft_positive(self.hip.y - ankle.y - (reach * reach - beside * beside).sqrt(), 0.012 * reach)
+        /// The share of the leg's allowed stretch that is used before the foot leaves the ground.
+        const STRETCH_SHARE: f32 = 0.95;
+        /// As shares of the reach: the most horizontal distance that counts, so that a distant foot is not lifted to
+        /// the hip, and the width over which the rise eases in.
+        const MAX_RUN: f32 = 0.85;
+        const EASE_WIDTH: f32 = 0.012;
+
+        let reach = self.length() * (1.0 + STRETCH_SHARE * self.skeleton.leg_stretch);
+        let run = horizontal(ankle - self.hip).length().min(MAX_RUN * reach);
+        let downward_reach = (reach * reach - run * run).sqrt();
+        soft_positive(self.hip.y - ankle.y - downward_reach, EASE_WIDTH * reach)
     }
 
-    /// How far `ankle` must rise for the foot to be out of the ground.
-    pub fn sunk(&self, ankle: Rigid) -> f32 {
-        let upright = rotation_between(self.ground.normal, Vec3::Y) * ankle.rotation;
-        let sole = &self.skeleton.soles[self.side as usize];
-        (sole.depth(upright).max(sole.ankle_height()) - self.ground.height_of(ankle.position)).max(0.0)
-            / self.ground.normal.y
+    /// How far the foot bone `ankle` must rise for the whole foot to be out of the ground, in metres.
+    pub fn penetration(&self, ankle: Rigid) -> f32 {
+        let relative_to_slope = rotation_between(self.ground.normal, Vec3::Y) * ankle.rotation;
+        let needed_distance = self.sole().depth(relative_to_slope).max(self.sole().ankle_height());
+        (needed_distance - self.ground.signed_distance(ankle.position)).max(0.0) / self.ground.normal.y
     }
 
-    /// How far `ankle` must slide for the knee to rest on `floor` and not in it: the thigh swings up, and the shin trails.
-    pub fn kneel(&self, ankle: Vec3, floor: f32) -> Vec3 {
-        let (span, pole) = self.span(ankle);
-        let (knee, end, lowest) = (span.middle(pole), span.end(), floor + KNEE_HEIGHT * self.skeleton.leg_length());
-        if knee.y >= lowest {
+    /// The horizontal move of `ankle` that rests the knee on the floor, or zero if the knee is above the floor already.
+    /// The thigh swings up until the knee is clear, and the shin trails from there.
+    pub fn kneel_slide(&self, ankle: Vec3, floor_height: f32) -> Vec3 {
+        /// The height of the knee joint above the floor when kneeling, in leg lengths.
+        const KNEE_HEIGHT: f32 = 0.06;
+
+        let solution = self.two_bone(ankle);
+        let knee = solution.middle(self.pole(&solution));
+        let ankle = solution.end();
+        let min_knee_height = floor_height + KNEE_HEIGHT * self.skeleton.leg_length();
+        if knee.y >= min_knee_height {
             return Vec3::ZERO;
         }
-        let outwards = |way: Vec3, length: f32, rise: f32| {
-            horizontal(way).normalize_or_zero() * (length * length - rise * rise).max(0.0).sqrt()
-        };
-        let forwards = knee - self.hip + self.hinge.cross(Vec3::Y) * (lowest - knee.y);
-        let thigh = outwards(forwards, knee.distance(self.hip), lowest - self.hip.y);
-        horizontal(self.hip - end) + thigh + outwards(end - knee, knee.distance(end), end.y - lowest)
+        // The deeper the knee is, the more the thigh is steered forward, so that a vertical thigh has a way to swing.
+        let leg_forward = self.knee_axis.cross(Vec3::Y);
+        let thigh_direction = knee - self.hip + leg_forward * (min_knee_height - knee.y);
+        let thigh_run = horizontal_run(thigh_direction, knee.distance(self.hip), min_knee_height - self.hip.y);
+        let shin_run = horizontal_run(ankle - knee, knee.distance(ankle), ankle.y - min_knee_height);
+        horizontal(self.hip - ankle) + thigh_run + shin_run
     }
 
-    /// Writes the leg and its toes. `toes` is their animated rotation in the foot. Returns where the knee aims.
-    pub fn solve(&self, world_pose: &mut WorldPose, ankle: Rigid, toes: Quat, grounded: bool) -> Vec3 {
-        let (limb, (span, pole)) = (Limb::Leg(self.side), self.span(ankle.position));
-        let (knee, end) = (span.middle(pole), span.end());
-        let foot = Rigid::new(end, ankle.rotation);
-        two_bone::lay(self.skeleton, world_pose, limb, knee, foot, pole.cross(span.direction));
-        let bone = Bone::LeftToes.on(self.side);
-        let toes = foot * Rigid::new(self.skeleton.offsets[bone], toes);
-        world_pose.set(bone, if grounded { self.flex(toes) } else { toes });
-        knee + pole * 0.3
+    /// Writes the thigh, shin, foot and toes into `world_pose`, and returns a point that the knee aims at.
+    ///
+    /// `ankle` is the foot bone's target, and `toes` is the toes' animated rotation in the foot's space. With
+    /// `bend_toes`, the toes bend up to stay out of the ground.
+    pub fn solve(&self, world_pose: &mut WorldPose, ankle: Rigid, toes: Quat, bend_toes: bool) -> Vec3 {
+        /// How far in front of the knee the returned point is, in metres.
+        const POLE_TARGET_DISTANCE: f32 = 0.3;
+
+        let solution = self.two_bone(ankle.position);
+        let pole = self.pole(&solution);
+        let knee = solution.middle(pole);
+        let foot = Rigid::new(solution.end(), ankle.rotation);
+        two_bone::apply(self.skeleton, world_pose, Limb::Leg(self.side), knee, foot, pole.cross(solution.direction));
+
+        let toes_bone = Bone::LeftToes.on(self.side);
+        let toes = foot * Rigid::new(self.skeleton.offsets[toes_bone], toes);
+        world_pose.set(toes_bone, if bend_toes { self.bend_toes(toes) } else { toes });
+        knee + pole * POLE_TARGET_DISTANCE
     }
 
-    /// Bends the toes up until their tip is out of the ground.
-    fn flex(&self, mut toes: Rigid) -> Rigid {
-        let sole = self.skeleton.soles[self.side as usize];
-        let tip = sole.tip - sole.ball;
-        for _ in 0..4 {
-            let depth = -self.ground.height_of(toes * tip);
+    /// Turns the toe bone towards lying flat on the ground, until its tip is out of the ground.
+    fn bend_toes(&self, mut toes: Rigid) -> Rigid {
+        const ITERATIONS: usize = 4;
+
+        let tip = self.sole().tip - self.sole().ball;
+        for _ in 0..ITERATIONS {
+            let depth = -self.ground.signed_distance(toes * tip);
             let flat = rotation_between(toes.rotation * Vec3::Y, self.ground.normal) * toes.rotation;
-            let gain = ((flat * tip) - (toes.rotation * tip)).dot(self.ground.normal);
-            if depth > 0.0 && gain > 0.0 {
-                toes.rotation = toes.rotation.slerp(flat, (depth / gain).min(1.0));
+            let rise_if_flat = ((flat * tip) - (toes.rotation * tip)).dot(self.ground.normal);
+            if depth > 0.0 && rise_if_flat > 0.0 {
+                toes.rotation = toes.rotation.slerp(flat, (depth / rise_if_flat).min(1.0));
             }
         }
         toes
     }
+
+    fn two_bone(&self, ankle: Vec3) -> TwoBoneSolution {
+        TwoBoneSolution::for_limb(self.skeleton, Limb::Leg(self.side), self.hip, ankle, self.softness)
+    }
+
+    /// The pole vector: the unit direction that the knee points in, square to both the leg and the knee's axis.
+    fn pole(&self, solution: &TwoBoneSolution) -> Vec3 {
+        solution.perpendicular(solution.direction.cross(self.knee_axis))
+    }
+
+    fn sole(&self) -> &Sole {
+        &self.skeleton.soles[self.side as usize]
+    }
+
+    /// The length of the thigh and the shin together.
+    fn length(&self) -> f32 {
+        self.skeleton.length(Limb::Leg(self.side))
+    }
+}
+
+/// The horizontal part of a bone of `length` that climbs by `rise` and has the compass direction of `direction`.
+fn horizontal_run(direction: Vec3, length: f32, rise: f32) -> Vec3 {
+    horizontal(direction).normalize_or_zero() * (length * length - rise * rise).max(0.0).sqrt()
 }

@@ -1,235 +1,215 @@
-//! Both legs: which foot steps when, and how much of the result is used.
+//! Both legs: their state, foot trackers, and the IK that puts each foot where it was planted.
+//!
+//! Each frame calls [`Legs::track`] (for the wearer only), then [`Legs::plant`] in `planting.rs`, then [`Legs::solve`].
 
-use glam::{FloatExt, Quat, Vec3};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use glam::{Quat, Vec3};
 
-use super::foot::{Foot, FootPose, Stride};
-use super::foothold::Probe;
-use super::leg::{Leg, Plane};
-use super::wrist::Handover;
-use crate::animation::{Channel, LocalPose};
-use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
-use crate::math::Ground;
-use crate::math::{Rigid, SpringDamper, horizontal, rotation_between, smoothstep, wrap};
-use crate::settings::{Extent, Offset, Share};
+use super::Walk;
+use super::feet_settings::{FeetSettings, FootSettings};
+use super::foot::Foot;
+use super::foot_pose::FootPose;
+use super::inertializer::RigidInertializer;
+use super::leg::{GroundPlane, LegIk};
+use crate::animation::Channel;
+use crate::humanoid::{Bone, Side, WorldPose};
+use crate::math::{Rigid, SpringDamper, rotation_between, smoothstep, wrap};
 
-/// The strains, in leg lengths, at which a foot takes a step of its own: at rest, when clips do the stepping, and when
-/// the body model does.
-const RESTLESS: [f32; 3] = [0.13, 0.3, 0.16];
+/// The half-life of the blend when a foot tracker is found or lost.
+const TRACKER_HALF_LIFE: f32 = 0.12;
+/// Half-lives of the raising of a heel, and of the slide of a foot whose knee has met the floor.
+const HEEL_HALF_LIFE: f32 = 0.025;
+const KNEEL_HALF_LIFE: f32 = 0.08;
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct FootSettings {
-    #[serde(with = "Share::<f32>")]
-    pub position_weight: f32,
-    #[serde(with = "Share::<f32>")]
-    pub rotation_weight: f32,
-    /// How far above the foot its rays start, which is the highest step that it takes.
-    #[serde(with = "Extent::<f32>")]
-    pub ray_offset: f32,
-    /// Raises the sole off the ground.
-    #[serde(with = "Offset::<f32>")]
-    pub sole_offset: f32,
-}
-
-impl Default for FootSettings {
-    fn default() -> Self {
-        Self { position_weight: 1.0, rotation_weight: 1.0, ray_offset: 0.35, sole_offset: 0.0 }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct FeetSettings {
-    pub left: FootSettings,
-    pub right: FootSettings,
-}
-
-/// The animation that the legs follow, and the world that they do it in.
-pub struct Walk<'a> {
-    pub skeleton: &'a ScaledSkeleton,
-    pub pose: &'a LocalPose,
-    /// `pose`, standing at `root`.
-    pub animated: &'a WorldPose,
-    pub root: Rigid,
-    pub ground: &'a dyn Ground,
-    /// Whether feet are locked, or trusted to stay still of themselves.
-    pub lock: bool,
-}
-
+/// Foot locking and leg IK for one body.
 #[derive(Clone, Copy, Debug)]
 pub struct Legs {
     pub settings: [FootSettings; 2],
+    /// The feet on the ground. While this is `None`, the next frame starts them where the animation has them.
     pub feet: Option<[Foot; 2]>,
-    /// What the clips' strides are multiplied by. The graph must make up for it in cadence.
+    /// The factor, up to 1, that shortens the clips' strides. The graph makes up for it with a faster cadence.
     pub stride_scale: f32,
-    /// How far each foot was lifted by a leg too short to keep it down.
-    airborne: [f32; 2],
-    heels: [SpringDamper<f32>; 2],
-    /// How far a knee on the floor has pushed its foot, in the root's space.
-    slides: [SpringDamper<Vec3>; 2],
-    /// Each hip's last distance from its ankle, and how soft its knee is.
-    extensions: [Option<f32>; 2],
-    softness: [SpringDamper<f32>; 2],
-    handovers: [Handover; 2],
-    /// Where a tracker, or the way back from one, has each foot; and whether either still does.
-    tracked: [Option<(Rigid, bool)>; 2],
-    /// The heights that each foot's rays start at, and the points that the knees aim at.
+    pub(super) states: [LegState; 2],
+    /// For debug drawing: the world heights that each foot's rays start at.
     pub ray_tops: [f32; 2],
+    /// For debug drawing: the points that the knees aim at, in world space.
+    // RENAME: pole_targets
     pub joint_targets: [Vec3; 2],
+}
+
+/// What one leg keeps between frames, apart from its [`Foot`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LegState {
+    /// `None` for a body that is never tracked.
+    pub tracked: Option<TrackedFoot>,
+    tracker_inertializer: RigidInertializer,
+    /// How far the foot was lifted because the leg was too short to keep it on the ground, in metres.
+    pub shortfall: f32,
+    /// How far the heel is raised, in radians.
+    heel_angle: SpringDamper<f32>,
+    /// How far a knee on the floor has pushed the foot, in the root's space.
+    kneel_slide: SpringDamper<Vec3>,
+    /// The last distance from the hip to the foot, in leg lengths.
+    last_extension: Option<f32>,
+    /// The part of the knee's soft IK zone that comes from movement, as a share of the leg's length.
+    moving_softness: SpringDamper<f32>,
+}
+
+/// A foot's target after its tracker, if it has one, has been taken into account.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TrackedFoot {
+    /// The foot bone in world space: the tracker's pose or else the animation's, with the jump between them hidden.
+    pub target: Rigid,
+    has_tracker: bool,
+    /// Whether the tracker has been lost and `target` is still on its way back to the animation.
+    blending_out: bool,
 }
 
 impl Legs {
     pub fn new(settings: FeetSettings) -> Self {
-        let settings = [settings.left, settings.right];
         Self {
-            settings,
+            settings: [settings.left, settings.right],
             feet: None,
             stride_scale: 1.0,
-            airborne: [0.0; 2],
-            heels: Default::default(),
-            slides: Default::default(),
-            extensions: [None; 2],
-            softness: Default::default(),
-            handovers: Default::default(),
-            tracked: [None; 2],
+            states: Default::default(),
             ray_tops: [0.0; 2],
             joint_targets: [Vec3::ZERO; 2],
         }
     }
 
+    /// Moves the feet by `by`, in world space, so that a teleport or snap turn does not leave them behind.
     pub fn rebase(&mut self, by: Rigid) {
-        self.feet.iter_mut().flatten().for_each(|foot| foot.rebase(by));
+        if let Some(feet) = &mut self.feet {
+            for foot in feet {
+                foot.rebase(by);
+            }
+        }
     }
 
-    /// The heights of the ground under the lower foot and the higher.
+    /// The lowest and then the highest ground under the feet, as world heights. `None` if neither foot has ground.
+    // RENAME: ground_height_range
     pub fn underfoot(&self) -> Option<[f32; 2]> {
-        let heights = self.feet.iter().flatten().filter(|foot| foot.weight > 0.5).map(|foot| foot.height);
-        Some([self.lower_ground()?, heights.reduce(f32::max)?])
+        Some([self.lower_ground()?, self.ground_heights()?.reduce(f32::max)?])
     }
 
+    /// The world height of the lowest ground under the feet. `None` if neither foot has ground.
+    // RENAME: lowest_ground_height
     pub fn lower_ground(&self) -> Option<f32> {
-        self.feet.iter().flatten().filter(|foot| foot.weight > 0.5).map(|foot| foot.height).reduce(f32::min)
+        self.ground_heights()?.reduce(f32::min)
     }
 
-    /// Takes tracked feet in place of the animation's.
-    pub fn track(&mut self, walk: &Walk, trackers: [Option<Rigid>; 2], dt: f32) {
-        for (index, (side, tracker)) in Side::BOTH.into_iter().zip(trackers).enumerate() {
-            let goal = tracker.unwrap_or(walk.animated.get(Bone::LeftFoot.on(side)));
-            let place = self.handovers[index].follow(goal, tracker.is_some(), walk.root, 0.12, dt);
-            self.tracked[index] = Some((place, tracker.is_some() || !self.handovers[index].is_done()));
+    fn ground_heights(&self) -> Option<impl Iterator<Item = f32>> {
+        let feet = self.feet.as_ref()?;
+        Some(feet.iter().filter(|foot| foot.has_ground()).map(|foot| foot.ground_height))
+    }
+
+    /// Sets each foot's target to its tracker, which is the foot bone in world space, or else to the animation.
+    pub fn track(&mut self, body: &Walk, trackers: [Option<Rigid>; 2], dt: f32) {
+        for side in Side::BOTH {
+            let state = &mut self.states[side as usize];
+            let tracker = trackers[side as usize];
+            let has_tracker = tracker.is_some();
+            let goal = tracker.unwrap_or(body.animated.get(Bone::LeftFoot.on(side)));
+            let target = state.tracker_inertializer.update(goal, has_tracker, body.root, TRACKER_HALF_LIFE, dt);
+            let blending_out = !has_tracker && !state.tracker_inertializer.is_finished();
+            state.tracked = Some(TrackedFoot { target, has_tracker, blending_out });
         }
     }
 
-    /// Moves the feet over the ground. With `patience`, from 0 to 1, they are slower to step of their own accord.
-    pub fn plant(&mut self, walk: &Walk, patience: f32, dt: f32) {
-        let (skeleton, floor, leg_length) = (walk.skeleton, walk.root.position.y, walk.skeleton.leg_length());
-        let left = walk.root.rotation * Vec3::X;
-        let animated = Side::BOTH.map(|side| {
-            let ankle =
-                self.tracked[side as usize].map_or(walk.animated.get(Bone::LeftFoot.on(side)), |tracked| tracked.0);
-            let mut pose = FootPose::of(ankle, &skeleton.soles[side as usize], floor);
-            if self.tracked[side as usize].is_none_or(|tracked| !tracked.1) {
-                let under_hip = horizontal(walk.root * skeleton.rest[Bone::LeftFoot.on(side)]);
-                pose.place = under_hip.lerp(pose.place, self.stride_scale.lerp(1.0, walk.pose[Channel::LegsModelled]));
-            }
-            pose.place += left * side.sign() * skeleton.feet_spacing / 2.0;
-            pose
-        });
-        let probes = [0, 1].map(|index| {
-            let under = self.feet.map_or(floor, |feet| feet[index].height.clamp(floor, floor + 0.6 * leg_length));
-            self.ray_tops[index] = under + self.settings[index].ray_offset;
-            Probe {
-                ground: walk.ground,
-                sole: skeleton.soles[index],
-                top: self.ray_tops[index],
-                bottom: floor - 0.75 * leg_length,
-            }
-        });
-        let feet =
-            self.feet.get_or_insert_with(|| [0, 1].map(|index| Foot::new(animated[index], floor, &probes[index])));
-
-        let stepping = walk.pose[Channel::Stepping];
-        let strains = [0, 1].map(|index| feet[index].strain(&animated[index], leg_length));
-        let [at_rest, in_clips, in_model] = RESTLESS;
-        let limit = at_rest
-            .lerp(in_clips, smoothstep(0.2, 0.6, stepping))
-            .lerp(in_model, walk.pose[Channel::LegsModelled])
-            .lerp(0.4, patience);
-        let worse = usize::from(strains[1] > strains[0]);
-        for index in [worse, 1 - worse] {
-            // A foot waits its turn, unless it is being left far behind.
-            let (own, other) = (feet[index], feet[1 - index]);
-            let its_turn = other.step.is_none_or(|step| step > 0.8) && other.freedom.value < 0.5;
-            let due = strains[index] > limit * if its_turn { 1.0 } else { 1.6 };
-            if due && own.step.is_none() && own.freedom.value < 0.5 {
-                feet[index].step = Some(0.0);
-            }
-        }
-        for (index, side) in Side::BOTH.into_iter().enumerate() {
-            let swing = walk.pose[Channel::LeftSwing.on(side)] / stepping.max(1e-3) * smoothstep(0.1, 0.4, stepping);
-            let loose =
-                smoothstep(0.005, 0.04, self.airborne[index]).max(1.0 - walk.pose[Channel::LeftFootIk.on(side)]);
-            let lock = walk.lock && self.tracked[index].is_none_or(|tracked| !tracked.1);
-            let (outwards, gap) = (left * side.sign(), 0.1 - 0.045 * walk.pose[Channel::LegsModelled]);
-            let stride = Stride {
-                animated: animated[index],
-                swing: if lock { smoothstep(0.1, 0.6, swing).max(loose) } else { 1.0 },
-                apart: lock.then_some((feet[1 - index].pose.place + outwards * gap * leg_length, outwards)),
-                leg_length,
-            };
-            feet[index].update(&stride, &probes[index], floor, dt);
-        }
-    }
-
-    /// `world_pose` has the animated legs on the solved hips. It leaves with the feet where they were planted.
-    pub fn solve(&mut self, walk: &Walk, world_pose: &mut WorldPose, dt: f32) {
+    /// Bends the legs so that the feet are where [`Self::plant`] put them. On entry, `world_pose` holds the animated
+    /// legs attached to the solved hips.
+    pub fn solve(&mut self, body: &Walk, world_pose: &mut WorldPose, dt: f32) {
         let Some(feet) = self.feet else { return };
-        for (index, side) in Side::BOTH.into_iter().enumerate() {
-            let (foot, settings) = (&feet[index], self.settings[index]);
-            let [thigh, _, ankle] = Limb::Leg(side).bones();
-            let grounded = settings.position_weight * smoothstep(0.0, 1.0, foot.weight);
-            let weight = grounded * walk.pose[Channel::LeftFootIk.on(side)];
-
-            // The knee turns most of the way with a foot that has been left behind, and so stays over its toes.
-            let animated = FootPose::of(walk.animated.get(ankle), &walk.skeleton.soles[index], 0.0);
-            let turn = Quat::from_rotation_y(0.7 * wrap(foot.pose.yaw - animated.yaw));
-            let hinge =
-                (world_pose.rotations[thigh] * Vec3::X).lerp(turn * walk.animated.rotations[thigh] * Vec3::X, weight);
-            let normal =
-                Quat::IDENTITY.slerp(rotation_between(Vec3::Y, foot.normal), settings.rotation_weight) * Vec3::Y;
-            let ground = Plane { point: foot.pose.place.with_y(foot.height + settings.sole_offset), normal };
-            let hip = world_pose.positions[thigh];
-            let softness = self.soften(
-                index,
-                hip.distance(foot.pose.place.with_y(foot.height + foot.pose.lift)) / walk.skeleton.leg_length(),
-                dt,
-            );
-            let leg = Leg { skeleton: walk.skeleton, side, hip, hinge, ground, softness };
-
-            let guessed = f32::from(walk.lock) * (1.0 - walk.pose[Channel::LegsModelled]);
-            let mut planted = leg.ankle(foot.pose, self.heels[index].follow(leg.heel(foot.pose, guessed), 0.025, dt));
-            self.airborne[index] = leg.shortfall(planted.position);
-            planted.position.y += self.airborne[index];
-            if self.tracked[index].is_some_and(|tracked| !tracked.1) {
-                self.handovers[index].correct(leg.ankle(foot.pose, 0.0), walk.root);
-            }
-            let mut target = world_pose.get(ankle).lerp(planted, weight);
-            target.position.y += leg.sunk(target) * grounded * (1.0 - weight);
-            let toes = walk.animated.local(Bone::LeftToes.on(side)).rotation;
-            let slide =
-                walk.root.rotation.conjugate() * leg.kneel(target.position, foot.height.min(walk.root.position.y));
-            target.position += walk.root.rotation * self.slides[index].follow(slide * grounded, 0.08, dt);
-            self.joint_targets[index] = leg.solve(world_pose, target, toes, grounded > 0.5);
+        for side in Side::BOTH {
+            self.solve_leg(body, world_pose, side, &feet[side as usize], dt);
         }
     }
 
-    /// A knee must be straight to stand on, and soft to move on. `extension` is the leg's, in leg lengths.
-    fn soften(&mut self, index: usize, extension: f32, dt: f32) -> f32 {
-        let speed =
-            self.extensions[index].replace(extension).map_or(0.0, |last| (extension - last).abs() / dt.max(1e-3));
-        let (goal, softness) = (0.045 * smoothstep(0.1, 0.9, speed), &mut self.softness[index]);
-        0.005 + softness.follow(goal, if goal > softness.value { 0.04 } else { 0.25 }, dt).max(0.0)
+    fn solve_leg(&mut self, body: &Walk, world_pose: &mut WorldPose, side: Side, foot: &Foot, dt: f32) {
+        let settings = self.settings[side as usize];
+        let state = &mut self.states[side as usize];
+        // `ground_weight` is how much the ground matters to this foot, and `ik_weight` how much the foot is planted.
+        let ground_weight = settings.position_weight * smoothstep(0.0, 1.0, foot.ground_weight);
+        let ik_weight = ground_weight * body.pose[Channel::LeftFootIk.on(side)];
+
+        let hip = world_pose.positions[Bone::LeftUpperLeg.on(side)];
+        let sole_position = foot.pose.position.with_y(foot.ground_height + foot.pose.lift);
+        let extension = hip.distance(sole_position) / body.skeleton.leg_length();
+        let leg = LegIk {
+            skeleton: body.skeleton,
+            side,
+            hip,
+            knee_axis: knee_axis(body, world_pose, side, foot, ik_weight),
+            ground: ground_plane(foot, settings),
+            softness: state.update_softness(extension, dt),
+        };
+
+        // Raise the heel as needed, and lift the whole foot if the leg is still too short. The ankle's range is
+        // enforced only on clips with locked feet: the body model, and clips that play unlocked, raise their own heels.
+        let ankle_limit_weight = if body.lock { 1.0 - body.pose[Channel::LegsModelled] } else { 0.0 };
+        let heel_angle = state.heel_angle.follow(leg.heel_angle(foot.pose, ankle_limit_weight), HEEL_HALF_LIFE, dt);
+        let mut planted = leg.ankle(foot.pose, heel_angle);
+        state.shortfall = leg.shortfall(planted.position);
+        planted.position.y += state.shortfall;
+        if !state.follows_tracker() {
+            // If a tracker appears, its blend must start from the planted foot and not from the animated one.
+            state.tracker_inertializer.set_last_output(leg.ankle(foot.pose, 0.0), body.root);
+        }
+
+        // Even a foot that the graph leaves to the animation is kept out of the ground.
+        let mut ankle = world_pose.get(Bone::LeftFoot.on(side)).lerp(planted, ik_weight);
+        ankle.position.y += leg.penetration(ankle) * ground_weight * (1.0 - ik_weight);
+
+        // Slide the foot if the knee would be in the floor. The slide is smoothed in the root's space.
+        let floor_height = foot.ground_height.min(body.root.position.y);
+        let slide = body.root.rotation.conjugate() * leg.kneel_slide(ankle.position, floor_height);
+        ankle.position += body.root.rotation * state.kneel_slide.follow(slide * ground_weight, KNEEL_HALF_LIFE, dt);
+
+        let toes = body.animated.local(Bone::LeftToes.on(side)).rotation;
+        let bend_toes = ground_weight > 0.5;
+        self.joint_targets[side as usize] = leg.solve(world_pose, ankle, toes, bend_toes);
     }
+}
+
+impl LegState {
+    /// Whether a tracker, or the blend back from one, places the foot. Such a foot is never locked.
+    pub fn follows_tracker(&self) -> bool {
+        self.tracked.is_some_and(|tracked| tracked.has_tracker || tracked.blending_out)
+    }
+
+    /// Returns the width of the knee's soft IK zone, as a share of the leg's length. A standing leg needs a narrow zone
+    /// to look straight, and a moving leg needs a wide one so that the knee does not snap. `extension` is the distance
+    /// from the hip to the foot, in leg lengths.
+    fn update_softness(&mut self, extension: f32, dt: f32) -> f32 {
+        const STANDING_SOFTNESS: f32 = 0.005;
+        const MOVING_SOFTNESS: f32 = 0.045;
+        const SOFTEN_HALF_LIFE: f32 = 0.04;
+        const STIFFEN_HALF_LIFE: f32 = 0.25;
+
+        // The leg counts as moving when its extension changes by 0.1 to 0.9 leg lengths a second.
+        let speed = self.last_extension.map_or(0.0, |last| (extension - last).abs() / dt.max(1e-3));
+        self.last_extension = Some(extension);
+        let goal = MOVING_SOFTNESS * smoothstep(0.1, 0.9, speed);
+        let half_life = if goal > self.moving_softness.value { SOFTEN_HALF_LIFE } else { STIFFEN_HALF_LIFE };
+        STANDING_SOFTNESS + self.moving_softness.follow(goal, half_life, dt).max(0.0)
+    }
+}
+
+/// The axis that the knee bends about, in world space. When a locked foot faces another way than the animated foot, the
+/// knee turns most of the way with it, and so stays over the toes.
+fn knee_axis(body: &Walk, world_pose: &WorldPose, side: Side, foot: &Foot, ik_weight: f32) -> Vec3 {
+    /// The share of the foot's yaw away from the animation that the knee takes.
+    const KNEE_YAW_SHARE: f32 = 0.7;
+
+    let thigh = Bone::LeftUpperLeg.on(side);
+    let animated_ankle = body.animated.get(Bone::LeftFoot.on(side));
+    let animated_yaw = FootPose::from_ankle(animated_ankle, &body.skeleton.soles[side as usize], 0.0).yaw;
+    let turn = Quat::from_rotation_y(KNEE_YAW_SHARE * wrap(foot.pose.yaw - animated_yaw));
+    let planted_axis = turn * body.animated.rotations[thigh] * Vec3::X;
+    (world_pose.rotations[thigh] * Vec3::X).lerp(planted_axis, ik_weight)
+}
+
+/// The plane that the sole rests on, after the foot's settings have raised it and limited its tilt.
+fn ground_plane(foot: &Foot, settings: FootSettings) -> GroundPlane {
+    let tilt = Quat::IDENTITY.slerp(rotation_between(Vec3::Y, foot.ground_normal), settings.rotation_weight);
+    GroundPlane { point: foot.pose.position.with_y(foot.ground_height + settings.sole_offset), normal: tilt * Vec3::Y }
 }

@@ -1,183 +1,176 @@
-//! Hanging the trunk under the head: how it turns, leans and reaches.
+//! Spine IK: hangs the trunk under the head, then twists it, leans it and turns it towards distant hands.
 
 use glam::{Quat, Vec3};
 
-use super::resting::Support;
-use super::wrist::Handover;
+use super::inertializer::RigidInertializer;
+use super::lean::Lean;
+use super::spine::{HEAD, HIPS, NECK, Spine, TurnShares, UPPER_CHEST};
+use super::support::Support;
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
-use crate::math::{
-    Rigid, SpringDamper, damp_factor, heading, horizontal, rotation_between, rotation_vector, smoothstep, soft_positive,
-};
+use crate::math::{Rigid, rotation_vector, smoothstep, soft_positive};
 
-const CHAIN: [Bone; 6] = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::Head];
-const UPPER_CHEST: usize = 3;
+// How each kind of turn is shared among the hips, spine, chest, upper chest and neck.
+/// The chest's yaw away from the feet.
+const TWIST_SHARES: TurnShares = [0.45, 0.6, 0.8, 1.0, 1.0];
+/// The lean of the whole trunk, which rounds the back a little.
+const LEAN_SHARES: TurnShares = [0.8, 0.9, 1.0, 1.05, 1.0];
+/// The upper back going a little way with the head's rotation.
+const UPPER_BACK_SHARES: TurnShares = [0.0, 0.0, 0.03, 0.08, 0.08];
+/// The neck going further with the head's rotation.
+const NECK_SHARES: TurnShares = [0.0, 0.0, 0.0, 0.0, 0.4];
+/// The chest turning towards a hand that is out of reach.
+const REACH_SHARES: TurnShares = [0.1, 0.3, 0.65, 1.0, 0.6];
+/// The pelvis turning to match a hip tracker's rotation.
+const HIPS_ROTATION_SHARES: TurnShares = [1.0, 0.6, 0.25, 0.0, 0.0];
+/// The back bending to bring the pelvis towards a hip tracker's position, without turning the pelvis.
+const HIPS_POSITION_SHARES: TurnShares = [0.0, 0.8, 1.0, 1.0, 0.8];
 
-/// How much of a turn each bone below the head takes.
-type Shares = [f32; 5];
-const TWIST: Shares = [0.45, 0.6, 0.8, 1.0, 1.0];
-const BOW: Shares = [0.8, 0.9, 1.0, 1.05, 1.0];
-const WAIST: Shares = [1.0, 0.6, 0.25, 0.0, 0.0];
-const ABOVE_HIPS: Shares = [0.0, 0.8, 1.0, 1.0, 0.8];
-const REACH: Shares = [0.1, 0.3, 0.65, 1.0, 0.6];
-const FURTHEST_REACH: f32 = 0.6;
+/// The half-life of the blend when a hip tracker is found or lost.
+const HIPS_TRACKER_HALF_LIFE: f32 = 0.12;
 
-/// What the trunk must fit, in the world.
-pub struct Goal {
-    /// The head joint.
+/// What the trunk must fit, in world space.
+pub struct TrunkGoal {
+    /// The head joint, which the solver meets exactly.
     pub head: Rigid,
-    /// Each with how much the chest should help to reach it.
-    pub wrists: [Option<(Vec3, f32)>; 2],
+    pub wrists: [Option<WristReach>; 2],
+    /// The hips, if they are tracked.
     pub hips: Option<Rigid>,
-    /// Where the animation stands.
+    /// The root that the animation stands at.
     pub root: Rigid,
-    /// The chest's yaw from the root's.
-    pub twist: f32,
-    /// Of the head, from standing.
-    pub drop: f32,
+    /// The chest's yaw minus the root's yaw, in radians.
+    pub chest_twist: f32,
+    /// How far the head is below standing height, in metres.
+    pub head_drop: f32,
+    /// The horizontal offset from the hips to the head that bending over accounts for, in metres.
     pub stoop: Vec3,
     pub support: Support,
-    /// 0 where the animation is already the wearer's own trunk, and 1 where rules must make it so.
-    pub guess: f32,
+    /// How much the rules for twist, lean and neck apply: 1 for a clip, which knows nothing of the wearer, and 0 for
+    /// the body model's pose, which already twists and leans as the wearer does.
+    pub procedural_weight: f32,
 }
 
+/// A wrist that the chest may turn towards.
+#[derive(Clone, Copy)]
+pub struct WristReach {
+    pub position: Vec3,
+    /// How much the chest helps, from 0 to 1.
+    pub weight: f32,
+}
+
+/// The state that spine IK keeps between frames.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Trunk {
-    hips: Handover,
-    /// Towards the head from the hips, on the level and in the root's space. Its length is the angle from upright.
-    lean: Option<SpringDamper<Vec3>>,
-    /// 1 when the whole body tips as one, as it does lying down.
-    stiffness: f32,
-    /// The least height of the hips, in leg lengths.
-    lowest_hips: f32,
-}
-
-/// The bones from hips to head, placed from the head down.
-struct Spine {
-    rotations: [Quat; 6],
-    offsets: [Vec3; 6],
-    head: Vec3,
-}
-
-impl Spine {
-    fn position(&self, index: usize) -> Vec3 {
-        self.head - (index..5).map(|bone| self.rotations[bone] * self.offsets[bone + 1]).sum::<Vec3>()
-    }
-
-    fn turn(&mut self, turn: Vec3, shares: Shares) {
-        for (rotation, share) in self.rotations.iter_mut().zip(shares) {
-            *rotation = Quat::from_scaled_axis(turn * share) * *rotation;
-        }
-    }
-
-    /// Bends until the hips are in the direction `down` from the head.
-    fn hang(&mut self, down: Vec3, shares: Shares, amount: f32) {
-        let down = rotation_between(self.position(0) - self.head, down).slerp(Quat::IDENTITY, 1.0 - amount)
-            * (self.position(0) - self.head);
-        for _ in 0..3 {
-            self.turn(rotation_vector(rotation_between(self.position(0) - self.head, down)), shares);
-        }
-    }
+    hips_inertializer: RigidInertializer,
+    lean: Lean,
 }
 
 impl Trunk {
-    /// Writes the hips, spine and head of `world_pose`.
+    /// Bends the spine of `animated` to fit `goal`, and writes the bones from the hips to the head into `world_pose`.
     pub fn solve(
         &mut self,
         skeleton: &ScaledSkeleton,
         animated: &WorldPose,
-        goal: &Goal,
+        goal: &TrunkGoal,
         world_pose: &mut WorldPose,
         dt: f32,
     ) {
-        let mut spine = Spine {
-            rotations: CHAIN.map(|bone| animated.rotations[bone]),
-            offsets: CHAIN.map(|bone| animated.local(bone).position),
-            head: goal.head.position,
-        };
-        spine.turn(Vec3::Y * goal.twist * goal.guess, TWIST);
-        let down = self.lean(skeleton, animated, goal, spine.position(0).distance(spine.head), dt);
-        // The neck and upper back go some way with the head, which is also what keeps a nod from moving the hips.
-        let nod = rotation_vector(goal.head.rotation * spine.rotations[5].conjugate());
-        let nod = nod * smoothstep(3.1, 2.2, nod.length());
-        let upright = goal.guess * (1.0 - self.stiffness);
-        spine.turn(nod * upright, [0.0, 0.0, 0.03, 0.08, 0.08]);
-        spine.hang(down, BOW.map(|share| share + (1.0 - share) * self.stiffness), goal.guess);
-        let neck = rotation_vector(goal.head.rotation * spine.rotations[4].conjugate());
-        spine.turn(neck * smoothstep(3.1, 2.2, neck.length()) * goal.guess, [0.0, 0.0, 0.0, 0.0, 0.4]);
-        spine.hang(down, BOW.map(|share| share + (1.0 - share) * self.stiffness), goal.guess);
-        reach(skeleton, animated, goal, &mut spine);
-        let untracked = Rigid::new(spine.position(0), spine.rotations[0]);
-        let hips = self.hips.follow(goal.hips.unwrap_or(untracked), goal.hips.is_some(), goal.root, 0.12, dt);
-        spine.turn(rotation_vector(hips.rotation * untracked.rotation.conjugate()), WAIST);
-        spine.hang(hips.position - spine.head, ABOVE_HIPS, 1.0);
-
-        let Spine { rotations, .. } = &mut spine;
-        for index in 1..5 {
-            let parent = rotations[index - 1];
-            rotations[index] =
-                (parent * skeleton.limits[CHAIN[index]].clamp(parent.conjugate() * rotations[index])).normalize();
-        }
-        rotations[5] = goal.head.rotation;
-        for (index, bone) in CHAIN.into_iter().enumerate() {
-            world_pose.set(bone, Rigid::new(spine.position(index), spine.rotations[index]));
-        }
+        let mut spine = Spine::new(animated, goal.head.position);
+        spine.turn(Vec3::Y * goal.chest_twist * goal.procedural_weight, TWIST_SHARES);
+        self.lean_and_follow_head(skeleton, animated, goal, &mut spine, dt);
+        turn_towards_wrists(skeleton, animated, goal, &mut spine);
+        self.follow_hips_tracker(goal, &mut spine, dt);
+        spine.apply_limits(skeleton);
+        spine.rotations[HEAD] = goal.head.rotation;
+        spine.write(world_pose);
     }
 
-    /// From the head to the hips.
-    fn lean(&mut self, skeleton: &ScaledSkeleton, animated: &WorldPose, goal: &Goal, length: f32, dt: f32) -> Vec3 {
-        let from_world = goal.root.inverse();
-        let [hips, head] = [Bone::Hips, Bone::Head].map(|bone| from_world * animated.positions[bone]);
-        let target = from_world * goal.head;
-        let crown = horizontal(target.rotation * Vec3::Y);
-        let low = smoothstep(0.0, 0.25 * length, goal.drop);
-        // Swaying from the ankles takes the hips along with the head. Bowing sends them the other way, for balance.
-        let gain = if goal.support.is_on_floor() { 0.5 } else { 0.3 + 0.3 * low };
-        let mut lean = horizontal(head - hips) + horizontal(target.position - head) * gain + crown * 0.14 * length;
-        lean += from_world.rotation
-            * goal.stoop
-            * (1.0 - 0.6 * gain)
-            * if goal.support == Support::Feet { 1.0 } else { 0.4 };
-        lean.z = soft_positive(lean.z + 0.2 * length, 0.1 * length) - 0.2 * length;
-        // The more it leans the higher the hips are, and they can be neither above standing nor in the floor.
-        let lean_for =
-            |hips: f32| (length.powi(2) - (target.position.y - hips).clamp(-0.1 * length, length).powi(2)).sqrt();
-        lean = lean.clamp_length_max((lean_for(skeleton.rest[Bone::Hips].y) + 0.2 * length).min(0.97 * length));
+    /// Leans the trunk, and turns the upper back and the neck part of the way with the head. Each of those two turns
+    /// swings the hips, so the hips are aimed afresh after each, and a nod leaves them where they were.
+    fn lean_and_follow_head(
+        &mut self,
+        skeleton: &ScaledSkeleton,
+        animated: &WorldPose,
+        goal: &TrunkGoal,
+        spine: &mut Spine,
+        dt: f32,
+    ) {
+        let trunk_length = spine.position(HIPS).distance(spine.head_position);
+        let towards_hips = self.lean.update(skeleton, animated, goal, trunk_length, dt);
+        // A lying body tips as one piece: its shares all go to 1, and its back does not follow the head.
+        let lying_weight = self.lean.lying_weight;
+        let lean_shares = LEAN_SHARES.map(|share| share + (1.0 - share) * lying_weight);
+        let upper_back_weight = goal.procedural_weight * (1.0 - lying_weight);
 
-        let bowed = smoothstep(0.2, 0.7, crown.z);
-        let lowest = if goal.support == Support::Knees { 0.3 + 0.25 * bowed } else { 0.13 };
-        let ease = if self.lean.is_some() { damp_factor(0.15, dt) } else { 1.0 };
-        self.lowest_hips += (lowest - self.lowest_hips) * ease;
-        self.stiffness += (f32::from(goal.support == Support::Lying) - self.stiffness) * ease;
-        let floor = self.lowest_hips * skeleton.leg_length();
-        let shortfall = lean_for(floor) - lean.length();
-        if shortfall > 0.0 {
-            // The body lies away from the crown of the head, or behind a head that is held up.
-            let away = (crown + heading(0.0) * 0.15).normalize_or(Vec3::Z);
-            lean = (lean + away * shortfall * 3.0).normalize_or(away) * lean_for(floor);
-        }
-        let lean = lean.normalize_or_zero() * (lean.length() / length).min(1.0).asin();
-        let half_life = if goal.support.is_on_floor() { 0.1 } else { 0.05 };
-        let lean = self.lean.get_or_insert(SpringDamper::at(lean)).follow(lean, half_life, dt);
-        goal.root.rotation * Quat::from_scaled_axis(Vec3::Y.cross(lean)) * Vec3::NEG_Y
+        let head_turn = faded_turn(spine.rotations[HEAD], goal.head.rotation);
+        spine.turn(head_turn * upper_back_weight, UPPER_BACK_SHARES);
+        spine.aim_hips(towards_hips, lean_shares, goal.procedural_weight);
+
+        let neck_turn = faded_turn(spine.rotations[NECK], goal.head.rotation);
+        spine.turn(neck_turn * goal.procedural_weight, NECK_SHARES);
+        spine.aim_hips(towards_hips, lean_shares, goal.procedural_weight);
+    }
+
+    /// Fits the pelvis to a hip tracker. With no tracker, and no blend from one under way, nothing changes.
+    fn follow_hips_tracker(&mut self, goal: &TrunkGoal, spine: &mut Spine, dt: f32) {
+        let untracked = spine.transform(HIPS);
+        let hips = goal.hips.unwrap_or(untracked);
+        let hips = self.hips_inertializer.update(hips, goal.hips.is_some(), goal.root, HIPS_TRACKER_HALF_LIFE, dt);
+        spine.turn(rotation_vector(hips.rotation * untracked.rotation.conjugate()), HIPS_ROTATION_SHARES);
+        spine.aim_hips(hips.position - spine.head_position, HIPS_POSITION_SHARES, 1.0);
     }
 }
 
-/// Turns the chest to bring a shoulder nearer to a hand that the arm and clavicle would not reach.
-fn reach(skeleton: &ScaledSkeleton, animated: &WorldPose, goal: &Goal, spine: &mut Spine) {
+/// The rotation vector from `from` to `to`. It fades to zero between 2.2 and 3.1 radians, because at a half turn its
+/// direction flips, which would show as a pop.
+fn faded_turn(from: Quat, to: Quat) -> Vec3 {
+    let turn = rotation_vector(to * from.conjugate());
+    turn * smoothstep(3.1, 2.2, turn.length())
+}
+
+/// Turns the chest to bring each shoulder nearer to a wrist that the arm and the clavicle would not reach.
+fn turn_towards_wrists(skeleton: &ScaledSkeleton, animated: &WorldPose, goal: &TrunkGoal, spine: &mut Spine) {
+    const ITERATIONS: usize = 3;
+    /// The share of the wanted turn that each iteration takes.
+    const STEP: f32 = 0.6;
+    /// The largest turn in all, in radians.
+    const MAX_TURN: f32 = 0.6;
+
     let mut turned = Vec3::ZERO;
-    for _ in 0..3 {
-        let chest = Rigid::new(spine.position(UPPER_CHEST), spine.rotations[UPPER_CHEST]);
-        let neck = spine.position(UPPER_CHEST + 1).midpoint(spine.head);
-        let pull = |side: Side| {
-            let (limb, (wrist, weight)) = (Limb::Arm(side), goal.wrists[side as usize]?);
-            let shoulder = chest * (animated.get(Bone::UpperChest).inverse() * animated.positions[limb.bones()[0]]);
-            let (arm, lever) = (skeleton.length(limb), shoulder - neck);
-            let short = soft_positive(shoulder.distance(wrist) - 1.08 * arm, 0.05 * arm).min(0.3 * arm) * weight;
-            Some(lever.cross((wrist - shoulder).normalize_or_zero()) * short / lever.length_squared().max(1e-4))
-        };
-        let pulls: Vec3 = Side::BOTH.into_iter().filter_map(pull).sum();
-        let total = (turned + pulls * 0.6).clamp_length_max(FURTHEST_REACH);
-        spine.turn(total - turned, REACH);
+    for _ in 0..ITERATIONS {
+        let mut wanted = Vec3::ZERO;
+        for side in Side::BOTH {
+            if let Some(wrist) = goal.wrists[side as usize] {
+                wanted += turn_for_wrist(skeleton, animated, spine, side, wrist);
+            }
+        }
+        let total = (turned + wanted * STEP).clamp_length_max(MAX_TURN);
+        spine.turn(total - turned, REACH_SHARES);
         turned = total;
     }
+}
+
+/// The rotation vector, about the middle of the neck, that moves one shoulder towards `wrist` by the arm's shortfall.
+fn turn_for_wrist(
+    skeleton: &ScaledSkeleton,
+    animated: &WorldPose,
+    spine: &Spine,
+    side: Side,
+    wrist: WristReach,
+) -> Vec3 {
+    // In arm lengths: how far the arm and clavicle reach unaided, the width over which the chest's help eases in, and
+    // the largest shortfall that the chest answers to.
+    const UNAIDED_REACH: f32 = 1.08;
+    const EASE_WIDTH: f32 = 0.05;
+    const MAX_SHORTFALL: f32 = 0.3;
+
+    let arm_length = skeleton.length(Limb::Arm(side));
+    let shoulder_in_chest = animated.get(Bone::UpperChest).inverse() * animated.positions[Bone::LeftUpperArm.on(side)];
+    let shoulder = spine.transform(UPPER_CHEST) * shoulder_in_chest;
+    let beyond_reach = shoulder.distance(wrist.position) - UNAIDED_REACH * arm_length;
+    let shortfall = soft_positive(beyond_reach, EASE_WIDTH * arm_length).min(MAX_SHORTFALL * arm_length) * wrist.weight;
+
+    // The small rotation that best moves the end of a lever by a vector is lever × vector / |lever|².
+    let lever = shoulder - spine.position(NECK).midpoint(spine.head_position);
+    let towards_wrist = (wrist.position - shoulder).normalize_or_zero();
+    lever.cross(towards_wrist) * shortfall / lever.length_squared().max(1e-4)
 }

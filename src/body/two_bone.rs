@@ -1,89 +1,141 @@
-//! Analytic two-bone IK.
+//! Analytic two-bone IK for an arm or a leg, with soft IK and stretch.
+//!
+//! A limb has a root joint (shoulder or hip), a middle joint (elbow or knee) and an end (wrist or ankle). Solving takes
+//! three steps: [`TwoBoneSolution`] finds the circle that the middle joint can lie on, the caller picks a point of the
+//! circle with a pole vector, and [`apply`] turns the bones to match.
 
 use glam::Vec3;
 
-use crate::humanoid::{Limb, ScaledSkeleton, WorldPose};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, WorldPose};
 use crate::math::{Rigid, align, rotation_between};
 
-/// A limb that has been sized to reach from its root to a target. Only its turn about that line is left to choose.
+/// No middle joint bends further than this from straight.
+const MAX_BEND_DEGREES: f32 = 175.0;
+
+/// The dimensions of a limb.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
-    pub root: Vec3,
-    /// A unit vector towards the target.
+struct TwoBoneChain {
+    /// In metres.
+    upper_length: f32,
+    lower_length: f32,
+    /// How far the middle joint can bend from straight, in radians from 0 to π.
+    max_bend: f32,
+}
+
+/// How a limb may lengthen to meet its target. Both values are shares of the limb's length.
+#[derive(Clone, Copy, Debug)]
+struct Stretch {
+    /// The most that the bones lengthen by.
+    max: f32,
+    /// The width of the soft IK zone: how far short of full reach the middle joint starts to slow its straightening, so
+    /// that it never snaps straight. Stretch makes up the lost reach, so the zone is never wider than `max`.
+    softness: f32,
+}
+
+/// A limb that has been bent to reach from its root to a target. Only its swivel about that line is left to choose.
+/// Positions are in the space that the root and the target were given in, and lengths are in metres.
+#[derive(Clone, Copy, Debug)]
+pub struct TwoBoneSolution {
+    root: Vec3,
+    /// The unit vector from the root towards the target.
     pub direction: Vec3,
-    /// The circle that the middle joint lies on: how far along it is, and its radius.
-    pub along: f32,
+    /// How far along `direction` the centre of the middle joint's circle is.
+    circle_distance: f32,
+    /// The radius of that circle, which is 0 for a straight limb.
     pub radius: f32,
-    /// How far along the end is, which falls short of a target that is out of reach.
-    pub length: f32,
+    /// How far along `direction` the end is. It misses a target that is too far or too near to reach.
+    end_distance: f32,
 }
 
-/// What a limb may do to meet its target, as shares of its length.
-#[derive(Clone, Copy, Debug)]
-pub struct Give {
-    pub stretch: f32,
-    /// How far short of straight the joint starts to slow. Stretch makes up the difference, so it never snaps.
-    pub softness: f32,
-}
-
-impl Span {
-    /// `lengths` are the upper and lower bone's; the joint bends by at most `fold` radians.
-    pub fn new(root: Vec3, target: Vec3, lengths @ [upper, lower]: [f32; 2], fold: f32, give: Give) -> Self {
-        let (full, distance) = (lengths.iter().sum::<f32>(), root.distance(target));
-        let zone = full * give.softness.min(give.stretch).max(1e-4);
-        let softened =
-            if distance > full - zone { full - zone * ((full - zone - distance) / zone).exp() } else { distance };
-        let folded = ((upper - lower).powi(2) + 2.0 * upper * lower * (1.0 + fold.cos())).max(1e-8).sqrt();
-        let reach = softened.max(folded);
-        let scale = (distance / reach).clamp(1.0, 1.0 + give.stretch);
-        let along = ((reach * reach + upper * upper - lower * lower) / (2.0 * reach)).clamp(-upper, upper);
-        let radius = (upper * upper - along * along).max(0.0).sqrt();
-        let direction = (target - root).normalize_or(Vec3::NEG_Y);
-        Self { root, direction, along: along * scale, radius: radius * scale, length: reach * scale }
-    }
-
-    pub fn of(skeleton: &ScaledSkeleton, limb: Limb, root: Vec3, target: Vec3, softness: f32) -> Self {
-        let limit = skeleton.limits[limb.bones()[1]];
-        let hinge = limb.axis().cross(limb.bend());
-        let fold = limit.min_degrees.dot(hinge).max(limit.max_degrees.dot(hinge)).clamp(0.0, 175.0).to_radians();
-        // An arm follows a tracked hand, which no limit may hold back.
-        let (fold, stretch) = match limb {
-            Limb::Arm(_) => (175_f32.to_radians(), skeleton.arm_stretch),
-            Limb::Leg(_) => (fold, skeleton.leg_stretch),
+impl TwoBoneSolution {
+    /// Solves `limb` from `root` to `target`. `softness` is the width of the soft IK zone, as a share of its length.
+    pub fn for_limb(skeleton: &ScaledSkeleton, limb: Limb, root: Vec3, target: Vec3, softness: f32) -> Self {
+        let [upper_length, lower_length] = skeleton.lengths(limb);
+        let chain =
+            TwoBoneChain { upper_length, lower_length, max_bend: max_bend_degrees(skeleton, limb).to_radians() };
+        let max_stretch = match limb {
+            Limb::Arm(_) => skeleton.arm_stretch,
+            Limb::Leg(_) => skeleton.leg_stretch,
         };
-        Self::new(root, target, skeleton.lengths(limb), fold, Give { stretch, softness })
+        Self::new(root, target, chain, Stretch { max: max_stretch, softness })
     }
 
-    /// The unit vector across the limb that is nearest to `towards`.
-    pub fn across(&self, towards: Vec3) -> Vec3 {
-        // Of a direction along the limb, only rounding is left over, and that may point anywhere.
-        let across = towards.reject_from_normalized(self.direction).try_normalize();
-        across
-            .filter(|across| across.dot(self.direction).abs() < 1e-4)
-            .unwrap_or_else(|| self.direction.any_orthonormal_vector())
+    fn new(root: Vec3, target: Vec3, chain: TwoBoneChain, stretch: Stretch) -> Self {
+        let TwoBoneChain { upper_length: upper, lower_length: lower, max_bend } = chain;
+        let full_length = upper + lower;
+        let distance = root.distance(target);
+
+        // Soft IK: within the zone, the reach nears the full length exponentially and never arrives.
+        let zone = full_length * stretch.softness.min(stretch.max).max(1e-4);
+        let zone_start = full_length - zone;
+        let softened =
+            if distance > zone_start { full_length - zone * ((zone_start - distance) / zone).exp() } else { distance };
+        // By the law of cosines, this is the reach of the limb when it is fully bent.
+        let min_reach = ((upper - lower).powi(2) + 2.0 * upper * lower * (1.0 + max_bend.cos())).max(1e-8).sqrt();
+        let reach = softened.max(min_reach);
+
+        // The middle joint lies where the spheres about the root and the end meet.
+        let circle_distance = ((reach * reach + upper * upper - lower * lower) / (2.0 * reach)).clamp(-upper, upper);
+        let radius = (upper * upper - circle_distance * circle_distance).max(0.0).sqrt();
+        // The whole triangle is then scaled up to cover the rest of the distance.
+        let scale = (distance / reach).clamp(1.0, 1.0 + stretch.max);
+        Self {
+            root,
+            direction: (target - root).normalize_or(Vec3::NEG_Y),
+            circle_distance: circle_distance * scale,
+            radius: radius * scale,
+            end_distance: reach * scale,
+        }
     }
 
-    /// Where the middle joint is when it points along `pole`, a unit vector across the limb.
+    /// Makes a pole vector of `towards`: the nearest unit vector that is perpendicular to the limb.
+    pub fn perpendicular(&self, towards: Vec3) -> Vec3 {
+        // If `towards` lies along the limb, only rounding error is left of it, and that may point anywhere.
+        match towards.reject_from_normalized(self.direction).try_normalize() {
+            Some(pole) if pole.dot(self.direction).abs() < 1e-4 => pole,
+            _ => self.direction.any_orthonormal_vector(),
+        }
+    }
+
+    /// The position of the middle joint for `pole`, a unit vector that is perpendicular to the limb.
     pub fn middle(&self, pole: Vec3) -> Vec3 {
-        self.root + self.direction * self.along + pole * self.radius
+        self.root + self.direction * self.circle_distance + pole * self.radius
     }
 
+    /// The position of the wrist or ankle.
     pub fn end(&self) -> Vec3 {
-        self.root + self.direction * self.length
+        self.root + self.direction * self.end_distance
     }
 }
 
-/// Turns the two bones of `limb` to pass through `middle` to `end`, hinged about `hinge`, and sets the end.
-pub fn lay(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, limb: Limb, middle: Vec3, end: Rigid, hinge: Vec3) {
-    let [upper, lower, last] = limb.bones();
-    let rest_hinge = limb.axis().cross(limb.bend());
-    let rotation = align([skeleton.offsets[lower], rest_hinge], [middle - world_pose.positions[upper], hinge]);
-    world_pose.rotations[upper] = rotation;
-    world_pose.set(
-        lower,
-        Rigid::new(middle, rotation_between(rotation * skeleton.offsets[last], end.position - middle) * rotation),
-    );
-    world_pose.set(last, end);
+/// The axis that the middle joint of `limb` bends about, in the T-pose.
+pub fn rest_hinge(limb: Limb) -> Vec3 {
+    limb.axis().cross(limb.bend())
+}
+
+fn max_bend_degrees(skeleton: &ScaledSkeleton, limb: Limb) -> f32 {
+    match limb {
+        // An arm follows a tracked hand, which the rig's joint limits must not hold back.
+        Limb::Arm(_) => MAX_BEND_DEGREES,
+        Limb::Leg(side) => {
+            let limit = skeleton.limits[Bone::LeftLowerLeg.on(side)];
+            let hinge = rest_hinge(limb);
+            limit.min_degrees.dot(hinge).max(limit.max_degrees.dot(hinge)).clamp(0.0, MAX_BEND_DEGREES)
+        }
+    }
+}
+
+/// Writes `limb` into `world_pose`, with its root where it is, its middle joint at `middle` and its hand or foot at
+/// `end`. `hinge` is the axis that the middle joint bends about, which sets the roll of both bones. All are in world
+/// space.
+pub fn apply(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, limb: Limb, middle: Vec3, end: Rigid, hinge: Vec3) {
+    let [upper_bone, lower_bone, end_bone] = limb.bones();
+    let root = world_pose.positions[upper_bone];
+    let upper_rotation = align([skeleton.offsets[lower_bone], rest_hinge(limb)], [middle - root, hinge]);
+    let bend = rotation_between(upper_rotation * skeleton.offsets[end_bone], end.position - middle);
+    world_pose.rotations[upper_bone] = upper_rotation;
+    world_pose.set(lower_bone, Rigid::new(middle, bend * upper_rotation));
+    world_pose.set(end_bone, end);
 }
 
 #[cfg(test)]
@@ -92,23 +144,35 @@ mod tests {
 
     use super::*;
 
-    const GIVE: Give = Give { stretch: 0.05, softness: 0.03 };
+    /// Solves a limb that is rooted at the origin, can fold flat and can stretch by 5%.
+    fn solve(target: Vec3, upper_length: f32, lower_length: f32) -> TwoBoneSolution {
+        let chain = TwoBoneChain { upper_length, lower_length, max_bend: std::f32::consts::PI };
+        TwoBoneSolution::new(Vec3::ZERO, target, chain, Stretch { max: 0.05, softness: 0.03 })
+    }
 
-    fn span(target: Vec3, lengths: [f32; 2]) -> Span {
-        Span::new(Vec3::ZERO, target, lengths, std::f32::consts::PI, GIVE)
+    /// A point on a coarse grid, so that zero and parallel vectors come up often.
+    fn grid_point(random: [i8; 3]) -> Vec3 {
+        Vec3::from(random.map(|axis| f32::from(axis / 16) / 10.0))
     }
 
     proptest! {
         #[test]
-        fn bones_keep_their_length_and_reach_what_they_can(target: [i8; 3], pole: [i8; 3], lengths in [0.1_f32..0.6, 0.1_f32..0.6]) {
-            let [target, pole] = [target, pole].map(|vector| Vec3::from(vector.map(|axis| f32::from(axis / 16) / 10.0)));
-            let span = span(target, lengths);
-            let middle = span.middle(span.across(pole));
-            for (length, rest) in [middle.length(), middle.distance(span.end())].into_iter().zip(lengths) {
-                prop_assert!((0.998..1.052).contains(&(length / rest)));
-            }
-            if ((lengths[0] - lengths[1]).abs() + 1e-3..lengths[0] + lengths[1]).contains(&target.length()) {
-                prop_assert!(span.end().distance(target) < 1e-5);
+        fn bones_keep_their_length_and_reach_what_they_can(
+            target: [i8; 3],
+            pole: [i8; 3],
+            upper in 0.1_f32..0.6,
+            lower in 0.1_f32..0.6,
+        ) {
+            let target = grid_point(target);
+            let solution = solve(target, upper, lower);
+            let middle = solution.middle(solution.perpendicular(grid_point(pole)));
+            let allowed_scale = 0.998..1.052;
+            prop_assert!(allowed_scale.contains(&(middle.length() / upper)));
+            prop_assert!(allowed_scale.contains(&(middle.distance(solution.end()) / lower)));
+
+            let reachable = (upper - lower).abs() + 1e-3..upper + lower;
+            if reachable.contains(&target.length()) {
+                prop_assert!(solution.end().distance(target) < 1e-5);
             }
         }
     }
@@ -116,13 +180,13 @@ mod tests {
     #[test]
     fn a_pole_along_the_limb_still_gives_a_direction_across_it() {
         let target = Vec3::new(0.2, -0.5, 0.0);
-        assert!(span(target, [0.3; 2]).across(target).dot(target).abs() < 1e-6);
+        assert!(solve(target, 0.3, 0.3).perpendicular(target).dot(target).abs() < 1e-6);
     }
 
     #[test]
     fn the_joint_does_not_snap_as_the_limb_straightens() {
         let radii: Vec<f32> =
-            (500..700).map(|millimetres| span(Vec3::X * millimetres as f32 / 1000.0, [0.3; 2]).radius).collect();
+            (500..700).map(|millimetres| solve(Vec3::X * millimetres as f32 / 1000.0, 0.3, 0.3).radius).collect();
         assert!(radii.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.003));
     }
 }

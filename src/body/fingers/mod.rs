@@ -1,74 +1,99 @@
-//! A tracked hand's fingers: from a controller's buttons, through the graph, or from tracked joints.
+//! Poses the fingers of one tracked hand.
+//!
+//! In goes a `Hand` of the tracking frame. A controller's buttons come out as curl parameters for the animation graph,
+//! which poses the fingers from them. The joints of a bare hand, tracked by camera, come out as bone rotations that are
+//! blended over the graph's fingers.
+//!
+//! Fingers are numbered from 0 for the thumb to 4. Each has three bones, or phalanges, numbered from the knuckle.
 
 #[cfg(test)]
 mod tests;
 
 use glam::{Quat, Vec3};
 
-use super::wrist::Handover;
+use super::inertializer::RigidInertializer;
 use crate::animation::{Animator, BuiltinParameter};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::{Rigid, SpringDamper, rotation_between};
 use crate::tracking::{HAND_JOINTS, Hand, finger_joints};
 
+/// The half-life with which the curls follow the buttons.
 const BUTTON_HALF_LIFE: f32 = 0.045;
-/// For a change between a controller and a bare hand.
-const CHANGE_HALF_LIFE: f32 = 0.08;
-/// After a longer gap in tracking, in seconds, it is the arm that hides the change.
-const LONGEST_GAP: f32 = 0.15;
+/// The half-life of the blend between a controller and a bare hand.
+const SOURCE_HALF_LIFE: f32 = 0.08;
+/// After a longer gap in tracking, the arm's own blend hides the jump of the wrist, so none is needed here.
+const MAX_GAP_SECONDS: f32 = 0.15;
 
+/// The state of one hand's fingers.
 #[derive(Clone, Debug, Default)]
 pub struct Fingers {
-    /// How far the last three fingers, the index and the thumb are closed.
+    /// The smoothed result of [`button_curls`]. `None` before the first frame.
     curls: Option<SpringDamper<Vec3>>,
-    /// Each bone's rotation in its parent, as last tracked, and how much of that shows.
-    tracked: [[Quat; 3]; 5],
+    /// For each finger, each bone's rotation in its parent's space, as a bare hand last had it.
+    tracked_rotations: [[Quat; 3]; 5],
+    /// Eases to 1 while the hand's joints are tracked, and to 0 otherwise.
     tracked_weight: SpringDamper<f32>,
-    handover: Handover,
+    /// Hides the jump of the wrist between a controller and a bare hand.
+    wrist_inertializer: RigidInertializer,
+    /// The time since the wrist was last tracked.
     lost_seconds: f32,
 }
 
 impl Fingers {
-    /// Reads `hand`, whose hand bone is at `wrist`, and tells the graph. A controller and a camera never agree on where
-    /// a wrist is, so for a moment after a change between them this also moves `hand`, to hide the difference.
+    /// Reads `hand` and sets the graph's finger parameters. `wrist` is the hand bone in tracking space, if known.
+    ///
+    /// A controller and a camera never agree on where a wrist is. For a moment after a change between the two, this
+    /// also moves the poses in `hand`, to hide the difference from later stages.
+    // RENAME: update
     pub fn sense(&mut self, side: Side, hand: &mut Hand, wrist: Option<Rigid>, animator: &mut Animator, dt: f32) {
-        // A controller that has gone reads as released, and its last shape must fade out instead.
-        let goal = self.curls.filter(|_| hand.grip.is_none()).map_or_else(|| button_curls(hand), |curls| curls.value);
-        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).follow(goal, BUTTON_HALF_LIFE, dt);
-        for (left, curl) in [BuiltinParameter::LeftGrip, BuiltinParameter::LeftIndex, BuiltinParameter::LeftThumb]
-            .into_iter()
-            .zip(curls.to_array())
-        {
-            animator.set(left.on(side), curl);
-        }
-        animator.set(BuiltinParameter::LeftController.on(side), hand.grip.is_some());
-        self.tracked_weight.follow(f32::from(hand.joints.is_some()), CHANGE_HALF_LIFE, dt);
+        self.update_curls(side, hand, animator, dt);
+        let has_joints = hand.joints.is_some();
+        self.tracked_weight.follow(if has_joints { 1.0 } else { 0.0 }, SOURCE_HALF_LIFE, dt);
 
         self.lost_seconds += dt;
         let Some(wrist) = wrist else { return };
-        if std::mem::take(&mut self.lost_seconds) > LONGEST_GAP + dt {
-            self.handover = Handover::default();
+        if self.lost_seconds > MAX_GAP_SECONDS + dt {
+            self.wrist_inertializer = RigidInertializer::default();
         }
+        self.lost_seconds = 0.0;
+
         if let Some(joints) = &hand.joints {
-            self.tracked = std::array::from_fn(|finger| bend(side, finger, joints, wrist.rotation));
+            self.tracked_rotations =
+                std::array::from_fn(|finger| finger_rotations(side, finger, joints, wrist.rotation));
         }
-        let shown = self.handover.follow(wrist, hand.joints.is_some(), Rigid::IDENTITY, CHANGE_HALF_LIFE, dt);
-        let correction = shown * wrist.inverse();
-        hand.grip.iter_mut().chain(hand.joints.iter_mut().flatten()).for_each(|pose| *pose = correction * *pose);
+        let blended_wrist = self.wrist_inertializer.update(wrist, has_joints, Rigid::IDENTITY, SOURCE_HALF_LIFE, dt);
+        move_hand(hand, blended_wrist * wrist.inverse());
     }
 
-    /// Lays the tracked joints over the graph's fingers, by `weight`.
+    /// Blends the tracked joints over the graph's fingers in `world_pose`, by `weight` from 0 to 1.
+    // RENAME: apply_tracked_joints
     pub fn pose(&self, side: Side, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32) {
         let weight = weight * self.tracked_weight.value;
         if weight > 1e-3 {
-            for (finger, &rotations) in self.tracked.iter().enumerate() {
+            for (finger, &rotations) in self.tracked_rotations.iter().enumerate() {
                 blend_finger(skeleton, world_pose, Bone::finger(side, finger), rotations, weight);
             }
         }
     }
+
+    fn update_curls(&mut self, side: Side, hand: &Hand, animator: &mut Animator, dt: f32) {
+        let has_controller = hand.grip.is_some();
+        let goal = match self.curls {
+            // A lost controller reads as released. The fingers keep their shape instead, while the graph fades it out.
+            Some(curls) if !has_controller => curls.value,
+            _ => button_curls(hand),
+        };
+        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).follow(goal, BUTTON_HALF_LIFE, dt);
+        let [grip, index, thumb] = curls.to_array();
+        animator.set(BuiltinParameter::LeftGrip.on(side), grip);
+        animator.set(BuiltinParameter::LeftIndex.on(side), index);
+        animator.set(BuiltinParameter::LeftThumb.on(side), thumb);
+        animator.set(BuiltinParameter::LeftController.on(side), has_controller);
+    }
 }
 
-/// Turns the bones of one finger towards `rotations`, each in its parent and within its limits.
+/// Turns the `bones` of one finger towards `rotations` by `weight`. Each rotation is in the parent's space, and is
+/// first held within the joint's limits.
 pub(super) fn blend_finger(
     skeleton: &ScaledSkeleton,
     world_pose: &mut WorldPose,
@@ -77,34 +102,53 @@ pub(super) fn blend_finger(
     weight: f32,
 ) {
     let locals = bones.map(|bone| world_pose.local(bone));
-    for ((bone, local), rotation) in bones.into_iter().zip(locals).zip(rotations) {
-        world_pose.attach(
-            bone,
-            Rigid::new(local.position, local.rotation.slerp(skeleton.limits[bone].clamp(rotation), weight)),
-        );
+    for (phalanx, bone) in bones.into_iter().enumerate() {
+        let local = locals[phalanx];
+        let goal = skeleton.limits[bone].clamp(rotations[phalanx]);
+        world_pose.attach(bone, Rigid::new(local.position, local.rotation.slerp(goal, weight)));
     }
 }
 
-/// Where a finger points in the T-pose.
-pub(super) fn straight(side: Side, finger: usize) -> Vec3 {
+/// The unit vector that a finger points along in the T-pose. The thumb points 45° forward of the others.
+pub(super) fn rest_direction(side: Side, finger: usize) -> Vec3 {
     side.mirror(if finger == 0 { Vec3::new(1.0, 0.0, 1.0).normalize() } else { Vec3::X })
 }
 
+/// The curls that a controller's buttons ask for, each from 0 (open) to 1 (closed). They are packed into a vector so
+/// that one spring smooths them: x is the last three fingers, y the index finger and z the thumb.
 fn button_curls(hand: &Hand) -> Vec3 {
-    // Without sensors, the index is taken to be off its trigger and the thumb to be down.
+    /// An index finger that only rests on the trigger curls by this share of the squeeze.
+    const RESTING_INDEX_SHARE: f32 = 0.85;
+
+    // Without touch sensors, the index finger is taken to be off the trigger and the thumb to be down.
     let [on_trigger, thumb_down] = hand.touches.unwrap_or([false, true]);
-    let resting = if on_trigger { 0.85 * hand.squeeze } else { 0.0 };
-    let pressing = hand.primary || hand.secondary || hand.stick_click;
-    Vec3::new(hand.squeeze, hand.trigger.max(resting), (thumb_down || pressing).into())
+    let resting_index = if on_trigger { RESTING_INDEX_SHARE * hand.squeeze } else { 0.0 };
+    let thumb_pressing = hand.primary || hand.secondary || hand.stick_click;
+    let thumb = if thumb_down || thumb_pressing { 1.0 } else { 0.0 };
+    Vec3::new(hand.squeeze, hand.trigger.max(resting_index), thumb)
 }
 
-/// Only the joints' positions are used, because runtimes differ on how a thumb is rolled.
-fn bend(side: Side, finger: usize, joints: &[Rigid; HAND_JOINTS], mut parent: Quat) -> [Quat; 3] {
+/// The rotation of each bone of a tracked finger, in its parent's space. Only the positions of `joints` are used,
+/// because runtimes differ on how a thumb is rolled.
+fn finger_rotations(side: Side, finger: usize, joints: &[Rigid; HAND_JOINTS], wrist_rotation: Quat) -> [Quat; 3] {
     let points = finger_joints(joints, finger);
+    let mut parent = wrist_rotation;
     [0, 1, 2].map(|phalanx| {
-        let local =
-            rotation_between(straight(side, finger), parent.conjugate() * (points[phalanx + 1] - points[phalanx]));
+        let direction = parent.conjugate() * (points[phalanx + 1] - points[phalanx]);
+        let local = rotation_between(rest_direction(side, finger), direction);
         parent *= local;
         local
     })
+}
+
+/// Moves the controller's grip pose and the tracked joints of `hand` by `by`, in tracking space.
+fn move_hand(hand: &mut Hand, by: Rigid) {
+    if let Some(grip) = &mut hand.grip {
+        *grip = by * *grip;
+    }
+    if let Some(joints) = &mut hand.joints {
+        for joint in joints {
+            *joint = by * *joint;
+        }
+    }
 }

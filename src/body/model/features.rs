@@ -1,103 +1,141 @@
-//! What the network reads. `tools/body/features.py` computes the same for training.
-
-use std::iter::once;
+//! The network's input. `tools/body/features.py` computes the same for training, and the two must stay in step.
 
 use glam::{Quat, Vec3};
 
-use super::TICK;
-use super::history::{DEVICES, Moment};
+use super::TICK_SECONDS;
+use super::sample::{DEVICE_COUNT, HEAD, LEFT_WRIST, RIGHT_WRIST, Sample, TRAIL_COUNT};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::math::Rigid;
 
-/// Every body is resized to this height of the head joint, in metres.
-const HEAD_HEIGHT: f32 = 1.6;
-/// The devices whose rotations are read: all but elbows and knees.
-const ORIENTED: usize = 7;
-const WRISTS: [usize; 2] = [1, 2];
-const LIMIT: f32 = 8.0;
-const USUAL_MEASURES: [f32; 8] = [0.85, 0.41, 0.57, 0.36, 0.12, 0.18, 0.0, 0.0];
+/// Every body is resized so that its head joint stands this high, in metres.
+const STANDARD_HEAD_HEIGHT: f32 = 1.6;
+/// How many devices have their rotations read. They are the first: all but the elbows and the knees.
+const ORIENTED_COUNT: usize = 7;
+const PROPORTION_COUNT: usize = 8;
 
-/// All relative to the heading, and scaled to be of the order of 1. A device that is not tracked gives zeros.
+// These factors bring each kind of feature to the order of 1. The first three are per metre, and the last is per radian
+// a second.
+const POSITION_SCALE: f32 = 2.5;
+const HEIGHT_SCALE: f32 = 4.0;
+const TRAIL_SCALE: f32 = 4.0;
+const TURN_RATE_SCALE: f32 = 0.5;
+/// Every feature is clamped to this magnitude.
+const MAX_FEATURE: f32 = 8.0;
+
+/// The network's input for one instant, which it reads as a flat array in the order of these fields.
+///
+/// Vectors are relative to the sample's heading, on the resized body. Arrays are indexed by device, and a device that
+/// is not tracked gives zeros.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Features {
-    /// From the head; the head's own is its height.
-    pub places: [Vec3; DEVICES],
-    pub velocities: [Vec3; DEVICES],
-    pub lefts: [Vec3; ORIENTED],
-    pub forwards: [Vec3; ORIENTED],
-    head_turning: Vec3,
-    trails: [Vec3; 2],
-    pub present: [f32; DEVICES],
-    heading_turning: f32,
-    measures: [f32; USUAL_MEASURES.len()],
+pub struct FeatureVector {
+    /// Each device's offset from the head. The head's own entry holds, in y, its height above standing height.
+    pub positions: [Vec3; DEVICE_COUNT],
+    /// In metres a second, over the last tick.
+    pub velocities: [Vec3; DEVICE_COUNT],
+    /// Each device's rotation, as the directions of its X and Z axes.
+    pub x_axes: [Vec3; ORIENTED_COUNT],
+    pub z_axes: [Vec3; ORIENTED_COUNT],
+    /// How fast the head's Z axis changes.
+    head_turn_rate: Vec3,
+    /// The head's offset from each of its trails, which says where it has lately come from.
+    trails: [Vec3; TRAIL_COUNT],
+    /// 1 for a device that is tracked, and otherwise 0.
+    pub present: [f32; DEVICE_COUNT],
+    heading_turn_rate: f32,
+    proportions: [f32; PROPORTION_COUNT],
 }
 
-impl Features {
-    pub const COUNT: usize = size_of::<Self>() / size_of::<f32>();
+impl FeatureVector {
+    /// The length of the flat array.
+    pub const LEN: usize = size_of::<Self>() / size_of::<f32>();
 
-    /// `before` is one tick earlier than `now`.
-    pub fn new(skeleton: &ScaledSkeleton, now: &Moment, before: &Moment) -> Self {
-        let scale = HEAD_HEIGHT / skeleton.rest[Bone::Head].y.max(1e-3);
-        let per_second = 1.0 / TICK as f32;
-        let unturn = Quat::from_rotation_y(-now.heading());
-        let forward = |place: Rigid| unturn * (place.rotation * Vec3::Z);
+    /// The features of `now`. Rates of change are measured from `before`, which is one tick earlier.
+    pub fn new(skeleton: &ScaledSkeleton, now: &Sample, before: &Sample) -> Self {
+        let resize = STANDARD_HEAD_HEIGHT / skeleton.rest[Bone::Head].y.max(1e-3);
+        let tick_rate = 1.0 / TICK_SECONDS as f32;
+        let to_heading = Quat::from_rotation_y(-now.heading());
+        let z_axis = |device: Rigid| to_heading * (device.rotation * Vec3::Z);
         let head = now.head.position;
 
         let mut features = Self {
-            head_turning: 0.5 * per_second * (forward(now.head) - forward(before.head)),
+            head_turn_rate: TURN_RATE_SCALE * tick_rate * (z_axis(now.head) - z_axis(before.head)),
             trails: now.trails.map(|trail| {
-                let trail = 4.0 * scale * (unturn * (head - trail));
-                trail / (1.0 + 0.25 * trail.length_squared()).sqrt()
+                let offset = TRAIL_SCALE * resize * (to_heading * (head - trail));
+                // This limits the length smoothly to 2.
+                offset / (1.0 + 0.25 * offset.length_squared()).sqrt()
             }),
-            heading_turning: 0.5 * per_second * (now.heading() - before.heading()).sin(),
-            measures: measures(skeleton, scale),
+            // The sine is the angle itself for a small turn, and ignores the wrap at a half turn.
+            heading_turn_rate: TURN_RATE_SCALE * tick_rate * (now.heading() - before.heading()).sin(),
+            proportions: proportions(skeleton, resize),
             ..bytemuck::Zeroable::zeroed()
         };
-        let devices = |moment: &Moment| once(Some(moment.head)).chain(moment.others);
-        for (device, (place, earlier)) in devices(now).zip(devices(before)).enumerate() {
-            let Some(place) = place else { continue };
+        for device in 0..DEVICE_COUNT {
+            let Some(current) = now.device(device) else { continue };
+            let earlier = before.device(device).unwrap_or(current);
             features.present[device] = 1.0;
-            features.places[device] = 2.5 * scale * (unturn * (place.position - head));
-            let earlier = earlier.unwrap_or(place);
-            features.velocities[device] = per_second * scale * (unturn * (place.position - earlier.position));
-            if device < ORIENTED {
+            features.positions[device] = POSITION_SCALE * resize * (to_heading * (current.position - head));
+            features.velocities[device] = tick_rate * resize * (to_heading * (current.position - earlier.position));
+            if device < ORIENTED_COUNT {
                 // A wrist's rotation is the noisiest input, so it is averaged over a tick.
-                let other = if WRISTS.contains(&device) { earlier } else { place };
-                [features.lefts[device], features.forwards[device]] =
-                    [Vec3::X, Vec3::Z].map(|axis| unturn * (place.rotation * axis).midpoint(other.rotation * axis));
+                let averaged_with = if matches!(device, LEFT_WRIST | RIGHT_WRIST) { earlier } else { current };
+                let direction =
+                    |axis: Vec3| to_heading * (current.rotation * axis).midpoint(averaged_with.rotation * axis);
+                features.x_axes[device] = direction(Vec3::X);
+                features.z_axes[device] = direction(Vec3::Z);
             }
         }
-        features.places[0].y = 4.0 * (scale * head.y - HEAD_HEIGHT);
-        for value in bytemuck::cast_slice_mut::<_, f32>(std::slice::from_mut(&mut features)) {
-            *value = value.clamp(-LIMIT, LIMIT);
+        features.positions[HEAD].y = HEIGHT_SCALE * (resize * head.y - STANDARD_HEAD_HEIGHT);
+        for value in features.values_mut() {
+            *value = value.clamp(-MAX_FEATURE, MAX_FEATURE);
         }
         features
     }
 
-    /// Within about 3 cm, 5° and 8 cm/s.
+    /// Whether every feature is close to that of `other`: within about 3 cm, 5° and 8 cm/s.
     pub fn is_near(&self, other: &Self) -> bool {
-        self.values().iter().zip(other.values()).all(|(own, other)| (own - other).abs() < 0.08)
+        const TOLERANCE: f32 = 0.08;
+
+        self.values().iter().zip(other.values()).all(|(own, other)| (own - other).abs() < TOLERANCE)
     }
 
+    /// The features as a flat array.
     pub fn values(&self) -> &[f32] {
         bytemuck::cast_slice(std::slice::from_ref(self))
     }
+
+    fn values_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
 }
 
-/// The figure's proportions, held to the range that the network was trained on.
-fn measures(skeleton: &ScaledSkeleton, scale: f32) -> [f32; 8] {
-    let mean = |of: &dyn Fn(Side) -> f32| of(Side::Left).midpoint(of(Side::Right));
-    let below_head = |bone: Bone| skeleton.rest[Bone::Head] - skeleton.rest[bone];
-    let metres = [
-        skeleton.leg_length(),
-        mean(&|side| skeleton.lengths(Limb::Leg(side))[0]),
-        mean(&|side| skeleton.length(Limb::Arm(side))),
-        skeleton.rest[Bone::LeftUpperArm].x - skeleton.rest[Bone::RightUpperArm].x,
-        mean(&|side| below_head(Bone::LeftUpperArm.on(side)).y),
-        below_head(Bone::Neck).y,
-        mean(&|side| below_head(Bone::LeftFoot.on(side)).z),
-        below_head(Bone::Hips).z,
-    ];
-    std::array::from_fn(|i| (8.0 * (scale * metres[i] - USUAL_MEASURES[i])).clamp(-1.2, 1.2))
+/// How the skeleton's proportions differ from the usual ones, once it has been multiplied by `resize`.
+fn proportions(skeleton: &ScaledSkeleton, resize: f32) -> [f32; PROPORTION_COUNT] {
+    /// The feature for each metre of difference.
+    const SCALE: f32 = 8.0;
+    /// The network was trained on no larger features than this.
+    const TRAINED_RANGE: f32 = 1.2;
+
+    // Each measure is given with its usual value, both in metres.
+    let feature = |metres: f32, usual: f32| (SCALE * (resize * metres - usual)).clamp(-TRAINED_RANGE, TRAINED_RANGE);
+    let mean_of_sides = |measure: &dyn Fn(Side) -> f32| measure(Side::Left).midpoint(measure(Side::Right));
+    let to_head = |bone: Bone| skeleton.rest[Bone::Head] - skeleton.rest[bone];
+
+    let thigh_length = mean_of_sides(&|side| skeleton.offsets[Bone::LeftLowerLeg.on(side)].length());
+    let arm_length = mean_of_sides(&|side| skeleton.length(Limb::Arm(side)));
+    let shoulder_width = skeleton.rest[Bone::LeftUpperArm].x - skeleton.rest[Bone::RightUpperArm].x;
+    let shoulders_below_head = mean_of_sides(&|side| to_head(Bone::LeftUpperArm.on(side)).y);
+    let neck_below_head = to_head(Bone::Neck).y;
+    let ankles_behind_head = mean_of_sides(&|side| to_head(Bone::LeftFoot.on(side)).z);
+    let hips_behind_head = to_head(Bone::Hips).z;
+    [
+        feature(skeleton.leg_length(), 0.85),
+        feature(thigh_length, 0.41),
+        feature(arm_length, 0.57),
+        feature(shoulder_width, 0.36),
+        feature(shoulders_below_head, 0.12),
+        feature(neck_below_head, 0.18),
+        feature(ankles_behind_head, 0.0),
+        feature(hips_behind_head, 0.0),
+    ]
 }

@@ -1,150 +1,81 @@
-//! The last few observations, to be sampled at any time between them.
+//! The last few frames' samples, from which the input at any time between them is interpolated.
 
 use std::collections::VecDeque;
 
-use glam::{Quat, Vec3};
-use strum::EnumCount;
+use super::sample::Sample;
+use crate::math::Rigid;
 
-use super::Observation;
-use crate::math::{Rigid, horizontal, yaw_of};
-use crate::tracking::Tracker;
-
-/// The head, the wrists, then the trackers.
-pub const DEVICES: usize = 3 + Tracker::COUNT;
-/// Time constants, in seconds.
-const HEADING_LAG: f32 = 0.3;
-const TRAIL_LAGS: [f32; 2] = [0.4, 2.0];
-/// Enough for two ticks at 600 frames a second.
+/// The most samples that are kept, which is enough for two ticks at 600 frames a second.
 const CAPACITY: usize = 64;
-/// No device is this many metres from the origin. Beyond it, differences could overflow.
-const FARTHEST: f32 = 1e9;
 
-/// An observation, and the filters that follow the head.
-#[derive(Clone, Copy, Debug)]
-pub struct Moment {
-    pub head: Rigid,
-    /// The wrists, then the trackers.
-    pub others: [Option<Rigid>; DEVICES - 1],
-    /// Where the head has been lately, and for longer.
-    pub trails: [Vec3; 2],
-    facing: Vec3,
-}
-
-impl Moment {
-    pub fn first(seen: &Observation) -> Self {
-        Self::at_rest(seen, Rigid::IDENTITY)
-    }
-
-    fn at_rest(seen: &Observation, last_head: Rigid) -> Self {
-        // One bad number would stay in the memory for good.
-        let sound = |place: &Rigid| place.position.length() < FARTHEST && place.rotation.length() < 2.0;
-        let head = Some(seen.head).filter(sound).unwrap_or(last_head);
-        let mut devices = seen.wrists.iter().chain(&seen.trackers);
-        let others = std::array::from_fn(|_| devices.next().and_then(|device| device.filter(sound)));
-        Self { head, others, trails: [head.position; 2], facing: facing(head.rotation) }
-    }
-
-    pub fn followed_by(&self, seen: &Observation, dt: f32) -> Self {
-        let next = Self::at_rest(seen, self.head);
-        let heads = [self.head.position, next.head.position];
-        Self {
-            trails: [0, 1].map(|trail| lagged(self.trails[trail], heads, dt / TRAIL_LAGS[trail])),
-            facing: lagged(self.facing, [facing(self.head.rotation), next.facing], dt / HEADING_LAG),
-            ..next
-        }
-    }
-
-    /// The yaw that the network's inputs and outputs are relative to.
-    pub fn heading(&self) -> f32 {
-        // In a spin the lagged vector shrinks to nothing, so a share of the present one is kept.
-        yaw_of(self.facing + 0.3 * facing(self.head.rotation))
-    }
-
-    /// This moment as if no device had been lost or found since `previous`; `None` if none was.
-    pub fn with_devices_of(&self, previous: &Self) -> Option<Self> {
-        let others = std::array::from_fn(|i| previous.others[i].map(|old| self.others[i].unwrap_or(old)));
-        (others != self.others).then_some(Self { others, ..*self })
-    }
-
-    fn lerp(&self, next: &Self, share: f32) -> Self {
-        Self {
-            head: self.head.lerp(next.head, share),
-            others: std::array::from_fn(|i| {
-                self.others[i].map(|own| next.others[i].map_or(own, |next| own.lerp(next, share)))
-            }),
-            trails: [0, 1].map(|trail| self.trails[trail].lerp(next.trails[trail], share)),
-            facing: self.facing.lerp(next.facing, share),
-        }
-    }
-}
-
-/// The head's twist about Y as a level vector, which stays defined when it looks straight up or down.
-fn facing(head: Quat) -> Vec3 {
-    horizontal(head * Vec3::Z) + (head * Vec3::X).cross(Vec3::Y)
-}
-
-/// A first-order lag after `span` time constants, exact for a goal that moves steadily between its two values.
-fn lagged(value: Vec3, [from, to]: [Vec3; 2], span: f32) -> Vec3 {
-    let closed = -(-span).exp_m1();
-    let mean = if span > 0.0 { closed / span } else { 1.0 };
-    value + (from - value) * closed + (to - from) * (1.0 - mean)
-}
-
-/// Moments by time, oldest first.
 #[derive(Clone, Debug)]
-pub struct History(VecDeque<(f64, Moment)>);
+pub struct SampleHistory {
+    /// Oldest first. The queue never grows beyond `CAPACITY`, so no frame allocates.
+    entries: VecDeque<TimedSample>,
+}
 
-impl History {
+#[derive(Clone, Copy, Debug)]
+struct TimedSample {
+    /// Seconds since the last restart.
+    time: f64,
+    sample: Sample,
+}
+
+impl SampleHistory {
     pub fn new() -> Self {
-        Self(VecDeque::with_capacity(CAPACITY))
+        Self { entries: VecDeque::with_capacity(CAPACITY) }
     }
 
-    pub fn latest(&self) -> Option<Moment> {
-        self.0.back().map(|&(_, moment)| moment)
+    pub fn latest(&self) -> Option<Sample> {
+        self.entries.back().map(|entry| entry.sample)
     }
 
-    pub fn restart(&mut self, now: Moment) {
-        self.0.clear();
-        self.0.push_back((0.0, now));
+    /// Replaces the whole history with `sample`, at time 0.
+    pub fn restart(&mut self, sample: Sample) {
+        self.entries.clear();
+        self.entries.push_back(TimedSample { time: 0.0, sample });
     }
 
-    pub fn push(&mut self, time: f64, now: Moment) {
-        if self.0.len() == CAPACITY || self.0.back().is_some_and(|&(last, _)| last == time) {
-            self.0.pop_back();
+    /// Adds the newest sample. It replaces the last one if that has the same time, or if the history is full.
+    pub fn push(&mut self, time: f64, sample: Sample) {
+        if self.entries.len() == CAPACITY || self.entries.back().is_some_and(|last| last.time == time) {
+            self.entries.pop_back();
         }
-        // A device that has just been found is taken to have been there, so that its velocity grows from zero.
-        for (device, place) in now.others.iter().enumerate().filter(|(_, place)| place.is_some()) {
-            if self.0.back().is_some_and(|(_, last)| last.others[device].is_none()) {
-                self.0.iter_mut().for_each(|(_, moment)| moment.others[device] = *place);
+        // A device that has just been found is taken to have been there all along, so its velocity grows from zero.
+        for (index, &device) in sample.other_devices.iter().enumerate() {
+            let was_missing = self.entries.back().is_some_and(|last| last.sample.other_devices[index].is_none());
+            if device.is_some() && was_missing {
+                for entry in &mut self.entries {
+                    entry.sample.other_devices[index] = device;
+                }
             }
         }
-        self.0.push_back((time, now));
+        self.entries.push_back(TimedSample { time, sample });
     }
 
+    /// Drops the samples that are not needed to interpolate at `time` or later.
     pub fn forget_before(&mut self, time: f64) {
-        while self.0.get(1).is_some_and(|&(second, _)| second <= time) {
-            self.0.pop_front();
+        while self.entries.get(1).is_some_and(|second| second.time <= time) {
+            self.entries.pop_front();
         }
     }
 
-    /// The first moment stands for all earlier times. There must be one.
-    pub fn at(&self, time: f64) -> Moment {
-        let later = self.0.partition_point(|&(own, _)| own <= time);
-        let (start, earlier) = &self.0[later.saturating_sub(1)];
-        match self.0.get(later).filter(|_| later > 0) {
-            Some((end, next)) => earlier.lerp(next, ((time - start) / (end - start)) as f32),
-            None => *earlier,
+    /// The sample at `time`, interpolated. Outside the history it is the nearest sample. The history must not be empty.
+    pub fn at(&self, time: f64) -> Sample {
+        let later_index = self.entries.partition_point(|entry| entry.time <= time);
+        if later_index == 0 {
+            return self.entries[0].sample;
         }
+        let earlier = &self.entries[later_index - 1];
+        let Some(later) = self.entries.get(later_index) else { return earlier.sample };
+        let share = (time - earlier.time) / (later.time - earlier.time);
+        earlier.sample.lerp(&later.sample, share as f32)
     }
 
+    /// Moves every sample by `by`, which must turn only about Y.
     pub fn transform(&mut self, by: Rigid) {
-        for (_, moment) in &mut self.0 {
-            *moment = Moment {
-                head: by * moment.head,
-                others: moment.others.map(|place| place.map(|place| by * place)),
-                trails: moment.trails.map(|trail| by * trail),
-                facing: by.rotation * moment.facing,
-            };
+        for entry in &mut self.entries {
+            entry.sample = entry.sample.transformed(by);
         }
     }
 }

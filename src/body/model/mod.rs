@@ -1,14 +1,18 @@
-//! The learned body model: a whole pose from the head, the wrists and any trackers.
+//! The learned body model: a recurrent neural network that estimates a whole pose from a few tracked devices.
 //!
-//! Its memory ticks at the rate that it was trained at, whatever the frame rate. The pose is read out each frame from
-//! that memory and the newest observation, so it neither lags nor steps. `tools/train_body.py` makes the weights.
+//! In goes an [`Observation`] of the head, the wrists and any trackers. Out comes an [`Estimate`]: each bone's
+//! rotation, the foot contacts, and how familiar the input is. `tools/train_body.py` makes the weights.
+//!
+//! The network's hidden state advances in *ticks*, at the fixed rate that it was trained at, whatever the frame rate.
+//! The pose is read out every frame from that state and the newest observation, so it neither lags nor moves in steps.
 
+mod dense_layer;
 mod familiarity;
 mod features;
 mod history;
-mod layer;
 mod network;
 mod pose;
+mod sample;
 #[cfg(test)]
 mod tests;
 
@@ -18,17 +22,18 @@ use strum::EnumCount;
 use crate::humanoid::{PerBone, ScaledSkeleton};
 use crate::math::{Rigid, SpringDamper};
 use crate::tracking::Tracker;
-use features::Features;
-use history::{History, Moment};
-use network::{Memory, Network};
-use pose::{Handover, Pose};
+use features::FeatureVector;
+use history::SampleHistory;
+use network::{HiddenState, Network};
+use pose::{NetworkPose, PoseInertializer};
+use sample::Sample;
 
-/// Seconds between updates of the memory.
-const TICK: f64 = 0.05;
-/// After a longer gap between frames, in seconds, what went before says nothing about the pose.
-const LONGEST_STEP: f32 = 0.5;
-/// The memory rests once the input has been still for this many seconds. Left to run, it would slowly widen the stance.
-const SETTLING: f64 = 3.0;
+/// The time between updates of the hidden state.
+const TICK_SECONDS: f64 = 0.05;
+/// After a longer gap between frames, the past says nothing about the pose, and the model starts afresh.
+const MAX_GAP_SECONDS: f32 = 0.5;
+/// The hidden state is frozen after this much still input. Left to run, it would slowly widen the stance.
+const FREEZE_AFTER_SECONDS: f64 = 3.0;
 const FAMILIARITY_HALF_LIFE: f32 = 0.25;
 
 /// What is tracked, in metres, with the floor at y = 0. Rotations are the identity in a T-pose facing +Z.
@@ -36,18 +41,21 @@ const FAMILIARITY_HALF_LIFE: f32 = 0.25;
 pub struct Observation {
     /// The head joint.
     pub head: Rigid,
+    /// The left and the right hand bone. `None`, here and for a tracker, means not tracked.
     pub wrists: [Option<Rigid>; 2],
-    /// By [`Tracker`], each at its joint. The rotations of elbows and knees are not used.
+    /// The joint that each tracker is worn at, indexed by [`Tracker`]. The rotations of elbows and knees are not used.
     pub trackers: [Option<Rigid>; Tracker::COUNT],
 }
 
-/// A pose that hangs from the observed head, and comes near the other devices without meeting them.
+/// An estimated pose, in the observation's space. It hangs from the observed head, and comes near the other devices
+/// without meeting them exactly.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Estimate {
-    /// In the observation's space. The head and tracked hands are as observed; toes and fingers follow their parents.
+    /// The head and tracked hands are as observed. Bones that are not estimated, such as toes, turn with their parents.
     pub rotations: PerBone<Quat>,
+    /// The position of the hips.
     pub hips: Vec3,
-    /// How likely it is that each foot is planted.
+    /// The probability that the left and the right foot are planted.
     pub contacts: [f32; 2],
     /// 1 for input like the training data, falling smoothly to 0 for input unlike it.
     pub familiarity: f32,
@@ -57,17 +65,25 @@ pub struct Estimate {
 #[derive(Clone, Debug)]
 pub struct BodyModel {
     network: &'static Network,
-    history: History,
-    /// Seconds since the first frame.
+    history: SampleHistory,
+    /// The times of the newest frame and of the last tick, in seconds since the model last started.
     time: f64,
-    last_tick: f64,
-    memory: Memory,
-    /// The tick at which the input last changed, and what it became.
-    still_since: Option<(f64, Features)>,
-    handover: Handover,
-    /// The familiarity at the last tick, which `familiarity` follows.
-    likeness: f32,
+    tick_time: f64,
+    hidden_state: HiddenState,
+    /// `None` until the first tick.
+    still_input: Option<StillInput>,
+    inertializer: PoseInertializer,
+    /// The familiarity of the last tick's input, which `familiarity` follows smoothly.
+    tick_familiarity: f32,
     familiarity: SpringDamper<f32>,
+}
+
+/// The input as it was when it last changed by more than a little.
+#[derive(Clone, Copy, Debug)]
+struct StillInput {
+    /// The time of that tick.
+    since: f64,
+    features: FeatureVector,
 }
 
 impl Default for BodyModel {
@@ -80,76 +96,101 @@ impl BodyModel {
     pub fn new() -> Self {
         Self {
             network: Network::embedded(),
-            history: History::new(),
+            history: SampleHistory::new(),
             time: 0.0,
-            last_tick: 0.0,
-            memory: Memory::default(),
-            still_since: None,
-            handover: Handover::default(),
-            likeness: 1.0,
+            tick_time: 0.0,
+            hidden_state: HiddenState::default(),
+            still_input: None,
+            inertializer: PoseInertializer::default(),
+            tick_familiarity: 1.0,
             familiarity: SpringDamper::at(1.0),
         }
     }
 
-    /// The pose of `skeleton` for `seen`, which comes `dt` seconds after the last observation. `dt` may be zero.
-    pub fn estimate(&mut self, skeleton: &ScaledSkeleton, seen: &Observation, dt: f32) -> Estimate {
-        let dt = if dt > 0.0 { dt.min(2.0 * LONGEST_STEP) } else { 0.0 };
-        let previous = self.history.latest().filter(|_| dt <= LONGEST_STEP);
-        let now = match previous {
-            Some(previous) => self.advance(skeleton, previous.followed_by(seen, dt), dt),
-            None => self.start(skeleton, Moment::first(seen)),
+    /// Estimates the pose of `skeleton` for `observation`, `dt` seconds after the last one. `dt` may be zero.
+    pub fn estimate(&mut self, skeleton: &ScaledSkeleton, observation: &Observation, dt: f32) -> Estimate {
+        // A negative or NaN step becomes zero. A huge step is made finite, but still counts as a gap.
+        let dt = if dt > 0.0 { dt.min(2.0 * MAX_GAP_SECONDS) } else { 0.0 };
+        let previous = if dt <= MAX_GAP_SECONDS { self.history.latest() } else { None };
+        let sample = match previous {
+            Some(previous) => previous.followed_by(observation, dt),
+            None => Sample::first(observation),
         };
-
-        let recalled = self.memory.recall(((self.time - self.last_tick) / TICK) as f32);
-        let before = self.history.at(self.time - TICK);
-        let read = |now: &Moment| {
-            let code = self.network.encode(&Features::new(skeleton, now, &before));
-            Pose::decode(&self.network.read_out(&code, &recalled), now.heading())
-        };
-        let mut pose = read(&now);
-        self.handover.fade(dt);
-        if let Some(unchanged) = previous.and_then(|previous| now.with_devices_of(&previous)) {
-            self.handover.absorb(&read(&unchanged), &pose);
+        if previous.is_some() {
+            self.advance(skeleton, sample, dt);
+        } else {
+            self.restart(skeleton, sample);
         }
-        self.handover.apply(&mut pose);
-        let familiarity = self.familiarity.follow(self.likeness, FAMILIARITY_HALF_LIFE, dt);
-        pose.complete(skeleton, &now, familiarity.clamp(0.0, 1.0))
+
+        let mut pose = self.read_pose(skeleton, &sample);
+        self.inertializer.decay(dt);
+        if let Some(previous) = previous
+            && let Some(with_old_devices) = sample.with_devices_of(&previous)
+        {
+            // A device was lost or found. The jump to hide is from the pose that the old set of devices would give.
+            let old_pose = self.read_pose(skeleton, &with_old_devices);
+            self.inertializer.record_jump(&old_pose, &pose);
+        }
+        self.inertializer.apply(&mut pose);
+
+        let familiarity = self.familiarity.follow(self.tick_familiarity, FAMILIARITY_HALF_LIFE, dt);
+        pose.to_estimate(skeleton, &sample, familiarity.clamp(0.0, 1.0))
     }
 
-    /// The space was moved, and turned about Y, by `by`. The jump in the next observation is not a movement.
+    /// Moves the remembered observations by `by`, which must turn only about Y, so that a jump of tracking space is not
+    /// taken for movement.
     pub fn rebase(&mut self, by: Rigid) {
         self.history.transform(by);
     }
 
-    fn start(&mut self, skeleton: &ScaledSkeleton, now: Moment) -> Moment {
-        (self.time, self.last_tick) = (0.0, 0.0);
-        self.history.restart(now);
-        let features = Features::new(skeleton, &now, &now);
-        self.memory = self.network.first_memory(&self.network.encode(&features));
-        self.still_since = None;
-        self.handover = Handover::default();
-        self.likeness = self.network.examples.likeness(&features);
-        self.familiarity = SpringDamper::at(self.likeness);
-        now
+    /// Forgets the past, and starts from `sample` with no velocity.
+    fn restart(&mut self, skeleton: &ScaledSkeleton, sample: Sample) {
+        self.time = 0.0;
+        self.tick_time = 0.0;
+        self.history.restart(sample);
+        let features = FeatureVector::new(skeleton, &sample, &sample);
+        self.hidden_state = self.network.initial_state(&self.network.encode(&features));
+        self.still_input = None;
+        self.inertializer = PoseInertializer::default();
+        self.tick_familiarity = self.network.centroids.familiarity(&features);
+        self.familiarity = SpringDamper::at(self.tick_familiarity);
     }
 
-    fn advance(&mut self, skeleton: &ScaledSkeleton, now: Moment, dt: f32) -> Moment {
-        self.history.forget_before(self.time - TICK);
+    /// Records `sample`, and runs every tick that has come due.
+    fn advance(&mut self, skeleton: &ScaledSkeleton, sample: Sample, dt: f32) {
+        self.history.forget_before(self.time - TICK_SECONDS);
         self.time += f64::from(dt);
-        self.history.push(self.time, now);
-        while self.last_tick + TICK <= self.time {
-            let before = self.history.at(self.last_tick);
-            self.last_tick += TICK;
-            let features = Features::new(skeleton, &self.history.at(self.last_tick), &before);
-            self.still_since.take_if(|(_, held)| !features.is_near(held));
-            let (since, _) = self.still_since.get_or_insert((self.last_tick, features));
-            if self.last_tick - *since < SETTLING {
-                self.network.tick(&mut self.memory, &self.network.encode(&features));
-            } else {
-                self.memory.hold();
-            }
-            self.likeness = self.network.examples.likeness(&features);
+        self.history.push(self.time, sample);
+        while self.tick_time + TICK_SECONDS <= self.time {
+            self.tick(skeleton);
         }
-        now
+    }
+
+    /// Advances the hidden state by one tick, on input that is interpolated between frames.
+    fn tick(&mut self, skeleton: &ScaledSkeleton) {
+        let before = self.history.at(self.tick_time);
+        self.tick_time += TICK_SECONDS;
+        let features = FeatureVector::new(skeleton, &self.history.at(self.tick_time), &before);
+
+        let still_input = match self.still_input {
+            Some(still_input) if features.is_near(&still_input.features) => still_input,
+            _ => StillInput { since: self.tick_time, features },
+        };
+        self.still_input = Some(still_input);
+        if self.tick_time - still_input.since < FREEZE_AFTER_SECONDS {
+            self.network.tick(&mut self.hidden_state, &self.network.encode(&features));
+        } else {
+            self.hidden_state.hold();
+        }
+        self.tick_familiarity = self.network.centroids.familiarity(&features);
+    }
+
+    /// Reads the network's pose for `sample` at the present time, without changing the hidden state.
+    fn read_pose(&self, skeleton: &ScaledSkeleton, sample: &Sample) -> NetworkPose {
+        let tick_share = ((self.time - self.tick_time) / TICK_SECONDS) as f32;
+        let state = self.hidden_state.interpolate(tick_share);
+        let before = self.history.at(self.time - TICK_SECONDS);
+        let embedding = self.network.encode(&FeatureVector::new(skeleton, sample, &before));
+        NetworkPose::decode(&self.network.read_out(&embedding, &state), sample.heading())
     }
 }

@@ -1,3 +1,5 @@
+//! Tests of the body model on synthetic input, and against the answers of the Python trainer.
+
 use std::sync::LazyLock;
 
 use glam::{Quat, Vec3};
@@ -6,15 +8,21 @@ use super::*;
 use crate::humanoid::{Bone, Description, Humanoid, Proportions, Side};
 use crate::import::Model;
 
-/// The trainer's joints, in its order.
+/// The joints that the trainer knows, in its order.
 fn trained_joints() -> Vec<Bone> {
     use Bone::*;
     let arm = [LeftShoulder, LeftUpperArm, LeftLowerArm, LeftHand];
     let leg = [LeftUpperLeg, LeftLowerLeg, LeftFoot, LeftToes];
-    let limbs = [arm, leg].into_iter().flat_map(|limb| Side::BOTH.map(|side| limb.map(|bone| bone.on(side))));
-    [Hips, Spine, Chest, UpperChest, Neck, Head].into_iter().chain(limbs.flatten()).collect()
+    let mut joints = vec![Hips, Spine, Chest, UpperChest, Neck, Head];
+    for limb in [arm, leg] {
+        for side in Side::BOTH {
+            joints.extend(limb.map(|bone| bone.on(side)));
+        }
+    }
+    joints
 }
 
+/// The skeleton of the built-in clips, at `scale`.
 fn skeleton(scale: f32) -> ScaledSkeleton {
     static HUMANOID: LazyLock<Humanoid> = LazyLock::new(|| {
         let model = Model::parse(include_bytes!("../../../assets/clips.glb"), None).unwrap();
@@ -23,19 +31,23 @@ fn skeleton(scale: f32) -> ScaledSkeleton {
     ScaledSkeleton::new(&HUMANOID, &Proportions::default(), scale)
 }
 
+/// The position of every joint of `estimate`, by forward kinematics.
 fn joints(skeleton: &ScaledSkeleton, estimate: &Estimate) -> PerBone<Vec3> {
     let mut joints = PerBone::from_fn(|_| estimate.hips);
-    for (bone, parent) in Bone::all().filter_map(|bone| Some((bone, bone.parent()?))) {
+    for bone in Bone::all() {
+        let Some(parent) = bone.parent() else { continue };
         joints[bone] = joints[parent] + estimate.rotations[parent] * skeleton.offsets[bone];
     }
     joints
 }
 
-fn gap(a: &PerBone<Vec3>, b: &PerBone<Vec3>) -> f32 {
+/// The largest distance between the same joint of two poses, in metres.
+fn max_distance(a: &PerBone<Vec3>, b: &PerBone<Vec3>) -> f32 {
     trained_joints().into_iter().map(|bone| a[bone].distance(b[bone])).fold(0.0, f32::max)
 }
 
-/// Someone of scale 1 with their hands hanging, who stands for `time` 0 and then sways, nods and swings them.
+/// A wearer of scale 1, at `time` seconds. At 0 they stand with their arms hanging. They then sway from side to side,
+/// turn their head and swing their arms.
 fn swaying(time: f32) -> Observation {
     let sway = Vec3::new(0.15 * (2.0 * time).sin(), -0.05 * time.sin().powi(2), 0.0);
     let wrists = Side::BOTH.map(|side| {
@@ -47,52 +59,67 @@ fn swaying(time: f32) -> Observation {
     Observation { head, wrists, ..Observation::default() }
 }
 
-fn moved(seen: Observation, change: impl Fn(Rigid) -> Rigid) -> Observation {
-    Observation { head: change(seen.head), wrists: seen.wrists.map(|wrist| wrist.map(&change)), ..seen }
+/// Applies `change` to the head and the wrists.
+fn moved(observation: Observation, change: impl Fn(Rigid) -> Rigid) -> Observation {
+    Observation {
+        head: change(observation.head),
+        wrists: observation.wrists.map(|wrist| wrist.map(&change)),
+        ..observation
+    }
 }
 
-/// The joints at each of `times`.
+/// Runs a new model on what `observe` gives for each of `times`, in seconds, and returns each frame's joints.
 fn play(
     skeleton: &ScaledSkeleton,
     times: impl Iterator<Item = f32>,
-    see: impl Fn(f32) -> Observation,
+    observe: impl Fn(f32) -> Observation,
 ) -> Vec<PerBone<Vec3>> {
-    let (mut model, mut last) = (BodyModel::new(), 0.0);
-    let frame =
-        |time| joints(skeleton, &model.estimate(skeleton, &see(time), time - std::mem::replace(&mut last, time)));
-    times.map(frame).collect()
+    let mut model = BodyModel::new();
+    let mut last_time = 0.0;
+    let mut frames = Vec::new();
+    for time in times {
+        let estimate = model.estimate(skeleton, &observe(time), time - last_time);
+        frames.push(joints(skeleton, &estimate));
+        last_time = time;
+    }
+    frames
 }
 
-fn steady(seconds: u16, rate: u16) -> impl Iterator<Item = f32> {
+/// The times from 0 to `seconds` inclusive, at `rate` frames a second.
+fn frame_times(seconds: u16, rate: u16) -> impl Iterator<Item = f32> {
     (0..=seconds * rate).map(move |frame| f32::from(frame) / f32::from(rate))
 }
 
+/// The check file is a stream of `f32`. It starts with each trained joint's offset from its parent. Two runs follow,
+/// one with three devices and one with all. Each tick of a run holds every device's position and quaternion, and then
+/// the trainer's answer: every joint's position and the two foot contacts.
 #[test]
-fn it_gives_the_trainers_answer() {
+fn the_model_gives_the_trainers_answer() {
     const TICKS: usize = 30;
     let bytes = include_bytes!("../../../assets/body-model.check");
-    let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    let (words, _) = bytes.as_chunks();
+    let mut numbers = words.iter().map(|&bytes| f32::from_le_bytes(bytes));
     let mut take = |count: usize| numbers.by_ref().take(count).collect::<Vec<_>>();
     let mut skeleton = skeleton(1.0);
     for bone in trained_joints() {
         skeleton.offsets[bone] = Vec3::from_slice(&take(3));
         skeleton.rest[bone] = skeleton.offsets[bone] + bone.parent().map_or(Vec3::ZERO, |parent| skeleton.rest[parent]);
     }
-    for worn in [3, history::DEVICES] {
+    for device_count in [3, sample::DEVICE_COUNT] {
         let mut model = BodyModel::new();
         for tick in 0..TICKS {
-            let row = take(7 * worn);
+            let row = take(7 * device_count);
             let mut devices = row.chunks(7).map(|row| Rigid::new(Vec3::from_slice(row), Quat::from_slice(&row[3..])));
-            let seen = Observation {
+            let observation = Observation {
                 head: devices.next().unwrap(),
                 wrists: std::array::from_fn(|_| devices.next()),
                 trackers: std::array::from_fn(|_| devices.next()),
             };
-            let estimate = model.estimate(&skeleton, &seen, TICK as f32);
+            let estimate = model.estimate(&skeleton, &observation, TICK_SECONDS as f32);
             let joints = joints(&skeleton, &estimate);
             for bone in trained_joints() {
                 let error = joints[bone].distance(Vec3::from_slice(&take(3)));
-                assert!(error < 1e-4, "{worn} devices, tick {tick}: {bone} is {error} m off");
+                assert!(error < 1e-4, "{device_count} devices, tick {tick}: {bone} is {error} m off");
             }
             assert!(estimate.contacts.iter().zip(take(2)).all(|(own, wanted)| (own - wanted).abs() < 1e-3));
         }
@@ -116,82 +143,92 @@ fn the_first_pose_stands_on_the_floor() {
 #[test]
 fn the_pose_is_the_same_at_any_frame_rate() {
     let skeleton = skeleton(1.0);
-    let fast = play(&skeleton, steady(4, 144), swaying);
-    let slow = play(&skeleton, steady(4, 24), swaying);
-    assert!(slow.iter().zip(fast.iter().step_by(6)).all(|(slow, fast)| gap(slow, fast) < 0.01));
+    let fast = play(&skeleton, frame_times(4, 144), swaying);
+    let slow = play(&skeleton, frame_times(4, 24), swaying);
+    assert!(slow.iter().zip(fast.iter().step_by(6)).all(|(slow, fast)| max_distance(slow, fast) < 0.01));
 
-    // With a step of zero among them.
+    // Uneven frames: steps of 1, 0, 2 and 4 of the fast run's frames, over and over.
     let frames = (0..82u16).flat_map(|group| [0, 1, 1, 3].map(|frame| 7 * group + frame));
     let uneven = play(&skeleton, frames.clone().map(|frame| f32::from(frame) / 144.0), swaying);
-    assert!(uneven.iter().zip(frames).all(|(uneven, frame)| gap(uneven, &fast[usize::from(frame)]) < 0.01));
+    assert!(uneven.iter().zip(frames).all(|(uneven, frame)| max_distance(uneven, &fast[usize::from(frame)]) < 0.01));
 }
 
 #[test]
 fn ticks_do_not_show_between_frames() {
-    let frames = play(&skeleton(1.0), steady(3, 144), swaying);
-    for three in frames[72..].windows(3) {
-        let midway = PerBone::from_fn(|bone| three[0][bone].midpoint(three[2][bone]));
-        assert!(gap(&midway, &three[1]) < 5e-4);
+    let frames = play(&skeleton(1.0), frame_times(3, 144), swaying);
+    // After the first half second, each frame must lie midway between its neighbours, with no kink.
+    for [before, frame, after] in frames[72..].array_windows() {
+        let midway = PerBone::from_fn(|bone| before[bone].midpoint(after[bone]));
+        assert!(max_distance(&midway, frame) < 5e-4);
     }
 }
 
 #[test]
 fn size_changes_nothing() {
-    let small = |time| moved(swaying(time), |place| Rigid::new(0.7 * place.position, place.rotation));
-    let (small, full) = (play(&skeleton(0.7), steady(1, 30), small), play(&skeleton(1.0), steady(1, 30), swaying));
-    assert!(gap(&PerBone::from_fn(|bone| small[30][bone] / 0.7), &full[30]) < 1e-3);
+    let shrunk = |time| moved(swaying(time), |device| Rigid::new(0.7 * device.position, device.rotation));
+    let small = play(&skeleton(0.7), frame_times(1, 30), shrunk);
+    let full = play(&skeleton(1.0), frame_times(1, 30), swaying);
+    assert!(max_distance(&PerBone::from_fn(|bone| small[30][bone] / 0.7), &full[30]) < 1e-3);
 }
 
 #[test]
 fn a_rebase_is_not_a_movement() {
-    let (skeleton, by) = (skeleton(1.0), Rigid::upright(Vec3::new(3.0, 0.0, -5.0), 2.5));
+    let skeleton = skeleton(1.0);
+    let by = Rigid::upright(Vec3::new(3.0, 0.0, -5.0), 2.5);
     let mut plain = BodyModel::new();
-    for time in steady(1, 30) {
+    for time in frame_times(1, 30) {
         plain.estimate(&skeleton, &swaying(time), 1.0 / 30.0);
     }
     let mut rebased = plain.clone();
     rebased.rebase(by);
-    for time in steady(2, 30).skip(31) {
+    for time in frame_times(2, 30).skip(31) {
         let wanted = joints(&skeleton, &plain.estimate(&skeleton, &swaying(time), 1.0 / 30.0));
         let got =
-            joints(&skeleton, &rebased.estimate(&skeleton, &moved(swaying(time), |place| by * place), 1.0 / 30.0));
-        assert!(gap(&got, &PerBone::from_fn(|bone| by * wanted[bone])) < 1e-3);
+            joints(&skeleton, &rebased.estimate(&skeleton, &moved(swaying(time), |device| by * device), 1.0 / 30.0));
+        assert!(max_distance(&got, &PerBone::from_fn(|bone| by * wanted[bone])) < 1e-3);
     }
 }
 
 #[test]
 fn ten_minutes_of_standing_stay_still() {
     let trembling = |time: f32| {
+        // Sensor noise of 0.3 mm.
         let tremor = 3e-4 * Vec3::new((917.0 * time).sin(), (613.0 * time).sin(), (331.0 * time).sin());
-        moved(swaying(0.0), |place| Rigid::new(place.position + tremor, place.rotation))
+        moved(swaying(0.0), |device| Rigid::new(device.position + tremor, device.rotation))
     };
-    let frames = play(&skeleton(1.0), steady(600, 24), trembling);
+    let frames = play(&skeleton(1.0), frame_times(600, 24), trembling);
     let settled = &frames[5 * 24..];
-    let drift = settled.iter().map(|frame| gap(frame, &settled[0])).fold(0.0, f32::max);
+    let drift = settled.iter().map(|frame| max_distance(frame, &settled[0])).fold(0.0, f32::max);
     assert!(drift < 0.005, "{drift}");
 }
 
 #[test]
 fn trackers_come_and_go_without_a_pop() {
+    // The foot trackers show a stride, with the left foot ahead, from 1 s to 3 s.
     let stride =
         Side::BOTH.map(|side| Rigid::new(Vec3::new(0.1, 0.0, 0.25) * side.sign() + Vec3::Y * 0.09, Quat::IDENTITY));
-    let frames = play(&skeleton(1.0), steady(5, 90), |time| {
-        let mut seen = swaying(0.0);
-        [seen.trackers[Tracker::LeftFoot as usize], seen.trackers[Tracker::RightFoot as usize]] =
-            stride.map(|foot| (1.0..3.0).contains(&time).then_some(foot));
-        seen
+    let frames = play(&skeleton(1.0), frame_times(5, 90), |time| {
+        let mut observation = swaying(0.0);
+        if (1.0..3.0).contains(&time) {
+            observation.trackers[Tracker::LeftFoot as usize] = Some(stride[0]);
+            observation.trackers[Tracker::RightFoot as usize] = Some(stride[1]);
+        }
+        observation
     });
-    let [before, tracked] = [80, 260].map(|frame| frames[frame][Bone::LeftFoot].distance(stride[0].position));
+    let distance_at = |frame: usize| frames[frame][Bone::LeftFoot].distance(stride[0].position);
+    let before = distance_at(80);
+    let tracked = distance_at(260);
     assert!(before > 0.2 && tracked < 0.1, "{before} m from the tracker without it, {tracked} m with it");
-    assert!(frames.windows(2).all(|pair| gap(&pair[0], &pair[1]) < 0.03));
+    assert!(frames.windows(2).all(|pair| max_distance(&pair[0], &pair[1]) < 0.03));
 }
 
 #[test]
 fn floating_upside_down_is_unfamiliar() {
-    let (skeleton, mut model) = (skeleton(1.0), BodyModel::new());
-    let flipped = moved(swaying(0.0), |place| Rigid::new(Vec3::Y * 3.8, Quat::from_rotation_z(3.0)) * place);
+    let skeleton = skeleton(1.0);
+    let mut model = BodyModel::new();
+    let flipped = moved(swaying(0.0), |device| Rigid::new(Vec3::Y * 3.8, Quat::from_rotation_z(3.0)) * device);
     let mut last = model.estimate(&skeleton, &swaying(0.0), 0.0).familiarity;
-    for _ in steady(2, 60) {
+    for _ in frame_times(2, 60) {
         let familiarity = model.estimate(&skeleton, &flipped, 1.0 / 60.0).familiarity;
         assert!((familiarity - last).abs() < 0.06);
         last = familiarity;
@@ -201,13 +238,15 @@ fn floating_upside_down_is_unfamiliar() {
 
 #[test]
 fn bad_numbers_and_long_gaps_leave_no_trace() {
-    let (skeleton, mut model) = (skeleton(1.0), BodyModel::new());
+    let skeleton = skeleton(1.0);
+    let mut model = BodyModel::new();
     let bad = [f32::NAN, f32::INFINITY, -1e30, 0.0, 0.01];
-    for (value, dt) in bad.into_iter().flat_map(|value| bad.map(|dt| (value, dt))) {
-        let seen = moved(swaying(0.0), |place| Rigid::new(Vec3::splat(value), place.rotation));
-        assert!(
-            joints(&skeleton, &model.estimate(&skeleton, &seen, dt)).values().iter().all(|joint| joint.is_finite())
-        );
+    for value in bad {
+        for dt in bad {
+            let observation = moved(swaying(0.0), |device| Rigid::new(Vec3::splat(value), device.rotation));
+            let estimate = model.estimate(&skeleton, &observation, dt);
+            assert!(joints(&skeleton, &estimate).values().iter().all(|joint| joint.is_finite()));
+        }
     }
     assert_eq!(model.estimate(&skeleton, &swaying(0.0), 5.0), BodyModel::new().estimate(&skeleton, &swaying(0.0), 0.0));
 }

@@ -1,0 +1,22 @@
+//! The animation that IK starts from.
+
+use crate::animation::LocalPose;
+use crate::humanoid::{ScaledSkeleton, WorldPose};
+use crate::math::{Ground, Rigid};
+
+/// One frame of a body's animation before IK, and the ground that the body stands on.
+// RENAME: AnimatedBody
+pub struct Walk<'a> {
+    pub skeleton: &'a ScaledSkeleton,
+    /// The animation graph's output. The solvers read its channels: IK weights, foot contacts, and how much of each
+    /// body part came from the body model.
+    pub pose: &'a LocalPose,
+    /// `pose` in world space, standing at `root`.
+    pub animated: &'a WorldPose,
+    /// The point on the ground under the body, in world space, with +Z the way that the body faces.
+    pub root: Rigid,
+    pub ground: &'a dyn Ground,
+    /// Whether foot locking holds planted feet still. Without it, the feet follow the animation over the ground.
+    // RENAME: lock_feet
+    pub lock: bool,
+}
