@@ -1,4 +1,6 @@
-//! A TOML file, kept so that a mistake found later can still be shown at its line.
+//! A TOML file's path and text, kept so that a mistake found after parsing can still be shown at its line.
+//!
+//! A span, here and in `toml::Spanned`, is a range of bytes in that text.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -6,35 +8,43 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Error, Result, anyhow};
 use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue};
 
-use super::outline;
+use super::deserializer::{TomlDeserializer, is_spanned_name};
+use super::error::SettingError;
+use super::outline::{self, OutlineEntry};
+use super::suggest::unknown;
 use crate::io::{files, limits};
-use crate::settings;
 
+/// A TOML file, such as a scene, a graph or a calibration.
 #[derive(Clone, Debug)]
 pub struct Document {
     path: PathBuf,
     text: String,
-    /// The files that it has named so far, shared with the documents among them.
-    named: Rc<RefCell<Vec<PathBuf>>>,
+    /// Every path that [`Self::resolve`] has returned, so that those files can be watched for changes. Clones and
+    /// included documents add to the same list.
+    named_files: Rc<RefCell<Vec<PathBuf>>>,
 }
 
 impl Document {
+    /// A document that holds `text`. `path` appears in messages, and is the base of the paths in the text.
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
-        Self { path: path.into(), text: text.to_owned(), named: Rc::default() }
+        Self { path: path.into(), text: text.to_owned(), named_files: Rc::default() }
     }
 
+    /// Reads the file's text, without parsing it.
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self::new(path, &files::read_text(path)?))
     }
 
-    /// Reads the document that `path` names.
+    /// Reads another document, whose `path` is a value in this one.
     pub fn include(&self, path: &Spanned<String>) -> Result<Self> {
-        Ok(Self { named: Rc::clone(&self.named), ..self.open(path, Self::read)? })
+        let included = self.open(path, Self::read)?;
+        Ok(Self { named_files: Rc::clone(&self.named_files), ..included })
     }
 
     /// The same file, as if it held `text`.
@@ -46,58 +56,55 @@ impl Document {
         &self.text
     }
 
+    /// The files that this document and the documents it includes have named so far, whether or not they exist.
     pub fn named_files(&self) -> Vec<PathBuf> {
-        self.named.borrow().clone()
+        self.named_files.borrow().clone()
     }
 
+    /// Parses the text as a `T`. An error shows the file, line and key of the first mistake.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        let place = |error: &toml::de::Error| error.span().unwrap_or(0..0);
-        let table = DeTable::parse(&self.text).map_err(|error| {
-            self.mistake(place(&error), format!("{}{}", error.message(), self.backslash_hint(place(&error))))
-        })?;
-        self.check_each(&table, too_long)?;
-        let parsed = T::deserialize(Deserializer::from(table.clone())).map_err(|error| {
-            let span = culprit::<T>(&table, &place(&error)).unwrap_or(place(&error));
-            self.mistake(span, explain(error.message()))
-        })?;
-        // This comes last, as a key's own check can also say what its range is.
-        self.check_each(&table, not_finite).map(|()| parsed)
+        let root = as_value(DeTable::parse(&self.text).map_err(|error| self.syntax_mistake(&error))?);
+        self.check_each(&root, check_text)?;
+        let parsed = serde_path_to_error::deserialize(TomlDeserializer::new(&root))
+            .map_err(|error| self.setting_mistake(&error))?;
+        // This check comes last, because a key's own check gives the better message: it states the valid range.
+        self.check_each(&root, check_finite)?;
+        Ok(parsed)
     }
 
-    fn check_each(&self, table: &Spanned<DeTable>, check: fn(&[&str], &DeValue) -> Result<()>) -> Result<()> {
+    /// Runs `check` on every value, and reports the first failure.
+    fn check_each(&self, root: &Spanned<DeValue>, check: fn(&OutlineEntry) -> Result<(), SettingError>) -> Result<()> {
         let mut outcome = Ok(());
-        outline::visit(table.get_ref(), &mut |keys, value| {
+        outline::walk(root, &mut |entry| {
             if outcome.is_ok() {
-                outcome = check(keys, value.get_ref()).map_err(|error| self.mistake(value.span(), error.to_string()));
+                outcome = check(&entry);
             }
         });
-        outcome
+        outcome.map_err(|error| self.mistake(error.span.unwrap_or_default(), error.message))
     }
 
-    /// The file that `path` names, relative to this one. Backslashes separate folders on every system.
+    /// The file that `path` names, relative to this document's folder. Backslashes separate folders on every system.
     pub fn resolve(&self, path: &str) -> PathBuf {
         let path = path.replace('\\', "/");
+        // A URL or a Windows drive path is left whole, so that the message about it shows what was written.
         let stands_alone = path.contains("://") || files::has_drive(&path);
-        let file = self.path.parent().filter(|_| !stands_alone).unwrap_or(Path::new("")).join(path);
-        self.named.borrow_mut().push(file.clone());
+        let file = match self.path.parent() {
+            Some(folder) if !stands_alone => folder.join(path),
+            _ => PathBuf::from(path),
+        };
+        self.named_files.borrow_mut().push(file.clone());
         file
     }
 
-    /// Opens the file that `path` names, and blames that line if it fails.
+    /// Calls `open` with the file that `path` names, and blames the line of `path` if that fails.
     pub fn open<T>(&self, path: &Spanned<String>, open: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-        open(&self.resolve(path.as_ref()))
-            .map_err(|error| self.mistake(path.span(), format!("{error:#}{}", self.backslash_hint(path.span()))))
+        open(&self.resolve(path.as_ref())).map_err(|error| {
+            let hint = backslash_hint(self.line_at(&path.span()));
+            self.mistake(path.span(), format!("{error:#}{hint}"))
+        })
     }
 
-    /// In double quotes a backslash starts an escape, so that a Windows path is refused or, worse, altered.
-    fn backslash_hint(&self, span: Range<usize>) -> &'static str {
-        let before = &self.text[..self.text.floor_char_boundary(span.start)];
-        let line = self.text[before.rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
-        let unescaped = line.split('"').skip(1).step_by(2).any(|quoted| quoted.replace(r"\\", "").contains('\\'));
-        if unescaped { "; a backslash needs 'single quotes' around the path, or use forward slashes" } else { "" }
-    }
-
-    /// Where `name` is among `options`.
+    /// The index of `name` among `options`. `kind` is what the error calls them, such as "material".
     pub fn find<'a>(
         &self,
         kind: &str,
@@ -105,69 +112,115 @@ impl Document {
         options: impl Iterator<Item = &'a str> + Clone,
     ) -> Result<usize> {
         let found = options.clone().position(|option| option == name.as_ref());
-        found.ok_or_else(|| self.mistake(name.span(), settings::unknown(kind, name.as_ref(), options)))
+        found.ok_or_else(|| self.mistake(name.span(), unknown(kind, name.as_ref(), options)))
     }
 
-    /// Shows the line, and names the key unless `message` does.
+    /// An error that shows the line of `span`. It starts with the key at `span`, unless `message` names that key.
     pub fn mistake(&self, span: Range<usize>, message: impl AsRef<str>) -> Error {
-        let span = self.text.floor_char_boundary(span.start)..self.text.floor_char_boundary(span.end);
-        let (table, _) = DeTable::parse_recoverable(&self.text);
-        let (keys, message) = (outline::keys_at(table.get_ref(), &span), message.as_ref());
-        let message = match keys.last() {
-            Some(key)
-                if !span.is_empty() && key.len() <= limits::NAME.most && !message.contains(&format!("`{key}`")) =>
-            {
-                format!("`{}`: {message}", keys.join("."))
+        let message = message.as_ref();
+        let span = self.on_char_boundaries(span);
+        let (table, _syntax_errors) = DeTable::parse_recoverable(&self.text);
+        let root = as_value(table);
+        let keys = outline::keys_at(&root, &span);
+        let is_worth_naming = |key: &&str| key.len() <= limits::NAME.most && !mentions(message, key);
+        if !span.is_empty() && keys.last().is_some_and(is_worth_naming) {
+            self.render(span, &keys, message)
+        } else {
+            self.render(span, &[], message)
+        }
+    }
+
+    /// The error for text that is not TOML.
+    fn syntax_mistake(&self, error: &toml::de::Error) -> Error {
+        let span = error.span().unwrap_or_default();
+        let line = self.line_at(&span);
+        // A wrongly encoded letter in a key without quotes breaks the syntax, and then the encoding is the real cause.
+        let before_comment = line.split('#').next().unwrap_or_default();
+        let mut words = before_comment.split_whitespace().filter(|word| word.len() <= limits::NAME.most);
+        match words.find_map(|word| files::check_encoding(word).err()) {
+            Some(encoding_error) => self.mistake(span, encoding_error.to_string()),
+            None => self.mistake(span, format!("{}{}", error.message(), backslash_hint(line))),
+        }
+    }
+
+    /// The error for a key or value that the settings type refused.
+    fn setting_mistake(&self, error: &serde_path_to_error::Error<SettingError>) -> Error {
+        let message = &error.inner().message;
+        let span = error.inner().span.clone().unwrap_or_default();
+        let mut keys = Vec::new();
+        for segment in error.path() {
+            match segment {
+                Segment::Map { key } if !is_spanned_name(key) => keys.push(key.as_str()),
+                // The library cannot see a key that is read as a `Spanned`, such as the name of a graph's state.
+                Segment::Unknown => return self.mistake(span, message),
+                _ => {}
             }
-            _ => message.to_owned(),
-        };
+        }
+        // A message about an unknown key names that key itself, so only the table around it is added.
+        keys.pop_if(|key| mentions(message, key));
+        self.render(self.on_char_boundaries(span), &keys, message)
+    }
+
+    /// Lays out an error as a compiler does: the dotted `keys` and `message`, then the line with `span` underlined.
+    fn render(&self, span: Range<usize>, keys: &[&str], message: &str) -> Error {
+        let title = if keys.is_empty() { message.to_owned() } else { format!("`{}`: {message}", keys.join(".")) };
         let path = self.path.to_string_lossy();
         let snippet = Snippet::source(&self.text).path(&*path).annotation(AnnotationKind::Primary.span(span));
-        let report = [Level::ERROR.no_name().primary_title(message).element(snippet)];
+        let report = [Level::ERROR.no_name().primary_title(title).element(snippet)];
         anyhow!(Renderer::plain().render(&report))
+    }
+
+    /// `span`, with any end that is inside a multi-byte character moved back to that character's start.
+    fn on_char_boundaries(&self, span: Range<usize>) -> Range<usize> {
+        self.text.floor_char_boundary(span.start)..self.text.floor_char_boundary(span.end)
+    }
+
+    /// The line on which `span` starts.
+    fn line_at(&self, span: &Range<usize>) -> &str {
+        let before = &self.text[..self.text.floor_char_boundary(span.start)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        self.text[line_start..].lines().next().unwrap_or_default()
     }
 }
 
-fn too_long(keys: &[&str], value: &DeValue) -> Result<()> {
-    keys.last().copied().into_iter().chain(value.as_str()).try_for_each(|text| limits::NAME.check(text.len()))
+/// A file's top-level table as a value like any other.
+fn as_value(table: Spanned<DeTable>) -> Spanned<DeValue> {
+    Spanned::new(table.span(), DeValue::Table(table.into_inner()))
 }
 
-fn not_finite(_: &[&str], value: &DeValue) -> Result<()> {
-    let number = value.as_float().and_then(|number| number.as_str().parse::<f32>().ok());
-    ensure!(number.is_none_or(f32::is_finite), "expected a finite number");
+fn mentions(message: &str, key: &str) -> bool {
+    message.contains(&format!("`{key}`"))
+}
+
+/// Advice to add to a message if `line` has a lone backslash in double quotes, and otherwise nothing.
+///
+/// In double quotes a backslash starts an escape, so a Windows path is refused or, worse, altered.
+fn backslash_hint(line: &str) -> &'static str {
+    let mut quoted_parts = line.split('"').skip(1).step_by(2);
+    let has_lone_backslash = quoted_parts.any(|quoted| quoted.replace(r"\\", "").contains('\\'));
+    if has_lone_backslash { "; a backslash needs 'single quotes' around the path, or use forward slashes" } else { "" }
+}
+
+/// Refuses a key or string that is too long, or that had bytes which are not valid in the file's encoding.
+fn check_text(entry: &OutlineEntry) -> Result<(), SettingError> {
+    let check = |text: &str, span: Range<usize>| {
+        let outcome = limits::NAME.check(text.len()).and_then(|()| files::check_encoding(text));
+        outcome.map_err(|error| SettingError::new(error).or_at(span))
+    };
+    if let Some(key) = entry.keys.last() {
+        check(key.get_ref(), key.span())?;
+    }
+    if let Some(text) = entry.value.get_ref().as_str() {
+        check(text, entry.value.span())?;
+    }
     Ok(())
 }
 
-/// A check on a table of like entries blames the whole table. This finds the entry that fails by itself.
-fn culprit<'a, T: DeserializeOwned>(root: &Spanned<DeTable<'a>>, blamed: &Range<usize>) -> Option<Range<usize>> {
-    /// More than there are bones, which make the longest such table.
-    const MOST_TRIED: usize = 64;
-    let whole = || Spanned::new(usize::MAX..usize::MAX, DeValue::Table(root.get_ref().clone()));
-    let fails_with = |entries: DeTable<'a>| {
-        let mut copy = whole();
-        *outline::table_at(&mut copy, blamed)? = entries;
-        let DeValue::Table(copy) = copy.into_inner() else { return None };
-        Some(T::deserialize(Deserializer::from(Spanned::new(root.span(), copy))).err()?.span()? == *blamed)
-    };
-    let entries = outline::table_at(&mut whole(), blamed)?.clone();
-    if fails_with(DeTable::new()) == Some(true) {
-        return None;
+/// Refuses `nan`, `inf` and any number too large for an `f32`.
+fn check_finite(entry: &OutlineEntry) -> Result<(), SettingError> {
+    let number = entry.value.get_ref().as_float().and_then(|float| float.as_str().parse::<f32>().ok());
+    if number.is_some_and(|number| !number.is_finite()) {
+        return Err(SettingError::expected("a finite number").or_at(entry.value.span()));
     }
-    let guilty = entries
-        .into_iter()
-        .take(MOST_TRIED)
-        .find(|entry| fails_with([entry.clone()].into_iter().collect()) == Some(true));
-    guilty.map(|(_, value)| value.span())
-}
-
-/// Adds the way out to one of serde's or toml's messages.
-fn explain(message: &str) -> String {
-    let kind = [("unknown field", "key"), ("unknown variant", "choice")]
-        .into_iter()
-        .find(|(start, _)| message.starts_with(start));
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match (kind, quoted.next()) {
-        (Some((_, kind)), Some(name)) => settings::unknown(kind, name, quoted),
-        _ => message.to_owned(),
-    }
+    Ok(())
 }

@@ -1,55 +1,56 @@
-//! Which key is at which place in a TOML file.
+//! Walking a parsed TOML file, and finding which key is at a given place in its text.
 
 use std::ops::Range;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
-pub type Value<'a> = Spanned<DeValue<'a>>;
-
-/// Calls `meet` with every value at any depth, and the keys that lead to it.
-pub fn visit<'a>(table: &'a DeTable, meet: &mut impl FnMut(&[&'a str], &Value)) {
-    fn descend<'a>(value: &'a Value, keys: &mut Vec<&'a str>, meet: &mut impl FnMut(&[&'a str], &Value)) {
-        meet(keys, value);
-        match value.get_ref() {
-            DeValue::Array(items) => items.iter().for_each(|item| descend(item, keys, meet)),
-            DeValue::Table(table) => entries(table, keys, meet),
-            _ => {}
-        }
-    }
-    fn entries<'a>(table: &'a DeTable, keys: &mut Vec<&'a str>, meet: &mut impl FnMut(&[&'a str], &Value)) {
-        for (key, value) in table {
-            keys.push(key.get_ref());
-            descend(value, keys, meet);
-            keys.pop();
-        }
-    }
-    entries(table, &mut Vec::new(), meet);
+/// One value of a TOML file, at any depth.
+pub struct OutlineEntry<'a, 'walk> {
+    /// The keys that lead to the value, outermost first. The items of a list have the keys of the list.
+    pub keys: &'walk [Spanned<&'a str>],
+    pub value: &'a Spanned<DeValue<'a>>,
 }
 
-/// The keys that lead to the smallest value around `span`.
-pub fn keys_at<'a>(table: &'a DeTable, span: &Range<usize>) -> Vec<&'a str> {
-    let (mut smallest, mut found) = (usize::MAX, Vec::new());
-    visit(table, &mut |keys, value| {
-        let own = value.span();
-        if own.start <= span.start && span.end <= own.end && own.len() <= smallest {
-            (smallest, found) = (own.len(), keys.to_vec());
+/// Calls `visit` with `root` and every value inside it, each before its contents.
+pub fn walk<'a>(root: &'a Spanned<DeValue<'a>>, visit: &mut impl FnMut(OutlineEntry<'a, '_>)) {
+    descend(root, &mut Vec::new(), visit);
+}
+
+fn descend<'a>(
+    value: &'a Spanned<DeValue<'a>>,
+    keys: &mut Vec<Spanned<&'a str>>,
+    visit: &mut impl FnMut(OutlineEntry<'a, '_>),
+) {
+    visit(OutlineEntry { keys, value });
+    match value.get_ref() {
+        DeValue::Array(items) => {
+            for item in items {
+                descend(item, keys, visit);
+            }
+        }
+        DeValue::Table(table) => {
+            for (key, inner) in table {
+                keys.push(Spanned::new(key.span(), key.get_ref()));
+                descend(inner, keys, visit);
+                keys.pop();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The keys that lead to the smallest value whose text contains `span`.
+pub fn keys_at<'a>(root: &'a Spanned<DeValue<'a>>, span: &Range<usize>) -> Vec<&'a str> {
+    let mut smallest_length = usize::MAX;
+    let mut found = Vec::new();
+    walk(root, &mut |entry| {
+        let value_span = entry.value.span();
+        let contains_span = value_span.start <= span.start && span.end <= value_span.end;
+        if contains_span && value_span.len() <= smallest_length {
+            smallest_length = value_span.len();
+            found = entry.keys.iter().map(|key| *key.get_ref()).collect();
         }
     });
     found
-}
-
-/// The table whose own span is `span`, at or below `value`.
-pub fn table_at<'a, 'text>(value: &'a mut Value<'text>, span: &Range<usize>) -> Option<&'a mut DeTable<'text>> {
-    let is_it = value.span() == *span;
-    match value.get_mut() {
-        DeValue::Table(table) => {
-            if is_it {
-                return Some(table);
-            }
-            table.iter_mut().find_map(|(_, value)| table_at(value, span))
-        }
-        DeValue::Array(items) => items.iter_mut().find_map(|item| table_at(item, span)),
-        _ => None,
-    }
 }

@@ -1,6 +1,7 @@
-//! Checks that settings pass as they are read, so that a mistake is reported at its line.
+//! The ranges that numbers in settings must lie in. Each is checked as it is read, so a mistake is shown at its line.
 //!
-//! A field names its range once, as in `#[serde(with = "Share::<f32>")]`, for both the check and the JSON Schema.
+//! A field names its range once, as in `#[serde(with = "Share::<f32>")]`, for both the check and the JSON Schema. The
+//! type in angle brackets is the field's own: a number, a vector, an `Option` of either, or a table of them.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,20 +9,51 @@ use std::marker::PhantomData;
 
 use glam::{Vec2, Vec3};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::Error;
+use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Something made of numbers that can each be checked.
-pub trait Numbers {
-    fn all(&self, test: &dyn Fn(f32) -> bool) -> bool;
+/// An inclusive range of numbers, given as a type so that a serde attribute can name it.
+pub trait NumberRange {
+    const LOW: f32;
+    const HIGH: f32;
 
-    /// Its schema, given that of each number.
+    /// Fails if any of `numbers` is outside the range or is NaN.
+    fn check<E: Error>(numbers: &[f32]) -> Result<(), E> {
+        if numbers.iter().all(|number| (Self::LOW..=Self::HIGH).contains(number)) {
+            Ok(())
+        } else {
+            Err(E::custom(format_args!("expected a number from {} to {}", Self::LOW, Self::HIGH)))
+        }
+    }
+}
+
+/// A field type that is made of numbers, each of which can be held to a range.
+pub trait Numbers: Sized {
+    /// Reads a value whose numbers are all in the range `R`.
+    fn read_within<'de, R: NumberRange, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error>;
+
+    /// The type's schema, given the schema of each `number` in it.
     fn schema(number: Schema, generator: &mut SchemaGenerator) -> Schema;
 }
 
+/// A `T` that is checked against the range `R` as it is read. A container of these blames the entry that is wrong,
+/// whereas a check after reading the container could only blame the whole of it.
+struct InRange<T, R> {
+    value: T,
+    range: PhantomData<R>,
+}
+
+impl<'de, T: Numbers, R: NumberRange> Deserialize<'de> for InRange<T, R> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self { value: T::read_within::<R, D>(input)?, range: PhantomData })
+    }
+}
+
 impl Numbers for f32 {
-    fn all(&self, test: &dyn Fn(f32) -> bool) -> bool {
-        test(*self)
+    fn read_within<'de, R: NumberRange, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let number = Self::deserialize(input)?;
+        R::check(&[number])?;
+        Ok(number)
     }
 
     fn schema(number: Schema, _: &mut SchemaGenerator) -> Schema {
@@ -29,11 +61,14 @@ impl Numbers for f32 {
     }
 }
 
+/// Implements [`Numbers`] for glam's vectors, each given with its length.
 macro_rules! vectors {
     ($($vector:ty: $length:literal),*) => {$(
         impl Numbers for $vector {
-            fn all(&self, test: &dyn Fn(f32) -> bool) -> bool {
-                self.to_array().into_iter().all(test)
+            fn read_within<'de, R: NumberRange, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                let vector = Self::deserialize(input)?;
+                R::check(&vector.to_array())?;
+                Ok(vector)
             }
 
             fn schema(number: Schema, _: &mut SchemaGenerator) -> Schema {
@@ -46,8 +81,8 @@ macro_rules! vectors {
 vectors!(Vec2: 2, Vec3: 3);
 
 impl<T: Numbers> Numbers for Option<T> {
-    fn all(&self, test: &dyn Fn(f32) -> bool) -> bool {
-        self.iter().all(|value| value.all(test))
+    fn read_within<'de, R: NumberRange, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Option::<InRange<T, R>>::deserialize(input)?.map(|checked| checked.value))
     }
 
     fn schema(number: Schema, generator: &mut SchemaGenerator) -> Schema {
@@ -55,34 +90,34 @@ impl<T: Numbers> Numbers for Option<T> {
     }
 }
 
-impl<K: JsonSchema, T: Numbers> Numbers for BTreeMap<K, T> {
-    fn all(&self, test: &dyn Fn(f32) -> bool) -> bool {
-        self.values().all(|value| value.all(test))
+impl<K: DeserializeOwned + Ord + JsonSchema, T: Numbers> Numbers for BTreeMap<K, T> {
+    fn read_within<'de, R: NumberRange, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let entries = BTreeMap::<K, InRange<T, R>>::deserialize(input)?;
+        Ok(entries.into_iter().map(|(key, checked)| (key, checked.value)).collect())
     }
 
     fn schema(number: Schema, generator: &mut SchemaGenerator) -> Schema {
-        let (names, values) = (generator.subschema_for::<K>(), T::schema(number, generator));
+        let names = generator.subschema_for::<K>();
+        let values = T::schema(number, generator);
         json_schema!({ "type": "object", "propertyNames": names, "additionalProperties": values })
     }
 }
 
+/// Defines a type for each named range, with what `#[serde(with)]` needs: `deserialize`, `serialize` and a schema.
 macro_rules! ranges {
     ($($(#[$doc:meta])* $name:ident: $low:literal ..= $high:literal,)*) => {$(
         $(#[$doc])*
         pub struct $name<T>(PhantomData<T>);
 
-        #[allow(dead_code, reason = "only a field with a default is ever written")]
+        impl<T> NumberRange for $name<T> {
+            const LOW: f32 = $low;
+            const HIGH: f32 = $high;
+        }
+
+        #[allow(dead_code, reason = "some ranges belong only to settings that are never serialized")]
         impl<T: Numbers> $name<T> {
-            pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<T, D::Error>
-            where
-                T: Deserialize<'de>,
-            {
-                let value = T::deserialize(input)?;
-                if value.all(&|number| ($low..=$high).contains(&number)) {
-                    Ok(value)
-                } else {
-                    Err(D::Error::custom(format_args!("expected a number from {} to {}", $low, $high)))
-                }
+            pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
+                T::read_within::<Self, D>(input)
             }
 
             pub fn serialize<S: Serializer>(value: &impl Serialize, output: S) -> Result<S::Ok, S::Error> {
@@ -107,35 +142,22 @@ macro_rules! ranges {
 }
 
 ranges! {
-    /// A weight, or a part of a colour.
+    /// A blend weight, or a component of a colour.
     Share: 0.0..=1.0,
-    /// What a length is multiplied by.
+    /// A multiplier, such as the one on a bone's length.
     Factor: 0.1..=10.0,
     /// A small correction, in metres.
     Offset: -2.0..=2.0,
     /// A person's height or arm span, in metres.
     Stature: 0.5..=2.8,
-    /// The size of a thing, in metres.
+    /// A size in metres, or another amount that must be above zero.
     Extent: 0.001..=10000.0,
     /// A speed, time or brightness.
     Amount: 0.0..=1000.0,
     /// A position, or any other number that may be negative.
     Signed: -100000.0..=100000.0,
+    /// An angle, in degrees.
     Degrees: -360.0..=360.0,
-    /// A sound's level, from that of the loudest.
+    /// A sound level in decibels, where 0 is full scale.
     Decibels: -100.0..=0.0,
-}
-
-/// What a picture's width and height are multiplied by, or `None` for `"auto"`.
-pub fn resolution<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f32>, D::Error> {
-    let value = toml::Value::deserialize(input)?;
-    match value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
-        Some(scale) if (0.1..=2.0).contains(&scale) => Ok(Some(scale as f32)),
-        None if value.as_str() == Some("auto") => Ok(None),
-        _ => Err(D::Error::custom("expected a number from 0.1 to 2, or \"auto\"")),
-    }
-}
-
-pub fn resolution_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "anyOf": [{ "type": "number", "minimum": 0.1, "maximum": 2.0 }, { "const": "auto" }] })
 }

@@ -1,4 +1,6 @@
-//! The `[stream]` table of a scene.
+//! The `[stream]` table of a scene, which sets up VMC (the Virtual Motion Capture protocol).
+//!
+//! These settings live here so that `scene` need not import `vmc`.
 
 use std::fmt;
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -6,6 +8,10 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// The host of an address that gives only a port.
+const LOOPBACK: &str = "127.0.0.1";
+
+// The doc comments on these two types are also their descriptions in the scene's JSON Schema.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StreamSettings {
@@ -18,16 +24,19 @@ pub struct StreamSettings {
 /// "host:port", or a port alone for this computer only.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "toml::Value")]
-#[schemars(!try_from, with = "serde_json::Value", extend("type" = ["string", "integer"]))]
+#[schemars(rename = "Address", !try_from, with = "serde_json::Value", extend("type" = ["string", "integer"]))]
+// RENAME: StreamAddress
 pub struct Address {
     host: String,
     port: u16,
 }
 
 impl Address {
-    /// IPv4 if the host has it, as that is all that most VMC programs listen on.
+    /// Looks the host up. An IPv4 address is preferred, because most VMC programs listen only on IPv4.
     pub fn resolve(&self) -> std::io::Result<SocketAddr> {
-        let found = (self.host.trim_matches(['[', ']']), self.port).to_socket_addrs()?;
+        let host_without_brackets = self.host.trim_matches(['[', ']']);
+        let found = (host_without_brackets, self.port).to_socket_addrs()?;
+        // `false` sorts before `true`, so the minimum is the first IPv4 address if there is one.
         found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| std::io::ErrorKind::NotFound.into())
     }
 }
@@ -38,9 +47,11 @@ impl TryFrom<toml::Value> for Address {
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let (host, port) = text.trim().rsplit_once(':').unwrap_or(("", text.trim()));
-        let port = port.parse().ok().filter(|&port| port != 0 && !host.contains(['/', ' ']));
-        let port = port.ok_or("expected a port from 1 to 65535, or a host and a port such as \"127.0.0.1:39539\"")?;
-        Ok(Self { host: if host.is_empty() { "127.0.0.1" } else { host }.to_owned(), port })
+        let host = if host.is_empty() { LOOPBACK } else { host };
+        match port.parse() {
+            Ok(port) if port != 0 && !host.contains(['/', ' ']) => Ok(Self { host: host.to_owned(), port }),
+            _ => Err("expected a port from 1 to 65535, or a host and a port such as \"127.0.0.1:39539\""),
+        }
     }
 }
 
