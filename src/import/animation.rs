@@ -1,68 +1,74 @@
-//! Keyframes on a file's own nodes.
+//! Keyframe animation of a file's own nodes, before any retargeting, and how to sample it. Times are in seconds.
 
 use glam::{Quat, Vec3, Vec4};
 
 use super::Transform;
 
+/// One named clip in a file.
 #[derive(Debug, Default)]
 pub struct Animation {
     pub name: String,
     pub channels: Vec<Channel>,
 }
 
-/// At least one key, with times that never fall.
+/// The keys of one property of one node. Before the first key and after the last, the nearest key's value holds.
 #[derive(Debug)]
 pub struct Channel {
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
+    /// The time of each key. There is at least one key, and the times never decrease.
     pub times: Vec<f32>,
-    /// The same count of numbers for each key; a cubic key has its in-tangent, value and out-tangent.
+    /// The components of each key's value in turn. A cubic key has its in-tangent, its value and its out-tangent.
     pub values: Vec<f32>,
 }
 
+/// What a channel animates: a part of the node's local transform, or the morph weights of the node's mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Property {
     Translation,
+    /// A quaternion, as X, Y, Z and W.
     Rotation,
     Scale,
     Weights,
 }
 
+/// How a channel's value changes between two keys.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interpolation {
+    /// The earlier key's value holds until the next key.
     Step,
+    /// A straight line, or slerp for a rotation.
     Linear,
+    /// A cubic Hermite spline, whose tangents are in units per second.
     Cubic,
 }
 
 impl Animation {
-    /// The times of the first and last keys.
+    /// The times of the first key and the last, or zeros if there are no keys.
+    // RENAME: time_range
     pub fn span(&self) -> (f32, f32) {
-        let times =
-            || self.channels.iter().flat_map(|channel| [channel.times[0], channel.times[channel.times.len() - 1]]);
-        (times().reduce(f32::min).unwrap_or(0.0), times().reduce(f32::max).unwrap_or(0.0))
+        let first = self.channels.iter().map(|channel| channel.times[0]).reduce(f32::min);
+        let last = self.channels.iter().map(|channel| channel.times[channel.times.len() - 1]).reduce(f32::max);
+        (first.unwrap_or(0.0), last.unwrap_or(0.0))
     }
 
-    /// Overwrites what this animation moves.
+    /// Writes the pose at `time` into `locals`, which has each node's local transform. Whatever has no channel is left.
+    // RENAME: sample_pose
     pub fn pose(&self, time: f32, locals: &mut [Transform]) {
         for channel in &self.channels {
             let local = &mut locals[channel.node];
-            let mut value = [0.0; 3];
             match channel.property {
-                Property::Rotation => local.rotation = channel.rotation(time),
-                Property::Translation | Property::Scale => {
-                    channel.sample(time, &mut value);
-                    let part =
-                        if channel.property == Property::Scale { &mut local.scale } else { &mut local.translation };
-                    *part = Vec3::from(value);
-                }
+                Property::Translation => local.translation = channel.sample_vector(time),
+                Property::Rotation => local.rotation = channel.sample_rotation(time),
+                Property::Scale => local.scale = channel.sample_vector(time),
                 Property::Weights => {}
             }
         }
     }
 
-    /// Overwrites the morph weights of `node`, if this animation has them.
+    /// Writes the morph weights of `node` at `time` into `weights`, if this animation has a channel for them.
+    // RENAME: sample_morph_weights
     pub fn morph(&self, time: f32, node: usize, weights: &mut [f32]) {
         let found = self.channels.iter().find(|channel| channel.node == node && channel.property == Property::Weights);
         if let Some(channel) = found {
@@ -71,42 +77,76 @@ impl Animation {
     }
 }
 
+/// The two keys on either side of a time. They are the same key if the time is outside the channel's range.
+struct KeyInterval {
+    before: usize,
+    after: usize,
+    /// How far to blend from `before` to `after`, from 0 to 1. It is always 0 for step interpolation.
+    fraction: f32,
+}
+
 impl Channel {
-    /// The keys either side of `time`, and how far it is between them.
-    fn locate(&self, time: f32) -> (usize, usize, f32) {
-        let after = self.times.partition_point(|&key| key <= time);
-        let (before, after) = (after.saturating_sub(1), after.min(self.times.len() - 1));
-        let gap = self.times[after] - self.times[before];
-        let moving = gap > 0.0 && self.interpolation != Interpolation::Step;
-        (before, after, if moving { (time - self.times[before]) / gap } else { 0.0 })
+    fn interval_at(&self, time: f32) -> KeyInterval {
+        let keys_passed = self.times.partition_point(|&key_time| key_time <= time);
+        let before = keys_passed.saturating_sub(1);
+        let after = keys_passed.min(self.times.len() - 1);
+        let duration = self.times[after] - self.times[before];
+        let is_blended = duration > 0.0 && self.interpolation != Interpolation::Step;
+        let fraction = if is_blended { (time - self.times[before]) / duration } else { 0.0 };
+        KeyInterval { before, after, fraction }
     }
 
-    fn sample(&self, time: f32, out: &mut [f32]) {
-        let (before, after, t) = self.locate(time);
+    /// All the numbers of one key.
+    fn key(&self, index: usize) -> &[f32] {
         let stride = self.values.len() / self.times.len();
-        let (a, b) = (&self.values[before * stride..][..stride], &self.values[after * stride..][..stride]);
+        &self.values[index * stride..][..stride]
+    }
+
+    /// Interpolates each component by itself, and writes as many of them as fit into `out`.
+    fn sample(&self, time: f32, out: &mut [f32]) {
+        let KeyInterval { before, after, fraction } = self.interval_at(time);
+        let start = self.key(before);
+        let end = self.key(after);
         if self.interpolation == Interpolation::Cubic {
-            let (width, gap, s) = (stride / 3, self.times[after] - self.times[before], 1.0 - t);
-            for (i, out) in out.iter_mut().enumerate().take(width) {
-                let values = s * s * (1.0 + 2.0 * t) * a[width + i] + t * t * (1.0 + 2.0 * s) * b[width + i];
-                *out = values + gap * s * t * (s * a[2 * width + i] - t * b[i]);
-            }
+            hermite(start, end, self.times[after] - self.times[before], fraction, out);
         } else {
-            for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
-                *out = a + (b - a) * t;
+            for ((out, start), end) in out.iter_mut().zip(start).zip(end) {
+                *out = start + (end - start) * fraction;
             }
         }
     }
 
-    fn rotation(&self, time: f32) -> Quat {
-        let unit = |values: &[f32]| Quat::from_vec4(Vec4::from_slice(values).normalize_or(Vec4::W));
+    fn sample_vector(&self, time: f32) -> Vec3 {
+        let mut components = [0.0; 3];
+        self.sample(time, &mut components);
+        Vec3::from(components)
+    }
+
+    fn sample_rotation(&self, time: f32) -> Quat {
+        let normalised = |components: &[f32]| Quat::from_vec4(Vec4::from_slice(components).normalize_or(Vec4::W));
         if self.interpolation == Interpolation::Cubic {
-            let mut value = [0.0; 4];
-            self.sample(time, &mut value);
-            return unit(&value);
+            let mut components = [0.0; 4];
+            self.sample(time, &mut components);
+            return normalised(&components);
         }
-        let (before, after, t) = self.locate(time);
-        unit(&self.values[before * 4..]).slerp(unit(&self.values[after * 4..]), t)
+        let KeyInterval { before, after, fraction } = self.interval_at(time);
+        normalised(self.key(before)).slerp(normalised(self.key(after)), fraction)
+    }
+}
+
+/// Evaluates the cubic Hermite spline between two cubic keys that are `duration` seconds apart, at `t` from 0 to 1.
+fn hermite(start_key: &[f32], end_key: &[f32], duration: f32, t: f32, out: &mut [f32]) {
+    // A key's numbers are in three equal runs: the in-tangent, the value and the out-tangent.
+    let components = start_key.len() / 3;
+    let s = 1.0 - t;
+    for (i, out) in out.iter_mut().enumerate().take(components) {
+        let start_value = start_key[components + i];
+        let start_tangent = start_key[2 * components + i];
+        let end_tangent = end_key[i];
+        let end_value = end_key[components + i];
+        let from_values = s * s * (1.0 + 2.0 * t) * start_value + t * t * (1.0 + 2.0 * s) * end_value;
+        let from_tangents = duration * s * t * (s * start_tangent - t * end_tangent);
+        *out = from_values + from_tangents;
     }
 }
 
@@ -114,6 +154,7 @@ impl Channel {
 mod tests {
     use super::*;
 
+    /// Samples a channel of one component, which has keys at 1 s and 3 s.
     fn at(interpolation: Interpolation, values: &[f32], time: f32) -> f32 {
         let channel = Channel {
             node: 0,

@@ -1,4 +1,7 @@
-//! Biovision motion capture.
+//! The importer for BVH (Biovision hierarchy) motion capture.
+//!
+//! A BVH file is text in two sections. `HIERARCHY` nests the joints in braces, each with an `OFFSET` from its parent
+//! and a list of `CHANNELS`. `MOTION` then has a row of numbers for each frame, with one column for each channel.
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{Quat, Vec3};
@@ -6,130 +9,177 @@ use glam::{Quat, Vec3};
 use super::{Animation, Channel, Interpolation, Model, Node, Property, Skeleton, Transform};
 use crate::io::limits;
 
-/// A node's time, translation, time again and rotation, in one frame.
+/// The memory of one node in one frame: a time and 3 floats of translation, and a time and 4 floats of rotation.
 const KEY_BYTES: usize = 9 * size_of::<f32>();
 
-/// One column of the motion table.
+/// What one column of the motion table sets. BVH calls this a channel.
 #[derive(Clone, Copy)]
-enum Column {
-    Position(usize),
-    Rotation(Vec3),
+enum MotionColumn {
+    /// One component of the joint's translation: 0 for X, 1 for Y and 2 for Z.
+    Position { axis: usize },
+    /// An angle in degrees about this axis of the joint.
+    Rotation { axis: Vec3 },
 }
 
-struct Words<'a>(Box<dyn Iterator<Item = (usize, &'a str)> + 'a>);
-
-impl<'a> Words<'a> {
-    fn new(text: &'a str) -> Self {
-        Self(Box::new(
-            (1..).zip(text.lines()).flat_map(|(at, line)| line.split_whitespace().map(move |word| (at, word))),
-        ))
-    }
-
-    fn next(&mut self) -> Result<(usize, &'a str)> {
-        self.0.next().context("the BVH file ends early; export it again")
-    }
-
-    fn number(&mut self) -> Result<f32> {
-        let (line, word) = self.next()?;
-        word.parse()
-            .ok()
-            .filter(|value: &f32| value.is_finite())
-            .with_context(|| format!("line {line}: \"{word}\" is not a number"))
-    }
-
-    /// The words up to the next opening brace, since names may have spaces.
-    fn name(&mut self) -> String {
-        let words = self.0.by_ref().map(|(_, word)| word).take_while(|&word| word != "{");
-        words.take(limits::NAME.most).collect::<Vec<_>>().join(" ")
-    }
-
-    fn skip_past(&mut self, label: &str) -> Result<()> {
-        while !self.next()?.1.ends_with(label) {}
-        Ok(())
-    }
+/// The contents of the `HIERARCHY` section.
+#[derive(Default)]
+struct BvhHierarchy {
+    nodes: Vec<Node>,
+    /// Each node's columns, in the order that they have in a row of the motion table.
+    columns: Vec<Vec<MotionColumn>>,
 }
 
+/// One node's values in every frame, laid out as [`Channel::values`].
+#[derive(Clone, Default)]
+struct NodeMotion {
+    translations: Vec<f32>,
+    rotations: Vec<f32>,
+}
+
+/// Reads a BVH file as a skeleton with one animation. Lengths stay in the file's own unit.
 pub fn parse(text: &str) -> Result<Model> {
-    let mut words = Words::new(text);
-    let (nodes, columns) = hierarchy(&mut words)?;
+    let mut tokens = BvhTokens::new(text);
+    let BvhHierarchy { nodes, columns } = read_hierarchy(&mut tokens)?;
     let skeleton = Skeleton::new(nodes)?;
-    let nodes = skeleton.nodes();
-    words.skip_past(":")?;
-    let frames = words.number()? as usize;
-    words.skip_past(":")?;
-    let step = words.number()?;
-    ensure!(frames > 0 && step > 0.0 && columns.iter().any(|own| !own.is_empty()), "the BVH file has no motion");
-    limits::DECODED.check(frames.saturating_mul(nodes.len() * KEY_BYTES))?;
-
-    let mut keys = vec![(Vec::new(), Vec::new()); nodes.len()];
-    for _ in 0..frames {
-        for ((node, own), (translations, rotations)) in nodes.iter().zip(&columns).zip(&mut keys) {
-            let (mut translation, mut rotation) = (node.rest.translation, Quat::IDENTITY);
-            for column in own {
-                match *column {
-                    Column::Position(axis) => translation[axis] = words.number()?,
-                    Column::Rotation(axis) => rotation *= Quat::from_axis_angle(axis, words.number()?.to_radians()),
-                }
-            }
-            translations.extend(translation.to_array());
-            rotations.extend(rotation.to_array());
-        }
-    }
-    let times: Vec<f32> = (0..frames).map(|frame| frame as f32 * step).collect();
-    let mut channels = Vec::new();
-    for (node, (translations, rotations)) in keys.into_iter().enumerate() {
-        for (property, values) in [(Property::Translation, translations), (Property::Rotation, rotations)] {
-            channels.push(Channel {
-                node,
-                property,
-                interpolation: Interpolation::Linear,
-                times: times.clone(),
-                values,
-            });
-        }
-    }
+    let channels = read_motion(&mut tokens, skeleton.nodes(), &columns)?;
     let animations = vec![Animation { name: "motion".into(), channels }];
     Ok(Model { skeleton, animations, captured: true, ..Model::default() })
 }
 
-fn hierarchy(words: &mut Words) -> Result<(Vec<Node>, Vec<Vec<Column>>)> {
-    let (mut nodes, mut columns, mut open) = (Vec::<Node>::new(), Vec::new(), Vec::<usize>::new());
+/// Reads up to and including the word `MOTION`.
+fn read_hierarchy(tokens: &mut BvhTokens) -> Result<BvhHierarchy> {
+    let mut hierarchy = BvhHierarchy::default();
+    // The nodes whose closing brace has not come yet, outermost first.
+    let mut open_nodes: Vec<usize> = Vec::new();
     loop {
-        let (line, word) = words.next()?;
-        match (word.to_ascii_uppercase().as_str(), open.last().copied()) {
+        let BvhToken { line, word } = tokens.next()?;
+        match (word.to_ascii_uppercase().as_str(), open_nodes.last().copied()) {
             ("HIERARCHY", None) => {}
-            ("MOTION", None) => return Ok((nodes, columns)),
-            (kind @ ("ROOT" | "JOINT" | "END"), parent) => {
-                let name = words.name();
-                let name =
-                    parent.filter(|_| kind == "END").map_or(name, |parent| format!("{}_end", nodes[parent].name));
-                open.push(nodes.len());
-                limits::NAME.check(name.len()).and(limits::ITEMS.check(nodes.len() + 1))?;
-                nodes.push(Node::new(name, parent, Transform::default()));
-                columns.push(Vec::new());
+            ("MOTION", None) => return Ok(hierarchy),
+            (keyword @ ("ROOT" | "JOINT" | "END"), parent) => {
+                let mut name = tokens.name();
+                // The tip of every chain is written as "End Site", so it is named after its parent instead.
+                if keyword == "END"
+                    && let Some(parent) = parent
+                {
+                    name = format!("{}_end", hierarchy.nodes[parent].name);
+                }
+                limits::NAME.check(name.len())?;
+                limits::ITEMS.check(hierarchy.nodes.len() + 1)?;
+                open_nodes.push(hierarchy.nodes.len());
+                hierarchy.nodes.push(Node::new(name, parent, Transform::default()));
+                hierarchy.columns.push(Vec::new());
             }
             ("OFFSET", Some(node)) => {
-                nodes[node].rest.translation = Vec3::new(words.number()?, words.number()?, words.number()?);
+                hierarchy.nodes[node].rest.translation =
+                    Vec3::new(tokens.number()?, tokens.number()?, tokens.number()?);
             }
             ("CHANNELS", Some(node)) => {
-                for _ in 0..words.number()? as usize {
-                    columns[node].push(column(words.next()?)?);
-                    ensure!(columns[node].len() <= 6, "line {line}: a joint has at most six channels");
+                let count = tokens.number()? as usize;
+                for _ in 0..count {
+                    hierarchy.columns[node].push(parse_column(tokens.next()?)?);
+                    ensure!(hierarchy.columns[node].len() <= 6, "line {line}: a joint has at most six channels");
                 }
             }
-            ("}", Some(_)) => drop(open.pop()),
+            ("}", Some(_)) => {
+                open_nodes.pop();
+            }
             _ => bail!("line {line}: \"{word}\" does not belong here in a BVH file"),
         }
     }
 }
 
-fn column((line, word): (usize, &str)) -> Result<Column> {
+/// Reads a channel's name, such as `Xposition` or `Zrotation`.
+fn parse_column(BvhToken { line, word }: BvhToken) -> Result<MotionColumn> {
     let lower = word.to_ascii_lowercase();
     let axis = lower.chars().next().and_then(|letter| "xyz".find(letter));
     match (axis, lower.get(1..)) {
-        (Some(axis), Some("position")) => Ok(Column::Position(axis)),
-        (Some(axis), Some("rotation")) => Ok(Column::Rotation(Vec3::AXES[axis])),
+        (Some(axis), Some("position")) => Ok(MotionColumn::Position { axis }),
+        (Some(axis), Some("rotation")) => Ok(MotionColumn::Rotation { axis: Vec3::AXES[axis] }),
         _ => bail!("line {line}: \"{word}\" is not a BVH channel"),
+    }
+}
+
+/// Reads the `MOTION` section, and returns a translation channel and a rotation channel for every node.
+fn read_motion(tokens: &mut BvhTokens, nodes: &[Node], columns: &[Vec<MotionColumn>]) -> Result<Vec<Channel>> {
+    // The section starts with "Frames: <count>" and "Frame Time: <seconds>".
+    tokens.skip_label()?;
+    let frames = tokens.number()? as usize;
+    tokens.skip_label()?;
+    let frame_seconds = tokens.number()?;
+    let has_columns = columns.iter().any(|node_columns| !node_columns.is_empty());
+    ensure!(frames > 0 && frame_seconds > 0.0 && has_columns, "the BVH file has no motion");
+    limits::DECODED.check(frames.saturating_mul(nodes.len() * KEY_BYTES))?;
+
+    let mut motions = vec![NodeMotion::default(); nodes.len()];
+    for _ in 0..frames {
+        for (node, motion) in motions.iter_mut().enumerate() {
+            let mut translation = nodes[node].rest.translation;
+            let mut rotation = Quat::IDENTITY;
+            // The order of a node's rotation columns is the order of its Euler angles.
+            for column in &columns[node] {
+                let number = tokens.number()?;
+                match *column {
+                    MotionColumn::Position { axis } => translation[axis] = number,
+                    MotionColumn::Rotation { axis } => rotation *= Quat::from_axis_angle(axis, number.to_radians()),
+                }
+            }
+            motion.translations.extend(translation.to_array());
+            motion.rotations.extend(rotation.to_array());
+        }
+    }
+
+    let times: Vec<f32> = (0..frames).map(|frame| frame as f32 * frame_seconds).collect();
+    let mut channels = Vec::new();
+    for (node, motion) in motions.into_iter().enumerate() {
+        let interpolation = Interpolation::Linear;
+        let channel = |property, values| Channel { node, property, interpolation, times: times.clone(), values };
+        channels.push(channel(Property::Translation, motion.translations));
+        channels.push(channel(Property::Rotation, motion.rotations));
+    }
+    Ok(channels)
+}
+
+/// A run of text between spaces, and the number of its line for use in errors.
+struct BvhToken<'a> {
+    line: usize,
+    word: &'a str,
+}
+
+/// The tokens of a file that have not been read yet.
+struct BvhTokens<'a> {
+    remaining: Box<dyn Iterator<Item = BvhToken<'a>> + 'a>,
+}
+
+impl<'a> BvhTokens<'a> {
+    fn new(text: &'a str) -> Self {
+        let numbered_lines = (1..).zip(text.lines());
+        let tokens =
+            numbered_lines.flat_map(|(line, text)| text.split_whitespace().map(move |word| BvhToken { line, word }));
+        Self { remaining: Box::new(tokens) }
+    }
+
+    fn next(&mut self) -> Result<BvhToken<'a>> {
+        self.remaining.next().context("the BVH file ends early; export it again")
+    }
+
+    /// Reads a finite number.
+    fn number(&mut self) -> Result<f32> {
+        let BvhToken { line, word } = self.next()?;
+        let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+        number.with_context(|| format!("line {line}: \"{word}\" is not a number"))
+    }
+
+    /// Reads a joint's name, which may have spaces in it, and the opening brace after it.
+    fn name(&mut self) -> String {
+        let words = self.remaining.by_ref().map(|token| token.word).take_while(|&word| word != "{");
+        words.take(limits::NAME.most).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Skips a label such as "Frame Time:", up to and including the word that ends in a colon.
+    fn skip_label(&mut self) -> Result<()> {
+        while !self.next()?.word.ends_with(':') {}
+        Ok(())
     }
 }
 

@@ -16,12 +16,12 @@ pub struct EncodedImage {
     bytes: Arc<[u8]>,
     width: u32,
     height: u32,
-    /// The memory that the image needs: its size as RGBA or in its own format, whichever is greater.
+    /// The memory that the image needs: the greatest of its sizes as RGBA, as its own pixel format and as encoded.
     pub memory_bytes: u64,
 }
 
 impl EncodedImage {
-    /// Reads the header alone. The content tells the format, since a declared type is often wrong.
+    /// Reads only the header. The format is told from the bytes, because a declared MIME type is often wrong.
     pub fn new(name: String, bytes: &[u8]) -> Result<Self> {
         let decoder = reader(bytes)?.into_decoder()?;
         let (width, height) = decoder.dimensions();
@@ -31,7 +31,7 @@ impl EncodedImage {
         Ok(Self { name, bytes: bytes.into(), width, height, memory_bytes })
     }
 
-    /// Encodes generated pixels, of which there is at least one, as PNG.
+    /// Encodes a generated image as PNG. It panics if the image is empty.
     pub fn from_pixels(name: &str, pixels: &RgbaImage) -> Self {
         let mut png = Cursor::new(Vec::new());
         pixels.write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
@@ -53,6 +53,7 @@ impl EncodedImage {
     }
 }
 
+/// A reader for whichever format `encoded` is in, with a limit on the memory that it may take.
 fn reader(encoded: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
     let format = image::guess_format(encoded).ok().filter(|format| format.reading_enabled());
     let format = format.context("it is not a PNG, JPEG, WebP or HDR picture")?;

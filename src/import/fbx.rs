@@ -1,11 +1,12 @@
-//! The skeleton and animations of an FBX file, through ufbx. Its meshes are left out.
+//! The FBX importer, built on the ufbx library. It reads the skeleton and animations, and leaves out the meshes.
 
 use anyhow::{Result, anyhow, ensure};
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Quat, Vec3};
 
 use super::{Animation, Channel, Interpolation, Model, Node, Property, Skeleton, Transform};
 use crate::io::limits;
 
+/// Reads a binary or text FBX file, converted to metres and to glTF's axes.
 pub fn parse(bytes: &[u8]) -> Result<Model> {
     let options = ufbx::LoadOpts {
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
@@ -13,69 +14,94 @@ pub fn parse(bytes: &[u8]) -> Result<Model> {
         ignore_geometry: true,
         ignore_embedded: true,
         node_depth_limit: limits::DEPTH.most as u32,
-        temp_allocator: allocator(),
-        result_allocator: allocator(),
+        temp_allocator: limited_allocator(),
+        result_allocator: limited_allocator(),
         ..Default::default()
     };
-    let scene = ufbx::load_memory(bytes, options).map_err(damaged)?;
-    let nodes = scene.nodes.iter().map(|node| {
-        let local = &node.local_transform;
-        let rest = Transform {
-            translation: vector(local.translation),
-            rotation: quaternion(local.rotation),
-            scale: vector(local.scale),
-        };
-        Node::new(&*node.element.name, node.parent.as_ref().map(|parent| parent.element.typed_id as usize), rest)
-    });
-    let skeleton = Skeleton::new(nodes.collect())?;
+    let scene = ufbx::load_memory(bytes, options).map_err(explain)?;
+    let skeleton = read_skeleton(&scene)?;
 
-    let (mut animations, budget) = (Vec::new(), limits::DECODED.budget());
+    let budget = limits::DECODED.budget();
+    let mut animations = Vec::new();
+    // An "animation stack" is FBX's word for a clip.
     for stack in &scene.anim_stacks {
-        let options =
-            ufbx::BakeOpts { temp_allocator: allocator(), result_allocator: allocator(), ..Default::default() };
-        let baked = ufbx::bake_anim(&scene, &stack.anim, options).map_err(damaged)?;
-        let mut channels = Vec::new();
-        for node in &baked.nodes {
-            let index = node.typed_id as usize;
-            let vectors = |key: &ufbx::BakedVec3| (key.time, vector(key.value).to_array());
-            let rotations = |key: &ufbx::BakedQuat| (key.time, quaternion(key.value).to_array());
-            channels.push(channel(index, Property::Translation, node.translation_keys.iter().map(vectors)));
-            channels.push(channel(index, Property::Rotation, node.rotation_keys.iter().map(rotations)));
-            channels.push(channel(index, Property::Scale, node.scale_keys.iter().map(vectors)));
-        }
-        channels.retain(|channel| !channel.times.is_empty());
+        let name = stack.element.name.to_string();
+        let channels = bake_channels(&scene, &stack.anim)?;
         for Channel { times, values, .. } in &channels {
-            budget.spend(size_of_val(&times[..]) + size_of_val(&values[..]))?;
-            let sound = times.is_sorted() && times.iter().chain(values).all(|number| number.is_finite());
-            ensure!(sound, "the keys of animation \"{}\" are damaged; export it again", &*stack.element.name);
+            budget.spend((times.len() + values.len()) * size_of::<f32>())?;
+            let is_valid = times.is_sorted() && times.iter().chain(values).all(|number| number.is_finite());
+            ensure!(is_valid, "the keys of animation \"{name}\" are damaged; export it again");
         }
-        // Mixamo adds an empty "Take 001" beside the real one.
+        // Mixamo adds an empty clip called "Take 001" beside the real one.
         if !channels.is_empty() {
-            animations.push(Animation { name: stack.element.name.to_string(), channels });
+            animations.push(Animation { name, channels });
         }
     }
     Ok(Model { skeleton, animations, ..Model::default() })
 }
 
-/// ufbx works in one pool and keeps its result in another, so each has half.
-fn allocator() -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: limits::DECODED.most / 2, ..Default::default() }
+fn read_skeleton(scene: &ufbx::Scene) -> Result<Skeleton> {
+    let mut nodes = Vec::new();
+    for node in &scene.nodes {
+        let local = &node.local_transform;
+        let rest = Transform {
+            translation: to_vec3(local.translation),
+            rotation: to_quat(local.rotation),
+            scale: to_vec3(local.scale),
+        };
+        // A node's `typed_id` is its index in `scene.nodes`.
+        let parent = node.parent.as_ref().map(|parent| parent.element.typed_id as usize);
+        nodes.push(Node::new(&*node.element.name, parent, rest));
+    }
+    Skeleton::new(nodes)
 }
 
-fn channel<const N: usize>(node: usize, property: Property, keys: impl Iterator<Item = (f64, [f32; N])>) -> Channel {
+/// Has ufbx bake a clip's curves, pivots and layers into keys that can be interpolated linearly.
+fn bake_channels(scene: &ufbx::Scene, clip: &ufbx::Anim) -> Result<Vec<Channel>> {
+    let options = ufbx::BakeOpts {
+        temp_allocator: limited_allocator(),
+        result_allocator: limited_allocator(),
+        ..Default::default()
+    };
+    let baked = ufbx::bake_anim(scene, clip, options).map_err(explain)?;
+    let vector_key = |key: &ufbx::BakedVec3| (key.time, to_vec3(key.value).to_array());
+    let rotation_key = |key: &ufbx::BakedQuat| (key.time, to_quat(key.value).to_array());
+    let mut channels = Vec::new();
+    for node in &baked.nodes {
+        let index = node.typed_id as usize;
+        channels.push(linear_channel(index, Property::Translation, node.translation_keys.iter().map(vector_key)));
+        channels.push(linear_channel(index, Property::Rotation, node.rotation_keys.iter().map(rotation_key)));
+        channels.push(linear_channel(index, Property::Scale, node.scale_keys.iter().map(vector_key)));
+    }
+    channels.retain(|channel| !channel.times.is_empty());
+    Ok(channels)
+}
+
+/// A channel made of `keys`, each of which is a time in seconds and a value.
+fn linear_channel<const N: usize>(
+    node: usize,
+    property: Property,
+    keys: impl Iterator<Item = (f64, [f32; N])>,
+) -> Channel {
     let (times, values): (Vec<_>, Vec<_>) = keys.map(|(time, value)| (time as f32, value)).unzip();
     Channel { node, property, interpolation: Interpolation::Linear, times, values: values.into_flattened() }
 }
 
-fn vector(v: ufbx::Vec3) -> glam::Vec3 {
+/// ufbx works in one pool of memory and keeps its result in another, so each pool gets half of the limit.
+fn limited_allocator() -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts { memory_limit: limits::DECODED.most / 2, ..Default::default() }
+}
+
+fn to_vec3(v: ufbx::Vec3) -> Vec3 {
     DVec3::new(v.x, v.y, v.z).as_vec3()
 }
 
-fn quaternion(q: ufbx::Quat) -> glam::Quat {
+fn to_quat(q: ufbx::Quat) -> Quat {
     DQuat::from_xyzw(q.x, q.y, q.z, q.w).as_quat()
 }
 
-fn damaged(error: ufbx::Error) -> anyhow::Error {
+/// Turns one of ufbx's errors into a message for the user.
+fn explain(error: ufbx::Error) -> anyhow::Error {
     match error.type_ {
         ufbx::ErrorType::MemoryLimit => limits::DECODED.exceeded(),
         ufbx::ErrorType::NodeDepthLimit => limits::DEPTH.exceeded(),

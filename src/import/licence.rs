@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// A VRM's terms, or a glTF's copyright notice. Whatever the file leaves unsaid is empty.
+/// A VRM's terms, or a glTF's copyright notice. A field is `None` or empty if the file does not state it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Licence {
@@ -29,7 +29,7 @@ pub struct Licence {
 }
 
 impl Licence {
-    /// What the terms forbid of an exported copy, which is a changed model, in words for a message.
+    /// The forbidden uses that bear on exporting the model, as phrases for a message. An export is a modified copy.
     pub fn prohibitions(&self) -> Vec<&'static str> {
         let mut forbidden = Vec::new();
         if self.allows_redistribution == Some(false) {

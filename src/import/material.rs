@@ -3,18 +3,23 @@
 use glam::{Affine2, Vec3, Vec4};
 use strum::EnumCount;
 
+/// How a surface looks. As in glTF, each colour or factor is multiplied by its texture, if there is one.
 #[derive(Clone, Debug)]
 pub struct Material {
     pub name: String,
     pub shading: Shading,
+    /// RGB and alpha.
     pub base_color: Vec4,
     pub emissive: Vec3,
+    /// A multiplier on the normal map's X and Y.
     pub normal_scale: f32,
+    /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
     pub alpha: AlphaMode,
     pub double_sided: bool,
-    /// Blended surfaces with a lower number draw first.
+    /// The render queue: among blended surfaces, those with a lower number are drawn first.
     pub queue: i32,
+    /// The texture for each [`Slot`], indexed by `slot as usize`.
     pub textures: [Option<Texture>; Slot::COUNT],
 }
 
@@ -35,19 +40,21 @@ impl Default for Material {
     }
 }
 
-/// What each of a material's textures is for.
+/// What each of a material's textures is for. The meaning of `Surface` and `Mask` depends on the [`Shading`].
 #[derive(Clone, Copy, Debug, EnumCount)]
 pub enum Slot {
     BaseColor,
-    /// Metal and roughness, specular colour and gloss, or MToon's shade colour.
+    /// The metallic-roughness map, the specular-glossiness map, or MToon's shade colour.
     Surface,
     Normal,
-    /// Occlusion, or MToon's outline width.
+    /// The ambient occlusion map, or MToon's outline width.
     Mask,
     Emissive,
+    /// MToon's sphere map, which is looked up by the surface's normal in view space.
     Matcap,
 }
 
+/// The lighting model, with the factors that only it has.
 #[derive(Clone, Copy, Debug)]
 pub enum Shading {
     MetallicRoughness { metallic: f32, roughness: f32 },
@@ -56,45 +63,66 @@ pub enum Shading {
     Toon(Toon),
 }
 
-/// MToon, in VRM 1.0's terms.
+/// The parameters of MToon, which is VRM's toon shading, in VRM 1.0's terms.
 #[derive(Clone, Copy, Debug)]
 pub struct Toon {
+    /// The colour of the side that faces away from the light.
     pub shade: Vec3,
+    /// Moves the boundary between light and shade. A greater value leaves more of the surface lit.
     pub shift: f32,
+    /// The sharpness of that boundary, from 0 for a smooth ramp to 1 for a hard edge.
     pub toony: f32,
+    /// The colour that the matcap texture is multiplied by.
     pub matcap: Vec3,
+    /// The colour of the rim light, which brightens the silhouette.
     pub rim: Vec3,
+    /// The Fresnel exponent of the rim light. A greater value makes the rim thinner.
     pub rim_power: f32,
+    /// An offset on the Fresnel term, before the exponent. A greater value makes the rim wider.
     pub rim_lift: f32,
+    /// The outline's colour.
     pub outline: Vec3,
-    /// In metres, or as a share of the picture's height; zero for none.
+    /// The outline's width, or zero for no outline.
     pub outline_width: f32,
+    /// Whether `outline_width` is a share of the picture's height. Otherwise it is in metres.
     pub outline_on_screen: bool,
-    /// How much the light affects the outline.
+    /// How much the light affects the outline's colour, from 0 to 1.
     pub outline_lighting: f32,
 }
 
+/// What the base colour's alpha does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
+    /// Alpha is ignored.
     Opaque,
+    /// A fragment whose alpha is below `cutoff` is discarded.
     Mask { cutoff: f32 },
+    /// The surface is blended over what is behind it. Only MToon can ask for it to write depth as well.
     Blend { writes_depth: bool },
 }
 
+/// An image, and how a material samples it.
 #[derive(Clone, Copy, Debug)]
 pub struct Texture {
+    /// An index into the model's images.
     pub image: usize,
     pub sampler: Sampler,
+    /// Whether the mesh's second set of texture coordinates is used in place of its first.
     pub second_uvs: bool,
+    /// The transform applied to the texture coordinates before sampling.
     pub transform: Affine2,
 }
 
+/// How a texture is addressed and filtered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampler {
+    /// The wrapping along each axis, U and then V.
     pub wrap: [Wrap; 2],
+    /// Whether magnification shows the nearest texel, without linear filtering.
     pub nearest: bool,
 }
 
+/// What a texture coordinate outside 0..1 samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Wrap {
     #[default]
@@ -103,4 +131,5 @@ pub enum Wrap {
     Mirror,
 }
 
+/// A decoded image, with 8 bits for each of R, G, B and A.
 pub type Image = image::RgbaImage;

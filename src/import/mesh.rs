@@ -1,92 +1,135 @@
-//! Triangles, skins and morph targets.
+//! Triangle meshes, skins and morph targets, laid out as in glTF.
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+/// The most joints that can move one vertex.
+const MAX_INFLUENCES: usize = 8;
+
+/// Primitives that are placed together and share one set of morph weights.
 #[derive(Debug, Default)]
 pub struct Mesh {
     pub primitives: Vec<Primitive>,
-    /// One per morph target.
+    /// The name of each morph target, which is empty if the file gives none.
     pub target_names: Vec<String>,
 }
 
-/// Triangles with one material. `positions` and `normals` have an entry per vertex; the rest may be empty instead.
+/// Triangles with one material, in the mesh's space.
+///
+/// `positions` and `normals` have an entry for each vertex. Each other attribute has either that or none at all.
 #[derive(Debug, Default)]
 pub struct Primitive {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
+    /// W is the sign of the bitangent.
     pub tangents: Vec<Vec4>,
+    /// The first and second sets of texture coordinates.
     pub uvs: [Vec<Vec2>; 2],
+    /// Linear RGBA.
     pub colors: Vec<Vec4>,
     pub influences: Vec<Influences>,
+    /// Three vertices for each triangle.
     pub indices: Vec<u32>,
     pub targets: Vec<MorphTarget>,
+    /// An index into the model's materials.
     pub material: usize,
 }
 
-/// The joints that move a vertex, heaviest first, with weights that sum to one.
+/// The skin weights of one vertex, heaviest first. They sum to one, and unused slots have a weight of zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Influences {
-    pub joints: [u16; 8],
-    pub weights: [f32; 8],
+    /// Indices into [`Skin::joints`].
+    pub joints: [u16; MAX_INFLUENCES],
+    pub weights: [f32; MAX_INFLUENCES],
 }
 
 impl Influences {
-    /// Keeps the eight heaviest. A vertex with no usable weight follows the skin's first joint.
+    /// Sorts `pairs` of a joint and its weight, keeps the heaviest and normalises them. A vertex with no positive
+    /// weight follows the skin's first joint.
     pub fn new(pairs: &mut [(u16, f32)]) -> Self {
-        pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let kept = || pairs.iter().filter(|pair| pair.1 > 0.0).take(8);
-        let total: f32 = kept().map(|pair| pair.1).sum();
+        pairs.sort_by(|(_, first), (_, second)| second.total_cmp(first));
+        let kept = pairs.iter().filter(|(_, weight)| *weight > 0.0).take(MAX_INFLUENCES);
+        let total: f32 = kept.clone().map(|&(_, weight)| weight).sum();
         let mut influences = Self::default();
         influences.weights[0] = 1.0;
-        for (slot, &(joint, weight)) in kept().enumerate() {
-            (influences.joints[slot], influences.weights[slot]) = (joint, weight / total);
+        for (slot, &(joint, weight)) in kept.enumerate() {
+            influences.joints[slot] = joint;
+            influences.weights[slot] = weight / total;
         }
         influences
     }
 
+    /// Each joint that is in use, with its weight.
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> + '_ {
-        self.joints.iter().map(|&joint| usize::from(joint)).zip(self.weights).take_while(|pair| pair.1 > 0.0)
+        let joints = self.joints.iter().map(|&joint| usize::from(joint));
+        joints.zip(self.weights).take_while(|&(_, weight)| weight > 0.0)
+    }
+
+    /// Linear blend skinning of `point`, given the matrices from [`Skin::matrices`].
+    pub(super) fn skin_point(&self, skinning_matrices: &[Affine3A], point: Vec3) -> Vec3 {
+        self.iter().map(|(joint, weight)| skinning_matrices[joint].transform_point3(point) * weight).sum()
     }
 }
 
-/// Only the vertices that move: each one's index, and the change in its position and normal.
+/// A sparse morph target (blend shape). It lists only the vertices that move, in rising order of index, each as
+/// `(vertex index, change in position, change in normal)`.
 #[derive(Debug, Default)]
 pub struct MorphTarget(pub Vec<(u32, Vec3, Vec3)>);
 
+/// The joints that deform a mesh.
 #[derive(Debug, Default)]
 pub struct Skin {
+    /// The node of each joint.
     pub joints: Vec<usize>,
+    /// The inverse bind matrix of each joint.
     pub joint_from_mesh: Vec<Affine3A>,
 }
 
 impl Skin {
-    /// The skinning matrices when the nodes are at `world`.
+    /// The skinning matrix of each joint, given each node's matrix in `world`.
     pub fn matrices<'a>(&'a self, world: &'a [Affine3A]) -> impl Iterator<Item = Affine3A> + 'a {
-        self.joints.iter().zip(&self.joint_from_mesh).map(|(&node, &bind)| world[node] * bind)
+        self.joints.iter().zip(&self.joint_from_mesh).map(|(&node, &inverse_bind)| world[node] * inverse_bind)
     }
 }
 
 impl Primitive {
-    /// Gives each triangle its own corners and its face normal, as glTF asks where normals are missing.
+    /// Gives each triangle three vertices of its own, with its face normal. glTF asks for this if normals are missing.
     pub fn shade_flat(&mut self) {
-        fn spread<T: Copy>(values: &mut Vec<T>, indices: &[u32]) {
-            if !values.is_empty() {
-                *values = indices.iter().map(|&index| values[index as usize]).collect();
+        let corners = std::mem::take(&mut self.indices);
+        copy_to_corners(&mut self.positions, &corners);
+        copy_to_corners(&mut self.colors, &corners);
+        copy_to_corners(&mut self.influences, &corners);
+        for uvs in &mut self.uvs {
+            copy_to_corners(uvs, &corners);
+        }
+        for target in &mut self.targets {
+            *target = target.for_corners(&corners);
+        }
+        self.tangents.clear();
+        let (triangles, _) = self.positions.as_chunks();
+        let face_normal = |&[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a).normalize_or(Vec3::Y);
+        self.normals = triangles.iter().flat_map(|triangle| [face_normal(triangle); 3]).collect();
+        self.indices = (0..corners.len() as u32).collect();
+    }
+}
+
+/// Turns an attribute with one entry per vertex into one with an entry per triangle corner. An absent one stays absent.
+fn copy_to_corners<T: Copy>(attribute: &mut Vec<T>, corners: &[u32]) {
+    if !attribute.is_empty() {
+        *attribute = corners.iter().map(|&vertex| attribute[vertex as usize]).collect();
+    }
+}
+
+impl MorphTarget {
+    /// This target for a flat-shaded mesh that has one vertex for each of `corners`. It changes no normals.
+    fn for_corners(&self, corners: &[u32]) -> Self {
+        let Self(deltas) = self;
+        let mut corner_deltas = Vec::new();
+        for (corner, vertex) in (0..).zip(corners) {
+            if let Ok(found) = deltas.binary_search_by_key(vertex, |&(moved_vertex, ..)| moved_vertex) {
+                let (_, position_delta, _) = deltas[found];
+                corner_deltas.push((corner, position_delta, Vec3::ZERO));
             }
         }
-        let indices = std::mem::take(&mut self.indices);
-        for MorphTarget(moves) in &mut self.targets {
-            let find = |index: &u32| moves.binary_search_by_key(index, |entry| entry.0).ok();
-            *moves =
-                (0..).zip(&indices).filter_map(|(at, index)| Some((at, moves[find(index)?].1, Vec3::ZERO))).collect();
-        }
-        spread(&mut self.positions, &indices);
-        spread(&mut self.colors, &indices);
-        spread(&mut self.influences, &indices);
-        self.uvs.iter_mut().for_each(|uvs| spread(uvs, &indices));
-        self.tangents.clear();
-        let normal = |&[a, b, c]: &[Vec3; 3]| [(b - a).cross(c - a).normalize_or(Vec3::Y); 3];
-        self.normals = self.positions.as_chunks().0.iter().flat_map(normal).collect();
-        self.indices = (0..indices.len() as u32).collect();
+        Self(corner_deltas)
     }
 }

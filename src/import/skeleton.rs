@@ -1,18 +1,18 @@
-//! A file's node hierarchy.
+//! A file's node hierarchy, and the forward kinematics that turns local transforms into world matrices.
 
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::io::limits;
 
-/// A node's place in its parent: scaled, then rotated, then moved.
+/// A node's local transform, which is its place in its parent: scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
-    /// In the parent's units.
+    /// The node's origin, in its parent's space.
     pub translation: Vec3,
     /// A unit quaternion.
     pub rotation: Quat,
-    /// Along the node's own axes.
+    /// The scale along each of the node's own axes.
     pub scale: Vec3,
 }
 
@@ -23,6 +23,7 @@ impl Default for Transform {
 }
 
 impl Transform {
+    /// The same transform as a matrix.
     pub(crate) fn affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
@@ -32,11 +33,11 @@ impl Transform {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
-    /// Need not be unique.
+    /// The node's name, which need not be unique.
     pub name: String,
-    /// An index into the same list.
+    /// The parent's index in the same list of nodes, or `None` for a root.
     pub parent: Option<usize>,
-    /// The rest pose.
+    /// The node's local transform in the rest pose.
     pub rest: Transform,
 }
 
@@ -47,16 +48,18 @@ impl Node {
     }
 }
 
-/// Nodes that are known to form trees.
+/// A list of nodes that has been checked to form one or more trees.
 #[derive(Clone, Debug, Default)]
 pub struct Skeleton {
     nodes: Vec<Node>,
+    /// The children of each node.
     children: Vec<Vec<usize>>,
+    /// Every node's index, in breadth-first order.
     order: Vec<usize>,
 }
 
 impl Skeleton {
-    /// Nodes may come in any order.
+    /// Checks `nodes` and builds the hierarchy. A child may come before its parent.
     ///
     /// # Errors
     /// If a parent does not exist, a node is its own ancestor, a transform is not finite, or the nodes are
@@ -76,6 +79,7 @@ impl Skeleton {
                 None => order.push(index),
             }
         }
+        // `order` now holds the roots, and serves as the queue of a breadth-first walk. No root leads to a cycle.
         let mut visited = 0;
         while let Some(&node) = order.get(visited) {
             order.extend(&children[node]);
@@ -83,8 +87,10 @@ impl Skeleton {
         }
         ensure!(order.len() == nodes.len(), "some nodes are their own ancestors");
         let skeleton = Self { nodes, children, order };
-        // The order is breadth first, so none is deeper than its last.
-        limits::DEPTH.check(skeleton.order.last().map_or(0, |&last| 1 + skeleton.ancestors(last).count()))?;
+        // In breadth-first order, the last node is one of the deepest.
+        if let Some(&deepest) = skeleton.order.last() {
+            limits::DEPTH.check(1 + skeleton.ancestors(deepest).count())?;
+        }
         Ok(skeleton)
     }
 
@@ -97,31 +103,38 @@ impl Skeleton {
         &self.children[node]
     }
 
-    /// Every node, each after its parent.
+    /// Every node's index, each after its parent's.
     pub(crate) fn order(&self) -> &[usize] {
         &self.order
     }
 
-    /// From the parent of `node` up to its root.
+    /// The nodes from the parent of `node` up to its root.
     pub(crate) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(self.nodes[node].parent, |&node| self.nodes[node].parent)
     }
 
+    /// Whether `node` is a descendant of `ancestor`. A node is not below itself.
     pub(crate) fn is_below(&self, node: usize, ancestor: usize) -> bool {
         self.ancestors(node).any(|above| above == ancestor)
     }
 
+    /// Each node's local transform in the rest pose.
     pub(crate) fn rest(&self) -> Vec<Transform> {
         self.nodes.iter().map(|node| node.rest).collect()
     }
 
-    /// Writes each node's matrix into `world`, given each one's place in its parent.
+    /// Forward kinematics: writes each node's world matrix into `world`, given each one's local transform. `root` is
+    /// the world matrix of the space that the root nodes are in.
+    // RENAME: write_world_matrices
     pub(crate) fn compose_into(&self, root: Affine3A, locals: &[Transform], world: &mut [Affine3A]) {
         for &node in &self.order {
-            world[node] = self.nodes[node].parent.map_or(root, |parent| world[parent]) * locals[node].affine();
+            let world_from_parent = self.nodes[node].parent.map_or(root, |parent| world[parent]);
+            world[node] = world_from_parent * locals[node].affine();
         }
     }
 
+    /// Each node's matrix in the file's own space, given each one's local transform.
+    // RENAME: world_matrices
     pub(crate) fn compose(&self, locals: &[Transform]) -> Vec<Affine3A> {
         let mut world = vec![Affine3A::IDENTITY; self.nodes.len()];
         self.compose_into(Affine3A::IDENTITY, locals, &mut world);

@@ -1,4 +1,4 @@
-//! Decoding a model's textures, for the commands that use them. A damaged image costs only itself.
+//! Decoding a model's textures, for the commands that use them. A damaged image is left out with a warning.
 
 use rayon::prelude::*;
 
@@ -8,7 +8,7 @@ use super::{EncodedImage, Image, Material, Model};
 pub struct DecodedTextures {
     /// The model's materials, without any texture whose image is damaged.
     pub materials: Vec<Material>,
-    /// One for each of the model's images. A damaged one is empty, and no material refers to it.
+    /// The pixels of each of the model's images. A damaged image is empty, and no material refers to it.
     pub images: Vec<Image>,
 }
 
@@ -18,7 +18,7 @@ impl Model {
         let decode = |image: &EncodedImage| match image.decode() {
             Ok(pixels) => pixels.into_rgba8(),
             Err(error) => {
-                tracing::warn!("{}", left_out(&image.name, &error));
+                tracing::warn!("{}", left_out_warning(&image.name, &error));
                 Image::default()
             }
         };
@@ -30,13 +30,19 @@ impl Model {
         DecodedTextures { materials, images }
     }
 
-    /// A warning for each damaged image. Only one image is in memory at a time.
+    /// Decodes the images one at a time, to save memory, and returns a warning for each damaged one.
     pub fn check_textures(&self) -> Vec<String> {
-        self.images.iter().filter_map(|image| Some(left_out(&image.name, &image.decode().err()?))).collect()
+        let mut warnings = Vec::new();
+        for image in &self.images {
+            if let Err(error) = image.decode() {
+                warnings.push(left_out_warning(&image.name, &error));
+            }
+        }
+        warnings
     }
 }
 
 /// The warning for an image that cannot be used.
-pub(super) fn left_out(name: &str, error: &anyhow::Error) -> String {
+pub(super) fn left_out_warning(name: &str, error: &anyhow::Error) -> String {
     format!("{name} is left out: {error:#}")
 }

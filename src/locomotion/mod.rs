@@ -1,153 +1,153 @@
-//! Where tracking space is in the world. Sticks, teleport and the ground move it; real movement never does.
+//! Artificial locomotion: moving the wearer through the world by stick, snap turn, teleport, stairs and falls.
+//!
+//! The wearer's actions, their tracked pose and the physics world go in. `world_from_tracking` comes out: the place in
+//! the world of tracking space, which is the wearer's real room. Walking about that room moves the wearer within
+//! tracking space, and changes only its height, to follow the ground.
 
 mod footing;
+mod settings;
 mod teleport;
 
 use glam::{Quat, Vec2, Vec3};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 pub use footing::Footing;
+pub use settings::LocomotionSettings;
 
-use crate::math::{Rigid, SpringDamper, damp_factor, facing, heading, horizontal, smoothstep, yaw_of};
+use crate::math::{Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, yaw_of};
 use crate::physics::{Physics, STEP_HEIGHT};
-use crate::settings::{Amount, Degrees, Share};
 use crate::tracking::{Action, Actions};
+use settings::{Steering, Turning};
+use teleport::TeleportArc;
 
-/// A stick acts once past the first, and is ready again below the second.
-const FLICK: [f32; 2] = [0.6, 0.3];
+/// A stick, whose deflection is from 0 to 1, starts a snap turn or a teleport's aim once it passes this.
+const STICK_PRESS: f32 = 0.6;
+/// The stick counts as let go once it is back within this. The gap from `STICK_PRESS` is hysteresis.
+const STICK_RELEASE: f32 = 0.3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Steering {
-    Head,
-    LeftHand,
-    RightHand,
-}
+// The half-lives of smoothing, in seconds.
+const STICK_HALF_LIFE: f32 = 0.05;
+const VELOCITY_HALF_LIFE: f32 = 0.03;
+const VIGNETTE_HALF_LIFE: f32 = 0.08;
+const STEP_HALF_LIFE: f32 = 0.07;
+const FALL_HALF_LIFE: f32 = 0.02;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Turning {
-    Snap,
-    Smooth,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct LocomotionSettings {
-    #[serde(with = "Amount::<f32>")]
-    pub speed: f32,
-    pub relative_to: Steering,
-    pub turn: Turning,
-    #[serde(with = "Degrees::<f32>")]
-    pub snap_degrees: f32,
-    #[serde(with = "Amount::<f32>")]
-    pub turn_degrees_per_second: f32,
-    pub teleport: bool,
-    #[serde(with = "Share::<f32>")]
-    pub vignette: f32,
-}
-
-impl Default for LocomotionSettings {
-    fn default() -> Self {
-        Self {
-            speed: 2.0,
-            relative_to: Steering::Head,
-            turn: Turning::Snap,
-            snap_degrees: 45.0,
-            turn_degrees_per_second: 120.0,
-            teleport: true,
-            vignette: 0.0,
-        }
-    }
-}
-
-/// The wearer, in tracking space.
+/// What locomotion needs to know of the wearer in one frame. Lengths are in metres.
 pub struct Walker {
-    /// Between the eyes, facing +Z.
+    /// The point between the eyes, facing +Z, in tracking space.
     pub head: Rigid,
-    /// Where each hand is, and the way that its fingers point.
+    /// For the left hand and the right, if tracked: its position, and the unit direction in which its fingers point, in
+    /// tracking space.
     pub pointers: [Option<(Vec3, Vec3)>; 2],
-    /// The place on the floor that they stand on, which stays put while they lean.
+    /// The place on the floor where the wearer stands, in tracking space. It stays put while they lean.
     pub stance: Vec3,
-    /// The heights in the world of the ground under the lower foot and the higher.
+    /// The world heights of the ground under the lower foot and under the higher foot, if they are known.
     pub underfoot: Option<[f32; 2]>,
 }
 
+/// The state of the wearer's artificial movement.
 #[derive(Debug)]
 pub struct Locomotion {
     pub settings: LocomotionSettings,
     pub world_from_tracking: Rigid,
+    /// Where the wearer stands in the world.
     pub footing: Footing,
-    /// Tracking space's floor, which eases after the ground.
-    floor: SpringDamper<f32>,
-    wanted: SpringDamper<Vec3>,
-    /// What the sticks add, in the world.
+    /// The world height of tracking space's floor. It eases after the ground, so that a stair does not jolt the view.
+    floor_height: SpringDamper<f32>,
+    /// The velocity that the stick asks for, smoothed, in world space.
+    stick_velocity: SpringDamper<Vec3>,
+    /// The velocity that the stick achieves after collisions, in metres per second in world space.
     pub velocity: Vec3,
+    /// The rate of a smooth turn, in radians per second to the left.
     pub turn_rate: f32,
-    snapped: bool,
-    pub arc: teleport::Arc,
+    /// Whether the turn stick must return to its centre before it can make another snap turn.
+    snap_blocked: bool,
+    pub arc: TeleportArc,
+    /// The current strength of the comfort vignette, from 0 to 1.
     pub vignette: f32,
 }
 
 impl Locomotion {
+    /// Starts at rest, with the origin of tracking space at `spawn` in the world.
     pub fn new(settings: LocomotionSettings, spawn: Rigid) -> Self {
         Self {
             settings,
             world_from_tracking: spawn,
             footing: Footing::new(spawn.position),
-            floor: SpringDamper::at(spawn.position.y),
-            wanted: SpringDamper::default(),
+            floor_height: SpringDamper::at(spawn.position.y),
+            stick_velocity: SpringDamper::default(),
             velocity: Vec3::ZERO,
             turn_rate: 0.0,
-            snapped: false,
-            arc: teleport::Arc::new(),
+            snap_blocked: false,
+            arc: TeleportArc::new(),
             vignette: 0.0,
         }
     }
 
-    /// Returns the jump, if there was a snap turn or teleport, that takes what was in the world along with the wearer.
+    /// Advances by `dt` seconds.
+    ///
+    /// After a snap turn or a teleport, it returns that jump as a transform of world space. The caller applies it to
+    /// whatever it remembers in world space, such as planted feet, so that those move with the wearer.
     pub fn update(&mut self, actions: &Actions, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
         let jump = self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt));
+        // No virtual wall can stop real walking, so the footing follows the wearer's stance without collisions.
         let stance = self.world_from_tracking * walker.stance;
         self.footing.travel(physics, horizontal(stance - self.footing.position), None);
         self.walk(actions, walker, physics, dt);
         self.footing.fall(physics, dt);
-        self.follow_ground(walker.underfoot.filter(|_| jump.is_none()), dt);
-
-        let motion = self.velocity.length() / 2.0 + self.turn_rate.abs() + self.footing.fall_speed.unwrap_or(0.0);
-        self.vignette += (self.settings.vignette * motion.min(1.0) - self.vignette) * damp_factor(0.08, dt);
+        // After a jump, the heights under the feet are still those of the place that was left.
+        let underfoot = if jump.is_none() { walker.underfoot } else { None };
+        self.follow_ground(underfoot, dt);
+        self.update_vignette(dt);
         jump
     }
 
+    /// Moves tracking space by the movement stick, as far as walls allow.
     fn walk(&mut self, actions: &Actions, walker: &Walker, physics: &Physics, dt: f32) {
         let axis = |positive: Action, negative: Action| actions.value(positive) - actions.value(negative);
         let stick = Vec2::new(axis(Action::MoveLeft, Action::MoveRight), axis(Action::MoveForward, Action::MoveBack));
-        let stick = stick.clamp_length_max(1.0) * smoothstep(0.08, 0.2, stick.length()) * self.settings.speed;
-        let pointer = match self.settings.relative_to {
-            Steering::Head => None,
-            Steering::LeftHand => walker.pointers[0],
-            Steering::RightHand => walker.pointers[1],
-        };
-        // A hand that points at the floor says nothing, so the head has a small say.
-        let forward = pointer.map_or(Vec3::ZERO, |pointer| horizontal(pointer.1)) + facing(walker.head.rotation) * 0.02;
-        let turn = self.world_from_tracking.rotation * Quat::from_rotation_y(yaw_of(forward));
-        let before = self.wanted.value;
-        let wanted = self.wanted.follow(turn * Vec3::new(stick.x, 0.0, stick.y), 0.05, dt).midpoint(before);
-        let moved = self.footing.travel(physics, wanted * dt, Some(walker.head.position.y));
+        let dead_zone_fade = smoothstep(0.08, 0.2, stick.length());
+        let asked = stick.clamp_length_max(1.0) * dead_zone_fade * self.settings.speed;
+        let world_from_steering = self.world_from_tracking.rotation * Quat::from_rotation_y(self.steering_yaw(walker));
+        let goal_velocity = world_from_steering * Vec3::new(asked.x, 0.0, asked.y);
+
+        // Moving at the mean of the velocities before and after the frame keeps the distance alike at any frame rate.
+        let velocity_before = self.stick_velocity.value;
+        let mean_velocity = self.stick_velocity.follow(goal_velocity, STICK_HALF_LIFE, dt).midpoint(velocity_before);
+        let moved = self.footing.travel(physics, mean_velocity * dt, Some(walker.head.position.y));
         self.world_from_tracking.position += moved;
         if dt > 0.0 {
-            self.velocity = self.velocity.lerp(moved / dt, damp_factor(0.03, dt));
+            self.velocity = self.velocity.lerp(moved / dt, damp_factor(VELOCITY_HALF_LIFE, dt));
         }
     }
 
+    /// The yaw in tracking space that counts as forward for the movement stick.
+    fn steering_yaw(&self, walker: &Walker) -> f32 {
+        /// The head's direction is added with this weight, so that it takes over when the hand points straight down.
+        const HEAD_WEIGHT: f32 = 0.02;
+        let [left_hand, right_hand] = walker.pointers;
+        let steering_hand = match self.settings.relative_to {
+            Steering::Head => None,
+            Steering::LeftHand => left_hand,
+            Steering::RightHand => right_hand,
+        };
+        let hand_forward = steering_hand.map_or(Vec3::ZERO, |(_, direction)| horizontal(direction));
+        yaw_of(hand_forward + facing(walker.head.rotation) * HEAD_WEIGHT)
+    }
+
+    /// Turns tracking space about the wearer's head by the turn stick. Returns the turn if it was a snap turn.
     fn turn(&mut self, actions: &Actions, walker: &Walker, dt: f32) -> Option<Rigid> {
-        let aiming = !self.arc.points.is_empty();
+        // Turning and teleporting usually share a stick, so aiming a teleport must not turn the wearer.
+        let aiming = self.arc.is_aiming();
         let stick = if aiming { 0.0 } else { actions.value(Action::TurnLeft) - actions.value(Action::TurnRight) };
-        let snap = self.settings.turn == Turning::Snap && !self.snapped && stick.abs() > FLICK[0];
-        self.snapped = snap || aiming || (self.snapped && stick.abs() > FLICK[1]);
-        let smooth = f32::from(self.settings.turn == Turning::Smooth) * smoothstep(0.1, 0.3, stick.abs());
-        self.turn_rate = smooth * stick * self.settings.turn_degrees_per_second.to_radians();
+        let snap = self.settings.turn == Turning::Snap && !self.snap_blocked && stick.abs() > STICK_PRESS;
+        self.snap_blocked = snap || aiming || (self.snap_blocked && stick.abs() > STICK_RELEASE);
+
+        let smooth_weight = match self.settings.turn {
+            // The turn fades in beyond a dead zone round the stick's centre.
+            Turning::Smooth => smoothstep(0.1, 0.3, stick.abs()),
+            Turning::Snap => 0.0,
+        };
+        self.turn_rate = smooth_weight * stick * self.settings.turn_degrees_per_second.to_radians();
         let angle = if snap { self.settings.snap_degrees.to_radians() * stick.signum() } else { self.turn_rate * dt };
         let turn = Rigid::turn_about(self.world_from_tracking * walker.head.position, angle);
         if angle != 0.0 {
@@ -156,36 +156,65 @@ impl Locomotion {
         snap.then_some(turn)
     }
 
+    /// Aims while the teleport stick is pushed. Once it is let go over a valid landing, teleports and returns the move.
     fn teleport(&mut self, actions: &Actions, walker: &Walker, physics: &Physics) -> Option<Rigid> {
-        let push = actions.value(Action::Teleport) * f32::from(self.settings.teleport);
+        let push = if self.settings.teleport { actions.value(Action::Teleport) } else { 0.0 };
         let sideways = actions.value(Action::TurnLeft).max(actions.value(Action::TurnRight));
-        if if self.arc.points.is_empty() { push > FLICK[0].max(sideways) } else { push > FLICK[1] } {
-            let gaze = (walker.head.position - Vec3::Y * 0.3, walker.head.rotation * heading(0.0));
-            // A hand that hangs at the side is not aiming.
-            let (from, direction) = walker.pointers[1].filter(|pointer| pointer.1.y > -0.8).unwrap_or(gaze);
-            let world = self.world_from_tracking;
-            self.arc.throw(physics, world * from, world.rotation * direction, walker.head.position.y);
+        // To start aiming, the stick must be pushed further forwards than sideways, or else a turn was meant.
+        let threshold = if self.arc.is_aiming() { STICK_RELEASE } else { STICK_PRESS.max(sideways) };
+        if push > threshold {
+            self.aim_teleport(walker, physics);
             return None;
         }
         let landing = self.arc.landing;
         self.arc.clear();
-        let jump = Rigid::upright(landing? - self.world_from_tracking * walker.stance, 0.0);
+        let landing = landing?;
+        let jump = Rigid::upright(landing - self.world_from_tracking * walker.stance, 0.0);
         self.world_from_tracking = jump * self.world_from_tracking;
-        (self.footing, self.floor) = (Footing::new(landing?), SpringDamper::at(landing?.y));
+        self.footing = Footing::new(landing);
+        self.floor_height = SpringDamper::at(landing.y);
         Some(jump)
     }
 
-    /// The head is where the headset is, so it is the view that must come down for the lower foot to reach its step.
+    /// Traces the arc from the right hand, or along the head's direction if that hand is not pointing anywhere.
+    fn aim_teleport(&mut self, walker: &Walker, physics: &Physics) {
+        /// A hand whose direction has a Y below this hangs at the wearer's side.
+        const HANGING_DIRECTION_Y: f32 = -0.8;
+        /// An arc from the head starts this far below the eyes, so that it is not seen end on.
+        const BELOW_EYES_METRES: f32 = 0.3;
+        let [_, right_hand] = walker.pointers;
+        let (origin, direction) = match right_hand {
+            Some((position, direction)) if direction.y > HANGING_DIRECTION_Y => (position, direction),
+            _ => (walker.head.position - Vec3::Y * BELOW_EYES_METRES, walker.head.rotation * Vec3::Z),
+        };
+        let world_origin = self.world_from_tracking * origin;
+        let world_direction = self.world_from_tracking.rotation * direction;
+        self.arc.trace(physics, world_origin, world_direction, walker.head.position.y);
+    }
+
+    /// Eases the height of tracking space towards the ground. `underfoot` is as in [`Walker`].
+    ///
+    /// On stairs it follows the lower foot. The avatar's head is pinned to the headset, so that foot can reach its step
+    /// only if the whole of tracking space comes down.
     fn follow_ground(&mut self, underfoot: Option<[f32; 2]>, dt: f32) {
+        /// How far the feet may pull the floor away from the ground under the stance, in metres.
+        const MAX_OFFSET: f32 = 0.8 * STEP_HEIGHT;
         let ground = self.footing.position.y;
         if self.footing.fall_speed.is_some() {
-            self.floor.value += (ground - self.floor.value) * damp_factor(0.02, dt);
+            self.floor_height.value += (ground - self.floor_height.value) * damp_factor(FALL_HALF_LIFE, dt);
         } else {
-            let hurry = smoothstep(0.5, 1.5, self.velocity.length());
-            // In a hurry the view keeps between the feet, which makes up for the time that it takes to ease.
-            let goal = underfoot.map_or(ground, |[lower, higher]| lower + (higher - lower) * 0.5 * hurry);
-            self.floor.follow(ground + (goal - ground).clamp(-0.8 * STEP_HEIGHT, 0.8 * STEP_HEIGHT), 0.07, dt);
+            // From 0.5 to 1.5 m/s the goal rises to midway between the feet, which makes up for the easing's lag.
+            let speed_weight = smoothstep(0.5, 1.5, self.velocity.length());
+            let goal = underfoot.map_or(ground, |[lower, higher]| lower + (higher - lower) * 0.5 * speed_weight);
+            self.floor_height.follow(ground + (goal - ground).clamp(-MAX_OFFSET, MAX_OFFSET), STEP_HALF_LIFE, dt);
         }
-        self.world_from_tracking.position.y = self.floor.value;
+        self.world_from_tracking.position.y = self.floor_height.value;
+    }
+
+    /// Fades the vignette in and out. It is full at a walk of 2 m/s, a turn of 1 rad/s or a fall of 1 m/s.
+    fn update_vignette(&mut self, dt: f32) {
+        let motion = self.velocity.length() / 2.0 + self.turn_rate.abs() + self.footing.fall_speed.unwrap_or(0.0);
+        let goal = self.settings.vignette * motion.min(1.0);
+        self.vignette += (goal - self.vignette) * damp_factor(VIGNETTE_HALF_LIFE, dt);
     }
 }

@@ -1,4 +1,7 @@
-//! Where messages go: to standard error, and in a live run also to the window, the headset and a file.
+//! Where messages go. `tracing` events and panics go in, and lines on standard error come out.
+//!
+//! A live run, which has a window or a headset, also writes them to a log file, and keeps the latest events in
+//! [`notice`] for the UI to show. A command's ordinary output goes through [`say`] instead.
 
 pub mod notice;
 
@@ -10,52 +13,66 @@ use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
-use notice::Noticeboard;
+use notice::NoticeLayer;
 
-pub struct Log(Option<File>);
+/// The program's log. A failure to write to it is ignored, as there is nowhere left to report that.
+pub struct Log {
+    /// The log file, if this is a live run and the file could be created.
+    file: Option<File>,
+}
 
 impl Log {
+    /// Sets up logging for the whole process. `live` adds the log file and the notices.
     pub fn start(live: bool) -> Self {
-        let file = live.then(create).flatten();
-        let to_file = file.as_ref().and_then(|file| file.try_clone().ok());
+        let file = if live { create_file() } else { None };
+        let another_handle = || file.as_ref().and_then(|file| file.try_clone().ok());
         let _ = tracing_subscriber::registry()
             .with(LevelFilter::INFO)
             .with(fmt::layer().with_writer(std::io::stderr).without_time().with_target(false))
-            .with(to_file.map(|file| fmt::layer().with_writer(file).with_target(false)))
-            .with(live.then_some(Noticeboard))
+            .with(another_handle().map(|file| fmt::layer().with_writer(file).with_target(false)))
+            .with(live.then_some(NoticeLayer))
             .try_init();
-        if let Some(file) = file.as_ref().and_then(|file| file.try_clone().ok()) {
-            let usual = std::panic::take_hook();
-            std::panic::set_hook(Box::new(move |panic| {
-                let _ = writeln!(&file, "{panic}");
-                usual(panic);
-            }));
+        if let Some(file) = another_handle() {
+            copy_panics_to(file);
         }
-        Self(file)
+        Self { file }
     }
 
-    /// The error that ends the program.
+    /// Reports the error that ends the program.
     pub fn fail(&self, error: &anyhow::Error) {
         let _ = writeln!(std::io::stderr(), "error: {error:#}");
-        let _ = self.0.as_ref().map(|mut file| writeln!(file, "error: {error:#}"));
+        if let Some(mut file) = self.file.as_ref() {
+            let _ = writeln!(file, "error: {error:#}");
+        }
     }
 }
 
-/// Prints a line. Unlike `println!`, it does not panic when the reader of a pipe has gone.
+/// Prints a line to standard output. Unlike `println!`, it does not panic when the reader of a pipe has gone.
 pub fn say(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 
+/// Where the log file goes, or `None` if the system has no folder for it.
 pub fn path() -> Option<PathBuf> {
     Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("inhabit").join("inhabit.log"))
 }
 
-/// The run before is kept, as whoever looks for a fault has often started the program again since.
-fn create() -> Option<File> {
+/// Starts a new log file. The previous run's file is kept under another name, because someone who looks for a fault has
+/// often restarted the program since.
+fn create_file() -> Option<File> {
     let path = path()?;
     std::fs::create_dir_all(path.parent()?).ok()?;
     let _ = std::fs::rename(&path, path.with_extension("previous.log"));
     let mut file = File::options().append(true).create(true).open(path).ok()?;
     writeln!(file, "inhabit {}", env!("CARGO_PKG_VERSION")).ok()?;
     Some(file)
+}
+
+/// Makes each panic write its message to `file`, before it is reported in the usual way.
+fn copy_panics_to(file: File) {
+    let previous_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let _ = writeln!(&file, "{panic}");
+        previous_hook(panic);
+    }));
 }

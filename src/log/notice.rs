@@ -1,4 +1,4 @@
-//! What the program has lately logged, for showing to someone who sees no terminal.
+//! The latest log messages, which the window and the headset show to someone who sees no terminal.
 
 use std::fmt::{Debug, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -8,45 +8,56 @@ use tracing::field::Field;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
 
-const MOST: usize = 4;
-static RECENT: Mutex<Vec<Notice>> = Mutex::new(Vec::new());
+const MAX_NOTICES: usize = 4;
+/// How long an error stays on show.
+const ERROR_LIFETIME: Duration = Duration::from_secs(20);
+/// How long any other notice stays on show.
+const USUAL_LIFETIME: Duration = Duration::from_secs(6);
 
+/// The notices that have not expired, oldest first.
+static NOTICES: Mutex<Vec<Notice>> = Mutex::new(Vec::new());
+
+/// One logged message.
 pub struct Notice {
     pub level: Level,
     pub text: String,
-    /// Counted from the first frame after it, so that none runs out unseen while the program starts.
-    since: Option<Instant>,
+    /// When [`recent`] first handed the notice out. Its lifetime counts from then, so that it cannot expire unseen
+    /// while the program is still starting.
+    first_shown: Option<Instant>,
 }
 
-/// Makes a notice of each of our own messages.
-pub struct Noticeboard;
+/// A `tracing` layer that makes a notice of each message from this crate. It ignores those of libraries.
+pub struct NoticeLayer;
 
-impl<S: Subscriber> Layer<S> for Noticeboard {
+impl<S: Subscriber> Layer<S> for NoticeLayer {
     fn on_event(&self, event: &Event, _: Context<S>) {
-        if event.metadata().target().starts_with(env!("CARGO_CRATE_NAME")) {
-            let mut text = String::new();
-            event.record(&mut |_: &Field, value: &dyn Debug| write!(text, "{value:?}").unwrap_or_default());
-            let mut notices = board();
-            notices.retain(|notice| notice.text != text);
-            if notices.len() == MOST {
-                let least_grave = notices.iter().position(|notice| notice.level != Level::ERROR);
-                notices.remove(least_grave.unwrap_or(0));
-            }
-            notices.push(Notice { level: *event.metadata().level(), text, since: None });
+        if !event.metadata().target().starts_with(env!("CARGO_CRATE_NAME")) {
+            return;
         }
+        let mut text = String::new();
+        event.record(&mut |_: &Field, value: &dyn Debug| write!(text, "{value:?}").unwrap_or_default());
+        let mut notices = lock_notices();
+        // A repeated message replaces its earlier copy.
+        notices.retain(|notice| notice.text != text);
+        if notices.len() == MAX_NOTICES {
+            // An error makes way only when all of the notices are errors.
+            let oldest_non_error = notices.iter().position(|notice| notice.level != Level::ERROR);
+            notices.remove(oldest_non_error.unwrap_or(0));
+        }
+        notices.push(Notice { level: *event.metadata().level(), text, first_shown: None });
     }
 }
 
-/// Hands over those that are still fresh. `read` must not log.
+/// Drops the expired notices and calls `read` with the rest. `read` must not log, because the list is locked meanwhile.
 pub fn recent<T>(read: impl FnOnce(&[Notice]) -> T) -> T {
-    let mut notices = board();
+    let mut notices = lock_notices();
     notices.retain_mut(|notice| {
-        let life = Duration::from_secs(if notice.level == Level::ERROR { 20 } else { 6 });
-        notice.since.get_or_insert_with(Instant::now).elapsed() < life
+        let lifetime = if notice.level == Level::ERROR { ERROR_LIFETIME } else { USUAL_LIFETIME };
+        notice.first_shown.get_or_insert_with(Instant::now).elapsed() < lifetime
     });
     read(&notices)
 }
 
-fn board() -> MutexGuard<'static, Vec<Notice>> {
-    RECENT.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock_notices() -> MutexGuard<'static, Vec<Notice>> {
+    NOTICES.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,137 +1,168 @@
-//! What a file would cost to load, worked out before it is loaded.
+//! What a glTF file would cost in memory, worked out before the memory is taken.
 //!
-//! Counts need no data behind them and any number of things may share one accessor, so a small file can ask for
-//! any amount. Each use is charged.
+//! An accessor's count needs no data behind it, and any number of things may share one accessor, so a small file can
+//! ask for any amount of memory. Every use of an accessor is therefore charged to a [`Budget`], which fails once it is
+//! overspent. The sizes are estimates.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
+use glam::Vec3;
 use gltf::json::Root;
 use gltf::json::validation::Checked;
 use serde_json::Value;
 
-use super::accessors::Table;
-use super::meshes::TRIANGLES;
-use super::{Document, Lenient};
+use super::meshes::TRIANGLE_LIST;
+use super::{GltfFile, LenientJson};
 use crate::io::limits::{self, Budget};
 
-/// An attribute is held as up to four floats.
+/// One attribute of one vertex, which is held as up to four floats.
 const ATTRIBUTE_BYTES: usize = 16;
 const MATRIX_BYTES: usize = 64;
-/// A vertex that a morph target moves.
-const MOVE_BYTES: usize = size_of::<(u32, glam::Vec3, glam::Vec3)>();
+const INDEX_BYTES: usize = size_of::<u32>();
+/// One vertex that a morph target moves: its index, and the changes in its position and normal.
+const MORPH_DELTA_BYTES: usize = size_of::<(u32, Vec3, Vec3)>();
 
-/// Comes before parsing, as a parsed value takes many times the room of its text.
-pub fn check_text(json: &str) -> Result<()> {
-    limits::JSON_VALUES.check(json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count())
+/// Refuses JSON with too many values. Call it before parsing, as a parsed value takes many times the room of its text.
+pub fn check_json_size(text: &str) -> Result<()> {
+    // Every value but the outermost follows one of these characters, so counting them gives an upper bound.
+    limits::JSON_VALUES.check(text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count())
 }
 
-pub fn check_lists(raw: &Value) -> Result<()> {
-    for list in ["nodes", "meshes", "materials", "images", "skins"].map(|key| raw[key].list()) {
+/// Refuses a file with too many nodes, meshes, materials, images or skins, or with too long a name for one.
+pub fn check_list_lengths(json: &Value) -> Result<()> {
+    for key in ["nodes", "meshes", "materials", "images", "skins"] {
+        let list = json[key].list();
         limits::ITEMS.check(list.len())?;
-        list.iter().try_for_each(|item| limits::NAME.check(item["name"].text().len()))?;
+        for item in list {
+            limits::NAME.check(item["name"].text().len())?;
+        }
     }
     Ok(())
 }
 
 /// The size of one primitive.
 #[derive(Clone, Copy)]
-pub struct Size {
+pub struct PrimitiveSize {
     pub vertices: usize,
+    /// The number of triangle corners, which is three for each triangle.
     pub corners: usize,
 }
 
-impl Size {
+impl PrimitiveSize {
+    /// The size that the accessors of `primitive` declare.
     pub fn declared(root: &Root, primitive: &Value) -> Self {
-        let vertices = rows(root, primitive["attributes"]["POSITION"].index());
-        let listed = primitive["indices"].index().map_or(vertices, |indices| rows(root, Some(indices)));
-        let is_list = primitive["mode"].index().is_none_or(|mode| mode == TRIANGLES);
-        Self { vertices, corners: if is_list { listed } else { 3 * listed } }
+        let vertices = element_count(root, primitive["attributes"]["POSITION"].as_usize());
+        let indices = primitive["indices"].as_usize().map_or(vertices, |accessor| element_count(root, Some(accessor)));
+        let is_list = primitive["mode"].as_usize().is_none_or(|mode| mode == TRIANGLE_LIST);
+        // In a strip or a fan, nearly every index adds a whole triangle.
+        Self { vertices, corners: if is_list { indices } else { 3 * indices } }
     }
 
-    /// Leaves out the vertices that morph targets move, which only their data can tell.
+    /// The memory that `primitive` takes at this size. [`charge_morph_targets`] counts its morph targets separately.
     pub fn bytes(self, primitive: &Value) -> usize {
         let attributes = primitive["attributes"].as_object().map_or(0, |attributes| attributes.len());
-        // Without normals, each corner becomes a vertex of its own.
-        let flat = (attributes + 1) * ATTRIBUTE_BYTES + primitive["targets"].list().len() * MOVE_BYTES;
-        let corner = size_of::<u32>() + if primitive["attributes"]["NORMAL"].is_u64() { 0 } else { flat };
-        self.vertices * attributes * ATTRIBUTE_BYTES + self.corners * corner
+        let mut corner_bytes = INDEX_BYTES;
+        if !primitive["attributes"]["NORMAL"].is_u64() {
+            // Flat shading makes each corner a vertex of its own, with a normal added, and any target may move it.
+            corner_bytes += (attributes + 1) * ATTRIBUTE_BYTES + primitive["targets"].list().len() * MORPH_DELTA_BYTES;
+        }
+        self.vertices * attributes * ATTRIBUTE_BYTES + self.corners * corner_bytes
     }
 }
 
-/// Charges `budget` for all that the file declares.
-pub fn charge(root: &Root, raw: &Value, budget: &Budget) -> Result<()> {
-    for view in raw["bufferViews"].list() {
-        let packed = &view["extensions"]["EXT_meshopt_compression"];
-        let [count, stride] = ["count", "byteStride"].map(|key| packed[key].index().unwrap_or(0));
+/// Charges `budget` for everything whose size the JSON declares.
+pub fn charge_declared(root: &Root, json: &Value, budget: &Budget) -> Result<()> {
+    for view in json["bufferViews"].list() {
+        let meshopt = &view["extensions"]["EXT_meshopt_compression"];
+        let count = meshopt["count"].as_usize().unwrap_or(0);
+        let stride = meshopt["byteStride"].as_usize().unwrap_or(0);
         budget.spend(count.saturating_mul(stride))?;
     }
     for skin in &root.skins {
         limits::JOINTS.check(skin.joints.len())?;
-        let matrices = rows(root, skin.inverse_bind_matrices.map(|accessor| accessor.value()));
+        let matrices = element_count(root, skin.inverse_bind_matrices.map(|accessor| accessor.value()));
         budget.spend((skin.joints.len() + matrices) * MATRIX_BYTES)?;
     }
     for animation in &root.animations {
-        let samplers = animation.channels.iter().filter_map(|channel| animation.samplers.get(channel.sampler.value()));
-        let mut accessors = samplers.flat_map(|sampler| [sampler.input, sampler.output]);
-        accessors.try_for_each(|accessor| budget.spend(numbers(root, Some(accessor.value())) * size_of::<f32>()))?;
-    }
-    let placing = charge_meshes(root, raw, budget)?;
-    for node in &root.nodes {
-        let joints = node.skin.and_then(|skin| root.skins.get(skin.value())).map_or(0, |skin| skin.joints.len());
-        let mesh = node.mesh.and_then(|mesh| placing.get(mesh.value()));
-        budget.spend(mesh.map_or(0, |bytes| bytes + joints * MATRIX_BYTES))?;
-    }
-    Ok(())
-}
-
-/// Returns what each mesh costs again at each node that shows it, where its vertices are posed.
-fn charge_meshes(root: &Root, raw: &Value, budget: &Budget) -> Result<Vec<usize>> {
-    let morphed = limits::MORPHED.budget();
-    let mut placing = Vec::new();
-    for mesh in raw["meshes"].list() {
-        let mut bytes = mesh["weights"].list().len() * size_of::<f32>();
-        for primitive in mesh["primitives"].list() {
-            let (size, targets) = (Size::declared(root, primitive), primitive["targets"].list());
-            budget.spend(size.bytes(primitive))?;
-            for target in targets {
-                let read = ["POSITION", "NORMAL"].map(|name| numbers(root, target[name].index()) / 3);
-                morphed.spend(size.vertices.max(read[0]).max(read[1]))?;
+        for sampler in animation.channels.iter().filter_map(|channel| animation.samplers.get(channel.sampler.value())) {
+            for accessor in [sampler.input, sampler.output] {
+                budget.spend(component_count(root, Some(accessor.value())) * size_of::<f32>())?;
             }
-            bytes += MATRIX_BYTES + size.vertices * ATTRIBUTE_BYTES + (size.corners + targets.len()) * size_of::<u32>();
         }
-        placing.push(bytes);
     }
-    Ok(placing)
-}
-
-/// A morph target keeps only the vertices that it moves, and so its data has to be looked at.
-pub fn charge_morphs(document: &Document) -> Result<()> {
-    let mut counted = HashMap::new();
-    let primitives = document.raw["meshes"].list().iter().flat_map(|mesh| mesh["primitives"].list());
-    for target in primitives.flat_map(|primitive| primitive["targets"].list()) {
-        let mut moved = 0;
-        for accessor in ["POSITION", "NORMAL"].into_iter().filter_map(|name| target[name].index()) {
-            let moves =
-                |table: Table| table.values.chunks(table.width).filter(|row| row.iter().any(|&x| x != 0.0)).count();
-            // One that cannot be read is reported with its mesh.
-            moved = moved.max(*counted.entry(accessor).or_insert_with(|| document.floats(accessor).map_or(0, moves)));
+    let bytes_per_instance = charge_meshes(root, json, budget)?;
+    for node in &root.nodes {
+        if let Some(instance_bytes) = node.mesh.and_then(|mesh| bytes_per_instance.get(mesh.value())) {
+            let skin = node.skin.and_then(|skin| root.skins.get(skin.value()));
+            let joints = skin.map_or(0, |skin| skin.joints.len());
+            budget.spend(instance_bytes + joints * MATRIX_BYTES)?;
         }
-        document.budget.spend(moved * MOVE_BYTES)?;
     }
     Ok(())
 }
 
-/// Capped far above any limit, so that no sum or product here overflows.
-fn rows(root: &Root, accessor: Option<usize>) -> usize {
-    let Some(accessor) = accessor.and_then(|index| root.accessors.get(index)) else { return 0 };
-    let changed = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count.0);
-    accessor.count.0.max(changed).min(u32::MAX.into()) as usize
+/// Charges `budget` for each mesh once. Returns what each mesh costs again at every node that shows it, since each such
+/// instance has posed vertices of its own.
+fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize>> {
+    // This budget limits time and not memory: reading a morph target visits every vertex, however few it moves.
+    let morph_work = limits::MORPHED.budget();
+    let mut bytes_per_instance = Vec::new();
+    for mesh in json["meshes"].list() {
+        let mut instance_bytes = mesh["weights"].list().len() * size_of::<f32>();
+        for primitive in mesh["primitives"].list() {
+            let size = PrimitiveSize::declared(root, primitive);
+            budget.spend(size.bytes(primitive))?;
+            let targets = primitive["targets"].list();
+            for target in targets {
+                let position_deltas = component_count(root, target["POSITION"].as_usize()) / 3;
+                let normal_deltas = component_count(root, target["NORMAL"].as_usize()) / 3;
+                morph_work.spend(size.vertices.max(position_deltas).max(normal_deltas))?;
+            }
+            let geometry_bytes = size.vertices * ATTRIBUTE_BYTES + size.corners * INDEX_BYTES;
+            let weight_bytes = targets.len() * size_of::<f32>();
+            instance_bytes += MATRIX_BYTES + geometry_bytes + weight_bytes;
+        }
+        bytes_per_instance.push(instance_bytes);
+    }
+    Ok(bytes_per_instance)
 }
 
-pub fn numbers(root: &Root, accessor: Option<usize>) -> usize {
+/// Charges the file's budget for its morph targets. A target keeps only the vertices that it moves, so its data has to
+/// be read to learn its size.
+pub fn charge_morph_targets(file: &GltfFile) -> Result<()> {
+    // Targets may share accessors, so each accessor is read only once.
+    let mut counts_by_accessor = HashMap::new();
+    let primitives = file.json["meshes"].list().iter().flat_map(|mesh| mesh["primitives"].list());
+    for target in primitives.flat_map(|primitive| primitive["targets"].list()) {
+        let mut moved_vertices = 0;
+        for accessor in ["POSITION", "NORMAL"].into_iter().filter_map(|name| target[name].as_usize()) {
+            let count = counts_by_accessor.entry(accessor).or_insert_with(|| non_zero_elements(file, accessor));
+            moved_vertices = moved_vertices.max(*count);
+        }
+        file.budget.spend(moved_vertices * MORPH_DELTA_BYTES)?;
+    }
+    Ok(())
+}
+
+/// How many of an accessor's elements are not zero. A damaged accessor has none, and is reported when its mesh is read.
+fn non_zero_elements(file: &GltfFile, accessor: usize) -> usize {
+    let Ok(data) = file.read_floats(accessor) else { return 0 };
+    data.values.chunks(data.components).filter(|element| element.iter().any(|&value| value != 0.0)).count()
+}
+
+/// How many elements an accessor declares, or 0 if there is no such accessor.
+fn element_count(root: &Root, accessor: Option<usize>) -> usize {
+    let Some(accessor) = accessor.and_then(|index| root.accessors.get(index)) else { return 0 };
+    let sparse_count = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count.0);
+    // The cap is far above any limit, and keeps the sums and products in this file from overflowing.
+    accessor.count.0.max(sparse_count).min(u32::MAX.into()) as usize
+}
+
+/// How many numbers an accessor declares in all, or 0 if there is no such accessor or its type is unknown.
+pub fn component_count(root: &Root, accessor: Option<usize>) -> usize {
     match accessor.and_then(|index| root.accessors.get(index)).map(|accessor| accessor.type_) {
-        Some(Checked::Valid(shape)) => rows(root, accessor) * shape.multiplicity(),
+        Some(Checked::Valid(element_type)) => element_count(root, accessor) * element_type.multiplicity(),
         _ => 0,
     }
 }

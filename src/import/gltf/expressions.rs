@@ -1,4 +1,6 @@
-//! The preset expressions and look-at settings of VRM 0.x and 1.0.
+//! Reading the preset expressions of VRM 0.x and 1.0.
+//!
+//! An expression is a list of binds. Each bind names a morph target or a material, and what the expression does to it.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +8,12 @@ use anyhow::Result;
 use glam::{Affine2, Vec2};
 use serde_json::Value;
 
-use super::Lenient;
-use crate::import::{Expression, LookAt, Material, MorphBind, Override, Part, RangeMap, TextureBind};
+use super::LenientJson;
+use crate::import::{Expression, Material, MorphBind, Override, Part, TextureBind};
 use crate::io::limits::{self, Budget};
 
-/// Each preset's name in 0.x and in 1.0.
-const RENAMED: [(&str, &str); 17] = [
+/// Each preset's name in VRM 0.x, and its name in VRM 1.0.
+const PRESET_NAMES: [(&str, &str); 17] = [
     ("a", "aa"),
     ("i", "ih"),
     ("u", "ou"),
@@ -31,131 +33,153 @@ const RENAMED: [(&str, &str); 17] = [
     ("lookright", "lookRight"),
 ];
 
+/// The preset expressions in a file's `json` that change anything, by their VRM 1.0 names.
 pub fn read(
-    raw: &Value,
+    json: &Value,
     parts: &[Part],
     materials: &[Material],
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, Expression>> {
-    let mut binder = Binder { parts, materials, binds: limits::BINDS.budget(), dangling: false, recolours: false };
-    let extensions = &raw["extensions"];
-    let mut expressions: BTreeMap<_, _> = if let Some(vrm) = extensions.get("VRMC_vrm") {
-        let presets = vrm["expressions"]["preset"].as_object().into_iter().flatten();
-        presets.map(|(name, raw)| Ok((name.clone(), binder.current(raw)?))).collect::<Result<_>>()?
-    } else {
-        let groups = extensions["VRM"]["blendShapeMaster"]["blendShapeGroups"].list().iter();
-        let presets = groups.filter_map(|raw| Some((old_preset(raw)?, raw)));
-        presets.map(|(name, raw)| Ok((name.to_owned(), binder.old(raw)?))).collect::<Result<_>>()?
+    let mut reader = ExpressionReader {
+        parts,
+        materials,
+        binds: limits::BINDS.budget(),
+        found_dangling_bind: false,
+        found_color_bind: false,
     };
+    let mut expressions = BTreeMap::new();
+    if let Some(vrm_1) = json["extensions"].get("VRMC_vrm") {
+        if let Some(presets) = vrm_1["expressions"]["preset"].as_object() {
+            for (name, preset) in presets {
+                expressions.insert(name.clone(), reader.read_vrm_1(preset)?);
+            }
+        }
+    } else {
+        for group in json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"].list() {
+            if let Some(name) = preset_of_vrm_0_group(group) {
+                expressions.insert(name.to_owned(), reader.read_vrm_0(group)?);
+            }
+        }
+    }
     expressions.retain(|_, expression| !expression.is_empty());
-    if binder.dangling {
+    if reader.found_dangling_bind {
         warnings.push("an expression names a morph target or material that does not exist".into());
     }
-    if binder.recolours {
+    if reader.found_color_bind {
         warnings.push("an expression changes a material's colour, which is not shown".into());
     }
     Ok(expressions)
 }
 
-/// 0.x has no preset for surprise, so a group that is no preset goes by its name.
-fn old_preset(group: &Value) -> Option<&'static str> {
-    let renamed = |key: &str| RENAMED.iter().find(|(old, _)| old.eq_ignore_ascii_case(group[key].text()));
-    Some(renamed("presetName").or(renamed("name").filter(|names| names.1 == "surprised"))?.1)
+/// The VRM 1.0 name of the preset that a VRM 0.x blend shape group stands for, if any.
+fn preset_of_vrm_0_group(group: &Value) -> Option<&'static str> {
+    for (vrm_0_name, vrm_1_name) in PRESET_NAMES {
+        if vrm_0_name.eq_ignore_ascii_case(group["presetName"].text()) {
+            return Some(vrm_1_name);
+        }
+    }
+    // VRM 0.x has no preset for surprise, so avatars have a custom group with that name.
+    group["name"].text().eq_ignore_ascii_case("surprised").then_some("surprised")
 }
 
-struct Binder<'a> {
+/// The state of reading one file's expressions.
+struct ExpressionReader<'a> {
     parts: &'a [Part],
     materials: &'a [Material],
+    /// The limit on the number of binds in all expressions together.
     binds: Budget,
-    dangling: bool,
-    recolours: bool,
+    /// Whether any bind named a morph target or material that does not exist.
+    found_dangling_bind: bool,
+    /// Whether any bind changes a material's colour, which is not supported.
+    found_color_bind: bool,
 }
 
-impl Binder<'_> {
-    fn current(&mut self, raw: &Value) -> Result<Expression> {
-        let overrides = ["overrideMouth", "overrideBlink", "overrideLookAt"].map(|key| match raw[key].text() {
+impl ExpressionReader<'_> {
+    fn read_vrm_1(&mut self, preset: &Value) -> Result<Expression> {
+        let overrides = ["overrideMouth", "overrideBlink", "overrideLookAt"].map(|key| match preset[key].text() {
             "block" => Override::Block,
             "blend" => Override::Blend,
             _ => Override::None,
         });
-        let mut expression = Expression { binary: raw["isBinary"] == true, overrides, ..Expression::default() };
-        for bind in raw["morphTargetBinds"].list() {
-            let on_node = |part: &Part| Some(part.node) == bind["node"].index();
-            self.morph(&mut expression, on_node, bind["index"].index(), bind["weight"].number(1.0))?;
+        let mut expression = Expression { binary: preset["isBinary"] == true, overrides, ..Expression::default() };
+        for bind in preset["morphTargetBinds"].list() {
+            let is_at_node = |part: &Part| Some(part.node) == bind["node"].as_usize();
+            let weight = bind["weight"].number_or(1.0);
+            expression.morphs.extend(self.morph_binds(is_at_node, bind["index"].as_usize(), weight)?);
         }
-        for bind in raw["textureTransformBinds"].list() {
-            let (scale, offset) = (bind["scale"].numbers([1.0; 2]), bind["offset"].numbers([0.0; 2]));
-            self.texture(&mut expression, bind["material"].index(), scale.into(), offset.into())?;
+        for bind in preset["textureTransformBinds"].list() {
+            let scale = bind["scale"].numbers_or([1.0; 2]).into();
+            let offset = bind["offset"].numbers_or([0.0; 2]).into();
+            expression.textures.extend(self.texture_bind(bind["material"].as_usize(), scale, offset)?);
         }
-        self.recolours |= !raw["materialColorBinds"].list().is_empty();
+        self.found_color_bind |= !preset["materialColorBinds"].list().is_empty();
         Ok(expression)
     }
 
-    fn old(&mut self, raw: &Value) -> Result<Expression> {
-        let mut expression = Expression { binary: raw["isBinary"] == true, ..Expression::default() };
-        for bind in raw["binds"].list() {
-            let of_mesh = |part: &Part| Some(part.mesh) == bind["mesh"].index();
-            self.morph(&mut expression, of_mesh, bind["index"].index(), bind["weight"].number(100.0) / 100.0)?;
+    fn read_vrm_0(&mut self, group: &Value) -> Result<Expression> {
+        let mut expression = Expression { binary: group["isBinary"] == true, ..Expression::default() };
+        // VRM 0.x names a mesh where 1.0 names a node, and gives weights as percentages.
+        for bind in group["binds"].list() {
+            let shows_mesh = |part: &Part| Some(part.mesh) == bind["mesh"].as_usize();
+            let weight = bind["weight"].number_or(100.0) / 100.0;
+            expression.morphs.extend(self.morph_binds(shows_mesh, bind["index"].as_usize(), weight)?);
         }
-        for bind in raw["materialValues"].list() {
-            let [width, height, u, v] = bind["targetValue"].numbers([1.0, 1.0, 0.0, 0.0]);
-            // Unity's V runs upwards.
+        for bind in group["materialValues"].list() {
+            let [scale_u, scale_v, offset_u, unity_offset_v] = bind["targetValue"].numbers_or([1.0, 1.0, 0.0, 0.0]);
+            // V runs upwards in Unity and downwards in glTF.
+            let offset_v = 1.0 - unity_offset_v - scale_v;
+            // `_MainTex_ST` is Unity's scale and translation of the main texture. `_S` is U alone, and `_T` is V alone.
             let (scale, offset) = match bind["propertyName"].text() {
-                "_MainTex_ST" => ([width, height], [u, 1.0 - v - height]),
-                "_MainTex_ST_S" => ([width, 1.0], [u, 0.0]),
-                "_MainTex_ST_T" => ([1.0, height], [0.0, 1.0 - v - height]),
+                "_MainTex_ST" => (Vec2::new(scale_u, scale_v), Vec2::new(offset_u, offset_v)),
+                "_MainTex_ST_S" => (Vec2::new(scale_u, 1.0), Vec2::new(offset_u, 0.0)),
+                "_MainTex_ST_T" => (Vec2::new(1.0, scale_v), Vec2::new(0.0, offset_v)),
                 _ => {
-                    self.recolours = true;
+                    self.found_color_bind = true;
                     continue;
                 }
             };
             let material = self.materials.iter().position(|material| material.name == bind["materialName"].text());
-            self.texture(&mut expression, material, scale.into(), offset.into())?;
+            expression.textures.extend(self.texture_bind(material, scale, offset)?);
         }
         Ok(expression)
     }
 
-    fn morph(
+    /// A bind of the morph target `target` for each part that `is_chosen` and that has such a target.
+    fn morph_binds(
         &mut self,
-        into: &mut Expression,
-        chosen: impl Fn(&Part) -> bool,
+        is_chosen: impl Fn(&Part) -> bool,
         target: Option<usize>,
         weight: f32,
-    ) -> Result<()> {
-        let before = into.morphs.len();
-        for (index, part) in self.parts.iter().enumerate().filter(|(_, part)| chosen(part)) {
-            let target = target.filter(|&target| target < part.weights.len());
-            into.morphs.extend(target.map(|target| MorphBind { part: index, target, weight: weight.clamp(0.0, 1.0) }));
+    ) -> Result<Vec<MorphBind>> {
+        let mut binds = Vec::new();
+        if let Some(target) = target {
+            for (index, part) in self.parts.iter().enumerate() {
+                if is_chosen(part) && target < part.weights.len() {
+                    binds.push(MorphBind { part: index, target, weight: weight.clamp(0.0, 1.0) });
+                }
+            }
         }
-        self.dangling |= into.morphs.len() == before;
-        self.binds.spend((into.morphs.len() - before).max(1))
+        self.found_dangling_bind |= binds.is_empty();
+        // A dangling bind counts against the limit too, since the search through the parts takes time.
+        self.binds.spend(binds.len().max(1))?;
+        Ok(binds)
     }
 
-    fn texture(&mut self, into: &mut Expression, material: Option<usize>, scale: Vec2, offset: Vec2) -> Result<()> {
+    /// A bind that gives the textures of `material` this `scale` and `offset`, or `None` if there is no such material.
+    fn texture_bind(&mut self, material: Option<usize>, scale: Vec2, offset: Vec2) -> Result<Option<TextureBind>> {
         self.binds.spend(1)?;
         let Some(material) = material.filter(|&material| material < self.materials.len()) else {
-            self.dangling = true;
-            return Ok(());
+            self.found_dangling_bind = true;
+            return Ok(None);
         };
-        // A bind replaces the material's own transform, so that one is undone first.
-        let own = self.materials[material].textures.iter().flatten().next().map(|texture| texture.transform);
-        let undo = own.filter(|own| own.matrix2.determinant().abs() > 1e-12).unwrap_or_default().inverse();
-        let transform = Affine2::from_scale_angle_translation(scale, 0.0, offset) * undo;
-        into.textures.push(TextureBind { material, transform });
-        Ok(())
+        // In VRM a bind replaces the material's own transform, but a `TextureBind` is applied after that transform. It
+        // therefore starts by undoing the transform of the material's first texture, if that one can be inverted.
+        let first_texture = self.materials[material].textures.iter().flatten().next();
+        let own_transform = match first_texture {
+            Some(texture) if texture.transform.matrix2.determinant().abs() > 1e-12 => texture.transform,
+            _ => Affine2::IDENTITY,
+        };
+        let transform = Affine2::from_scale_angle_translation(scale, 0.0, offset) * own_transform.inverse();
+        Ok(Some(TextureBind { material, transform }))
     }
-}
-
-pub fn look_at(raw: &Value) -> Option<LookAt> {
-    let (raw, kind, prefix, [input, output]) = match raw["extensions"].get("VRMC_vrm") {
-        Some(vrm) => (vrm.get("lookAt")?, "type", "rangeMap", ["inputMaxValue", "outputScale"]),
-        None => (raw["extensions"]["VRM"].get("firstPerson")?, "lookAtTypeName", "lookAt", ["xRange", "yRange"]),
-    };
-    let by_expression = matches!(raw[kind].text(), "expression" | "BlendShape");
-    let [inner, outer, down, up] = ["HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp"].map(|name| {
-        let map = &raw[format!("{prefix}{name}")];
-        let output = map[output].number(if by_expression { 1.0 } else { 10.0 }).max(0.0);
-        RangeMap { input_degrees: map[input].number(90.0), output }
-    });
-    Some(LookAt { by_expression, inner, outer, down, up })
 }

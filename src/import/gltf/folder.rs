@@ -1,4 +1,6 @@
-//! The data that a glTF file names by URI. It may reach only what is in or below its own folder.
+//! Fetching the buffers and images that a glTF file names by URI.
+//!
+//! A model may come from anyone, so it may read only the files in or below its own folder.
 
 use std::cell::Cell;
 use std::path::{Component, Path};
@@ -9,22 +11,25 @@ use base64::Engine;
 use crate::io::limits::{self, Budget};
 use crate::io::{Fingerprint, files};
 
-pub struct Folder<'a> {
-    /// `None` for a model that is not in a file.
+/// The folder of the model being loaded, with an account of what has been read from it.
+pub struct ModelFolder<'a> {
+    /// The folder's path. It is `None` for a model that is not in a file, which can use only data URIs.
     path: Option<&'a Path>,
-    /// The model's own bytes, and those of every file that it names.
-    pub read: Budget,
-    /// The hash of the same bytes.
+    /// The limit on the total size of the model's own file and of every file that it names.
+    pub bytes_read: Budget,
+    /// The hash of those same files, as far as they have been read.
     pub fingerprint: Cell<Fingerprint>,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> ModelFolder<'a> {
+    /// Starts the account with the model's own file.
     pub fn new(path: Option<&'a Path>, model_bytes: &[u8]) -> Result<Self> {
-        let read = limits::FILE.budget();
-        read.spend(model_bytes.len())?;
-        Ok(Self { path, read, fingerprint: Cell::new(Fingerprint::of(model_bytes)) })
+        let bytes_read = limits::FILE.budget();
+        bytes_read.spend(model_bytes.len())?;
+        Ok(Self { path, bytes_read, fingerprint: Cell::new(Fingerprint::of(model_bytes)) })
     }
 
+    /// The bytes that `uri` stands for. It is either a base64 data URI or a percent-encoded relative path.
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         if uri.starts_with("data:") {
             let (_, data) = uri.split_once(";base64,").context("a data URI is not base64")?;
@@ -33,22 +38,22 @@ impl<'a> Folder<'a> {
         limits::NAME.check(uri.len())?;
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         files::check_encoding(&name)?;
-        let outside =
+        let outside_error =
             || anyhow!("it refers to \"{name}\", outside its own folder; move that file beside it, or export a .glb");
-        let folder = self.path.filter(|_| leads_down(&name)).ok_or_else(outside)?;
+        let folder = self.path.filter(|_| stays_inside(&name)).ok_or_else(outside_error)?;
         let path = folder.join(&name);
-        // A symbolic link can lead anywhere, so it is where the path ends up that counts.
-        let real = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(real.starts_with(folder.canonicalize()?), outside());
-        let bytes = files::read_within(&path, &self.read)?;
+        // A symbolic link can lead anywhere, so the path is checked again with its links resolved.
+        let resolved = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        ensure!(resolved.starts_with(folder.canonicalize()?), outside_error());
+        let bytes = files::read_within(&path, &self.bytes_read)?;
         self.fingerprint.update(|so_far| so_far.followed_by(&bytes));
         Ok(bytes)
     }
 }
 
 /// Whether `name` is a relative path with no step upwards, on any system.
-fn leads_down(name: &str) -> bool {
+fn stays_inside(name: &str) -> bool {
     let is_url = name.contains("://") || name.to_lowercase().starts_with("file:");
-    let down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-    !is_url && !files::has_drive(name) && Path::new(name).components().all(down)
+    let is_downwards = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    !is_url && !files::has_drive(name) && Path::new(name).components().all(is_downwards)
 }

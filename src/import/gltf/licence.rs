@@ -1,11 +1,11 @@
-//! Reading `asset.copyright`, and the `meta` of VRM 0.x and 1.0.
+//! Reading a model's licence from glTF's `asset.copyright` and `asset.extras`, or from the `meta` of VRM 0.x and 1.0.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Lenient;
+use super::LenientJson;
 use crate::import::Licence;
 
 /// The entries of a VRM's `meta` that have a field of their own in [`Licence`], or that name its thumbnail.
@@ -13,16 +13,16 @@ const NOT_TERMS: [&str; 7] =
     ["name", "title", "authors", "author", "copyrightInformation", "thumbnailImage", "texture"];
 
 /// The licence in the file's JSON, or `None` if the file says nothing of one.
-pub fn read(raw: &Value) -> Option<Licence> {
-    let extensions = &raw["extensions"];
+pub fn read(json: &Value) -> Option<Licence> {
+    let extensions = &json["extensions"];
     let mut licence = if let Some(vrm) = extensions.get("VRMC_vrm") {
         vrm_1(&vrm["meta"])
     } else if let Some(vrm) = extensions.get("VRM") {
         vrm_0(&vrm["meta"])
     } else {
-        plain(&raw["asset"]["extras"])
+        plain_gltf(&json["asset"]["extras"])
     };
-    licence.copyright = licence.copyright.or_else(|| words(&raw["asset"]["copyright"]));
+    licence.copyright = licence.copyright.or_else(|| non_empty_text(&json["asset"]["copyright"]));
     (licence != Licence::default()).then_some(licence)
 }
 
@@ -30,17 +30,17 @@ pub fn read(raw: &Value) -> Option<Licence> {
 fn vrm_1(meta: &Value) -> Licence {
     let modification = meta["modification"].text();
     Licence {
-        title: words(&meta["name"]),
-        authors: meta["authors"].list().iter().filter_map(words).collect(),
-        copyright: words(&meta["copyrightInformation"]),
+        title: non_empty_text(&meta["name"]),
+        authors: meta["authors"].list().iter().filter_map(non_empty_text).collect(),
+        copyright: non_empty_text(&meta["copyrightInformation"]),
         allows_redistribution: Some(meta["allowRedistribution"] == true),
         allows_modification: Some(modification.starts_with("allowModification")),
         allows_modified_redistribution: Some(modification == "allowModificationRedistribution"),
-        terms: terms(meta),
+        terms: other_terms(meta),
     }
 }
 
-/// VRM 0.x names one of a fixed list of licences. Nothing can be told from "Other", which comes with a URL.
+/// VRM 0.x names one of a fixed list of licences. The name "Other" comes with a URL, so its permissions are unknown.
 fn vrm_0(meta: &Value) -> Licence {
     let (allows_redistribution, allows_modification) = match meta["licenseName"].text() {
         "Redistribution_Prohibited" => (Some(false), None),
@@ -49,40 +49,43 @@ fn vrm_0(meta: &Value) -> Licence {
         _ => (None, None),
     };
     Licence {
-        title: words(&meta["title"]),
-        authors: words(&meta["author"]).into_iter().collect(),
+        title: non_empty_text(&meta["title"]),
+        authors: Vec::from_iter(non_empty_text(&meta["author"])),
         allows_redistribution,
         allows_modification,
-        terms: terms(meta),
+        terms: other_terms(meta),
         ..Licence::default()
     }
 }
 
-/// Our own exports keep a whole [`Licence`] in `asset.extras.licence`. Sketchfab's have loose keys in `asset.extras`.
-fn plain(extras: &Value) -> Licence {
+/// Our own exports keep a whole [`Licence`] in `asset.extras.licence`. Sketchfab's downloads have separate keys
+/// for the title, author, licence and source directly in `asset.extras`.
+fn plain_gltf(extras: &Value) -> Licence {
     if let Ok(licence) = Licence::deserialize(&extras["licence"]) {
         return licence;
     }
-    let term = |key: &str| Some((key.to_owned(), words(&extras[key])?));
+    let term = |key: &str| Some((key.to_owned(), non_empty_text(&extras[key])?));
     Licence {
-        title: words(&extras["title"]),
-        authors: words(&extras["author"]).into_iter().collect(),
+        title: non_empty_text(&extras["title"]),
+        authors: Vec::from_iter(non_empty_text(&extras["author"])),
         terms: ["license", "source"].into_iter().filter_map(term).collect(),
         ..Licence::default()
     }
 }
 
-fn terms(meta: &Value) -> BTreeMap<String, String> {
-    let entries = meta.as_object().into_iter().flatten().filter(|(key, _)| !NOT_TERMS.contains(&key.as_str()));
-    entries.filter_map(|(key, value)| Some((key.clone(), words(value)?))).collect()
+/// Every entry of `meta` that [`Licence`] has no field for, as text.
+fn other_terms(meta: &Value) -> BTreeMap<String, String> {
+    let Some(entries) = meta.as_object() else { return BTreeMap::new() };
+    let entries = entries.iter().filter(|(key, _)| !NOT_TERMS.contains(&key.as_str()));
+    entries.filter_map(|(key, value)| Some((key.clone(), non_empty_text(value)?))).collect()
 }
 
 /// A JSON value as text, or `None` if it is empty. Some exporters write "undefined" for an empty field.
-fn words(value: &Value) -> Option<String> {
+fn non_empty_text(value: &Value) -> Option<String> {
     let text = match value {
         Value::String(text) => text.trim().to_owned(),
         Value::Bool(allowed) => allowed.to_string(),
-        Value::Array(items) => items.iter().filter_map(words).collect::<Vec<_>>().join(", "),
+        Value::Array(items) => items.iter().filter_map(non_empty_text).collect::<Vec<_>>().join(", "),
         _ => String::new(),
     };
     (!text.is_empty() && text != "undefined").then_some(text)

@@ -1,85 +1,99 @@
-//! Materials and their textures.
+//! Reading a glTF file's materials and their textures. The default values here are those of the glTF specification.
 
 use glam::{Affine2, Vec3};
 use serde_json::Value;
 
-use super::{Document, Lenient, mtoon};
+use super::{GltfFile, LenientJson, mtoon};
 use crate::import::{AlphaMode, Material, Sampler, Shading, Slot, Texture, Wrap};
 
+// glTF's samplers use OpenGL's codes for filters and wrap modes.
 const NEAREST: usize = 9728;
 const CLAMP_TO_EDGE: usize = 33071;
 const MIRRORED_REPEAT: usize = 33648;
 
-/// The file's materials, then the default one.
-pub fn read(document: &Document) -> Vec<Material> {
-    let own = document.raw["materials"].list().iter().enumerate().map(|(index, raw)| {
-        let mut material = standard(document, raw);
-        mtoon::apply(document, index, &mut material);
-        material
-    });
-    own.chain([Material::default()]).collect()
+/// The file's materials, followed by a default one for the primitives that name none.
+pub fn read(file: &GltfFile) -> Vec<Material> {
+    let mut materials = Vec::new();
+    for (index, json) in file.json["materials"].list().iter().enumerate() {
+        let mut material = read_material(file, json);
+        mtoon::apply(file, index, &mut material);
+        materials.push(material);
+    }
+    materials.push(Material::default());
+    materials
 }
 
-fn standard(document: &Document, raw: &Value) -> Material {
-    let (pbr, extensions) = (&raw["pbrMetallicRoughness"], &raw["extensions"]);
-    let gloss = &extensions["KHR_materials_pbrSpecularGlossiness"];
-    let (color, color_map, surface_map, shading) = if gloss.is_object() {
-        let specular = gloss["specularFactor"].numbers([1.0; 3]).into();
-        let shading = Shading::SpecularGlossiness { specular, glossiness: gloss["glossinessFactor"].number(1.0) };
-        (&gloss["diffuseFactor"], &gloss["diffuseTexture"], &gloss["specularGlossinessTexture"], shading)
-    } else {
-        let [metallic, roughness] = ["metallicFactor", "roughnessFactor"].map(|key| pbr[key].number(1.0));
-        let shading = Shading::MetallicRoughness { metallic, roughness };
-        (&pbr["baseColorFactor"], &pbr["baseColorTexture"], &pbr["metallicRoughnessTexture"], shading)
-    };
+/// Reads one material's `json`, apart from MToon.
+fn read_material(file: &GltfFile, json: &Value) -> Material {
+    let extensions = &json["extensions"];
+    let emissive_strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number_or(1.0);
     let mut material = Material {
-        name: raw["name"].text().to_owned(),
-        shading: if extensions["KHR_materials_unlit"].is_object() { Shading::Unlit } else { shading },
-        base_color: color.numbers([1.0; 4]).into(),
-        emissive: Vec3::from(raw["emissiveFactor"].numbers([0.0; 3]))
-            * extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1.0),
-        normal_scale: raw["normalTexture"]["scale"].number(1.0),
-        occlusion_strength: raw["occlusionTexture"]["strength"].number(1.0),
-        alpha: match raw["alphaMode"].text() {
-            "MASK" => AlphaMode::Mask { cutoff: raw["alphaCutoff"].number(0.5) },
+        name: json["name"].text().to_owned(),
+        emissive: Vec3::from(json["emissiveFactor"].numbers_or([0.0; 3])) * emissive_strength,
+        normal_scale: json["normalTexture"]["scale"].number_or(1.0),
+        occlusion_strength: json["occlusionTexture"]["strength"].number_or(1.0),
+        alpha: match json["alphaMode"].text() {
+            "MASK" => AlphaMode::Mask { cutoff: json["alphaCutoff"].number_or(0.5) },
             "BLEND" => AlphaMode::Blend { writes_depth: false },
             _ => AlphaMode::Opaque,
         },
-        double_sided: raw["doubleSided"] == true,
+        double_sided: json["doubleSided"] == true,
         ..Material::default()
     };
-    for (slot, info) in [
-        (Slot::BaseColor, color_map),
-        (Slot::Surface, surface_map),
-        (Slot::Normal, &raw["normalTexture"]),
-        (Slot::Mask, &raw["occlusionTexture"]),
-        (Slot::Emissive, &raw["emissiveTexture"]),
-    ] {
-        material.textures[slot as usize] = texture(document, info);
+    let mut set_texture = |slot: Slot, info: &Value| material.textures[slot as usize] = read_texture(file, info);
+    set_texture(Slot::Normal, &json["normalTexture"]);
+    set_texture(Slot::Mask, &json["occlusionTexture"]);
+    set_texture(Slot::Emissive, &json["emissiveTexture"]);
+
+    // The base colour and the surface come from whichever of the two PBR workflows the material uses.
+    let specular_glossiness = &extensions["KHR_materials_pbrSpecularGlossiness"];
+    if specular_glossiness.is_object() {
+        set_texture(Slot::BaseColor, &specular_glossiness["diffuseTexture"]);
+        set_texture(Slot::Surface, &specular_glossiness["specularGlossinessTexture"]);
+        material.base_color = specular_glossiness["diffuseFactor"].numbers_or([1.0; 4]).into();
+        material.shading = Shading::SpecularGlossiness {
+            specular: specular_glossiness["specularFactor"].numbers_or([1.0; 3]).into(),
+            glossiness: specular_glossiness["glossinessFactor"].number_or(1.0),
+        };
+    } else {
+        let metallic_roughness = &json["pbrMetallicRoughness"];
+        set_texture(Slot::BaseColor, &metallic_roughness["baseColorTexture"]);
+        set_texture(Slot::Surface, &metallic_roughness["metallicRoughnessTexture"]);
+        material.base_color = metallic_roughness["baseColorFactor"].numbers_or([1.0; 4]).into();
+        material.shading = Shading::MetallicRoughness {
+            metallic: metallic_roughness["metallicFactor"].number_or(1.0),
+            roughness: metallic_roughness["roughnessFactor"].number_or(1.0),
+        };
+    }
+    if extensions["KHR_materials_unlit"].is_object() {
+        material.shading = Shading::Unlit;
     }
     material
 }
 
-/// The texture that a glTF `textureInfo` names.
-pub fn texture(document: &Document, info: &Value) -> Option<Texture> {
-    let raw = &document.raw["textures"][info["index"].index()?];
-    let image = raw["extensions"]["EXT_texture_webp"]["source"].index().or(raw["source"].index())?;
-    let sampler = raw["sampler"].index().map_or(&Value::Null, |sampler| &document.raw["samplers"][sampler]);
-    let wrap = ["wrapS", "wrapT"].map(|key| match sampler[key].index() {
+/// The texture that a glTF `textureInfo` object names, if any. Its `image` is still the file's index, which
+/// `images::read` checks and renumbers.
+pub fn read_texture(file: &GltfFile, info: &Value) -> Option<Texture> {
+    let texture = &file.json["textures"][info["index"].as_usize()?];
+    let webp_image = texture["extensions"]["EXT_texture_webp"]["source"].as_usize();
+    let image = webp_image.or(texture["source"].as_usize())?;
+    let sampler = texture["sampler"].as_usize().map_or(&Value::Null, |sampler| &file.json["samplers"][sampler]);
+    let wrap = ["wrapS", "wrapT"].map(|key| match sampler[key].as_usize() {
         Some(CLAMP_TO_EDGE) => Wrap::Clamp,
         Some(MIRRORED_REPEAT) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
     let transform = &info["extensions"]["KHR_texture_transform"];
+    let uv_set = transform["texCoord"].as_usize().or(info["texCoord"].as_usize());
     Some(Texture {
         image,
-        sampler: Sampler { wrap, nearest: sampler["magFilter"].index() == Some(NEAREST) },
-        second_uvs: transform["texCoord"].index().or(info["texCoord"].index()) == Some(1),
+        sampler: Sampler { wrap, nearest: sampler["magFilter"].as_usize() == Some(NEAREST) },
+        second_uvs: uv_set == Some(1),
         // V runs downwards, so glTF's anticlockwise turn is a negative angle.
         transform: Affine2::from_scale_angle_translation(
-            transform["scale"].numbers([1.0; 2]).into(),
-            -transform["rotation"].number(0.0),
-            transform["offset"].numbers([0.0; 2]).into(),
+            transform["scale"].numbers_or([1.0; 2]).into(),
+            -transform["rotation"].number_or(0.0),
+            transform["offset"].numbers_or([0.0; 2]).into(),
         ),
     })
 }

@@ -1,165 +1,189 @@
-//! Mesh primitives, plain or Draco-compressed.
+//! Reading a glTF file's meshes. Every primitive comes out as a list of triangles with normals.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, MeshDecoder};
+use anyhow::{Context, Result, ensure};
 use glam::{Vec3, Vec4};
 use serde_json::Value;
 
-use super::accessors::{Table, normalising_factor};
-use super::cost::Size;
-use super::{Document, Lenient, item};
+use super::accessors::AccessorData;
+use super::draco::DracoPrimitive;
+use super::{GltfFile, LenientJson};
 use crate::import::{Influences, Mesh, MorphTarget, Primitive};
-use crate::io::limits;
 
-pub const TRIANGLES: usize = 4;
-const STRIP: usize = 5;
-const FAN: usize = 6;
+// glTF's codes for a primitive's `mode`. The lower codes are for points and lines.
+pub const TRIANGLE_LIST: usize = 4;
+const TRIANGLE_STRIP: usize = 5;
+const TRIANGLE_FAN: usize = 6;
 
-pub fn read(document: &Document, warnings: &mut Vec<String>) -> Result<Vec<Mesh>> {
+/// Reads every mesh, keeping the file's indices. A primitive with no triangles is left out.
+pub fn read(file: &GltfFile, warnings: &mut Vec<String>) -> Result<Vec<Mesh>> {
     let mut meshes = Vec::new();
-    for (index, mesh) in document.raw["meshes"].list().iter().enumerate() {
-        let name = mesh["name"].as_str().map_or_else(|| format!("mesh {index}"), |name| format!("mesh \"{name}\""));
+    for (index, mesh) in file.json["meshes"].list().iter().enumerate() {
+        let label = match mesh["name"].as_str() {
+            Some(name) => format!("mesh \"{name}\""),
+            None => format!("mesh {index}"),
+        };
         let mut primitives = Vec::new();
-        for raw in mesh["primitives"].list() {
-            let mode = raw["mode"].index().unwrap_or(TRIANGLES);
-            if !(TRIANGLES..=FAN).contains(&mode) {
-                warnings.push(format!("{name} has points or lines, which are not drawn"));
+        for json in mesh["primitives"].list() {
+            let mode = json["mode"].as_usize().unwrap_or(TRIANGLE_LIST);
+            if !(TRIANGLE_LIST..=TRIANGLE_FAN).contains(&mode) {
+                warnings.push(format!("{label} has points or lines, which are not drawn"));
                 continue;
             }
-            primitives.push(Source::open(document, raw).and_then(|source| source.read(mode)).context(name.clone())?);
+            let primitive = read_primitive(file, json, mode).with_context(|| label.clone())?;
+            if !primitive.indices.is_empty() {
+                primitives.push(primitive);
+            }
         }
-        primitives.retain(|primitive| !primitive.indices.is_empty());
-        // Older VRM exporters keep the names on the first primitive.
-        let names = [mesh, &mesh["primitives"][0]].map(|holder| holder["extras"]["targetNames"].list());
-        let target_name = |target: usize| names.iter().find_map(|names| names.get(target)).map_or("", Lenient::text);
-        let targets = primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
-        meshes.push(Mesh { primitives, target_names: (0..targets).map(|target| target_name(target).into()).collect() });
+        let target_count = primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+        let target_names = (0..target_count).map(|target| target_name(mesh, target).to_owned()).collect();
+        meshes.push(Mesh { primitives, target_names });
     }
     Ok(meshes)
 }
 
-/// Where one primitive's attributes come from.
-struct Source<'a> {
-    document: &'a Document<'a>,
-    raw: &'a Value,
-    draco: Option<draco_core::Mesh>,
+/// The name of one of a mesh's morph targets, or an empty string.
+fn target_name(mesh: &Value, target: usize) -> &str {
+    let on_mesh = mesh["extras"]["targetNames"].list().get(target);
+    // Older VRM exporters keep the names on the first primitive.
+    let on_first_primitive = mesh["primitives"][0]["extras"]["targetNames"].list().get(target);
+    on_mesh.or(on_first_primitive).map_or("", LenientJson::text)
 }
 
-impl<'a> Source<'a> {
-    fn open(document: &'a Document, raw: &'a Value) -> Result<Self> {
-        let view = raw["extensions"]["KHR_draco_mesh_compression"]["bufferView"].index();
-        let draco = view.map(|view| decompress(document, raw, document.views.get(view)?)).transpose()?;
-        Ok(Self { document, raw, draco })
+fn read_primitive(file: &GltfFile, json: &Value, mode: usize) -> Result<Primitive> {
+    let reader = PrimitiveReader { file, json, draco: DracoPrimitive::decode(file, json)? };
+    let positions: Vec<Vec3> = reader.attribute("POSITION")?.map(|data| data.to_vectors(0.0)).unwrap_or_default();
+    let vertex_count = positions.len();
+    // `materials::read` puts the default material after the file's own.
+    let default_material = file.root.materials.len();
+    let mut primitive = Primitive {
+        positions,
+        normals: reader.per_vertex("NORMAL", vertex_count)?,
+        tangents: reader.per_vertex("TANGENT", vertex_count)?,
+        uvs: [reader.per_vertex("TEXCOORD_0", vertex_count)?, reader.per_vertex("TEXCOORD_1", vertex_count)?],
+        colors: reader.per_vertex("COLOR_0", vertex_count)?,
+        influences: reader.influences(vertex_count)?,
+        indices: reader.triangle_list(mode, vertex_count)?,
+        targets: reader.morph_targets(vertex_count)?,
+        material: json["material"].as_usize().unwrap_or(default_material).min(default_material),
+    };
+    if primitive.normals.is_empty() {
+        primitive.shade_flat();
     }
+    Ok(primitive)
+}
 
-    fn attribute(&self, name: &str) -> Result<Option<Table>> {
-        let Some(accessor) = self.raw["attributes"][name].index() else { return Ok(None) };
-        let id = self.raw["extensions"]["KHR_draco_mesh_compression"]["attributes"][name].index();
-        let Some((mesh, id)) = self.draco.as_ref().zip(id) else { return self.document.floats(accessor).map(Some) };
-        let attribute =
-            mesh.attribute_by_unique_id(id as u32).with_context(|| format!("its Draco data lacks {name}"))?;
-        let factor = normalising_factor(item(&self.document.root.accessors, accessor, "accessor")?);
-        let width = usize::from(attribute.num_components()).max(1);
-        limits::DECODED.check(mesh.num_points() * width * size_of::<f32>())?;
-        let mut values = attribute.read_f32s(mesh.num_points(), width);
-        values.iter_mut().for_each(|value| *value = if value.is_finite() { *value * factor } else { 0.0 });
-        Ok(Some(Table { width, values }))
-    }
+/// Reads the data of one primitive, from its Draco data if it has that, and otherwise from its accessors.
+struct PrimitiveReader<'a> {
+    file: &'a GltfFile<'a>,
+    /// The primitive's JSON object.
+    json: &'a Value,
+    draco: Option<DracoPrimitive<'a>>,
+}
 
-    /// One row per vertex, or none at all.
-    fn rows<const N: usize, T: From<[f32; N]>>(&self, name: &str, vertices: usize) -> Result<Vec<T>> {
-        let Some(table) = self.attribute(name)? else { return Ok(Vec::new()) };
-        ensure!(table.values.len() == vertices * table.width, "{name} does not have one entry per vertex");
-        Ok(table.rows(1.0))
-    }
+/// One `JOINTS_n` attribute and its `WEIGHTS_n`, which give each vertex four of its influences.
+struct InfluenceSet {
+    joints: Vec<Vec4>,
+    weights: Vec<Vec4>,
+}
 
-    fn read(&self, mode: usize) -> Result<Primitive> {
-        let positions: Vec<Vec3> = self.attribute("POSITION")?.map(|table| table.rows(0.0)).unwrap_or_default();
-        let vertices = positions.len();
-        let materials = self.document.root.materials.len();
-        let mut primitive = Primitive {
-            positions,
-            normals: self.rows("NORMAL", vertices)?,
-            tangents: self.rows("TANGENT", vertices)?,
-            uvs: [self.rows("TEXCOORD_0", vertices)?, self.rows("TEXCOORD_1", vertices)?],
-            colors: self.rows("COLOR_0", vertices)?,
-            influences: self.influences(vertices)?,
-            indices: self.triangles(mode, vertices)?,
-            targets: self.raw["targets"].list().iter().map(|raw| self.target(raw, vertices)).collect::<Result<_>>()?,
-            // The default material comes after the file's own.
-            material: self.raw["material"].index().unwrap_or(materials).min(materials),
-        };
-        if primitive.normals.is_empty() {
-            primitive.shade_flat();
+impl PrimitiveReader<'_> {
+    /// The attribute with the glTF name `name`, such as "NORMAL", if the primitive has it.
+    fn attribute(&self, name: &str) -> Result<Option<AccessorData<f32>>> {
+        let Some(accessor) = self.json["attributes"][name].as_usize() else { return Ok(None) };
+        if let Some(draco) = &self.draco
+            && let Some(data) = draco.attribute(self.file, name, accessor)?
+        {
+            return Ok(Some(data));
         }
-        Ok(primitive)
+        self.file.read_floats(accessor).map(Some)
     }
 
-    fn triangles(&self, mode: usize, vertices: usize) -> Result<Vec<u32>> {
-        let listed = match (&self.draco, self.raw["indices"].index()) {
-            (Some(mesh), _) => mesh.faces().iter().flatten().map(|point| point.0).collect(),
-            (None, Some(accessor)) => self.document.integers(accessor)?,
-            (None, None) => (0..vertices as u32).collect(),
+    /// An attribute as one vector for each vertex, or an empty list if the primitive lacks it.
+    fn per_vertex<const N: usize, V: From<[f32; N]>>(&self, name: &str, vertex_count: usize) -> Result<Vec<V>> {
+        let Some(data) = self.attribute(name)? else { return Ok(Vec::new()) };
+        ensure!(data.values.len() == vertex_count * data.components, "{name} does not have one entry per vertex");
+        // A missing component is 1, which makes an RGB colour opaque.
+        Ok(data.to_vectors(1.0))
+    }
+
+    /// Three vertex indices for each triangle, whether the file has a list, a strip or a fan.
+    fn triangle_list(&self, mode: usize, vertex_count: usize) -> Result<Vec<u32>> {
+        let mut indices = match (&self.draco, self.json["indices"].as_usize()) {
+            (Some(draco), _) => draco.indices(),
+            (None, Some(accessor)) => self.file.read_indices(accessor)?,
+            (None, None) => (0..vertex_count as u32).collect(),
         };
-        ensure!(
-            listed.iter().all(|&index| (index as usize) < vertices),
-            "a triangle uses a vertex that does not exist"
-        );
-        let corners = listed.windows(3).enumerate();
-        Ok(match mode {
-            STRIP if self.draco.is_none() => corners.flat_map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]]).collect(),
-            FAN if self.draco.is_none() => listed.windows(3).flat_map(|c| [c[1], c[2], listed[0]]).collect(),
-            _ => listed[..listed.len() / 3 * 3].to_vec(),
-        })
+        let all_exist = indices.iter().all(|&index| (index as usize) < vertex_count);
+        ensure!(all_exist, "a triangle uses a vertex that does not exist");
+        // Draco always decodes to a list, whatever the primitive's mode says.
+        if mode == TRIANGLE_LIST || self.draco.is_some() {
+            indices.truncate(indices.len() / 3 * 3);
+            return Ok(indices);
+        }
+        let mut list = Vec::new();
+        for (triangle, &[a, b, c]) in indices.array_windows().enumerate() {
+            list.extend(match mode {
+                TRIANGLE_STRIP if triangle % 2 == 0 => [a, b, c],
+                // Every other triangle of a strip is reversed, so that all of them wind the same way.
+                TRIANGLE_STRIP => [a, c, b],
+                // Every triangle of a fan shares the first vertex.
+                _ => [b, c, indices[0]],
+            });
+        }
+        Ok(list)
     }
 
-    fn influences(&self, vertices: usize) -> Result<Vec<Influences>> {
-        let mut sets: Vec<[Vec<Vec4>; 2]> = Vec::new();
+    /// The skin weights of each vertex, gathered from every set, or an empty list if the primitive has none.
+    fn influences(&self, vertex_count: usize) -> Result<Vec<Influences>> {
+        let mut sets = Vec::new();
         loop {
-            let [joints, weights] =
-                ["JOINTS", "WEIGHTS"].map(|name| self.rows(&format!("{name}_{}", sets.len()), vertices));
-            match [joints?, weights?] {
-                set if set.iter().any(Vec::is_empty) => break,
-                set => sets.push(set),
+            let joints = self.per_vertex(&format!("JOINTS_{}", sets.len()), vertex_count)?;
+            let weights = self.per_vertex(&format!("WEIGHTS_{}", sets.len()), vertex_count)?;
+            if joints.is_empty() || weights.is_empty() {
+                break;
             }
+            sets.push(InfluenceSet { joints, weights });
         }
-        let mut pairs = Vec::new();
-        let influences = |vertex: usize| {
-            pairs.clear();
-            for [joints, weights] in &sets {
-                pairs.extend(joints[vertex].as_u16vec4().to_array().into_iter().zip(weights[vertex].to_array()));
+        if sets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut influences = Vec::with_capacity(vertex_count);
+        let mut joints_and_weights = Vec::new();
+        for vertex in 0..vertex_count {
+            joints_and_weights.clear();
+            for set in &sets {
+                let joints = set.joints[vertex].as_u16vec4().to_array();
+                joints_and_weights.extend(joints.into_iter().zip(set.weights[vertex].to_array()));
             }
-            Influences::new(&mut pairs)
-        };
-        Ok((0..if sets.is_empty() { 0 } else { vertices }).map(influences).collect())
+            influences.push(Influences::new(&mut joints_and_weights));
+        }
+        Ok(influences)
     }
 
-    fn target(&self, raw: &Value, vertices: usize) -> Result<MorphTarget> {
-        let deltas = |name: &str| -> Result<Vec<Vec3>> {
-            raw[name].index().map_or(Ok(Vec::new()), |accessor| Ok(self.document.floats(accessor)?.rows(0.0)))
-        };
-        let (positions, normals) = (deltas("POSITION")?, deltas("NORMAL")?);
-        let at = |deltas: &[Vec3], vertex: usize| deltas.get(vertex).copied().unwrap_or_default();
-        let moves = (0..vertices).map(|vertex| (vertex as u32, at(&positions, vertex), at(&normals, vertex)));
-        Ok(MorphTarget(moves.filter(|entry| entry.1 != Vec3::ZERO || entry.2 != Vec3::ZERO).collect()))
+    /// Each morph target, reduced to the vertices that it moves.
+    fn morph_targets(&self, vertex_count: usize) -> Result<Vec<MorphTarget>> {
+        let mut targets = Vec::new();
+        for target in self.json["targets"].list() {
+            let position_deltas = self.deltas(&target["POSITION"])?;
+            let normal_deltas = self.deltas(&target["NORMAL"])?;
+            let mut moved = Vec::new();
+            for vertex in 0..vertex_count {
+                let position = position_deltas.get(vertex).copied().unwrap_or_default();
+                let normal = normal_deltas.get(vertex).copied().unwrap_or_default();
+                if position != Vec3::ZERO || normal != Vec3::ZERO {
+                    moved.push((vertex as u32, position, normal));
+                }
+            }
+            targets.push(MorphTarget(moved));
+        }
+        Ok(targets)
     }
-}
 
-/// Draco has counts of its own, so whatever it holds beyond those of the accessors is charged here.
-fn decompress(document: &Document, primitive: &Value, bytes: &[u8]) -> Result<draco_core::Mesh> {
-    /// What the decoder needs for each face while it works.
-    const FACE_BYTES: u64 = 64;
-    let declared = Size::declared(&document.root, primitive).bytes(primitive);
-    let room = (declared + document.budget.left()) as u64;
-    let most = DecodeLimits::default().with_max_faces(room / FACE_BYTES).with_max_decoded_bytes(room / 2);
-    let mut mesh = draco_core::Mesh::new();
-    MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(most), &mut mesh).map_err(
-        |error| match error.kind() {
-            ErrorKind::LimitExceeded => limits::DECODED.exceeded(),
-            _ => anyhow!("its Draco data is damaged ({error}); export it again"),
-        },
-    )?;
-    let size = Size { vertices: mesh.num_points(), corners: 3 * mesh.num_faces() };
-    document.budget.spend(size.bytes(primitive).saturating_sub(declared))?;
-    Ok(mesh)
+    /// The vectors in the accessor whose index is `accessor`, or an empty list if that JSON value is absent.
+    fn deltas(&self, accessor: &Value) -> Result<Vec<Vec3>> {
+        match accessor.as_usize() {
+            Some(accessor) => Ok(self.file.read_floats(accessor)?.to_vectors(0.0)),
+            None => Ok(Vec::new()),
+        }
+    }
 }

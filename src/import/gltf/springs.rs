@@ -1,162 +1,216 @@
-//! The spring bones of VRM 0.x and 1.0. A damaged entry is left out, since the avatar is still of use without it.
+//! Reading the spring bones of VRM 0.x and 1.0.
+//!
+//! A damaged entry is left out with a warning, since the avatar is still of use without it.
 
 use anyhow::Result;
 use glam::{Affine3A, Vec3};
 use serde_json::Value;
 
-use super::Lenient;
+use super::LenientJson;
 use crate::import::{Collider, ColliderShape, Skeleton, SpringJoint, Springs};
 use crate::io::limits::{self, Budget};
 
-/// 0.x swings the last node of a chain too, as if it had a child this many metres further on.
-const LAST_TAIL: f32 = 0.07;
+/// VRM 0.x swings the last node of a chain too, as if it had a child this far beyond it.
+const LAST_TAIL_METRES: f32 = 0.07;
+/// A joint whose tail is nearer to it than this has no direction to swing.
+const MIN_LENGTH_METRES: f32 = 1e-4;
+/// A node's matrix with a smaller determinant than this is scaled to nothing, and cannot be inverted.
+const MIN_DETERMINANT: f32 = 1e-15;
+/// A joint's radius, stiffness and gravity are capped at this, so that the simulation stays finite.
+const MAX_PARAMETER: f32 = 1000.0;
 
-pub fn read(raw: &Value, skeleton: &Skeleton, warnings: &mut Vec<String>) -> Result<Springs> {
-    let rest = skeleton.compose(&skeleton.rest());
-    let taken = vec![false; rest.len()];
-    let contacts = limits::CONTACTS.budget();
-    let mut reader = Reader { skeleton, rest, taken, contacts, springs: Springs::default(), damaged: false };
-    match raw["extensions"].get("VRMC_springBone") {
-        Some(raw) => reader.current(raw)?,
-        None => reader.old(&raw["extensions"]["VRM"]["secondaryAnimation"])?,
+/// Reads the spring bones in a file's `json`. There are none unless the file is a VRM.
+pub fn read(json: &Value, skeleton: &Skeleton, warnings: &mut Vec<String>) -> Result<Springs> {
+    let mut reader = SpringReader {
+        skeleton,
+        rest: skeleton.compose(&skeleton.rest()),
+        has_joint: vec![false; skeleton.nodes().len()],
+        collision_pairs: limits::CONTACTS.budget(),
+        springs: Springs::default(),
+        found_damage: false,
+    };
+    match json["extensions"].get("VRMC_springBone") {
+        Some(extension) => reader.read_vrm_1(extension)?,
+        None => reader.read_vrm_0(&json["extensions"]["VRM"]["secondaryAnimation"])?,
     }
-    if reader.damaged {
+    if reader.found_damage {
         warnings.push("some spring bones name a missing node or do not form a chain, and are left still".into());
     }
     Ok(reader.springs)
 }
 
-struct Reader<'a> {
+/// The state of reading one file's spring bones.
+struct SpringReader<'a> {
     skeleton: &'a Skeleton,
+    /// Each node's matrix in the rest pose, in the file's space.
     rest: Vec<Affine3A>,
-    /// Whether each node has a joint yet.
-    taken: Vec<bool>,
-    contacts: Budget,
+    /// Whether each node has been given a joint yet.
+    has_joint: Vec<bool>,
+    /// The limit on pairs of a joint and a collider, each of which has to be tested in every frame.
+    collision_pairs: Budget,
+    /// The result so far.
     springs: Springs,
-    damaged: bool,
+    found_damage: bool,
 }
 
-impl Reader<'_> {
-    fn current(&mut self, raw: &Value) -> Result<()> {
-        let colliders: Vec<_> =
-            raw["colliders"].list().iter().map(|raw| self.collider(&raw["node"], shape(raw))).collect();
-        let members = |group: &Value| {
-            group["colliders"].list().iter().filter_map(|index| *colliders.get(index.index()?)?).collect()
-        };
-        let groups: Vec<_> = raw["colliderGroups"].list().iter().map(members).collect();
-        for spring in raw["springs"].list() {
-            let colliders = self.chosen(spring, &groups)?;
-            for pair in spring["joints"].list().windows(2) {
-                let ends = self.node(&pair[0]["node"]).zip(self.node(&pair[1]["node"]));
-                let Some((node, tail)) = ends.filter(|&(node, tail)| self.skeleton.is_below(tail, node)) else {
-                    self.damaged = true;
-                    continue;
-                };
-                let down = pair[0]["gravityDir"].numbers([0.0, -1.0, 0.0]).into();
-                let settings = self.settings(spring, &pair[0], "stiffness", down);
-                self.joint(node, self.rest[tail].translation.into(), &settings, &colliders)?;
-            }
+impl SpringReader<'_> {
+    /// VRM 1.0 lists each chain's joints from root to tip, with parameters for each. The last serves only as a tail.
+    fn read_vrm_1(&mut self, extension: &Value) -> Result<()> {
+        // For each of the file's colliders, its index in `self.springs`, or `None` if it is damaged.
+        let mut collider_indices = Vec::new();
+        for collider in extension["colliders"].list() {
+            collider_indices.push(self.add_collider(&collider["node"], vrm_1_shape(collider)));
         }
-        Ok(())
-    }
+        let mut collider_groups = Vec::new();
+        for group in extension["colliderGroups"].list() {
+            let members = group["colliders"].list().iter().filter_map(LenientJson::as_usize);
+            collider_groups
+                .push(members.filter_map(|member| collider_indices.get(member).copied().flatten()).collect());
+        }
 
-    fn old(&mut self, raw: &Value) -> Result<()> {
-        // These vectors are in Unity's left-handed space.
-        let vector = |raw: &Value| Vec3::from(["x", "y", "z"].map(|axis| raw[axis].number(0.0)));
-        let sphere = |raw: &Value| ColliderShape::Capsule {
-            ends: [vector(&raw["offset"]) * Vec3::new(1.0, 1.0, -1.0); 2],
-            radius: raw["radius"].number(0.0).max(0.0),
-            inside: false,
-        };
-        let members = |group: &Value| {
-            group["colliders"]
-                .list()
-                .iter()
-                .filter_map(|raw| self.collider(&group["node"], Some(sphere(raw))))
-                .collect()
-        };
-        let groups: Vec<_> = raw["colliderGroups"].list().iter().map(members).collect();
-        let mut seen = vec![false; self.rest.len()];
-        for group in raw["boneGroups"].list() {
-            let down = vector(&group["gravityDir"]) * Vec3::new(-1.0, 1.0, 1.0);
-            // The misspelling is the format's.
-            let settings = self.settings(group, group, "stiffiness", down);
-            let colliders = self.chosen(group, &groups)?;
-            let mut pending: Vec<_> = group["bones"].list().iter().filter_map(|root| self.node(root)).collect();
-            while let Some(node) = pending.pop() {
-                if std::mem::replace(&mut seen[node], true) {
-                    continue;
+        for chain in extension["springs"].list() {
+            let colliders = self.colliders_of(chain, &collider_groups)?;
+            for [joint, next_joint] in chain["joints"].list().array_windows() {
+                let node = self.checked_node(&joint["node"]);
+                let tail_node = self.checked_node(&next_joint["node"]);
+                if let Some(node) = node
+                    && let Some(tail_node) = tail_node
+                    && self.skeleton.is_below(tail_node, node)
+                {
+                    let gravity_direction = joint["gravityDir"].numbers_or([0.0, -1.0, 0.0]).into();
+                    let template = self.joint_template(chain, joint, "stiffness", gravity_direction);
+                    self.add_joint(node, self.rest_position(tail_node), &template, &colliders)?;
+                } else {
+                    self.found_damage = true;
                 }
-                let at = |node: usize| Vec3::from(self.rest[node].translation);
-                let children = self.skeleton.children(node);
-                let parent = self.skeleton.nodes()[node].parent.unwrap_or(node);
-                let onwards = at(node) + (at(node) - at(parent)).normalize_or_zero() * LAST_TAIL;
-                self.joint(node, children.first().map_or(onwards, |&child| at(child)), &settings, &colliders)?;
-                pending.extend(children);
             }
         }
         Ok(())
     }
 
-    /// The colliders in the groups that `chain` names.
-    fn chosen(&self, chain: &Value, groups: &[Vec<usize>]) -> Result<Vec<usize>> {
-        let groups = chain["colliderGroups"].list().iter().filter_map(|group| groups.get(group.index()?));
-        self.contacts.spend(groups.clone().map(Vec::len).sum::<usize>())?;
-        Ok(groups.flatten().copied().collect())
+    /// VRM 0.x lists only root nodes, in groups that share parameters. Each root swings, and so do all its descendants.
+    ///
+    /// Its vectors are in Unity's left-handed space, so one axis of each is flipped.
+    fn read_vrm_0(&mut self, secondary_animation: &Value) -> Result<()> {
+        let mut collider_groups = Vec::new();
+        for group in secondary_animation["colliderGroups"].list() {
+            let mut members = Vec::new();
+            for sphere in group["colliders"].list() {
+                let centre = sphere["offset"].xyz() * Vec3::new(1.0, 1.0, -1.0);
+                let radius = sphere["radius"].number_or(0.0).max(0.0);
+                let shape = ColliderShape::Capsule { ends: [centre; 2], radius, inside: false };
+                members.extend(self.add_collider(&group["node"], Some(shape)));
+            }
+            collider_groups.push(members);
+        }
+
+        let mut visited = vec![false; self.rest.len()];
+        for group in secondary_animation["boneGroups"].list() {
+            let gravity_direction = group["gravityDir"].xyz() * Vec3::new(-1.0, 1.0, 1.0);
+            // The format itself misspells "stiffiness".
+            let template = self.joint_template(group, group, "stiffiness", gravity_direction);
+            let colliders = self.colliders_of(group, &collider_groups)?;
+            let mut pending: Vec<_> = group["bones"].list().iter().filter_map(|root| self.checked_node(root)).collect();
+            while let Some(node) = pending.pop() {
+                if !visited[node] {
+                    visited[node] = true;
+                    self.add_joint(node, self.vrm_0_tail(node), &template, &colliders)?;
+                    pending.extend(self.skeleton.children(node));
+                }
+            }
+        }
+        Ok(())
     }
 
-    fn settings(&self, chain: &Value, joint: &Value, stiffness: &str, down: Vec3) -> SpringJoint {
-        let amount = |key: &str, usual: f32| joint[key].number(usual).clamp(0.0, 1000.0);
+    /// The tail of `node` in the file's space: its first child, or else a point straight on from its parent.
+    fn vrm_0_tail(&self, node: usize) -> Vec3 {
+        if let Some(&child) = self.skeleton.children(node).first() {
+            return self.rest_position(child);
+        }
+        let parent = self.skeleton.nodes()[node].parent.unwrap_or(node);
+        let direction = (self.rest_position(node) - self.rest_position(parent)).normalize_or_zero();
+        self.rest_position(node) + direction * LAST_TAIL_METRES
+    }
+
+    fn rest_position(&self, node: usize) -> Vec3 {
+        self.rest[node].translation.into()
+    }
+
+    /// The colliders in all of the `collider_groups` that `chain` names.
+    fn colliders_of(&self, chain: &Value, collider_groups: &[Vec<usize>]) -> Result<Vec<usize>> {
+        let named = chain["colliderGroups"].list().iter().filter_map(|group| collider_groups.get(group.as_usize()?));
+        self.collision_pairs.spend(named.clone().map(Vec::len).sum::<usize>())?;
+        Ok(named.flatten().copied().collect())
+    }
+
+    /// A joint with the parameters of `joint` and the centre of `chain`. [`Self::add_joint`] fills in the rest.
+    fn joint_template(
+        &self,
+        chain: &Value,
+        joint: &Value,
+        stiffness_key: &str,
+        gravity_direction: Vec3,
+    ) -> SpringJoint {
+        let parameter = |key: &str, default: f32| joint[key].number_or(default).clamp(0.0, MAX_PARAMETER);
         SpringJoint {
             node: 0,
             tail: Vec3::ZERO,
-            radius: amount("hitRadius", 0.0),
-            stiffness: amount(stiffness, 1.0),
-            gravity: down.normalize_or_zero() * amount("gravityPower", 0.0),
-            drag: amount("dragForce", 0.5).min(1.0),
-            centre: chain["center"].index().filter(|&node| node < self.rest.len()),
+            radius: parameter("hitRadius", 0.0),
+            stiffness: parameter(stiffness_key, 1.0),
+            gravity: gravity_direction.normalize_or_zero() * parameter("gravityPower", 0.0),
+            drag: parameter("dragForce", 0.5).min(1.0),
+            centre: chain["center"].as_usize().filter(|&node| node < self.rest.len()),
             colliders: Vec::new(),
         }
     }
 
-    /// `tail` is in the file's space. A node keeps the first joint that it is given, and one of no length gets none.
-    fn joint(&mut self, node: usize, tail: Vec3, settings: &SpringJoint, colliders: &[usize]) -> Result<()> {
-        let matrix = self.rest[node];
-        let swings = matrix.matrix3.determinant().abs() > 1e-15 && tail.distance(matrix.translation.into()) > 1e-4;
-        if swings && !std::mem::replace(&mut self.taken[node], true) {
-            let tail = matrix.inverse().transform_point3(tail);
-            self.contacts.spend(colliders.len())?;
-            self.springs.joints.push(SpringJoint { node, tail, colliders: colliders.to_vec(), ..*settings });
+    /// Gives `node` a joint whose `tail` is in the file's space, unless the node has one already or could not swing.
+    fn add_joint(&mut self, node: usize, tail: Vec3, template: &SpringJoint, colliders: &[usize]) -> Result<()> {
+        let file_from_node = self.rest[node];
+        let is_invertible = file_from_node.matrix3.determinant().abs() > MIN_DETERMINANT;
+        let has_length = tail.distance(self.rest_position(node)) > MIN_LENGTH_METRES;
+        if is_invertible && has_length && !self.has_joint[node] {
+            self.has_joint[node] = true;
+            let tail = file_from_node.inverse().transform_point3(tail);
+            self.collision_pairs.spend(colliders.len())?;
+            self.springs.joints.push(SpringJoint { node, tail, colliders: colliders.to_vec(), ..*template });
         }
         Ok(())
     }
 
-    fn collider(&mut self, node: &Value, shape: Option<ColliderShape>) -> Option<usize> {
-        let collider = Collider { node: self.node(node)?, shape: shape? };
+    /// Adds a collider and returns its index, or `None` if its node or shape is missing.
+    fn add_collider(&mut self, node: &Value, shape: Option<ColliderShape>) -> Option<usize> {
+        let collider = Collider { node: self.checked_node(node)?, shape: shape? };
         self.springs.colliders.push(collider);
         Some(self.springs.colliders.len() - 1)
     }
 
-    fn node(&mut self, raw: &Value) -> Option<usize> {
-        let node = raw.index().filter(|&node| node < self.rest.len());
-        self.damaged |= node.is_none();
+    /// The node that `index` names. If there is no such node, the file is noted as damaged.
+    fn checked_node(&mut self, index: &Value) -> Option<usize> {
+        let node = index.as_usize().filter(|&node| node < self.rest.len());
+        self.found_damage |= node.is_none();
         node
     }
 }
 
-/// Where there is an extended shape, the plain one is only a fallback for other programs.
-fn shape(collider: &Value) -> Option<ColliderShape> {
-    let raw = collider["extensions"]["VRMC_springBone_extended_collider"].get("shape").unwrap_or(&collider["shape"]);
-    let point = |raw: &Value| Vec3::from(raw.numbers([0.0; 3]));
-    let capsule = |raw: &Value, end: &str| ColliderShape::Capsule {
-        ends: [point(&raw["offset"]), point(&raw[end])],
-        radius: raw["radius"].number(0.0).max(0.0),
-        inside: raw["inside"] == true,
+/// The shape of a VRM 1.0 collider, or `None` if it is of an unknown kind.
+fn vrm_1_shape(collider: &Value) -> Option<ColliderShape> {
+    // If there is an extended shape, the plain one is only a fallback for other programs.
+    let extended = collider["extensions"]["VRMC_springBone_extended_collider"].get("shape");
+    let shape = extended.unwrap_or(&collider["shape"]);
+    let point = |numbers: &Value| Vec3::from(numbers.numbers_or([0.0; 3]));
+    let capsule_to = |round_shape: &Value, second_end: &Value| ColliderShape::Capsule {
+        ends: [point(&round_shape["offset"]), point(second_end)],
+        radius: round_shape["radius"].number_or(0.0).max(0.0),
+        inside: round_shape["inside"] == true,
     };
-    let plane = |raw: &Value| ColliderShape::Plane {
-        point: point(&raw["offset"]),
-        normal: raw["normal"].numbers([0.0, 0.0, 1.0]).into(),
-    };
-    let round = raw.get("sphere").map(|raw| capsule(raw, "offset"));
-    round.or(raw.get("capsule").map(|raw| capsule(raw, "tail"))).or(raw.get("plane").map(plane))
+    if let Some(sphere) = shape.get("sphere") {
+        Some(capsule_to(sphere, &sphere["offset"]))
+    } else if let Some(capsule) = shape.get("capsule") {
+        Some(capsule_to(capsule, &capsule["tail"]))
+    } else {
+        let plane = shape.get("plane")?;
+        let normal = plane["normal"].numbers_or([0.0, 0.0, 1.0]).into();
+        Some(ColliderShape::Plane { point: point(&plane["offset"]), normal })
+    }
 }

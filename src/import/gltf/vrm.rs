@@ -1,66 +1,77 @@
-//! The humanoid map and node constraints of VRM 0.x, VRM 1.0 and VRMA.
+//! Reading the humanoid bone map and the node constraints of VRM 0.x, VRM 1.0 and VRM animations.
 
 use anyhow::Result;
 use glam::Vec3;
+use serde_json::Value;
 
-use super::{Document, Lenient, item};
+use super::{GltfFile, LenientJson, checked_item};
 use crate::import::{Constraint, ConstraintKind, Vrm};
 use crate::io::limits;
 
-pub fn humanoid(document: &Document) -> Result<Option<Vrm>> {
-    let extensions = &document.raw["extensions"];
-    let current = ["VRMC_vrm", "VRMC_vrm_animation"].into_iter().find_map(|name| extensions.get(name));
-    let (bones, eye_offset): (Vec<_>, _) = match (current, extensions.get("VRM")) {
-        (Some(raw), _) => {
-            let bones = raw["humanoid"]["humanBones"].as_object().into_iter().flatten();
-            let offset = raw["lookAt"]["offsetFromHeadBone"].numbers([0.0; 3]);
-            (bones.map(|(name, bone)| (name.clone(), bone["node"].index())).collect(), Vec3::from(offset))
-        }
-        (None, Some(raw)) => {
-            // 1.0 renamed the thumb's bones, and 0.x keeps this one vector in Unity's left-handed space.
-            let rename = |name: &str| {
-                name.replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal")
-            };
-            let bones = raw["humanoid"]["humanBones"].list().iter();
-            let [x, y, z] = ["x", "y", "z"].map(|axis| raw["firstPerson"]["firstPersonBoneOffset"][axis].number(0.0));
-            (bones.map(|bone| (rename(bone["bone"].text()), bone["node"].index())).collect(), Vec3::new(x, y, -z))
-        }
-        (None, None) => return Ok(None),
-    };
-    let mut vrm = Vrm { eye_offset: (eye_offset != Vec3::ZERO).then_some(eye_offset), ..Vrm::default() };
-    for (name, node) in bones {
-        if let Some(node) = node {
-            item(&document.root.nodes, node, "node")?;
+/// Reads the bone map and the viewpoint, or returns `None` if the file is not a VRM. The face is left for the caller.
+pub fn read_humanoid(file: &GltfFile) -> Result<Option<Vrm>> {
+    let extensions = &file.json["extensions"];
+    let mut vrm = Vrm::default();
+    let mut add_bone = |name: String, bone: &Value| -> Result<()> {
+        if let Some(node) = bone["node"].as_usize() {
+            checked_item(&file.root.nodes, node, "node")?;
             vrm.bones.insert(name, node);
         }
-    }
+        Ok(())
+    };
+    let eye_offset = if let Some(vrm_1) = extensions.get("VRMC_vrm").or(extensions.get("VRMC_vrm_animation")) {
+        if let Some(bones) = vrm_1["humanoid"]["humanBones"].as_object() {
+            for (name, bone) in bones {
+                add_bone(name.clone(), bone)?;
+            }
+        }
+        Vec3::from(vrm_1["lookAt"]["offsetFromHeadBone"].numbers_or([0.0; 3]))
+    } else if let Some(vrm_0) = extensions.get("VRM") {
+        for bone in vrm_0["humanoid"]["humanBones"].list() {
+            add_bone(vrm_1_bone_name(bone["bone"].text()), bone)?;
+        }
+        // VRM 0.x keeps this vector in Unity's left-handed space.
+        let offset = vrm_0["firstPerson"]["firstPersonBoneOffset"].xyz();
+        offset.with_z(-offset.z)
+    } else {
+        return Ok(None);
+    };
+    vrm.eye_offset = (eye_offset != Vec3::ZERO).then_some(eye_offset);
     Ok(Some(vrm))
 }
 
-pub fn constraints(document: &Document) -> Result<Vec<Constraint>> {
-    let axis = |name: &str| {
-        let axis = Vec3::AXES[["X", "Y", "Z"].iter().position(|letter| name.ends_with(letter)).unwrap_or(0)];
-        if name.starts_with("Negative") { -axis } else { axis }
-    };
+/// VRM 1.0's name for a bone of VRM 0.x. Only the first two bones of each thumb were renamed.
+fn vrm_1_bone_name(vrm_0_name: &str) -> String {
+    vrm_0_name.replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal")
+}
+
+/// Reads the `VRMC_node_constraint` extension of every node.
+pub fn read_constraints(file: &GltfFile) -> Result<Vec<Constraint>> {
     let mut constraints = Vec::new();
-    for (node, raw) in document.raw["nodes"].list().iter().enumerate() {
-        let raw = &raw["extensions"]["VRMC_node_constraint"]["constraint"];
+    for (node, node_json) in file.json["nodes"].list().iter().enumerate() {
+        let constraint = &node_json["extensions"]["VRMC_node_constraint"]["constraint"];
         for (key, kind) in [
-            ("roll", ConstraintKind::Roll(axis(raw["roll"]["rollAxis"].text()))),
-            ("aim", ConstraintKind::Aim(axis(raw["aim"]["aimAxis"].text()))),
+            ("roll", ConstraintKind::Roll(named_axis(constraint["roll"]["rollAxis"].text()))),
+            ("aim", ConstraintKind::Aim(named_axis(constraint["aim"]["aimAxis"].text()))),
             ("rotation", ConstraintKind::Rotation),
         ] {
-            if let Some(source) = raw[key]["source"].index() {
-                item(&document.root.nodes, source, "node")?;
-                constraints.push(Constraint {
-                    node,
-                    source,
-                    kind,
-                    weight: raw[key]["weight"].number(1.0).clamp(0.0, 1.0),
-                });
+            if let Some(source) = constraint[key]["source"].as_usize() {
+                checked_item(&file.root.nodes, source, "node")?;
+                let weight = constraint[key]["weight"].number_or(1.0).clamp(0.0, 1.0);
+                constraints.push(Constraint { node, source, kind, weight });
             }
         }
     }
     limits::CONSTRAINTS.check(constraints.len())?;
     Ok(constraints)
+}
+
+/// The unit vector for a name such as "Y", "PositiveX" or "NegativeZ". An unknown axis is taken to be X.
+fn named_axis(name: &str) -> Vec3 {
+    let axis = match name.chars().last() {
+        Some('Y') => Vec3::Y,
+        Some('Z') => Vec3::Z,
+        _ => Vec3::X,
+    };
+    if name.starts_with("Negative") { -axis } else { axis }
 }

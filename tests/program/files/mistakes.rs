@@ -1,4 +1,4 @@
-//! What is said of a mistake in TOML, for every key in turn.
+//! Tests that spoil each key of a scene in turn, and check that the error names the key and shows its line.
 
 use std::ops::Range;
 
@@ -10,49 +10,75 @@ use super::Folder;
 
 const SCENE: &str = include_str!("every_key.toml");
 
+/// A key's name, and the bytes of `SCENE` that hold it.
 type Key = Spanned<String>;
 
-/// Every key, and each number with the key that it belongs to.
-fn survey(key: &Key, value: &Spanned<DeValue>, keys: &mut Vec<Key>, numbers: &mut Vec<(Key, Range<usize>)>) {
-    match value.get_ref() {
-        DeValue::Integer(_) | DeValue::Float(_) => numbers.push((key.clone(), value.span())),
-        DeValue::Array(items) => items.iter().for_each(|item| survey(key, item, keys, numbers)),
-        DeValue::Table(table) => {
-            for (key, value) in table {
-                let key = Spanned::new(key.span(), key.get_ref().to_string());
-                survey(&key, value, keys, numbers);
-                keys.push(key);
-            }
+/// A number in `SCENE`.
+struct NumberInScene {
+    /// The key whose value is, or contains, the number.
+    key: Key,
+    span: Range<usize>,
+}
+
+/// Every key and every number in `SCENE`.
+#[derive(Default)]
+struct SceneOutline {
+    keys: Vec<Key>,
+    numbers: Vec<NumberInScene>,
+}
+
+impl SceneOutline {
+    fn new() -> Self {
+        let mut outline = Self::default();
+        outline.add_table(DeTable::parse(SCENE).unwrap().get_ref());
+        outline
+    }
+
+    fn add_table(&mut self, table: &DeTable) {
+        for (key, value) in table {
+            let key = Spanned::new(key.span(), key.get_ref().to_string());
+            self.add_value(&key, value);
+            self.keys.push(key);
         }
-        _ => {}
+    }
+
+    fn add_value(&mut self, key: &Key, value: &Spanned<DeValue>) {
+        match value.get_ref() {
+            DeValue::Integer(_) | DeValue::Float(_) => {
+                self.numbers.push(NumberInScene { key: key.clone(), span: value.span() });
+            }
+            DeValue::Array(items) => {
+                for item in items {
+                    self.add_value(key, item);
+                }
+            }
+            DeValue::Table(table) => self.add_table(table),
+            _ => {}
+        }
     }
 }
 
-fn surveyed() -> (Vec<Key>, Vec<(Key, Range<usize>)>) {
-    let (mut keys, mut numbers) = (Vec::new(), Vec::new());
-    let whole = Spanned::new(0..0, DeValue::Table(DeTable::parse(SCENE).unwrap().into_inner()));
-    survey(&Spanned::new(0..0, String::new()), &whole, &mut keys, &mut numbers);
-    (keys, numbers)
-}
-
-/// The first line of what is said when `span` is replaced, once the message is seen to point at the line of `key`.
-fn complaint(folder: &Folder, key: &Key, span: Range<usize>, replacement: &str) -> String {
+/// Loads `SCENE` with `replacement` in place of `span`, asserts that the error points at the line of `key`, and returns
+/// the error's first line.
+fn error_title(folder: &Folder, key: &Key, span: Range<usize>, replacement: &str) -> String {
     let mut text = SCENE.to_owned();
     text.replace_range(span, replacement);
     let Err(error) = Scene::load(&folder.write("scene.toml", text)) else { panic!("{key} took {replacement}") };
-    let (message, line) = (error.to_string(), SCENE[..key.span().end].lines().count());
+    let message = error.to_string();
+    let line = SCENE[..key.span().end].lines().count();
     assert!(message.contains(&format!("scene.toml:{line}:")), "{key} is on line {line}: {message}");
     message.lines().next().unwrap().to_owned()
 }
 
 #[test]
 fn every_number_is_refused_by_name_if_it_is_not_finite_or_is_out_of_range() {
-    let (folder, (_, numbers)) = (Folder::new(), surveyed());
+    let folder = Folder::new();
     Scene::load(&folder.write("scene.toml", SCENE)).unwrap();
+    let numbers = SceneOutline::new().numbers;
     assert!(numbers.len() > 100);
-    for (key, span) in numbers {
+    for NumberInScene { key, span } in numbers {
         for wrong in ["nan", "inf", "1e9", "-1e9"] {
-            let title = complaint(&folder, &key, span.clone(), wrong);
+            let title = error_title(&folder, &key, span.clone(), wrong);
             assert!(title.contains(&format!("{key}`")), "{key} = {wrong}: {title}");
         }
     }
@@ -60,13 +86,14 @@ fn every_number_is_refused_by_name_if_it_is_not_finite_or_is_out_of_range() {
 
 #[test]
 fn every_misspelt_key_is_answered_with_the_right_one() {
-    let (folder, (keys, _)) = (Folder::new(), surveyed());
-    // These are the user's own names, which can be anything.
-    let chosen = ["mood", "line", "plane", "still"];
-    for key in keys.iter().filter(|key| !chosen.contains(&key.get_ref().as_str())) {
-        let doubled = format!("{key}{}", key.get_ref().chars().last().unwrap());
-        let title = complaint(&folder, key, key.span(), &doubled);
-        assert!(title.contains(&format!("did you mean `{key}`?")), "{doubled}: {title}");
+    let folder = Folder::new();
+    // The user chose these names for a parameter, two blend spaces and a state, so no spelling of them is wrong.
+    let users_names = ["mood", "line", "plane", "still"];
+    for key in SceneOutline::new().keys.iter().filter(|key| !users_names.contains(&key.get_ref().as_str())) {
+        let last_letter = key.get_ref().chars().last().unwrap();
+        let misspelt = format!("{key}{last_letter}");
+        let title = error_title(&folder, key, key.span(), &misspelt);
+        assert!(title.contains(&format!("did you mean `{key}`?")), "{misspelt}: {title}");
     }
 }
 
