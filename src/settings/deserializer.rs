@@ -61,9 +61,12 @@ macro_rules! whole_numbers {
             let Some(integer) = self.value.as_integer() else {
                 return Err(SettingError::expected("a whole number"));
             };
-            if <$integer>::try_from(parse_integer(integer)?).is_err() {
-                let range = format!("a whole number from {} to {}", <$integer>::MIN, <$integer>::MAX);
-                return Err(SettingError::expected(range));
+            let number = parse_integer(integer)?;
+            if number < i128::from(<$integer>::MIN) {
+                return Err(SettingError::expected(format_args!("a whole number, {} or more", <$integer>::MIN)));
+            }
+            if number > i128::from(<$integer>::MAX) {
+                return Err(SettingError::expected(format_args!("a whole number, {} or less", <$integer>::MAX)));
             }
             self.deserialize_any(visitor)
         }

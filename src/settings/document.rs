@@ -66,7 +66,7 @@ impl Document {
         let root = as_value(DeTable::parse(&self.text).map_err(|error| self.syntax_mistake(&error))?);
         self.check_each(&root, check_text)?;
         let parsed = serde_path_to_error::deserialize(TomlDeserializer::new(&root))
-            .map_err(|error| self.setting_mistake(&error))?;
+            .map_err(|error| self.setting_mistake(&root, &error))?;
         // This check comes last, because a key's own check gives the better message: it states the valid range.
         self.check_each(&root, check_finite)?;
         Ok(parsed)
@@ -144,18 +144,10 @@ impl Document {
     }
 
     /// The error for a key or value that the settings type refused.
-    fn setting_mistake(&self, error: &serde_path_to_error::Error<SettingError>) -> Error {
+    fn setting_mistake(&self, root: &Spanned<DeValue>, error: &serde_path_to_error::Error<SettingError>) -> Error {
         let message = &error.inner().message;
         let span = error.inner().span.clone().unwrap_or_default();
-        let mut keys = Vec::new();
-        for segment in error.path() {
-            match segment {
-                Segment::Map { key } if !is_spanned_name(key) => keys.push(key.as_str()),
-                // The library cannot see a key that is read as a `Spanned`, such as the name of a graph's state.
-                Segment::Unknown => return self.mistake(span, message),
-                _ => {}
-            }
-        }
+        let mut keys = keys_of(error.path()).unwrap_or_else(|| outline::keys_at(root, &span));
         // A message about an unknown key names that key itself, so only the table around it is added.
         keys.pop_if(|key| mentions(message, key));
         self.render(self.on_char_boundaries(span), &keys, message)
@@ -186,6 +178,20 @@ impl Document {
 /// A file's top-level table as a value like any other.
 fn as_value(table: Spanned<DeTable>) -> Spanned<DeValue> {
     Spanned::new(table.span(), DeValue::Table(table.into_inner()))
+}
+
+/// The keys along `path`, without list indices. It is `None` if the path has a key that the library could not record:
+/// one that is read as an enum or a `Spanned`, such as a bone or the name of a graph's state.
+fn keys_of(path: &serde_path_to_error::Path) -> Option<Vec<&str>> {
+    let mut keys = Vec::new();
+    for segment in path {
+        match segment {
+            Segment::Map { key } if !is_spanned_name(key) => keys.push(key.as_str()),
+            Segment::Unknown => return None,
+            _ => {}
+        }
+    }
+    Some(keys)
 }
 
 fn mentions(message: &str, key: &str) -> bool {

@@ -40,16 +40,18 @@ fn descend<'a>(
     }
 }
 
-/// The keys that lead to the smallest value whose text contains `span`.
+/// The keys that lead to the smallest key or value whose text contains `span`.
 pub fn keys_at<'a>(root: &'a Spanned<DeValue<'a>>, span: &Range<usize>) -> Vec<&'a str> {
     let mut smallest_length = usize::MAX;
     let mut found = Vec::new();
     walk(root, &mut |entry| {
-        let value_span = entry.value.span();
-        let contains_span = value_span.start <= span.start && span.end <= value_span.end;
-        if contains_span && value_span.len() <= smallest_length {
-            smallest_length = value_span.len();
-            found = entry.keys.iter().map(|key| *key.get_ref()).collect();
+        let key_span = entry.keys.last().map(Spanned::span);
+        for candidate in [key_span, Some(entry.value.span())].into_iter().flatten() {
+            let contains_span = candidate.start <= span.start && span.end <= candidate.end;
+            if contains_span && candidate.len() <= smallest_length {
+                smallest_length = candidate.len();
+                found = entry.keys.iter().map(|key| *key.get_ref()).collect();
+            }
         }
     });
     found

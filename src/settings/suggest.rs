@@ -21,8 +21,7 @@ pub fn nearest<'a>(word: &str, options: impl IntoIterator<Item = &'a str>) -> Ve
 pub fn unknown<'a>(kind: &str, name: &str, options: impl IntoIterator<Item = &'a str>) -> String {
     let mut seen = std::collections::BTreeSet::new();
     let options: Vec<&str> = options.into_iter().filter(|option| !option.is_empty() && seen.insert(*option)).collect();
-    let close_options = options.iter().copied().filter(|option| is_close(name, option));
-    let advice = match nearest(name, close_options).first() {
+    let advice = match probably_meant(name, &options) {
         Some(best) => format!("; did you mean `{best}`?"),
         None if options.is_empty() => String::new(),
         None => format!("; expected {}", list_of_options(&options)),
@@ -38,6 +37,19 @@ pub(super) fn list_of_options(options: &[&str]) -> String {
     }
     let last = listed.pop().unwrap_or_default();
     if listed.is_empty() { last } else { format!("{} or {last}", listed.join(", ")) }
+}
+
+/// The option that someone who wrote `word` most likely meant, or `None` if no option is close to it.
+fn probably_meant<'a>(word: &str, options: &[&'a str]) -> Option<&'a str> {
+    let sorted_letters = |text: &str| {
+        let mut letters: Vec<char> = text.to_lowercase().chars().collect();
+        letters.sort_unstable();
+        letters
+    };
+    let close_options = nearest(word, options.iter().copied().filter(|option| is_close(word, option)));
+    // The right letters in the wrong order are the surest sign, though `nearest` ranks `Hand` above `Head` for `Haed`.
+    let same_letters = close_options.iter().find(|option| sorted_letters(option) == sorted_letters(word));
+    same_letters.or(close_options.first()).copied()
 }
 
 /// Whether someone who wrote `word` could well have meant `option`. Case is ignored.

@@ -33,6 +33,8 @@ fn a_wrong_entry_in_a_table_of_like_entries_is_blamed_at_its_own_line() {
 fn a_key_under_a_name_of_the_users_own_is_given_in_full() {
     let text = "[[graph.layers]]\nname = 'a'\nstates.still.motion = 1";
     assert_refused(text, 3, "`graph.layers.states.still.motion`: expected text in quotes");
+    let text = "[[graph.layers]]\nname = 'a'\nstates.still.motoin = 'idle'";
+    assert_refused(text, 3, "`graph.layers.states.still`: there is no key called `motoin`; did you mean `motion`?");
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn each_kind_of_value_is_asked_for_in_plain_words() {
         ("floor.color = [1, 1, 'x']", "`floor.color`: expected a number"),
         ("debug.rays = 1", "`debug.rays`: expected true or false"),
         ("gaze.seed = 1.5", "`gaze.seed`: expected a whole number"),
-        ("gaze.seed = -1", "`gaze.seed`: expected a whole number from 0 to 18446744073709551615"),
+        ("gaze.seed = -1", "`gaze.seed`: expected a whole number, 0 or more"),
         ("light.sun = [1, 1, 99999999999999999999]", "`light.sun`: this number has too many digits"),
         ("avatar.path = 1", "`avatar.path`: expected text in quotes"),
         ("locomotion.turn = 1", "`locomotion.turn`: expected `snap` or `smooth`, in quotes"),
