@@ -1,20 +1,28 @@
-//! A solved body, or pictures of it, into files that other programs read.
+//! Writes a solved body, or pictures of it, to files that other programs read.
 //!
-//! CSV is written row by row. Every other format turns each row into a [`Key`]; those are resampled onto a [`FrameSpool`] on
-//! disk, and the file is written from that at the end. So memory does not grow with the take.
+//! For a body, the simulation's [`Subject`] goes in after each row of a take, and a CSV, BVH, GLB or VRMA file comes
+//! out. A CSV is written row by row. The other formats hold evenly spaced frames, and are made in three steps:
+//!
+//! 1. The format samples what it needs of each row into [`FrameValues`].
+//! 2. The [`Resampler`] blends rows into frames, and stores the frames on disk in a [`FrameSpool`].
+//! 3. When the take ends, the format writes its file from the spool.
+//!
+//! Memory therefore does not grow with the take. For pictures, RGBA images go in, and a PNG, a numbered [`Sequence`]
+//! of PNGs or a [`Video`] comes out.
 
-mod bones;
 mod bvh;
-mod container;
 mod frame_spool;
 mod glb;
+mod gltf_writer;
+mod joints;
+mod picture;
 mod resample;
 mod sequence;
+mod signature;
+mod solved_csv;
 mod span;
-mod table;
 #[cfg(test)]
 mod tests;
-mod tracks;
 mod video;
 mod vrma;
 
@@ -23,20 +31,25 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-pub use sequence::{Sequence, save_picture};
+pub use picture::save_picture;
+pub use sequence::Sequence;
+#[allow(unused_imports)]
+pub use signature::is_our_output;
 pub use span::Span;
 pub use video::{Encoding, Video};
 
 use crate::io::files;
 use crate::simulation::Subject;
-use frame_spool::{FrameSpool, Key};
+use frame_spool::{FrameSpool, FrameValues};
 use resample::Resampler;
+use solved_csv::SolvedCsv;
 
+/// A file format for a solved body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Csv,
-    /// If `rigid`, it has the humanoid's joints alone, at whatever cost in accuracy.
     Bvh {
+        /// Whether only the hips get position channels, so that no bone changes length.
         rigid: bool,
     },
     Glb,
@@ -44,6 +57,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// The format that the extension of `path` names.
     pub fn of(path: &Path) -> Result<Self> {
         Ok(match files::ending(path).as_str() {
             "csv" => Self::Csv,
@@ -55,57 +69,80 @@ impl Format {
     }
 }
 
-/// When a row of the take is.
+/// The time of one row of a take, on two clocks.
 #[derive(Clone, Copy, Debug)]
+// RENAME: RowTime
 pub struct Moment {
-    /// As the take has it.
+    /// The row's own `time` column, which may start anywhere and may step back.
     pub time: f64,
-    /// From the first row. It never falls.
+    /// Seconds since the take's first row. This clock never runs backwards.
     pub seconds: f64,
 }
 
-/// A format that holds evenly spaced frames.
-trait Keyed {
-    /// Adds to an empty `key` what the format keeps of `subject`, which is the same amount each time.
-    fn key(&self, subject: Subject, key: &mut Key);
+/// A format that holds evenly spaced frames of one avatar at one size: BVH, GLB or VRMA.
+trait FrameFormat {
+    /// Fills an empty `values` with what the format keeps of `subject`. Every call gives the same number of values.
+    fn sample(&self, subject: Subject, values: &mut FrameValues);
 
-    /// `subject` is as the take left it, by when its size has settled.
-    fn write(&self, reel: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()>;
+    /// Writes the file. The motion comes from `spool`, and `subject` supplies the avatar and its size.
+    fn write(&self, spool: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()>;
 }
 
-/// One file, in the making.
+/// A solved body's file while it is being written.
+///
+/// For every format but CSV, the subject must keep one avatar, size and set of proportions from [`Self::new`] to
+/// [`Self::finish`].
 pub struct Export<'a> {
     out: &'a mut dyn Write,
     span: Span,
-    /// CSV has none.
-    frames: Option<(Box<dyn Keyed>, Resampler)>,
+    writer: BodyWriter,
+}
+
+/// Where an [`Export`] sends each row.
+enum BodyWriter {
+    /// Straight to the file.
+    Rows(SolvedCsv),
+    /// To the resampler, whose frames the format writes at the end.
+    Frames { format: Box<dyn FrameFormat>, resampler: Box<Resampler> },
 }
 
 impl<'a> Export<'a> {
-    /// Frames are spooled in `folder`, in files with no name.
+    /// Starts a file of `subject`, which is the body before the first row. Unnamed scratch files go in `folder`.
     pub fn new(format: Format, span: Span, subject: Subject, folder: &Path, out: &'a mut dyn Write) -> Result<Self> {
-        let keyed: Box<dyn Keyed> = match format {
-            Format::Csv => return table::header(subject, out).map(|()| Self { out, span, frames: None }),
-            Format::Bvh { rigid } => Box::new(bvh::Bvh::new(subject, rigid)),
+        let format: Box<dyn FrameFormat> = match format {
+            Format::Csv => {
+                let writer = BodyWriter::Rows(SolvedCsv::start(subject.skeleton, out)?);
+                return Ok(Self { out, span, writer });
+            }
+            Format::Bvh { rigid } => Box::new(bvh::Bvh::new(subject.skeleton, rigid)),
             Format::Glb => Box::new(glb::Glb::new(subject)),
-            Format::Vrma => Box::new(vrma::Vrma::new(subject)),
+            Format::Vrma => Box::new(vrma::Vrma::new(subject.skeleton)),
         };
-        let mut key = Key::default();
-        keyed.key(subject, &mut key);
-        let reel = FrameSpool::new(&key, span.fps, folder)?;
-        Ok(Self { out, span, frames: Some((keyed, Resampler::new(span, key, reel))) })
+        let mut start = FrameValues::default();
+        format.sample(subject, &mut start);
+        let spool = FrameSpool::new(&start, span.fps, folder)?;
+        let resampler = Box::new(Resampler::new(span, start, spool));
+        Ok(Self { out, span, writer: BodyWriter::Frames { format, resampler } })
     }
 
-    /// Wants every row from the take's first to the first after the span.
-    pub fn add(&mut self, moment: Moment, subject: Subject) -> Result<()> {
-        match &mut self.frames {
-            Some((keyed, resampler)) => resampler.add(moment.seconds, subject.jumped, |key| keyed.key(subject, key)),
-            None if self.span.holds(moment.seconds) => table::row(moment.time, subject, self.out),
-            None => Ok(()),
+    /// Adds the body after one row. Call it for every row from the take's first to the first one after the span.
+    pub fn add(&mut self, row_time: Moment, subject: Subject) -> Result<()> {
+        match &mut self.writer {
+            BodyWriter::Rows(csv) if self.span.holds(row_time.seconds) => {
+                csv.write_row(row_time.time, subject.world_pose, self.out)
+            }
+            BodyWriter::Rows(_) => Ok(()),
+            BodyWriter::Frames { format, resampler } => {
+                resampler.add_row(row_time.seconds, subject.jumped, |values| format.sample(subject, values))
+            }
         }
     }
 
+    /// Writes whatever has not yet been written.
     pub fn finish(self, subject: Subject) -> Result<()> {
-        self.frames.map_or(Ok(()), |(keyed, resampler)| keyed.write(resampler.finish()?, subject, self.out))
+        match self.writer {
+            BodyWriter::Rows(_) => Ok(()),
+            BodyWriter::Frames { format, resampler } => format.write(resampler.finish()?, subject, self.out),
+        }
     }
 }

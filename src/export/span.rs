@@ -1,48 +1,62 @@
-//! The part of a take that is wanted, and the frames in it.
+//! The part of a take that `--from` and `--to` select, and the times of the frames in that part.
 
 use anyhow::{Result, ensure};
 
-/// Over nine hours at 60 a second. Times in glTF have 24 bits, and must tell every frame from the next.
+/// The most frames in one output, which is over nine hours at 60 a second. glTF stores times as 32-bit floats, and
+/// with many more frames two neighbours would get the same time.
 const MOST_FRAMES: usize = 2_000_000;
-/// A take's times may have been rounded to this many seconds.
-const ROUNDING: f64 = 1e-3;
-/// What sums of seconds may be out by.
-const NOISE: f64 = 1e-6;
+/// The program that wrote a take may have rounded its times by up to this many seconds.
+const TAKE_ROUNDING: f64 = 1e-3;
+/// Times that differ by less than this many seconds count as equal, to allow for floating-point error.
+const EPSILON: f64 = 1e-6;
 
-/// In seconds from the take's first row. Both ends belong to it.
+/// A range of time in seconds from the take's first row, with both ends included, and a frame rate.
 #[derive(Clone, Copy, Debug)]
+// RENAME: ExportSpan
 pub struct Span {
     pub from: f64,
-    /// Infinite for the take's end.
+    /// Infinity means the end of the take.
     pub to: f64,
     pub fps: f64,
 }
 
 impl Span {
+    /// Whether the time `seconds` is inside the span.
+    // RENAME: contains
     pub fn holds(&self, seconds: f64) -> bool {
         !self.is_ahead(seconds) && !self.is_over(seconds)
     }
 
+    /// Whether the span has yet to start at the time `seconds`.
+    // RENAME: starts_after
     pub fn is_ahead(&self, seconds: f64) -> bool {
-        seconds < self.from - NOISE
+        seconds < self.from - EPSILON
     }
 
+    /// Whether the span has already ended at the time `seconds`.
+    // RENAME: ends_before
     pub fn is_over(&self, seconds: f64) -> bool {
-        seconds > self.to + NOISE
+        seconds > self.to + EPSILON
     }
 
+    /// The time of `frame`, in seconds from the take's first row.
+    // RENAME: frame_time
     pub fn seconds(&self, frame: usize) -> f64 {
         self.from + frame as f64 / self.fps
     }
 
-    /// The time of the latest row that `frame` shows, allowing for rounding.
+    /// The latest time that a row can have and still be shown in `frame`. It is a little after the frame's own time,
+    /// in case the row's time was rounded up, but never by more than a tenth of a frame.
+    // RENAME: latest_row_time
     pub fn due(&self, frame: usize) -> f64 {
-        self.seconds(frame) + ROUNDING.min(0.1 / self.fps)
+        self.seconds(frame) + TAKE_ROUNDING.min(0.1 / self.fps)
     }
 
-    /// How many frames there are if the take ends at `end`.
-    pub fn frames(&self, end: f64) -> Result<usize> {
-        let length = (end + ROUNDING).min(self.to + NOISE) - self.from;
+    /// How many frames the span has if the take ends at `take_end` seconds. Fails if there are too many.
+    // RENAME: frame_count
+    pub fn frames(&self, take_end: f64) -> Result<usize> {
+        let length = (take_end + TAKE_ROUNDING).min(self.to + EPSILON) - self.from;
+        // The cast gives 0 for a negative number, which means that the take ends before the span starts.
         let frames = ((length * self.fps).floor() + 1.0) as usize;
         ensure!(
             frames <= MOST_FRAMES,

@@ -1,23 +1,27 @@
-//! `inhabit render` for more than one moment, and with nothing behind the avatar.
+//! Runs `inhabit render` for picture sequences, video and transparent backgrounds.
 
 use std::process::Command;
 
 use image::RgbaImage;
 use serde_json::{Value, json};
 
+use crate::export::edited_android;
 use crate::graphics::{Bench, difference, transcript};
 use crate::support::{installed, names_in, refuses, root, succeeds};
 
+/// The command that renders the demo take. `options` are separated by spaces.
 fn render(bench: &Bench, options: &str) -> Command {
     let mut command = bench.inhabit();
     command.args(["render", "--take"]).arg(root().join("assets/demo.csv")).args(options.split(' '));
     command
 }
 
+/// Reads a picture with its alpha channel.
 fn with_alpha(bench: &Bench, name: &str) -> RgbaImage {
     image::open(bench.path(name)).unwrap().into_rgba8()
 }
 
+/// Runs `ffmpeg` or `ffprobe` in the test's folder, and returns its standard output.
 fn ffmpeg(bench: &Bench, program: &str, options: &str) -> String {
     succeeds(Command::new(program).current_dir(bench.path("")).args(["-v", "error"]).args(options.split(' ')))
 }
@@ -36,22 +40,33 @@ fn a_sequence_has_the_pictures_of_its_moments() {
 }
 
 #[test]
+fn a_percent_or_hash_in_an_ordinary_name_gives_one_picture() {
+    let Some(bench) = Bench::new() else { return };
+    for name in ["50%done.png", "C# demo.png", "100%d.png"] {
+        succeeds(render(&bench, "--size 8x8 --out").arg(name));
+        assert!(bench.path(name).is_file(), "{name}");
+    }
+}
+
+#[test]
 fn a_video_has_every_frame_and_its_part_of_the_voice() {
     let Some(bench) = Bench::new().filter(|_| installed(&["ffmpeg", "ffprobe"])) else { return };
-    // Silence, then a tone from 3.5 s that ends before the picture does.
+    // The voice is silent until 3.5 s, and then has a tone that ends before the picture does.
     ffmpeg(&bench, "ffmpeg", "-f lavfi -i sine=duration=0.25 -af adelay=3500 voice.wav");
-    for (name, size) in [("a.mp4", [64, 96]), ("a.mov", [64, 96]), ("a.mkv", [64, 96]), ("a.webm", [63, 95])] {
+    // H.264 rounds the size up to even numbers, and VP9 does not.
+    for (name, width, height) in [("a.mp4", 64, 96), ("a.mov", 64, 96), ("a.mkv", 64, 96), ("a.webm", 63, 95)] {
         succeeds(render(&bench, "--size 63x95 --from 3 --to 3.8 --fps 5 --voice voice.wav --out").arg(name));
-        succeeds(&mut render(&bench, &format!("--size {}x{} --at 3 --out still.png", size[0], size[1])));
+        succeeds(&mut render(&bench, &format!("--size {width}x{height} --at 3 --out still.png")));
         let report = ffmpeg(&bench, "ffprobe", &format!("-count_frames -show_streams -of json {name}"));
         let picture = &serde_json::from_str::<Value>(&report).unwrap()["streams"][0];
         assert!(
-            picture["nb_read_frames"] == "5" && picture["width"] == size[0] && picture["height"] == size[1],
+            picture["nb_read_frames"] == "5" && picture["width"] == width && picture["height"] == height,
             "{report}"
         );
 
         ffmpeg(&bench, "ffmpeg", &format!("-y -i {name} -frames:v 1 first.png -ar 8000 -f s8 sound.raw"));
         assert!(difference(&bench.picture("first.png"), &bench.picture("still.png")) < 0.06, "{name}");
+        // At 8000 samples a second, the sound should last one second and the tone start halfway through.
         let sound = std::fs::read(bench.path("sound.raw")).unwrap();
         let onset = sound.iter().position(|sample| sample.cast_signed().unsigned_abs() > 8).unwrap();
         assert!(onset.abs_diff(4000) < 200 && sound.len().abs_diff(8000) < 400, "{name}: {onset} of {}", sound.len());
@@ -84,6 +99,7 @@ fn the_reason_that_ffmpeg_gives_is_passed_on() {
     use std::os::unix::fs::PermissionsExt;
 
     let Some(bench) = Bench::new() else { return };
+    // This stand-in complains but exits with 0, as some versions of ffmpeg do.
     bench.write("ffmpeg", "#!/bin/sh\necho 'No space left on device' >&2\n");
     std::fs::set_permissions(bench.path("ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
     let before = names_in(&bench.path(""));
@@ -101,6 +117,7 @@ fn an_interrupt_leaves_no_part_of_a_file() {
     for mut command in [render(&bench, "--out a.mp4"), solve] {
         let before = names_in(&bench.path(""));
         let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+        // The interrupt is sent once the scratch file has appeared.
         while names_in(&bench.path("")) == before && child.try_wait().unwrap().is_none() {
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
@@ -116,46 +133,46 @@ fn a_transparent_picture_has_the_avatar_alone() {
     let Some(bench) = Bench::new() else { return };
     succeeds(&mut render(&bench, "--size 200x300 --transparent --out clear.png"));
     succeeds(&mut render(&bench, "--size 200x300 --out whole.png"));
-    let (clear, whole) = (with_alpha(&bench, "clear.png"), with_alpha(&bench, "whole.png"));
+    let clear = with_alpha(&bench, "clear.png");
+    let whole = with_alpha(&bench, "whole.png");
     assert!(whole.pixels().all(|pixel| pixel[3] == 255));
-    let with = |alphas: std::ops::RangeInclusive<u8>| {
+    let pixels_with_alpha = |alphas: std::ops::RangeInclusive<u8>| {
         clear.enumerate_pixels().filter(move |(_, _, pixel)| alphas.contains(&pixel[3]))
     };
-    assert!(with(1..=255).all(|(x, y, _)| (40..160).contains(&x) && (5..295).contains(&y)));
-    assert!(with(255..=255).count() > 5000);
+    assert!(pixels_with_alpha(1..=255).all(|(x, y, _)| (40..160).contains(&x) && (5..295).contains(&y)));
+    assert!(pixels_with_alpha(255..=255).count() > 5000);
 }
 
-/// The built-in avatar, with every material unlit and of one colour.
+/// The built-in avatar, with every material unlit, of one colour, and with this glTF alpha `mode` and `alpha`.
 fn plain_avatar(mode: &str, alpha: f32) -> Vec<u8> {
-    let bytes = std::fs::read(root().join("assets/android.glb")).unwrap();
-    let (text, binary) = bytes[20..].split_at(u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize);
-    let mut json: Value = serde_json::from_slice(text).unwrap();
-    json["materials"].as_array_mut().unwrap().fill(json!({
-        "alphaMode": mode,
-        "pbrMetallicRoughness": { "baseColorFactor": [0.6, 0.3, 0.1, alpha] },
-        "extensions": { "KHR_materials_unlit": {} },
-    }));
-    for mesh in json["meshes"].as_array_mut().unwrap() {
-        for primitive in mesh["primitives"].as_array_mut().unwrap() {
-            primitive["attributes"].as_object_mut().unwrap().remove("COLOR_0");
+    edited_android(|json| {
+        json["materials"].as_array_mut().unwrap().fill(json!({
+            "alphaMode": mode,
+            "pbrMetallicRoughness": { "baseColorFactor": [0.6, 0.3, 0.1, alpha] },
+            "extensions": { "KHR_materials_unlit": {} },
+        }));
+        for mesh in json["meshes"].as_array_mut().unwrap() {
+            for primitive in mesh["primitives"].as_array_mut().unwrap() {
+                primitive["attributes"].as_object_mut().unwrap().remove("COLOR_0");
+            }
         }
-    }
-    let mut text = json.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let [whole, own] = [20 + text.len() + binary.len(), text.len()].map(|size| (size as u32).to_le_bytes());
-    [&bytes[..8], &whole, &own, b"JSON", &text, binary].concat()
+    })
 }
 
 #[test]
 fn alpha_is_straight_at_edges_and_through_blended_surfaces() {
     let Some(bench) = Bench::new() else { return };
-    // A mask that is a hair under its cutoff covers half the samples, as at the edge of a strand of hair.
+    /// The colour of [`plain_avatar`] in sRGB. Straight alpha leaves it the same in every pixel.
+    const COLOR: [u8; 3] = [203, 149, 89];
+    // A mask whose alpha is just under its cutoff covers half of a pixel's samples, as at the edge of a strand of hair.
     for (mode, alpha, commonest) in [("OPAQUE", 0.4, 255), ("BLEND", 0.4, 102), ("MASK", 0.4999, 128)] {
         bench.write("me.glb", plain_avatar(mode, alpha));
         succeeds(&mut render(&bench, "me.glb --size 120x180 --transparent --out clear.png"));
-        let (clear, mut counts) = (with_alpha(&bench, "clear.png"), [0; 256]);
+        let clear = with_alpha(&bench, "clear.png");
+        // How many pixels have each alpha.
+        let mut counts = [0; 256];
         for pixel in clear.pixels().filter(|pixel| pixel[3] > 0) {
-            assert!(pixel.0.iter().zip([203, 149, 89]).all(|(&a, b)| a.abs_diff(b) <= 4), "{mode}: {pixel:?}");
+            assert!((0..3).all(|channel| pixel[channel].abs_diff(COLOR[channel]) <= 4), "{mode}: {pixel:?}");
             counts[usize::from(pixel[3])] += 1;
         }
         let found = (0..256).max_by_key(|&alpha| counts[alpha]).unwrap();

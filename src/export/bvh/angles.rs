@@ -1,49 +1,59 @@
-//! Euler angles that run on from frame to frame.
-
-use std::fmt;
+//! Converts a joint's rotations to Euler angles that are continuous from frame to frame (an Euler filter).
 
 use glam::{DVec3, EulerRot, Quat};
 
 use crate::humanoid::{Bone, Side};
 
-/// The order of a joint's channels, and their names.
+/// The order in which a joint's three rotation channels apply.
 #[derive(Clone, Copy, Debug)]
-pub struct Order(EulerRot, pub &'static str);
+pub struct ChannelOrder {
+    axes: EulerRot,
+    /// The same order as a BVH's `CHANNELS` line spells it.
+    pub names: &'static str,
+}
 
-impl Order {
-    /// Angles lock when the middle one is a right angle, so that is the one that the bone uses least.
+impl ChannelOrder {
+    /// Gimbal lock comes when the middle angle nears 90°, so the middle axis is the one that `bone` turns about least.
     pub fn of(bone: Bone) -> Self {
         match bone.on(Side::Left) {
-            Bone::Hips | Bone::LeftLowerArm | Bone::LeftHand => Self(EulerRot::YZX, "Yrotation Zrotation Xrotation"),
-            Bone::LeftShoulder | Bone::LeftUpperArm => Self(EulerRot::ZXY, "Zrotation Xrotation Yrotation"),
-            _ => Self(EulerRot::ZYX, "Zrotation Yrotation Xrotation"),
+            Bone::Hips | Bone::LeftLowerArm | Bone::LeftHand => {
+                Self { axes: EulerRot::YZX, names: "Yrotation Zrotation Xrotation" }
+            }
+            Bone::LeftShoulder | Bone::LeftUpperArm => {
+                Self { axes: EulerRot::ZXY, names: "Zrotation Xrotation Yrotation" }
+            }
+            _ => Self { axes: EulerRot::ZYX, names: "Zrotation Yrotation Xrotation" },
         }
     }
 }
 
-/// In degrees.
+/// Chooses one joint's angles for each frame in turn.
 #[derive(Clone, Copy, Debug)]
-pub struct Angles(Order, DVec3);
-
-impl Angles {
-    pub fn new(order: Order) -> Self {
-        Self(order, DVec3::ZERO)
-    }
-
-    /// Moves to the nearest angles that give `rotation`, so that a program which blends them does not spin the joint.
-    pub fn follow(&mut self, rotation: Quat) -> Self {
-        let Self(Order(order, _), last) = *self;
-        let usual = DVec3::from(rotation.as_dquat().normalize().to_euler(order)).map(f64::to_degrees);
-        let over_the_top = DVec3::new(usual.x + 180.0, 180.0 - usual.y, usual.z + 180.0);
-        let [a, b] = [usual, over_the_top].map(|angles| angles + ((last - angles) / 360.0).round() * 360.0);
-        self.1 = if a.distance_squared(last) <= b.distance_squared(last) { a } else { b };
-        *self
-    }
+pub struct EulerFilter {
+    order: ChannelOrder,
+    /// The previous frame's angles, in degrees and in channel order.
+    previous: DVec3,
 }
 
-impl fmt::Display for Angles {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:.3} {:.3} {:.3}", self.1.x, self.1.y, self.1.z)
+impl EulerFilter {
+    pub fn new(order: ChannelOrder) -> Self {
+        Self { order, previous: DVec3::ZERO }
+    }
+
+    /// Of all the angles that give `rotation`, returns those nearest to the previous frame's, in degrees and in channel
+    /// order. A program that interpolates the angles then never spins the joint.
+    pub fn next_angles(&mut self, rotation: Quat) -> DVec3 {
+        // Every rotation has two sets of Euler angles, and whole turns can be added to any angle of either set.
+        let principal = DVec3::from(rotation.as_dquat().normalize().to_euler(self.order.axes)).map(f64::to_degrees);
+        let flipped = DVec3::new(principal.x + 180.0, 180.0 - principal.y, principal.z + 180.0);
+        let previous = self.previous;
+        let add_whole_turns = |angles: DVec3| angles + ((previous - angles) / 360.0).round() * 360.0;
+        let principal = add_whole_turns(principal);
+        let flipped = add_whole_turns(flipped);
+
+        let principal_is_nearer = principal.distance_squared(previous) <= flipped.distance_squared(previous);
+        self.previous = if principal_is_nearer { principal } else { flipped };
+        self.previous
     }
 }
 
@@ -56,10 +66,10 @@ mod tests {
     #[test]
     fn whole_turns_about_any_axis_have_no_leap() {
         for (channel, axis) in [Vec3::Y, Vec3::Z, Vec3::X].into_iter().enumerate() {
-            let mut angles = Angles::new(Order::of(Bone::Hips));
+            let mut filter = EulerFilter::new(ChannelOrder::of(Bone::Hips));
             for degrees in (0..600).step_by(7) {
-                angles.follow(Quat::from_axis_angle(axis, (degrees as f32).to_radians()));
-                assert!(angles.1.abs_diff_eq(DVec3::AXES[channel] * f64::from(degrees), 0.01), "{angles}");
+                let angles = filter.next_angles(Quat::from_axis_angle(axis, (degrees as f32).to_radians()));
+                assert!(angles.abs_diff_eq(DVec3::AXES[channel] * f64::from(degrees), 0.01), "{angles}");
             }
         }
     }

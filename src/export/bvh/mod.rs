@@ -1,165 +1,99 @@
-//! Biovision motion capture, in metres. With every angle at zero it is a T-pose that faces +Z.
+//! Writes the body as Biovision motion capture (BVH), in metres. With every angle at zero it is a T-pose facing +Z.
+//!
+//! The humanoid's bones go in, in each frame. A text file comes out, with a `HIERARCHY` section that defines the joints
+//! and a `MOTION` section that has a line of numbers for each frame. The hierarchy depends only on the avatar, its
+//! settings and its size, and never on the motion.
 
 mod angles;
-mod links;
+mod hierarchy;
 
 use std::io::Write;
 
 use anyhow::Result;
-use glam::Vec3;
 
-use super::bones::Bones;
-use super::{FrameSpool, Key, Keyed};
-use crate::humanoid::{Bone, ScaledSkeleton, Side};
-use crate::math::Rigid;
+use super::joints::{HumanoidJoint, humanoid_joints, sample_joints};
+use super::{FrameFormat, FrameSpool, FrameValues};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton};
 use crate::simulation::Subject;
-use angles::{Angles, Order};
-use links::Link;
+use angles::{ChannelOrder, EulerFilter};
 
-/// A joint further than this from the solved one, in metres, is worth a warning.
-const NOTICEABLE: f32 = 0.01;
+/// The decimal places of `Frame Time`. With the usual six, an hour at 60 frames a second would drift by 72 ms.
+const FRAME_TIME_DECIMALS: usize = 9;
 
+/// The BVH format, set up for one avatar.
 pub struct Bvh {
-    bones: Bones,
-    rigid: bool,
+    joints: Vec<HumanoidJoint>,
+    /// For each joint, whether it has position channels as well as rotation channels.
+    has_position: Vec<bool>,
 }
 
 impl Bvh {
-    pub fn new(subject: Subject, rigid: bool) -> Self {
-        Self { bones: Bones::new(subject.skeleton, |_| true), rigid }
-    }
-}
-
-impl Keyed for Bvh {
-    fn key(&self, subject: Subject, key: &mut Key) {
-        self.bones.key(subject.world_pose, key);
+    /// If `rigid`, only the hips get position channels.
+    pub fn new(skeleton: &ScaledSkeleton, rigid: bool) -> Self {
+        let joints = humanoid_joints(skeleton, |_| true);
+        let needs_position = |bone: Bone| bone == Bone::Hips || (!rigid && can_move_in_parent(skeleton, bone));
+        let has_position = joints.iter().map(|joint| needs_position(joint.bone)).collect();
+        Self { joints, has_position }
     }
 
-    fn write(&self, reel: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()> {
-        let (bones, skeleton) = (&self.bones, subject.skeleton);
-        let links = if self.rigid { links::rigid(bones, skeleton) } else { links::fitted(bones, &reel) };
-        let mut hierarchy = Hierarchy { bones, skeleton, links: &links, out, depth: 0, written: Vec::new(), slides: 0 };
-        hierarchy.line(format_args!("HIERARCHY"))?;
-        hierarchy.joint(0)?;
-        let written = hierarchy.written;
-        writeln!(out, "MOTION\nFrames: {}\nFrame Time: {:.9}", reel.frames(), reel.fps.recip())?;
-        let (error, frame) = motion(bones, &links, &written, &reel, out)?;
-        if error > NOTICEABLE && !self.rigid {
-            tracing::warn!(
-                "at {:.2} s a joint is {:.1} cm from the solved body, which changes size more than a BVH can; \
-                 start after that with --from, or give the wearer's `height` under [calibration]",
-                frame as f64 / reel.fps,
-                error * 100.0
-            );
-        }
-        Ok(())
-    }
-}
-
-struct Hierarchy<'a> {
-    bones: &'a Bones,
-    skeleton: &'a ScaledSkeleton,
-    links: &'a [Link],
-    out: &'a mut dyn Write,
-    depth: usize,
-    /// The joints so far, which is the order of their columns.
-    written: Vec<usize>,
-    slides: usize,
-}
-
-impl Hierarchy<'_> {
-    fn joint(&mut self, joint: usize) -> Result<()> {
-        let (bones, Link { mut offset, lever }, depth) = (self.bones, self.links[joint], self.depth);
-        let bone = bones.0[joint].bone;
-        let order = Order::of(bone);
-        self.written.push(joint);
-        if let Some(lever) = lever {
-            // Their names hold no bone's, or a retargeter might take them for it.
-            self.slides += 1;
-            self.open_joint(&format!("slide{}a", self.slides), offset, order)?;
-            self.open_joint(&format!("slide{}b", self.slides), lever, order)?;
-            offset = -lever;
-        }
-        if bone == Bone::Hips {
-            // Some programs add the root's offset to its position and some do not.
-            self.open("ROOT hips", Vec3::ZERO)?;
-            self.line(format_args!("CHANNELS 6 Xposition Yposition Zposition {}", order.1))?;
-        } else {
-            self.open_joint(bone.into(), offset, order)?;
-        }
-        bones.children(joint).try_for_each(|child| self.joint(child))?;
-        if bones.children(joint).next().is_none() {
-            self.open("End Site", tip(self.skeleton, bone))?;
-        }
-        while self.depth > depth {
-            self.depth -= 1;
-            self.line(format_args!("}}"))?;
-        }
-        Ok(())
-    }
-
-    fn open_joint(&mut self, name: &str, offset: Vec3, order: Order) -> Result<()> {
-        self.open(&format!("JOINT {name}"), offset)?;
-        self.line(format_args!("CHANNELS 3 {}", order.1))
-    }
-
-    fn open(&mut self, title: &str, offset: Vec3) -> Result<()> {
-        self.line(format_args!("{title}"))?;
-        self.line(format_args!("{{"))?;
-        self.depth += 1;
-        self.line(format_args!("OFFSET {:.6} {:.6} {:.6}", offset.x, offset.y, offset.z))
-    }
-
-    fn line(&mut self, text: std::fmt::Arguments) -> Result<()> {
-        Ok(writeln!(self.out, "{}{text}", "\t".repeat(self.depth))?)
-    }
-}
-
-/// Where a bone with no children ends, from its joint.
-fn tip(skeleton: &ScaledSkeleton, bone: Bone) -> Vec3 {
-    let (side, metre) = (bone.side().unwrap_or(Side::Left), skeleton.eye_height() / 1.65);
-    let sole = skeleton.soles[side as usize];
-    match bone.on(Side::Left) {
-        Bone::Head => Vec3::Y * 0.18 * metre,
-        Bone::Jaw | Bone::LeftEye => Vec3::Z * 0.03 * metre,
-        Bone::LeftFoot => sole.tip,
-        Bone::LeftToes => Vec3::Z * (sole.tip.z - sole.ball.z).max(0.02 * metre),
-        Bone::LeftHand => side.mirror(Vec3::X) * 0.1 * metre,
-        _ if bone.is_thumb() => side.mirror(Vec3::new(0.018, 0.0, 0.018)) * metre,
-        _ => side.mirror(Vec3::X) * 0.025 * metre,
-    }
-}
-
-/// Writes a line for each frame. Returns the furthest that a joint is from the solved one, and in which frame.
-fn motion(
-    bones: &Bones,
-    links: &[Link],
-    written: &[usize],
-    reel: &FrameSpool,
-    out: &mut dyn Write,
-) -> Result<(f32, usize)> {
-    let mut angles: Vec<_> = bones.0.iter().map(|joint| [Angles::new(Order::of(joint.bone)); 3]).collect();
-    // Each joint's rotation in the world, and how far it has strayed.
-    let mut strays = vec![Rigid::IDENTITY; links.len()];
-    let (mut worst, mut count) = ((0.0, 0), 0);
-    reel.play(reel.places(), |frame| {
-        let hips = FrameSpool::place(frame, 0).position;
-        write!(out, "{:.5} {:.5} {:.5}", hips.x, hips.y, hips.z)?;
-        for &joint in written {
-            let (place, [first, second, own]) = (FrameSpool::place(frame, joint), &mut angles[joint]);
-            let (swing, reached) = links[joint].reach(place.position);
-            if let Some(swing) = swing {
-                write!(out, " {} {}", first.follow(swing), second.follow(swing.conjugate()))?;
+    /// Writes a line for each frame, with the channels of the joints in `file_order`.
+    fn write_frames(&self, file_order: &[usize], spool: &FrameSpool, out: &mut dyn Write) -> Result<()> {
+        let mut filters: Vec<EulerFilter> =
+            self.joints.iter().map(|joint| EulerFilter::new(ChannelOrder::of(joint.bone))).collect();
+        spool.read(spool.transform_columns(), |_, row| {
+            let mut separator = "";
+            for &joint in file_order {
+                let local = FrameSpool::transform_in(row, joint);
+                write!(out, "{separator}")?;
+                separator = " ";
+                if self.has_position[joint] {
+                    // Importers use position channels in place of the joint's OFFSET, so this is the whole position.
+                    write!(out, "{:.5} {:.5} {:.5} ", local.position.x, local.position.y, local.position.z)?;
+                }
+                let angles = filters[joint].next_angles(local.rotation);
+                write!(out, "{:.3} {:.3} {:.3}", angles.x, angles.y, angles.z)?;
             }
-            write!(out, " {}", own.follow(place.rotation))?;
-            strays[joint] = bones.0[joint].parent.map_or(Rigid::new(Vec3::ZERO, place.rotation), |parent| {
-                strays[parent] * Rigid::new(reached - place.position, place.rotation)
-            });
-            let error = strays[joint].position.length();
-            worst = if error > worst.0 { (error, count) } else { worst };
-        }
-        count += 1;
-        Ok(writeln!(out)?)
-    })?;
-    Ok(worst)
+            writeln!(out)?;
+            Ok(())
+        })
+    }
+}
+
+impl FrameFormat for Bvh {
+    fn sample(&self, subject: Subject, values: &mut FrameValues) {
+        sample_joints(&self.joints, subject.world_pose, values);
+    }
+
+    fn write(&self, spool: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()> {
+        let file_order = hierarchy::write(self, subject.skeleton, out)?;
+        writeln!(out, "MOTION")?;
+        writeln!(out, "Frames: {}", spool.frame_count())?;
+        writeln!(out, "Frame Time: {:.FRAME_TIME_DECIMALS$}", spool.fps.recip())?;
+        self.write_frames(&file_order, &spool, out)
+    }
+}
+
+/// Whether the simulation can move the joint of `bone` away from its T-pose position in its parent's space.
+///
+/// IK stretches the two bones of a limb, which moves the elbow and wrist or the knee and ankle. The rig setting
+/// `translation` lets clips move every joint. The spine, clavicles, fingers and face otherwise only turn, and a
+/// ragdoll keeps the lengths that the body had when it went limp.
+fn can_move_in_parent(skeleton: &ScaledSkeleton, bone: Bone) -> bool {
+    let ends_a_limb_bone = Limb::ALL.iter().any(|limb| {
+        let [_upper, lower, end] = limb.bones();
+        bone == lower || bone == end
+    });
+    ends_a_limb_bone || skeleton.translation
+}
+
+/// Whether `start`, the text of a file up to at least its first frame, is a BVH that we wrote.
+///
+/// BVH has no place for a signature, so this looks for our exact root joint and our unusually precise frame time.
+/// Blender keeps the root when it exports such a file again, but writes the frame time with six decimal places.
+pub fn is_our_bvh(start: &str) -> bool {
+    const ROOT: &str = "HIERARCHY\nROOT hips\n{\n\tOFFSET 0.000000 0.000000 0.000000\n\
+        \tCHANNELS 6 Xposition Yposition Zposition ";
+    let frame_time = start.lines().find_map(|line| line.strip_prefix("Frame Time: "));
+    let decimals = frame_time.and_then(|time| time.split_once('.')).map(|(_, fraction)| fraction.len());
+    start.starts_with(ROOT) && decimals == Some(FRAME_TIME_DECIMALS)
 }

@@ -1,8 +1,12 @@
-//! The file's own nodes as joints that only move and turn.
+//! Turns the avatar's own nodes into joints that only translate and rotate.
 //!
-//! The rig's matrices also scale, by the file's unit and along each bone for proportions and stretch. A child that
-//! undid that would be sheared, which glTF cannot hold. So what is constant goes between each joint and its mesh, the
-//! size of the whole goes on the root, and a limb stretches by moving its joints apart.
+//! The simulation's node matrices also scale: by the file's unit, by the avatar's size, and along each bone for
+//! proportions and stretch. A child that had to undo its parent's uneven scale would be sheared, which a glTF node
+//! cannot be. Each kind of scale is therefore put somewhere else:
+//!
+//! - The avatar's size goes on the root node, above all the joints. "Root space" is the space below that node.
+//! - The unit and the proportions are constant, and go between each joint and its mesh.
+//! - A limb stretches by moving its joints apart.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
@@ -12,128 +16,152 @@ use crate::import::Model;
 use crate::math::{Rigid, rotation_of};
 use crate::simulation::Subject;
 
-pub struct Joint {
-    /// In the model.
-    pub node: usize,
-    /// Among the joints.
-    pub parent: Option<usize>,
-    /// In the T-pose, at the avatar's own size.
-    standing: Rigid,
-    /// Undoes the node's matrix in the T-pose.
-    unposed: Mat3A,
-    /// It is above the hips and moves no vertex, so the travel is left to the hips.
-    stays: bool,
-}
+/// Each step of [`nearest_rotation`] squares the stretch that is left, so three take 50% to under 0.001%.
+const POLAR_ITERATIONS: usize = 3;
 
+/// The joints of an exported avatar.
 pub struct Armature {
-    /// Each after its parent.
-    pub joints: Vec<Joint>,
-    /// For each of the model's nodes.
-    joint_of: Vec<Option<usize>>,
+    /// Every parent comes before its children.
+    pub joints: Vec<ArmatureJoint>,
+    /// For each of the model's nodes, its index in `joints` if it is a joint.
+    pub joint_of_node: Vec<Option<usize>>,
+    /// The root node's scale, which is the size of the worn avatar over the size that it was made at.
+    pub scale: f32,
+    /// The world matrix of each of the model's nodes when the avatar stands at the origin in a T-pose.
+    pub tpose: Vec<Affine3A>,
 }
 
-/// The T-pose, for each joint.
-pub struct Rest {
-    /// In its parent.
-    pub places: Vec<Rigid>,
-    /// What is left of its node's matrix.
-    pub joint_from_node: Vec<Affine3A>,
+/// One of the model's nodes, as a joint.
+pub struct ArmatureJoint {
+    /// The node's index in the model.
+    pub node: usize,
+    /// The index of the nearest ancestor that is also a joint.
+    pub parent: Option<usize>,
+    /// The joint in its parent's space, in the T-pose.
+    pub rest: Rigid,
+    /// The constant part of the node's matrix that the joint does not have. It goes between the joint and its mesh.
+    pub joint_from_node: Affine3A,
+    /// The joint in root space, in the T-pose.
+    rest_in_root: Rigid,
+    /// The inverse of the linear part of the node's world matrix in the T-pose.
+    inverse_tpose: Mat3A,
+    /// Whether the joint stays at rest. One that is above the hips and moves no vertex does, so that the root motion
+    /// is all on the hips.
+    is_static: bool,
 }
 
 impl Armature {
     pub fn new(subject: Subject) -> Self {
-        let (model, humanoid, tpose) = (&*subject.avatar.model, &subject.avatar.humanoid, tpose(subject));
-        let (hierarchy, carries) = (&model.skeleton, carriers(model));
-        let mut needed = carries.clone();
-        let of_skins = model.parts.iter().filter_map(|part| part.skin).flat_map(|skin| &model.skins[skin].joints);
-        of_skins
-            .copied()
-            .chain(Bone::all().filter_map(|bone| humanoid.node(bone)))
-            .for_each(|node| needed[node] = true);
-        let above_hips: Vec<usize> =
-            humanoid.node(Bone::Hips).iter().flat_map(|&hips| hierarchy.ancestors(hips)).collect();
+        let model = &*subject.avatar.model;
+        let hierarchy = &model.skeleton;
+        let scale = subject.skeleton.scale;
+        let tpose = tpose_matrices(subject);
+        let moves_vertices = nodes_that_move_vertices(model);
+        let is_essential = essential_nodes(subject, &moves_vertices);
+        let hips = subject.avatar.humanoid.node(Bone::Hips);
+        let above_hips: Vec<usize> = hips.map_or(Vec::new(), |hips| hierarchy.ancestors(hips).collect());
+        let root_from_world = Affine3A::from_scale(Vec3::splat(scale.recip()));
 
-        let mut armature = Self { joints: Vec::new(), joint_of: vec![None; needed.len()] };
+        let mut joints: Vec<ArmatureJoint> = Vec::new();
+        let mut joint_of_node: Vec<Option<usize>> = vec![None; tpose.len()];
         for &node in hierarchy.order() {
-            let parent = hierarchy.ancestors(node).find_map(|above| armature.joint_of[above]);
-            // An empty node in the body may be a socket or the end of a bone.
-            if needed[node] || (parent.is_some() && model.parts.iter().all(|part| part.node != node)) {
-                armature.joint_of[node] = Some(armature.joints.len());
-                armature.joints.push(Joint {
-                    node,
-                    parent,
-                    standing: Rigid::new(
-                        Vec3::from(tpose[node].translation) / subject.skeleton.scale,
-                        rotation_of(&tpose[node]),
-                    ),
-                    unposed: tpose[node].matrix3.inverse(),
-                    stays: !carries[node] && above_hips.contains(&node),
-                });
+            let parent = hierarchy.ancestors(node).find_map(|ancestor| joint_of_node[ancestor]);
+            // A node with no mesh under a joint is kept too, because it may be a socket or mark the end of a bone.
+            let is_marker = parent.is_some() && model.parts.iter().all(|part| part.node != node);
+            if !is_essential[node] && !is_marker {
+                continue;
+            }
+            let rest_in_root = Rigid::new(Vec3::from(tpose[node].translation) / scale, rotation_of(&tpose[node]));
+            let parent_in_root = parent.map_or(Rigid::IDENTITY, |parent| joints[parent].rest_in_root);
+            joint_of_node[node] = Some(joints.len());
+            joints.push(ArmatureJoint {
+                node,
+                parent,
+                rest: parent_in_root.inverse() * rest_in_root,
+                joint_from_node: rest_in_root.inverse().affine() * root_from_world * tpose[node],
+                rest_in_root,
+                inverse_tpose: tpose[node].matrix3.inverse(),
+                is_static: !moves_vertices[node] && above_hips.contains(&node),
+            });
+        }
+        Self { joints, joint_of_node, scale, tpose }
+    }
+
+    /// Fills an empty `transforms` with each joint in its parent's space. `world` has each node's world matrix.
+    pub fn local_transforms(&self, world: &[Affine3A], transforms: &mut Vec<Rigid>) {
+        transforms.extend(self.joints.iter().map(|joint| joint.in_root(world, self.scale)));
+        // Children go first, so that each parent is still in root space when its children need it.
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                transforms[index] = transforms[parent].inverse() * transforms[index];
             }
         }
-        armature
-    }
-
-    pub fn joint_of(&self, node: usize) -> Option<usize> {
-        self.joint_of[node]
-    }
-
-    /// Fills an empty `places` with each joint in its parent, when the nodes are at `world` and the root has `scale`.
-    pub fn pose(&self, world: &[Affine3A], scale: f32, places: &mut Vec<Rigid>) {
-        places.extend(self.joints.iter().map(|joint| joint.in_root(world, scale)));
-        for (index, joint) in self.joints.iter().enumerate().rev() {
-            places[index] = joint.parent.map_or(Rigid::IDENTITY, |parent| places[parent].inverse()) * places[index];
-        }
-    }
-
-    pub fn rest(&self, subject: Subject) -> Rest {
-        let (world, scale, mut places) = (tpose(subject), subject.skeleton.scale, Vec::new());
-        self.pose(&world, scale, &mut places);
-        let root_from_world = Affine3A::from_scale(Vec3::splat(scale.recip()));
-        let left_over =
-            |joint: &Joint| joint.in_root(&world, scale).inverse().affine() * root_from_world * world[joint.node];
-        Rest { places, joint_from_node: self.joints.iter().map(left_over).collect() }
     }
 }
 
-impl Joint {
+impl ArmatureJoint {
+    /// The joint in root space, when the nodes have the matrices `world` and the root node has `scale`.
     fn in_root(&self, world: &[Affine3A], scale: f32) -> Rigid {
-        if self.stays {
-            return self.standing;
+        if self.is_static {
+            return self.rest_in_root;
         }
         let matrix = world[self.node];
-        let turn = nearest_rotation(matrix.matrix3 * self.unposed).unwrap_or(Quat::IDENTITY);
-        Rigid::new(Vec3::from(matrix.translation) / scale, turn * self.standing.rotation)
+        let turn_from_tpose = nearest_rotation(matrix.matrix3 * self.inverse_tpose).unwrap_or(Quat::IDENTITY);
+        Rigid::new(Vec3::from(matrix.translation) / scale, turn_from_tpose * self.rest_in_root.rotation)
     }
 }
 
-/// The rotation of a matrix that also stretches a little along any axis; nothing for one that flattens.
+/// The rotation in a matrix that also stretches a little, or `None` if the matrix is singular.
+///
+/// This is polar decomposition by Newton's method: the mean of a matrix and its inverse transpose has the same
+/// rotation and less stretch.
 fn nearest_rotation(matrix: Mat3A) -> Option<Quat> {
-    // The mean of a matrix and its inverse transpose has the same rotation, and the square of the stretch.
-    let unit = matrix / matrix.determinant().cbrt();
-    let rotation = (0..3).fold(unit, |matrix, _| (matrix + matrix.inverse().transpose()) * 0.5);
-    Some(Quat::from_mat3a(&rotation).normalize()).filter(|rotation| rotation.is_finite())
+    let mut estimate = matrix / matrix.determinant().cbrt();
+    for _ in 0..POLAR_ITERATIONS {
+        estimate = (estimate + estimate.inverse().transpose()) * 0.5;
+    }
+    let rotation = Quat::from_mat3a(&estimate).normalize();
+    rotation.is_finite().then_some(rotation)
 }
 
-/// Each node's matrix when the subject stands at the origin in a T-pose.
-fn tpose(Subject { avatar, skeleton, instance, .. }: Subject) -> Vec<Affine3A> {
-    let (mut world_pose, mut world) = (WorldPose::default(), instance.nodes.clone());
-    world_pose.positions = skeleton.rest;
-    avatar.node_map.apply(&avatar.model, &avatar.humanoid, skeleton, &world_pose, &mut world);
+/// Each node's world matrix when the subject stands at the origin in a T-pose.
+fn tpose_matrices(subject: Subject) -> Vec<Affine3A> {
+    let avatar = subject.avatar;
+    // The default rotations are the identity, which is the T-pose's.
+    let mut world_pose = WorldPose::default();
+    world_pose.positions = subject.skeleton.rest;
+    let mut world = vec![Affine3A::IDENTITY; avatar.model.skeleton.nodes().len()];
+    avatar.node_map.apply(&avatar.model, &avatar.humanoid, subject.skeleton, &world_pose, &mut world);
     world
 }
 
-/// For each node, whether it moves any vertex.
-fn carriers(model: &Model) -> Vec<bool> {
-    let mut carries = vec![false; model.skeleton.nodes().len()];
+/// For each node, whether it holds an unskinned primitive or has weight on a vertex of a skinned one.
+fn nodes_that_move_vertices(model: &Model) -> Vec<bool> {
+    let mut moves_vertices = vec![false; model.skeleton.nodes().len()];
     for part in &model.parts {
         for primitive in &model.meshes[part.mesh].primitives {
-            carries[part.node] |= !is_skinned(part, primitive);
-            for skin in part.skin.iter().map(|&skin| &model.skins[skin]) {
-                let joints = primitive.influences.iter().flat_map(|influences| influences.iter());
-                joints.for_each(|(joint, _)| carries[skin.joints[joint]] = true);
+            if let Some(skin) = part.skin
+                && is_skinned(part, primitive)
+            {
+                for (joint, _weight) in primitive.influences.iter().flat_map(|influences| influences.iter()) {
+                    moves_vertices[model.skins[skin].joints[joint]] = true;
+                }
+            } else {
+                moves_vertices[part.node] = true;
             }
         }
     }
-    carries
+    moves_vertices
+}
+
+/// For each node, whether it must be a joint: it moves vertices, a skin lists it, or it is a humanoid bone.
+fn essential_nodes(subject: Subject, moves_vertices: &[bool]) -> Vec<bool> {
+    let model = &subject.avatar.model;
+    let skin_joints = model.parts.iter().filter_map(|part| part.skin).flat_map(|skin| &model.skins[skin].joints);
+    let bones = Bone::all().filter_map(|bone| subject.avatar.humanoid.node(bone));
+    let mut is_essential = moves_vertices.to_vec();
+    for node in skin_joints.copied().chain(bones) {
+        is_essential[node] = true;
+    }
+    is_essential
 }

@@ -1,172 +1,207 @@
-//! Materials and their textures. MToon has no like in plain glTF, and becomes a matt surface of its lit colour.
+//! Writes materials, with their textures as PNG images.
+//!
+//! Plain glTF has no toon shading, so an MToon material becomes a matt surface in its lit colour.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
+use gltf::json::material::{
+    AlphaCutoff, EmissiveFactor, NormalTexture, OcclusionTexture, PbrBaseColorFactor, PbrMetallicRoughness,
+    StrengthFactor,
+};
+use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Index};
 use image::codecs::png::PngEncoder;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::export::container::Container;
-use crate::export::tracks::Tracks;
-use crate::import::{AlphaMode, Material, Model, Sampler, Shading, Slot, Texture, Wrap};
+use super::texture_uses::exported_texture;
+use crate::export::gltf_writer::GltfBuilder;
+use crate::import::{AlphaMode, DecodedTextures, Image, Material, Sampler, Shading, Slot, Wrap};
 
-const GLOSS: &str = "KHR_materials_pbrSpecularGlossiness";
-const TRANSFORM: &str = "KHR_texture_transform";
-
-/// One texture of one material.
-pub struct Map {
-    pub material: usize,
-    texture: Texture,
-    /// The keys that lead to it from the material.
-    path: &'static [&'static str],
-}
-
-pub fn maps(model: &Model) -> Vec<Map> {
-    let of_material = |index: usize| {
-        textures(&model.materials[index]).map(move |(texture, path)| Map { material: index, texture, path })
+/// Adds every material in the model's order, so that each keeps its index.
+pub fn write(file: &mut GltfBuilder, textures: &DecodedTextures) -> Result<()> {
+    let mut writer = MaterialWriter {
+        file,
+        pixels: &textures.images,
+        images: HashMap::new(),
+        samplers: HashMap::new(),
+        textures: HashMap::new(),
     };
-    (0..model.materials.len()).flat_map(of_material).collect()
-}
-
-/// How many sets of texture coordinates a mesh needs to wear `material`.
-pub fn uv_sets(material: &Material) -> usize {
-    textures(material).map(|(texture, _)| 1 + usize::from(texture.second_uvs)).max().unwrap_or(0)
-}
-
-fn textures(material: &Material) -> impl Iterator<Item = (Texture, &'static [&'static str])> {
-    let slots = [Slot::BaseColor, Slot::Surface, Slot::Normal, Slot::Mask, Slot::Emissive];
-    slots.into_iter().filter_map(|slot| {
-        let path: &[&str] = match (slot, material.shading) {
-            (Slot::BaseColor, Shading::SpecularGlossiness { .. }) => &["extensions", GLOSS, "diffuseTexture"],
-            (Slot::BaseColor, _) => &["pbrMetallicRoughness", "baseColorTexture"],
-            (_, Shading::Unlit) | (Slot::Surface | Slot::Mask, Shading::Toon(_)) | (Slot::Matcap, _) => return None,
-            (Slot::Surface, Shading::SpecularGlossiness { .. }) => &["extensions", GLOSS, "specularGlossinessTexture"],
-            (Slot::Surface, _) => &["pbrMetallicRoughness", "metallicRoughnessTexture"],
-            (Slot::Normal, _) => &["normalTexture"],
-            (Slot::Mask, _) => &["occlusionTexture"],
-            (Slot::Emissive, _) => &["emissiveTexture"],
-        };
-        Some((material.textures[slot as usize]?, path))
-    })
-}
-
-/// Adds every material, in the model's order.
-pub fn write(file: &mut Container, model: &Model, maps: &[Map]) -> Result<()> {
-    for material in &model.materials {
-        let entry = factors(file, material);
-        file.add("materials", entry);
-    }
-    let mut images = HashMap::new();
-    for map in maps {
-        let Texture { image, sampler, second_uvs, transform } = map.texture;
-        let source = match images.entry(image) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(new) => {
-                let view = file.view(|out| {
-                    Ok(model.images[image].decode()?.into_rgba8().write_with_encoder(PngEncoder::new(out))?)
-                })?;
-                *new.insert(file.add("images", json!({ "bufferView": view, "mimeType": "image/png" })))
-            }
-        };
-        let sampler = file.share("samplers", filters(sampler));
-        let index = file.share("textures", json!({ "source": source, "sampler": sampler }));
-        let (entry, material) = (map.entry(file), &model.materials[map.material]);
-        *entry = json!({ "index": index, "texCoord": u8::from(second_uvs) });
-        match map.path {
-            ["normalTexture"] => entry["scale"] = material.normal_scale.into(),
-            ["occlusionTexture"] => entry["strength"] = material.occlusion_strength.clamp(0.0, 1.0).into(),
-            _ => {}
-        }
-        if transform != Affine2::IDENTITY {
-            map.write_transform(file);
-        }
+    for material in &textures.materials {
+        writer.write_material(material)?;
     }
     Ok(())
 }
 
-fn factors(file: &mut Container, material: &Material) -> Value {
-    let (color, share) = (material.base_color.clamp(Vec4::ZERO, Vec4::ONE), |value: f32| value.clamp(0.0, 1.0));
-    let (metallic, roughness) = match material.shading {
-        Shading::MetallicRoughness { metallic, roughness } => (share(metallic), share(roughness)),
-        _ => (0.0, 1.0),
-    };
-    let mut entry = json!({
-        "name": material.name,
-        "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": metallic, "roughnessFactor": roughness },
-        "doubleSided": material.double_sided,
-    });
-    match material.alpha {
-        AlphaMode::Opaque => {}
-        AlphaMode::Blend { .. } => entry["alphaMode"] = "BLEND".into(),
-        AlphaMode::Mask { cutoff } => {
-            entry["alphaMode"] = "MASK".into();
-            entry["alphaCutoff"] = cutoff.max(0.0).into();
-        }
-    }
-    match material.shading {
-        Shading::Unlit => {
-            entry["extensions"][file.uses("KHR_materials_unlit")] = json!({});
-            return entry;
-        }
-        Shading::SpecularGlossiness { specular, glossiness } => {
-            let (specular, glossiness) = (specular.map(share), share(glossiness));
-            entry["extensions"][file.uses(GLOSS)] =
-                json!({ "diffuseFactor": color, "specularFactor": specular, "glossinessFactor": glossiness });
-        }
-        Shading::MetallicRoughness { .. } | Shading::Toon(_) => {}
-    }
-    let strength = material.emissive.max_element().max(1.0);
-    entry["emissiveFactor"] = json!(material.emissive.max(Vec3::ZERO) / strength);
-    if strength > 1.0 {
-        entry["extensions"][file.uses("KHR_materials_emissive_strength")] = json!({ "emissiveStrength": strength });
-    }
-    entry
+/// Writes materials, and remembers the images, samplers and textures so far so that each is written once.
+struct MaterialWriter<'a> {
+    file: &'a mut GltfBuilder,
+    /// The model's decoded images.
+    pixels: &'a [Image],
+    /// The key is the image's index in the model.
+    images: HashMap<usize, Index<json::Image>>,
+    samplers: HashMap<Sampler, Index<json::texture::Sampler>>,
+    textures: HashMap<(Index<json::Image>, Index<json::texture::Sampler>), Index<json::Texture>>,
 }
 
-/// In OpenGL's numbers.
-fn filters(sampler: Sampler) -> Value {
-    let [across, down] = sampler.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => 10497,
-        Wrap::Clamp => 33071,
-        Wrap::Mirror => 33648,
-    });
-    let (enlarged, reduced) = if sampler.nearest { (9728, 9986) } else { (9729, 9987) };
-    json!({ "wrapS": across, "wrapT": down, "magFilter": enlarged, "minFilter": reduced })
-}
+impl MaterialWriter<'_> {
+    fn write_material(&mut self, material: &Material) -> Result<()> {
+        let pointer = format!("/materials/{}", self.file.root.materials.len());
+        let color = material.base_color.clamp(Vec4::ZERO, Vec4::ONE);
+        let color_texture = self.texture_info(material, Slot::BaseColor)?;
+        let surface_texture = self.texture_info(material, Slot::Surface)?;
 
-impl Map {
-    /// Its offset and scale, once the face has moved it by `shift`.
-    pub fn shifted(&self, shift: Affine2) -> [[f32; 2]; 2] {
-        let (scale, _, offset) = (shift * self.texture.transform).to_scale_angle_translation();
-        [offset.into(), scale.into()]
-    }
+        // The surface is matt unless its shading says otherwise.
+        let mut pbr = PbrMetallicRoughness {
+            base_color_factor: PbrBaseColorFactor(color.into()),
+            metallic_factor: StrengthFactor(0.0),
+            roughness_factor: StrengthFactor(1.0),
+            ..Default::default()
+        };
+        match material.shading {
+            Shading::MetallicRoughness { metallic, roughness } => {
+                pbr.metallic_factor = StrengthFactor(saturate(metallic));
+                pbr.roughness_factor = StrengthFactor(saturate(roughness));
+                pbr.base_color_texture = color_texture;
+                pbr.metallic_roughness_texture = surface_texture;
+            }
+            Shading::SpecularGlossiness { specular, glossiness } => {
+                let extension = SpecularGlossinessJson {
+                    diffuse_factor: color,
+                    diffuse_texture: color_texture,
+                    specular_factor: specular.map(saturate),
+                    glossiness_factor: saturate(glossiness),
+                    specular_glossiness_texture: surface_texture,
+                };
+                self.file.add_extension(&pointer, "KHR_materials_pbrSpecularGlossiness", extension)?;
+            }
+            Shading::Unlit => {
+                pbr.base_color_texture = color_texture;
+                self.file.add_extension(&pointer, "KHR_materials_unlit", UnlitJson {})?;
+            }
+            Shading::Toon(_) => pbr.base_color_texture = color_texture,
+        }
 
-    /// Some faces are pictures that slide. The four columns from `first` are what [`Self::shifted`] gave.
-    pub fn animate(&self, file: &mut Container, tracks: &mut Tracks, first: usize) -> Result<()> {
-        const POINTER: &str = "KHR_animation_pointer";
-        for ((property, first), rest) in
-            [("offset", first), ("scale", first + 2)].into_iter().zip(self.shifted(Affine2::IDENTITY))
-        {
-            let pointer =
-                format!("/materials/{}/{}/extensions/{TRANSFORM}/{property}", self.material, self.path.join("/"));
-            let target = json!({ "path": "pointer", "extensions": { POINTER: { "pointer": pointer } } });
-            if tracks.add(file, target, first, &rest)? {
-                file.uses(POINTER);
-                self.write_transform(file);
+        // glTF's emissive colour stops at 1, and an extension holds the factor by which a brighter one exceeds that.
+        let is_unlit = matches!(material.shading, Shading::Unlit);
+        let emissive = if is_unlit { Vec3::ZERO } else { material.emissive.max(Vec3::ZERO) };
+        let emissive_strength = emissive.max_element().max(1.0);
+        if emissive_strength > 1.0 {
+            let extension = EmissiveStrengthJson { emissive_strength };
+            self.file.add_extension(&pointer, "KHR_materials_emissive_strength", extension)?;
+        }
+
+        let mut written = json::Material {
+            name: Some(material.name.clone()),
+            pbr_metallic_roughness: pbr,
+            double_sided: material.double_sided,
+            normal_texture: self.normal_texture(material)?,
+            occlusion_texture: self.occlusion_texture(material)?,
+            emissive_texture: self.texture_info(material, Slot::Emissive)?,
+            emissive_factor: EmissiveFactor((emissive / emissive_strength).into()),
+            ..Default::default()
+        };
+        match material.alpha {
+            AlphaMode::Opaque => {}
+            AlphaMode::Blend { .. } => written.alpha_mode = Valid(json::material::AlphaMode::Blend),
+            AlphaMode::Mask { cutoff } => {
+                written.alpha_mode = Valid(json::material::AlphaMode::Mask);
+                written.alpha_cutoff = Some(AlphaCutoff(cutoff.max(0.0)));
             }
         }
+        self.file.root.push(written);
         Ok(())
     }
 
-    fn write_transform(&self, file: &mut Container) {
-        let (scale, angle, offset) = self.texture.transform.to_scale_angle_translation();
-        file.uses(TRANSFORM);
-        // V runs downwards, so glTF's anticlockwise turn is a negative angle.
-        self.entry(file)["extensions"][TRANSFORM] = json!({ "offset": offset, "rotation": -angle, "scale": scale });
+    fn normal_texture(&mut self, material: &Material) -> Result<Option<NormalTexture>> {
+        let Some(Info { index, tex_coord, .. }) = self.texture_info(material, Slot::Normal)? else { return Ok(None) };
+        let scale = material.normal_scale;
+        Ok(Some(NormalTexture { index, tex_coord, scale, extensions: None, extras: Default::default() }))
     }
 
-    fn entry<'a>(&self, file: &'a mut Container) -> &'a mut Value {
-        self.path.iter().fold(&mut file.json["materials"][self.material], |value, &key| &mut value[key])
+    fn occlusion_texture(&mut self, material: &Material) -> Result<Option<OcclusionTexture>> {
+        let Some(Info { index, tex_coord, .. }) = self.texture_info(material, Slot::Mask)? else { return Ok(None) };
+        let strength = StrengthFactor(saturate(material.occlusion_strength));
+        Ok(Some(OcclusionTexture { index, tex_coord, strength, extensions: None, extras: Default::default() }))
     }
+
+    /// Adds the texture in the material's `slot` to the file, and returns a reference to it. Returns `None` if the
+    /// slot is empty or is not exported.
+    fn texture_info(&mut self, material: &Material, slot: Slot) -> Result<Option<Info>> {
+        let Some(texture) = exported_texture(material, slot) else { return Ok(None) };
+        let source = self.image(texture.image)?;
+        let root = &mut self.file.root;
+        let sampler = *self.samplers.entry(texture.sampler).or_insert_with(|| root.push(sampler_json(texture.sampler)));
+        let index = *self.textures.entry((source, sampler)).or_insert_with(|| {
+            let sampler = Some(sampler);
+            root.push(json::Texture { source, sampler, name: None, extensions: None, extras: Default::default() })
+        });
+        let tex_coord = if texture.second_uvs { 1 } else { 0 };
+        Ok(Some(Info { index, tex_coord, extensions: None, extras: Default::default() }))
+    }
+
+    /// Adds the model's image with the index `image` to the file, unless it is there already.
+    fn image(&mut self, image: usize) -> Result<Index<json::Image>> {
+        if let Some(&written) = self.images.get(&image) {
+            return Ok(written);
+        }
+        let view = self.file.add_view(None, |out| Ok(self.pixels[image].write_with_encoder(PngEncoder::new(out))?))?;
+        let written = self.file.root.push(json::Image {
+            buffer_view: Some(view),
+            mime_type: Some(json::image::MimeType("image/png".into())),
+            uri: None,
+            name: None,
+            extensions: None,
+            extras: Default::default(),
+        });
+        self.images.insert(image, written);
+        Ok(written)
+    }
+}
+
+fn sampler_json(sampler: Sampler) -> json::texture::Sampler {
+    let [wrap_s, wrap_t] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => Valid(WrappingMode::Repeat),
+        Wrap::Clamp => Valid(WrappingMode::ClampToEdge),
+        Wrap::Mirror => Valid(WrappingMode::MirroredRepeat),
+    });
+    let mag_filter = if sampler.nearest { MagFilter::Nearest } else { MagFilter::Linear };
+    let min_filter = if sampler.nearest { MinFilter::NearestMipmapLinear } else { MinFilter::LinearMipmapLinear };
+    json::texture::Sampler {
+        wrap_s,
+        wrap_t,
+        mag_filter: Some(Valid(mag_filter)),
+        min_filter: Some(Valid(min_filter)),
+        ..Default::default()
+    }
+}
+
+fn saturate(value: f32) -> f32 {
+    value.clamp(0.0, 1.0)
+}
+
+/// The JSON of `KHR_materials_pbrSpecularGlossiness`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SpecularGlossinessJson {
+    diffuse_factor: Vec4,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diffuse_texture: Option<Info>,
+    specular_factor: Vec3,
+    glossiness_factor: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    specular_glossiness_texture: Option<Info>,
+}
+
+/// The JSON of `KHR_materials_unlit`, which is an empty object.
+#[derive(Serialize)]
+struct UnlitJson {}
+
+/// The JSON of `KHR_materials_emissive_strength`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct EmissiveStrengthJson {
+    emissive_strength: f32,
 }

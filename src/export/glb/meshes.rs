@@ -1,119 +1,234 @@
-//! Meshes and their morph targets, with every value brought into the range that glTF allows.
+//! Writes meshes and their morph targets, with every value brought into the range that glTF allows.
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-use glam::{Vec2, Vec3, Vec4};
-use serde_json::{Value, json};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use gltf::json::accessor::{ComponentType, IndexComponentType, sparse};
+use gltf::json::buffer::{Target, View};
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked::{self, Valid};
+use gltf::json::{self, Accessor, Index};
 
-use super::materials;
-use crate::export::container::{Container, FLOAT, UNSIGNED_INT, UNSIGNED_SHORT, append};
+use super::is_skinned;
+use super::texture_uses::uv_sets_needed;
+use crate::export::gltf_writer::{GltfBuilder, accessor};
 use crate::import::{Influences, Model, MorphTarget, Part, Primitive};
 
-/// What a buffer view is for.
-const VERTICES: u32 = 34962;
-const INDICES: u32 = 34963;
+/// What a buffer view of vertex attributes is marked as.
+const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
+/// Each pair of `JOINTS_n` and `WEIGHTS_n` attributes holds this many of a vertex's influences.
+const INFLUENCES_PER_SET: usize = 4;
 
-/// Adds a mesh of some of the part's primitives. If it is skinned, `slots` renumbers the joints.
+/// A primitive's accessor for each of its vertex attributes.
+type VertexAttributes = BTreeMap<Checked<Semantic>, Index<Accessor>>;
+
+/// Adds a mesh of `primitives`, which belong to `part`. For a skinned mesh, `new_joint_numbers` maps the joints of the
+/// model's skin to those of the written one.
 pub fn write(
-    file: &mut Container,
+    file: &mut GltfBuilder,
     model: &Model,
     part: &Part,
     primitives: &[&Primitive],
-    slots: Option<&[u16]>,
-) -> Result<usize> {
-    let names = &model.meshes[part.mesh].target_names;
-    let mut mesh = json!({ "name": model.skeleton.nodes()[part.node].name });
+    new_joint_numbers: Option<&[u16]>,
+) -> Result<Index<json::Mesh>> {
+    let target_names = &model.meshes[part.mesh].target_names;
+    let has_morphs = !target_names.is_empty();
+    let mut written = Vec::new();
     for primitive in primitives {
-        let indices = file.view_of(primitive.indices.iter().copied())?;
-        file.json["bufferViews"][indices]["target"] = INDICES.into();
-        let mut entry = json!({
-            "attributes": attributes(file, model, primitive, slots)?,
-            "indices": file.accessor(indices, UNSIGNED_INT, 1, primitive.indices.len()),
-            "material": primitive.material,
-        });
-        // Every primitive of a mesh must have the same number of targets.
-        for target in 0..names.len() {
-            let moves = primitive.targets.get(target).map_or(&[][..], |MorphTarget(moves)| moves);
-            append(&mut entry["targets"], morph_target(file, moves, primitive.positions.len())?);
+        let indices = file.add_view_of(Some(Target::ElementArrayBuffer), primitive.indices.iter().copied())?;
+        let indices = file.root.push(accessor(Some(indices), ComponentType::U32, 1, primitive.indices.len()));
+        let mut attributes = write_surface_attributes(file, model, primitive)?;
+        if let Some(new_joint_numbers) = new_joint_numbers {
+            write_skin_attributes(file, primitive, new_joint_numbers, &mut attributes)?;
         }
-        append(&mut mesh["primitives"], entry);
+        // Every primitive of a mesh must have the same number of targets, so one that it lacks is written empty.
+        let mut targets = Vec::new();
+        for target in 0..target_names.len() {
+            targets.push(write_morph_target(file, primitive.targets.get(target), primitive.positions.len())?);
+        }
+        written.push(json::mesh::Primitive {
+            attributes,
+            indices: Some(indices),
+            material: Some(Index::new(primitive.material as u32)),
+            mode: Valid(Mode::Triangles),
+            targets: has_morphs.then_some(targets),
+            extensions: None,
+            extras: Default::default(),
+        });
     }
-    if !names.is_empty() {
-        mesh["weights"] = json!(part.weights);
-        mesh["extras"] = json!({ "targetNames": names });
+    let mesh = file.root.push(json::Mesh {
+        name: Some(model.skeleton.nodes()[part.node].name.clone()),
+        primitives: written,
+        weights: has_morphs.then(|| part.weights.clone()),
+        extensions: None,
+        extras: Default::default(),
+    });
+    if has_morphs {
+        file.insert_json(format!("/meshes/{mesh}/extras/targetNames"), target_names)?;
     }
-    Ok(file.add("meshes", mesh))
+    Ok(mesh)
 }
 
-fn attributes(file: &mut Container, model: &Model, primitive: &Primitive, slots: Option<&[u16]>) -> Result<Value> {
-    let Primitive { positions, normals, tangents, uvs, colors, influences, material, .. } = primitive;
-    let mut all = vec![
-        ("POSITION".to_owned(), file.floats(positions.iter().map(Vec3::to_array))?),
-        ("NORMAL".into(), file.floats(normals.iter().map(|normal| normal.normalize_or(Vec3::Y).to_array()))?),
-    ];
-    bound(file, all[0].1, positions.iter().copied());
+/// Adds the positions, normals and whichever of tangents, texture coordinates and colours the primitive needs.
+fn write_surface_attributes(file: &mut GltfBuilder, model: &Model, primitive: &Primitive) -> Result<VertexAttributes> {
+    let Primitive { positions, normals, tangents, uvs, colors, material, .. } = primitive;
+    let mut attributes = VertexAttributes::new();
+
+    let position_accessor = file.add_floats(VERTICES, positions.iter().map(Vec3::to_array))?;
+    set_bounding_box(file, position_accessor, positions.iter().copied());
+    attributes.insert(Valid(Semantic::Positions), position_accessor);
+
+    let unit_normals = normals.iter().map(|normal| normal.normalize_or(Vec3::Y).to_array());
+    attributes.insert(Valid(Semantic::Normals), file.add_floats(VERTICES, unit_normals)?);
+
     if !tangents.is_empty() {
         let unit = |tangent: &Vec4| tangent.truncate().normalize_or(Vec3::X).extend(tangent.w.signum()).to_array();
-        all.push(("TANGENT".into(), file.floats(tangents.iter().map(unit))?));
+        attributes.insert(Valid(Semantic::Tangents), file.add_floats(VERTICES, tangents.iter().map(unit))?);
     }
-    let sets = uvs.iter().rposition(|set| !set.is_empty()).map_or(0, |last| last + 1);
-    for (index, set) in uvs.iter().enumerate().take(sets.max(materials::uv_sets(&model.materials[*material]))) {
-        let uv = |vertex: usize| set.get(vertex).unwrap_or(&Vec2::ZERO).to_array();
-        all.push((format!("TEXCOORD_{index}"), file.floats((0..positions.len()).map(uv))?));
+
+    // glTF allows no gap in the sets, and wants every set that the material reads. Missing ones are filled with zeros.
+    let own_sets = uvs.iter().rposition(|set| !set.is_empty()).map_or(0, |last| last + 1);
+    let set_count = own_sets.max(uv_sets_needed(&model.materials[*material]));
+    for (index, set) in uvs.iter().enumerate().take(set_count) {
+        let coordinates = (0..positions.len()).map(|vertex| set.get(vertex).unwrap_or(&Vec2::ZERO).to_array());
+        attributes.insert(Valid(Semantic::TexCoords(index as u32)), file.add_floats(VERTICES, coordinates)?);
     }
+
     if !colors.is_empty() {
-        let color = |color: &Vec4| color.clamp(Vec4::ZERO, Vec4::ONE).to_array();
-        all.push(("COLOR_0".into(), file.floats(colors.iter().map(color))?));
+        let clamped = colors.iter().map(|color| color.clamp(Vec4::ZERO, Vec4::ONE).to_array());
+        attributes.insert(Valid(Semantic::Colors(0)), file.add_floats(VERTICES, clamped)?);
     }
-    if let Some(slots) = slots {
-        let influences: Vec<Influences> = influences.iter().map(|own| renumbered(own, slots)).collect();
-        for set in 0..if influences.iter().any(|own| own.weights[4] > 0.0) { 2 } else { 1 } {
-            let joints = file.view_of(influences.iter().map(|own| own.joints.as_chunks::<4>().0[set]))?;
-            all.push((format!("JOINTS_{set}"), file.accessor(joints, UNSIGNED_SHORT, 4, influences.len())));
-            let weights = influences.iter().map(|own| own.weights.as_chunks::<4>().0[set]);
-            all.push((format!("WEIGHTS_{set}"), file.floats(weights)?));
-        }
-    }
-    for &(_, accessor) in &all {
-        let view = file.json["accessors"][accessor]["bufferView"].as_u64().unwrap_or_default();
-        file.json["bufferViews"][view as usize]["target"] = VERTICES.into();
-    }
-    Ok(all.into_iter().collect())
+    Ok(attributes)
 }
 
-/// With each joint named once, and weights that sum to one as nearly as they can.
-fn renumbered(influences: &Influences, slots: &[u16]) -> Influences {
-    let (mut merged, mut count) = (Influences::default(), 0);
-    for (joint, weight) in influences.iter() {
-        let at = merged.joints[..count].iter().position(|&known| known == slots[joint]).unwrap_or(count);
-        (merged.joints[at], count) = (slots[joint], count.max(at + 1));
-        merged.weights[at] += weight;
+/// Adds the joints and weights to `attributes`. A second set is written only if some vertex needs more than one.
+fn write_skin_attributes(
+    file: &mut GltfBuilder,
+    primitive: &Primitive,
+    new_joint_numbers: &[u16],
+    attributes: &mut VertexAttributes,
+) -> Result<()> {
+    let vertices: Vec<Influences> =
+        primitive.influences.iter().map(|influences| renumber_joints(influences, new_joint_numbers)).collect();
+    let needs_second_set = vertices.iter().any(|vertex| vertex.weights[INFLUENCES_PER_SET] > 0.0);
+    let set_count = if needs_second_set { 2 } else { 1 };
+    for set in 0..set_count {
+        let joints = file.add_view_of(VERTICES, vertices.iter().map(|vertex| one_set(&vertex.joints, set)))?;
+        let joints = file.root.push(accessor(Some(joints), ComponentType::U16, INFLUENCES_PER_SET, vertices.len()));
+        attributes.insert(Valid(Semantic::Joints(set as u32)), joints);
+        let weights = file.add_floats(VERTICES, vertices.iter().map(|vertex| one_set(&vertex.weights, set)))?;
+        attributes.insert(Valid(Semantic::Weights(set as u32)), weights);
     }
+    Ok(())
+}
+
+/// The joints or weights of one vertex that go in the attribute set with the number `set`.
+fn one_set<T: Copy>(all: &[T], set: usize) -> [T; INFLUENCES_PER_SET] {
+    std::array::from_fn(|index| all[set * INFLUENCES_PER_SET + index])
+}
+
+/// Renumbers one vertex's joints. Joints that become the same are merged, because glTF lets a vertex name each once.
+fn renumber_joints(influences: &Influences, new_joint_numbers: &[u16]) -> Influences {
+    let mut merged = Influences::default();
+    let mut count = 0;
+    for (joint, weight) in influences.iter() {
+        let joint = new_joint_numbers[joint];
+        let index = merged.joints[..count].iter().position(|&listed| listed == joint).unwrap_or(count);
+        if index == count {
+            merged.joints[index] = joint;
+            count += 1;
+        }
+        merged.weights[index] += weight;
+    }
+    // The first weight absorbs the rounding error, so that the sum is as near to 1 as floats allow.
     merged.weights[0] = 1.0 - merged.weights[1..].iter().sum::<f32>();
     merged
 }
 
-/// Only the vertices that move are stored.
-fn morph_target(file: &mut Container, moves: &[(u32, Vec3, Vec3)], vertices: usize) -> Result<Value> {
-    // An accessor must have data to be read by every program, so a target that moves nothing moves one vertex nowhere.
-    let moves = if moves.is_empty() { &[(0, Vec3::ZERO, Vec3::ZERO)] } else { moves };
-    let indices = file.view_of(moves.iter().map(|entry| entry.0))?;
-    let mut sparse = |changes: &mut dyn Iterator<Item = Vec3>| -> Result<usize> {
-        let sparse = json!({
-            "count": moves.len(),
-            "indices": { "bufferView": indices, "componentType": UNSIGNED_INT },
-            "values": { "bufferView": file.view_of(changes)? },
-        });
-        Ok(file
-            .add("accessors", json!({ "componentType": FLOAT, "type": "VEC3", "count": vertices, "sparse": sparse })))
+/// Adds a morph target as sparse accessors, which store only the vertices that move.
+fn write_morph_target(
+    file: &mut GltfBuilder,
+    target: Option<&MorphTarget>,
+    vertex_count: usize,
+) -> Result<json::mesh::MorphTarget> {
+    let moves: &[(u32, Vec3, Vec3)] = match target {
+        Some(MorphTarget(moves)) if !moves.is_empty() => moves,
+        // Some programs cannot read an accessor without data, so an empty target moves vertex 0 by nothing.
+        _ => &[(0, Vec3::ZERO, Vec3::ZERO)],
     };
-    let positions = sparse(&mut moves.iter().map(|entry| entry.1))?;
-    let normals = sparse(&mut moves.iter().map(|entry| entry.2))?;
-    let unmoved = (moves.len() < vertices).then_some(Vec3::ZERO);
-    bound(file, positions, moves.iter().map(|entry| entry.1).chain(unmoved));
-    Ok(json!({ "POSITION": positions, "NORMAL": normals }))
+    let vertices = moves.iter().map(|&(vertex, _, _)| vertex);
+    let position_changes = moves.iter().map(|&(_, position, _)| position);
+    let normal_changes = moves.iter().map(|&(_, _, normal)| normal);
+
+    let moved_vertices = file.add_view_of(None, vertices)?;
+    let positions = add_sparse_vectors(file, moved_vertices, position_changes.clone(), vertex_count)?;
+    let normals = add_sparse_vectors(file, moved_vertices, normal_changes, vertex_count)?;
+    // The bounds must also cover the vertices that are not stored, whose change is zero.
+    let unmoved = (moves.len() < vertex_count).then_some(Vec3::ZERO);
+    set_bounding_box(file, positions, position_changes.chain(unmoved));
+    Ok(json::mesh::MorphTarget { positions: Some(positions), normals: Some(normals), tangents: None })
 }
 
-fn bound(file: &mut Container, accessor: usize, points: impl Iterator<Item = Vec3>) {
-    let (least, most) = points.fold((Vec3::MAX, Vec3::MIN), |(least, most), point| (least.min(point), most.max(point)));
-    file.bound(accessor, &least.to_array(), &most.to_array());
+/// Adds an accessor of `count` vectors that are all zero, except for `values` at the indices in the view `indices`.
+fn add_sparse_vectors(
+    file: &mut GltfBuilder,
+    indices: Index<View>,
+    values: impl ExactSizeIterator<Item = Vec3>,
+    count: usize,
+) -> Result<Index<Accessor>> {
+    let sparse = sparse::Sparse {
+        count: values.len().into(),
+        indices: sparse::Indices {
+            buffer_view: indices,
+            byte_offset: Default::default(),
+            component_type: Valid(IndexComponentType(ComponentType::U32)),
+            extensions: None,
+            extras: Default::default(),
+        },
+        values: sparse::Values {
+            buffer_view: file.add_view_of(None, values)?,
+            byte_offset: Default::default(),
+            extensions: None,
+            extras: Default::default(),
+        },
+        extensions: None,
+        extras: Default::default(),
+    };
+    Ok(file.root.push(Accessor { sparse: Some(sparse), ..accessor(None, ComponentType::F32, 3, count) }))
+}
+
+fn set_bounding_box(file: &mut GltfBuilder, accessor: Index<Accessor>, points: impl Iterator<Item = Vec3>) {
+    let mut min = Vec3::MAX;
+    let mut max = Vec3::MIN;
+    for point in points {
+        min = min.min(point);
+        max = max.max(point);
+    }
+    file.set_bounds(accessor, &min.to_array(), &max.to_array());
+}
+
+/// For each morph of `part`, the furthest that a weight of 1 moves a vertex, in metres. A mesh can be in any unit, so
+/// the scale comes from `world`, which has each node's world matrix.
+pub fn morph_travel(model: &Model, part: &Part, world: &[Affine3A]) -> Vec<f32> {
+    let largest_scale = |matrix: Affine3A| {
+        let axes = matrix.matrix3;
+        axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length())
+    };
+    let furthest_move = |MorphTarget(moves): &MorphTarget| {
+        moves.iter().map(|&(_, position_change, _)| position_change.length()).fold(0.0, f32::max)
+    };
+    let mut travel = vec![0.0_f32; part.weights.len()];
+    for primitive in &model.meshes[part.mesh].primitives {
+        let metres_per_unit = match part.skin {
+            Some(skin) if is_skinned(part, primitive) => {
+                model.skins[skin].matrices(world).map(largest_scale).fold(0.0, f32::max)
+            }
+            _ => largest_scale(world[part.node]),
+        };
+        for (travel, target) in travel.iter_mut().zip(&primitive.targets) {
+            *travel = travel.max(furthest_move(target) * metres_per_unit);
+        }
+    }
+    travel
 }

@@ -1,145 +1,186 @@
-//! The avatar and its animation, as binary glTF.
+//! Writes the avatar and its animation as binary glTF (GLB).
 //!
-//! It is written from the decoded model, not patched into the avatar's file. So it needs no extension to be read, and
-//! has none of that file's faults.
+//! The avatar's decoded model goes in, with its node matrices, morph weights and texture transforms in each frame. A
+//! new file comes out, in which nothing is copied from the avatar's own file. The result therefore needs no extension
+//! to be read, and has none of the original's faults.
+//!
+//! The file has one root node, `Armature`, whose constant scale fits the avatar to the wearer. The joints hang from it.
 
 mod armature;
+mod licence;
 mod materials;
 mod meshes;
 mod skins;
+mod texture_uses;
 
 use std::io::Write;
 
 use anyhow::Result;
 use glam::{Affine3A, Quat};
-use serde_json::{Value, json};
+use gltf::json::animation::Property;
+use gltf::json::scene::UnitQuaternion;
+use gltf::json::{self, Index};
 
-use super::container::{Container, append};
-use super::tracks::{Tracks, of_node};
-use super::{FrameSpool, Key, Keyed};
+use super::gltf_writer::{AnimationBuilder, ChannelTarget, GltfBuilder, RestingJoint, joint_tracks, morph_track};
+use super::{FrameFormat, FrameSpool, FrameValues};
 use crate::humanoid::Bone;
 use crate::import::{Model, Part, Primitive};
 use crate::simulation::Subject;
-use armature::{Armature, Rest};
-use materials::Map;
-use skins::Skins;
+use armature::Armature;
+use skins::SkinWriter;
+use texture_uses::TextureUse;
 
-/// The node above all the joints, which scales them to the wearer. The joints follow it, in order.
-const ROOT: usize = 0;
-
+/// The GLB format, set up for one avatar at one size.
 pub struct Glb {
     armature: Armature,
-    maps: Vec<Map>,
+    texture_uses: Vec<TextureUse>,
 }
 
 impl Glb {
     pub fn new(subject: Subject) -> Self {
-        Self { armature: Armature::new(subject), maps: materials::maps(&subject.avatar.model) }
+        let materials = &subject.avatar.model.materials;
+        Self { armature: Armature::new(subject), texture_uses: TextureUse::all(materials) }
     }
 }
 
-impl Keyed for Glb {
-    /// The numbers are the root's scale, each part's morph weights, and each map's offset and scale.
-    fn key(&self, Subject { skeleton, instance, .. }: Subject, key: &mut Key) {
-        self.armature.pose(&instance.nodes, skeleton.scale, &mut key.places);
-        key.numbers.extend([skeleton.scale; 3]);
-        key.numbers.extend(instance.morphs.iter().flatten());
-        key.numbers
-            .extend(self.maps.iter().flat_map(|map| map.shifted(instance.uv_transforms[map.material])).flatten());
+impl FrameFormat for Glb {
+    /// The transforms are the armature's joints. The numbers are each part's morph weights, and then the offset and
+    /// scale of each use of a texture.
+    fn sample(&self, subject: Subject, values: &mut FrameValues) {
+        let instance = subject.instance;
+        self.armature.local_transforms(&instance.nodes, &mut values.transforms);
+        values.numbers.extend(instance.morphs.iter().flatten());
+        for texture_use in &self.texture_uses {
+            values.numbers.extend(texture_use.sample(&instance.uv_transforms));
+        }
     }
 
-    fn write(&self, reel: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()> {
-        let (model, rest) = (&*subject.avatar.model, self.armature.rest(subject));
-        let mut file = Container::new(&reel.folder)?;
-        let mut tracks = Tracks::new(&mut file, reel)?;
-        self.write_joints(&mut file, &mut tracks, subject, &rest)?;
+    fn write(&self, spool: FrameSpool, subject: Subject, out: &mut dyn Write) -> Result<()> {
+        let model = &*subject.avatar.model;
+        let mut file = GltfBuilder::new(&spool.folder)?;
+        if let Some(licence) = &model.licence {
+            licence::carry_over(&mut file, licence)?;
+        }
+        let joint_nodes = self.write_joints(&mut file, model);
 
-        let (mut column, mut skins) = (tracks.numbers() + 3, Skins::default());
-        for part in &model.parts {
-            for node in self.write_part(&mut file, &mut skins, model, part, &rest)? {
-                tracks.add(&mut file, of_node(node, "weights"), column, &part.weights)?;
+        let resting_joints: Vec<RestingJoint> =
+            self.armature.joints.iter().map(|joint| RestingJoint { parent: joint.parent, rest: joint.rest }).collect();
+        let tracks = joint_tracks(&spool, &resting_joints, self.armature.scale)?;
+        let mut next_column = spool.transform_columns().end;
+        let mut animation = AnimationBuilder::new(spool);
+        for (index, joint) in self.armature.joints.iter().enumerate() {
+            let translation = ChannelTarget::Node(joint_nodes[index], Property::Translation);
+            let rotation = ChannelTarget::Node(joint_nodes[index], Property::Rotation);
+            let tracks = &tracks[index];
+            if subject.avatar.humanoid.node(Bone::Hips) == Some(joint.node) {
+                // However still the body is, the animation must have a channel that lasts as long as the take.
+                animation.add_channel(&mut file, translation, &tracks.translation)?;
+                animation.add_channel(&mut file, rotation, &tracks.rotation)?;
+            } else {
+                let rest = joint.rest;
+                animation.add_channel_if_moving(&mut file, translation, &tracks.translation, rest.position.as_ref())?;
+                animation.add_channel_if_moving(&mut file, rotation, &tracks.rotation, rest.rotation.as_ref())?;
             }
-            column += part.weights.len();
         }
-        materials::write(&mut file, model, &self.maps)?;
-        for (map, column) in self.maps.iter().zip((column..).step_by(4)) {
-            map.animate(&mut file, &mut tracks, column)?;
+
+        let mut skins = SkinWriter::new(model, &self.armature, &joint_nodes);
+        for part in &model.parts {
+            let columns = next_column..next_column + part.weights.len();
+            next_column = columns.end;
+            let travel = meshes::morph_travel(model, part, &self.armature.tpose);
+            let track = morph_track(animation.spool(), columns, &part.weights, &travel)?;
+            for node in self.write_part(&mut file, &mut skins, &joint_nodes, model, part)? {
+                let weights = ChannelTarget::Node(node, Property::MorphTargetWeights);
+                animation.add_channel_if_moving(&mut file, weights, &track, &part.weights)?;
+            }
         }
-        tracks.finish(&mut file);
+
+        let textures = model.decode_textures();
+        materials::write(&mut file, &textures)?;
+        for texture_use in &self.texture_uses {
+            if !texture_use.is_damaged(&textures) {
+                texture_use.write_transform(&mut file, &mut animation, next_column)?;
+            }
+            next_column += TextureUse::COLUMNS;
+        }
+        animation.finish(&mut file)?;
         file.write(out)
     }
 }
 
 impl Glb {
-    fn write_joints(&self, file: &mut Container, tracks: &mut Tracks, subject: Subject, rest: &Rest) -> Result<()> {
-        let scale = [subject.skeleton.scale; 3];
-        file.add("nodes", json!({ "name": "Armature", "scale": scale }));
-        file.json["scene"] = file.add("scenes", json!({ "nodes": [ROOT] })).into();
-        tracks.add(file, of_node(ROOT, "scale"), tracks.numbers(), &scale)?;
-        for (index, (joint, &place)) in self.armature.joints.iter().zip(&rest.places).enumerate() {
-            let name = &subject.avatar.model.skeleton.nodes()[joint.node].name;
-            let node = json!({ "name": name, "translation": place.position, "rotation": place.rotation });
-            let node = add_child(file, joint.parent.map_or(ROOT, node_of), node);
-            // However still the body, the animation must have a channel and last as long as the take.
-            if subject.avatar.humanoid.node(Bone::Hips) == Some(joint.node) {
-                tracks.add_always(file, of_node(node, "translation"), FrameSpool::position(index))?;
-                tracks.add_always(file, of_node(node, "rotation"), FrameSpool::rotation(index))?;
-            } else {
-                tracks.place(file, node, index, place)?;
-            }
+    /// Adds the root node and the joints in their T-pose. Returns the node of each joint.
+    fn write_joints(&self, file: &mut GltfBuilder, model: &Model) -> Vec<Index<json::Node>> {
+        let scale = Some([self.armature.scale; 3]);
+        let root = file.add_node(None, json::Node { name: Some("Armature".into()), scale, ..Default::default() });
+        let mut joint_nodes = Vec::new();
+        for joint in &self.armature.joints {
+            let node = json::Node {
+                name: Some(model.skeleton.nodes()[joint.node].name.clone()),
+                translation: Some(joint.rest.position.into()),
+                rotation: Some(UnitQuaternion(joint.rest.rotation.into())),
+                ..Default::default()
+            };
+            let parent = joint.parent.map_or(root, |parent| joint_nodes[parent]);
+            joint_nodes.push(file.add_node(Some(parent), node));
         }
-        Ok(())
+        joint_nodes
     }
 
-    /// Returns the nodes that show `part`. glTF wants what is skinned and what is not in meshes of their own.
+    /// Adds the meshes of `part`, and returns the nodes that show them. There can be two, because glTF does not let
+    /// one mesh mix skinned and unskinned primitives.
     fn write_part(
         &self,
-        file: &mut Container,
-        skins: &mut Skins,
+        file: &mut GltfBuilder,
+        skins: &mut SkinWriter,
+        joint_nodes: &[Index<json::Node>],
         model: &Model,
         part: &Part,
-        rest: &Rest,
-    ) -> Result<Vec<usize>> {
-        let (mesh, holder) = (&model.meshes[part.mesh], self.armature.joint_of(part.node));
-        let own_name = &model.skeleton.nodes()[part.node].name;
-        let name = holder.map_or_else(|| own_name.clone(), |_| format!("{own_name}_mesh"));
-        let (skinned, rigid): (Vec<&Primitive>, Vec<&Primitive>) =
-            mesh.primitives.iter().partition(|primitive| is_skinned(part, primitive));
+    ) -> Result<Vec<Index<json::Node>>> {
+        let joint = self.armature.joint_of_node[part.node];
+        let node_name = &model.skeleton.nodes()[part.node].name;
+        // If the part's node has become a joint, that joint already has the name.
+        let name = if joint.is_some() { format!("{node_name}_mesh") } else { node_name.clone() };
+        let (skinned, unskinned): (Vec<&Primitive>, Vec<&Primitive>) =
+            model.meshes[part.mesh].primitives.iter().partition(|primitive| is_skinned(part, primitive));
+
         let mut nodes = Vec::new();
-        if let Some(skin) = part.skin.filter(|_| !skinned.is_empty()) {
-            let skin = skins.get(file, model, skin, &self.armature, rest)?;
-            let mesh = meshes::write(file, model, part, &skinned, Some(&skin.slots))?;
-            let node = file.add("nodes", json!({ "name": name, "mesh": mesh, "skin": skin.index }));
-            append(&mut file.json["scenes"][0]["nodes"], node.into());
-            nodes.push(node);
+        if let Some(skin) = part.skin
+            && !skinned.is_empty()
+        {
+            let skin = skins.write_once(file, skin)?;
+            let mesh = meshes::write(file, model, part, &skinned, Some(&skin.new_joint_numbers))?;
+            let node =
+                json::Node { name: Some(name.clone()), mesh: Some(mesh), skin: Some(skin.index), ..Default::default() };
+            // A skinned mesh follows its joints alone, so glTF wants its node at the top of the scene.
+            nodes.push(file.add_node(None, node));
         }
-        if let Some(joint) = holder.filter(|_| !rigid.is_empty()) {
-            let mut node = placed(rest.joint_from_node[joint]);
-            node["name"] = name.into();
-            node["mesh"] = meshes::write(file, model, part, &rigid, None)?.into();
-            nodes.push(add_child(file, node_of(joint), node));
+        if let Some(joint) = joint
+            && !unskinned.is_empty()
+        {
+            let mesh = meshes::write(file, model, part, &unskinned, None)?;
+            let placed = node_with_transform(self.armature.joints[joint].joint_from_node);
+            let node = json::Node { name: Some(name), mesh: Some(mesh), ..placed };
+            nodes.push(file.add_node(Some(joint_nodes[joint]), node));
         }
         Ok(nodes)
     }
 }
 
+/// Whether the joints of a skin move `primitive`. If not, it moves with the node of its `part`.
 fn is_skinned(part: &Part, primitive: &Primitive) -> bool {
     part.skin.is_some() && !primitive.influences.is_empty()
 }
 
-fn node_of(joint: usize) -> usize {
-    ROOT + 1 + joint
-}
-
-fn add_child(file: &mut Container, parent: usize, node: Value) -> usize {
-    let node = file.add("nodes", node);
-    append(&mut file.json["nodes"][parent]["children"], node.into());
-    node
-}
-
-fn placed(matrix: Affine3A) -> Value {
+fn node_with_transform(matrix: Affine3A) -> json::Node {
     let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-    // A mesh that is scaled to nothing has no rotation.
-    let rotation = Some(rotation.normalize()).filter(|rotation| rotation.is_finite()).unwrap_or(Quat::IDENTITY);
-    json!({ "translation": translation, "rotation": rotation, "scale": scale })
+    let rotation = rotation.normalize();
+    // No rotation can be recovered from a matrix that scales a mesh to nothing.
+    let rotation = if rotation.is_finite() { rotation } else { Quat::IDENTITY };
+    json::Node {
+        translation: Some(translation.into()),
+        rotation: Some(UnitQuaternion(rotation.into())),
+        scale: Some(scale.into()),
+        ..Default::default()
+    }
 }

@@ -1,53 +1,71 @@
-//! Skins, bound to the armature's joints.
+//! Writes the model's skins, bound to the armature's joints in place of the model's nodes.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use glam::Mat4;
-use serde_json::json;
+use gltf::json::{self, Index};
 
-use super::armature::{Armature, Rest};
-use super::node_of;
-use crate::export::container::Container;
-use crate::import::Model;
+use super::armature::Armature;
+use crate::export::gltf_writer::GltfBuilder;
+use crate::import::{Model, Skin};
 
-pub struct Skin {
-    /// In the file.
-    pub index: usize,
-    /// Where each of the model's joints is in it. glTF lets no node be there twice, though some avatars have that.
-    pub slots: Vec<u16>,
+/// A skin that is in the file.
+pub struct WrittenSkin {
+    pub index: Index<json::Skin>,
+    /// For each joint of the model's skin, its number in the written skin. The numbers differ when an avatar lists one
+    /// node twice, which glTF does not allow.
+    pub new_joint_numbers: Vec<u16>,
 }
 
-/// Those that have been written, by their index in the model.
-#[derive(Default)]
-pub struct Skins(HashMap<usize, Skin>);
+/// Writes each skin once, however many parts use it.
+pub struct SkinWriter<'a> {
+    model: &'a Model,
+    armature: &'a Armature,
+    /// The file's node for each of the armature's joints.
+    joint_nodes: &'a [Index<json::Node>],
+    /// The skins so far, by their index in the model.
+    written: HashMap<usize, WrittenSkin>,
+}
 
-impl Skins {
-    /// Writes the skin when it is first asked for.
-    pub fn get(
-        &mut self,
-        file: &mut Container,
-        model: &Model,
-        skin: usize,
-        armature: &Armature,
-        rest: &Rest,
-    ) -> Result<&Skin> {
-        let unwritten = match self.0.entry(skin) {
-            Entry::Occupied(written) => return Ok(written.into_mut()),
-            Entry::Vacant(unwritten) => unwritten,
-        };
-        let (skin, mut nodes, mut binds, mut slots) = (&model.skins[skin], Vec::new(), Vec::new(), Vec::new());
-        for (&node, &node_from_mesh) in skin.joints.iter().zip(&skin.joint_from_mesh) {
-            let joint = armature.joint_of(node).unwrap_or_default();
-            let slot = nodes.iter().position(|&known| known == node_of(joint)).unwrap_or_else(|| {
-                nodes.push(node_of(joint));
-                binds.push(Mat4::from(rest.joint_from_node[joint] * node_from_mesh).to_cols_array());
-                nodes.len() - 1
-            });
-            slots.push(slot as u16);
+impl<'a> SkinWriter<'a> {
+    pub fn new(model: &'a Model, armature: &'a Armature, joint_nodes: &'a [Index<json::Node>]) -> Self {
+        Self { model, armature, joint_nodes, written: HashMap::new() }
+    }
+
+    /// Adds the model's skin with the index `skin` to the file, unless it is there already.
+    pub fn write_once(&mut self, file: &mut GltfBuilder, skin: usize) -> Result<&WrittenSkin> {
+        if !self.written.contains_key(&skin) {
+            let written = self.write(file, &self.model.skins[skin])?;
+            self.written.insert(skin, written);
         }
-        let binds = file.floats(binds.into_iter())?;
-        let index = file.add("skins", json!({ "joints": nodes, "inverseBindMatrices": binds }));
-        Ok(unwritten.insert(Skin { index, slots }))
+        Ok(&self.written[&skin])
+    }
+
+    fn write(&self, file: &mut GltfBuilder, skin: &Skin) -> Result<WrittenSkin> {
+        let mut joints = Vec::new();
+        let mut inverse_binds = Vec::new();
+        let mut new_joint_numbers = Vec::new();
+        for (&model_node, &node_from_mesh) in skin.joints.iter().zip(&skin.joint_from_mesh) {
+            let joint = self.armature.joint_of_node[model_node].expect("the armature has every node of a used skin");
+            let node = self.joint_nodes[joint];
+            let number = joints.iter().position(|&listed| listed == node).unwrap_or(joints.len());
+            if number == joints.len() {
+                joints.push(node);
+                let joint_from_mesh = self.armature.joints[joint].joint_from_node * node_from_mesh;
+                inverse_binds.push(Mat4::from(joint_from_mesh).to_cols_array());
+            }
+            new_joint_numbers.push(number as u16);
+        }
+        let inverse_bind_matrices = Some(file.add_floats(None, inverse_binds.into_iter())?);
+        let index = file.root.push(json::Skin {
+            joints,
+            inverse_bind_matrices,
+            skeleton: None,
+            name: None,
+            extensions: None,
+            extras: Default::default(),
+        });
+        Ok(WrittenSkin { index, new_joint_numbers })
     }
 }
