@@ -12,7 +12,6 @@
 //! ```
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
-#![allow(dead_code)]
 
 mod animation;
 mod app;
@@ -36,12 +35,14 @@ mod locomotion;
 mod log;
 mod math;
 mod physics;
+mod playback;
 mod reload;
 mod render;
 mod render_scene;
 mod scene;
 mod settings;
 mod simulation;
+mod take;
 mod tracking;
 mod ui;
 mod vmc;
@@ -57,4 +58,5 @@ pub use import::{Node, Skeleton, Transform};
 pub use math::Rigid;
 pub use scene::Scene;
 pub use simulation::{GazeTarget, Simulation};
-pub use tracking::{Calibration, Hand, TakeReader, TrackingFrame};
+pub use take::TakeReader;
+pub use tracking::{Calibration, Hand, TrackingFrame};

@@ -22,10 +22,11 @@ pub fn run(options: RunOptions, window: Window) -> Result<()> {
     let gpu = Gpu::new(&Native, Some(&window.handle))?;
     let mut output = Output::new(&gpu)?;
     let mut presenter =
-        WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Window, options.reloader.scene().view)?;
-    let mut session = LiveSession::new(options, &gpu, &mut output.renderer, || None)?;
+        WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Window, options.loaded.scene().settings.view)?;
+    let mut session = LiveSession::new(options, &gpu, &mut output.renderer, None)?;
     let mut puppet = Puppet::new(session.simulation.eye_height());
-    let wearers_keys = if session.is_live() { session.scene.input.describe() + PUPPET_KEYS } else { String::new() };
+    let wearers_keys =
+        if session.is_live() { session.scene().settings.input.describe() + PUPPET_KEYS } else { String::new() };
     say(format_args!("Desktop mode, on {}. Keys:\n{wearers_keys}{}", gpu.adapter.name(), WINDOW_KEYS.trim_end()));
 
     let (mut first, mut last) = (None, Instant::now());
@@ -33,7 +34,7 @@ pub fn run(options: RunOptions, window: Window) -> Result<()> {
         let now = Instant::now();
         let dt = (now - std::mem::replace(&mut last, now)).as_secs_f32().min(0.25);
         presenter.listen(&mut session, &output.meter);
-        session.change(&mut output.renderer);
+        session.apply_changes(&mut output.renderer)?;
 
         let world_from_tracking = session.simulation.world_from_tracking();
         let camera = world_from_tracking.inverse() * presenter.camera.world_from_eye;

@@ -14,8 +14,8 @@ use crate::desktop::{WINDOW_KEYS, Window};
 use crate::gpu::{Gpu, Pacing};
 use crate::log::say;
 use crate::math::Rigid;
+use crate::reload::StoredCalibration;
 use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, Overlay, RenderTargets, Shot, View, Viewer};
-use crate::tracking::Calibration;
 use crate::ui::Command;
 use crate::ui::Menu;
 use crate::xr::{EyePose, EyeSettings, Headset, Runtime, Status};
@@ -41,7 +41,7 @@ struct Loop {
 pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Result<()> {
     let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
     let mut output = Output::new(&gpu)?;
-    let view = options.reloader.scene().view;
+    let view = options.loaded.scene().settings.view;
     let full_scale = view.render_scale.unwrap_or(1.0);
     let size = runtime.eye_size(full_scale)?;
     let settings = EyeSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
@@ -52,23 +52,24 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
         presenter.inspect_err(|error| tracing::warn!("going on without a window: {error:#}")).ok()
     });
     let overlay = Overlay::new(&gpu, headset.shape().format, headset.shape().layers)?;
-    let session = LiveSession::new(options, &gpu, &mut output.renderer, Calibration::recall)?;
+    // A replay neither uses nor changes the remembered calibration.
+    let stored = options.player.is_none().then(StoredCalibration::recall);
+    let recalled = stored.as_ref().and_then(|stored| stored.recalled);
+    let session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
     if session.status().remembers && session.simulation.calibration().is_none() {
         tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
     }
     say(format_args!("{}, at {}x{} an eye, on {}.", runtime.describe()?, size.x, size.y, gpu.adapter.name()));
     if presenter.is_some() {
-        say(format_args!("Keys:\n{}{}", session.scene.input.describe(), WINDOW_KEYS.trim_end()));
+        say(format_args!("Keys:\n{}{}", session.scene().settings.input.describe(), WINDOW_KEYS.trim_end()));
     }
 
     let (menu, commands, dynamic_resolution) = (Menu::new(), Vec::new(), DynamicResolution::new());
     let mut running =
         Loop { headset, canvas, output, presenter, session, menu, overlay, commands, dynamic_resolution, full_scale };
     let outcome = running.run();
-    if let Some(measured) = running.session.simulation.calibration().filter(|_| running.session.is_live())
-        && let Err(error) = measured.remember()
-    {
-        tracing::warn!("{error:#}");
+    if let (Some(stored), Some(measured)) = (stored, running.session.simulation.calibration()) {
+        stored.remember(measured);
     }
     running.headset.leave();
     outcome
@@ -78,7 +79,7 @@ impl Loop {
     fn run(&mut self) -> Result<()> {
         while !self.session.is_over() {
             self.presenter.iter_mut().for_each(|presenter| presenter.listen(&mut self.session, &self.output.meter));
-            self.session.change(&mut self.output.renderer);
+            self.session.apply_changes(&mut self.output.renderer)?;
             match self.headset.poll()? {
                 Status::Running => self.frame()?,
                 Status::Idle => {
@@ -129,9 +130,9 @@ impl Loop {
             headset.pulse(session.simulation.haptics())?;
             (session.simulation.world_from_tracking(), Viewer::Wearer)
         } else {
-            (session.scene.spawn * SPECTATOR, Viewer::Onlooker)
+            (session.first_scene().settings.spawn * SPECTATOR, Viewer::Onlooker)
         };
-        let fixed = session.scene.view.render_scale.map(|scale| (scale / *full_scale).min(1.0));
+        let fixed = session.scene().settings.view.render_scale.map(|scale| (scale / *full_scale).min(1.0));
         let scale = fixed.unwrap_or_else(|| dynamic_resolution.scale(time, moment.period()));
         let size = (headset.shape().size.as_vec2() * scale).ceil().as_uvec2();
         headset.show(moment, size, |target| {

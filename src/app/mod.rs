@@ -6,9 +6,7 @@ mod headset;
 mod interrupt;
 mod offline;
 mod output;
-mod playback;
 mod recorder;
-mod replay;
 mod session;
 mod window_presenter;
 
@@ -19,14 +17,12 @@ use glam::UVec2;
 
 pub use interrupt::stop_on_interrupt;
 pub use offline::OfflineRenderer;
-pub use playback::Playback;
 
 use crate::camera::Camera;
 use crate::desktop::Display;
 use crate::log::say;
-use crate::reload::{Preferences, Reloader};
-use crate::scene::Scene;
-use crate::voice::VoiceSource;
+use crate::playback::TakePlayer;
+use crate::reload::{LoadedSetup, Preferences};
 use crate::xr::Runtime;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,24 +35,17 @@ pub enum Mode {
 
 /// What a run is asked to do.
 pub struct RunOptions {
-    pub reloader: Reloader,
+    pub loaded: LoadedSetup,
+    /// What is remembered from one run to the next. A replay has none.
     pub preferences: Option<Preferences>,
-    /// Moves the avatar in place of the live devices.
-    pub playback: Option<Playback>,
-    /// In place of the scene's.
-    pub voice: Option<VoiceSource>,
+    /// A take that moves the avatar in place of the live devices.
+    pub player: Option<TakePlayer>,
+    /// Where to record a take, from the first frame.
     pub record: Option<PathBuf>,
+    /// Where to save the microphone, in step with that take.
     pub record_sound: Option<PathBuf>,
-    /// From the first frame.
+    /// The run ends this many seconds after its first frame.
     pub seconds: Option<f64>,
-}
-
-impl RunOptions {
-    fn scene(&self) -> Scene {
-        let mut scene = self.reloader.scene().clone();
-        scene.voice.source = self.voice.clone().unwrap_or(scene.voice.source);
-        scene
-    }
 }
 
 /// Must be called on the main thread.
@@ -85,7 +74,7 @@ pub fn run(mode: Mode, options: RunOptions) -> Result<()> {
 fn leave_picture(options: RunOptions) -> Result<()> {
     let at = options.seconds.unwrap_or(0.0);
     let picture =
-        OfflineRenderer::new(&options.scene(), options.playback, Camera::Stereo, UVec2::new(1600, 900), false)?
+        OfflineRenderer::new(options.loaded.timeline, options.player, Camera::Stereo, UVec2::new(1600, 900), false)?
             .strip(&[at], |_| Ok(()))?;
     let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;

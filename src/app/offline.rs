@@ -1,17 +1,18 @@
 //! Pictures of a simulation, with no window or headset.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec4};
 use image::{RgbaImage, imageops};
 
-use super::Playback;
 use crate::camera::Camera;
+use crate::playback::{TakePlayer, TakeSimulation};
 use crate::render::{Offscreen, Viewer};
-use crate::scene::Scene;
-use crate::simulation::Simulation;
+use crate::scene::SceneTimeline;
 use crate::tracking::TrackingFrame;
-use crate::voice::Voice;
 
+/// Without a take, the simulation is stepped this many times a second.
 const STANDING_RATE: f64 = 60.0;
 const LONGEST_STAND_SECONDS: f64 = 3600.0;
 const MOST_PIXELS: u64 = 1 << 28;
@@ -19,55 +20,57 @@ const MOST_PIXELS: u64 = 1 << 28;
 /// A simulation in front of a camera.
 pub struct OfflineRenderer {
     offscreen: Offscreen,
-    simulation: Simulation,
-    voice: Voice,
-    /// Without one the wearer stands still.
-    take: Option<Playback>,
-    /// That stance, and for how many steps it has been held.
-    standing: (TrackingFrame, u32),
+    solver: TakeSimulation,
+    /// The take that moves the wearer. Without one they stand still.
+    take: Option<TakePlayer>,
+    /// The next frame of a wearer who stands still.
+    standing: TrackingFrame,
+    /// How many such frames have been stepped.
+    standing_steps: u32,
     camera: Camera,
+    /// The pixels of each picture.
     size: UVec2,
     transparent: bool,
 }
 
 impl OfflineRenderer {
-    pub fn new(scene: &Scene, take: Option<Playback>, camera: Camera, size: UVec2, transparent: bool) -> Result<Self> {
+    pub fn new(
+        timeline: Arc<SceneTimeline>,
+        take: Option<TakePlayer>,
+        camera: Camera,
+        size: UVec2,
+        transparent: bool,
+    ) -> Result<Self> {
         let outside = !matches!(camera, Camera::Eyes | Camera::Stereo);
         ensure!(outside || !transparent, "the wearer's own view cannot be transparent; choose another --camera");
-        let simulation = Simulation::with_calibration(scene, take.as_ref().and_then(Playback::calibration));
-        let (standing, voice) = ((TrackingFrame::standing(simulation.eye_height()), 0), Voice::recorded(&scene.voice));
-        Ok(Self { offscreen: Offscreen::new()?, simulation, voice, take, standing, camera, size, transparent })
+        let solver = TakeSimulation::new(timeline, take.as_ref().and_then(|player| player.take().calibration()));
+        let standing = TrackingFrame::standing(solver.simulation.eye_height());
+        Ok(Self { offscreen: Offscreen::new()?, solver, take, standing, standing_steps: 0, camera, size, transparent })
     }
 
-    /// Simulates on to `seconds` from the start. `reached` hears of the way there, and can stop it.
+    /// Simulates on to `seconds` from the start. `reached` hears the time after each step, and can stop the run.
     pub fn play_to(&mut self, seconds: f64, mut reached: impl FnMut(f64) -> Result<()>) -> Result<()> {
-        let Self { simulation, voice, take, standing: (standing, steps), .. } = self;
-        let mut step = |row: &TrackingFrame| {
-            simulation.step(&voice.dub(row));
-            Ok(())
-        };
-        if let Some(take) = take {
-            while let Some(due) = take.due().filter(|&due| due <= seconds) {
-                take.play_to(due, &mut step)?;
-                reached(due)?;
-            }
-            return Ok(());
+        if let Some(take) = &mut self.take {
+            return take.play_to(seconds, |row| {
+                self.solver.step(row);
+                reached(row.seconds)
+            });
         }
         ensure!(
             seconds.floor() <= LONGEST_STAND_SECONDS,
             "without a take, the latest time is {LONGEST_STAND_SECONDS} s"
         );
-        while standing.time <= seconds {
-            step(standing)?;
-            reached(standing.time)?;
-            *steps += 1;
-            standing.time = f64::from(*steps) / STANDING_RATE;
+        while self.standing.time <= seconds {
+            self.solver.step_frame(&self.standing);
+            reached(self.standing.time)?;
+            self.standing_steps += 1;
+            self.standing.time = f64::from(self.standing_steps) / STANDING_RATE;
         }
         Ok(())
     }
 
     pub fn picture(&mut self) -> Result<RgbaImage> {
-        let Self { simulation, camera, size, .. } = self;
+        let Self { solver: TakeSimulation { simulation, .. }, camera, size, .. } = self;
         let each = size.with_x(size.x.div_ceil(camera.views()));
         let (views, viewer) = camera.aim(simulation, each);
         let viewer = if self.transparent { Viewer::Cutout(Vec4::ZERO) } else { viewer };

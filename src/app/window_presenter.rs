@@ -73,7 +73,7 @@ impl WindowPresenter {
 
     /// Takes the events that have come, and acts on those that are not the wearer's.
     pub fn listen(&mut self, session: &mut LiveSession, meter: &Meter) {
-        let (showed, asked) = (self.shows, session.scene.view.window);
+        let (showed, asked) = (self.shows, session.scene().settings.view.window);
         self.controls.gather(&self.window.events, |event| self.panel.takes(event));
         if std::mem::replace(&mut self.asked, asked) != asked {
             self.shows = asked.unwrap_or(self.shows);
@@ -99,7 +99,7 @@ impl WindowPresenter {
     /// Keeps a replay from ending under someone who has its timeline open.
     pub fn attend(&self, session: &mut LiveSession) {
         if self.panel.open {
-            session.attend_replay();
+            session.hold_replay_at_end();
         }
     }
 
@@ -129,7 +129,9 @@ impl WindowPresenter {
         Ok(ready)
     }
 
-    fn aim(&mut self, LiveSession { simulation, scene, .. }: &LiveSession, size: UVec2) -> (View, Viewer) {
+    fn aim(&mut self, session: &LiveSession, size: UVec2) -> (View, Viewer) {
+        let simulation = &session.simulation;
+        let scene = session.scene();
         let dt = std::mem::replace(&mut self.last_look, Instant::now()).elapsed().as_secs_f32();
         let (stance, fov) = (simulation.stance(), Fov::centred(ORBIT_DEGREES, size));
         let above = |share: f32| stance.position + Vec3::Y * share * simulation.eye_height();
@@ -137,7 +139,7 @@ impl WindowPresenter {
         let orbiting = self.orbit.follow(chest, stance.position.y, dt);
         let waist = Rigid::new(above(0.58), stance.rotation * TURN_AROUND.rotation);
         let mut watching = View::new(self.spectator.follow(waist, stance.position.y, dt), fov);
-        match (self.shows, scene.view.background) {
+        match (self.shows, scene.settings.view.background) {
             (WindowView::Eye, _) => (View::new(simulation.head(), Fov::centred(EYE_DEGREES, size)), Viewer::Wearer),
             (WindowView::Third, _) => (View::new(orbiting, fov), Viewer::Onlooker),
             (WindowView::Spectator, Background::Plain) => (watching, Viewer::Cutout(Vec4::new(0.45, 0.45, 0.45, 1.0))),

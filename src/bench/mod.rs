@@ -15,10 +15,14 @@ use glam::Affine3A;
 pub use blending::Blending;
 pub(crate) use drawing::drawing;
 
+use crate::humanoid::Description;
 use crate::import::Model;
+use crate::scene::Scene;
 use crate::scene::{Avatar, BUILT_IN_AVATAR};
 use crate::settings::Document;
-use crate::{Description, Scene, Simulation, TakeReader, TrackingFrame};
+use crate::simulation::Simulation;
+use crate::take::TakeReader;
+use crate::tracking::TrackingFrame;
 
 const RATE: f64 = 90.0;
 

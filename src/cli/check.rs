@@ -1,9 +1,12 @@
 //! `inhabit check`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use crate::log::say;
 use crate::scene::Scene;
 
 #[derive(clap::Args)]
@@ -13,8 +16,24 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { scene: path }: Arguments) -> Result<()> {
-    let Scene { objects, mirrors, roles, .. } = Scene::load(&path)?;
-    let counts = format!("objects: {}, mirrors: {}, characters: {}", objects.len(), mirrors.len(), roles.len());
-    crate::log::say(format_args!("{} is ok ({counts})", path.display()));
+    let scene = Scene::load(&path)?;
+    let assets = &scene.assets;
+    // Loading reads only the header of each image, so damage further in is looked for here.
+    if let Some(image) = &assets.light.environment {
+        image.decode().with_context(|| format!("cannot light the scene with {}", image.name))?;
+    }
+    let mut checked = HashSet::new();
+    for model in assets.models().chain([&scene.avatar.model]).filter(|model| checked.insert(Arc::as_ptr(model))) {
+        for warning in model.check_textures() {
+            tracing::warn!("{warning}");
+        }
+    }
+    say(format_args!(
+        "{} is ok (objects: {}, mirrors: {}, characters: {})",
+        path.display(),
+        assets.objects.len(),
+        assets.mirrors.len(),
+        assets.roles.len()
+    ));
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::camera::Camera;
 use crate::desktop::Display;
 use crate::gpu::{Gpu, Native};
 use crate::log::say;
-use crate::scene::Scene;
+use crate::reload::Setup;
 use crate::xr::Runtime;
 
 #[derive(clap::Args)]
@@ -44,7 +44,8 @@ fn report(subject: &str, finding: Result<String>) -> bool {
 /// Draws a small picture, since a driver can start and still fail at that.
 fn vulkan() -> Result<String> {
     let found = describe(&*Gpu::new(&Native, None)?);
-    OfflineRenderer::new(&Scene::studio(), None, Camera::Stereo, UVec2::new(64, 32), false)?.picture()?;
+    OfflineRenderer::new(Setup::default().load()?.timeline, None, Camera::Stereo, UVec2::new(64, 32), false)?
+        .picture()?;
     Ok(found)
 }
 

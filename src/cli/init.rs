@@ -1,27 +1,38 @@
-//! `inhabit init`
+//! `inhabit init`: writes a scene to start from, and its schema beside it.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::scene;
+use super::protection::ForceOption;
+use crate::log::say;
+use crate::{io, scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The file to create
     #[arg(default_value = "scene.toml")]
     file: PathBuf,
+    #[command(flatten)]
+    force: ForceOption,
 }
 
-pub fn run(Arguments { file }: Arguments) -> Result<()> {
-    ensure!(!file.exists(), "{} already exists; give another name, or remove it first", file.display());
-    crate::io::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
+pub fn run(Arguments { file, force }: Arguments) -> Result<()> {
     let schema = file.with_file_name(scene::SCHEMA_NAME);
-    crate::io::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
-    crate::log::say(format_args!(
-        "Wrote {0}. Use it with: inhabit --scene \"{0}\"\nA scene starts from its own avatar and settings, and not from those that are remembered.",
+    // A scene is there to be edited, so an existing one is always the user's.
+    force.check(&file, |_| false)?;
+    force.check(&schema, is_our_schema)?;
+    io::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
+    io::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
+    say(format_args!(
+        "Wrote {0}. Use it with: inhabit --scene \"{0}\"\n\
+         A scene has its own avatar. Your remembered wrists, viewpoint and comfort apply unless it sets them.",
         file.display()
     ));
     Ok(())
+}
+
+fn is_our_schema(path: &Path) -> bool {
+    std::fs::read_to_string(path).is_ok_and(|text| scene::is_our_schema(&text))
 }

@@ -4,23 +4,21 @@ mod bench;
 mod check;
 mod doctor;
 mod init;
+mod inputs;
 mod inspect;
-mod output;
 mod progress;
+mod protection;
 mod render;
 mod run;
 mod schema;
 mod solve;
-mod voice;
+mod span;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::app::Playback;
 use crate::log;
-use crate::reload::Setup;
 
 /// Wear your own avatar in an OpenXR headset
 #[derive(Parser)]
@@ -74,13 +72,4 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-/// What is not given comes from the take's notes, if a take is played.
-fn setup(scene: Option<PathBuf>, avatar: Option<PathBuf>, playback: Option<&Playback>) -> Setup {
-    let given = Setup::new(scene, avatar);
-    match playback.and_then(Playback::notes) {
-        Some((notes, take)) => given.completed_by(notes, take),
-        None => given,
-    }
 }

@@ -32,6 +32,13 @@ impl Progress {
         Self { doing, total, terminal, bar: None, quiet_until, interrupted: crate::app::stop_on_interrupt() }
     }
 
+    /// Moves on to another part of the job, which covers `total` seconds of the take.
+    pub fn begin(&mut self, doing: &'static str, total: f64) {
+        self.doing = doing;
+        self.total = total;
+        self.clear();
+    }
+
     pub fn reach(&mut self, seconds: f64) -> Result<()> {
         self.check()?;
         let (share, now) = ((seconds / self.total).min(1.0), Instant::now());

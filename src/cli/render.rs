@@ -6,13 +6,15 @@ use anyhow::{Result, ensure};
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::output::{SpanOptions, check_free, end_of};
+use super::inputs::{VoiceOption, open_take};
 use super::progress::Progress;
-use super::voice::VoiceOption;
-use crate::app::{OfflineRenderer, Playback};
+use super::protection::ForceOption;
+use super::span::{SpanOptions, end_of};
+use crate::app::OfflineRenderer;
 use crate::camera::Camera;
-use crate::export::{Encoding, Sequence, Span, Video, save_picture};
+use crate::export::{Encoding, Sequence, Span, Video, is_our_output, save_picture};
 use crate::io::files;
+use crate::playback::TakePlayer;
 
 const LONGEST_SIDE: u32 = 8192;
 
@@ -47,6 +49,8 @@ pub struct Arguments {
     /// A picture, as me.png; numbered ones, as frames/####.png; or a video, as .mp4, .webm, .mov or .mkv
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    force: ForceOption,
 }
 
 /// What `--out` asks for.
@@ -57,33 +61,42 @@ enum Output {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene: scene_path, take, voice, camera, transparent, out, .. } = &arguments;
+    let Arguments { avatar, scene, take, voice, camera, transparent, out, force, .. } = &arguments;
     let output = arguments.output()?;
-    let playback = take.as_deref().map(Playback::open).transpose()?;
-    let mut scene = super::setup(scene_path.clone(), avatar.clone(), playback.as_ref()).load()?;
-    voice.apply(&mut scene)?;
-    check_free(out)?;
-    let shoot = |size: UVec2| OfflineRenderer::new(&scene, playback, *camera, size, *transparent);
+    let setup = voice.setup(scene.clone(), avatar.clone())?;
+    let (loaded, player) = match take {
+        Some(path) => open_take(path, setup).map(|(loaded, player)| (loaded, Some(player)))?,
+        None => (setup.load()?, None),
+    };
+    let renderer = |player, size| OfflineRenderer::new(loaded.timeline, player, *camera, size, *transparent);
     match output {
-        Output::Picture => picture(shoot(arguments.size)?, &arguments.at, out),
+        Output::Picture => {
+            force.check(out, is_our_output)?;
+            picture(renderer(player, arguments.size)?, &arguments.at, out)
+        }
         Output::Sequence(sequence) => {
-            let (span, frames) = arguments.frames()?;
-            (0..frames).try_for_each(|frame| check_free(&sequence.path(frame)))?;
+            let (span, frames) = arguments.frames(player.as_ref())?;
+            for frame in 0..frames {
+                force.check(&sequence.path(frame), is_our_output)?;
+            }
             let mut progress = Progress::start("rendering", span.seconds(frames));
-            film(shoot(arguments.size)?, span, frames, &mut progress, |frame, picture| sequence.save(frame, picture))?;
+            let save = |frame, picture: &RgbaImage| sequence.save(frame, picture);
+            film(renderer(player, arguments.size)?, span, frames, &mut progress, save)?;
             if sequence.path(frames).exists() {
                 tracing::warn!("{} and any after it are left from an earlier run", sequence.path(frames).display());
             }
             Ok(())
         }
         Output::Video(encoding) => {
-            let ((span, frames), size) = (arguments.frames()?, encoding.size(arguments.size));
+            force.check(out, is_our_output)?;
+            let (span, frames) = arguments.frames(player.as_ref())?;
+            let size = encoding.size(arguments.size);
             if size != arguments.size {
                 tracing::warn!("H.264 needs an even size, so the video is {}x{}", size.x, size.y);
             }
             let mut progress = Progress::start("rendering", span.seconds(frames));
             let mut video = Video::new(out, &encoding, size, span, frames, voice.path())?;
-            let filmed = film(shoot(size)?, span, frames, &mut progress, |_, picture| video.add(picture));
+            let filmed = film(renderer(player, size)?, span, frames, &mut progress, |_, picture| video.add(picture));
             // Ctrl-C reaches ffmpeg too, whose complaint would hide the cause.
             filmed.and_then(|()| video.finish()).or_else(|error| progress.check().and(Err(error)))
         }
@@ -110,9 +123,9 @@ impl Arguments {
     }
 
     /// The span that is asked for, and how many frames it has.
-    fn frames(&self) -> Result<(Span, usize)> {
+    fn frames(&self, player: Option<&TakePlayer>) -> Result<(Span, usize)> {
         let span = self.span.span()?;
-        let end = self.take.as_deref().map_or(Ok(span.to), |take| end_of(take, span))?;
+        let end = player.map_or(Ok(span.to), |player| end_of(player.take(), span))?;
         ensure!(end.is_finite(), "there is no telling how long {} should be; give --take or --to", self.out.display());
         Ok((span, span.frames(end)?))
     }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::voice::VoiceOption;
-use crate::app::{self, Mode, Playback, RunOptions};
+use super::inputs::{VoiceOption, open_take};
+use crate::app::{self, Mode, RunOptions};
 use crate::io::files;
-use crate::reload::{Preferences, Reloader};
+use crate::playback::TakePlayer;
+use crate::reload::Preferences;
 use crate::voice::VoiceSource;
 
 #[derive(clap::Args)]
@@ -49,20 +50,30 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { avatar, scene, vr, desktop, replay, demo, record, record_audio, microphone, voice, seconds } =
         arguments;
-    let playback = replay.as_deref().map(Playback::open).or_else(|| demo.then(Playback::demo)).transpose()?;
-    let (reloader, preferences) = match (&playback, &scene) {
-        (None, None) => Preferences::recall(avatar)?,
-        _ => (Reloader::open(super::setup(scene, avatar, playback.as_ref()))?, None),
+    let record_sound = match (record_audio, &record) {
+        (Some(named), Some(take)) => Some(named.unwrap_or_else(|| take.with_extension("wav"))),
+        _ => None,
     };
-    let record_sound = record_audio.and_then(|named| named.or_else(|| Some(record.as_ref()?.with_extension("wav"))));
-    let listens = microphone || record_sound.is_some() && playback.is_none();
-    let voice = voice.source()?.or(listens.then_some(VoiceSource::Microphone));
+    let is_live = replay.is_none() && !demo;
+    let mut setup = voice.setup(scene, avatar)?;
+    if setup.voice.is_none() && (microphone || record_sound.is_some() && is_live) {
+        setup.voice = Some(VoiceSource::Microphone);
+    }
+    let (loaded, preferences, player) = if let Some(path) = &replay {
+        let (loaded, player) = open_take(path, setup)?;
+        (loaded, None, Some(player))
+    } else if demo {
+        (setup.load()?, None, Some(TakePlayer::demo()?))
+    } else {
+        let (loaded, preferences) = Preferences::recall(setup)?;
+        (loaded, preferences, None)
+    };
     let mode = match (vr, desktop) {
         (true, _) => Mode::Headset,
         (_, true) => Mode::Desktop,
         _ => Mode::Best,
     };
-    app::run(mode, RunOptions { reloader, preferences, playback, voice, record, record_sound, seconds })
+    app::run(mode, RunOptions { loaded, preferences, player, record, record_sound, seconds })
 }
 
 fn wav(text: &str) -> Result<PathBuf, &'static str> {

@@ -2,20 +2,20 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::output::{SpanOptions, check_free, end_of};
+use super::inputs::{VoiceOption, check_wearer};
 use super::progress::Progress;
-use super::voice::VoiceOption;
-use crate::export::{Export, Format, Moment};
-use crate::io::files;
-use crate::reload::Setup;
-use crate::scene::Scene;
+use super::protection::ForceOption;
+use super::span::{SpanOptions, end_of};
+use crate::export::{Export, Format, Moment, is_our_output};
+use crate::io::{self, files};
+use crate::playback::TakeSimulation;
+use crate::scene::SceneTimeline;
 use crate::settings;
-use crate::simulation::Simulation;
-use crate::tracking::{Clock, TakeReader};
-use crate::voice::Voice;
+use crate::take::TakeReader;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,57 +34,85 @@ pub struct Arguments {
     voice: VoiceOption,
     #[command(flatten)]
     span: SpanOptions,
-    /// Give a BVH no joints but the humanoid's, though its limbs then cannot stretch
+    /// Give a BVH's joints rotations alone, so that its limbs cannot stretch
     #[arg(long)]
     rigid: bool,
     /// Where to write the body, as .csv, .bvh, .glb or .vrma
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    force: ForceOption,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { take: take_path, avatar, scene: scene_path, character, voice, span, rigid, out } = &arguments;
-    let (mut format, span) = (Format::of(out)?, span.span()?);
-    if *rigid {
+    let Arguments { take, avatar, scene, character, voice, span, rigid, out, force } = arguments;
+    let mut format = Format::of(&out)?;
+    if rigid {
         ensure!(matches!(format, Format::Bvh { .. }), "--rigid is for BVH; leave it out, or end the name in .bvh");
         format = Format::Bvh { rigid: true };
     }
-    let take = TakeReader::open(take_path)?;
-    let mut scene = Setup::new(scene_path.clone(), avatar.clone()).completed_by(take.notes(), take_path).load()?;
-    voice.apply(&mut scene)?;
-    check_free(out)?;
-    let character = character.as_deref().map(|name| find_character(&scene, name)).transpose()?;
-    let end = end_of(take_path, span)?;
+    let span = span.span()?;
+    let mut take = TakeReader::open(&take)?;
+    let timeline = voice.setup(scene, avatar)?.load_for_take(&take)?.timeline;
+    force.check(&out, is_our_output)?;
+    let end = end_of(&take, span)?;
+    let character = character.map(|name| find_character(&timeline, &name, end)).transpose()?;
+    if character.is_none() {
+        check_wearer(&take, &timeline)?;
+    }
     if format != Format::Csv {
         span.frames(end)?;
     }
 
-    let (mut simulation, mut voice) =
-        (Simulation::with_calibration(&scene, take.calibration()), Voice::recorded(&scene.voice));
-    let (mut progress, mut clock) = (Progress::start("solving", end), Clock::default());
+    let mut progress = Progress::start("measuring", take.seconds());
+    // A CSV is causal: each of its rows has the size that the wearer had been measured at by then.
+    let mut solver = if format == Format::Csv || character.is_some() {
+        TakeSimulation::new(timeline, take.calibration())
+    } else {
+        TakeSimulation::at_one_size(&timeline, &take, end, |seconds| progress.reach(seconds))?
+    };
+    progress.begin("solving", end);
     let failed = || format!("cannot write {}", out.display());
-    crate::io::write_whole(out, |file| {
-        let subject = simulation.subject(character);
-        let mut export = Export::new(format, span, subject, files::folder_of(out), file).with_context(failed)?;
-        for row in take {
-            let row = voice.dub(&row?);
-            simulation.step(&row);
-            let moment = Moment { time: row.time, seconds: clock.read(row.time) };
-            export.add(moment, simulation.subject(character)).with_context(failed)?;
-            progress.reach(moment.seconds)?;
-            if span.is_over(moment.seconds) {
+    io::write_whole(&out, |file| {
+        let subject = solver.simulation.subject(character);
+        let mut export = Export::new(format, span, subject, files::folder_of(&out), file).with_context(failed)?;
+        while let Some(mut row) = take.next_row()? {
+            let is_last = span.is_over(row.seconds);
+            if is_last {
+                // This row is only blended towards, and a change at it may bring a scene that lacks the character.
+                row.change = None;
+            }
+            solver.step(&row);
+            let moment = Moment { time: row.frame.time, seconds: row.seconds };
+            export.add(moment, solver.simulation.subject(character)).with_context(failed)?;
+            progress.reach(row.seconds)?;
+            if is_last {
                 break;
             }
         }
         progress.clear();
-        export.finish(simulation.subject(character)).with_context(failed)?;
+        export.finish(solver.simulation.subject(character)).with_context(failed)?;
         file.flush().with_context(failed)?;
         progress.check()
     })
 }
 
-fn find_character(scene: &Scene, name: &str) -> Result<usize> {
-    let names = || scene.roles.iter().map(|role| role.name.as_deref());
+/// The index of the character called `name`, who must be there until `end_seconds`.
+fn find_character(timeline: &SceneTimeline, name: &str, end_seconds: f64) -> Result<usize> {
+    let assets = &timeline.first.assets;
+    let names = || assets.roles.iter().map(|role| role.name.as_deref());
     let index = names().position(|known| known == Some(name));
-    index.ok_or_else(|| anyhow!(settings::unknown("character", name, names().flatten())))
+    let index = index.ok_or_else(|| anyhow!(settings::unknown("character", name, names().flatten())))?;
+    for change in timeline.changes.iter().filter(|change| change.seconds <= end_seconds + 1e-3) {
+        let role = change.scene.assets.roles.get(index);
+        if !role.is_some_and(|role| {
+            Arc::ptr_eq(&role.avatar, &assets.roles[index].avatar) && role.name.as_deref() == Some(name)
+        }) {
+            bail!(
+                "another scene, without `{name}`, was opened {:.2} s into the take; end before that with --to",
+                change.seconds
+            );
+        }
+    }
+    Ok(index)
 }

@@ -1,6 +1,5 @@
 //! What the fuzzers in `fuzz/` run. Each takes any bytes, and may refuse them but must neither panic nor hang.
 
-use std::io::Cursor;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -13,10 +12,11 @@ use crate::import::Model;
 use crate::math::Rigid;
 use crate::physics::mesh_solid;
 use crate::reload::Setup;
-use crate::scene::{Avatar, Scene};
+use crate::scene::{Avatar, Scene, is_carried_by_takes};
 use crate::settings::Document;
 use crate::simulation::Simulation;
-use crate::tracking::{Notes, TakeReader, TrackingFrame};
+use crate::take::TakeReader;
+use crate::tracking::TrackingFrame;
 use crate::vmc::Heard;
 
 /// Enough for state to carry from one frame into the next.
@@ -40,7 +40,7 @@ pub fn model(bytes: &[u8]) {
         return;
     }
     let mut scene = FURNISHED.clone();
-    for object in &mut scene.objects {
+    for object in &mut Arc::make_mut(&mut scene.assets).objects {
         (object.model, object.animations) = (Arc::clone(&model), (0..model.animations.len()).collect());
         object.solid = mesh_solid(&model, 1.0, object.dynamic);
         object.dynamic &= object.solid.is_some();
@@ -55,7 +55,9 @@ pub fn clip(bytes: &[u8]) {
     let text = ClipText { path: Spanned::new(0..0, String::new()), animation: None, looping: None, bones: [].into() };
     let Ok(clip) = text.pick(&model, Path::new("clip")) else { return };
     let mut scene = STAGE.clone();
-    scene.roles[0].act.iter_mut().for_each(|act| act.clip = Arc::clone(&clip));
+    if let Some(act) = &mut Arc::make_mut(&mut scene.assets).roles[0].act {
+        act.clip = clip;
+    }
     play(Simulation::new(&scene), crouching());
 }
 
@@ -65,21 +67,22 @@ fn crouching() -> impl Iterator<Item = TrackingFrame> {
 
 /// Reads a take, and solves its first rows with the settings that it notes. No file that it names is opened.
 pub fn take(bytes: &[u8]) {
-    let Ok(take) = TakeReader::new(Cursor::new(bytes.to_vec()), "take".into()) else { return };
-    let mut notes = Notes { avatar: None, scene: None, ..take.notes().clone() };
-    notes.changes.retain(|key, _| !key.contains("path"));
+    let Ok(take) = TakeReader::from_bytes("take", bytes) else { return };
+    let _ = take.check_wearer(0.0);
+    let notes = take.changes().last().map_or(take.notes(), |change| &change.notes).clone();
     let frames: Vec<_> = take.map_while(Result::ok).collect();
     if frames.is_empty() {
         return;
     }
-    let noted = || Setup::default().completed_by(&notes, Path::new("take")).load();
-    let Ok(scene) = (if notes.changes.is_empty() && notes.start.is_none() { Ok(EMPTY.clone()) } else { noted() })
-    else {
-        return;
+    let mut setup = Setup::default();
+    setup.changes.extend(notes.settings.into_iter().filter(|(key, value)| is_carried_by_takes(key, value)));
+    let scene = if setup.changes.is_empty() {
+        EMPTY.clone()
+    } else {
+        let Ok(loaded) = setup.load() else { return };
+        loaded.scene().clone()
     };
-    let mut simulation = Simulation::new(&scene);
-    notes.calibration.into_iter().for_each(|calibration| simulation.set_calibration(calibration));
-    play(simulation, frames.into_iter());
+    play(Simulation::starting_at(&scene, notes.start.unwrap_or_default(), notes.calibration), frames.into_iter());
 }
 
 /// Hears a packet before and after calibration, and solves what it says.

@@ -16,6 +16,11 @@ impl Fingerprint {
         Self::default().followed_by(bytes)
     }
 
+    /// The fingerprint of a TOML file's keys and values, which its comments, layout and encoding do not affect.
+    pub fn of_table(table: &toml::Table) -> Self {
+        Self::of(&serde_json::to_vec(table).expect("every key of a TOML table is text"))
+    }
+
     /// The fingerprint of what this one covers and then `bytes`.
     pub fn followed_by(self, bytes: &[u8]) -> Self {
         Self(xxh3_64_with_seed(bytes, self.0))

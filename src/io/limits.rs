@@ -42,6 +42,8 @@ pub const SOUND: Ceiling = Ceiling::count(1 << 28, "samples", "trim it, or save 
 pub const ROW: Ceiling = Ceiling::bytes(MB, "text in one row", "look for a quotation mark that is never closed");
 pub const COLUMNS: Ceiling = Ceiling::count(4096, "columns", "remove those that are not tracking");
 
+pub const TAKE_CHANGES: Ceiling = Ceiling::count(50_000, "changes of settings in one take", "split it in two");
+
 pub const CHARACTERS: Ceiling = Ceiling::count(2000, "characters", "remove some");
 pub const MIRRORS: Ceiling = Ceiling::count(16, "mirrors", "remove some, since each one draws the scene again");
 pub const SCENE_TEXTURES: Ceiling =

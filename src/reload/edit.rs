@@ -1,6 +1,5 @@
-//! Changing keys of a TOML file, and nothing else about it.
+//! Changing keys of a TOML file, and nothing else about it: its comments, layout and encoding stay.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -8,69 +7,85 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use crate::io::{files, limits};
+use crate::io::{self, files, limits};
+use crate::scene::{SettingsByKey, split_key};
 
-/// New values, by dotted key.
-pub type Changes = BTreeMap<String, toml::Value>;
-
-pub fn apply(text: &str, changes: &Changes) -> Result<String> {
+/// `text` without the dotted keys in `removed`, and with those in `changes` set.
+pub fn apply(text: &str, removed: &[String], changes: &SettingsByKey) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
+    for key in removed {
+        remove(&mut document, &split_key(key)?);
+    }
     for (key, value) in changes {
-        set(&mut document, key, value).with_context(|| format!("cannot set `{key}`"))?;
+        let failed = || format!("cannot set `{key}`");
+        set(&mut document, &split_key(key).with_context(failed)?, value).with_context(failed)?;
     }
     let edited = document.to_string();
     Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
 }
 
-fn set(document: &mut DocumentMut, key: &str, value: &toml::Value) -> Option<()> {
-    let mut names = key.split('.');
-    let name = names.next_back()?;
-    let (mut table, mut inline): (&mut dyn TableLike, _) = (document.as_table_mut(), false);
-    for name in names {
+/// Removes the value that `names` lead to, and returns it.
+fn remove(document: &mut DocumentMut, names: &[String]) -> Option<Item> {
+    let (last, tables) = names.split_last()?;
+    let mut table: &mut dyn TableLike = document.as_table_mut();
+    for name in tables {
+        table = table.get_mut(name)?.as_table_like_mut()?;
+    }
+    table.remove(last)
+}
+
+/// Sets the value that `names` lead to, adding tables as needed. Returns `None` if one of those is something else.
+fn set(document: &mut DocumentMut, names: &[String], value: &toml::Value) -> Option<()> {
+    let (last, tables) = names.split_last()?;
+    let mut table: &mut dyn TableLike = document.as_table_mut();
+    let mut is_inline = false;
+    for name in tables {
         let mut new = Table::new();
         new.set_implicit(true);
-        let item = table.entry(name).or_insert(if inline { new.into_inline_table().into() } else { Item::Table(new) });
-        inline = item.is_value();
+        // An inline table can hold only inline tables.
+        let new = if is_inline { new.into_inline_table().into() } else { Item::Table(new) };
+        let item = table.entry(name).or_insert(new);
+        is_inline = item.is_value();
         table = item.as_table_like_mut()?;
     }
     let mut value: toml_edit::Value = value.to_string().parse().ok()?;
-    let item = table.entry(name).or_insert(Item::None);
-    // The comment after a value belongs to it.
-    item.as_value().into_iter().for_each(|old| *value.decor_mut() = old.decor().clone());
+    let item = table.entry(last).or_insert(Item::None);
+    if let Some(old) = item.as_value() {
+        // The decor is the space and the comment round the value.
+        *value.decor_mut() = old.decor().clone();
+    }
     *item = Item::Value(value);
     Some(())
 }
 
-/// The file keeps its encoding and permissions, and a link stays a link.
-pub fn save(path: &Path, changes: &Changes) -> Result<()> {
-    let bytes = files::read_within(path, &limits::TEXT.budget())?;
-    let text = apply(&files::decode_text(&bytes), changes)
-        .with_context(|| format!("cannot save to {} until its mistake is mended", path.display()))?;
-    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((files::unmarked_encoding(&bytes), 0));
-    let sound = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).is_some();
-    ensure!(sound, "saving would damage the letters of {}; save it as UTF-8 in your editor first", path.display());
-    let mut bytes = bytes[..mark].to_vec();
+/// Makes the edits of [`apply`] to the file at `path`.
+pub fn save(path: &Path, removed: &[String], changes: &SettingsByKey) -> Result<()> {
+    let name = path.display();
+    let old = files::read_within(path, &limits::TEXT.budget())?;
+    let text = apply(&files::decode_text(&old), removed, changes)
+        .with_context(|| format!("cannot save to {name} until its mistake is mended"))?;
+    let (encoding, mark_length) = Encoding::for_bom(&old).unwrap_or((files::unmarked_encoding(&old), 0));
+    let (byte_order_mark, old_text) = old.split_at(mark_length);
+    let is_valid = encoding.decode_without_bom_handling_and_without_replacement(old_text).is_some();
+    ensure!(is_valid, "saving would damage the letters of {name}; save it as UTF-8 in your editor first");
+    ensure!(!path.metadata()?.permissions().readonly(), "cannot save to {name}, which is read-only");
+
+    let mut new = byte_order_mark.to_vec();
     if encoding == UTF_8 {
-        bytes.extend(text.bytes());
+        new.extend(text.bytes());
+    } else if encoding == UTF_16LE {
+        new.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
     } else {
-        bytes.extend(text.encode_utf16().flat_map(if encoding == UTF_16LE {
-            u16::to_le_bytes
-        } else {
-            u16::to_be_bytes
-        }));
+        new.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
     }
-    let target = path.canonicalize()?;
-    let permissions = target.metadata()?.permissions();
-    ensure!(!permissions.readonly(), "cannot save to {}, which is read-only", path.display());
-    crate::io::write_whole(&target, |out| Ok(out.write_all(&bytes)?))?;
-    Ok(std::fs::set_permissions(&target, permissions)?)
+    io::write_whole(path, |out| Ok(out.write_all(&new)?))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn changes() -> Changes {
+    fn changes() -> SettingsByKey {
         let pairs =
             [("tracking.floor_offset", 0.25), ("avatar.proportions.legs", 1.5), ("feet.left.sole_offset", 0.01)];
         pairs.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect()
@@ -81,18 +96,18 @@ mod tests {
         let before =
             "# Mine\n[tracking] # here\n# Why\nfloor_offset = 0   # low\n\n[avatar]\nproportions = { legs = 1 }\n";
         let after = before.replace("= 0 ", "= 0.25 ").replace("= 1 ", "= 1.5 ") + "\n[feet.left]\nsole_offset = 0.01\n";
-        assert_eq!(apply(before, &changes()).unwrap(), after);
+        assert_eq!(apply(before, &[], &changes()).unwrap(), after);
     }
 
     #[test]
     fn keys_join_tables_however_those_are_written() {
-        let wanted: toml::Table = apply("", &changes()).unwrap().parse().unwrap();
+        let wanted: toml::Table = apply("", &[], &changes()).unwrap().parse().unwrap();
         for text in
             ["feet = {}\navatar = {}", "tracking.floor_offset = 1\nfeet.left.sole_offset = 1", "[feet]\n[avatar]"]
         {
-            assert_eq!(apply(text, &changes()).unwrap().parse::<toml::Table>().unwrap(), wanted, "{text}");
+            assert_eq!(apply(text, &[], &changes()).unwrap().parse::<toml::Table>().unwrap(), wanted, "{text}");
         }
-        assert!(format!("{:#}", apply("feet = 2", &changes()).unwrap_err()).contains("feet.left.sole_offset"));
+        assert!(format!("{:#}", apply("feet = 2", &[], &changes()).unwrap_err()).contains("feet.left.sole_offset"));
     }
 
     #[test]
@@ -101,10 +116,10 @@ mod tests {
         let path = folder.path().join("scène.toml");
         let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
         std::fs::write(&path, utf16("\u{feff}# é\r\n[tracking]\r\n")).unwrap();
-        save(&path, &[("tracking.floor_offset".to_owned(), 0.5.into())].into()).unwrap();
+        save(&path, &[], &[("tracking.floor_offset".to_owned(), 0.5.into())].into()).unwrap();
         assert_eq!(std::fs::read(&path).unwrap(), utf16("\u{feff}# é\r\n[tracking]\r\nfloor_offset = 0.5\r\n"));
 
         std::fs::write(&path, b"# Gr\xf6\xdfe\n").unwrap();
-        assert!(format!("{:#}", save(&path, &changes()).unwrap_err()).contains("UTF-8"));
+        assert!(format!("{:#}", save(&path, &[], &changes()).unwrap_err()).contains("UTF-8"));
     }
 }

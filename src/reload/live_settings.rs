@@ -1,141 +1,220 @@
-//! The settings of a live run: what has been asked for, what is wrong with it, and where it is kept.
+//! The one owner of a live run's settings: what is asked for, what is running, and what is wrong.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Preferences;
-use super::loader::{Answer, Change, Loader};
-use super::{Reloader, Setup};
-use crate::gpu::Gpu;
+use super::loader::{LoaderEvent, LoaderThread, ReloadRequest};
+use super::reloader::{Prepare, Rejection, ReloadOutcome};
+use super::{LoadedSetup, Preferences, SceneUpdate, Setup, unsaved};
 use crate::io::files;
 
-pub struct LiveSettings {
-    /// Ahead of the running scene while something loads.
-    pub wanted: Setup,
-    /// What the running scene was made from.
-    pub running: Setup,
-    /// Why a saved file is not in use. It stands until the file is mended.
-    pub fault: Option<String>,
-    /// The avatar was picked while running, and not on the command line, so it is the scene's to keep.
-    picked: bool,
+/// The settings of a live run. `P` is what the loading thread prepares for each new scene.
+pub struct LiveSettings<P> {
+    /// What the user has asked for. It is ahead of `running` while something loads.
+    wanted: Setup,
+    /// The latest load that succeeded.
+    running: Arc<LoadedSetup>,
+    /// Why a saved file or a change is not in use. It stands until the mistake is mended.
+    fault: Option<String>,
+    /// Whether the avatar was picked while running, and not on the command line, so that Save writes it to the scene.
+    avatar_was_picked: bool,
+    /// A replay has none, since it neither uses nor changes what is remembered.
     preferences: Option<Preferences>,
-    loader: Loader,
-    requests: u64,
+    /// The file that changes are added to if they are left unsaved.
+    pub(super) unsaved_file: Option<PathBuf>,
+    loader: LoaderThread<P>,
+    /// Whether the loading thread has a request. It is given one at a time, so each starts from the result of the last.
+    is_loading: bool,
+    /// Whether `wanted` or a file has changed since the last request.
+    needs_load: bool,
 }
 
-impl LiveSettings {
-    pub fn new(gpu: &Arc<Gpu>, reloader: Reloader, mut preferences: Option<Preferences>) -> Result<Self> {
-        let (wanted, running) = (reloader.setup.clone(), reloader.setup.clone());
-        preferences.iter_mut().for_each(|preferences| preferences.note(&running));
+impl<P: Send + 'static> LiveSettings<P> {
+    pub fn new(loaded: LoadedSetup, mut preferences: Option<Preferences>, prepare: Box<Prepare<P>>) -> Result<Self> {
+        if let Some(preferences) = &mut preferences {
+            preferences.note(&loaded.setup);
+        }
         Ok(Self {
-            wanted,
-            running,
+            wanted: loaded.setup.clone(),
+            loader: LoaderThread::start(loaded.watch.clone(), prepare)?,
+            running: Arc::new(loaded),
             fault: None,
-            picked: false,
+            avatar_was_picked: false,
             preferences,
-            loader: Loader::new(gpu, reloader)?,
-            requests: 0,
+            unsaved_file: crate::log::path().map(|log| log.with_file_name("unsaved.txt")),
+            is_loading: false,
+            needs_load: false,
         })
     }
+}
 
+impl<P> LiveSettings<P> {
+    pub fn wanted(&self) -> &Setup {
+        &self.wanted
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
+    }
+
+    /// Whether changes are kept for the next run without being saved.
     pub fn remembers(&self) -> bool {
         self.preferences.is_some() && self.wanted.scene.is_none()
     }
 
     pub fn is_unsaved(&self) -> bool {
-        !self.remembers() && (self.picked || !self.wanted.changes.is_empty())
+        !self.remembers() && (self.avatar_was_picked || !self.wanted.changes.is_empty())
     }
 
+    /// Whether all that is wanted has loaded without a mistake.
     pub fn is_loaded(&self) -> bool {
-        self.wanted == self.running && self.fault.is_none()
+        !self.is_loading && !self.needs_load && self.fault.is_none()
     }
 
+    /// Opens a `.toml` file as the scene, and wears any other file.
     pub fn open(&mut self, path: PathBuf) {
         if files::ending(&path) != "toml" {
             return self.wear(Some(path));
         }
         if !self.wanted.scene.as_deref().is_some_and(|open| files::same(open, &path)) {
-            self.wanted = Setup::new(Some(path), None);
+            if let Some(preferences) = &mut self.preferences {
+                preferences.note(&Setup { changes: self.wanted.changes.clone(), ..self.running.setup.clone() });
+                self.wanted.remembered = preferences.wearer_settings();
+            }
+            self.wanted.open_scene(path);
         }
-        self.request();
+        self.request_load();
     }
 
+    /// Wears `avatar`, or goes back to the scene's own if that is `None`.
     pub fn wear(&mut self, avatar: Option<PathBuf>) {
         self.wanted.avatar = avatar;
-        self.request();
+        self.request_load();
     }
 
+    /// Gives a dotted key a value, or takes back its unsaved one.
     pub fn set(&mut self, key: &str, value: Option<toml::Value>) {
+        if key == "voice.microphone" {
+            // The switch would do nothing while a voice from the command line is in force.
+            self.wanted.voice = None;
+        }
         match value {
             Some(value) => self.wanted.changes.insert(key.to_owned(), value),
             None => self.wanted.changes.remove(key),
         };
-        self.request();
+        self.request_load();
     }
 
+    /// Writes the changes into the scene's file.
     pub fn save(&mut self) -> Result<()> {
-        self.wanted.save(self.picked)?;
-        self.picked = false;
-        self.wanted.scene.iter().for_each(|scene| tracing::info!("Saved {}", scene.display()));
-        self.request();
+        self.wanted.save(self.avatar_was_picked)?;
+        self.avatar_was_picked = false;
+        if let Some(scene) = &self.wanted.scene {
+            tracing::info!("Saved {}", scene.display());
+        }
+        self.request_load();
         Ok(())
     }
 
-    /// So that what is about to be lost can at least be typed again.
-    fn list_unsaved(&self, setup: &Setup) {
-        let avatar =
-            setup.avatar.iter().filter(|_| self.picked).map(|path| format!("\navatar.path = '{}'", path.display()));
-        let lines: String =
-            avatar.chain(setup.changes.iter().map(|(key, value)| format!("\n{key} = {value}"))).collect();
-        if !lines.is_empty() && (self.preferences.is_none() || setup.scene.is_some()) {
-            tracing::warn!("these changes were not saved:{lines}");
+    /// A newly loaded scene, which the caller must take up. It never waits. A failed load is logged, and changes nothing.
+    pub fn poll(&mut self) -> Option<SceneUpdate<P>> {
+        if let Some(preferences) = &mut self.preferences {
+            preferences.write_if_due();
         }
-    }
-
-    fn request(&mut self) {
-        self.requests += 1;
-        self.loader.request(self.wanted.clone());
-    }
-
-    /// Never waits. A load that has failed is reported, and changes nothing.
-    pub fn poll(&mut self) -> Option<Change> {
-        self.preferences.iter_mut().for_each(Preferences::keep_soon);
-        let Answer { requests, setup, change, error } = self.loader.poll()?;
-        let turned_down = (&setup.scene, &setup.avatar) != (&self.wanted.scene, &self.wanted.avatar);
-        if requests == self.requests {
-            self.wanted = setup.clone();
-        }
-        match error.map(|error| format!("{error:#}")) {
-            None if self.fault.take().is_some() => tracing::info!("The mistake is mended."),
-            Some(error) if turned_down => tracing::error!("{error}"),
-            // A fault has a place of its own on screen, so this is only for the log.
-            Some(error) if self.fault.replace(error.clone()).as_ref() != Some(&error) => {
-                tracing::error!(target: "log", "{error}")
+        let update = match self.loader.poll()? {
+            LoaderEvent::FileSaved => {
+                self.needs_load = true;
+                None
             }
-            _ => {}
+            LoaderEvent::Reloaded(outcome) => {
+                self.is_loading = false;
+                self.accept(*outcome)
+            }
+        };
+        if self.needs_load {
+            self.request_load();
         }
-        let change = change?;
-        if setup.scene != self.running.scene {
-            self.list_unsaved(&self.running);
+        update
+    }
+
+    fn request_load(&mut self) {
+        self.needs_load = self.is_loading;
+        if !self.is_loading {
+            self.is_loading = true;
+            self.loader.request(ReloadRequest { wanted: self.wanted.clone(), running: Arc::clone(&self.running) });
         }
-        self.picked = setup.avatar.is_some() && (self.picked || setup.avatar != self.running.avatar);
-        self.preferences.iter_mut().for_each(|preferences| preferences.note(&setup));
-        self.running = setup;
-        Some(change)
+    }
+
+    fn accept(&mut self, outcome: ReloadOutcome<P>) -> Option<SceneUpdate<P>> {
+        match outcome.rejection {
+            Some(rejection) => self.withdraw(rejection),
+            None => self.show_fault(outcome.fault),
+        }
+        let update = outcome.update?;
+        let setup = &update.loaded.setup;
+        if setup.scene == self.wanted.scene {
+            for key in &outcome.edited_keys {
+                self.wanted.yield_to_file(key);
+            }
+        }
+        if setup.scene != self.running.setup.scene {
+            self.keep_unsaved(&self.running.setup);
+        }
+        let avatar_is_new = setup.avatar != self.running.setup.avatar;
+        self.avatar_was_picked = setup.avatar.is_some() && (self.avatar_was_picked || avatar_is_new);
+        if let Some(preferences) = &mut self.preferences {
+            preferences.note(setup);
+        }
+        self.running = Arc::clone(&update.loaded);
+        Some(update)
+    }
+
+    /// Stops asking for a scene or avatar that cannot be opened, unless the user has already moved on to another.
+    fn withdraw(&mut self, rejection: Rejection) {
+        tracing::error!("{:#}", rejection.cause);
+        let running = &self.running.setup;
+        if self.wanted.scene == rejection.scene && rejection.scene != running.scene {
+            self.wanted = running.clone();
+        } else if self.wanted.avatar == rejection.avatar {
+            self.wanted.avatar.clone_from(&running.avatar);
+        }
+        // Whatever else was in the rejected request has yet to be loaded.
+        self.needs_load = true;
+    }
+
+    fn show_fault(&mut self, fault: Option<anyhow::Error>) {
+        let fault = fault.map(|error| format!("{error:#}"));
+        if fault != self.fault {
+            match &fault {
+                // A fault has a place of its own on screen, so this target keeps it from becoming a notice as well.
+                Some(fault) => tracing::error!(target: "log", "{fault}"),
+                None => tracing::info!("The mistake is mended."),
+            }
+        }
+        self.fault = fault;
+    }
+
+    /// Keeps the changes of `setup`, which the run is leaving behind, unless they are remembered anyway.
+    fn keep_unsaved(&self, setup: &Setup) {
+        let is_remembered = self.preferences.is_some() && setup.scene.is_none();
+        if !is_remembered && let Some(file) = &self.unsaved_file {
+            unsaved::keep(file, setup, self.avatar_was_picked);
+        }
     }
 }
 
-impl Drop for LiveSettings {
+impl<P> Drop for LiveSettings<P> {
     fn drop(&mut self) {
-        // A change in the last frame has had no time to load.
-        let mut last = self.running.clone();
-        last.changes.clone_from(&self.wanted.changes);
-        self.preferences
-            .iter_mut()
-            .filter(|_| self.wanted.scene.is_none())
-            .for_each(|preferences| preferences.note(&last));
-        self.list_unsaved(&last);
+        let mut last = self.running.setup.clone();
+        if self.wanted.scene == last.scene {
+            // A change in the last frame has had no time to load.
+            last.changes.clone_from(&self.wanted.changes);
+        }
+        if let Some(preferences) = &mut self.preferences {
+            preferences.note(&last);
+        }
+        self.keep_unsaved(&last);
     }
 }

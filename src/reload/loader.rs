@@ -1,4 +1,4 @@
-//! Loads scenes and avatars on another thread, so that neither a save nor a slider holds up a frame.
+//! The thread that watches files and reloads scenes, so that neither a save nor a slider holds up a frame.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -7,117 +7,91 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::reloader::Revision;
-use super::{Reloader, Setup, WorldChange};
-use crate::gpu::Gpu;
-use crate::import::Model;
-use crate::render::{EnvironmentMap, StagedModel};
-use crate::scene::Scene;
-use crate::simulation::Simulation;
+use super::reloader::{Prepare, ReloadOutcome, reload};
+use super::watch::FileWatch;
+use super::{LoadedSetup, Setup};
 
-/// A save is taken up after one to two of these.
-const LOOK_EVERY: Duration = Duration::from_millis(120);
+/// How often the files are polled. A save is noticed after one or two polls.
+const POLL_INTERVAL: Duration = Duration::from_millis(120);
+/// Importers recurse, so the thread gets a stack as large as the main thread's.
+const STACK_BYTES: usize = 8 << 20;
 
-/// A scene, with all that is slow to make from it.
-pub struct Change {
-    pub scene: Scene,
-    pub world: WorldChange,
-    /// Unless the world is the same.
-    pub simulation: Option<Simulation>,
-    pub models: Vec<StagedModel>,
-    pub surroundings: Option<EnvironmentMap>,
+/// A request to load `wanted` in place of `running`.
+pub struct ReloadRequest {
+    pub wanted: Setup,
+    pub running: Arc<LoadedSetup>,
 }
 
-pub struct Answer {
-    /// How many requests had been read.
-    pub requests: u64,
-    /// What they came to.
-    pub setup: Setup,
-    /// There can be both, when a change applies in spite of a mistake in the file.
-    pub change: Option<Change>,
-    pub error: Option<anyhow::Error>,
+pub enum LoaderEvent<P> {
+    /// A watched file has been saved. This is sent once, until the next request.
+    FileSaved,
+    /// The answer to a request.
+    Reloaded(Box<ReloadOutcome<P>>),
 }
 
-pub struct Loader {
-    requests: Option<Sender<Setup>>,
-    answers: Receiver<Answer>,
+/// The frame loop's end of the loading thread.
+pub struct LoaderThread<P> {
+    /// It is `None` only while this is being dropped.
+    requests: Option<Sender<ReloadRequest>>,
+    events: Receiver<LoaderEvent<P>>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Loader {
-    pub fn new(gpu: &Arc<Gpu>, reloader: Reloader) -> Result<Self> {
-        let ((requests, asked), (answer, answers), gpu) = (channel(), channel(), gpu.clone());
-        let thread = std::thread::Builder::new().name("loader".into()).stack_size(8 << 20);
-        let thread = thread.spawn(move || serve(&gpu, reloader, &asked, &answer))?;
-        Ok(Self { requests: Some(requests), answers, thread: Some(thread) })
-    }
-
-    /// Of several that wait, only the last is loaded.
-    pub fn request(&self, setup: Setup) {
-        if let Some(requests) = &self.requests {
-            let _ = requests.send(setup);
-        }
-    }
-
-    /// Never waits. A saved file brings an answer unasked.
-    pub fn poll(&self) -> Option<Answer> {
-        self.answers.try_recv().ok()
+impl<P: Send + 'static> LoaderThread<P> {
+    pub fn start(watch: FileWatch, prepare: Box<Prepare<P>>) -> Result<Self> {
+        let (requests, request_receiver) = channel();
+        let (event_sender, events) = channel();
+        let builder = std::thread::Builder::new().name("loader".into()).stack_size(STACK_BYTES);
+        let thread = builder.spawn(move || serve(watch, &*prepare, &request_receiver, &event_sender))?;
+        Ok(Self { requests: Some(requests), events, thread: Some(thread) })
     }
 }
 
-impl Drop for Loader {
-    /// The loading thread must not be the last to hold the GPU, and outlive the runtime that made it.
+impl<P> LoaderThread<P> {
+    pub fn request(&self, request: ReloadRequest) {
+        if let Some(requests) = &self.requests {
+            // Sending fails only if the thread has panicked, and the panic has been logged.
+            let _ = requests.send(request);
+        }
+    }
+
+    /// The next event, if there is one. It never waits.
+    pub fn poll(&self) -> Option<LoaderEvent<P>> {
+        self.events.try_recv().ok()
+    }
+}
+
+impl<P> Drop for LoaderThread<P> {
+    /// Waits for the thread, which must not be the last to hold the GPU and so outlive the runtime that made it.
     fn drop(&mut self) {
         self.requests = None;
-        drop(self.thread.take().map(JoinHandle::join));
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }
 
-fn serve(gpu: &Arc<Gpu>, mut reloader: Reloader, asked: &Receiver<Setup>, answer: &Sender<Answer>) {
-    let mut requests = 0;
+fn serve<P>(
+    mut watch: FileWatch,
+    prepare: &Prepare<P>,
+    requests: &Receiver<ReloadRequest>,
+    events: &Sender<LoaderEvent<P>>,
+) {
+    let mut save_reported = false;
     loop {
-        match asked.recv_timeout(LOOK_EVERY) {
-            Ok(first) => {
-                for setup in [first].into_iter().chain(asked.try_iter()) {
-                    (reloader.setup, requests) = (setup, requests + 1);
+        match requests.recv_timeout(POLL_INTERVAL) {
+            Ok(ReloadRequest { wanted, running }) => {
+                let outcome = reload(wanted, &running, &mut watch, prepare);
+                save_reported = false;
+                let _ = events.send(LoaderEvent::Reloaded(Box::new(outcome)));
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                if !save_reported && watch.poll() {
+                    save_reported = true;
+                    let _ = events.send(LoaderEvent::FileSaved);
                 }
             }
-            Err(RecvTimeoutError::Timeout) if reloader.is_stale() => {}
-            Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return,
         }
-        let before = reloader.scene().clone();
-        let (revision, mut error) = match reloader.reload() {
-            Ok(revision) => (Some(revision), None),
-            Err(error) => (reloader.fall_back(), Some(error)),
-        };
-        let change =
-            revision.and_then(|revision| prepare(gpu, &before, revision).map_err(|failure| error = Some(failure)).ok());
-        let _ = answer.send(Answer { requests, setup: reloader.setup.clone(), change, error });
     }
-}
-
-fn prepare(gpu: &Arc<Gpu>, before: &Scene, Revision { scene, world }: Revision) -> Result<Change> {
-    let rebuilt = world != WorldChange::None;
-    let surroundings = rebuilt.then(|| EnvironmentMap::new(gpu, scene.light.environment.as_ref())).transpose()?;
-    let models = stage(gpu, &scene, Some(before))?;
-    Ok(Change { simulation: rebuilt.then(|| Simulation::new(&scene)), scene, world, models, surroundings })
-}
-
-/// The models of `scene` that the renderer does not have from the one `before`.
-pub fn stage(gpu: &Arc<Gpu>, scene: &Scene, before: Option<&Scene>) -> Result<Vec<StagedModel>> {
-    let (mut known, mut staged): (Vec<_>, _) = (before.into_iter().flat_map(models).collect(), Vec::new());
-    for model in models(scene) {
-        if !known.iter().any(|known| Arc::ptr_eq(known, model)) {
-            staged.push(StagedModel::new(gpu, model)?);
-            known.push(model);
-        }
-    }
-    Ok(staged)
-}
-
-fn models(scene: &Scene) -> impl Iterator<Item = &Arc<Model>> {
-    let roles = scene.roles.iter().chain(scene.drops.iter().flat_map(|drops| &drops.roles));
-    let objects = scene.objects.iter().map(|object| &object.model);
-    [&scene.floor, &scene.avatar.model].into_iter().chain(objects).chain(roles.map(|role| &role.avatar.model))
 }

@@ -1,42 +1,60 @@
 //! Noticing that files have been saved.
 //!
-//! It asks after each file by name. So it does not matter whether an editor writes in place, renames another file over
-//! it or replaces its folder, or whether it lies behind a link or on a network drive, which sends no events.
+//! Each file is polled by name. So it does not matter whether an editor writes in place, renames another file over it or
+//! replaces its folder, or whether it lies behind a link or on a network drive, which sends no events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::io::FileStamp;
 
+/// A set of files, each with the state that it had when it was loaded.
 #[derive(Clone, Default)]
-pub struct Watch {
-    /// Each file as it was loaded, and as it was last seen.
-    files: BTreeMap<PathBuf, [FileStamp; 2]>,
+pub struct FileWatch {
+    files: BTreeMap<PathBuf, WatchedFile>,
 }
 
-impl Watch {
-    /// Whether a file has changed, and all have been left alone since the last call: a save may take several steps.
+#[derive(Clone, Copy)]
+struct WatchedFile {
+    loaded: FileStamp,
+    /// The file's stamp at the last poll.
+    seen: FileStamp,
+}
+
+impl WatchedFile {
+    fn now(path: &Path) -> Self {
+        let stamp = FileStamp::of(path);
+        Self { loaded: stamp, seen: stamp }
+    }
+}
+
+impl FileWatch {
+    /// Whether a file has changed, and all have been left alone since the last poll: a save may take several steps.
     pub fn poll(&mut self) -> bool {
-        let (mut changed, mut settled) = (false, true);
-        for (path, [loaded, seen]) in &mut self.files {
-            let now = FileStamp::of(path);
-            changed |= now != *loaded;
-            settled &= now == std::mem::replace(seen, now);
+        let mut changed = false;
+        let mut settled = true;
+        for (path, file) in &mut self.files {
+            let stamp = FileStamp::of(path);
+            changed |= stamp != file.loaded;
+            settled &= stamp == file.seen;
+            file.seen = stamp;
         }
         changed && settled
     }
 
+    /// The files that are no longer as they were loaded.
     pub fn changed(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter(|(path, [loaded, _])| FileStamp::of(path) != *loaded).map(|(path, _)| path.as_path())
+        self.files.iter().filter(|(path, file)| FileStamp::of(path) != file.loaded).map(|(path, _)| path.as_path())
     }
 
-    /// Watches the files that `load` names. They are stamped beforehand where possible, so no save is missed meanwhile.
-    pub fn during<T>(&mut self, load: impl FnOnce(&mut Vec<PathBuf>) -> T) -> T {
-        let before: BTreeMap<_, _> = self.files.keys().map(|path| (path.clone(), FileStamp::of(path))).collect();
-        let mut named = Vec::new();
-        let loaded = load(&mut named);
-        let stamp = |path: &PathBuf| before.get(path).copied().unwrap_or_else(|| FileStamp::of(path));
-        self.files = named.iter().map(|path| (path.clone(), [stamp(path); 2])).collect();
-        loaded
+    /// The same files as they are now. Taken before a load, it makes sure that no save during the load is missed.
+    pub fn restamped(&self) -> Self {
+        Self { files: self.files.keys().map(|path| (path.clone(), WatchedFile::now(path))).collect() }
+    }
+
+    /// A watch on `paths`. Those that this one watches keep their stamps.
+    pub fn moved_to(&self, paths: BTreeSet<PathBuf>) -> Self {
+        let watched = |path: &PathBuf| self.files.get(path).copied().unwrap_or_else(|| WatchedFile::now(path));
+        Self { files: paths.iter().map(|path| (path.clone(), watched(path))).collect() }
     }
 }

@@ -6,10 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::cast::Casting;
+use super::Role;
+use super::characters::RoleReader;
 use super::text::{CharacterText, Start};
-use super::{MAX_CHARACTERS, Role};
+use crate::io::limits;
 use crate::settings::{Amount, Extent, Factor, Signed};
+
+const MAX_CHARACTERS: usize = limits::CHARACTERS.most;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -54,16 +57,14 @@ pub struct Drops {
 }
 
 impl DropsText {
-    pub fn check(&self, casting: &mut Casting) -> Result<Drops> {
+    pub fn check(&self, reader: &mut RoleReader) -> Result<Drops> {
         if let Some(limit) = self.limit.as_ref().filter(|limit| !(1..=MAX_CHARACTERS).contains(limit.as_ref())) {
-            return Err(casting
-                .document
-                .mistake(limit.span(), format!("expected a number from 1 to {MAX_CHARACTERS}")));
+            return Err(reader.document.mistake(limit.span(), format!("expected a number from 1 to {MAX_CHARACTERS}")));
         }
         let paths = self.paths.iter().cloned().map(Some).chain(self.paths.is_empty().then_some(None));
         let role = |path| {
             let text = CharacterText { path, start: Start::Ragdoll, wander: true, ..CharacterText::default() };
-            casting.role(&Spanned::new(0..0, text))
+            reader.role(&Spanned::new(0..0, text))
         };
         Ok(Drops {
             every_seconds: self.every_seconds,

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::Vec3;
 use toml::Spanned;
 
-use super::avatar::Files;
+use super::cache::AssetLoader;
 use super::shapes;
 use super::text::{ObjectText, PartText, Shape};
 use crate::import::{Animation, Material, Model, Shading};
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
-use crate::physics::{Solid, mesh_solid};
+use crate::physics::Solid;
 use crate::settings::Document;
 
 const USUAL_COLOR: Vec3 = Vec3::splat(0.75);
@@ -33,7 +33,21 @@ pub struct Object {
 }
 
 impl Object {
-    pub fn new(entry: &Spanned<ObjectText>, document: &Document, files: &mut Files) -> Result<Self> {
+    /// Loads the object's model, if it has one, and charges the scene's budget for placing it and for its collider.
+    pub fn reserve(text: &ObjectText, document: &Document, loader: &mut AssetLoader) -> Result<()> {
+        let Some(path) = &text.path else { return Ok(()) };
+        document.open(path, |path| {
+            let model = loader.model(path)?;
+            let failed = || format!("cannot place {} once more", path.display());
+            loader.charge_placement(&model).with_context(failed)?;
+            if text.collide.unwrap_or(true) {
+                loader.reserve_collider(&model, text.scale.unwrap_or(1.0), text.dynamic).with_context(failed)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn new(entry: &Spanned<ObjectText>, document: &Document, loader: &mut AssetLoader) -> Result<Self> {
         let (text, mistake) = (entry.as_ref(), |message: &str| document.mistake(entry.span(), message));
         let (scale, collides) = (text.scale.unwrap_or(1.0), text.collide.unwrap_or(true));
         let is_shape = text.shape.is_some() || text.size.is_some();
@@ -41,8 +55,12 @@ impl Object {
             return Err(mistake("an object needs exactly one of `shape`, `parts` and `path`"));
         }
         let (model, solid, tint) = if let Some(path) = &text.path {
-            let model = document.open(path, |path| files.model(path))?;
-            let solid = collides.then(|| mesh_solid(&model, scale, text.dynamic)).flatten();
+            let model = document.open(path, |path| loader.model(path))?;
+            if text.roughness.is_some() || text.metallic != 0.0 || text.glow != 0.0 {
+                let name = path.as_ref();
+                loader.warn(format!("{name} has its own materials, so `roughness`, `metallic` and `glow` do nothing"));
+            }
+            let solid = collides.then(|| loader.collider(&model, scale, text.dynamic)).flatten();
             (model, solid, text.color.map_or(Vec3::ONE, linear_from_srgb))
         } else {
             let parts = parts(text, scale);

@@ -10,11 +10,18 @@ use super::text::SceneText;
 /// The studio's first line names this file, which is how an editor finds it.
 pub const SCHEMA_NAME: &str = "inhabit.schema.json";
 
+const TITLE: &str = "An inhabit scene";
+
+/// Whether `text` is a schema that some release of inhabit wrote.
+pub fn is_our_schema(text: &str) -> bool {
+    serde_json::from_str::<Value>(text).is_ok_and(|schema| schema["title"] == TITLE)
+}
+
 /// In draft 7, which every TOML editor understands.
 pub fn schema() -> String {
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(suit_toml));
     let mut schema = settings.into_generator().into_root_schema_for::<SceneText>();
-    schema.insert("title".into(), "An inhabit scene".into());
+    schema.insert("title".into(), TITLE.into());
     format!("{:#}\n", schema.as_value())
 }
 

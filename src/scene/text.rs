@@ -40,7 +40,8 @@ pub struct SceneText {
     pub spawn: SpawnText,
     pub light: LightText,
     pub floor: FloorText,
-    pub mirrors: Vec<MirrorText>,
+    #[schemars(with = "Vec<MirrorText>")]
+    pub mirrors: Vec<Spanned<MirrorText>>,
     #[schemars(with = "Vec<ObjectText>")]
     pub objects: Vec<Spanned<ObjectText>>,
     #[schemars(with = "Vec<CharacterText>")]
@@ -168,6 +169,19 @@ pub struct Overlays {
     pub targets: bool,
     pub rays: bool,
     pub colliders: bool,
+}
+
+impl Overlays {
+    /// Takes over each switch that differs between two scenes, and leaves the others as F1 to F4 have set them.
+    pub fn follow_change(&mut self, before: Self, after: Self) {
+        let follow = |now: bool, before: bool, after: bool| if before == after { now } else { after };
+        *self = Self {
+            skeleton: follow(self.skeleton, before.skeleton, after.skeleton),
+            targets: follow(self.targets, before.targets, after.targets),
+            rays: follow(self.rays, before.rays, after.rays),
+            colliders: follow(self.colliders, before.colliders, after.colliders),
+        };
+    }
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -36,7 +36,7 @@ impl Simulation {
                 ensure!(point.length().is_finite(), "cannot look at {point}");
                 Target::Point(point)
             }
-            GazeTarget::Named(name) => self.scene.subjects.find(name).map_err(anyhow::Error::msg)?,
+            GazeTarget::Named(name) => self.scene.assets.subjects.find(name).map_err(anyhow::Error::msg)?,
         };
         let actor = match character {
             None => &mut self.wearer.actor,
@@ -66,12 +66,12 @@ impl Simulation {
     /// In the order of the scene's subjects.
     fn gather_sights(&mut self, dt: f32) {
         let face = |actor: &Actor| (viewpoint(&actor.skeleton, &actor.world_pose).position, InterestKind::Face);
-        let objects = self.scene.objects.iter().zip(&self.content.instances[FIRST_OBJECT..]);
+        let objects = self.scene.assets.objects.iter().zip(&self.content.instances[FIRST_OBJECT..]);
         let held = self.scenery.iter().map(|scenery| self.interaction.held().any(|body| Some(body) == scenery.body));
         let things = objects.zip(held).map(|((object, instance), held)| thing(object, instance, held));
         let people = self.characters.iter().map(|character| face(&character.actor));
         let interests = &mut self.sights.interests;
-        interests.truncate(1 + self.scene.objects.len() + self.characters.len());
+        interests.truncate(1 + self.scene.assets.objects.len() + self.characters.len());
         for (index, (position, kind)) in [face(&self.wearer.actor)].into_iter().chain(things).chain(people).enumerate()
         {
             match interests.get_mut(index) {

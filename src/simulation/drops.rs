@@ -19,7 +19,7 @@ pub struct Dropper {
 impl Simulation {
     /// At the limit, the one that was dropped longest ago is taken away and dropped again.
     pub(super) fn drop_characters(&mut self, dt: f32) {
-        let Some(drops) = &self.scene.drops else { return };
+        let Some(drops) = &self.scene.assets.drops else { return };
         self.dropper.since_last += dt;
         let due = drops.every_seconds.is_some_and(|every| self.dropper.since_last >= every);
         if !due && !self.wearer.actions.pressed(Action::Drop) {
@@ -35,7 +35,7 @@ impl Simulation {
         let mut role = Role { place: Rigid::new(position, rotation), tint, ..role.clone() };
         role.gaze.seed = random.u64(..);
         let (character, instance) = Character::new(&role, &self.scene, &mut self.physics);
-        let index = self.scene.roles.len() + count % drops.limit;
+        let index = self.scene.assets.roles.len() + count % drops.limit;
         if let Some(oldest) = self.characters.get_mut(index) {
             std::mem::replace(oldest, character).leave(&mut self.physics);
             self.content.instances[FIRST_OBJECT + self.scenery.len() + index] = instance;

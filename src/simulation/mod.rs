@@ -25,7 +25,7 @@ use crate::math::{Rigid, horizontal};
 use crate::physics::{Impact, Physics};
 use crate::render_scene::{Instance, RenderScene};
 use crate::scene::{Overlays, Scene};
-use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame};
+use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame, WearerSize};
 use character::Character;
 use scenery::Scenery;
 use wearer::{Hands, Interaction, TrackingFilter, Wearer, WearerRagdoll};
@@ -59,24 +59,25 @@ pub struct Simulation {
 impl Simulation {
     /// Until a frame has a head, the avatar stands at the spawn point.
     pub fn new(scene: &Scene) -> Self {
-        let fixed = scene.objects.iter().filter(|object| !object.dynamic);
+        let fixed = scene.assets.objects.iter().filter(|object| !object.dynamic);
         let mut physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
         let mut wearer = Wearer::new(scene);
-        wearer.actor.reset_secondary(&scene.gaze);
-        let (hands, sights) = (Hands::default(), Sights { interests: Vec::new(), mirrors: scene.mirrors.clone() });
+        wearer.actor.reset_secondary(&scene.settings.gaze);
+        let (hands, sights) =
+            (Hands::default(), Sights { interests: Vec::new(), mirrors: scene.assets.mirrors.clone() });
         let (scenery, objects): (Vec<_>, Vec<_>) =
-            scene.objects.iter().map(|object| Scenery::new(object, &mut physics)).unzip();
+            scene.assets.objects.iter().map(|object| Scenery::new(object, &mut physics)).unzip();
         let (characters, people): (Vec<_>, Vec<_>) =
-            scene.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
-        let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.floor)) };
+            scene.assets.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
+        let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.assets.floor)) };
         let instances = [floor, wearer.instance()].into_iter().chain(objects).chain(people).collect();
         let content = RenderScene {
             instances,
-            mirrors: scene.mirrors.clone(),
-            light: scene.light.clone(),
+            mirrors: scene.assets.mirrors.clone(),
+            light: scene.assets.light.clone(),
             ..RenderScene::default()
         };
-        let (scene, overlays) = (scene.clone(), scene.debug);
+        let (scene, overlays) = (scene.clone(), scene.settings.debug);
         let mut simulation = Self {
             interaction: Interaction::new(&mut physics),
             wearer_ragdoll: WearerRagdoll::default(),
@@ -104,17 +105,57 @@ impl Simulation {
         simulation
     }
 
+    /// Starts `scene` with tracking space at `place` in the world, and not at the spawn point.
+    pub(crate) fn starting_at(scene: &Scene, place: Rigid, known: Option<Calibration>) -> Self {
+        let mut scene = scene.clone();
+        scene.settings.spawn = place;
+        Self::with_calibration(&scene, known)
+    }
+
+    /// The scene in force.
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
     /// Advances to `frame`. Any frame gives a finite body: nonsense poses count as untracked.
     pub fn step(&mut self, frame: &TrackingFrame) {
-        let time = Some(frame.time).filter(|time| time.is_finite()).or(self.last_time);
-        let gap =
-            time.zip(std::mem::replace(&mut self.last_time, time)).map_or(0.0, |(now, last)| (now - last).max(0.0));
+        let dt = self.advance_clock(frame.time);
+        self.advance(frame.sanitised(), dt);
+    }
+
+    /// Measures the wearer as [`Self::step`] would, and moves nothing. It is for a quick first pass over a take.
+    pub(crate) fn measure(&mut self, frame: &TrackingFrame) {
+        let dt = self.advance_clock(frame.time);
+        let mut frame = frame.sanitised();
+        self.hands.sense(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor, dt);
+        self.wearer.sense(&self.scene, &frame, dt);
+    }
+
+    /// The size that the avatar is being fitted to.
+    pub(crate) fn wearer_size(&self) -> WearerSize {
+        self.wearer.tracking_filter.calibrator.size()
+    }
+
+    /// Fits the avatar to `size` at once and for good. It is called before the first frame.
+    pub(crate) fn fix_size(&mut self, size: WearerSize) {
+        self.wearer.tracking_filter.calibrator.fix_size(size);
+        self.advance(TrackingFrame::default(), 0.0);
+    }
+
+    /// Moves the clock to a frame's `time`, and returns the seconds to step by. A time that is not finite, or that is
+    /// before the last, gives a step of zero.
+    fn advance_clock(&mut self, time: f64) -> f32 {
+        if !time.is_finite() {
+            return 0.0;
+        }
+        let gap = self.last_time.map_or(0.0, |last| (time - last).max(0.0));
+        self.last_time = Some(time);
         self.seconds += gap;
-        self.advance(frame.sanitised(), (gap as f32).min(LONGEST_STEP));
+        (gap as f32).min(LONGEST_STEP)
     }
 
     fn advance(&mut self, mut frame: TrackingFrame, dt: f32) {
-        self.hands.sense(&self.scene.tracking, &mut frame, &mut self.wearer.actor, dt);
+        self.hands.sense(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor, dt);
         self.wearer.step(&self.scene, &frame, &self.physics, dt);
         self.drop_characters(dt);
         let world_from_tracking = self.world_from_tracking();
@@ -134,7 +175,7 @@ impl Simulation {
         self.wearer.actor.show(&mut own[WEARER], dt);
         self.wearer.hide_head(!self.wearer_ragdoll.apart, &mut own[WEARER]);
         self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance, dt));
-        for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.objects).zip(objects) {
+        for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.assets.objects).zip(objects) {
             scenery.update(object, &self.physics, self.seconds, instance);
             instance.foreground = self.interaction.held().any(|body| Some(body) == scenery.body);
         }
@@ -158,17 +199,18 @@ impl Simulation {
 
     /// Where the object of that name is in the world.
     pub fn object(&self, name: &str) -> Option<Rigid> {
-        let index = self.scene.objects.iter().position(|object| object.name.as_deref() == Some(name))?;
+        let index = self.scene.assets.objects.iter().position(|object| object.name.as_deref() == Some(name))?;
         Some(self.scenery[index].place)
     }
 
     /// From the next frame on, wears the avatar and proportions of `scene`. Nothing else changes.
     pub fn change_avatar(&mut self, scene: &Scene) {
-        (self.scene.avatar, self.scene.proportions) = (Arc::clone(&scene.avatar), scene.proportions.clone());
+        (self.scene.avatar, self.scene.settings.proportions) =
+            (Arc::clone(&scene.avatar), scene.settings.proportions.clone());
         self.wearer_ragdoll.cancel(&mut self.physics);
         self.wearer.change_avatar(&self.scene);
         let target = self.wearer.actor.face.target;
-        self.wearer.actor.reset_secondary(&GazeSettings { target, ..self.scene.gaze.clone() });
+        self.wearer.actor.reset_secondary(&GazeSettings { target, ..self.scene.settings.gaze.clone() });
         self.content.instances[WEARER] = self.wearer.instance();
     }
 

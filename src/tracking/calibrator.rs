@@ -62,8 +62,24 @@ pub struct Fit {
     pub lift: f32,
 }
 
+/// What an avatar is fitted to, in metres. Whatever has not been measured is filled in with a typical value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WearerSize {
+    /// The wearer's true eye height when standing.
+    eye_height: f32,
+    /// The distance from wrist to wrist, with the arms spread.
+    wrist_span: f32,
+    /// The height in tracking space of the eyes of an upright wearer. It differs from `eye_height` when they are
+    /// seated, or when the runtime's floor is out.
+    upright_eyes: f32,
+    /// Whether `upright_eyes` was measured in seated mode.
+    seated: bool,
+}
+
 #[derive(Debug)]
 pub struct Calibrator {
+    /// A size to fit to in place of the measured one.
+    fixed_size: Option<WearerSize>,
     settings: CalibrationSettings,
     remembered: Option<f32>,
     /// Recent heights of the eyes, the newest last.
@@ -83,6 +99,7 @@ pub struct Calibrator {
 impl Calibrator {
     pub fn new(settings: CalibrationSettings, known: Option<Calibration>) -> Self {
         Self {
+            fixed_size: None,
             settings,
             remembered: known.map(|known| known.eye_height),
             samples: Vec::with_capacity(SAMPLES),
@@ -106,7 +123,7 @@ impl Calibrator {
     /// Someone who sits down or stands up is measured again, but their height is known already.
     pub fn change_settings(&mut self, settings: CalibrationSettings) {
         if settings.seated != self.settings.seated {
-            *self = Self { eased: self.eased, ..Self::new(settings, self.calibration()) };
+            *self = Self { eased: self.eased, fixed_size: self.fixed_size, ..Self::new(settings, self.calibration()) };
         }
         self.settings = settings;
     }
@@ -200,10 +217,34 @@ impl Calibrator {
         self.eased = None;
     }
 
+    /// From now on fits to `size`, whatever is measured. The next fit snaps.
+    pub fn fix_size(&mut self, size: WearerSize) {
+        self.fixed_size = Some(size);
+        self.snap();
+    }
+
+    /// The size that avatars are being fitted to.
+    pub fn size(&self) -> WearerSize {
+        let seated = self.settings.seated;
+        let upright_eyes = |eye_height: f32| {
+            let is_upright = |measured: &f32| seated || *measured > eye_height - WORST_FLOOR;
+            self.measured[0].filter(is_upright).unwrap_or(eye_height)
+        };
+        match self.fixed_size {
+            Some(size) if size.seated == seated => size,
+            // The wearer's size holds when they sit down or stand up, but the height of their eyes does not.
+            Some(size) => WearerSize { upright_eyes: upright_eyes(size.eye_height), seated, ..size },
+            None => {
+                let eye_height = self.eye_height().unwrap_or(TYPICAL_EYES);
+                let known_span = self.settings.arm_span.map(|span| span * WRISTS_PER_SPAN).or(self.measured[1]);
+                let wrist_span = known_span.unwrap_or(eye_height / EYES_PER_HEIGHT * WRISTS_PER_SPAN);
+                WearerSize { eye_height, wrist_span, upright_eyes: upright_eyes(eye_height), seated }
+            }
+        }
+    }
+
     fn goal(&self, mode: FitMode, avatar: Measures) -> Fit {
-        let eyes = self.eye_height().unwrap_or(TYPICAL_EYES);
-        let span = self.settings.arm_span.map(|span| span * WRISTS_PER_SPAN).or(self.measured[1]);
-        let span = span.unwrap_or(eyes / EYES_PER_HEIGHT * WRISTS_PER_SPAN);
+        let WearerSize { eye_height: eyes, wrist_span: span, upright_eyes, .. } = self.size();
         let by_height = eyes / avatar.eye_height;
         let (scale, arms) = match mode {
             FitMode::None => return Fit { scale: 1.0, arms: 1.0, lift: 0.0 },
@@ -211,8 +252,7 @@ impl Calibrator {
             FitMode::Arms => (span / avatar.wrist_span, 1.0),
             FitMode::Both => (by_height, (1.0 + (span / by_height - avatar.wrist_span) / avatar.arms).clamp(0.3, 3.0)),
         };
-        let standing = self.measured[0].filter(|measured| self.settings.seated || *measured > eyes - WORST_FLOOR);
-        Fit { scale, arms, lift: scale * avatar.eye_height - standing.unwrap_or(eyes) }
+        Fit { scale, arms, lift: scale * avatar.eye_height - upright_eyes }
     }
 }
 

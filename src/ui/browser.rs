@@ -22,7 +22,7 @@ pub struct Browser {
 
 impl Browser {
     pub fn show(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
-        let worn = status.scene.avatar_path.as_ref().and_then(|path| std::path::absolute(path).ok());
+        let worn = status.scene.origin.avatar_path.as_ref().and_then(|path| std::path::absolute(path).ok());
         let folder = self.folder.clone().unwrap_or_else(|| self.enter(first_folder(worn.as_deref())));
         ui.horizontal(|ui| {
             let drives = cfg!(windows).then(PathBuf::new);

@@ -85,7 +85,7 @@ impl Menu {
         commands: &mut Vec<Command>,
     ) {
         let dt = (frame.time - std::mem::replace(&mut self.last_time, frame.time)) as f32;
-        let held = Source::strongest(status.scene.input.sources(Action::Menu), frame) >= 0.5;
+        let held = Source::strongest(status.scene.settings.input.sources(Action::Menu), frame) >= 0.5;
         if !std::mem::replace(&mut self.held, held) && held {
             (self.open, self.anchor, self.pointer) = (!self.open, None, Pointer::default());
         }

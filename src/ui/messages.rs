@@ -19,7 +19,7 @@ pub fn any(status: &Status) -> bool {
 
 pub fn show(ui: &mut Ui, status: &Status) {
     if let Some(left) = status.countdown {
-        let pose = if status.scene.calibration.seated { "Sit" } else { "Stand" };
+        let pose = if status.scene.settings.calibration.seated { "Sit" } else { "Stand" };
         card(ui, NEWS, RichText::new(format!("{pose} upright and look ahead: {}", left.as_secs() + 1)).heading());
     }
     status.fault.into_iter().for_each(|fault| card(ui, ERROR, abridged(fault)));

@@ -20,8 +20,8 @@ pub use command::Command;
 pub use menu::Menu;
 pub use meter::Meter;
 pub use panel::Panel;
-pub use timeline::Timeline;
 
+use crate::playback::ReplayProgress;
 use crate::reload::Setup;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
@@ -45,5 +45,5 @@ pub struct Status<'a> {
     pub recorded_seconds: Option<f64>,
     /// Until the wearer is measured.
     pub countdown: Option<Duration>,
-    pub timeline: Option<Timeline>,
+    pub timeline: Option<ReplayProgress>,
 }

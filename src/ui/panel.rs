@@ -119,7 +119,7 @@ impl Panel {
                 area("timeline", Align2::RIGHT_BOTTOM, vec2(0.0, 0.0)).show(&context, |ui| {
                     frame.show(ui, |ui| {
                         ui.set_width(beside);
-                        timeline.show(ui, status.recorded_seconds.is_some(), commands);
+                        super::timeline::show(ui, timeline, status.recorded_seconds.is_some(), commands);
                     });
                 });
             }

@@ -45,6 +45,17 @@ fn inspect_names_the_bones_and_the_eye_height() {
 }
 
 #[test]
+fn inspect_shows_a_licence_where_there_is_one() {
+    let inspect = |path: &str, options: &[&str]| succeeds(inhabit(root()).args(["inspect", path]).args(options));
+    let licence =
+        |path| serde_json::from_str::<serde_json::Value>(&inspect(path, &["--json"])).unwrap()["licence"].take();
+    let terms = licence("tests/fixtures/avatars/small.vrm");
+    assert!(terms["authors"][0] == "test" && terms["allows_redistribution"] == false, "{terms}");
+    assert!(inspect("tests/fixtures/avatars/small.vrm", &[]).contains("forbidden"));
+    assert!(licence("assets/android.glb").is_null());
+}
+
+#[test]
 fn each_kind_of_bad_input_has_its_own_message() {
     let folder = tempfile::tempdir().unwrap();
     let avatar = fs::read(root().join("assets/android.glb")).unwrap();

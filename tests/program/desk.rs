@@ -57,6 +57,11 @@ impl Desk {
         program
     }
 
+    /// The environment that sends a program's window to this desk.
+    pub fn display(&self) -> [(&str, &str); 1] {
+        [("DISPLAY", &self.display)]
+    }
+
     pub fn xdotool(&self, script: &str) -> String {
         succeeds(Command::new("xdotool").args(script.split(' ')).env("DISPLAY", &self.display))
     }

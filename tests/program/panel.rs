@@ -53,9 +53,9 @@ fn with_no_scene_the_avatar_and_a_wrist_are_remembered_and_go_with_a_take() {
     wait_for("its end", || desk.said().find("Recorded"));
     desk.click(QUIT);
     desk.ends(program);
-    assert!(bench.read(take).contains(&format!("# avatar: {}\n", bench.path("Zoë.glb").display())));
+    assert!(bench.read(take).contains("# avatar: ../Zoë.glb\n# avatar in home: Zoë.glb\n"));
 
-    bench.write("usual.toml", "");
+    bench.write("usual.toml", "tracking.wrist_pitch_degrees = 30");
     bench.write("bent.toml", "tracking.wrist_pitch_degrees = 90");
     let [noted, usual, bent] = [&[][..], &["--scene", "usual.toml"], &["--scene", "bent.toml"]].map(|scene| {
         succeeds(bench.inhabit().args(["solve", take, "--out", "body.csv"]).args(scene));

@@ -1,58 +1,127 @@
 //! Swapping a newly loaded scene in under a live run.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Change, LiveSession, Recorder, Replay};
-use crate::reload::WorldChange;
-use crate::render::Renderer;
+use anyhow::Result;
+
+use super::LiveSession;
+use crate::gpu::Gpu;
+use crate::import::Model;
+use crate::reload::{SceneUpdate, WorldChange};
+use crate::render::{EnvironmentMap, Renderer, StagedModel};
+use crate::scene::{Restart, SceneSettings, SceneTimeline};
+use crate::simulation::Simulation;
 use crate::vmc::Stream;
 use crate::voice::Voice;
 
-/// A hidden window draws no frames, and so uploads nothing.
+/// A new scene waits no longer than this for its models. A hidden window draws no frames, and so uploads nothing.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(2);
 
+/// All that is slow to make for a new scene. The loading thread makes it.
+pub struct PreparedScene {
+    /// The models that the renderer does not have yet.
+    models: Vec<StagedModel>,
+    /// The lighting of a new world.
+    environment: Option<EnvironmentMap>,
+    /// The simulation of a new world.
+    simulation: Option<Simulation>,
+}
+
+impl PreparedScene {
+    pub fn new(gpu: &Arc<Gpu>, running: &SceneTimeline, new: &SceneTimeline, world: WorldChange) -> Result<Self> {
+        let mut prepared = Self { models: stage_models(gpu, new, Some(running))?, environment: None, simulation: None };
+        if world != WorldChange::None {
+            prepared.environment = Some(EnvironmentMap::new(gpu, new.first.assets.light.environment.as_ref())?);
+            prepared.simulation = Some(Simulation::new(&new.first));
+        }
+        Ok(prepared)
+    }
+}
+
+/// A scene that has loaded, and waits for its models to reach the GPU.
+pub struct UploadingScene {
+    update: SceneUpdate<PreparedScene>,
+    since: Instant,
+}
+
+/// Stages for the GPU each model of `timeline` that the `running` one does not have.
+pub fn stage_models(
+    gpu: &Arc<Gpu>,
+    timeline: &SceneTimeline,
+    running: Option<&SceneTimeline>,
+) -> Result<Vec<StagedModel>> {
+    let mut known: std::collections::HashSet<_> = running.into_iter().flat_map(models).map(Arc::as_ptr).collect();
+    let new = models(timeline).filter(|model| known.insert(Arc::as_ptr(model)));
+    new.map(|model| StagedModel::new(gpu, model)).collect()
+}
+
+fn models(timeline: &SceneTimeline) -> impl Iterator<Item = &Arc<Model>> {
+    timeline.scenes().flat_map(|scene| scene.assets.models().chain([&scene.avatar.model]))
+}
+
 impl LiveSession {
-    /// Takes up a saved file or a changed setting once it has loaded.
-    pub fn change(&mut self, renderer: &mut Renderer) {
-        if self.arriving.is_none()
-            && let Some(mut change) = self.live_settings.poll()
+    /// Takes up a saved file or a changed setting, once it has loaded and its models are on the GPU.
+    pub fn apply_changes(&mut self, renderer: &mut Renderer) -> Result<()> {
+        if self.uploading.is_none()
+            && let Some(mut update) = self.live_settings.poll()
         {
-            renderer.expect(std::mem::take(&mut change.models));
-            self.arriving = Some((change, Instant::now()));
+            renderer.expect(std::mem::take(&mut update.prepared.models));
+            self.uploading = Some(UploadingScene { update, since: Instant::now() });
         }
-        if let Some((mut change, _)) =
-            self.arriving.take_if(|(_, since)| !renderer.is_uploading() || since.elapsed() > LONGEST_UPLOAD)
-        {
-            change.surroundings.take().into_iter().for_each(|surroundings| renderer.expect_surroundings(surroundings));
-            self.take_up(change);
+        let is_ready = |scene: &mut UploadingScene| !renderer.is_uploading() || scene.since.elapsed() > LONGEST_UPLOAD;
+        let Some(UploadingScene { update, .. }) = self.uploading.take_if(is_ready) else { return Ok(()) };
+        if let Some(environment) = update.prepared.environment {
+            renderer.expect_surroundings(environment);
         }
+        self.timeline = Arc::clone(&update.loaded.timeline);
+        let before = self.scene().settings.clone();
+        let restart = self.switch_simulation(update.world, update.prepared.simulation);
+        self.reopen_devices(&before);
+        if let Some(replay) = &mut self.replay {
+            replay.refresh();
+        }
+        self.note_change(restart)
     }
 
-    fn take_up(&mut self, Change { mut scene, world, simulation, .. }: Change) {
-        self.recorder.iter_mut().for_each(Recorder::warn_of_change);
-        if scene.debug != self.scene.debug {
-            self.simulation.overlays = scene.debug;
+    /// Moves the simulation to the new timeline. `prebuilt` is a simulation of its first scene, if the world is new.
+    fn switch_simulation(&mut self, world: WorldChange, prebuilt: Option<Simulation>) -> Option<Restart> {
+        let changes_played = self.replay.as_ref().map_or(0, |replay| replay.changes_played());
+        let scene = self.timeline.after(changes_played);
+        let place = match world {
+            WorldChange::None => {
+                self.simulation.retune(scene);
+                return None;
+            }
+            WorldChange::Edited => self.simulation.place(),
+            WorldChange::Replaced => scene.settings.spawn,
+        };
+        let calibration = self.simulation.calibration();
+        let new = match prebuilt {
+            // The prebuilt one saves a hitch, but a take replays exactly only from a start that playback can repeat.
+            Some(mut prebuilt) if self.recorder.is_none() && changes_played == 0 => {
+                if let Some(calibration) = calibration {
+                    prebuilt.set_calibration(calibration);
+                }
+                prebuilt.move_to(place);
+                prebuilt
+            }
+            _ => Simulation::starting_at(scene, place, calibration),
+        };
+        self.simulation.replace_with(new);
+        Some(Restart { calibration })
+    }
+
+    /// Opens the voice and the VMC stream again, if their settings are not as they were `before`.
+    fn reopen_devices(&mut self, before: &SceneSettings) {
+        let settings = &self.simulation.scene().settings;
+        if settings.voice != before.voice {
+            self.voice = Voice::live(&settings.voice);
         }
-        scene.voice.source = self.voice_source.clone().unwrap_or(scene.voice.source);
-        if scene.voice != self.scene.voice {
-            self.voice = Voice::live(&scene.voice);
-        }
-        if scene.stream != self.scene.stream {
+        if settings.stream != before.stream {
             // The old socket must let go of its port first.
             self.stream = Stream::default();
-            self.stream = Stream::open(&scene.stream);
+            self.stream = Stream::open(&settings.stream);
         }
-        match simulation {
-            None => self.simulation.retune(&scene),
-            Some(mut new) => {
-                self.simulation.calibration().into_iter().for_each(|known| new.set_calibration(known));
-                if world == WorldChange::Edited {
-                    new.move_to(self.simulation.place());
-                }
-                self.replace_simulation(new);
-            }
-        }
-        self.replay.iter_mut().for_each(Replay::refresh);
-        self.scene = scene;
     }
 }

@@ -5,63 +5,64 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{LiveSession, Recorder, Replay};
+use super::{LiveSession, Recorder};
 use crate::simulation::Simulation;
-use crate::tracking::Notes;
 use crate::ui::Command;
 
-/// Time to lower the pointing hand and look ahead.
+/// The wearer gets this long to lower the pointing hand and look ahead before they are measured.
 const CALIBRATION_DELAY: Duration = Duration::from_secs(3);
 
 impl LiveSession {
-    /// What goes wrong is reported, and the run goes on.
+    /// Carries out `command`. If that fails the error is logged, and the run goes on.
     pub fn execute(&mut self, command: Command) {
-        let report = |outcome: Result<()>| outcome.unwrap_or_else(|error| tracing::error!("{error:#}"));
-        let (overlays, replay) = (&mut self.simulation.overlays, self.replay.iter_mut());
-        match command {
-            Command::Quit => self.stop.store(true, Ordering::Relaxed),
-            Command::ToggleSkeleton => overlays.skeleton ^= true,
-            Command::ToggleTargets => overlays.targets ^= true,
-            Command::ToggleRays => overlays.rays ^= true,
-            Command::ToggleColliders => overlays.colliders ^= true,
-            Command::Open(path) => self.live_settings.open(path),
-            Command::Undress => self.live_settings.wear(None),
-            Command::Set(key, value) => {
-                self.voice_source.take_if(|_| key == "voice.microphone");
-                self.live_settings.set(key, value);
-            }
-            Command::Save => report(self.live_settings.save()),
-            Command::Calibrate => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
-            Command::Record(true) => report(self.start_recording()),
-            Command::Record(false) => self.stop_recording(),
-            Command::Pause(paused) => replay.for_each(|replay| replay.pause(paused, self.recorder.is_none())),
-            Command::StepForward => replay.for_each(Replay::step_forward),
-            Command::StepBack => replay.for_each(Replay::step_back),
-            Command::Seek(seconds) => replay.for_each(|replay| replay.seek(seconds)),
+        if let Err(error) = self.try_execute(command) {
+            tracing::error!("{error:#}");
         }
-        // A paused replay takes no step that would draw them.
+        // A paused replay takes no step that would draw the overlays.
         self.simulation.draw_overlays();
     }
 
-    /// The scene starts afresh round the wearer, since only then can the take replay to the same body.
+    fn try_execute(&mut self, command: Command) -> Result<()> {
+        let overlays = &mut self.simulation.overlays;
+        match (command, &mut self.replay) {
+            (Command::Quit, _) => self.stop.store(true, Ordering::Relaxed),
+            (Command::ToggleSkeleton, _) => overlays.skeleton = !overlays.skeleton,
+            (Command::ToggleTargets, _) => overlays.targets = !overlays.targets,
+            (Command::ToggleRays, _) => overlays.rays = !overlays.rays,
+            (Command::ToggleColliders, _) => overlays.colliders = !overlays.colliders,
+            (Command::Open(path), _) => self.live_settings.open(path),
+            (Command::Undress, _) => self.live_settings.wear(None),
+            (Command::Set(key, value), _) => self.live_settings.set(key, value),
+            (Command::Save, _) => self.live_settings.save()?,
+            (Command::Calibrate, _) => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
+            (Command::Record(true), _) => self.start_recording()?,
+            (Command::Record(false), _) => self.stop_recording(),
+            (Command::Pause(paused), Some(replay)) => replay.set_paused(paused, self.recorder.is_none()),
+            (Command::StepForward, Some(replay)) => replay.step_forward(),
+            (Command::StepBack, Some(replay)) => replay.step_back(),
+            (Command::Seek(seconds), Some(replay)) => replay.seek(seconds),
+            (Command::Pause(_) | Command::StepForward | Command::StepBack | Command::Seek(_), None) => {}
+        }
+        Ok(())
+    }
+
+    /// Starts a take. The scene starts afresh round the wearer, since only then can the take replay to the same body.
     fn start_recording(&mut self) -> Result<()> {
         self.stop_recording();
-        let (start, calibration) = (self.simulation.place(), self.simulation.calibration());
-        let notes = Notes { calibration, start: Some(start), ..self.live_settings.running.notes(&self.scene) };
+        let calibration = self.simulation.calibration();
+        let fresh = Simulation::starting_at(self.scene(), self.simulation.place(), calibration);
         let take = Recorder::fresh_name()?;
-        let sound = self.scene.voice.record.then(|| take.with_extension("wav"));
-        self.recorder = Some(Recorder::start(&take, sound.as_deref(), &notes)?);
+        let sound = self.scene().settings.voice.record.then(|| take.with_extension("wav"));
+        self.recorder = Some(Recorder::start(&take, sound.as_deref(), fresh.scene(), calibration)?);
         tracing::info!("Recording.");
-        let mut scene = self.scene.clone();
-        scene.spawn = start;
-        self.replace_simulation(Simulation::with_calibration(&scene, calibration));
+        self.simulation.replace_with(fresh);
         Ok(())
     }
 
     pub(super) fn stop_recording(&mut self) {
         self.must_record = false;
         if let Some(recorder) = self.recorder.take() {
-            tracing::info!("Recorded {:.0} s to {}", recorder.seconds(), recorder.path.display());
+            tracing::info!("Recorded {:.0} s to {}", recorder.seconds(), recorder.path().display());
         }
     }
 }

@@ -1,89 +1,109 @@
 //! The simulation of a live run, with what feeds it, changes it, records it and stops it.
+//!
+//! Tracking frames and commands go in. Out come the simulation, which the frame loops draw, and a status for the UI.
 
 mod changes;
 mod commands;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::RunOptions;
 use super::interrupt::stop_on_interrupt;
 use super::recorder::Recorder;
-use super::replay::Replay;
-use super::{Playback, RunOptions};
 use crate::gpu::Gpu;
-use crate::reload::{self, Change, LiveSettings};
+use crate::playback::Replay;
+use crate::reload::LiveSettings;
 use crate::render::Renderer;
-use crate::scene::Scene;
+use crate::scene::{Restart, Scene, SceneTimeline};
 use crate::simulation::Simulation;
-use crate::tracking::{Calibration, Hand, Notes, TrackingFrame};
+use crate::take::TakeRow;
+use crate::tracking::{Calibration, Hand, TrackingFrame};
 use crate::ui::Status;
 use crate::vmc::Stream;
-use crate::voice::{Voice, VoiceSource};
+use crate::voice::Voice;
+use changes::{PreparedScene, UploadingScene, stage_models};
 
 pub struct LiveSession {
-    pub scene: Scene,
     pub simulation: Simulation,
     /// How long the last frame's simulation took.
     pub step_time: Duration,
-    live_settings: LiveSettings,
-    /// Loaded, and since when it has waited for its models to reach the GPU.
-    arriving: Option<(Change, Instant)>,
+    /// The scene that the simulation follows and, in a replay, the changes that the take makes to it.
+    timeline: Arc<SceneTimeline>,
+    live_settings: LiveSettings<PreparedScene>,
+    uploading: Option<UploadingScene>,
+    /// The take that moves the avatar in place of the live devices.
     replay: Option<Replay>,
     voice: Voice,
-    /// The command line's, in place of the scene's.
-    voice_source: Option<VoiceSource>,
     stream: Stream,
     recorder: Option<Recorder>,
-    /// The run was started in order to record, so it ends if that fails.
+    /// Whether the run was started in order to record, and so ends if recording fails.
     must_record: bool,
+    /// The latest right hand, whose kind of controller gives the wrist sliders their defaults.
     right_hand: Hand,
+    /// When the countdown of the Calibrate button ends.
     calibrate_at: Option<Instant>,
+    /// Set by Quit and by Ctrl-C.
     stop: Arc<AtomicBool>,
     first_frame: Option<Instant>,
-    seconds: Option<f64>,
+    /// The run ends this many seconds after its first frame.
+    time_limit: Option<f64>,
 }
 
 impl LiveSession {
-    /// `remembered` is what is known of the live wearer. A take brings its own.
+    /// `remembered` is what is known of the live wearer. A take brings its own calibration.
     pub fn new(
         options: RunOptions,
         gpu: &Arc<Gpu>,
         renderer: &mut Renderer,
-        remembered: impl FnOnce() -> Option<Calibration>,
+        remembered: Option<Calibration>,
     ) -> Result<Self> {
-        let scene = options.scene();
-        renderer.expect(reload::stage(gpu, &scene, None)?);
-        let RunOptions { reloader, preferences, playback, voice, record, record_sound, seconds } = options;
-        let calibration = playback.as_ref().map_or_else(remembered, Playback::calibration);
-        let simulation = Simulation::with_calibration(&scene, calibration);
-        let notes = Notes { calibration, ..reloader.setup.notes(&scene) };
-        let start = |take: PathBuf| {
-            let sound = record_sound.or_else(|| scene.voice.record.then(|| take.with_extension("wav")));
-            Recorder::start(&take, sound.as_deref(), &notes)
+        let RunOptions { loaded, preferences, player, record, record_sound, seconds } = options;
+        let timeline = Arc::clone(&loaded.timeline);
+        let scene = &timeline.first;
+        renderer.expect(stage_models(gpu, &timeline, None)?);
+        let calibration = match &player {
+            Some(player) => player.take().calibration(),
+            None => remembered,
         };
-        let recorder = record.map(start).transpose()?;
+        let simulation = Simulation::with_calibration(scene, calibration);
+        let mut recorder = None;
+        if let Some(take) = record {
+            let sound = record_sound.or_else(|| scene.settings.voice.record.then(|| take.with_extension("wav")));
+            recorder = Some(Recorder::start(&take, sound.as_deref(), scene, calibration)?);
+        }
+        let gpu = Arc::clone(gpu);
+        let prepare = move |running: &_, new: &_, world| PreparedScene::new(&gpu, running, new, world);
         Ok(Self {
+            simulation,
             step_time: Duration::ZERO,
-            live_settings: LiveSettings::new(gpu, reloader, preferences)?,
-            arriving: None,
-            replay: playback.map(Replay::new),
-            voice: Voice::live(&scene.voice),
-            voice_source: voice,
-            stream: Stream::open(&scene.stream),
+            live_settings: LiveSettings::new(loaded, preferences, Box::new(prepare))?,
+            uploading: None,
+            replay: player.map(Replay::new),
+            voice: Voice::live(&scene.settings.voice),
+            stream: Stream::open(&scene.settings.stream),
             must_record: recorder.is_some(),
             recorder,
             right_hand: Hand::default(),
             calibrate_at: None,
             stop: stop_on_interrupt(),
             first_frame: None,
-            seconds,
-            scene,
-            simulation,
+            time_limit: seconds,
+            timeline,
         })
+    }
+
+    /// The scene in force.
+    pub fn scene(&self) -> &Scene {
+        self.simulation.scene()
+    }
+
+    /// The scene as it is at a replay's first row.
+    pub fn first_scene(&self) -> &Scene {
+        &self.timeline.first
     }
 
     /// Whether the avatar follows the devices, and not a take.
@@ -92,36 +112,35 @@ impl LiveSession {
     }
 
     pub fn is_over(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-            || self.first_frame.zip(self.seconds).is_some_and(|(first, limit)| first.elapsed().as_secs_f64() >= limit)
-            || self.replay.as_ref().is_some_and(Replay::is_over)
+        let elapsed = self.first_frame.map(|first| first.elapsed().as_secs_f64());
+        let is_out_of_time = self.time_limit.is_some_and(|limit| elapsed >= Some(limit));
+        self.stop.load(Ordering::Relaxed) || is_out_of_time || self.replay.as_ref().is_some_and(Replay::is_over)
     }
 
     pub fn status(&self) -> Status<'_> {
         Status {
-            scene: &self.scene,
-            setup: &self.live_settings.wanted,
+            scene: self.scene(),
+            setup: self.live_settings.wanted(),
             simulation: &self.simulation,
             right_hand: &self.right_hand,
-            fault: self.live_settings.fault.as_deref(),
+            fault: self.live_settings.fault(),
             remembers: self.live_settings.remembers(),
             unsaved: self.live_settings.is_unsaved(),
             loaded: self.live_settings.is_loaded(),
             recorded_seconds: self.recorder.as_ref().map(Recorder::seconds),
             countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
-            timeline: self.replay.as_ref().map(Replay::timeline),
+            timeline: self.replay.as_ref().map(Replay::progress),
         }
     }
 
-    /// While its timeline is on show, a replay waits at its end and does not end the run.
-    pub fn attend_replay(&mut self) {
+    /// Makes a replay that has reached its end wait there, and not end the run.
+    pub fn hold_replay_at_end(&mut self) {
         if let Some(replay) = &mut self.replay {
-            replay.measure();
-            replay.paused |= replay.is_over();
+            replay.hold_at_end();
         }
     }
 
-    /// `live` has the time since the first frame. In a replay that is all that counts.
+    /// Runs one frame. The time of `live` is in seconds from the first frame; a replay uses nothing else of it.
     pub fn advance(&mut self, mut live: TrackingFrame) -> Result<()> {
         let start = Instant::now();
         self.first_frame.get_or_insert(start);
@@ -130,40 +149,64 @@ impl LiveSession {
         match self.replay.take() {
             None => self.step(&live)?,
             Some(mut replay) => {
-                replay.arrive(&self.scene).into_iter().for_each(|arrived| self.replace_simulation(arrived));
-                replay.advance(live.time, |row| self.step(row))?;
+                if let Some(sought) = replay.poll_seek(&self.timeline) {
+                    self.simulation.replace_with(sought);
+                }
+                let played = replay.advance(live.time, |row| self.play_row(row));
                 self.replay = Some(replay);
+                played?;
             }
         }
         self.step_time = start.elapsed();
-        if let Some(joints) = self.simulation.standing_joints().filter(|_| self.is_live()) {
-            self.stream
-                .assign_trackers(&joints)
-                .worn()
-                .for_each(|tracker| tracing::info!("A VMC tracker is on the {tracker}."));
+        if self.is_live()
+            && let Some(joints) = self.simulation.standing_joints()
+        {
+            for tracker in self.stream.assign_trackers(&joints).worn() {
+                tracing::info!("A VMC tracker is on the {tracker}.");
+            }
         }
         self.stream.send(&self.simulation, live.time);
         Ok(())
     }
 
+    fn play_row(&mut self, row: &TakeRow) -> Result<()> {
+        if let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) {
+            self.simulation.follow(change);
+            self.note_change(change.restart)?;
+        }
+        self.step(&row.frame)
+    }
+
     fn step(&mut self, frame: &TrackingFrame) -> Result<()> {
         let frame = self.voice.dub(frame);
-        // Recorded first, so that a frame which brings the program down is in the take.
-        match self.recorder.iter_mut().try_for_each(|recorder| recorder.write(&frame)) {
-            Err(error) if !self.must_record => {
-                tracing::error!("{error:#}");
-                self.recorder = None;
-            }
-            written => written?,
+        // The frame is recorded first, so that one which brings the program down is in the take.
+        if let Some(recorder) = &mut self.recorder {
+            let written = recorder.write(&frame);
+            self.check_recording(written)?;
         }
         self.simulation.step(&frame);
-        [_, self.right_hand] = frame.hands;
+        let [_, right_hand] = frame.hands;
+        self.right_hand = right_hand;
         Ok(())
     }
 
-    fn replace_simulation(&mut self, simulation: Simulation) {
-        self.simulation.overlays = std::mem::replace(&mut self.simulation, simulation).overlays;
-        self.simulation.draw_overlays();
+    /// Notes in the take, if one is being recorded, that the simulation has just taken up another scene.
+    fn note_change(&mut self, restart: Option<Restart>) -> Result<()> {
+        let Some(recorder) = &mut self.recorder else { return Ok(()) };
+        let noted = recorder.note_change(self.simulation.scene(), restart);
+        self.check_recording(noted)
+    }
+
+    /// After a failure to record, stops recording and goes on, unless recording is what the run is for.
+    fn check_recording(&mut self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if !self.must_record => {
+                tracing::error!("{error:#}");
+                self.recorder = None;
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 }
 

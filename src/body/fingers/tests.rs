@@ -123,7 +123,7 @@ fn a_pinch_or_fist_grasps_unless_a_controller_is_held() {
 #[test]
 fn fingers_close_onto_a_ball_and_stop_at_its_surface() {
     let scene = scene();
-    let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
+    let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
     for (side, radius) in [(Side::Left, 0.03), (Side::Right, 0.05), (Side::Left, 0.15)] {
         let mut world_pose = WorldPose::default();
         LocalPose::humanoid().stand(&skeleton, Rigid::IDENTITY, &mut world_pose);

@@ -45,7 +45,7 @@ pub struct Character {
     dip: SpringDamper<f32>,
     fall: Fall,
     collider: Option<CharacterCollider>,
-    pub blend_speed: f32,
+    blend_speed: f32,
     /// The posture before this one, and how many seconds before.
     earlier: (WorldPose, f32),
     worn: bool,
@@ -85,7 +85,7 @@ impl Character {
         let yaw = yaw_of(facing(place.rotation));
         Self {
             name: None,
-            actor: Actor::new(Arc::clone(avatar), skeleton, &scene.graph, place),
+            actor: Actor::new(Arc::clone(avatar), skeleton, &scene.assets.graph, place),
             act: None,
             clip_time: 0.0,
             wander: None,
@@ -96,12 +96,12 @@ impl Character {
             headway: 1.0,
             shove: Vec3::ZERO,
             recoil: SpringDamper::default(),
-            legs: Legs::new(scene.feet),
+            legs: Legs::new(scene.settings.feet),
             floor: SpringDamper::at(place.position.y),
             dip: SpringDamper::at(0.0),
             fall: Fall::Standing,
             collider: None,
-            blend_speed: scene.ragdoll.blend_speed,
+            blend_speed: scene.settings.ragdoll.blend_speed,
             earlier: Default::default(),
             worn: false,
         }
@@ -119,6 +119,12 @@ impl Character {
         actor.world_pose.shift(Vec3::Y * (0.02 - lowest).max(0.0));
         self.earlier = (actor.world_pose.clone(), 1.0);
         self.strike(physics, None);
+    }
+
+    /// Takes up the settings that every character shares.
+    pub fn retune(&mut self, scene: &Scene) {
+        self.blend_speed = scene.settings.ragdoll.blend_speed;
+        self.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
     }
 
     pub fn is_standing(&self) -> bool {

@@ -56,14 +56,14 @@ pub struct Wearer {
 
 impl Wearer {
     pub fn new(scene: &Scene) -> Self {
-        let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
+        let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
         Self {
-            body: Body::new(&skeleton, scene.feet),
-            actor: Actor::new(Arc::clone(&scene.avatar), skeleton, &scene.graph, scene.spawn),
+            body: Body::new(&skeleton, scene.settings.feet),
+            actor: Actor::new(Arc::clone(&scene.avatar), skeleton, &scene.assets.graph, scene.settings.spawn),
             tracking_filter: TrackingFilter::new(scene, None),
-            locomotion: Locomotion::new(scene.locomotion, scene.spawn),
-            actions: Actions::new(&scene.input),
-            bindings: Bindings::new(&scene.input, &scene.graph),
+            locomotion: Locomotion::new(scene.settings.locomotion, scene.settings.spawn),
+            actions: Actions::new(&scene.settings.input),
+            bindings: Bindings::new(&scene.settings.input, &scene.assets.graph),
             estimator: Estimator::default(),
             stance: None,
             jump: None,
@@ -78,18 +78,19 @@ impl Wearer {
 
     /// Takes up the settings that need no fresh start.
     pub fn retune(&mut self, scene: &Scene) {
-        if scene.body.source != BodySource::Model {
+        if scene.settings.body.source != BodySource::Model {
             self.estimator = Estimator::default();
             self.actor.animator.set(BuiltinParameter::Familiarity, 0.0_f32);
         }
-        self.locomotion.settings = scene.locomotion;
-        self.body.legs.settings = [scene.feet.left, scene.feet.right];
+        self.locomotion.settings = scene.settings.locomotion;
+        self.body.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
 
-        self.actor.face.retune(&scene.avatar.features, &scene.gaze);
+        self.actor.face.retune(&scene.avatar.features, &scene.settings.gaze);
     }
 
     pub fn rebind(&mut self, scene: &Scene) {
-        (self.actions, self.bindings) = (Actions::new(&scene.input), Bindings::new(&scene.input, &scene.graph));
+        (self.actions, self.bindings) =
+            (Actions::new(&scene.settings.input), Bindings::new(&scene.settings.input, &scene.assets.graph));
     }
 
     pub fn instance(&self) -> Instance {
@@ -106,8 +107,8 @@ impl Wearer {
         }
     }
 
-    pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, physics: &Physics, dt: f32) {
-        self.jump = None;
+    /// The first part of a step: reads the buttons, measures the wearer, and finds where their joints are.
+    pub fn sense(&mut self, scene: &Scene, frame: &TrackingFrame, dt: f32) -> Sensed {
         self.actions.update(frame);
         self.bindings.apply(frame, &mut self.actor.animator);
         self.calibrating = frame.calibrate || self.actions.pressed(Action::Calibrate);
@@ -117,13 +118,18 @@ impl Wearer {
         if self.tracking_filter.headset.is_none() && frame.head.is_some() {
             self.stance = None;
         }
-        let sensed = self.tracking_filter.sense(scene, frame, &mut self.actor.skeleton, dt);
+        self.tracking_filter.sense(scene, frame, &mut self.actor.skeleton, dt)
+    }
+
+    pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, physics: &Physics, dt: f32) {
+        self.jump = None;
+        let sensed = self.sense(scene, frame, dt);
         let head = sensed.eyes * Rigid::upright(-self.actor.skeleton.eyes(), 0.0);
         let (snapping, wrists) = (self.stance.is_none(), sensed.wrists.map(|wrist| wrist.map(|wrist| wrist.position)));
         let mut stance = self.stance.unwrap_or_else(|| Stance::new(&self.actor.skeleton, head, wrists));
         if snapping {
             self.jump = Some(Rigid::IDENTITY);
-            (self.body, self.estimator) = (Body::new(&self.actor.skeleton, scene.feet), Estimator::default());
+            (self.body, self.estimator) = (Body::new(&self.actor.skeleton, scene.settings.feet), Estimator::default());
         } else if frame.recentre || horizontal(head.position - stance.head.position).length() > LONGEST_MOVE {
             let (jump, world) = (stance.jump_to(head), self.locomotion.world_from_tracking);
             stance.rebase(jump);
@@ -139,7 +145,7 @@ impl Wearer {
             dt,
         );
         self.travel(&sensed, &stance, physics, dt);
-        if scene.body.source == BodySource::Model && self.tracking_filter.headset.is_some() {
+        if scene.settings.body.source == BodySource::Model && self.tracking_filter.headset.is_some() {
             self.estimator.update(&mut self.actor, &sensed, &stance, dt);
         }
         for _ in 0..if snapping { SETTLING.0 } else { 0 } {

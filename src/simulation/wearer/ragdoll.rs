@@ -54,6 +54,13 @@ impl WearerRagdoll {
         self.apart = world_pose.positions[Bone::Head].distance(self.earlier.positions[Bone::Head]) > 0.3;
     }
 
+    /// Passes new settings to the limp body, if there is one.
+    pub fn retune(&mut self, scene: &Scene) {
+        if let Some((double, _)) = &mut self.double {
+            double.retune(scene);
+        }
+    }
+
     pub fn cancel(&mut self, physics: &mut Physics) {
         if let Some((mut double, _)) = self.double.take() {
             double.leave(physics);

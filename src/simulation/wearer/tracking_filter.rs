@@ -31,7 +31,7 @@ pub struct TrackingFilter {
 
 impl TrackingFilter {
     pub fn new(scene: &Scene, known: Option<Calibration>) -> Self {
-        let calibrator = Calibrator::new(scene.calibration, known);
+        let calibrator = Calibrator::new(scene.settings.calibration, known);
         Self { calibrator, measures: measures(scene), fit: None, headset: None, holding: Default::default() }
     }
 
@@ -42,23 +42,23 @@ impl TrackingFilter {
 
     /// How far tracking space is raised.
     pub fn lift(&self, scene: &Scene) -> Rigid {
-        Rigid::upright(Vec3::Y * (scene.tracking.floor_offset + self.fit.map_or(0.0, |fit| fit.lift)), 0.0)
+        Rigid::upright(Vec3::Y * (scene.settings.tracking.floor_offset + self.fit.map_or(0.0, |fit| fit.lift)), 0.0)
     }
 
     /// Also sizes `skeleton` to the wearer.
     pub fn sense(&mut self, scene: &Scene, frame: &TrackingFrame, skeleton: &mut ScaledSkeleton, dt: f32) -> Sensed {
-        let wrists = [0, 1].map(|index| scene.tracking.wrist(&frame.hands[index], index));
+        let wrists = [0, 1].map(|index| scene.settings.tracking.wrist(&frame.hands[index], index));
         if let Some(head) = frame.head {
-            let raised = |pose: Rigid| pose.position + Vec3::Y * scene.tracking.floor_offset;
+            let raised = |pose: Rigid| pose.position + Vec3::Y * scene.settings.tracking.floor_offset;
             let both = wrists[0].zip(wrists[1]).map(|(left, right)| [left, right].map(raised));
             self.calibrator.observe(Rigid::new(raised(head), head.rotation), both, dt);
             if self.headset.replace(head).is_none() {
                 self.calibrator.snap();
             }
         }
-        let fit = self.calibrator.fit(scene.fit, self.measures, dt);
+        let fit = self.calibrator.fit(scene.settings.fit, self.measures, dt);
         if self.fit.replace(fit).is_none_or(|last| (last.scale, last.arms) != (fit.scale, fit.arms)) {
-            let mut proportions = scene.proportions.clone();
+            let mut proportions = scene.settings.proportions.clone();
             proportions.arms *= fit.arms;
             *skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &proportions, fit.scale);
         }
@@ -68,7 +68,7 @@ impl TrackingFilter {
             return Sensed { eyes: TURN_AROUND * eyes, wrists: [None; 2], trackers: Default::default() };
         };
         let lift = self.lift(scene);
-        let eyes = lift * scene.tracking.eyes(headset);
+        let eyes = lift * scene.settings.tracking.eyes(headset);
         let held = |index: usize| {
             self.holding[index].update(
                 wrists[index].map(|wrist| lift * wrist),
@@ -78,7 +78,8 @@ impl TrackingFilter {
             )
         };
         let used = |index: usize| {
-            frame.trackers[index].filter(|_| scene.tracking.trackers.get(&Tracker::VARIANTS[index]) != Some(&false))
+            frame.trackers[index]
+                .filter(|_| scene.settings.tracking.trackers.get(&Tracker::VARIANTS[index]) != Some(&false))
         };
         Sensed {
             eyes,
@@ -89,7 +90,7 @@ impl TrackingFilter {
 }
 
 fn measures(scene: &Scene) -> Measures {
-    let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.proportions, 1.0);
+    let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
     let arms = Side::BOTH.iter().map(|&side| skeleton.length(Limb::Arm(side))).sum();
     // Hands without arms rest wherever the artist left them, and say nothing of a span.
     let wrist_span = if skeleton.half_body { 0.84 * skeleton.eye_height() } else { skeleton.wrist_span() };

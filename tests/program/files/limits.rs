@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{Folder, TAKE_HEADER, bvh, data_uri, gltf, png, textured};
-use crate::support::{refuses, succeeds};
+use crate::support::{refuses, succeeds, warnings};
 
 const MB: u64 = 1 << 20;
 
@@ -53,7 +53,7 @@ fn zeros(count: u64) -> Value {
 
 #[test]
 fn the_cap_leaves_room_for_a_real_avatar() {
-    let avatar = crate::support::root().join("assets/android.glb");
+    let Some(avatar) = crate::support::shared("avatars/rpm_female_apose_72morphs.glb") else { return };
     succeeds(&mut capped(&Folder::new(), &["inspect", avatar.to_str().unwrap()]));
 }
 
@@ -244,4 +244,74 @@ fn scenes() {
         folder.write("scene.toml", nested);
         assert!(refuses(&mut capped(&folder, &["check", "scene.toml"])).contains("recurs"));
     }
+}
+
+/// A model of 50,000 triangles, which lie in a strip.
+fn terrain() -> String {
+    const VERTICES: u32 = 50_002;
+    let positions: Vec<[f32; 3]> = (0..VERTICES).map(|at| [(at / 2) as f32 * 1e-4, 0.0, (at % 2) as f32]).collect();
+    let bytes: &[u8] = bytemuck::cast_slice(&positions);
+    gltf(json!({
+        "buffers": [{ "byteLength": bytes.len(), "uri": data_uri(bytes) }],
+        "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": VERTICES }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
+        "nodes": [{ "mesh": 0 }],
+    }))
+}
+
+#[test]
+fn placements_share_their_mesh_and_collider() {
+    let folder = Folder::new();
+    folder.write("rock.gltf", terrain());
+    folder.write("take.csv", format!("{TAKE_HEADER}0,0,1.6,0,0,0,0,1\n"));
+    let placements = |scale: fn(u16) -> f32| {
+        let place = |nth| {
+            format!("[[objects]]\npath = 'rock.gltf'\nposition = [{}, 0, 5]\nscale = {:?}\n", 5 * nth, scale(nth))
+        };
+        (0..2000).map(place).collect::<String>()
+    };
+    folder.write("scene.toml", placements(|nth| f32::from(1 + nth % 2)));
+    succeeds(&mut capped(&folder, &["solve", "take.csv", "--scene", "scene.toml", "--out", "body.csv"]));
+    scene_is_over(&folder, "1024 MB of meshes, motion and colliders", &placements(|nth| 1.0 + f32::from(nth) / 1000.0));
+}
+
+#[test]
+fn a_scene_has_one_budget_and_solve_decodes_no_texture() {
+    let folder = Folder::new();
+    // Only the header is sound, so decoding would bring a warning. It declares 256 MB of RGBA.
+    let mut huge = png(8, 8);
+    huge[16..24].copy_from_slice([8192_u32.to_be_bytes(); 2].as_flattened());
+    let checksum = png_checksum(&huge[12..29]);
+    huge[29..33].copy_from_slice(&checksum.to_be_bytes());
+    let model = textured(json!({ "nodes": [{}] }), vec![json!({ "uri": data_uri(&huge) }); 4]);
+    let scene = |count: usize| {
+        let place = |nth| format!("[[objects]]\npath = {:?}\n", folder.write(&format!("{nth}.gltf"), &model));
+        (0..count).map(place).collect::<String>()
+    };
+    folder.write("scene.toml", scene(5));
+    let message = refuses(&mut capped(&folder, &["check", "scene.toml"]));
+    assert!(message.contains("2.gltf to the scene: it is over the limit of 2048 MB of decoded textures"), "{message}");
+
+    folder.write("scene.toml", scene(1));
+    folder.write("take.csv", format!("{TAKE_HEADER}0,0,1.6,0,0,0,0,1\n"));
+    assert_eq!(
+        warnings(&mut capped(&folder, &["solve", "take.csv", "--scene", "scene.toml", "--out", "body.csv"])),
+        ""
+    );
+    assert!(warnings(&mut folder.run(&["check", "scene.toml"])).contains("0.gltf: image 3 is left out"));
+
+    scene_is_over(&folder, "16 mirrors", &"[[mirrors]]\nsize = [1, 1]\nposition = [0, 1, -2]\n".repeat(17));
+}
+
+/// The CRC-32 that ends each chunk of a PNG.
+fn png_checksum(bytes: &[u8]) -> u32 {
+    let mut crc = u32::MAX;
+    for &byte in bytes {
+        crc ^= u32::from(byte);
+        for _ in 0..8 {
+            crc = if crc & 1 == 1 { (crc >> 1) ^ 0xEDB8_8320 } else { crc >> 1 };
+        }
+    }
+    !crc
 }

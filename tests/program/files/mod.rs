@@ -7,39 +7,11 @@ mod limits;
 mod mistakes;
 mod variants;
 
-use std::path::PathBuf;
-use std::process::Command;
-
 use base64::Engine;
 use serde_json::{Value, json};
 
-use crate::support::{inhabit, root};
-
-/// A scratch folder that the program runs in.
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.path(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(&path, bytes).unwrap();
-        path
-    }
-
-    fn run(&self, arguments: &[&str]) -> Command {
-        let mut command = inhabit(self.0.path());
-        command.args(arguments);
-        command
-    }
-}
+use crate::folder::Folder;
+use crate::support::root;
 
 /// The built-in avatar's JSON and its one buffer.
 fn android() -> (Value, Vec<u8>) {

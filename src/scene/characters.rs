@@ -6,7 +6,8 @@ use anyhow::Result;
 use glam::Vec3;
 use toml::Spanned;
 
-use super::avatar::{Avatar, Files};
+use super::Avatar;
+use super::cache::AssetLoader;
 use super::gaze::Subjects;
 use super::text::{CharacterText, ClipChoice, Start};
 use crate::animation::{Clip, ClipText, Graph};
@@ -41,23 +42,22 @@ pub struct Act {
     pub turn_rate: f32,
 }
 
-/// Reads characters, and loads each clip that they name only once.
-pub struct Casting<'a> {
+/// What is needed to turn a character's text into a [`Role`].
+pub struct RoleReader<'a, 'cache> {
     pub document: &'a Document,
     pub graph: &'a Graph,
     pub subjects: &'a Subjects,
-    pub files: &'a mut Files,
-    pub clips: Vec<(ClipText, Arc<Clip>)>,
+    pub loader: &'a mut AssetLoader<'cache>,
 }
 
-impl Casting<'_> {
+impl RoleReader<'_, '_> {
     pub fn role(&mut self, entry: &Spanned<CharacterText>) -> Result<Role> {
         let (text, document) = (entry.as_ref(), self.document);
         let description = text.rig.describe(&text.bones);
         let avatar = match &text.path {
-            Some(path) => document.open(path, |path| self.files.avatar(Some(path), &description))?,
+            Some(path) => document.open(path, |path| self.loader.avatar(Some(path), &description))?,
             None => self
-                .files
+                .loader
                 .avatar(None, &description)
                 .map_err(|error| document.mistake(entry.span(), format!("{error:#}")))?,
         };
@@ -107,11 +107,6 @@ impl Casting<'_> {
                 return Err(self.document.mistake(choice.span(), crate::settings::unknown("clip", name, known)));
             }
         };
-        if let Some((_, clip)) = self.clips.iter().find(|known| known.0 == text) {
-            return Ok(Arc::clone(clip));
-        }
-        let clip = self.document.open(&text.path, |path| text.pick(&*self.files.model(path)?, path))?;
-        self.clips.push((text, Arc::clone(&clip)));
-        Ok(clip)
+        self.document.open(&text.path, |path| self.loader.clip(path, &text))
     }
 }

@@ -1,0 +1,262 @@
+//! A take in a live run, which can be paused, stepped and scrubbed.
+//!
+//! The body depends on every row before it, so seeking means simulating again from the first row. Another thread does
+//! that, while the pose that was last reached stays on show. All times are in seconds from the take's first row.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+
+use anyhow::{Result, anyhow};
+
+use super::{TakePlayer, TakeSimulation};
+use crate::scene::SceneTimeline;
+use crate::simulation::Simulation;
+use crate::take::TakeRow;
+
+/// A replay does not sit through a longer pause in the take, such as the headset being off.
+const LONGEST_PAUSE_SECONDS: f64 = 1.0;
+/// The seeking thread simulates this much of the take between checks of whether the replay has ended.
+const SEEK_STRIDE_SECONDS: f64 = 0.25;
+
+/// Where a replay has got to, for its timeline to show.
+#[derive(Clone, Copy)]
+pub struct ReplayProgress {
+    /// The seconds into the current lap.
+    pub position: f64,
+    /// The seconds in one lap.
+    pub length: f64,
+    pub paused: bool,
+    pub seeking: bool,
+}
+
+/// A take and a simulation that have been played to the same row.
+struct SeekResult {
+    player: TakePlayer,
+    simulation: Simulation,
+}
+
+pub struct Replay {
+    player: TakePlayer,
+    paused: bool,
+    /// The time up to which rows are due.
+    position: f64,
+    /// The live clock's time at the last frame.
+    last_live_time: Option<f64>,
+    /// Where to seek to once the seeking thread is free.
+    seek_target: Option<f64>,
+    seek_thread: Option<JoinHandle<Result<SeekResult>>>,
+    /// Whether the seeking thread has a scene that has since changed, so that its result is of no use.
+    seek_is_stale: bool,
+    /// Tells the seeking thread to give up.
+    ended: Arc<AtomicBool>,
+}
+
+impl Replay {
+    pub fn new(player: TakePlayer) -> Self {
+        Self {
+            player,
+            paused: false,
+            position: 0.0,
+            last_live_time: None,
+            seek_target: None,
+            seek_thread: None,
+            seek_is_stale: false,
+            ended: Arc::default(),
+        }
+    }
+
+    /// Whether the take has played to its end, and nothing holds it there.
+    pub fn is_over(&self) -> bool {
+        !self.paused && !self.is_seeking() && self.player.due().is_none()
+    }
+
+    fn is_seeking(&self) -> bool {
+        self.seek_target.is_some() || self.seek_thread.is_some()
+    }
+
+    /// How many of the take's changes have been made.
+    pub fn changes_played(&self) -> usize {
+        self.player.changes_played()
+    }
+
+    pub fn progress(&self) -> ReplayProgress {
+        let position = if self.paused && !self.is_seeking() {
+            // The row on show may be well before the place that was sought.
+            self.player.played()
+        } else {
+            self.seek_target.unwrap_or(self.position)
+        };
+        let lap_start = self.player.lap_start();
+        ReplayProgress {
+            position: if position > lap_start { position - lap_start } else { position },
+            length: self.player.take().seconds(),
+            paused: self.paused,
+            seeking: self.is_seeking(),
+        }
+    }
+
+    /// Pauses at the take's end, so that the run does not end there.
+    pub fn hold_at_end(&mut self) {
+        self.paused |= self.is_over();
+    }
+
+    /// Pauses or resumes. With `may_rewind`, resuming at the end starts again from the first row.
+    pub fn set_paused(&mut self, paused: bool, may_rewind: bool) {
+        self.paused = paused;
+        if may_rewind && self.is_over() {
+            self.seek(0.0);
+        }
+    }
+
+    /// Pauses at the next row.
+    pub fn step_forward(&mut self) {
+        self.paused = true;
+        if !self.is_seeking() {
+            self.position = self.player.due().unwrap_or(self.position);
+        }
+    }
+
+    /// Pauses at the row before the one on show.
+    pub fn step_back(&mut self) {
+        self.paused = true;
+        if !self.is_seeking() {
+            self.seek(self.player.played() - 1e-6);
+        }
+    }
+
+    pub fn seek(&mut self, seconds: f64) {
+        self.seek_target = Some(seconds.max(0.0));
+    }
+
+    /// Called when the scene has changed, so that a paused pose shows the change and a seek in hand does not undo it.
+    pub fn refresh(&mut self) {
+        if self.paused || self.is_seeking() {
+            self.seek_target.get_or_insert(self.position);
+            self.seek_is_stale = self.seek_thread.is_some();
+        }
+    }
+
+    /// Starts a seek that is wanted, and returns the simulation of one that has finished. It never waits.
+    /// A seek that fails is logged, and the replay stays where it was.
+    pub fn poll_seek(&mut self, timeline: &Arc<SceneTimeline>) -> Option<Simulation> {
+        let simulation = self.finish_seek();
+        if self.seek_thread.is_none()
+            && let Some(target) = self.seek_target.take()
+        {
+            let player = self.player.rewound();
+            let timeline = Arc::clone(timeline);
+            let ended = Arc::clone(&self.ended);
+            self.seek_thread = Some(std::thread::spawn(move || simulate_to(target, player?, timeline, &ended)));
+            self.position = target;
+        }
+        simulation
+    }
+
+    fn finish_seek(&mut self) -> Option<Simulation> {
+        let thread = self.seek_thread.take_if(|thread| thread.is_finished())?;
+        if std::mem::take(&mut self.seek_is_stale) {
+            return None;
+        }
+        match thread.join().unwrap_or_else(|_| Err(anyhow!("the take could not be played again"))) {
+            Ok(SeekResult { player, simulation }) => {
+                self.player = player;
+                Some(simulation)
+            }
+            Err(error) => {
+                tracing::error!("{error:#}");
+                self.position = self.player.played();
+                None
+            }
+        }
+    }
+
+    /// Hands `step` the rows that have come due by the live clock, whose time is `live_time`.
+    pub fn advance(&mut self, live_time: f64, step: impl FnMut(&TakeRow) -> Result<()>) -> Result<()> {
+        let elapsed = live_time - self.last_live_time.unwrap_or(live_time);
+        self.last_live_time = Some(live_time);
+        if self.is_seeking() {
+            return Ok(());
+        }
+        if !self.paused {
+            let end_of_pause = self.player.due().map_or(0.0, |due| due - LONGEST_PAUSE_SECONDS);
+            self.position = (self.position + elapsed).max(end_of_pause);
+        }
+        self.player.play_to(self.position, step)
+    }
+}
+
+impl Drop for Replay {
+    fn drop(&mut self) {
+        self.ended.store(true, Ordering::Relaxed);
+    }
+}
+
+/// The seeking thread's work: plays from the first row to `target`, unless the replay has `ended`.
+fn simulate_to(
+    target: f64,
+    mut player: TakePlayer,
+    timeline: Arc<SceneTimeline>,
+    ended: &AtomicBool,
+) -> Result<SeekResult> {
+    let mut solver = TakeSimulation::new(timeline, player.take().calibration());
+    while let Some(due) = player.due()
+        && due <= target
+        && !ended.load(Ordering::Relaxed)
+    {
+        player.play_to((due + SEEK_STRIDE_SECONDS).min(target), |row| {
+            solver.step(row);
+            Ok(())
+        })?;
+    }
+    Ok(SeekResult { player, simulation: solver.simulation })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::humanoid::Bone;
+    use crate::math::Rigid;
+    use crate::scene::Scene;
+
+    /// The row on show, and the body that it gave.
+    #[derive(Debug, PartialEq)]
+    struct ShownRow {
+        seconds: f64,
+        bones: Vec<Option<Rigid>>,
+    }
+
+    #[test]
+    fn scrubbing_and_stepping_give_the_very_body_that_playing_does() {
+        let timeline = Arc::new(SceneTimeline { first: Scene::studio(), changes: Vec::new() });
+        let mut replay = Replay::new(TakePlayer::demo().unwrap());
+        let mut simulation = Simulation::new(&timeline.first);
+        let mut live_time = 0.0;
+        let mut next_frame = |replay: &mut Replay| loop {
+            if let Some(sought) = replay.poll_seek(&timeline) {
+                simulation = sought;
+            }
+            let step = |row: &TakeRow| {
+                simulation.step(&row.frame);
+                Ok(())
+            };
+            replay.advance(live_time, step).unwrap();
+            if !replay.is_seeking() {
+                live_time += 0.5;
+                let bones = Bone::all().map(|bone| simulation.bone(bone)).collect();
+                return ShownRow { seconds: replay.player.played(), bones };
+            }
+        };
+        let played: Vec<_> = (0..8).map(|_| next_frame(&mut replay)).collect();
+        replay.set_paused(true, true);
+        assert_eq!(next_frame(&mut replay), played[7]);
+        replay.seek(1.5);
+        assert_eq!(next_frame(&mut replay), played[3]);
+        replay.step_back();
+        let before = next_frame(&mut replay);
+        assert!((0.01..0.02).contains(&(played[3].seconds - before.seconds)) && before.bones != played[3].bones);
+        assert_eq!(replay.progress().position, before.seconds);
+        replay.step_forward();
+        assert_eq!(next_frame(&mut replay), played[3]);
+    }
+}

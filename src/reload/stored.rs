@@ -1,0 +1,99 @@
+//! The files in the user's config folder, which several running copies may share.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+use super::edit;
+use crate::io::{self, files};
+use crate::scene::{SettingsByKey, flatten};
+use crate::settings::Document;
+use crate::tracking::Calibration;
+
+/// The format of `settings.toml` and `calibration.toml` that this release reads and writes.
+pub const FORMAT: u32 = 1;
+
+/// The path of the file of that name, if this user has a config folder.
+pub fn config_path(name: &str) -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("inhabit").join(name))
+}
+
+/// Reads a stored file. Returns `None` if there is none.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let document = Document::read(path)?;
+    // The version is checked first, since a newer format may have any other keys.
+    if let Some(version) = document.parse::<Table>()?.get("version").and_then(Value::as_integer) {
+        let name = path.display();
+        ensure!(version <= FORMAT.into(), "{name} is in format {version}, from a newer release; update inhabit");
+    }
+    document.parse().map(Some)
+}
+
+/// Writes the keys that differ between `before` and `after`, and leaves the rest as another copy may have set them.
+/// A file that this release cannot read is left alone.
+pub fn merge<T: Serialize + DeserializeOwned>(path: &Path, before: Option<&T>, after: &T) -> Result<()> {
+    let folder = files::folder_of(path);
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    // The lock is on a file of its own, because the stored one is replaced. A drive with no locks does without.
+    let lock = File::create(path.with_extension("lock"))?;
+    let _ = lock.lock();
+
+    let after_text = toml::to_string(after)?;
+    if read::<T>(path)?.is_none() {
+        return io::write_whole(path, |out| Ok(out.write_all(after_text.as_bytes())?));
+    }
+    let before = match before {
+        Some(before) => flatten(&toml::to_string(before)?.parse()?),
+        None => SettingsByKey::new(),
+    };
+    let mut changed = flatten(&after_text.parse()?);
+    let removed: Vec<String> = before.keys().filter(|key| !changed.contains_key(*key)).cloned().collect();
+    changed.retain(|key, value| before.get(key) != Some(value));
+    edit::save(path, &removed, &changed)
+}
+
+/// The wearer's measurements, from one run in a headset to the next.
+pub struct StoredCalibration {
+    path: Option<PathBuf>,
+    /// What the file held when this run began.
+    pub recalled: Option<Calibration>,
+}
+
+impl StoredCalibration {
+    /// Reads `calibration.toml`. If that fails, the wearer is measured afresh and the file is left alone.
+    pub fn recall() -> Self {
+        Self::recall_from(config_path("calibration.toml"))
+    }
+
+    pub(super) fn recall_from(path: Option<PathBuf>) -> Self {
+        let Some(file) = &path else { return Self { path, recalled: None } };
+        match read(file) {
+            Ok(recalled) => Self { path, recalled },
+            Err(error) => {
+                tracing::error!(
+                    "{error:#}\nYour size is not remembered until {} is mended or removed.",
+                    file.display()
+                );
+                Self { path: None, recalled: None }
+            }
+        }
+    }
+
+    /// Stores whatever this run has measured anew.
+    pub fn remember(&self, measured: Calibration) {
+        if let Some(path) = &self.path
+            && self.recalled != Some(measured)
+            && let Err(error) = merge(path, self.recalled.as_ref(), &measured)
+        {
+            tracing::warn!("cannot remember your size in {}: {error:#}", path.display());
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The part of a scene that is slow to load: its world, its characters and its animation graph.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::Vec3;
+
+use super::cache::AssetLoader;
+use super::characters::RoleReader;
+use super::drops::Drops;
+use super::gaze::Subjects;
+use super::text::{LightText, MirrorText};
+use super::{AssetCache, Object, Role, SceneText, shapes};
+use crate::animation::{ClipText, Graph, GraphText};
+use crate::import::{EncodedImage, Model};
+use crate::io::{Fingerprint, files, limits};
+use crate::math::{Rigid, rotation_from_degrees};
+use crate::render_scene::{Light, Mirror};
+use crate::settings::Document;
+use crate::tracking::Source;
+
+/// The tables of a scene that its assets are made from. A running simulation cannot take up a change to them.
+pub const WORLD_TABLES: [&str; 7] = ["graph", "drops", "light", "floor", "mirrors", "objects", "characters"];
+const USUAL_FLOOR_COLOR: Vec3 = Vec3::new(0.62, 0.61, 0.59);
+
+/// Everything that [`WORLD_TABLES`] describe, loaded.
+#[derive(Clone, Debug)]
+pub struct SceneAssets {
+    pub graph: Arc<Graph>,
+    /// The names of what can be looked at.
+    pub subjects: Subjects,
+    pub light: Light,
+    pub floor: Arc<Model>,
+    pub mirrors: Vec<Mirror>,
+    pub objects: Vec<Object>,
+    /// One for each of `[[characters]]`.
+    pub roles: Vec<Role>,
+    pub drops: Option<Drops>,
+    /// The files that were read, so that they can be watched.
+    pub files: Vec<PathBuf>,
+    /// The hash of those files that can bear on a body: the models, the clips and the graph.
+    pub fingerprint: Fingerprint,
+    /// The bytes spent of the scene's budget for textures.
+    pub(super) texture_bytes: usize,
+    /// The bytes spent of the scene's budget for meshes, motion and colliders.
+    pub(super) data_bytes: usize,
+}
+
+impl SceneAssets {
+    pub(super) fn load(document: &Document, text: &SceneText, cache: &mut AssetCache) -> Result<Self> {
+        check_counts(document, text)?;
+        let mut loader = AssetLoader::new(cache);
+        let graph = Arc::new(load_graph(document, &text.graph, &mut loader)?);
+        // Every object is charged to the budget before any collider is built, so that a refusal is quick.
+        for entry in &text.objects {
+            Object::reserve(entry.as_ref(), document, &mut loader)?;
+        }
+        let objects = text.objects.iter().map(|entry| Object::new(entry, document, &mut loader));
+        let objects = objects.collect::<Result<_>>()?;
+        let subjects = Subjects::new(text);
+        let mut role_reader = RoleReader { document, graph: &graph, subjects: &subjects, loader: &mut loader };
+        let roles = read_roles(text, &mut role_reader)?;
+        let drops = text.drops.as_ref().map(|drops| drops.check(&mut role_reader)).transpose()?;
+        let light = load_light(document, &text.light, &loader)?;
+        Ok(Self {
+            graph,
+            subjects,
+            light,
+            floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(USUAL_FLOOR_COLOR))),
+            mirrors: text.mirrors.iter().map(|entry| mirror(entry.as_ref())).collect(),
+            objects,
+            roles,
+            drops,
+            files: document.named_files(),
+            fingerprint: loader.fingerprint,
+            texture_bytes: loader.budget.textures.spent(),
+            data_bytes: loader.budget.data.spent(),
+        })
+    }
+
+    /// Every model of the world. One that is placed several times comes as often.
+    pub fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
+        let roles = self.roles.iter().chain(self.drops.iter().flat_map(|drops| &drops.roles));
+        let objects = self.objects.iter().map(|object| &object.model);
+        [&self.floor].into_iter().chain(objects).chain(roles.map(|role| &role.avatar.model))
+    }
+}
+
+/// Blames the first character, mirror or object that is one too many.
+fn check_counts(document: &Document, text: &SceneText) -> Result<()> {
+    if let Some(extra) = text.characters.get(limits::CHARACTERS.most) {
+        return Err(document.mistake(extra.span(), limits::CHARACTERS.exceeded().to_string()));
+    }
+    if let Some(extra) = text.mirrors.get(limits::MIRRORS.most) {
+        return Err(document.mistake(extra.span(), limits::MIRRORS.exceeded().to_string()));
+    }
+    let shapes = limits::SHAPES.budget();
+    for object in &text.objects {
+        let spent = shapes.spend(object.as_ref().parts.len().max(1));
+        spent.map_err(|error| document.mistake(object.span(), error.to_string()))?;
+    }
+    Ok(())
+}
+
+/// Loads the graph's file, or else the default graph, and extends it by the scene's own `[graph]` table.
+fn load_graph(document: &Document, extension: &GraphText, loader: &mut AssetLoader) -> Result<Graph> {
+    let base = match &extension.path {
+        Some(path) => {
+            let base = document.include(path)?;
+            loader.fingerprint = loader.fingerprint.and(Fingerprint::of_table(&base.parse()?));
+            base
+        }
+        None => Graph::default_document(),
+    };
+    let text: GraphText = base.parse()?;
+    if let Some(path) = &text.path {
+        return Err(base.mistake(path.span(), "only a scene names a graph's file"));
+    }
+    let mut load_clip =
+        |document: &Document, clip: &ClipText| document.open(&clip.path, |path| loader.clip(path, clip));
+    Graph::new(&[(&base, &text), (document, extension)], Source::controls().map(Source::name), &mut load_clip)
+}
+
+fn read_roles(text: &SceneText, reader: &mut RoleReader) -> Result<Vec<Role>> {
+    let mut names = HashSet::new();
+    let mut roles = Vec::new();
+    for (number, entry) in (1_u64..).zip(&text.characters) {
+        if let Some(name) = &entry.as_ref().name
+            && !names.insert(name)
+        {
+            return Err(reader.document.mistake(name.span(), "another character has this name"));
+        }
+        let mut role = reader.role(entry)?;
+        // Each character gets a seed of its own, so that twins do not blink together.
+        role.gaze.seed ^= number << 32;
+        roles.push(role);
+    }
+    Ok(roles)
+}
+
+fn mirror(text: &MirrorText) -> Mirror {
+    Mirror { place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)), size: text.size }
+}
+
+fn load_light(document: &Document, text: &LightText, loader: &AssetLoader) -> Result<Light> {
+    let load_environment = |path: &Path| {
+        let failed = || format!("cannot light the scene with {}", path.display());
+        let image = EncodedImage::new(path.display().to_string(), &files::read(path)?).with_context(failed)?;
+        image.check_size().with_context(failed)?;
+        loader.budget.textures.spend(image.memory_bytes).with_context(failed)?;
+        Ok(Arc::new(image))
+    };
+    let usual = Light::default();
+    Ok(Light {
+        towards_sun: text.towards_sun.and_then(Vec3::try_normalize).unwrap_or(usual.towards_sun),
+        sun: text.sun.unwrap_or(usual.sun),
+        environment: text.environment.as_ref().map(|path| document.open(path, load_environment)).transpose()?,
+        ambient: text.ambient.unwrap_or(usual.ambient),
+        exposure: text.exposure.unwrap_or(usual.exposure),
+    })
+}

@@ -1,0 +1,103 @@
+//! A scene's settings by dotted key, such as `tracking.floor_offset`, as sliders, takes and remembered settings name them.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use strum::VariantArray;
+use toml::{Table, Value};
+use toml_edit::Key;
+
+use super::{Scene, WORLD_TABLES};
+use crate::tracking::Action;
+
+/// Values by dotted key.
+pub type SettingsByKey = BTreeMap<String, Value>;
+
+/// The tables whose keys shape the wearer's body.
+const BODY_TABLES: [&str; 9] =
+    ["avatar", "calibration", "tracking", "input", "locomotion", "body", "feet", "gaze", "ragdoll"];
+
+/// Each setting that a scene's text states. The graph is one value, under the key `graph`, because its parts only make
+/// sense together. The rest of the world is left out.
+pub fn flatten(scene: &Table) -> SettingsByKey {
+    let mut settings = SettingsByKey::new();
+    for (name, value) in scene {
+        if name == "graph" {
+            settings.insert(name.clone(), value.clone());
+        } else if !WORLD_TABLES.contains(&name.as_str()) {
+            insert_leaves(&mut settings, Key::new(name).to_string(), value);
+        }
+    }
+    settings
+}
+
+fn insert_leaves(settings: &mut SettingsByKey, key: String, value: &Value) {
+    let Value::Table(table) = value else {
+        settings.insert(key, value.clone());
+        return;
+    };
+    for (name, inner) in table {
+        insert_leaves(settings, format!("{key}.{}", Key::new(name)), inner);
+    }
+}
+
+/// The names in a dotted key. As in TOML, a name with a dot or a space in it has quotation marks.
+pub fn split_key(key: &str) -> Result<Vec<String>> {
+    Ok(Key::parse(key)?.iter().map(|name| name.get().to_owned()).collect())
+}
+
+/// Whether a take carries this setting. One that names a file is never carried, so that no take can make us open one.
+pub fn is_carried_by_takes(key: &str, value: &Value) -> bool {
+    if key == "graph" {
+        return value.get("path").is_none() && value.get("clips").is_none();
+    }
+    match split_key(key).as_deref() {
+        Ok([table, name, ..]) => BODY_TABLES.contains(&table.as_str()) && !(table == "avatar" && name == "path"),
+        _ => false,
+    }
+}
+
+impl Scene {
+    /// Every setting that shapes the wearer's body. Defaults are spelt out, since a later release may have others.
+    pub(crate) fn body_settings(&self) -> Result<SettingsByKey> {
+        let own = &self.settings;
+        let mut settings = SettingsByKey::from([("graph".to_owned(), Table::new().into())]);
+        settings.extend(SettingsByKey::clone(&self.origin.stated));
+        insert_all(&mut settings, "avatar.fit", own.fit)?;
+        insert_all(&mut settings, "avatar.proportions", &own.proportions)?;
+        insert_all(&mut settings, "calibration", own.calibration)?;
+        insert_all(&mut settings, "tracking", &own.tracking)?;
+        insert_all(&mut settings, "locomotion", own.locomotion)?;
+        insert_all(&mut settings, "body", own.body)?;
+        insert_all(&mut settings, "feet", own.feet)?;
+        insert_all(&mut settings, "ragdoll", own.ragdoll)?;
+        let rig = &own.description;
+        for (name, share) in [
+            ("upper_arm_twist", rig.upper_arm_twist),
+            ("lower_arm_twist", rig.lower_arm_twist),
+            ("upper_leg_twist", rig.upper_leg_twist),
+            ("lower_leg_twist", rig.lower_leg_twist),
+            ("arm_stretch", rig.arm_stretch),
+            ("leg_stretch", rig.leg_stretch),
+            ("feet_spacing", rig.feet_spacing),
+        ] {
+            insert_all(&mut settings, &format!("avatar.rig.{name}"), share)?;
+        }
+        insert_all(&mut settings, "avatar.rig.translation", rig.translation)?;
+        for &action in Action::VARIANTS {
+            let sources: Vec<String> = own.input.sources(action).iter().map(|source| source.name()).collect();
+            insert_all(&mut settings, &format!("input.{action}"), sources)?;
+        }
+        settings.retain(|key, value| is_carried_by_takes(key, value));
+        Ok(settings)
+    }
+}
+
+/// Inserts `value` at `key`, or each of its fields below that key.
+fn insert_all(settings: &mut SettingsByKey, key: &str, value: impl Serialize) -> Result<()> {
+    // Going through text keeps an `f32` such as 0.35 short, where a direct conversion gives 0.3499999940395355.
+    let text = toml::to_string(&BTreeMap::from([("value", value)]))?;
+    insert_leaves(settings, key.to_owned(), &text.parse::<Table>()?["value"]);
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! How a take names its avatar and its scene: well enough to find them again, and without the user's name.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+
+use crate::io::{Fingerprint, files};
+
+/// Stands for the user's name wherever that is a folder in a noted path.
+const USER_NAME_MARK: &str = "~";
+
+/// The avatar or the scene of a take.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NotedFile {
+    /// The way from the take's folder, which holds when both are moved together. `None` is the built-in file.
+    /// The path is absolute in format 1, and where the file is on another drive.
+    pub path: Option<PathBuf>,
+    /// The way from the home folder, if the file is in it, which holds when the take is moved alone.
+    pub from_home: Option<PathBuf>,
+    /// The hash of the file as it was. Format 1 has none.
+    pub fingerprint: Option<Fingerprint>,
+}
+
+impl NotedFile {
+    /// Notes `file`, or the built-in one if that is `None`, for a take at `take`. `home` is the user's home folder.
+    pub fn new(file: Option<&Path>, fingerprint: Fingerprint, take: &Path, home: Option<&Path>) -> Self {
+        let fingerprint = Some(fingerprint);
+        let Some(file) = file else { return Self { fingerprint, ..Self::default() } };
+        // `..` leads to a folder's real parent, so symbolic links among the folders are resolved first.
+        let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let real_file = real(files::folder_of(file)).join(file.file_name().unwrap_or_default());
+        let take_folder = real(files::folder_of(take));
+        let same_drive = real_file.components().next() == take_folder.components().next();
+        let relative = pathdiff::diff_paths(&real_file, &take_folder).filter(|_| same_drive);
+        let path = relative.or_else(|| std::path::absolute(file).ok()).unwrap_or_else(|| file.to_owned());
+        let from_home = home.and_then(|home| real_file.strip_prefix(real(home)).ok());
+        let hide_name = |path: &Path| rename_folders(path, user_name(home), USER_NAME_MARK.into());
+        Self { path: Some(hide_name(&path)), from_home: from_home.map(hide_name), fingerprint }
+    }
+
+    /// Finds the file for a take that is now at `take`. Returns `None` for the built-in file.
+    ///
+    /// It is looked for where the notes say, and then beside the take, as when both have gone to another computer.
+    pub fn find(&self, take: &Path, home: Option<&Path>) -> Result<Option<PathBuf>> {
+        let Some(noted) = &self.path else { return Ok(None) };
+        let show_name = |path: &Path| rename_folders(path, USER_NAME_MARK.into(), user_name(home));
+        let take_folder = files::folder_of(take);
+        let noted_text = noted.to_string_lossy();
+        let mut places = vec![take_folder.join(show_name(noted))];
+        if let (Some(home), Some(from_home)) = (home, &self.from_home) {
+            places.push(home.join(show_name(from_home)));
+        }
+        places.extend(noted_text.rsplit(['/', '\\']).next().map(|name| take_folder.join(name)));
+
+        // Merely asking after `\\host\share` makes Windows sign in to that host, so a take cannot send us to a new one.
+        let own_hosts = [std::path::absolute(take).ok().as_deref(), home].map(|path| path.and_then(network_host));
+        let is_safe = |place: &PathBuf| network_host(place).is_none() || own_hosts.contains(&network_host(place));
+        if let Some(found) = places.into_iter().filter(is_safe).find(|place| place.is_file()) {
+            return Ok(Some(found.strip_prefix(".").map(Path::to_owned).unwrap_or(found)));
+        }
+        files::check_encoding(&noted_text)?;
+        Err(anyhow!("{noted_text} was not found"))
+    }
+}
+
+/// The user's name, which is that of their home folder.
+fn user_name(home: Option<&Path>) -> OsString {
+    home.and_then(Path::file_name).unwrap_or(USER_NAME_MARK.as_ref()).to_owned()
+}
+
+/// `path` with each folder that is called `from` called `to`.
+fn rename_folders(path: &Path, from: OsString, to: OsString) -> PathBuf {
+    let rename = |part: Component| if part.as_os_str() == from { to.clone() } else { part.as_os_str().to_owned() };
+    path.components().map(rename).collect()
+}
+
+/// The computer that a path such as `\\host\share` is on.
+fn network_host(path: &Path) -> Option<String> {
+    let path = path.to_string_lossy().replace('\\', "/");
+    Some(path.strip_prefix("//")?.split('/').next()?.to_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_found_again_wherever_the_take_goes_and_the_users_name_is_not_noted() {
+        let root = tempfile::tempdir().unwrap();
+        let create = |name: &str| {
+            let path = root.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(&path, "").unwrap();
+            path
+        };
+        let home = root.path().join("home/zoe");
+        for (avatar, take) in [
+            ("home/zoe/avatars/me.glb", "home/zoe/takes/take.csv"),
+            ("home/zoe/avatars/me.glb", "scratch/take.csv"),
+            ("media/zoe/stick/me.glb", "home/zoe/takes/take.csv"),
+        ] {
+            let avatar = create(avatar);
+            let take = create(take);
+            let noted = NotedFile::new(Some(&avatar), Fingerprint::default(), &take, Some(&home));
+            assert!(!format!("{noted:?}").contains("zoe") && noted.path.as_ref().unwrap().is_relative(), "{noted:?}");
+            let is_found_from = |take: &Path, file: &Path| {
+                noted.find(take, Some(&home)).is_ok_and(|found| files::same(&found.unwrap(), file))
+            };
+            assert!(is_found_from(&take, &avatar));
+            assert_eq!(is_found_from(&create("far/a/b/c/take.csv"), &avatar), avatar.starts_with(&home));
+            std::fs::remove_file(&avatar).unwrap();
+            assert!(is_found_from(&create("sent/a/take.csv"), &create("sent/a/me.glb")));
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Checking a take's poses as a whole, for the mistakes of someone who converts tracking from another program.
+//!
+//! Each check asks whether a person could have held the take's typical pose. Medians are used throughout, because real
+//! takes have junk rows. Lengths are in metres, in tracking space.
+
+use anyhow::{Result, bail, ensure};
+use glam::{Quat, Vec3};
+
+use crate::math::Rigid;
+use crate::tracking::TrackingFrame;
+
+/// No more rows than this are kept, evenly spread over the take.
+const MOST_SAMPLES: usize = 2048;
+/// No hand is typically further than this from its head.
+const LONGEST_REACH: f32 = 2.0;
+/// No head is typically higher than this.
+const HIGHEST_HEAD: f32 = 3.0;
+/// The heights of a head whose owner is on their feet.
+const STANDING_HEAD: std::ops::Range<f32> = 0.9..2.3;
+/// Even someone who lies on the floor has their eyes higher than this for some of a take.
+const LOWEST_HEAD: f32 = 0.11;
+/// A device that is typically lower than this is under the floor by more than a runtime's error.
+const UNDER_FLOOR: f32 = -0.25;
+
+/// The devices of one row whose head is tracked.
+#[derive(Clone, Copy)]
+struct PoseSample {
+    head: Rigid,
+    /// Midway between the hands, or at the only one that is tracked.
+    hands: Option<Vec3>,
+}
+
+/// Whether any row so far has had a pose for one hand.
+#[derive(Default)]
+struct HandRows {
+    any_filled: bool,
+    any_valid: bool,
+}
+
+/// Rows from all through a take, in bounded memory.
+#[derive(Default)]
+pub struct PoseSamples {
+    samples: Vec<PoseSample>,
+    /// How many rows had a tracked head.
+    tracked_rows: usize,
+    /// The left hand's, then the right's.
+    hand_rows: [HandRows; 2],
+    /// How many times every other sample has been dropped. One in 2 to this power of the rows is kept.
+    halvings: u32,
+}
+
+impl PoseSamples {
+    pub fn add(&mut self, frame: &TrackingFrame) {
+        let written = frame;
+        let frame = frame.sanitised();
+        for (side, rows) in self.hand_rows.iter_mut().enumerate() {
+            // Some recorders write zeros for a controller that is off, which is no mistake.
+            rows.any_filled |= written.hands[side].grip.is_some_and(|grip| grip.position != Vec3::ZERO);
+            rows.any_valid |= frame.hands[side].grip.is_some();
+        }
+        let Some(head) = frame.head else { return };
+        if self.tracked_rows.is_multiple_of(1 << self.halvings) {
+            let hands = match frame.hands.each_ref().map(|hand| hand.grip) {
+                [Some(left), Some(right)] => Some(left.position.midpoint(right.position)),
+                [left, right] => left.or(right).map(|grip| grip.position),
+            };
+            self.samples.push(PoseSample { head, hands });
+        }
+        self.tracked_rows += 1;
+        if self.samples.len() == MOST_SAMPLES {
+            self.samples = self.samples.iter().copied().step_by(2).collect();
+            self.halvings += 1;
+        }
+    }
+
+    /// Refuses a wrong unit of length, up axis or order of the quaternion. Returns warnings of lesser doubts.
+    pub fn check_conventions(&self) -> Result<Vec<String>> {
+        self.check_unit()?;
+        let mut warnings = Vec::from_iter(self.check_up_axis()?);
+        self.check_quaternion_order()?;
+        for (side, rows) in ["left", "right"].into_iter().zip(&self.hand_rows) {
+            if rows.any_filled && !rows.any_valid {
+                warnings.push(format!(
+                    "the {side} hand is never tracked, as {side}_qx to {side}_qw are not a unit quaternion"
+                ));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// Refuses a take that could only show an avatar that stands still.
+    pub fn check_head_is_tracked(&self) -> Result<()> {
+        ensure!(
+            self.tracked_rows > 0,
+            "the head is never tracked: in every row a `head_` cell is empty, or head_qx to head_qw are not a unit \
+             quaternion; fill those columns"
+        );
+        Ok(())
+    }
+
+    /// Refuses a take whose floor is far from y = 0, even with the scene's `floor_offset` added to every height.
+    pub fn check_floor(&self, floor_offset: f32) -> Result<()> {
+        let height = |sample: &PoseSample| Some(sample.head.position.y + floor_offset);
+        let (Some(typical), Some(high)) = (self.median(height), self.percentile(95, height)) else { return Ok(()) };
+        let lowest_device = self.median(|sample| {
+            Some(
+                sample.hands.map_or(sample.head.position.y, |hands| hands.y.min(sample.head.position.y)) + floor_offset,
+            )
+        });
+        let is_sunk = high < LOWEST_HEAD || typical < STANDING_HEAD.start && lowest_device < Some(UNDER_FLOOR);
+        ensure!(
+            !is_sunk,
+            "its head is at a height of {typical:.2} m, so its origin seems to be at the head and not on the floor; \
+             give a scene whose `floor_offset` under [tracking] is the wearer's eye height, such as 1.6"
+        );
+        ensure!(
+            typical < HIGHEST_HEAD,
+            "its head is {typical:.1} m up, so its floor is not at y = 0; lower its heights, or give a scene with a \
+             negative `floor_offset` under [tracking]"
+        );
+        Ok(())
+    }
+
+    fn check_unit(&self) -> Result<()> {
+        let height = self.median(|sample| Some(sample.head.position.y)).unwrap_or(0.0);
+        let reach = self.median(|sample| Some(sample.hands?.distance(sample.head.position)));
+        // The hands tell a wrong unit from a floor that is out. Without them, only the head's height is left.
+        let (evidence, size) = match reach {
+            Some(reach) if reach > LONGEST_REACH || reach > 1.2 && height > HIGHEST_HEAD => {
+                (format!("its hands are {reach:.1} from its head"), height.abs().max(2.0 * reach))
+            }
+            None if height > 1.5 * HIGHEST_HEAD => (format!("its head is {height:.1} up"), height),
+            _ => return Ok(()),
+        };
+        // `size` is about one person's height, in the take's unit.
+        let (unit, factor) = match size {
+            ..20.0 => ("feet", "0.3048"),
+            ..90.0 => ("inches", "0.0254"),
+            ..500.0 => ("centimetres", "0.01"),
+            _ => ("millimetres", "0.001"),
+        };
+        bail!("{evidence}, so its lengths seem to be in {unit}, not metres; multiply every position by {factor}")
+    }
+
+    /// Looks for another axis along which the head is at a standing height and the hands hang below it.
+    fn check_up_axis(&self) -> Result<Option<String>> {
+        let height = |up: Vec3, percent| self.percentile(percent, |sample| Some(sample.head.position.dot(up)));
+        let drop = |up: Vec3| self.median(|sample| Some((sample.head.position - sample.hands?).dot(up)));
+        // Hands that are this far below the head show which way is up.
+        const HANGING: f32 = 0.3;
+        if drop(Vec3::Y).is_some_and(|drop| drop > HANGING / 2.0) {
+            return Ok(None);
+        }
+        for (name, up) in [("Z", Vec3::Z), ("-Y", Vec3::NEG_Y), ("X", Vec3::X), ("-Z", Vec3::NEG_Z)] {
+            let stands = height(up, 50).is_some_and(|height| STANDING_HEAD.contains(&height));
+            if !stands || drop(up).is_some_and(|drop| drop < HANGING) {
+                continue;
+            }
+            let advice = format!("{name} seems to be up in it; convert its positions and rotations to Y up");
+            if height(Vec3::Y, 25) < Some(LOWEST_HEAD) {
+                bail!(advice);
+            }
+            // Someone who lies down or reaches out, far from the origin, looks the same.
+            if drop(up).is_some() {
+                return Ok(Some(format!("unless the wearer is lying down or reaching out, {advice}")));
+            }
+        }
+        Ok(None)
+    }
+
+    /// An upright head whose quaternion is written as w, x, y, z reads as upside down, whichever way it faces.
+    fn check_quaternion_order(&self) -> Result<()> {
+        let uprightness = |rotation: Quat| Some((rotation * Vec3::Y).y);
+        let as_written = self.median(|sample| uprightness(sample.head.rotation));
+        let reordered = self.median(|sample| {
+            let [w, x, y, z] = sample.head.rotation.to_array();
+            uprightness(Quat::from_xyzw(x, y, z, w))
+        });
+        // Someone who really is upside down has their head near the floor.
+        let is_high = self.median(|sample| Some(sample.head.position.y)) > Some(STANDING_HEAD.start);
+        ensure!(
+            !(is_high && as_written.is_some_and(|up| up < -0.5) && reordered > Some(0.5)),
+            "its head is upside down, so each quaternion seems to be in the order w, x, y, z; put them in the order \
+             x, y, z, w, or name their columns in the order that they have"
+        );
+        Ok(())
+    }
+
+    fn median(&self, measure: impl Fn(&PoseSample) -> Option<f32>) -> Option<f32> {
+        self.percentile(50, measure)
+    }
+
+    /// The value that `percent` of the samples are below, among those that have one.
+    fn percentile(&self, percent: usize, measure: impl Fn(&PoseSample) -> Option<f32>) -> Option<f32> {
+        let mut values: Vec<f32> = self.samples.iter().filter_map(measure).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        values.get(values.len() * percent / 100).copied()
+    }
+}

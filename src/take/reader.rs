@@ -1,0 +1,175 @@
+//! Reading a take that has been checked as a whole, one row at a time.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::clock::TakeClock;
+use super::rows::RowReader;
+use super::survey::Survey;
+use super::{NotedChange, Notes};
+use crate::io::files;
+use crate::tracking::{Calibration, TrackingFrame};
+
+/// The frames of a recorded take, in order.
+pub struct TakeReader {
+    source: TakeSource,
+    survey: Arc<Survey>,
+    rows: RowReader,
+    clock: TakeClock,
+    /// How many rows have been read.
+    rows_read: usize,
+    /// How many of the survey's changes those rows had.
+    changes_read: usize,
+}
+
+/// One row of a take, and its place in the whole.
+pub struct TakeRow {
+    pub frame: TrackingFrame,
+    /// The seconds from the first row. They never fall.
+    pub seconds: f64,
+    /// The index in [`TakeReader::changes`] of a change that applies from this row on.
+    pub change: Option<usize>,
+}
+
+/// Where a take's text is, so that it can be read again.
+#[derive(Clone)]
+enum TakeSource {
+    File(PathBuf),
+    Memory { name: &'static str, bytes: Arc<[u8]> },
+}
+
+impl TakeSource {
+    fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Memory { name, .. } => (*name).to_owned(),
+        }
+    }
+
+    fn open(&self) -> Result<RowReader> {
+        match self {
+            Self::File(path) => RowReader::new(files::open(path)?),
+            Self::Memory { bytes, .. } => RowReader::new(Cursor::new(Arc::clone(bytes))),
+        }
+    }
+}
+
+impl TakeReader {
+    /// Checks the take as a whole, and logs a warning for whatever is odd about it.
+    ///
+    /// # Errors
+    /// If the file cannot be read, has no `time` and head columns, or is not in seconds and metres with Y up and
+    /// quaternions as x, y, z, w. A damaged row is an error only when it is reached.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::survey(TakeSource::File(path.to_owned()))
+    }
+
+    pub(crate) fn from_bytes(name: &'static str, bytes: &[u8]) -> Result<Self> {
+        Self::survey(TakeSource::Memory { name, bytes: bytes.into() })
+    }
+
+    pub(crate) fn demo() -> Self {
+        Self::from_bytes("the demo", include_bytes!("../../assets/demo.csv"))
+            .expect("the embedded demo is a valid take")
+    }
+
+    fn survey(source: TakeSource) -> Result<Self> {
+        let name = source.name();
+        let survey = source.open().and_then(Survey::new).with_context(|| format!("cannot read the take {name}"))?;
+        for warning in &survey.warnings {
+            tracing::warn!("{name}: {warning}");
+        }
+        Self::at_first_row(source, Arc::new(survey))
+    }
+
+    fn at_first_row(source: TakeSource, survey: Arc<Survey>) -> Result<Self> {
+        let rows = source.open().with_context(|| format!("cannot read the take {}", source.name()))?;
+        Ok(Self { source, survey, rows, clock: TakeClock::default(), rows_read: 0, changes_read: 0 })
+    }
+
+    /// Another reader of the same take, at its first row. The take is not checked again.
+    pub(crate) fn reopen(&self) -> Result<Self> {
+        Self::at_first_row(self.source.clone(), Arc::clone(&self.survey))
+    }
+
+    /// What was known of the wearer when the recording began.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.survey.notes.calibration
+    }
+
+    /// How things stood when the recording began.
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.survey.notes
+    }
+
+    /// The changes that were made while recording, in order.
+    pub(crate) fn changes(&self) -> &[NotedChange] {
+        &self.survey.changes
+    }
+
+    /// The take's file. The demo has none.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.source {
+            TakeSource::File(path) => Some(path),
+            TakeSource::Memory { .. } => None,
+        }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.source.name()
+    }
+
+    /// The seconds from the first row to the latest that can be read.
+    pub(crate) fn seconds(&self) -> f64 {
+        self.survey.seconds
+    }
+
+    /// Fails if the take has no rows, or if playing it to `seconds` would meet a damaged row.
+    pub(crate) fn check_readable_to(&self, seconds: f64) -> Result<()> {
+        if let Some(damage) = &self.survey.damage
+            && (seconds >= self.survey.seconds || self.survey.rows == 0)
+        {
+            bail!("cannot read line {} of the take {}: {:#}", damage.line, self.name(), damage.cause);
+        }
+        ensure!(self.survey.rows > 0, "the take {} has no rows", self.name());
+        Ok(())
+    }
+
+    /// Fails unless the take puts a wearer on the floor, once `floor_offset` metres are added to its heights.
+    pub(crate) fn check_wearer(&self, floor_offset: f32) -> Result<()> {
+        let poses = &self.survey.poses;
+        let checked = poses.check_head_is_tracked().and_then(|()| poses.check_floor(floor_offset));
+        checked.with_context(|| format!("cannot use the take {}", self.name()))
+    }
+
+    /// The next row, or `None` after the last. Rows that were added since the take was checked are not read.
+    pub(crate) fn next_row(&mut self) -> Result<Option<TakeRow>> {
+        if self.rows_read >= self.survey.rows && self.survey.damage.is_none() {
+            return Ok(None);
+        }
+        let row = self.rows.next_row();
+        let row = row.with_context(|| format!("cannot read line {} of the take {}", self.rows.line(), self.name()))?;
+        let Some(mut row) = row else { return Ok(None) };
+        if let Some(&time) = self.survey.corrected_times.get(&self.rows_read) {
+            row.frame.time = time;
+        }
+        self.rows_read += 1;
+        let mut change = None;
+        if row.changed_notes.is_some() && self.changes_read < self.survey.changes.len() {
+            change = Some(self.changes_read);
+            self.changes_read += 1;
+        }
+        Ok(Some(TakeRow { seconds: self.clock.read(row.frame.time), frame: row.frame, change }))
+    }
+}
+
+impl Iterator for TakeReader {
+    type Item = Result<TrackingFrame>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_row().transpose()?.map(|row| row.frame))
+    }
+}

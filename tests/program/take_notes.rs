@@ -1,0 +1,154 @@
+//! A take keeps the body that it was recorded with, whatever becomes of its scene and its avatar.
+
+use inhabit::glam::Quat;
+
+use crate::desk::{Desk, wait_for};
+use crate::folder::Folder;
+use crate::graphics::{Bench, Row};
+use crate::support::{fixture, refuses, root, succeeds, warnings};
+
+const SIZE: (u32, u32) = (160, 120);
+
+fn rotation(row: &Row, name: &str) -> Quat {
+    Quat::from_array(["x", "y", "z", "w"].map(|part| row.number(&format!("{name}_q{part}"))))
+}
+
+/// Solves `live.csv` into `body.csv` with these further arguments. Returns the body and the warnings.
+fn solve(bench: &Bench, arguments: &[&str]) -> (String, String) {
+    let said = warnings(bench.inhabit().args(["solve", "live.csv", "--out", "body.csv"]).args(arguments));
+    (bench.read("body.csv"), said)
+}
+
+/// Records `live.csv` in `scene.toml`, which has each of `texts` in turn for a few frames.
+fn record(desk: &Desk, texts: &[&str]) {
+    let bench = &desk.bench;
+    bench.write("scene.toml", texts[0]);
+    let program = desk.start(&["--desktop", "--scene", "scene.toml"]);
+    for (saves, text) in texts.iter().enumerate().skip(1) {
+        bench.write("scene.toml", text);
+        wait_for("the change", || (bench.read("live.csv").matches("# scene hash").count() > saves).then_some(()));
+        for _ in 0..3 {
+            desk.row("a frame after the change", |_| true);
+        }
+    }
+    desk.xdotool("key Escape");
+    desk.ends(program);
+}
+
+/// How many rows of `live.csv` come before the last line that starts with `note`.
+fn rows_before(bench: &Bench, note: &str) -> usize {
+    let take = bench.read("live.csv");
+    take[..take.rfind(note).unwrap()].lines().filter(|line| !line.starts_with('#')).count() - 1
+}
+
+#[test]
+fn a_change_applies_at_its_own_row_and_later_edits_change_nothing() {
+    let Some(desk) = Desk::new(SIZE) else { return };
+    let bench = &desk.bench;
+    std::fs::copy(root().join("assets/android.glb"), bench.path("me.glb")).unwrap();
+    let scene = |pitch: u32| format!("avatar.path = 'me.glb'\ntracking.wrist_pitch_degrees = {pitch}\n");
+    record(&desk, &[&scene(10), &scene(70)]);
+    assert!(!bench.read("live.csv").contains(bench.path("").to_str().unwrap()), "no path is absolute");
+
+    let (recorded, said) = solve(bench, &[]);
+    assert!(!said.contains("differs"), "{said}");
+    let hand_in_grip: Vec<Quat> = (bench.rows("live.csv").iter().zip(bench.rows("body.csv")))
+        .map(|(taken, solved)| rotation(taken, "right").inverse() * rotation(&solved, "rightHand"))
+        .collect();
+    let changed_at = rows_before(bench, "# set: tracking.wrist_pitch_degrees = 70");
+    for (row, hand) in hand_in_grip.iter().enumerate() {
+        let expected = if row < changed_at { 0.0 } else { 60.0 };
+        assert!((hand.angle_between(hand_in_grip[0]).to_degrees() - expected).abs() < 0.5, "row {row} of {changed_at}");
+    }
+    assert_eq!(solve(bench, &["--scene", "scene.toml"]).0, recorded);
+
+    // Neither a changed key, a new key, a new graph nor the loss of the avatar's key reaches the take.
+    let graph = "[[graph.layers]]\nname = 'waving'\nstates.only = { motion = 'wave' }";
+    bench.write("scene.toml", format!("tracking = {{ wrist_pitch_degrees = 99, wrist_yaw_degrees = 40 }}\n{graph}"));
+    let (body, said) = solve(bench, &[]);
+    assert!(body == recorded && said.contains("scene.toml differs"), "{said}");
+    assert_ne!(solve(bench, &["--scene", "scene.toml"]).0, recorded, "a scene that is asked for applies");
+
+    // Another scene changes only what it sets.
+    bench.write("room.toml", "floor.color = [1, 0, 0]");
+    let (body, said) = solve(bench, &["--scene", "room.toml"]);
+    assert!(body == recorded && said.contains("me.glb"), "{said}");
+
+    std::fs::copy(fixture("avatars/small.vrm"), bench.path("me.glb")).unwrap();
+    assert!(solve(bench, &[]).1.contains("me.glb differs"));
+    std::fs::remove_file(bench.path("me.glb")).unwrap();
+    assert!(refuses(bench.inhabit().args(["solve", "live.csv", "--out", "gone.glb"])).contains("--avatar"));
+}
+
+#[test]
+fn a_new_avatar_and_a_new_world_come_in_at_their_own_rows() {
+    let Some(desk) = Desk::new(SIZE) else { return };
+    let bench = &desk.bench;
+    std::fs::copy(fixture("avatars/small.vrm"), bench.path("me.vrm")).unwrap();
+    let dressed = "avatar = { path = 'me.vrm', fit = 'none' }\n";
+    record(&desk, &["avatar.fit = 'none'", dressed, &format!("{dressed}spawn.position = [7, 0, 0]")]);
+    solve(bench, &[]);
+    let body = bench.rows("body.csv");
+    let shin = |row: usize| body[row].position("leftLowerLeg").distance(body[row].position("leftFoot"));
+    let dressed_at = rows_before(bench, "# avatar: me.vrm");
+    assert!((shin(dressed_at - 1) - shin(0)).abs() < 0.02 && shin(0) - shin(dressed_at) > 0.05);
+    let moved_at = rows_before(bench, "# start: 7 ");
+    assert!(body[moved_at - 1].position("head").x.abs() < 0.5 && (body[moved_at].position("head").x - 7.0).abs() < 0.5);
+
+    let said = warnings(bench.inhabit().args(["solve", "live.csv", "--out", "one.glb"]));
+    assert!(said.contains("one skeleton"), "{said}");
+    succeeds(bench.inhabit().args(["--desktop", "--replay", "live.csv", "--record", "again.csv"]).envs(desk.display()));
+    succeeds(bench.inhabit().args(["solve", "again.csv", "--out", "again-body.csv"]));
+    assert_eq!(bench.read("again-body.csv"), bench.read("body.csv"), "a replay makes the same changes");
+}
+
+#[test]
+fn a_setting_that_names_what_another_scene_lacks_is_left_out_with_a_warning() {
+    let folder = Folder::new();
+    let rows = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();
+    let pitch = "# inhabit take 2\n# set: tracking.wrist_pitch_degrees = 70\n";
+    folder.write("plain.csv", format!("{pitch}{rows}"));
+    folder.write("take.csv", format!("{pitch}# set: gaze.target = lamp\n{rows}"));
+    folder.write("room.toml", "");
+    let said = warnings(&mut folder.run(&["solve", "take.csv", "--scene", "room.toml", "--out", "in-room.csv"]));
+    assert!(said.contains("`gaze.target`"), "{said}");
+    assert_eq!(folder.text("in-room.csv"), folder.solve(&["plain.csv", "--scene", "room.toml"]));
+}
+
+/// The wearer starts bent over, so that a live avatar is small at first and then grows.
+#[test]
+fn an_export_has_the_size_that_the_whole_take_shows_and_a_csv_stays_causal() {
+    let folder = Folder::new();
+    let row = |tenth: u16| {
+        let seconds = f32::from(tenth) / 10.0;
+        format!("{seconds},{},{},0,0,0,0,1\n", 0.02 * (seconds * 3.0).sin(), 1.3 + (seconds - 4.0).clamp(0.0, 0.6))
+    };
+    let rows: String = (0..120).map(row).collect();
+    folder.write("take.csv", format!("time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw\n{rows}"));
+
+    let csv = folder.solve(&["take.csv"]);
+    let header: Vec<&str> = csv.lines().next().unwrap().split(',').collect();
+    let shin_in_csv = |line: &str| {
+        let cells: Vec<f32> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        let joint =
+            |name: &str| inhabit::glam::Vec3::from_slice(&cells[header.iter().position(|it| *it == name).unwrap()..]);
+        joint("leftLowerLeg_x").distance(joint("leftFoot_x"))
+    };
+    let last_shin = shin_in_csv(csv.lines().last().unwrap());
+    assert!(shin_in_csv(csv.lines().nth(30).unwrap()) < 0.8 * last_shin);
+
+    // Even a span that ends before the wearer stands up has their true size.
+    succeeds(&mut folder.run(&["solve", "take.csv", "--to", "2", "--out", "early.bvh"]));
+    let bvh = folder.text("early.bvh");
+    let offset = bvh[bvh.find("JOINT leftFoot").unwrap()..].split("OFFSET").nth(1).unwrap().split_whitespace().take(3);
+    let shin = offset.map(|part| part.parse::<f32>().unwrap().powi(2)).sum::<f32>().sqrt();
+    assert!((shin / last_shin - 1.0).abs() < 0.03, "{shin} and {last_shin}");
+
+    succeeds(&mut folder.run(&["solve", "take.csv", "--out", "whole.glb"]));
+    let glb = folder.bytes("whole.glb");
+    let json: serde_json::Value = serde_json::from_slice(&gltf::Glb::from_slice(&glb).unwrap().json).unwrap();
+    let channels = json["animations"][0]["channels"].as_array().unwrap();
+    assert!(!channels.is_empty() && channels.iter().all(|channel| channel["target"]["path"] != "scale"));
+    let armature = json["nodes"].as_array().unwrap().iter().find(|node| node["name"] == "Armature").unwrap();
+    assert!((armature["scale"][1].as_f64().unwrap() - 1.9 / 1.62).abs() < 0.01, "{armature}");
+}
