@@ -33,7 +33,6 @@ use anyhow::{Result, bail};
 
 pub use picture::save_picture;
 pub use sequence::Sequence;
-#[allow(unused_imports)]
 pub use signature::is_our_output;
 pub use span::Span;
 pub use video::{Encoding, Video};

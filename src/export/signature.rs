@@ -19,7 +19,6 @@ pub fn is_signature(text: &str) -> bool {
 
 /// Whether the file at `path` is a solved body, picture or video that inhabit wrote, judged by its content alone.
 /// The answer is no for a file that is missing, empty or unreadable, and for a video if ffmpeg is not installed.
-#[allow(dead_code)]
 pub fn is_our_output(path: &Path) -> bool {
     // Merely opening a pipe can wait for ever.
     path.is_file() && recognise(path).unwrap_or(false)

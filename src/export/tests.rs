@@ -12,7 +12,8 @@ use crate::math::{rotation_of, rotation_vector};
 use crate::scene::Scene;
 use crate::settings::Document;
 use crate::simulation::Simulation;
-use crate::tracking::{TakeReader, TrackingFrame};
+use crate::take::TakeReader;
+use crate::tracking::TrackingFrame;
 
 /// The rows of the test's take come at this rate too, so each frame is exactly one row.
 const FPS: f64 = 30.0;

@@ -25,7 +25,7 @@ pub struct Limit {
 
 /// A [`Limit`] as it is written in a scene, before its two ends have been compared.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with `min_degrees` and `max_degrees`")]
+#[serde(deny_unknown_fields)]
 struct UncheckedLimit {
     #[serde(with = "Degrees::<Vec3>")]
     min_degrees: Vec3,

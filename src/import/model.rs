@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Animation, Constraint, EncodedImage, Licence, Material, Mesh, Skeleton, Skin, Springs, Vrm};
-use crate::io::Fingerprint;
+use crate::io::{Fingerprint, StampedFile};
 
 /// Everything in one file. Its items refer to each other by index into these lists, and every index has been checked.
 #[derive(Debug, Default)]
@@ -27,6 +27,8 @@ pub struct Model {
     pub licence: Option<Licence>,
     /// The hash of the file, and of the buffers and images that it names.
     pub fingerprint: Fingerprint,
+    /// The buffers and images beside a `.gltf`, so that they can be watched.
+    pub side_files: Vec<StampedFile>,
     /// The memory that the decoded meshes and motion take.
     pub data_bytes: usize,
     /// Messages for the user about what was left out of the model or may be wrong with it.

@@ -8,5 +8,5 @@ mod stamp;
 mod write;
 
 pub use fingerprint::Fingerprint;
-pub use stamp::FileStamp;
+pub use stamp::{FileStamp, StampedFile};
 pub use write::{Replacement, create_new, write_whole};

@@ -178,6 +178,7 @@ impl SceneBuilder<'_> {
         };
 
         self.named_files.extend(scene.assets.files.iter().cloned());
+        self.named_files.extend(scene.avatar.model.side_files.iter().map(|file| file.path.clone()));
         scene.origin.path.clone_from(&file.path);
         scene.origin.fingerprint = Fingerprint::of_table(&file.table).and(scene.assets.fingerprint);
         let settings = &mut scene.settings;

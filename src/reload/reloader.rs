@@ -89,6 +89,10 @@ pub fn reload<P>(
         }
         Err(cause) => outcome.fault = outcome.fault.or(Some(cause)),
     }
+    if outcome.fault.is_some() {
+        // A load that failed may not have got as far as naming the file that will mend it.
+        reload.named_files.extend(running.watch.paths().cloned());
+    }
     *watch = reload.stamps.moved_to(reload.named_files);
     outcome
 }

@@ -165,6 +165,24 @@ fn the_avatar_the_graph_and_its_clips_are_watched_through_a_broken_save() {
 }
 
 #[test]
+fn the_buffer_beside_a_gltf_is_watched_too() {
+    let project = Project::new();
+    let bytes = std::fs::read(project.path("me.glb")).unwrap();
+    let glb = gltf::Glb::from_slice(&bytes).unwrap();
+    let mut json: serde_json::Value = serde_json::from_slice(&glb.json).unwrap();
+    json["buffers"][0]["uri"] = "me.bin".into();
+    project.write("me.gltf", json.to_string());
+    let buffer = glb.bin.unwrap();
+    project.write("me.bin", &buffer);
+    let mut run = project.run("avatar.path = 'me.gltf'");
+    let first = run.scene.avatar.model.fingerprint;
+    project.write("me.bin", "broken");
+    run.until_fault("me.gltf");
+    project.write("me.bin", [&buffer[..], b"more"].concat());
+    run.until(|run| run.scene.avatar.model.fingerprint != first);
+}
+
+#[test]
 fn an_edit_in_the_file_wins_over_a_change_to_that_key_only() {
     let project = Project::new();
     let mut run = project.run("");

@@ -42,6 +42,10 @@ impl FileWatch {
         changed && settled
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.keys()
+    }
+
     /// The files that are no longer as they were loaded.
     pub fn changed(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter(|(path, file)| FileStamp::of(path) != file.loaded).map(|(path, _)| path.as_path())

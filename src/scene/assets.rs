@@ -73,7 +73,7 @@ impl SceneAssets {
             objects,
             roles,
             drops,
-            files: document.named_files(),
+            files: [document.named_files(), loader.side_files].concat(),
             fingerprint: loader.fingerprint,
             texture_bytes: loader.budget.textures.spent(),
             data_bytes: loader.budget.data.spent(),

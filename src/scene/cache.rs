@@ -11,7 +11,7 @@ use crate::animation::{Clip, ClipText};
 use crate::humanoid::Description;
 use crate::import::Model;
 use crate::io::limits::SceneBudget;
-use crate::io::{FileStamp, Fingerprint};
+use crate::io::{FileStamp, Fingerprint, StampedFile};
 use crate::physics::{Solid, mesh_solid};
 use crate::voice::Recording;
 
@@ -74,7 +74,9 @@ impl AssetCache {
     }
 
     fn model(&mut self, path: &Path, version: &FileVersion, budget: &SceneBudget) -> Result<Arc<Model>> {
-        if let Some(model) = self.models.get(version).and_then(Weak::upgrade) {
+        if let Some(model) = self.models.get(version).and_then(Weak::upgrade)
+            && model.side_files.iter().all(StampedFile::is_unchanged)
+        {
             return Ok(model);
         }
         let model = Arc::new(Model::load_within(path, budget)?);
@@ -122,6 +124,8 @@ pub struct AssetLoader<'a> {
     pub budget: SceneBudget,
     /// The hash of the files so far, in the order in which they were first named.
     pub fingerprint: Fingerprint,
+    /// The buffers and images that those files name in turn.
+    pub side_files: Vec<PathBuf>,
     models: HashMap<FileVersion, Arc<Model>>,
     clips: Vec<LoadedClip>,
     /// Each collider that has been charged for. The cell is filled when the collider is first needed.
@@ -134,6 +138,7 @@ impl<'a> AssetLoader<'a> {
             cache,
             budget: SceneBudget::default(),
             fingerprint: Fingerprint::default(),
+            side_files: Vec::new(),
             models: HashMap::new(),
             clips: Vec::new(),
             colliders: HashMap::new(),
@@ -159,7 +164,7 @@ impl<'a> AssetLoader<'a> {
         }
         let model = self.cache.model(path, &version, &self.budget)?;
         model.charge(&self.budget).with_context(|| format!("cannot add {} to the scene", path.display()))?;
-        self.fingerprint = self.fingerprint.and(model.fingerprint);
+        self.note_files(&model);
         self.models.insert(version, Arc::clone(&model));
         Ok(model)
     }
@@ -186,9 +191,14 @@ impl<'a> AssetLoader<'a> {
         let clip = text.pick(&model, path)?;
         let charged = self.budget.data.spend(clip.memory_bytes());
         charged.with_context(|| format!("cannot add {} to the scene", path.display()))?;
-        self.fingerprint = self.fingerprint.and(model.fingerprint);
+        self.note_files(&model);
         self.clips.push(LoadedClip { file, text: text.clone(), clip: Arc::clone(&clip) });
         Ok(clip)
+    }
+
+    fn note_files(&mut self, model: &Model) {
+        self.fingerprint = self.fingerprint.and(model.fingerprint);
+        self.side_files.extend(model.side_files.iter().map(|file| file.path.clone()));
     }
 
     /// Charges for the state that one more placement of `model` needs of its own.

@@ -144,8 +144,12 @@ impl<'de> Deserializer<'de> for TomlDeserializer<'_> {
 
     /// The only tuple structs in settings are glam's vectors and quaternions.
     fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &'static str, length: usize, visitor: V) -> Result<V::Value> {
-        let fits = self.is_list_of_length(length);
-        self.visit_if(fits, &format!("a list of {length} numbers"), visitor)
+        let given = self.value.as_array().map_or(0, |items| items.len());
+        // Stored scenes may have a colour with an alpha, and must still open.
+        if given > length {
+            tracing::warn!("a setting has a list of {given} numbers and takes {length}, so the rest are ignored");
+        }
+        self.visit_if(given >= length, &format!("a list of {length} numbers"), visitor)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

@@ -47,11 +47,6 @@ impl Document {
         Ok(Self { named_files: Rc::clone(&self.named_files), ..included })
     }
 
-    /// The same file, as if it held `text`.
-    pub fn with_text(&self, text: String) -> Self {
-        Self { text, ..self.clone() }
-    }
-
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -57,7 +57,6 @@ fn each_kind_of_value_is_asked_for_in_plain_words() {
         ("light.ambient = 'dim'", "`light.ambient`: expected a number"),
         ("floor.color = 'red'", "`floor.color`: expected a list of 3 numbers"),
         ("floor.color = [1, 1]", "`floor.color`: expected a list of 3 numbers"),
-        ("floor.color = [1, 1, 1, 1]", "`floor.color`: expected a list of 3 numbers"),
         ("floor.color = [1, 1, 'x']", "`floor.color`: expected a number"),
         ("debug.rays = 1", "`debug.rays`: expected true or false"),
         ("gaze.seed = 1.5", "`gaze.seed`: expected a whole number"),

@@ -87,7 +87,8 @@ fn erase_stray_middles(times: &mut [f64], usual_step: f64) {
             let carries_on = (before - JITTER_SECONDS..=before + longest_wait).contains(&times[later]);
             // A clock that has started again and is catching up is not carrying on.
             let leaps_back = times[row] < before - JITTER_SECONDS && times[later] >= before;
-            carries_on && (leaps_back || times[row] > times[later] + JITTER_SECONDS)
+            let leaps_ahead = times[row] > before.max(times[later]) + JITTER_SECONDS;
+            carries_on && (leaps_back || leaps_ahead)
         };
         let mut following = (row + 1..times.len()).take(LONGEST_STRAY_RUN);
         if times[row].is_nan() || following.any(shows_a_stray) {

@@ -16,7 +16,8 @@ fn a_take_has_every_row_and_column() {
     let path = fixture("released/take.csv");
     let rows = released("take.csv").lines().filter(|line| !line.starts_with('#')).count() - 1;
     let frames: Vec<_> = TakeReader::open(&path).unwrap().map(Result::unwrap).collect();
-    assert!(frames.len() == rows && frames.iter().all(|frame| frame.head.is_some() && frame.hands[1].grip.is_some()));
+    assert!(frames.len() == rows && frames.iter().all(|frame| frame.head.is_some()));
+    assert_eq!((frames[14].time, frames[14].hands[1].grip.unwrap().position.x), (10.738497506, 0.2094));
 
     // An unknown column would bring a warning.
     let folder = Folder::new();
@@ -61,6 +62,13 @@ fn a_scene_and_a_graph_load_without_a_warning() {
     simulation.step(&inhabit::TrackingFrame::standing(1.62));
     let foot = simulation.bone(inhabit::Bone::LeftFoot).unwrap();
     assert!(foot.position.y < 0.15 && foot.rotation.angle_between(Quat::from_rotation_y(std::f32::consts::PI)) < 0.5);
+}
+
+#[test]
+fn a_scene_whose_colour_has_an_alpha_still_opens_and_says_what_it_ignores() {
+    let folder = Folder::new();
+    folder.write("scene.toml", "floor.color = [1, 0, 0, 1]");
+    assert!(warnings(&mut folder.run(&["check", "scene.toml"])).contains("a list of 4 numbers and takes 3"));
 }
 
 #[test]

@@ -98,11 +98,12 @@ fn hands_that_never_have_a_rotation_bring_a_warning() {
 fn the_ways_out_give_the_clean_body() {
     let folder = Folder::new();
     let path = |name: &str| fixture(&format!("takes/{name}.csv")).display().to_string();
-    let clean = folder.solve(&[&path("clean")]);
+    folder.write("bare.toml", "");
+    let clean = folder.solve(&[&path("clean"), "--scene", "bare.toml"]);
     folder.write("raised.toml", "tracking.floor_offset = 1.62");
     assert!(greatest_difference(&folder.solve(&[&path("head-at-zero"), "--scene", "raised.toml"]), &clean) < 0.01);
     let avatar = crate::support::root().join("assets/android.glb");
-    assert_eq!(folder.solve(&[&path("avatar-gone"), "--avatar", text_of(&avatar)]), clean);
+    assert_eq!(folder.solve(&[&path("avatar-gone"), "--avatar", text_of(&avatar), "--scene", "bare.toml"]), clean);
 
     folder.write("stage.toml", "characters = [{ name = 'dancer' }]");
     folder.solve(&[&path("head-never-tracked"), "--scene", "stage.toml", "--character", "dancer"]);

@@ -173,7 +173,7 @@ pub struct TransitionText {
 
 /// A string, or a list of strings.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
+#[serde(untagged, expecting = "expected a name in quotes, or a list of names")]
 pub enum OneOrMore {
     One(String),
     More(Vec<String>),

@@ -2,14 +2,14 @@
 //!
 //! A model may come from anyone, so it may read only the files in or below its own folder.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine;
 
 use crate::io::limits::{self, Budget};
-use crate::io::{Fingerprint, files};
+use crate::io::{Fingerprint, StampedFile, files};
 
 /// The folder of the model being loaded, with an account of what has been read from it.
 pub struct ModelFolder<'a> {
@@ -19,6 +19,8 @@ pub struct ModelFolder<'a> {
     pub bytes_read: Budget,
     /// The hash of those same files, as far as they have been read.
     pub fingerprint: Cell<Fingerprint>,
+    /// The files in the folder that the model has named so far, whether or not they could be read.
+    pub named_files: RefCell<Vec<StampedFile>>,
 }
 
 impl<'a> ModelFolder<'a> {
@@ -26,7 +28,12 @@ impl<'a> ModelFolder<'a> {
     pub fn new(path: Option<&'a Path>, model_bytes: &[u8]) -> Result<Self> {
         let bytes_read = limits::FILE.budget();
         bytes_read.spend(model_bytes.len())?;
-        Ok(Self { path, bytes_read, fingerprint: Cell::new(Fingerprint::of(model_bytes)) })
+        Ok(Self {
+            path,
+            bytes_read,
+            fingerprint: Cell::new(Fingerprint::of(model_bytes)),
+            named_files: RefCell::default(),
+        })
     }
 
     /// The bytes that `uri` stands for. It is either a base64 data URI or a percent-encoded relative path.
@@ -42,6 +49,7 @@ impl<'a> ModelFolder<'a> {
             || anyhow!("it refers to \"{name}\", outside its own folder; move that file beside it, or export a .glb");
         let folder = self.path.filter(|_| stays_inside(&name)).ok_or_else(outside_error)?;
         let path = folder.join(&name);
+        self.named_files.borrow_mut().push(StampedFile::now(path.clone()));
         // A symbolic link can lead anywhere, so the path is checked again with its links resolved.
         let resolved = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(resolved.starts_with(folder.canonicalize()?), outside_error());

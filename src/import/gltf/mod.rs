@@ -91,6 +91,7 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Mode
         captured: false,
         licence: licence::read(&file.json),
         fingerprint: file.folder.fingerprint.get(),
+        side_files: file.folder.named_files.take(),
         data_bytes: file.budget.spent() - spent_before,
         warnings,
     })
