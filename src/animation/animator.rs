@@ -12,6 +12,15 @@ use super::playback::MotionPlayback;
 use super::{BuiltinParameter, Channel, LocalPose, hands};
 use crate::humanoid::Bone;
 
+/// An estimate of where the wearer's real legs are in their stride.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StrideHint {
+    /// In strides since a strike of the left foot, modulo 1.
+    pub phase: f32,
+    /// How far `phase` is to be believed, from 0 to 1.
+    pub confidence: f32,
+}
+
 /// What the simulation gives the graph each frame, apart from parameters.
 ///
 /// The two poses have only the first [`PoseChannel::MOTION_COUNT`] channels, as a clip's keys do.
@@ -21,11 +30,10 @@ pub struct ExternalInputs {
     pub model: LocalPose,
     /// The current pose of the clip that the scene gives a character. A graph plays it as the motion `performance`.
     pub performance: LocalPose,
-    /// `(phase, confidence)`: where the wearer's real arm swing says that the legs are in their stride. The phase is in
-    /// strides since a strike of the left foot. Gaits speed up or slow down to reach it, in proportion to the
-    /// confidence, which runs from 0 to 1.
+    /// The phase that the wearer's real arm swing suggests. Gaits speed up or slow down to reach it, in proportion to
+    /// its confidence.
     // RENAME: stride_hint
-    pub stride: (f32, f32),
+    pub stride: StrideHint,
     /// The factor by which the leg IK lengthens each stride (stride warping); 1 for none. The cadence is divided by it,
     /// so that the feet still cover the ground at the same speed.
     pub stride_scale: f32,
@@ -63,7 +71,7 @@ impl Animator {
             inputs: ExternalInputs {
                 model: external_pose.clone(),
                 performance: external_pose,
-                stride: (0.0, 0.0),
+                stride: StrideHint::default(),
                 stride_scale: 1.0,
             },
             pose: rest.clone(),

@@ -31,7 +31,7 @@ mod pose;
 mod tests;
 mod triangulation;
 
-pub use animator::{Animator, ExternalInputs};
+pub use animator::{Animator, ExternalInputs, StrideHint};
 pub use channel::Channel;
 pub use clip::{Clip, REFERENCE_LEG};
 pub use graph::{Graph, GraphText, Space};

@@ -184,9 +184,9 @@ impl MotionPlayback {
         let cadence = matched_cadence.clamp(MIN_CADENCE_SCALE * natural_cadence, MAX_CADENCE_SCALE * natural_cadence);
 
         // Catch up with the hinted phase by the shorter way round, so the lag is from -0.5 to 0.5 strides.
-        let (hinted_phase, confidence) = inputs.stride;
-        let lag = (f64::from(hinted_phase) - self.phase + 0.5).rem_euclid(1.0) as f32 - 0.5;
-        let catch_up = 1.0 + (HINT_GAIN * lag * confidence).clamp(-MAX_HINT_SLOWDOWN, MAX_HINT_SPEEDUP);
+        let hint = inputs.stride;
+        let lag = (f64::from(hint.phase) - self.phase + 0.5).rem_euclid(1.0) as f32 - 0.5;
+        let catch_up = 1.0 + (HINT_GAIN * lag * hint.confidence).clamp(-MAX_HINT_SLOWDOWN, MAX_HINT_SPEEDUP);
 
         self.phase += f64::from(dt * cadence * catch_up / inputs.stride_scale);
     }

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use crate::animation::StrideHint;
 use crate::math::{SpringDamper, damp_factor, smoothstep};
 
 const LEAD_HALF_LIFE: f32 = 0.015;
@@ -31,15 +32,14 @@ impl ArmSwing {
         self.mean_lead += (self.lead.value - self.mean_lead) * damp_factor(MEAN_HALF_LIFE, dt);
     }
 
-    /// Returns the phase, in strides since the left foot struck (modulo 1), and the confidence in it, from 0 to 1.
-    /// `speed` is the forward speed, in leg lengths a second.
-    pub fn phase(&self, speed: f32) -> (f32, f32) {
+    /// Estimates the phase of the stride. `speed` is the forward speed, in leg lengths a second.
+    pub fn phase(&self, speed: f32) -> StrideHint {
         // The swing is taken to be a cosine wave. Its velocity, over its frequency, then gives the matching sine.
         let frequency = BASE_FREQUENCY + FREQUENCY_PER_SPEED * speed;
         let cosine = self.lead.value - self.mean_lead;
         let sine = -self.lead.velocity / frequency;
         let phase = sine.atan2(cosine) / TAU - PHASE_OFFSET;
         let confidence = smoothstep(MIN_AMPLITUDE, FULL_AMPLITUDE, sine.hypot(cosine));
-        (phase, confidence)
+        StrideHint { phase, confidence }
     }
 }

@@ -12,7 +12,7 @@ use super::inertializer::RigidInertializer;
 use super::leg::{GroundPlane, LegIk};
 use crate::animation::Channel;
 use crate::humanoid::{Bone, Side, WorldPose};
-use crate::math::{Rigid, SpringDamper, rotation_between, smoothstep, wrap};
+use crate::math::{GroundHeightRange, Rigid, SpringDamper, rotation_between, smoothstep, wrap};
 
 /// The half-life of the blend when a foot tracker is found or lost.
 const TRACKER_HALF_LIFE: f32 = 0.12;
@@ -85,10 +85,10 @@ impl Legs {
         }
     }
 
-    /// The lowest and then the highest ground under the feet, as world heights. `None` if neither foot has ground.
+    /// The heights of the lowest and the highest ground under the feet. `None` if neither foot has ground.
     // RENAME: ground_height_range
-    pub fn underfoot(&self) -> Option<[f32; 2]> {
-        Some([self.lower_ground()?, self.ground_heights()?.reduce(f32::max)?])
+    pub fn underfoot(&self) -> Option<GroundHeightRange> {
+        Some(GroundHeightRange { lowest: self.lower_ground()?, highest: self.ground_heights()?.reduce(f32::max)? })
     }
 
     /// The world height of the lowest ground under the feet. `None` if neither foot has ground.

@@ -13,7 +13,7 @@ use glam::{Quat, Vec2, Vec3};
 pub use footing::Footing;
 pub use settings::LocomotionSettings;
 
-use crate::math::{Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, yaw_of};
+use crate::math::{GroundHeightRange, Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, yaw_of};
 use crate::physics::{Physics, STEP_HEIGHT};
 use crate::tracking::{Action, Actions};
 use settings::{Steering, Turning};
@@ -41,7 +41,7 @@ pub struct Walker {
     /// The place on the floor where the wearer stands, in tracking space. It stays put while they lean.
     pub stance: Vec3,
     /// The world heights of the ground under the lower foot and under the higher foot, if they are known.
-    pub underfoot: Option<[f32; 2]>,
+    pub underfoot: Option<GroundHeightRange>,
 }
 
 /// The state of the wearer's artificial movement.
@@ -196,7 +196,7 @@ impl Locomotion {
     ///
     /// On stairs it follows the lower foot. The avatar's head is pinned to the headset, so that foot can reach its step
     /// only if the whole of tracking space comes down.
-    fn follow_ground(&mut self, underfoot: Option<[f32; 2]>, dt: f32) {
+    fn follow_ground(&mut self, underfoot: Option<GroundHeightRange>, dt: f32) {
         /// How far the feet may pull the floor away from the ground under the stance, in metres.
         const MAX_OFFSET: f32 = 0.8 * STEP_HEIGHT;
         let ground = self.footing.position.y;
@@ -205,7 +205,9 @@ impl Locomotion {
         } else {
             // From 0.5 to 1.5 m/s the goal rises to midway between the feet, which makes up for the easing's lag.
             let speed_weight = smoothstep(0.5, 1.5, self.velocity.length());
-            let goal = underfoot.map_or(ground, |[lower, higher]| lower + (higher - lower) * 0.5 * speed_weight);
+            let goal = underfoot.map_or(ground, |GroundHeightRange { lowest, highest }| {
+                lowest + (highest - lowest) * 0.5 * speed_weight
+            });
             self.floor_height.follow(ground + (goal - ground).clamp(-MAX_OFFSET, MAX_OFFSET), STEP_HALF_LIFE, dt);
         }
         self.world_from_tracking.position.y = self.floor_height.value;

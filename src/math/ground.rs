@@ -14,6 +14,13 @@ pub struct Hit {
     pub normal: Vec3,
 }
 
+/// The world heights of the ground under a body's feet, in metres. They differ on stairs and slopes.
+#[derive(Clone, Copy, Debug)]
+pub struct GroundHeightRange {
+    pub lowest: f32,
+    pub highest: f32,
+}
+
 /// A world that can be stood on.
 pub trait Ground {
     /// The highest ground straight below `origin` and within `reach` metres of it, in world space. A solid that

@@ -42,6 +42,15 @@ const CLEAR_SECONDS: f32 = 0.3;
 /// How many metres a ray reaches when it picks a body.
 const PICK_RANGE: f32 = 100.0;
 
+/// How fast a hand moves and turns, in world space.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HandVelocity {
+    /// In metres per second.
+    pub linear: Vec3,
+    /// The axis of the turn, times its rate in radians per second.
+    pub angular: Vec3,
+}
+
 /// The hold that one hand, or the mouse, can take on a body.
 #[derive(Debug)]
 pub struct Grip {
@@ -103,9 +112,8 @@ impl Grip {
 
     /// Lets go of the held body, if there is one.
     ///
-    /// `throw` is the hand's linear velocity in metres per second, then its angular velocity in radians per second. A
-    /// light body takes these on. A heavy body, or any body if `throw` is `None`, keeps the velocities that it has.
-    pub fn release(&mut self, physics: &mut Physics, throw: Option<[Vec3; 2]>) {
+    /// A light body takes on the velocity `throw`. A heavy body, or any body if `throw` is `None`, keeps its own.
+    pub fn release(&mut self, physics: &mut Physics, throw: Option<HandVelocity>) {
         let Some(held) = self.held.take() else { return };
         physics.world.remove_impulse_joint(held.joint);
         self.released = Some(ReleasedBody { body: held.body, seconds_since_release: 0.0 });
@@ -113,14 +121,14 @@ impl Grip {
         let hand = physics.stepped_transform(self.hand_body);
         let is_light = physics.effective_mass(held.body) < LIGHT_MASS;
         let Some(body) = physics.world.bodies.get_mut(held.body) else { return };
-        if is_light && let Some([linear_velocity, angular_velocity]) = throw {
+        if is_light && let Some(throw) = throw {
             // A spring near its full stretch means that the body is stuck behind something, so the body just drops.
             let stretch = (from_rapier(body.position()) * held.anchor_in_body).distance(hand.position);
             let kept_up = stretch < 0.9 * MAX_STRETCH;
             let lever = hand.rotation * held.anchor_in_hand;
-            let velocity = if kept_up { linear_velocity + angular_velocity.cross(lever) } else { Vec3::ZERO };
+            let velocity = if kept_up { throw.linear + throw.angular.cross(lever) } else { Vec3::ZERO };
             body.set_linvel(velocity, true);
-            body.set_angvel(angular_velocity, true);
+            body.set_angvel(throw.angular, true);
         }
     }
 

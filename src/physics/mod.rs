@@ -23,7 +23,7 @@ use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
 
 pub use bodies::BodyId;
 pub use character_collider::{CharacterCollider, Impact};
-pub use grip::Grip;
+pub use grip::{Grip, HandVelocity};
 pub use hand_collider::HandCollider;
 pub use ragdoll::{Launch, LimbRadii, Ragdoll};
 pub use shapes::{Solid, mesh_solid};

@@ -1,102 +1,127 @@
-//! What the wearer and every other character have in common: an avatar, animated.
+//! The animated body that the wearer and every character each have: an avatar, its graph, its pose and its face.
+//!
+//! In each frame an actor's owner places its root and calls [`Actor::set_travel`] and [`Actor::animate`], then solves
+//! IK into its `world_pose`. The simulation ends the frame with [`Actor::step_face`] and [`Actor::pose_instance`].
 
 use std::sync::Arc;
+
+use glam::Vec3;
 
 use crate::animation::{Animator, BuiltinParameter, Graph, REFERENCE_LEG};
 use crate::body::Walk;
 use crate::face::{self, Face, GazeSettings, Observed, Sights};
 use crate::humanoid::{Bone, ScaledSkeleton, WorldPose, share_roll};
-use crate::math::Ground;
-use crate::math::Rigid;
+use crate::math::{Ground, Rigid};
 use crate::physics::Springs;
 use crate::render_scene::Instance;
 use crate::scene::Avatar;
 
+/// One animated body.
 pub struct Actor {
     pub avatar: Arc<Avatar>,
     pub skeleton: ScaledSkeleton,
     pub animator: Animator,
-    /// On the ground under the body, with +Z its heading.
+    /// The point on the ground under the body, with +Z the way that the body faces.
     pub root: Rigid,
-    /// The graph's pose, standing at `root`.
+    /// The graph's pose before IK, standing at `root`.
     pub animated: WorldPose,
-    /// The solved body.
+    /// The final pose, after IK or from a ragdoll.
     pub world_pose: WorldPose,
     pub face: Face,
-    springs: Springs,
+    spring_bones: Springs,
 }
 
 impl Actor {
+    /// Makes an actor that has no pose yet, and the default gaze settings.
     pub fn new(avatar: Arc<Avatar>, skeleton: ScaledSkeleton, graph: &Arc<Graph>, root: Rigid) -> Self {
-        let animator = Animator::new(Arc::clone(graph));
-        let (face, springs) = (Face::new(&avatar.features, &GazeSettings::default()), springs(&avatar));
         Self {
-            avatar,
             skeleton,
-            animator,
+            animator: Animator::new(Arc::clone(graph)),
             root,
             animated: WorldPose::default(),
             world_pose: WorldPose::default(),
-            face,
-            springs,
+            face: Face::new(&avatar.features, &GazeSettings::default()),
+            spring_bones: new_spring_bones(&avatar),
+            avatar,
         }
     }
 
-    /// Starts the face and springs afresh, as a new avatar needs.
+    /// Starts the secondary animation, which is the face and the spring bones, afresh. A new avatar needs this.
     pub fn reset_secondary(&mut self, gaze: &GazeSettings) {
-        (self.face, self.springs) = (Face::new(&self.avatar.features, gaze), springs(&self.avatar));
+        self.face = Face::new(&self.avatar.features, gaze);
+        self.spring_bones = new_spring_bones(&self.avatar);
     }
 
-    /// Tells the graph how the body travels. `velocity` is in the world.
-    pub fn set_travel(&mut self, velocity: glam::Vec3, turn_rate: f32) {
-        let local = self.root.rotation.conjugate() * velocity * REFERENCE_LEG / self.skeleton.leg_length();
-        self.animator.set(BuiltinParameter::VelocityX, local.x);
-        self.animator.set(BuiltinParameter::VelocityZ, local.z);
-        self.animator.set(
-            BuiltinParameter::Speed,
-            if local.z < -0.5 * local.length() { -local.length() } else { local.length() },
-        );
-        self.animator.set(BuiltinParameter::Moving, local.length() > 0.1);
+    /// Sets the graph parameters that describe the body's travel. `velocity` is in world space, and `turn_rate` is in
+    /// radians a second to the left.
+    pub fn set_travel(&mut self, velocity: Vec3, turn_rate: f32) {
+        /// The body is backing up if the cosine from its facing to its velocity is below this, which is past 120°.
+        const BACKWARD_COSINE: f32 = -0.5;
+        /// The body counts as moving above this speed, in the graph's unit.
+        const MOVING_SPEED: f32 = 0.1;
+
+        // The graph wants the velocity in the root's space, and scaled as if the legs had the reference length.
+        let local_velocity = self.root.rotation.conjugate() * velocity * REFERENCE_LEG / self.skeleton.leg_length();
+        let speed = local_velocity.length();
+        let is_backing_up = local_velocity.z < BACKWARD_COSINE * speed;
+        self.animator.set(BuiltinParameter::VelocityX, local_velocity.x);
+        self.animator.set(BuiltinParameter::VelocityZ, local_velocity.z);
+        self.animator.set(BuiltinParameter::Speed, if is_backing_up { -speed } else { speed });
+        self.animator.set(BuiltinParameter::Moving, speed > MOVING_SPEED);
         self.animator.set(BuiltinParameter::TurnRate, turn_rate.to_degrees());
     }
 
+    /// Advances the graph by `dt`, and writes its pose to `animated`.
     pub fn animate(&mut self, dt: f32) {
         self.animator.update(dt);
         self.animator.pose().stand(&self.skeleton, self.root, &mut self.animated);
     }
 
-    /// What the body's solver reads, and the posture that it writes.
-    pub fn walk<'a>(&'a mut self, ground: &'a dyn Ground, lock: bool) -> (Walk<'a>, &'a mut WorldPose) {
-        let Self { skeleton, animator, root, animated, world_pose, .. } = self;
-        (Walk { skeleton, pose: animator.pose(), animated, root: *root, ground, lock }, world_pose)
+    /// Borrows the input and the output of IK at once: the animation that IK reads, and the pose that it writes.
+    pub fn split_for_ik<'a>(&'a mut self, ground: &'a dyn Ground, lock_feet: bool) -> (Walk<'a>, &'a mut WorldPose) {
+        let body = Walk {
+            skeleton: &self.skeleton,
+            pose: self.animator.pose(),
+            animated: &self.animated,
+            root: self.root,
+            ground,
+            lock: lock_feet,
+        };
+        (body, &mut self.world_pose)
     }
 
-    pub fn step_face(&mut self, sights: &Sights, observed: Observed, dt: f32) {
-        let Self { avatar, skeleton, animator, world_pose, face, .. } = self;
-        face.step(
-            face::Body { features: &avatar.features, skeleton, pose: animator.pose(), world_pose },
-            sights,
-            observed,
-            dt,
-        );
+    /// Advances the gaze, blinks, expressions and lips, and poses the eye and jaw bones.
+    pub fn step_face(&mut self, candidates: &Sights, tracking: Observed, dt: f32) {
+        let context = face::Body {
+            features: &self.avatar.features,
+            skeleton: &self.skeleton,
+            pose: self.animator.pose(),
+            world_pose: &mut self.world_pose,
+        };
+        self.face.step(context, candidates, tracking, dt);
     }
 
-    /// The last step of a frame: puts the solved body onto the file's own nodes.
-    pub fn show(&mut self, instance: &mut Instance, dt: f32) {
-        let Avatar { model, humanoid, node_map, features, .. } = &*self.avatar;
+    /// Spreads the limbs' twist along their bones, and puts the final pose on the nodes of the avatar's file. Then
+    /// swings the spring bones and applies the face.
+    pub fn pose_instance(&mut self, instance: &mut Instance, dt: f32) {
+        let avatar = &self.avatar;
         share_roll(&self.skeleton, &mut self.world_pose);
-        node_map.apply(model, humanoid, &self.skeleton, &self.world_pose, &mut instance.nodes);
-        self.springs.step(model, &mut instance.nodes, dt);
-        self.face.show(features, instance);
+        avatar.node_map.apply(&avatar.model, &avatar.humanoid, &self.skeleton, &self.world_pose, &mut instance.nodes);
+        self.spring_bones.step(&avatar.model, &mut instance.nodes, dt);
+        self.face.show(&avatar.features, instance);
         instance.foreground = true;
     }
 
+    /// Where `bone` is in the world, or `None` if the avatar has only a stand-in for it.
     pub fn bone(&self, bone: Bone) -> Option<Rigid> {
         self.skeleton.present[bone].then(|| self.world_pose.get(bone))
     }
 }
 
-fn springs(Avatar { model, humanoid, .. }: &Avatar) -> Springs {
+fn new_spring_bones(avatar: &Avatar) -> Springs {
+    let humanoid = &avatar.humanoid;
+    // Every node moves with some bone, its owner. A node is itself a bone if it is its owner's node.
     let is_bone = |node: usize| humanoid.node(humanoid.owner(node)) == Some(node);
-    Springs::new(model, humanoid.node(Bone::Hips).unwrap_or_default(), is_bone)
+    let hips_node = humanoid.node(Bone::Hips).unwrap_or_default();
+    Springs::new(&avatar.model, hips_node, is_bone)
 }

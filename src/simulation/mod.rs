@@ -1,145 +1,164 @@
-//! The stages in order. There is no GPU, clock or I/O here, so the same frames always give the same result.
+//! Runs the stages of a frame, in order, for the wearer, the characters and the objects.
+//!
+//! In go a [`Scene`], at the start, and one [`TrackingFrame`] for each frame. Out come the solved bodies and a
+//! [`RenderScene`] to draw. There is no GPU, clock or I/O here, so the same frames always give the same result.
+//!
+//! [`Simulation::run_stages`] lists the stages. Wherever a stage reads what a later stage made in the previous frame, a
+//! comment starts with "Feedback".
+//!
+//! Throughout this folder, positions are in world space, and units are metres, radians and seconds, unless a comment
+//! says otherwise. Thresholds and gains are tuned values, not derived ones.
 
 mod actor;
-mod attention;
 mod character;
-mod drawings;
 mod drops;
-mod scenery;
+mod faces;
+mod ids;
+mod instances;
+mod lines;
+mod object;
+mod queries;
 mod subject;
 mod tuning;
 mod wearer;
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-pub use attention::GazeTarget;
-
+pub use faces::GazeTarget;
 pub use subject::Subject;
 
-use crate::face::{GazeSettings, Sights};
+use crate::face::Sights;
 use crate::humanoid::Bone;
 use crate::math::{Rigid, horizontal};
 use crate::physics::{Impact, Physics};
 use crate::render_scene::{Instance, RenderScene};
 use crate::scene::{Overlays, Scene};
-use crate::tracking::{Calibration, TURN_AROUND, TrackingFrame, WearerSize};
+use crate::tracking::{Calibration, TrackingFrame};
 use character::Character;
-use scenery::Scenery;
-use wearer::{Hands, Interaction, TrackingFilter, Wearer, WearerRagdoll};
+use drops::Dropper;
+use ids::CharacterId;
+use instances::InstanceLayout;
+use object::SimulatedObject;
+use wearer::{Interaction, Wearer, WearerFingers, WearerRagdoll};
 
-/// A longer gap between frames is a stall, through which the world waits.
-const LONGEST_STEP: f32 = 0.25;
-/// The content's instances are the floor, the wearer, the objects and then the characters.
-const FLOOR: usize = 0;
-const WEARER: usize = 1;
-const FIRST_OBJECT: usize = 2;
+/// The longest step, in seconds. A longer gap between frames is a stall, and bodies and physics skip the rest of it.
+const MAX_STEP_SECONDS: f32 = 0.25;
 
-/// A scene in motion.
+/// A scene in motion: the wearer's avatar, the other characters, the objects and the physics between them.
 pub struct Simulation {
     scene: Scene,
     physics: Physics,
     wearer: Wearer,
-    hands: Hands,
+    fingers: WearerFingers,
     interaction: Interaction,
     wearer_ragdoll: WearerRagdoll,
-    dropper: drops::Dropper,
-    sights: Sights,
-    scenery: Vec<Scenery>,
+    dropper: Dropper,
+    gaze_candidates: Sights,
+    /// One for each of the scene's objects, in the same order.
+    objects: Vec<SimulatedObject>,
+    /// The scene's characters in their order, and then any that have been dropped from the sky.
     characters: Vec<Character>,
-    content: RenderScene,
+    /// The output of the last frame.
+    render_scene: RenderScene,
+    instance_layout: InstanceLayout,
+    /// The last finite [`TrackingFrame::time`].
     last_time: Option<f64>,
-    /// Since the first frame.
-    seconds: f64,
+    /// The time since the first frame, stalls included. The objects' animations play by it.
+    elapsed_seconds: f64,
+    /// Which debug drawings are on.
     pub(crate) overlays: Overlays,
 }
 
 impl Simulation {
-    /// Until a frame has a head, the avatar stands at the spawn point.
+    /// Starts `scene`. Until a frame has a head, the avatar stands at the spawn point.
     pub fn new(scene: &Scene) -> Self {
-        let fixed = scene.assets.objects.iter().filter(|object| !object.dynamic);
-        let mut physics = Physics::new(fixed.filter_map(|object| Some((object.solid.as_ref()?, object.place))));
+        let assets = &scene.assets;
+        let fixed_objects = assets.objects.iter().filter(|object| !object.dynamic);
+        let terrain = fixed_objects.filter_map(|object| Some((object.solid.as_ref()?, object.place)));
+        let mut physics = Physics::new(terrain);
+
         let mut wearer = Wearer::new(scene);
         wearer.actor.reset_secondary(&scene.settings.gaze);
-        let (hands, sights) =
-            (Hands::default(), Sights { interests: Vec::new(), mirrors: scene.assets.mirrors.clone() });
-        let (scenery, objects): (Vec<_>, Vec<_>) =
-            scene.assets.objects.iter().map(|object| Scenery::new(object, &mut physics)).unzip();
-        let (characters, people): (Vec<_>, Vec<_>) =
-            scene.assets.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
-        let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&scene.assets.floor)) };
-        let instances = [floor, wearer.instance()].into_iter().chain(objects).chain(people).collect();
-        let content = RenderScene {
+        let (objects, object_instances) =
+            assets.objects.iter().map(|object| SimulatedObject::new(object, &mut physics)).unzip();
+        let (characters, character_instances) =
+            assets.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
+        let interaction = Interaction::new(&mut physics);
+
+        let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&assets.floor)) };
+        let (instance_layout, instances) =
+            InstanceLayout::arrange(floor, wearer.new_instance(), object_instances, character_instances);
+        let render_scene = RenderScene {
             instances,
-            mirrors: scene.assets.mirrors.clone(),
-            light: scene.assets.light.clone(),
+            mirrors: assets.mirrors.clone(),
+            light: assets.light.clone(),
             ..RenderScene::default()
         };
-        let (scene, overlays) = (scene.clone(), scene.settings.debug);
+
         let mut simulation = Self {
-            interaction: Interaction::new(&mut physics),
-            wearer_ragdoll: WearerRagdoll::default(),
-            dropper: drops::Dropper::default(),
-            scene,
+            scene: scene.clone(),
             physics,
             wearer,
-            hands,
-            sights,
-            scenery,
+            fingers: WearerFingers::default(),
+            interaction,
+            wearer_ragdoll: WearerRagdoll::default(),
+            dropper: Dropper::new(scene),
+            gaze_candidates: Sights { interests: Vec::new(), mirrors: assets.mirrors.clone() },
+            objects,
             characters,
-            content,
+            render_scene,
+            instance_layout,
             last_time: None,
-            seconds: 0.0,
-            overlays,
+            elapsed_seconds: 0.0,
+            overlays: scene.settings.debug,
         };
-        simulation.advance(TrackingFrame::default(), 0.0);
+        // An empty frame of no length gives every body a pose before the first real frame.
+        simulation.run_stages(TrackingFrame::default(), 0.0);
         simulation
     }
 
-    /// Every run that must give a take's body starts this way, with what was `known` of the wearer.
-    pub(crate) fn with_calibration(scene: &Scene, known: Option<Calibration>) -> Self {
+    /// Starts `scene` with the wearer's measurements, if they are known. Live runs and replays both start this way, so
+    /// that a take gives the same body in each.
+    pub(crate) fn with_calibration(scene: &Scene, calibration: Option<Calibration>) -> Self {
         let mut simulation = Self::new(scene);
-        known.into_iter().for_each(|known| simulation.set_calibration(known));
+        if let Some(calibration) = calibration {
+            simulation.set_calibration(calibration);
+        }
         simulation
     }
 
-    /// Starts `scene` with tracking space at `place` in the world, and not at the spawn point.
-    pub(crate) fn starting_at(scene: &Scene, place: Rigid, known: Option<Calibration>) -> Self {
+    /// Like [`Self::with_calibration`], but with tracking space at `origin` in the world, and not at the spawn point.
+    pub(crate) fn starting_at(scene: &Scene, origin: Rigid, calibration: Option<Calibration>) -> Self {
         let mut scene = scene.clone();
-        scene.settings.spawn = place;
-        Self::with_calibration(&scene, known)
-    }
-
-    /// The scene in force.
-    pub(crate) fn scene(&self) -> &Scene {
-        &self.scene
+        scene.settings.spawn = origin;
+        Self::with_calibration(&scene, calibration)
     }
 
     /// Advances to `frame`. Any frame gives a finite body: nonsense poses count as untracked.
     pub fn step(&mut self, frame: &TrackingFrame) {
         let dt = self.advance_clock(frame.time);
-        self.advance(frame.sanitised(), dt);
+        self.run_stages(frame.sanitised(), dt);
     }
 
-    /// Measures the wearer as [`Self::step`] would, and moves nothing. It is for a quick first pass over a take.
+    /// Measures the wearer as [`Self::step`] would, and moves nothing. This is for a quick first pass over a take.
     pub(crate) fn measure(&mut self, frame: &TrackingFrame) {
         let dt = self.advance_clock(frame.time);
         let mut frame = frame.sanitised();
-        self.hands.sense(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor, dt);
-        self.wearer.sense(&self.scene, &frame, dt);
+        self.fingers.read_input(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor.animator, dt);
+        self.wearer.read_input(&self.scene, &frame, dt);
     }
 
-    /// The size that the avatar is being fitted to.
-    pub(crate) fn wearer_size(&self) -> WearerSize {
-        self.wearer.tracking_filter.calibrator.size()
-    }
+    /// Makes the character with that index in the scene's list go limp, and knocks it upwards. Benchmarks use this.
+    pub(crate) fn toss(&mut self, character_index: usize) {
+        /// In kilogram metres a second.
+        const MOMENTUM: Vec3 = Vec3::new(3.0, 16.0, 0.0);
 
-    /// Fits the avatar to `size` at once and for good. It is called before the first frame.
-    pub(crate) fn fix_size(&mut self, size: WearerSize) {
-        self.wearer.tracking_filter.calibrator.fix_size(size);
-        self.advance(TrackingFrame::default(), 0.0);
+        let character = &mut self.characters[CharacterId::new(character_index)];
+        let chest = character.actor.world_pose.positions[Bone::Chest];
+        character.strike(&mut self.physics, Impact { point: chest, momentum: MOMENTUM, speed: 0.0 });
     }
 
     /// Moves the clock to a frame's `time`, and returns the seconds to step by. A time that is not finite, or that is
@@ -150,119 +169,56 @@ impl Simulation {
         }
         let gap = self.last_time.map_or(0.0, |last| (time - last).max(0.0));
         self.last_time = Some(time);
-        self.seconds += gap;
-        (gap as f32).min(LONGEST_STEP)
+        self.elapsed_seconds += gap;
+        (gap as f32).min(MAX_STEP_SECONDS)
     }
 
-    fn advance(&mut self, mut frame: TrackingFrame, dt: f32) {
-        self.hands.sense(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor, dt);
+    /// Runs one frame of `dt` seconds.
+    fn run_stages(&mut self, mut frame: TrackingFrame, dt: f32) {
+        // The wearer: from tracking, through the stance, locomotion, the body model and the graph, to IK.
+        self.fingers.read_input(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor.animator, dt);
         self.wearer.step(&self.scene, &frame, &self.physics, dt);
-        self.drop_characters(dt);
+
+        // Hands and physics. `Interaction::step` is what advances the physics world.
+        self.drop_character_if_due(dt);
         let world_from_tracking = self.world_from_tracking();
-        let Self { scene, physics, wearer, hands, interaction, wearer_ragdoll, characters, .. } = self;
-        interaction.step(wearer, &frame, world_from_tracking, physics, dt);
-        hands.pose(&mut wearer.actor, interaction, physics, dt);
-        wearer_ragdoll.step(wearer, scene, physics, interaction, dt);
-        characters.iter_mut().for_each(|character| character.react(physics, interaction, dt));
-        characters.par_iter_mut().for_each(|character| character.step(physics, dt));
-        self.step_faces(&frame, dt);
-        self.show(dt);
-    }
+        self.interaction.step(&self.wearer, &frame, world_from_tracking, &mut self.physics, dt);
+        self.fingers.pose(&mut self.wearer.actor, &self.interaction, &self.physics, dt);
+        self.wearer_ragdoll.step(&mut self.wearer, &self.scene, &mut self.physics, &self.interaction, dt);
 
-    fn show(&mut self, dt: f32) {
-        let (own, rest) = self.content.instances.split_at_mut(FIRST_OBJECT);
-        let (objects, people) = rest.split_at_mut(self.scenery.len());
-        self.wearer.actor.show(&mut own[WEARER], dt);
-        self.wearer.hide_head(!self.wearer_ragdoll.apart, &mut own[WEARER]);
-        self.characters.par_iter_mut().zip(people).for_each(|(character, instance)| character.actor.show(instance, dt));
-        for ((scenery, object), instance) in self.scenery.iter_mut().zip(&self.scene.assets.objects).zip(objects) {
-            scenery.update(object, &self.physics, self.seconds, instance);
-            instance.foreground = self.interaction.held().any(|body| Some(body) == scenery.body);
+        // The characters change the physics world one at a time, and then only read it while they move in parallel.
+        for character in &mut self.characters {
+            character.react(&mut self.physics, &self.interaction, dt);
         }
-        self.content.focus = self.wearer.actor.root.position;
-        own[FLOOR].nodes[0] = Affine3A::from_translation(horizontal(self.content.focus).round());
-        self.content.vignette = self.wearer.locomotion.vignette;
-        self.draw_guides();
+        self.characters.par_iter_mut().for_each(|character| character.step(&self.physics, dt));
+
+        self.step_faces(&frame, dt);
+        self.update_render_scene(dt);
+    }
+
+    /// The last stage: poses the instance of every body and object, and draws the lines.
+    fn update_render_scene(&mut self, dt: f32) {
+        let instances = self.instance_layout.split(&mut self.render_scene.instances);
+
+        self.wearer.actor.pose_instance(instances.wearer, dt);
+        self.wearer.set_head_hidden(instances.wearer, !self.wearer_ragdoll.is_head_away);
+
+        let characters = self.characters.par_iter_mut().zip(instances.characters);
+        characters.for_each(|(character, instance)| character.actor.pose_instance(instance, dt));
+
+        let objects = self.objects.iter_mut().zip(&self.scene.assets.objects).zip(instances.objects);
+        for ((object, definition), instance) in objects {
+            object.update(definition, &self.physics, self.elapsed_seconds, instance);
+            instance.foreground = object.is_held(&self.interaction);
+        }
+
+        // The floor's mesh follows the wearer so as to look endless. It moves by whole metres, to keep its grid still.
+        let feet = self.wearer.actor.root.position;
+        instances.floor.nodes[0] = Affine3A::from_translation(horizontal(feet).round());
+
+        self.render_scene.focus = feet;
+        self.render_scene.vignette = self.wearer.locomotion.vignette;
+        self.draw_teleport_arc();
         self.draw_overlays();
-    }
-
-    /// Where a bone of the worn avatar is in the world, if it has that bone. Rotations are the identity in a T-pose
-    /// that faces +Z.
-    pub fn bone(&self, bone: Bone) -> Option<Rigid> {
-        self.wearer.actor.bone(bone)
-    }
-
-    /// Like [`Self::bone`], for the character of that name.
-    pub fn character_bone(&self, name: &str, bone: Bone) -> Option<Rigid> {
-        self.characters.iter().find(|character| character.name.as_deref() == Some(name))?.actor.bone(bone)
-    }
-
-    /// Where the object of that name is in the world.
-    pub fn object(&self, name: &str) -> Option<Rigid> {
-        let index = self.scene.assets.objects.iter().position(|object| object.name.as_deref() == Some(name))?;
-        Some(self.scenery[index].place)
-    }
-
-    /// From the next frame on, wears the avatar and proportions of `scene`. Nothing else changes.
-    pub fn change_avatar(&mut self, scene: &Scene) {
-        (self.scene.avatar, self.scene.settings.proportions) =
-            (Arc::clone(&scene.avatar), scene.settings.proportions.clone());
-        self.wearer_ragdoll.cancel(&mut self.physics);
-        self.wearer.change_avatar(&self.scene);
-        let target = self.wearer.actor.face.target;
-        self.wearer.actor.reset_secondary(&GazeSettings { target, ..self.scene.settings.gaze.clone() });
-        self.content.instances[WEARER] = self.wearer.instance();
-    }
-
-    /// Starts from an earlier measurement of the wearer, such as the one stored in a take.
-    pub fn set_calibration(&mut self, calibration: Calibration) {
-        self.wearer.tracking_filter = TrackingFilter::new(&self.scene, Some(calibration));
-    }
-
-    /// The wearer's measurements, once they have settled.
-    pub fn calibration(&self) -> Option<Calibration> {
-        self.wearer.tracking_filter.calibrator.calibration()
-    }
-
-    /// Takes a tracked pose to the world.
-    pub fn world_from_tracking(&self) -> Rigid {
-        self.wearer.locomotion.world_from_tracking * self.wearer.tracking_filter.lift(&self.scene)
-    }
-
-    pub(crate) fn content(&self) -> &RenderScene {
-        &self.content
-    }
-
-    pub(crate) fn worn(&self) -> &Instance {
-        &self.content.instances[WEARER]
-    }
-
-    /// Makes a character limp, and knocks it upwards.
-    pub(crate) fn toss(&mut self, character: usize) {
-        let character = &mut self.characters[character];
-        let point = character.actor.world_pose.positions[Bone::Chest];
-        character
-            .strike(&mut self.physics, Some(Impact { point, momentum: glam::Vec3::new(3.0, 16.0, 0.0), speed: 0.0 }));
-    }
-
-    /// The viewpoint in the world, looking along -Z.
-    pub(crate) fn head(&self) -> Rigid {
-        let actor = &self.wearer.actor;
-        let standing = || actor.world_pose.get(Bone::Head) * Rigid::new(actor.skeleton.eyes(), TURN_AROUND.rotation);
-        self.wearer.tracking_filter.headset.map_or_else(standing, |headset| self.world_from_tracking() * headset)
-    }
-
-    /// On the ground under the body, with +Z its heading.
-    pub(crate) fn stance(&self) -> Rigid {
-        self.wearer.actor.root
-    }
-
-    pub(crate) fn eye_height(&self) -> f32 {
-        self.wearer.actor.skeleton.eye_height()
-    }
-
-    /// How strongly to pulse each controller in this frame, from 0 to 1.
-    pub(crate) fn haptics(&self) -> [f32; 2] {
-        self.interaction.haptics
     }
 }

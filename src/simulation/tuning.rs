@@ -1,15 +1,48 @@
-//! Changing the settings of a simulation that is running, and looking inside it.
+//! Changes a simulation while it runs: its settings, the wearer's avatar, or the wearer's measurements.
 
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::animation::Animator;
+use super::ids::EntityId;
+use super::wearer::TrackingFilter;
+use crate::face::GazeSettings;
 use crate::locomotion::Locomotion;
 use crate::math::Rigid;
 use crate::scene::{Scene, SceneChange};
+use crate::tracking::{Calibration, TrackingFrame, WearerSize};
 
 impl Simulation {
-    /// Makes a change that a take notes, just as the live run made it.
+    /// From the next frame on, wears the avatar and proportions of `scene`. Nothing else of `scene` is used.
+    pub fn change_avatar(&mut self, scene: &Scene) {
+        self.scene.avatar = Arc::clone(&scene.avatar);
+        self.scene.settings.proportions = scene.settings.proportions.clone();
+        self.wearer_ragdoll.cancel(&mut self.physics);
+        self.wearer.change_avatar(&self.scene);
+        // The new face keeps looking at the old one's target, which `set_gaze_target` may have chosen.
+        let gaze = GazeSettings { target: self.wearer.actor.face.target, ..self.scene.settings.gaze.clone() };
+        self.wearer.actor.reset_secondary(&gaze);
+        self.replace_instance(EntityId::Wearer, self.wearer.new_instance());
+    }
+
+    /// Starts from an earlier measurement of the wearer, such as the one stored in a take.
+    pub fn set_calibration(&mut self, calibration: Calibration) {
+        self.wearer.tracking_filter = TrackingFilter::new(&self.scene, Some(calibration));
+    }
+
+    /// Fits the avatar to `size` at once, whatever is measured later. Call this before the first frame.
+    pub(crate) fn fix_size(&mut self, size: WearerSize) {
+        self.wearer.tracking_filter.calibrator.fix_size(size);
+        self.run_stages(TrackingFrame::default(), 0.0);
+    }
+
+    /// Starts locomotion afresh, with tracking space at `origin` in the world.
+    // RENAME: set_tracking_origin
+    pub(crate) fn move_to(&mut self, origin: Rigid) {
+        self.wearer.locomotion = Locomotion::new(self.scene.settings.locomotion, origin);
+    }
+
+    /// Repeats a change of scene that is noted in a take, in the way that the live run made it.
+    // RENAME: apply_change
     pub(crate) fn follow(&mut self, change: &SceneChange) {
         match change.restart {
             Some(restart) => self.replace_with(Self::with_calibration(&change.scene, restart.calibration)),
@@ -17,7 +50,8 @@ impl Simulation {
         }
     }
 
-    /// Becomes the simulation `new`, and keeps only which debug drawings are on.
+    /// Replaces this simulation with `new`. The debug drawings stay as they were, apart from any whose setting differs
+    /// between the two scenes.
     pub(crate) fn replace_with(&mut self, new: Self) {
         let old = std::mem::replace(self, new);
         self.overlays = old.overlays;
@@ -25,48 +59,31 @@ impl Simulation {
         self.draw_overlays();
     }
 
-    /// Takes up the settings and the avatar of `scene`, and keeps its own world. No one and nothing loses its place.
+    /// Switches to the settings and the wearer's avatar of `scene` without a restart. The assets stay the old scene's,
+    /// and every body and object stays where it is.
     pub(crate) fn retune(&mut self, scene: &Scene) {
-        let assets = Arc::clone(&self.scene.assets);
-        let old = std::mem::replace(&mut self.scene, Scene { assets, ..scene.clone() });
-        let scene = &self.scene.clone();
-        self.overlays.follow_change(old.settings.debug, scene.settings.debug);
-        if old.settings.calibration != scene.settings.calibration {
-            self.wearer.tracking_filter.calibrator.change_settings(scene.settings.calibration);
+        let new = Scene { assets: Arc::clone(&self.scene.assets), ..scene.clone() };
+        let old = std::mem::replace(&mut self.scene, new.clone());
+
+        self.overlays.follow_change(old.settings.debug, new.settings.debug);
+        if old.settings.calibration != new.settings.calibration {
+            self.wearer.tracking_filter.calibrator.change_settings(new.settings.calibration);
         }
-        if !Arc::ptr_eq(&old.avatar, &scene.avatar)
-            || old.settings.proportions != scene.settings.proportions
-            || old.settings.gaze.seed != scene.settings.gaze.seed
-        {
-            self.change_avatar(scene);
+        // Only a new face reads the gaze's seed, so another seed counts as another avatar.
+        let is_new_avatar = !Arc::ptr_eq(&old.avatar, &new.avatar)
+            || old.settings.proportions != new.settings.proportions
+            || old.settings.gaze.seed != new.settings.gaze.seed;
+        if is_new_avatar {
+            self.change_avatar(&new);
         }
-        if old.settings.input != scene.settings.input {
-            self.wearer.rebind(scene);
+        if old.settings.input != new.settings.input {
+            self.wearer.rebind_input(&new);
         }
-        self.wearer.retune(scene);
-        self.wearer_ragdoll.retune(scene);
+        self.wearer.apply_settings(&new);
+        self.wearer_ragdoll.apply_settings(&new);
         for character in &mut self.characters {
-            character.retune(scene);
+            character.apply_settings(&new);
         }
-    }
-
-    /// Where the sticks and the ground have taken tracking space. As a spawn point, it starts the wearer from here.
-    pub(crate) fn place(&self) -> Rigid {
-        self.wearer.locomotion.world_from_tracking
-    }
-
-    pub(crate) fn move_to(&mut self, place: Rigid) {
-        self.wearer.locomotion = Locomotion::new(self.scene.settings.locomotion, place);
-    }
-
-    /// The wearer's.
-    pub(crate) fn animator(&self) -> &Animator {
-        &self.wearer.actor.animator
-    }
-
-    /// The wearer's weight of the VRM 1.0 preset of that name.
-    pub(crate) fn expression(&self, preset: &str) -> f32 {
-        self.wearer.actor.face.expressions().find(|(name, _)| *name == preset).map_or(0.0, |(_, weight)| weight)
     }
 }
 
@@ -74,8 +91,10 @@ impl Simulation {
 mod tests {
     use super::*;
     use crate::reload::Setup;
-    use crate::{Bone, TakeReader, TrackingFrame};
+    use crate::settings::Document;
+    use crate::{Bone, TakeReader};
 
+    /// The built-in scene, with the setting at the dotted `key` changed.
     fn studio_with(key: &str, value: impl Into<toml::Value>) -> Scene {
         let mut setup = Setup::default();
         setup.changes.insert(key.into(), value.into());
@@ -86,14 +105,19 @@ mod tests {
     fn switching_to_clips_lets_go_of_the_models_last_pose() {
         let mut scene = Scene::studio();
         let mut simulation = Simulation::new(&scene);
-        let modelled = |simulation: &Simulation| simulation.animator().states().any(|(_, state)| state == "modelled");
+        let is_modelled =
+            |simulation: &Simulation| simulation.animator().states().any(|(_, state)| state == "modelled");
         let mut frames = TakeReader::demo().map(Result::unwrap);
-        frames.by_ref().take(120).for_each(|frame| simulation.step(&frame));
-        assert!(modelled(&simulation));
+        for frame in frames.by_ref().take(120) {
+            simulation.step(&frame);
+        }
+        assert!(is_modelled(&simulation));
         scene.settings.body = studio_with("body.source", "clips").settings.body;
         simulation.retune(&scene);
-        frames.take(60).for_each(|frame| simulation.step(&frame));
-        assert!(!modelled(&simulation));
+        for frame in frames.take(60) {
+            simulation.step(&frame);
+        }
+        assert!(!is_modelled(&simulation));
     }
 
     #[test]
@@ -111,7 +135,7 @@ mod tests {
         let scene = |sole_offset: f32| {
             let text =
                 format!("feet.left.sole_offset = {sole_offset}\ncharacters = [{{ name = 'a', position = [2, 0, 0] }}]");
-            Scene::from_document(&crate::settings::Document::new("scene.toml", &text), None).unwrap()
+            Scene::from_document(&Document::new("scene.toml", &text), None).unwrap()
         };
         let mut simulation = Simulation::new(&scene(0.0));
         simulation.retune(&scene(0.1));
@@ -124,22 +148,23 @@ mod tests {
 
     #[test]
     fn seated_mode_stands_the_avatar_up_whether_or_not_the_wearer_began_seated() {
+        // Each case is the height of the headset at first, and the range that the avatar's eyes must end in.
         for (began_at, stands_at) in [(1.2, 1.5..1.75), (1.85, 1.83..1.87)] {
             let mut scene = Scene::studio();
-            let (mut simulation, mut time) = (Simulation::new(&scene), 0.0_f64);
-            let mut stay = |simulation: &mut Simulation, height: f32| {
+            let mut simulation = Simulation::new(&scene);
+            let mut time = 0.0_f64;
+            // The headset bobs a little, because a low one that is still is taken to be lying on a desk.
+            let mut stay_at = |simulation: &mut Simulation, height: f32| {
                 for _ in 0..200 {
                     time += 0.03;
-                    simulation.step(&TrackingFrame {
-                        time,
-                        ..TrackingFrame::standing(height + 0.005 * (time * 3.0).sin() as f32)
-                    });
+                    let bob = 0.005 * (time * 3.0).sin() as f32;
+                    simulation.step(&TrackingFrame { time, ..TrackingFrame::standing(height + bob) });
                 }
             };
-            stay(&mut simulation, began_at);
+            stay_at(&mut simulation, began_at);
             scene.settings.calibration = studio_with("calibration.seated", true).settings.calibration;
             simulation.retune(&scene);
-            stay(&mut simulation, 1.2);
+            stay_at(&mut simulation, 1.2);
             let eyes = simulation.bone(Bone::LeftEye).unwrap().position.y;
             assert!(stands_at.contains(&eyes), "having begun at {began_at}, the eyes are at {eyes}");
         }

@@ -1,137 +1,214 @@
-//! Being pushed, going limp, and coming to rest.
+//! A character's fall: it goes limp as a ragdoll, comes to rest, and blends into a clip that gets it up again.
 
 use glam::Vec3;
 
-use super::Character;
+use super::{Character, PreviousPose};
 use crate::animation::BuiltinParameter;
-use crate::body::{Rising, is_face_up};
+use crate::body::{Rising, is_face_up, keep_above};
 use crate::humanoid::Bone;
 use crate::locomotion::Footing;
-use crate::math::{Rigid, SpringDamper, horizontal, yaw_of};
-use crate::physics::{CharacterCollider, Impact, Launch, Physics, Ragdoll};
+use crate::math::{Rigid, SpringDamper, yaw_of};
+use crate::physics::{Impact, Launch, Physics, Ragdoll};
+use crate::simulation::actor::Actor;
 use crate::simulation::wearer::Interaction;
 
-/// A limp body is at rest once no part has moved faster than this, in metres a second, for this many seconds.
-const REST: (f32, f32) = (0.2, 0.45);
-/// One that only twitches or creeps gets up after this long, and one that does anything else after this long.
-const WEDGED_SECONDS: f32 = 2.5;
-const LONGEST_LIMP: f32 = 12.0;
-/// A hand that comes in faster than this, in metres a second, knocks a character over.
-const HARD_PUSH: f32 = 2.5;
-
-pub enum Fall {
+/// How far through a fall a character is.
+pub enum FallState {
+    /// The character has not fallen, and its animation poses it.
     Standing,
-    Limp(Box<Limp>),
-    /// With the seconds since the graph finished the get-up.
-    Rising(Box<Rising>, f32),
+    /// Physics poses the character.
+    Limp(Box<LimpState>),
+    /// A get-up clip poses the character, blended from the pose in which it came to rest.
+    GettingUp(Box<GetUpState>),
 }
 
-pub struct Limp {
-    pub ragdoll: Ragdoll,
-    /// Seconds of being still, of being slow, and since anyone held it.
-    timers: [f32; 3],
+/// A ragdoll, and the timers that decide when it gets up. Holding the ragdoll resets all of the timers.
+pub struct LimpState {
+    ragdoll: Ragdoll,
+    /// How long every part has been nearly still.
+    still_seconds: f32,
+    /// How long the trunk has been slow, whatever the limbs do.
+    slow_seconds: f32,
+    /// How long the ragdoll has gone without being held.
+    unheld_seconds: f32,
+}
+
+/// A get-up that is under way.
+pub struct GetUpState {
+    pub blend: Rising,
+    /// The time since the graph left the get-up clip. It is 0 while the clip plays.
+    seconds_since_clip: f32,
+}
+
+impl LimpState {
+    /// Writes the ragdoll's pose to `actor`.
+    pub fn pose_actor(&self, actor: &mut Actor, physics: &Physics) {
+        /// Below this speed of the trunk, in metres a second, the body may be lying on the ground.
+        const LANDED_SPEED: f32 = 1.0;
+        /// How far above each joint the rays that find the ground start.
+        const RAY_OFFSET: f32 = 0.12;
+
+        self.ragdoll.pose(physics, &mut actor.world_pose);
+        // The ragdoll's capsules do not cover every finger and clavicle, so those could poke into the ground.
+        if self.ragdoll.trunk_velocity(physics).length() < LANDED_SPEED {
+            keep_above(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
+        }
+    }
+
+    fn update_timers(&mut self, physics: &Physics, interaction: &Interaction, dt: f32) {
+        /// In metres a second: the speed below which a part is still, and below which the trunk is slow.
+        const STILL_SPEED: f32 = 0.2;
+        const SLOW_SPEED: f32 = 0.6;
+
+        let is_still = self.ragdoll.speed(physics) < STILL_SPEED;
+        let is_slow = self.ragdoll.trunk_velocity(physics).length() < SLOW_SPEED;
+        let is_held = interaction.held_bodies().any(|body| self.ragdoll.has(body));
+        self.still_seconds = if is_still && !is_held { self.still_seconds + dt } else { 0.0 };
+        self.slow_seconds = if is_slow && !is_held { self.slow_seconds + dt } else { 0.0 };
+        self.unheld_seconds = if is_held { 0.0 } else { self.unheld_seconds + dt };
+    }
+
+    /// A ragdoll gets up soon if it lies still, later if it only twitches or creeps, and in the end whatever it does.
+    fn is_ready_to_get_up(&self) -> bool {
+        const STILL_SECONDS: f32 = 0.45;
+        const SLOW_SECONDS: f32 = 2.5;
+        const MAX_LIMP_SECONDS: f32 = 12.0;
+
+        self.still_seconds > STILL_SECONDS || self.slow_seconds > SLOW_SECONDS || self.unheld_seconds > MAX_LIMP_SECONDS
+    }
 }
 
 impl Character {
-    /// The part of a frame that changes the physics world, and so is done for one character at a time.
-    pub fn react(&mut self, physics: &mut Physics, interaction: &Interaction, dt: f32) {
-        if let Fall::Limp(limp) = &mut self.fall {
-            let still =
-                [limp.ragdoll.speed(physics) < REST.0, limp.ragdoll.trunk_velocity(physics).length() < 0.6, true];
-            let held = interaction.held().any(|body| limp.ragdoll.has(body));
-            for (timer, runs) in limp.timers.iter_mut().zip(still) {
-                *timer = if runs && !held { *timer + dt } else { 0.0 };
-            }
-            let lost = !(self.actor.world_pose.positions[Bone::Hips].y > -2.0
-                && self.actor.world_pose.positions[Bone::Hips].is_finite());
-            if lost
-                || limp.timers.iter().zip([REST.1, WEDGED_SECONDS, LONGEST_LIMP]).any(|(&timer, limit)| timer > limit)
-            {
-                self.get_up(physics, lost);
-            }
-            return;
-        }
-        let collider = self
-            .collider
-            .get_or_insert_with(|| CharacterCollider::new(physics, &self.actor.skeleton, &self.actor.world_pose));
-        collider.follow(physics, &self.actor.world_pose);
-        let frail = if matches!(self.fall, Fall::Rising(..)) { 0.5 } else { 1.0 };
-        let mut impact = collider.impact(physics);
-        let mut hard = impact.is_some_and(|impact| {
-            impact.speed > 1.2 * HARD_PUSH * frail && impact.momentum.length() > 1.0
-                || impact.momentum.length() > 25.0 * frail
-        });
-        for touch in interaction.touches().filter(|_| !self.worn) {
-            let Some(inwards) = collider.inwards(physics, touch.position, 0.05) else { continue };
-            let speed = touch.velocity.dot(inwards).max(0.0);
-            hard |= speed > HARD_PUSH * frail;
-            impact = Some(Impact { point: touch.position, momentum: inwards * (1.0 + 3.0 * speed), speed });
-        }
-        match impact {
-            Some(impact) if hard => self.strike(physics, Some(impact)),
-            Some(impact) => self.shove = horizontal(impact.momentum / 3.0).clamp_length_max(1.2),
-            None => {}
+    /// Knocks the character with `impact`, making it limp first if it is not already.
+    pub fn strike(&mut self, physics: &mut Physics, impact: Impact) {
+        match &self.fall_state {
+            FallState::Limp(limp) => limp.ragdoll.strike(physics, impact),
+            FallState::Standing | FallState::GettingUp(_) => self.go_limp(physics, impact),
         }
     }
 
-    /// Goes limp, if it is not already, and takes the blow.
-    pub fn strike(&mut self, physics: &mut Physics, impact: Option<Impact>) {
-        if let (Fall::Limp(limp), Some(impact)) = (&self.fall, impact) {
-            return limp.ragdoll.strike(physics, impact);
-        }
-        self.leave(physics);
-        let (actor, (earlier, dt)) = (&self.actor, &self.earlier);
-        let launch = Launch {
-            skeleton: &actor.skeleton,
-            limb_radii: &actor.avatar.limb_radii,
-            world_pose: &actor.world_pose,
-            earlier,
-            dt: *dt,
-            worn: self.worn,
-        };
-        let ragdoll = Ragdoll::new(physics, &launch);
-        // A body that stands perfectly straight would balance, so the knees are given a start.
-        let knees = actor.world_pose.positions[Bone::LeftLowerLeg];
-        ragdoll.strike(
-            physics,
-            impact.unwrap_or(Impact {
-                point: knees,
-                momentum: actor.world_pose.rotations[Bone::Hips] * Vec3::new(0.4, 0.0, 2.0),
-                speed: 0.0,
-            }),
-        );
-        self.fall = Fall::Limp(Box::new(Limp { ragdoll, timers: [0.0; 3] }));
-        self.actor.animator.set(BuiltinParameter::Limp, true);
-        self.actor.animator.update(0.0);
-    }
-
-    /// Takes everything of this character's out of the physics world.
-    pub fn leave(&mut self, physics: &mut Physics) {
+    /// Takes the character's collider or ragdoll out of the physics world, and leaves the character standing.
+    pub fn remove_from_physics(&mut self, physics: &mut Physics) {
         if let Some(collider) = self.collider.take() {
             collider.remove(physics);
         }
-        if let Fall::Limp(limp) = std::mem::replace(&mut self.fall, Fall::Standing) {
+        if let FallState::Limp(limp) = std::mem::replace(&mut self.fall_state, FallState::Standing) {
             limp.ragdoll.remove(physics);
         }
     }
 
-    fn get_up(&mut self, physics: &mut Physics, lost: bool) {
-        self.leave(physics);
+    /// Gives a new character the graph's first pose, at any position and rotation, and lets it fall from there. The
+    /// body is raised if it would start in the floor.
+    pub(super) fn start_as_ragdoll(&mut self, world_from_root: Rigid, physics: &mut Physics) {
+        /// The least height of any joint above the floor, which is at y = 0.
+        const FLOOR_CLEARANCE: f32 = 0.02;
+
         let actor = &mut self.actor;
-        actor.animator.set(BuiltinParameter::Limp, false);
-        if !lost {
-            actor.animator.set(
-                if is_face_up(&actor.world_pose) { BuiltinParameter::GetUpBack } else { BuiltinParameter::GetUpFront },
-                true,
-            );
-        }
         actor.root = Rigid::IDENTITY;
+        actor.animator.set(BuiltinParameter::Grounded, true);
         actor.animate(0.0);
-        let rising = (!lost).then(|| Rising::new(&actor.world_pose, &actor.animated, physics));
-        let root = rising.as_ref().map_or(self.home, |rising| rising.root);
-        (self.footing, self.floor, self.yaw) =
-            (Footing::new(root.position), SpringDamper::at(root.position.y), yaw_of(root.rotation * Vec3::Z));
-        (self.legs.feet, self.shove, self.velocity) = (None, Vec3::ZERO, SpringDamper::default());
-        self.fall = rising.map_or(Fall::Standing, |rising| Fall::Rising(Box::new(rising), 0.0));
+        actor.world_pose.clone_from(&actor.animated);
+        actor.world_pose.transform(world_from_root);
+        let lowest = actor.world_pose.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
+        actor.world_pose.shift(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
+        // With the same pose a second ago, the ragdoll starts at rest.
+        self.previous_pose = PreviousPose { world_pose: actor.world_pose.clone(), seconds_ago: 1.0 };
+        self.collapse(physics);
+    }
+
+    /// Goes limp without having been hit. A body that stands perfectly straight would balance, so the left knee is
+    /// given a nudge.
+    pub(super) fn collapse(&mut self, physics: &mut Physics) {
+        /// In the space of the hips, where it is mostly forwards. In kilogram metres a second.
+        const NUDGE_MOMENTUM: Vec3 = Vec3::new(0.4, 0.0, 2.0);
+
+        let world_pose = &self.actor.world_pose;
+        let nudge = Impact {
+            point: world_pose.positions[Bone::LeftLowerLeg],
+            momentum: world_pose.rotations[Bone::Hips] * NUDGE_MOMENTUM,
+            speed: 0.0,
+        };
+        self.go_limp(physics, nudge);
+    }
+
+    /// Swaps the collider for a ragdoll that has the body's current pose and motion, and knocks it with `impact`.
+    fn go_limp(&mut self, physics: &mut Physics, impact: Impact) {
+        self.remove_from_physics(physics);
+        let start = Launch {
+            skeleton: &self.actor.skeleton,
+            limb_radii: &self.actor.avatar.limb_radii,
+            world_pose: &self.actor.world_pose,
+            earlier: &self.previous_pose.world_pose,
+            dt: self.previous_pose.seconds_ago,
+            worn: self.is_wearer,
+        };
+        let ragdoll = Ragdoll::new(physics, &start);
+        ragdoll.strike(physics, impact);
+        let limp = LimpState { ragdoll, still_seconds: 0.0, slow_seconds: 0.0, unheld_seconds: 0.0 };
+        self.fall_state = FallState::Limp(Box::new(limp));
+        // The graph does not run while the body is limp, so it is updated once now to enter its limp state.
+        self.actor.animator.set(BuiltinParameter::Limp, true);
+        self.actor.animator.update(0.0);
+    }
+
+    /// Ends the ragdoll of a limp character that has come to rest, or that has fallen out of the world.
+    pub(super) fn get_up_if_ready(&mut self, physics: &mut Physics, interaction: &Interaction, dt: f32) {
+        /// Hips below this height have gone through the floor.
+        const MIN_HIPS_HEIGHT: f32 = -2.0;
+
+        let FallState::Limp(limp) = &mut self.fall_state else { return };
+        limp.update_timers(physics, interaction, dt);
+        let hips = self.actor.world_pose.positions[Bone::Hips];
+        let is_in_world = hips.y > MIN_HIPS_HEIGHT && hips.is_finite();
+        if !is_in_world {
+            self.end_ragdoll(physics);
+            self.stand_at(self.home);
+        } else if limp.is_ready_to_get_up() {
+            self.start_get_up(physics);
+        }
+    }
+
+    /// Starts the get-up clip that suits the way that the body lies, from where the body lies.
+    fn start_get_up(&mut self, physics: &mut Physics) {
+        let trigger =
+            if is_face_up(&self.actor.world_pose) { BuiltinParameter::GetUpBack } else { BuiltinParameter::GetUpFront };
+        self.actor.animator.set(trigger, true);
+        self.end_ragdoll(physics);
+        let blend = Rising::new(&self.actor.world_pose, &self.actor.animated, physics);
+        self.stand_at(blend.root);
+        self.fall_state = FallState::GettingUp(Box::new(GetUpState { blend, seconds_since_clip: 0.0 }));
+    }
+
+    /// Removes the ragdoll, and takes the graph out of its limp state. Afterwards the actor's `animated` pose is the
+    /// first frame of the graph's next state, with its root at the origin.
+    fn end_ragdoll(&mut self, physics: &mut Physics) {
+        self.remove_from_physics(physics);
+        self.actor.animator.set(BuiltinParameter::Limp, false);
+        self.actor.root = Rigid::IDENTITY;
+        self.actor.animate(0.0);
+    }
+
+    /// Makes the character's travel and foot locking start again from `root`.
+    fn stand_at(&mut self, root: Rigid) {
+        self.footing = Footing::new(root.position);
+        self.root_height = SpringDamper::at(root.position.y);
+        self.yaw = yaw_of(root.rotation * Vec3::Z);
+        self.legs.feet = None;
+        self.push_velocity = Vec3::ZERO;
+        self.walk_velocity = SpringDamper::default();
+    }
+
+    /// Blends what is left of the fallen pose over the solved animation, and ends the get-up once it is over.
+    pub(super) fn continue_get_up(&mut self, physics: &Physics, dt: f32) {
+        /// After the graph has left the get-up clip, the feet and hips are given this long to settle on the ground.
+        const SETTLING_SECONDS: f32 = 0.5;
+
+        let FallState::GettingUp(get_up) = &mut self.fall_state else { return };
+        get_up.blend.blend(&self.actor.skeleton, &mut self.actor.world_pose, physics, self.get_up_blend_speed, dt);
+        let is_clip_playing = self.actor.animator.holds(BuiltinParameter::Rising);
+        get_up.seconds_since_clip = if is_clip_playing { 0.0 } else { get_up.seconds_since_clip + dt };
+        if get_up.seconds_since_clip > SETTLING_SECONDS && get_up.blend.is_blended() {
+            self.fall_state = FallState::Standing;
+        }
     }
 }

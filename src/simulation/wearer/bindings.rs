@@ -1,30 +1,44 @@
-//! Buttons and keys that set a graph's parameters.
+//! Sets parameters of the wearer's animation graph from the buttons and keys that the scene's `[input]` binds to them.
 
 use crate::animation::{Animator, Graph};
 use crate::tracking::{InputSettings, Source, TrackingFrame};
 
-struct Binding {
-    parameter: usize,
-    sources: Vec<Source>,
-    last: f32,
+/// A binding for each graph parameter that has one.
+pub struct ParameterBindings {
+    bindings: Vec<ParameterBinding>,
 }
 
-pub struct Bindings(Vec<Binding>);
+/// The controls that set one parameter.
+struct ParameterBinding {
+    /// An index into the graph's parameters.
+    parameter: usize,
+    /// The buttons, axes and keys. The one that is pressed furthest gives the value.
+    sources: Vec<Source>,
+    /// The value in the previous frame, from 0 to 1.
+    last_value: f32,
+}
 
-impl Bindings {
+impl ParameterBindings {
+    /// Binds each of the graph's parameters whose name is in `input`.
     pub fn new(input: &InputSettings, graph: &Graph) -> Self {
-        let bind = |(parameter, name): (usize, &str)| {
-            Some(Binding { parameter, sources: input.0.get(name)?.clone(), last: 0.0 })
-        };
-        Self(graph.parameter_names().enumerate().filter_map(bind).collect())
+        let InputSettings(sources_by_name) = input;
+        let mut bindings = Vec::new();
+        for (parameter, name) in graph.parameter_names().enumerate() {
+            if let Some(sources) = sources_by_name.get(name) {
+                bindings.push(ParameterBinding { parameter, sources: sources.clone(), last_value: 0.0 });
+            }
+        }
+        Self { bindings }
     }
 
-    /// Only a change is passed on, so a trigger fires once a press, and a state may set a bound parameter too.
+    /// Sets each parameter whose controls have changed in `frame`. The others are left alone, so that a value which a
+    /// state of the graph has given to a bound parameter is not overwritten at once.
     pub fn apply(&mut self, frame: &TrackingFrame, animator: &mut Animator) {
-        for binding in &mut self.0 {
+        for binding in &mut self.bindings {
             let value = Source::strongest(&binding.sources, frame);
-            if value != binding.last {
-                animator.press(binding.parameter, std::mem::replace(&mut binding.last, value), value);
+            if value != binding.last_value {
+                animator.press(binding.parameter, binding.last_value, value);
+                binding.last_value = value;
             }
         }
     }

@@ -1,7 +1,10 @@
-//! The wearer's fingers, before and after the body is solved.
+//! The wearer's fingers. Their input is read before the body is solved, and they are posed after it.
+//!
+//! A finger's pose has three layers. The graph curls it from a controller's buttons, the tracked joints of a bare hand
+//! are blended over that, and last the finger closes onto whatever the hand holds.
 
 use super::Interaction;
-use crate::animation::Channel;
+use crate::animation::{Animator, Channel};
 use crate::body::{Fingers, close_fingers};
 use crate::humanoid::Side;
 use crate::math::move_towards;
@@ -9,39 +12,66 @@ use crate::physics::{BodyId, Physics};
 use crate::simulation::actor::Actor;
 use crate::tracking::{TrackingFrame, TrackingSettings};
 
+/// How long the fingers take to close on something that is grabbed, and to open again.
+const GRASP_SECONDS: f32 = 0.1;
+
+/// The state of the fingers of both hands.
 #[derive(Default)]
-pub struct Hands {
-    fingers: [Fingers; 2],
-    /// What each hand holds or last held, and how far its fingers have closed on that.
-    grips: [(Option<BodyId>, f32); 2],
+pub struct WearerFingers {
+    hands: [Fingers; 2],
+    grasps: [FingerGrasp; 2],
 }
 
-impl Hands {
-    pub fn sense(&mut self, settings: &TrackingSettings, frame: &mut TrackingFrame, actor: &mut Actor, dt: f32) {
-        for ((side, fingers), hand) in Side::BOTH.into_iter().zip(&mut self.fingers).zip(&mut frame.hands) {
-            let wrist = settings.wrist(hand, side as usize);
-            fingers.sense(side, hand, wrist, &mut actor.animator, dt);
+/// How one hand's fingers wrap around a held thing.
+#[derive(Default)]
+struct FingerGrasp {
+    /// The physics body that the hand holds, or that the fingers are still opening from.
+    body: Option<BodyId>,
+    /// How far the fingers have closed on `body`, from 0 to 1.
+    weight: f32,
+}
+
+impl WearerFingers {
+    /// Reads the hands of `frame`, and sets the graph's finger parameters. This may also move the hands in `frame`, to
+    /// hide a switch between a controller and a bare hand.
+    pub fn read_input(
+        &mut self,
+        settings: &TrackingSettings,
+        frame: &mut TrackingFrame,
+        animator: &mut Animator,
+        dt: f32,
+    ) {
+        for side in Side::BOTH {
+            let index = side as usize;
+            let hand = &mut frame.hands[index];
+            let wrist = settings.wrist(hand, index);
+            self.hands[index].sense(side, hand, wrist, animator, dt);
         }
     }
 
-    /// A state that takes a hand from its tracking takes the fingers too.
+    /// Poses the fingers of the solved body from the tracked joints, and closes them on whatever is held.
     pub fn pose(&mut self, actor: &mut Actor, interaction: &Interaction, physics: &Physics, dt: f32) {
-        for (side, fingers) in Side::BOTH.into_iter().zip(&self.fingers) {
-            let weight = actor.animator.pose()[Channel::LeftHandIk.on(side)];
-            fingers.pose(side, &actor.skeleton, &mut actor.world_pose, weight);
+        for side in Side::BOTH {
+            // When a state of the graph turns off a hand's IK, the animation has the fingers as well as the wrist.
+            let hand_ik = actor.animator.pose()[Channel::LeftHandIk.on(side)];
+            self.hands[side as usize].pose(side, &actor.skeleton, &mut actor.world_pose, hand_ik);
 
-            let (held, (body, closed)) = (interaction.held_by(side), &mut self.grips[side as usize]);
-            *closed = move_towards(*closed, held.is_some().into(), dt / 0.1);
-            *body = held.or(*body).filter(|&body| *closed > 0.0 && physics.contains(body));
-            if let Some(body) = *body {
-                close_fingers(
-                    &actor.skeleton,
-                    &mut actor.world_pose,
-                    side,
-                    &|point| physics.distance(body, point),
-                    *closed * weight,
-                );
+            let grasp = &mut self.grasps[side as usize];
+            grasp.update(interaction.held_by(side), physics, dt);
+            if let Some(body) = grasp.body {
+                let signed_distance = |point| physics.distance(body, point);
+                close_fingers(&actor.skeleton, &mut actor.world_pose, side, &signed_distance, grasp.weight * hand_ik);
             }
         }
+    }
+}
+
+impl FingerGrasp {
+    /// Closes the fingers while a body is `held`, and opens them otherwise. The body is forgotten once the fingers are
+    /// open, or if it leaves the physics world.
+    fn update(&mut self, held: Option<BodyId>, physics: &Physics, dt: f32) {
+        let goal = if held.is_some() { 1.0 } else { 0.0 };
+        self.weight = move_towards(self.weight, goal, dt / GRASP_SECONDS);
+        self.body = held.or(self.body).filter(|&body| self.weight > 0.0 && physics.contains(body));
     }
 }

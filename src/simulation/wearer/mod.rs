@@ -1,219 +1,226 @@
 //! The person in the headset, from tracking to a solved body.
+//!
+//! In go a [`TrackingFrame`], the scene's settings and the physics world. Out come the pose of the wearer's [`Actor`],
+//! and where tracking space is in the world. [`Wearer::step`] runs these stages:
+//!
+//! 1. The [`TrackingFilter`] turns the poses of devices into joints, and fits the avatar to the wearer.
+//! 2. The [`Stance`] estimates where in their room the wearer stands, and whether they lean, walk, sit or lie.
+//! 3. [`Locomotion`] moves tracking space through the world.
+//! 4. The body model estimates a whole pose, which [`ModelInput`] hands to the graph.
+//! 5. The graph blends that pose with clips, and IK fits the result to the tracking (`pose.rs`).
+//!
+//! The simulation then runs [`Interaction`], [`WearerFingers`] and [`WearerRagdoll`] on the solved body.
+//!
+//! The filter corrects the height of tracking space's floor. In the later stages, tracking space means the corrected
+//! one.
 
 mod bindings;
 mod fingers;
 mod interaction;
 mod model_input;
+mod pose;
 mod ragdoll;
 mod tracker_joints;
 mod tracking_filter;
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
-pub use fingers::Hands;
+pub use fingers::WearerFingers;
 pub use interaction::Interaction;
 pub use ragdoll::WearerRagdoll;
 pub use tracking_filter::TrackingFilter;
 
-use crate::animation::{BuiltinParameter, REFERENCE_LEG};
-use crate::body::{Body, Stance, Support, Targets};
+use super::actor::Actor;
+use crate::animation::BuiltinParameter;
+use crate::body::{Body, Stance};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::locomotion::{Locomotion, Walker};
-use crate::math::{Rigid, horizontal, smoothstep};
+use crate::math::{Rigid, horizontal};
 use crate::physics::Physics;
 use crate::render_scene::Instance;
 use crate::scene::{BodySource, Scene};
-use crate::simulation::actor::Actor;
-use crate::tracking::{Action, Actions, Tracker, TrackingFrame};
-use bindings::Bindings;
-use model_input::Estimator;
-use tracking_filter::Sensed;
+use crate::tracking::{Action, Actions, TrackingFrame};
+use bindings::ParameterBindings;
+use model_input::ModelInput;
+use tracking_filter::TrackedJoints;
 
-/// A head that moves this far in one frame, in metres, did not walk there.
-const LONGEST_MOVE: f32 = 0.45;
-/// Above this speed, in metres a second, the sticks are walking the body.
-const STICK_WALK: f32 = 0.2;
-/// A new body is given this many steps of this many seconds to settle, unseen, into its first pose.
-const SETTLING: (u32, f32) = (12, 0.1);
+/// A head that moves further than this horizontally in one frame did not walk there: tracking space has jumped.
+const MAX_HEAD_MOVE: f32 = 0.45;
+/// Above this speed of locomotion, in metres a second, the thumbsticks are walking the body.
+const STICK_WALK_SPEED: f32 = 0.2;
 
+/// The state of every stage from the wearer's tracking to their solved body.
 pub struct Wearer {
     pub actor: Actor,
     pub tracking_filter: TrackingFilter,
     pub locomotion: Locomotion,
-    pub body: Body,
+    pub solver: Body,
+    /// The actions, such as moving and teleporting, that this frame's buttons and keys ask for.
     pub actions: Actions,
-    /// In this frame, a snap turn, teleport or recentre moved the wearer by this.
+    /// The transform, in world space, by which a snap turn, a teleport or a recentre moved the wearer in this frame. It
+    /// is the identity if the body only started afresh, and `None` if the body moved continuously.
     pub jump: Option<Rigid>,
     /// Whether this frame asked to calibrate.
-    pub calibrating: bool,
-    bindings: Bindings,
-    estimator: Estimator,
-    /// Until there is one, the next frame snaps.
+    calibration_requested: bool,
+    parameter_bindings: ParameterBindings,
+    model_input: ModelInput,
+    /// While this is `None`, the next frame starts the body afresh, with no blend from its last pose.
     stance: Option<Stance>,
 }
 
 impl Wearer {
+    /// Makes a wearer at the spawn point. They have no pose until the first [`Self::step`].
     pub fn new(scene: &Scene) -> Self {
         let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
         Self {
-            body: Body::new(&skeleton, scene.settings.feet),
+            solver: Body::new(&skeleton, scene.settings.feet),
             actor: Actor::new(Arc::clone(&scene.avatar), skeleton, &scene.assets.graph, scene.settings.spawn),
             tracking_filter: TrackingFilter::new(scene, None),
             locomotion: Locomotion::new(scene.settings.locomotion, scene.settings.spawn),
             actions: Actions::new(&scene.settings.input),
-            bindings: Bindings::new(&scene.settings.input, &scene.assets.graph),
-            estimator: Estimator::default(),
-            stance: None,
             jump: None,
-            calibrating: false,
+            calibration_requested: false,
+            parameter_bindings: ParameterBindings::new(&scene.settings.input, &scene.assets.graph),
+            model_input: ModelInput::default(),
+            stance: None,
         }
     }
 
+    /// Wears the avatar of `scene`. The next frame fits its skeleton, and starts the body afresh.
     pub fn change_avatar(&mut self, scene: &Scene) {
         self.tracking_filter.change_avatar(scene);
-        (self.actor.avatar, self.stance) = (Arc::clone(&scene.avatar), None);
+        self.actor.avatar = Arc::clone(&scene.avatar);
+        self.stance = None;
     }
 
-    /// Takes up the settings that need no fresh start.
-    pub fn retune(&mut self, scene: &Scene) {
+    /// Applies those settings of `scene` that can change without starting the body afresh.
+    pub fn apply_settings(&mut self, scene: &Scene) {
         if scene.settings.body.source != BodySource::Model {
-            self.estimator = Estimator::default();
+            // With no familiarity, the graph lets go of the body model's last pose.
+            self.model_input = ModelInput::default();
             self.actor.animator.set(BuiltinParameter::Familiarity, 0.0_f32);
         }
         self.locomotion.settings = scene.settings.locomotion;
-        self.body.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
-
+        self.solver.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
         self.actor.face.retune(&scene.avatar.features, &scene.settings.gaze);
     }
 
-    pub fn rebind(&mut self, scene: &Scene) {
-        (self.actions, self.bindings) =
-            (Actions::new(&scene.settings.input), Bindings::new(&scene.settings.input, &scene.assets.graph));
+    /// Switches to the input bindings of `scene`.
+    pub fn rebind_input(&mut self, scene: &Scene) {
+        self.actions = Actions::new(&scene.settings.input);
+        self.parameter_bindings = ParameterBindings::new(&scene.settings.input, &scene.assets.graph);
     }
 
-    pub fn instance(&self) -> Instance {
+    /// Makes an instance of the avatar's model, in its rest pose.
+    pub fn new_instance(&self) -> Instance {
         Instance::new(Arc::clone(&self.actor.avatar.model))
     }
 
-    /// Marks the head to be hidden from the wearer's own eyes, or not.
-    pub fn hide_head(&self, hidden: bool, instance: &mut Instance) {
+    /// Sets whether the head of `instance`, which shows this wearer, is hidden from the wearer's own eyes.
+    pub fn set_head_hidden(&self, instance: &mut Instance, hidden: bool) {
         if !hidden {
             instance.head_nodes.clear();
         } else if instance.head_nodes.is_empty() {
-            let in_head = |node: usize| self.actor.avatar.humanoid.owner(node).is_within(Bone::Head);
-            instance.head_nodes.extend((0..instance.nodes.len()).map(in_head));
+            let is_in_head = |node: usize| self.actor.avatar.humanoid.owner(node).is_within(Bone::Head);
+            instance.head_nodes.extend((0..instance.nodes.len()).map(is_in_head));
         }
     }
 
-    /// The first part of a step: reads the buttons, measures the wearer, and finds where their joints are.
-    pub fn sense(&mut self, scene: &Scene, frame: &TrackingFrame, dt: f32) -> Sensed {
-        self.actions.update(frame);
-        self.bindings.apply(frame, &mut self.actor.animator);
-        self.calibrating = frame.calibrate || self.actions.pressed(Action::Calibrate);
-        if self.calibrating {
-            self.tracking_filter.calibrator.restart();
-        }
-        if self.tracking_filter.headset.is_none() && frame.head.is_some() {
-            self.stance = None;
-        }
-        self.tracking_filter.sense(scene, frame, &mut self.actor.skeleton, dt)
-    }
-
+    /// Runs every stage from the tracking to IK, for one frame.
     pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, physics: &Physics, dt: f32) {
         self.jump = None;
-        let sensed = self.sense(scene, frame, dt);
-        let head = sensed.eyes * Rigid::upright(-self.actor.skeleton.eyes(), 0.0);
-        let (snapping, wrists) = (self.stance.is_none(), sensed.wrists.map(|wrist| wrist.map(|wrist| wrist.position)));
-        let mut stance = self.stance.unwrap_or_else(|| Stance::new(&self.actor.skeleton, head, wrists));
-        if snapping {
+        let joints = self.read_input(scene, frame, dt);
+
+        let starts_afresh = self.stance.is_none();
+        if starts_afresh {
             self.jump = Some(Rigid::IDENTITY);
-            (self.body, self.estimator) = (Body::new(&self.actor.skeleton, scene.settings.feet), Estimator::default());
-        } else if frame.recentre || horizontal(head.position - stance.head.position).length() > LONGEST_MOVE {
-            let (jump, world) = (stance.jump_to(head), self.locomotion.world_from_tracking);
-            stance.rebase(jump);
-            self.estimator.model.rebase(jump);
-            self.rebase(world * jump * world.inverse());
+            self.solver = Body::new(&self.actor.skeleton, scene.settings.feet);
+            self.model_input = ModelInput::default();
         }
-        stance.update(
-            &self.actor.skeleton,
-            head,
-            wrists,
-            self.body.balance,
-            self.locomotion.velocity.length() > STICK_WALK,
-            dt,
-        );
-        self.travel(&sensed, &stance, physics, dt);
+        let stance = self.estimate_stance(&joints, frame.recentre, dt);
+        self.step_locomotion(&joints, &stance, physics, dt);
         if scene.settings.body.source == BodySource::Model && self.tracking_filter.headset.is_some() {
-            self.estimator.update(&mut self.actor, &sensed, &stance, dt);
+            self.model_input.update(&mut self.actor, &joints, &stance, dt);
         }
-        for _ in 0..if snapping { SETTLING.0 } else { 0 } {
-            self.pose(&sensed, &stance, physics, SETTLING.1);
-            self.body.legs.feet = None;
+        if starts_afresh {
+            self.settle_pose(&joints, &stance, physics);
         }
-        self.pose(&sensed, &stance, physics, dt);
+        self.solve_pose(&joints, &stance, physics, dt);
         self.stance = Some(stance);
     }
 
-    fn travel(&mut self, sensed: &Sensed, stance: &Stance, physics: &Physics, dt: f32) {
-        let pointer = |side: Side| {
-            sensed.wrists[side as usize].map(|wrist| (wrist.position, wrist.rotation * Limb::Arm(side).axis()))
+    /// The first stage of [`Self::step`]: reads the buttons, measures the wearer, and finds where their joints are.
+    pub fn read_input(&mut self, scene: &Scene, frame: &TrackingFrame, dt: f32) -> TrackedJoints {
+        self.actions.update(frame);
+        self.parameter_bindings.apply(frame, &mut self.actor.animator);
+        self.calibration_requested = frame.calibrate || self.actions.pressed(Action::Calibrate);
+        if self.calibration_requested {
+            self.tracking_filter.calibrator.restart();
+        }
+        let is_first_tracked_frame = self.tracking_filter.headset.is_none() && frame.head.is_some();
+        if is_first_tracked_frame {
+            self.stance = None;
+        }
+        self.tracking_filter.update(scene, frame, &mut self.actor.skeleton, dt)
+    }
+
+    /// Returns this frame's stance. `recentred` says that the runtime has just moved tracking space.
+    fn estimate_stance(&mut self, joints: &TrackedJoints, recentred: bool, dt: f32) -> Stance {
+        let eyes_from_head = Rigid::upright(-self.actor.skeleton.eyes(), 0.0);
+        let head = joints.eyes * eyes_from_head;
+        let wrist_positions = joints.wrists.map(|wrist| Some(wrist?.position));
+
+        let mut stance = match self.stance {
+            None => Stance::new(&self.actor.skeleton, head, wrist_positions),
+            Some(mut stance) => {
+                let head_move = horizontal(head.position - stance.head.position).length();
+                if recentred || head_move > MAX_HEAD_MOVE {
+                    self.follow_tracking_jump(&mut stance, head);
+                }
+                stance
+            }
         };
-        let underfoot = self.body.legs.underfoot();
-        let walker =
-            Walker { head: sensed.eyes, pointers: Side::BOTH.map(pointer), stance: stance.position, underfoot };
+        // Feedback (balance): IK measured this on the previous frame's pose. It tells a lean from a step.
+        let balance = self.solver.balance;
+        // Feedback (stick speed): locomotion runs after the stance, so this velocity is the previous frame's.
+        let is_stick_walking = self.locomotion.velocity.length() > STICK_WALK_SPEED;
+        stance.update(&self.actor.skeleton, head, wrist_positions, balance, is_stick_walking, dt);
+        stance
+    }
+
+    /// Carries the whole body along with a `head` that has jumped in tracking space, so that no stage sees a movement.
+    fn follow_tracking_jump(&mut self, stance: &mut Stance, head: Rigid) {
+        let jump = stance.jump_to(head);
+        stance.rebase(jump);
+        self.model_input.rebase(jump);
+        let world_from_tracking = self.locomotion.world_from_tracking;
+        let jump_in_world = world_from_tracking * jump * world_from_tracking.inverse();
+        self.add_jump(jump_in_world);
+    }
+
+    /// Lets the thumbsticks, a teleport and the ground move tracking space through the world.
+    fn step_locomotion(&mut self, joints: &TrackedJoints, stance: &Stance, physics: &Physics, dt: f32) {
+        let pointer = |side: Side| {
+            let wrist = joints.wrists[side as usize]?;
+            let along_fingers = wrist.rotation * Limb::Arm(side).axis();
+            Some((wrist.position, along_fingers))
+        };
+        let walker = Walker {
+            head: joints.eyes,
+            pointers: Side::BOTH.map(pointer),
+            stance: stance.position,
+            // Feedback (ground height): foot locking found this ground in the previous frame. Locomotion raises and
+            // lowers tracking space by it on stairs.
+            underfoot: self.solver.legs.underfoot(),
+        };
         if let Some(jump) = self.locomotion.update(&self.actions, &walker, physics, dt) {
-            self.rebase(jump);
+            self.add_jump(jump);
         }
     }
 
-    fn rebase(&mut self, by: Rigid) {
-        self.body.rebase(by);
-        self.jump = Some(by * self.jump.unwrap_or_default());
-    }
-
-    fn pose(&mut self, sensed: &Sensed, stance: &Stance, physics: &Physics, dt: f32) {
-        let world = self.locomotion.world_from_tracking;
-        self.actor.root = world * stance.root();
-        self.inform_graph(stance);
-        self.actor.animate(dt);
-        // Feet that stand still in the room would skate through the world, so the sticks take the legs over.
-        let standing = self.locomotion.velocity.length() < STICK_WALK;
-        let tracker =
-            |tracker: Tracker| sensed.trackers[tracker as usize].filter(|_| standing).map(|place| world * place);
-        let targets = Targets {
-            hips: tracker(Tracker::Hips),
-            feet: [Tracker::LeftFoot, Tracker::RightFoot].map(tracker),
-            head: world * stance.head,
-            wrists: sensed.wrists.map(|wrist| wrist.map(|wrist| world * wrist)),
-            twist: stance.heading.chest.value - stance.heading.feet.value,
-            drop: stance.drop,
-            stoop: world.rotation * stance.stoop,
-            leaning: stance.leaning,
-            support: stance.resting.support,
-        };
-        let (walk, world_pose) = self.actor.walk(physics, true);
-        self.body.solve(&walk, &targets, world_pose, dt);
-    }
-
-    fn inform_graph(&mut self, stance: &Stance) {
-        let Self { actor, locomotion, body, .. } = self;
-        let velocity = locomotion.world_from_tracking.rotation * stance.velocity.value + locomotion.velocity;
-        actor.set_travel(velocity.reject_from_normalized(Vec3::Y), stance.heading.feet.velocity + locomotion.turn_rate);
-        let (leg, support) = (actor.skeleton.leg_length(), stance.resting.support);
-        let jumping = stance.head.position.y > actor.skeleton.rest[Bone::Head].y + 0.2 * leg;
-        let animator = &mut actor.animator;
-        // Arms keep time with the legs only on a real walk, and only a forward one is known well enough.
-        let ahead = stance.velocity.value.dot(stance.root().rotation * Vec3::Z) / leg;
-        let (phase, sure) = stance.arm_swing.phase(ahead.max(0.0));
-        animator.inputs.stride_scale = body.legs.stride_scale;
-        animator.inputs.stride = (phase, sure * smoothstep(0.2, 0.6, ahead));
-        animator.set(BuiltinParameter::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG / leg);
-        animator.set(BuiltinParameter::Crouch, body.crouch.value);
-        animator.set(BuiltinParameter::Grounded, locomotion.footing.fall_speed.is_none() && !jumping);
-        animator.set(BuiltinParameter::Kneeling, support == Support::Knees);
-        animator.set(BuiltinParameter::Sitting, support == Support::SittingOnFloor);
-        animator.set(BuiltinParameter::Lying, support == Support::Lying);
+    /// Moves the IK state by `jump`, in world space, and adds `jump` to this frame's total for the later stages.
+    fn add_jump(&mut self, jump: Rigid) {
+        self.solver.rebase(jump);
+        self.jump = Some(jump * self.jump.unwrap_or_default());
     }
 }

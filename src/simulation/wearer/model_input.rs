@@ -1,52 +1,81 @@
-//! The body model's estimate, as an input to the graph.
+//! Runs the body model, and turns its estimate into the pose that the graph plays as the motion `model`.
+//!
+//! The model works in tracking space, so it knows nothing of thumbsticks or stairs.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
-use super::Sensed;
+use super::tracking_filter::TrackedJoints;
 use crate::animation::{BuiltinParameter, Channel};
 use crate::body::{BodyModel, Observation, Stance};
 use crate::humanoid::{Bone, Side, WorldPose};
 use crate::math::{Rigid, rotation_between, smoothstep};
 use crate::simulation::actor::Actor;
 
+/// The body model of one wearer.
 #[derive(Default)]
-pub struct Estimator {
-    pub model: BodyModel,
-    world_pose: WorldPose,
+pub struct ModelInput {
+    model: BodyModel,
+    /// Working storage for the estimate as a whole pose, in tracking space.
+    estimated_pose: WorldPose,
 }
 
-impl Estimator {
-    /// The model works in tracking space, so sticks and stairs are nothing to it.
-    pub fn update(&mut self, actor: &mut Actor, sensed: &Sensed, stance: &Stance, dt: f32) {
-        let Actor { skeleton, animator, .. } = actor;
-        let seen = Observation { head: stance.head, wrists: sensed.wrists, trackers: sensed.trackers };
-        let mut estimate = self.model.estimate(skeleton, &seen, dt);
-        // The model guesses at every foot that might move or rock; the stance knows when none need to.
-        let settled = stance.leaning.max(stance.still);
+impl ModelInput {
+    /// Moves the model's history by `jump`, so that a jump of tracking space is not taken for movement.
+    pub fn rebase(&mut self, jump: Rigid) {
+        self.model.rebase(jump);
+    }
+
+    /// Estimates this frame's pose, and gives it to the actor's graph along with the parameter `familiarity`.
+    pub fn update(&mut self, actor: &mut Actor, joints: &TrackedJoints, stance: &Stance, dt: f32) {
+        let skeleton = &actor.skeleton;
+        let observation = Observation { head: stance.head, wrists: joints.wrists, trackers: joints.trackers };
+        let mut estimate = self.model.estimate(skeleton, &observation, dt);
+
+        // The model lifts or rocks a foot whenever one might be moving. The stance knows better when the wearer only
+        // leans or stands still, and the feet are then kept flat and planted.
+        let planted_weight = stance.leaning.max(stance.still);
         for side in Side::BOTH {
-            let foot = estimate.rotations[Bone::LeftFoot.on(side)];
-            let flat = rotation_between(foot * Vec3::Y, Vec3::Y) * foot;
-            let foot = foot.slerp(flat, settled * smoothstep(0.5, 0.3, foot.angle_between(flat)));
-            (estimate.rotations[Bone::LeftFoot.on(side)], estimate.rotations[Bone::LeftToes.on(side)]) = (foot, foot);
+            let rotation = flatten_foot(estimate.rotations[Bone::LeftFoot.on(side)], planted_weight);
+            estimate.rotations[Bone::LeftFoot.on(side)] = rotation;
+            estimate.rotations[Bone::LeftToes.on(side)] = rotation;
         }
-        let pose = &mut animator.inputs.model;
+
+        // The estimate has a position only for the hips. Forward kinematics gives the other joints.
         for bone in Bone::all() {
-            let position =
-                bone.parent().map_or(estimate.hips, |parent| self.world_pose.get(parent) * skeleton.offsets[bone]);
-            self.world_pose.set(bone, Rigid::new(position, estimate.rotations[bone]));
+            let position = match bone.parent() {
+                Some(parent) => self.estimated_pose.get(parent) * skeleton.offsets[bone],
+                None => estimate.hips,
+            };
+            self.estimated_pose.set(bone, Rigid::new(position, estimate.rotations[bone]));
         }
-        pose.read(skeleton, &self.world_pose, stance.root(), |bone| bone.phalanx().is_none());
+
+        let pose = &mut actor.animator.inputs.model;
+        let is_not_finger = |bone: Bone| bone.phalanx().is_none();
+        pose.read(skeleton, &self.estimated_pose, stance.root(), is_not_finger);
         for side in Side::BOTH {
-            pose[Channel::LeftSwing.on(side)] = (1.0 - estimate.contacts[side as usize]) * (1.0 - settled);
+            let lifted = 1.0 - estimate.contacts[side as usize];
+            pose[Channel::LeftSwing.on(side)] = lifted * (1.0 - planted_weight);
             pose[Channel::LeftArmModelled.on(side)] = 1.0;
         }
-        [Channel::Stepping, Channel::TrunkModelled, Channel::LegsModelled]
-            .into_iter()
-            .for_each(|channel| pose[channel] = 1.0);
-        // It has seen few squats held for long, and would slowly turn one into sitting.
-        animator.set(
-            BuiltinParameter::Familiarity,
-            if stance.squatting && seen.trackers.iter().all(Option::is_none) { 0.0 } else { estimate.familiarity },
-        );
+        pose[Channel::Stepping] = 1.0;
+        pose[Channel::TrunkModelled] = 1.0;
+        pose[Channel::LegsModelled] = 1.0;
+
+        // The model has seen few squats that are held for long, and would slowly turn one into sitting. Without a
+        // tracker to correct the model, a squat is reported as unfamiliar, so that the graph falls back on clips.
+        let has_trackers = joints.trackers.iter().any(Option::is_some);
+        let familiarity = if stance.squatting && !has_trackers { 0.0 } else { estimate.familiarity };
+        actor.animator.set(BuiltinParameter::Familiarity, familiarity);
     }
+}
+
+/// Turns a foot that is nearly flat towards lying flat, by `weight` from 0 to 1. A steeply tilted foot is left alone.
+fn flatten_foot(rotation: Quat, weight: f32) -> Quat {
+    /// The tilts, in radians, below which a foot is flattened in full, and above which it is not flattened at all.
+    const NEARLY_FLAT: f32 = 0.3;
+    const STEEP: f32 = 0.5;
+
+    let flat = rotation_between(rotation * Vec3::Y, Vec3::Y) * rotation;
+    let tilt = rotation.angle_between(flat);
+    rotation.slerp(flat, weight * smoothstep(STEEP, NEARLY_FLAT, tilt))
 }

@@ -1,4 +1,7 @@
-//! Where body trackers are expected, when the wearer stands to calibrate.
+//! Says where the joints that can wear a tracker are, at the moment when the wearer stands upright to calibrate.
+//!
+//! The headset and VMC code compare these joints with the trackers' poses, to find which tracker is on which joint and
+//! at what offset.
 
 use glam::Vec3;
 use strum::{EnumCount, VariantArray};
@@ -9,28 +12,36 @@ use crate::simulation::Simulation;
 use crate::tracking::{TURN_AROUND, Tracker};
 
 impl Simulation {
-    /// If the last frame asked to calibrate: each tracker's joint, in tracking space, as a take would have it.
+    /// The pose of the joint of each [`Tracker`], or `None` unless the last frame asked to calibrate. The poses are as
+    /// a `TrackingFrame` has them: in tracking space, and facing along -Z.
     ///
-    /// Trunk and legs are taken to be upright under the head, whatever trackers with their old offsets say.
+    /// The trunk and legs are taken to be in their rest pose under the head, because the solved ones may be following
+    /// trackers whose offsets are wrong. The elbows are where the solved arms have them.
     pub(crate) fn standing_joints(&self) -> Option<[Rigid; Tracker::COUNT]> {
-        let (skeleton, world_pose) = (&self.wearer.actor.skeleton, &self.wearer.actor.world_pose);
-        let head = world_pose.get(Bone::Head);
-        let under_head =
-            Rigid::upright(head.position.with_y(self.wearer.actor.root.position.y), yaw_of(facing(head.rotation)));
-        let upright = |bone: Bone| skeleton.rest[bone] - horizontal(skeleton.rest[Bone::Head]);
-        let joint = |index: usize| {
+        if !self.wearer.calibration_requested {
+            return None;
+        }
+        let actor = &self.wearer.actor;
+        // Standing space has its origin on the ground under the head, and faces as the head does.
+        let head = actor.world_pose.get(Bone::Head);
+        let under_head = head.position.with_y(actor.root.position.y);
+        let world_from_standing = Rigid::upright(under_head, yaw_of(facing(head.rotation)));
+        let tracking_from_standing = self.world_from_tracking().inverse() * world_from_standing;
+
+        let at_rest = |bone: Bone| actor.skeleton.rest[bone] - horizontal(actor.skeleton.rest[Bone::Head]);
+        let as_solved = |bone: Bone| world_from_standing.inverse() * actor.world_pose.positions[bone];
+        Some(std::array::from_fn(|index| {
             let position: Vec3 = match Tracker::VARIANTS[index] {
-                Tracker::Hips => upright(Bone::Hips),
-                Tracker::Chest => upright(Bone::Chest),
-                Tracker::LeftFoot => upright(Bone::LeftFoot),
-                Tracker::RightFoot => upright(Bone::RightFoot),
-                Tracker::LeftKnee => upright(Bone::LeftLowerLeg),
-                Tracker::RightKnee => upright(Bone::RightLowerLeg),
-                Tracker::LeftElbow => under_head.inverse() * world_pose.positions[Bone::LeftLowerArm],
-                Tracker::RightElbow => under_head.inverse() * world_pose.positions[Bone::RightLowerArm],
+                Tracker::Hips => at_rest(Bone::Hips),
+                Tracker::Chest => at_rest(Bone::Chest),
+                Tracker::LeftFoot => at_rest(Bone::LeftFoot),
+                Tracker::RightFoot => at_rest(Bone::RightFoot),
+                Tracker::LeftKnee => at_rest(Bone::LeftLowerLeg),
+                Tracker::RightKnee => at_rest(Bone::RightLowerLeg),
+                Tracker::LeftElbow => as_solved(Bone::LeftLowerArm),
+                Tracker::RightElbow => as_solved(Bone::RightLowerArm),
             };
-            self.world_from_tracking().inverse() * under_head * Rigid::new(position, TURN_AROUND.rotation)
-        };
-        self.wearer.calibrating.then(|| std::array::from_fn(joint))
+            tracking_from_standing * Rigid::new(position, TURN_AROUND.rotation)
+        }))
     }
 }

@@ -1,0 +1,76 @@
+//! Turns a character's animation into its final pose: feet on the ground, back bent by a push, and head turned to look.
+
+use glam::{Quat, Vec3};
+
+use super::Character;
+use crate::animation::Channel;
+use crate::body::keep_above;
+use crate::face::Target;
+use crate::humanoid::Bone;
+use crate::physics::Physics;
+
+impl Character {
+    /// Writes the animation to the actor's `world_pose`, with the body lowered and the legs bent so that both feet are
+    /// on the ground. The back leans with any push.
+    pub(super) fn solve_legs(&mut self, physics: &Physics, dt: f32) {
+        /// The furthest that the hips sink for a low foot, in leg lengths, and the half-life with which they do.
+        const MAX_SINK: f32 = 0.35;
+        const SINK_HALF_LIFE: f32 = 0.06;
+        /// The bend of the spine in radians, for each metre a second of recoil.
+        const BEND_PER_RECOIL: f32 = 0.35;
+        /// A recoil below this speed is ignored.
+        const MIN_RECOIL: f32 = 1e-4;
+
+        // A clip from the scene keeps its own footwork, so it plays without foot locking.
+        let lock_feet = self.performance.is_none();
+        let (body, world_pose) = self.actor.split_for_ik(physics, lock_feet);
+        let step_delay = 0.0;
+        self.legs.plant(&body, step_delay, dt);
+
+        let lowest_offset = -MAX_SINK * body.skeleton.leg_length();
+        let ground_offset = match self.legs.lower_ground() {
+            Some(ground_height) => (ground_height - body.root.position.y).clamp(lowest_offset, 0.0),
+            None => 0.0,
+        };
+        // The left foot's IK weight stands for both feet here.
+        let hips_offset = self.hips_offset.follow(ground_offset * body.pose[Channel::LeftFootIk], SINK_HALF_LIFE, dt);
+        world_pose.clone_from(body.animated);
+        world_pose.shift(Vec3::Y * hips_offset);
+
+        let recoil = self.recoil.value;
+        if recoil.length() > MIN_RECOIL {
+            world_pose.bend(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(recoil) * BEND_PER_RECOIL));
+        }
+        self.legs.solve(&body, world_pose, dt);
+    }
+
+    /// Turns the head and chest after the eyes. A character that plays a clip from the scene keeps the clip's head,
+    /// unless it has been told where to look.
+    pub(super) fn turn_head(&mut self, dt: f32) {
+        let has_gaze_target = self.actor.face.target != Target::Free;
+        let may_turn = self.is_standing() && (self.performance.is_none() || has_gaze_target);
+        let turn_weight = if may_turn { 1.0 } else { 0.0 };
+        let actor = &mut self.actor;
+        let weight = actor.animator.pose()[Channel::Look] * turn_weight;
+        // Feedback: faces are stepped later, so the head turns to where the eyes looked in the previous frame.
+        actor.face.turn_head(&actor.skeleton, &mut actor.world_pose, weight, dt);
+    }
+
+    /// Lifts the body out of the ground while its clip lies, rolls or crawls. Such a clip was made for a body of
+    /// another shape, so parts of this body may sink in.
+    pub(super) fn keep_low_pose_above_ground(&mut self, physics: &Physics) {
+        /// The pose is low when the hips or the head are below this share of their standing height.
+        const LOW_SHARE: f32 = 0.55;
+        /// How far above each joint the rays that find the ground start.
+        const RAY_OFFSET: f32 = 0.35;
+
+        let actor = &mut self.actor;
+        let is_low = |bone: Bone| {
+            let height = actor.world_pose.positions[bone].y - actor.root.position.y;
+            height < LOW_SHARE * actor.skeleton.rest[bone].y
+        };
+        if is_low(Bone::Hips) || is_low(Bone::Head) {
+            keep_above(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
+        }
+    }
+}

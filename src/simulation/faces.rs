@@ -1,0 +1,116 @@
+//! The face stage: lists everything that can be looked at, and then steps the face of the wearer and each character.
+
+use anyhow::{Result, bail, ensure};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::Simulation;
+use super::actor::Actor;
+use super::ids::{EntityId, ObjectId};
+use crate::face::{Interest, InterestKind, Observed, Target, viewpoint};
+use crate::settings;
+use crate::tracking::{TURN_AROUND, TrackingFrame};
+
+/// What a character looks at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum GazeTarget<'a> {
+    /// The character chooses for itself.
+    Free,
+    /// A point in the world.
+    Point(Vec3),
+    /// `"wearer"`, or a character or object of the scene, followed as it moves.
+    Named(&'a str),
+}
+
+impl Simulation {
+    /// From the next frame on, makes the character of that name, or the wearer for `None`, look at `target`.
+    ///
+    /// # Errors
+    /// If a name is not in the scene, or a point is not finite.
+    pub fn set_gaze_target(&mut self, character: Option<&str>, target: GazeTarget) -> Result<()> {
+        let target = match target {
+            GazeTarget::Free => Target::Free,
+            GazeTarget::Point(point) => {
+                ensure!(point.length().is_finite(), "cannot look at {point}");
+                Target::Point(point)
+            }
+            GazeTarget::Named(name) => self.scene.assets.subjects.find(name).map_err(anyhow::Error::msg)?,
+        };
+        let actor = match character {
+            None => &mut self.wearer.actor,
+            Some(name) => {
+                let Some(id) = self.find_character(name) else {
+                    let known_names = self.characters.iter().filter_map(|character| character.name.as_deref());
+                    bail!(settings::unknown("character", name, known_names));
+                };
+                &mut self.characters[id].actor
+            }
+        };
+        actor.face.target = target;
+        Ok(())
+    }
+
+    /// Steps every face. Only the wearer's has tracking.
+    pub(super) fn step_faces(&mut self, frame: &TrackingFrame, dt: f32) {
+        self.update_gaze_candidates(dt);
+        let tracking = Observed {
+            // Devices look along -Z, and faces along +Z.
+            gaze: frame.gaze.map(|gaze| TURN_AROUND * gaze),
+            vowels: frame.vowels,
+            expressions: frame.expressions,
+        };
+        let candidates = &self.gaze_candidates;
+        self.wearer.actor.step_face(candidates, tracking, dt);
+        self.characters.par_iter_mut().for_each(|character| {
+            character.actor.step_face(candidates, Observed::default(), dt);
+        });
+    }
+
+    /// Keeps one point of interest for each entity, and measures its velocity from its move since the last frame.
+    fn update_gaze_candidates(&mut self, dt: f32) {
+        let entities = EntityId::all(self.objects.len(), self.characters.len());
+        for (index, entity) in entities.enumerate() {
+            let mut interest = match entity {
+                EntityId::Wearer => face_interest(&self.wearer.actor),
+                EntityId::Object(object) => self.object_interest(object),
+                EntityId::Character(character) => face_interest(&self.characters[character].actor),
+            };
+            let interests = &mut self.gaze_candidates.interests;
+            if let Some(last) = interests.get_mut(index) {
+                interest.velocity = if dt > 0.0 { (interest.position - last.position) / dt } else { last.velocity };
+                *last = interest;
+            } else {
+                interests.push(interest);
+            }
+        }
+    }
+
+    /// An object as a point of interest, with no velocity. The point is the first node that the object's animations
+    /// move, or else the first root node of its model.
+    fn object_interest(&self, object: ObjectId) -> Interest {
+        let definition = &self.scene.assets.objects[object.index()];
+        let model = &definition.model;
+        let mut channels = definition.animations.iter().flat_map(|&animation| &model.animations[animation].channels);
+        let animated_node = channels.next().map(|channel| channel.node);
+        let root_node = model.skeleton.order().first().copied();
+
+        // Feedback: instances are posed after the faces, so this is where the object was in the previous frame.
+        let position = match animated_node.or(root_node) {
+            Some(node) => self.instance(EntityId::Object(object)).nodes[node].translation.into(),
+            None => definition.place.position,
+        };
+        let kind = if definition.dynamic || animated_node.is_some() {
+            InterestKind::Prop { held: self.objects[object].is_held(&self.interaction) }
+        } else {
+            InterestKind::Scenery
+        };
+        Interest { position, velocity: Vec3::ZERO, kind }
+    }
+}
+
+/// The point between an actor's eyes as a point of interest, with no velocity.
+fn face_interest(actor: &Actor) -> Interest {
+    let position = viewpoint(&actor.skeleton, &actor.world_pose).position;
+    Interest { position, velocity: Vec3::ZERO, kind: InterestKind::Face }
+}

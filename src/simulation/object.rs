@@ -1,0 +1,75 @@
+//! Moves a scene's objects: a prop follows its physics body, and any object may loop its model's own animations.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+use super::wearer::Interaction;
+use crate::import::Transform;
+use crate::math::Rigid;
+use crate::physics::{BodyId, Physics};
+use crate::render_scene::Instance;
+use crate::scene::Object;
+
+/// An animation is taken to last at least this long, so that looping one with a single key does not divide by zero.
+const MIN_LOOP_SECONDS: f32 = 1e-3;
+
+/// The state of one object that changes. The rest is in the scene's [`Object`], which is called its definition here.
+pub struct SimulatedObject {
+    pub world_from_object: Rigid,
+    /// The physics body, if the object is a prop.
+    body: Option<BodyId>,
+    /// The transform of each of the model's nodes, relative to its parent.
+    local_transforms: Vec<Transform>,
+}
+
+impl SimulatedObject {
+    /// Adds the object to the physics world if it is a prop, and returns the object with the instance that shows it.
+    pub fn new(definition: &Object, physics: &mut Physics) -> (Self, Instance) {
+        let body = match &definition.solid {
+            Some(shape) if definition.dynamic => Some(physics.add_prop(shape, definition.place, definition.mass)),
+            _ => None,
+        };
+        let mut object =
+            Self { world_from_object: definition.place, body, local_transforms: definition.model.skeleton.rest() };
+        let mut instance = Instance {
+            tint: definition.tint,
+            casts_shadow: definition.casts_shadow,
+            ..Instance::new(Arc::clone(&definition.model))
+        };
+        object.pose_instance(definition, 0.0, &mut instance);
+        (object, instance)
+    }
+
+    /// Brings the object and its instance up to date, at `elapsed_seconds` since the simulation's first frame.
+    pub fn update(&mut self, definition: &Object, physics: &Physics, elapsed_seconds: f64, instance: &mut Instance) {
+        if let Some(body) = self.body {
+            self.world_from_object = physics.place(body);
+        }
+        let can_move = self.body.is_some() || !definition.animations.is_empty();
+        if can_move {
+            self.pose_instance(definition, elapsed_seconds, instance);
+        }
+    }
+
+    /// Whether the wearer holds the object, with a hand or with the mouse.
+    pub fn is_held(&self, interaction: &Interaction) -> bool {
+        interaction.held_bodies().any(|held| Some(held) == self.body)
+    }
+
+    /// Samples the animations, and writes the instance's morph weights and world matrices.
+    fn pose_instance(&mut self, definition: &Object, elapsed_seconds: f64, instance: &mut Instance) {
+        let model = &definition.model;
+        for &index in &definition.animations {
+            let animation = &model.animations[index];
+            let (_, end_time) = animation.span();
+            let time = (elapsed_seconds % f64::from(end_time.max(MIN_LOOP_SECONDS))) as f32;
+            animation.pose(time, &mut self.local_transforms);
+            for (part, weights) in model.parts.iter().zip(&mut instance.morphs) {
+                animation.morph(time, part.node, weights);
+            }
+        }
+        let world_from_model = self.world_from_object.affine() * Affine3A::from_scale(Vec3::splat(definition.scale));
+        model.skeleton.compose_into(world_from_model, &self.local_transforms, &mut instance.nodes);
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads the state of a simulation as the last frame left it. Nothing here changes the simulation.
+
+use super::Simulation;
+use super::ids::{CharacterId, EntityId, ObjectId};
+use crate::animation::Animator;
+use crate::humanoid::Bone;
+use crate::math::Rigid;
+use crate::render_scene::{Instance, RenderScene};
+use crate::scene::Scene;
+use crate::tracking::{Calibration, TURN_AROUND, WearerSize};
+
+impl Simulation {
+    /// Where a bone of the worn avatar is in the world, if the avatar has that bone. Rotations are the identity in a
+    /// T-pose that faces +Z.
+    pub fn bone(&self, bone: Bone) -> Option<Rigid> {
+        self.wearer.actor.bone(bone)
+    }
+
+    /// Like [`Self::bone`], for the character called `name`.
+    pub fn character_bone(&self, name: &str, bone: Bone) -> Option<Rigid> {
+        let character = self.find_character(name)?;
+        self.characters[character].actor.bone(bone)
+    }
+
+    /// Where the object called `name` is in the world.
+    pub fn object(&self, name: &str) -> Option<Rigid> {
+        let object = self.find_object(name)?;
+        Some(self.objects[object].world_from_object)
+    }
+
+    /// The wearer's measurements, once they have settled.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.wearer.tracking_filter.calibrator.calibration()
+    }
+
+    /// The transform that takes a pose in a [`TrackingFrame`](crate::TrackingFrame) to the world.
+    pub fn world_from_tracking(&self) -> Rigid {
+        self.wearer.locomotion.world_from_tracking * self.wearer.tracking_filter.floor_correction(&self.scene)
+    }
+
+    /// Where locomotion has taken tracking space: [`Self::world_from_tracking`] without the correction to the height of
+    /// the floor. Used as a spawn point, this starts the wearer where they are now.
+    // RENAME: tracking_origin
+    pub(crate) fn place(&self) -> Rigid {
+        self.wearer.locomotion.world_from_tracking
+    }
+
+    /// The scene that is running, with its current settings.
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// Everything that there is to draw.
+    // RENAME: render_scene
+    pub(crate) fn content(&self) -> &RenderScene {
+        &self.render_scene
+    }
+
+    /// The posed model of the wearer's avatar.
+    // RENAME: wearer_instance
+    pub(crate) fn worn(&self) -> &Instance {
+        self.instance(EntityId::Wearer)
+    }
+
+    /// The size that the avatar is being fitted to.
+    pub(crate) fn wearer_size(&self) -> WearerSize {
+        self.wearer.tracking_filter.calibrator.size()
+    }
+
+    /// The headset's pose in the world, looking along -Z. Until a headset is tracked, the avatar's eyes stand in.
+    // RENAME: wearer_viewpoint
+    pub(crate) fn head(&self) -> Rigid {
+        if let Some(headset) = self.wearer.tracking_filter.headset {
+            return self.world_from_tracking() * headset;
+        }
+        let actor = &self.wearer.actor;
+        let head_from_view = Rigid::new(actor.skeleton.eyes(), TURN_AROUND.rotation);
+        actor.world_pose.get(Bone::Head) * head_from_view
+    }
+
+    /// The point on the ground under the wearer's body, with +Z the way that the body faces.
+    // RENAME: wearer_root
+    pub(crate) fn stance(&self) -> Rigid {
+        self.wearer.actor.root
+    }
+
+    /// The standing eye height of the wearer's avatar, after fitting.
+    pub(crate) fn eye_height(&self) -> f32 {
+        self.wearer.actor.skeleton.eye_height()
+    }
+
+    /// How strongly to vibrate each controller in this frame, from 0 to 1.
+    pub(crate) fn haptics(&self) -> [f32; 2] {
+        self.interaction.haptics
+    }
+
+    /// The wearer's running animation graph.
+    pub(crate) fn animator(&self) -> &Animator {
+        &self.wearer.actor.animator
+    }
+
+    /// The weight, on the wearer's face, of the VRM 1.0 expression called `preset`. An unknown name gives 0.
+    pub(crate) fn expression(&self, preset: &str) -> f32 {
+        let found = self.wearer.actor.face.expressions().find(|(name, _)| *name == preset);
+        found.map_or(0.0, |(_, weight)| weight)
+    }
+
+    /// The first character called `name`.
+    pub(super) fn find_character(&self, name: &str) -> Option<CharacterId> {
+        self.characters.iter().position(|character| character.name.as_deref() == Some(name)).map(CharacterId::new)
+    }
+
+    /// The first object called `name`.
+    fn find_object(&self, name: &str) -> Option<ObjectId> {
+        self.scene.assets.objects.iter().position(|object| object.name.as_deref() == Some(name)).map(ObjectId::new)
+    }
+}

@@ -1,0 +1,107 @@
+//! Poses the wearer's body: tells the animation graph what the wearer is doing, runs the graph, and then runs IK.
+
+use glam::Vec3;
+
+use super::tracking_filter::TrackedJoints;
+use super::{STICK_WALK_SPEED, Wearer};
+use crate::animation::{BuiltinParameter, REFERENCE_LEG, StrideHint};
+use crate::body::{Stance, Support, Targets};
+use crate::humanoid::Bone;
+use crate::math::smoothstep;
+use crate::physics::Physics;
+use crate::tracking::Tracker;
+
+impl Wearer {
+    /// Runs the graph and IK for a while on the same tracking, so that a body that starts afresh is first seen with its
+    /// blends and smoothing already at rest.
+    pub(super) fn settle_pose(&mut self, joints: &TrackedJoints, stance: &Stance, physics: &Physics) {
+        const STEP_COUNT: u32 = 12;
+        const STEP_SECONDS: f32 = 0.1;
+
+        for _ in 0..STEP_COUNT {
+            self.solve_pose(joints, stance, physics, STEP_SECONDS);
+            // The feet are placed anew each time, so that they do not stay locked where an unsettled pose put them.
+            self.solver.legs.feet = None;
+        }
+    }
+
+    /// Advances the graph and IK by `dt`, and writes the actor's root and poses.
+    pub(super) fn solve_pose(&mut self, joints: &TrackedJoints, stance: &Stance, physics: &Physics, dt: f32) {
+        self.actor.root = self.locomotion.world_from_tracking * stance.root();
+        self.set_graph_inputs(stance);
+        self.actor.animate(dt);
+
+        let targets = self.ik_targets(joints, stance);
+        let lock_feet = true;
+        let (body, world_pose) = self.actor.split_for_ik(physics, lock_feet);
+        self.solver.solve(&body, &targets, world_pose, dt);
+    }
+
+    /// Describes the wearer's travel and posture to the graph.
+    fn set_graph_inputs(&mut self, stance: &Stance) {
+        /// A head this many leg lengths above its standing height is in a jump.
+        const JUMP_HEIGHT: f32 = 0.2;
+
+        // The body travels by the sum of the wearer's own movement in the room and of what the thumbsticks add.
+        let locomotion = &self.locomotion;
+        let velocity = locomotion.world_from_tracking.rotation * stance.velocity.value + locomotion.velocity;
+        let horizontal_velocity = velocity.reject_from_normalized(Vec3::Y);
+        let turn_rate = stance.heading.feet.velocity + locomotion.turn_rate;
+        self.actor.set_travel(horizontal_velocity, turn_rate);
+
+        let skeleton = &self.actor.skeleton;
+        let leg_length = skeleton.leg_length();
+        let is_jumping = stance.head.position.y > skeleton.rest[Bone::Head].y + JUMP_HEIGHT * leg_length;
+        let is_falling = locomotion.footing.fall_speed.is_some();
+        let support = stance.resting.support;
+
+        let animator = &mut self.actor.animator;
+        animator.inputs.stride = stride_hint(stance, leg_length);
+        animator.set(BuiltinParameter::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG / leg_length);
+        animator.set(BuiltinParameter::Grounded, !is_falling && !is_jumping);
+        animator.set(BuiltinParameter::Kneeling, support == Support::Knees);
+        animator.set(BuiltinParameter::Sitting, support == Support::SittingOnFloor);
+        animator.set(BuiltinParameter::Lying, support == Support::Lying);
+        // Feedback (crouch): how far IK had to lower the hips in the previous frame.
+        animator.set(BuiltinParameter::Crouch, self.solver.crouch.value);
+        // Feedback (stride scale): how much IK chose to shorten the clips' strides in the previous frame.
+        animator.inputs.stride_scale = self.solver.legs.stride_scale;
+    }
+
+    /// Takes the tracked joints and the stance from tracking space into the world.
+    fn ik_targets(&self, joints: &TrackedJoints, stance: &Stance) -> Targets {
+        let world_from_tracking = self.locomotion.world_from_tracking;
+        // On a walk by thumbstick, feet that stand still in the room would skate through the world. So the trackers on
+        // the hips and feet are then left out, and the animation has the legs.
+        let uses_trackers = self.locomotion.velocity.length() < STICK_WALK_SPEED;
+        let tracker_target = |tracker: Tracker| {
+            let joint = joints.trackers[tracker as usize]?;
+            uses_trackers.then(|| world_from_tracking * joint)
+        };
+        Targets {
+            head: world_from_tracking * stance.head,
+            wrists: joints.wrists.map(|wrist| Some(world_from_tracking * wrist?)),
+            hips: tracker_target(Tracker::Hips),
+            feet: [Tracker::LeftFoot, Tracker::RightFoot].map(tracker_target),
+            twist: stance.heading.chest.value - stance.heading.feet.value,
+            drop: stance.drop,
+            stoop: world_from_tracking.rotation * stance.stoop,
+            leaning: stance.leaning,
+            support: stance.resting.support,
+        }
+    }
+}
+
+/// The phase of the stride that the wearer's arm swing suggests. Arms keep time with the legs only on a real walk
+/// through the room, and the estimate is good only for a forward one, so the confidence grows with the forward speed.
+fn stride_hint(stance: &Stance, leg_length: f32) -> StrideHint {
+    /// The forward speeds, in leg lengths a second, at which the arms are not believed at all and are believed in full.
+    const MIN_SPEED: f32 = 0.2;
+    const FULL_SPEED: f32 = 0.6;
+
+    let forward = stance.root().rotation * Vec3::Z;
+    let forward_speed = stance.velocity.value.dot(forward) / leg_length;
+    let mut hint = stance.arm_swing.phase(forward_speed.max(0.0));
+    hint.confidence *= smoothstep(MIN_SPEED, FULL_SPEED, forward_speed);
+    hint
+}
