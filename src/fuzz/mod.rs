@@ -75,7 +75,7 @@ pub fn take(bytes: &[u8]) {
         return;
     }
     let mut setup = Setup::default();
-    setup.changes.extend(notes.settings.into_iter().filter(|(key, value)| is_carried_by_takes(key, value)));
+    setup.changes.extend(notes.settings.into_iter().filter(|(key, _)| is_carried_by_takes(key)));
     let scene = if setup.changes.is_empty() {
         EMPTY.clone()
     } else {

@@ -33,7 +33,7 @@ impl TakePlayer {
     }
 
     fn start(mut reader: TakeReader, loops: bool) -> Result<Self> {
-        reader.check_readable_to(f64::NEG_INFINITY)?;
+        reader.check_has_rows()?;
         let next = reader.next_row()?;
         Ok(Self { reader, loops, next, played: 0.0, lap_start: 0.0, changes_played: 0 })
     }

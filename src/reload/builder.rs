@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use toml::Table;
 
-use super::take_setup::{TakeAvatar, TakeStage};
+use super::take_setup::{OWN_SCENE_FAILED, TakeAvatar, TakeStage};
 use super::{Setup, edit};
 use crate::io::Fingerprint;
 use crate::scene::{self, AssetCache, Scene, SceneAssets, SceneChange, SceneTimeline, SettingsByKey};
@@ -36,8 +36,12 @@ impl SceneFile {
         scene::flatten(&self.table)
     }
 
+    pub fn document(&self) -> Document {
+        self.document_with(&self.text)
+    }
+
     /// A document that stands where this file does, and holds `text`.
-    fn document(&self, text: &str) -> Document {
+    fn document_with(&self, text: &str) -> Document {
         Document::new(self.path.as_deref().unwrap_or(Path::new("studio.toml")), text)
     }
 }
@@ -59,7 +63,8 @@ impl NamingKeys {
             Self::AvatarParts => key.starts_with("avatar.bones.") || key == "gaze.eyes" || key == "gaze.material",
             Self::GazeTarget => key == "gaze.target",
             Self::Graph => {
-                key == "graph" || key.strip_prefix("input.").is_some_and(|name| name.parse::<Action>().is_err())
+                key.starts_with("graph.")
+                    || key.strip_prefix("input.").is_some_and(|name| name.parse::<Action>().is_err())
             }
         }
     }
@@ -89,21 +94,22 @@ impl SceneBuilder<'_> {
         let Some(take) = &self.setup.take else {
             return Ok(SceneTimeline { first: self.scene(file, None, assets)?, changes: Vec::new() });
         };
-        let is_own_scene = take.superseded.is_some();
-        let mut superseded = take.superseded.clone().unwrap_or_default();
+        let states_spawn = file.table.contains_key("spawn");
+        let mut superseded = take.superseded.clone();
         let mut file = file.clone();
         let first = self.take_scene(&file, &take.stages[0], &superseded, assets)?;
         let mut assets = Arc::clone(&first.assets);
         let mut changes = Vec::new();
         for (before, stage) in take.stages.iter().zip(&take.stages[1..]) {
             // Another scene was opened while recording. A scene that the user has chosen stays throughout.
-            let scene_switches = is_own_scene && stage.scene != before.scene;
+            let scene_switches = take.is_own_scene && stage.scene != before.scene;
             if scene_switches {
                 file = SceneFile::read(stage.scene.as_deref())?;
                 superseded = file.stated();
             }
-            let world_changes = scene_switches || stage.settings.get("graph") != before.settings.get("graph");
-            let restart = stage.restart.filter(|_| is_own_scene || world_changes);
+            let world_changes = scene_switches || !graph_of(stage).eq(graph_of(before));
+            // In another scene that has a spawn point of its own, starting again would only throw the wearer back there.
+            let restart = stage.restart.filter(|_| take.is_own_scene || !states_spawn || world_changes);
             // Only a simulation that starts again can take up another world.
             let kept_assets = (restart.is_none() || !world_changes).then_some(assets);
             let scene = self.take_scene(&file, stage, &superseded, kept_assets)?;
@@ -143,15 +149,15 @@ impl SceneBuilder<'_> {
     /// Builds one scene, from `file` with all the setup's layers applied.
     fn scene(&mut self, file: &SceneFile, take: Option<TakeLayer>, assets: Option<Arc<SceneAssets>>) -> Result<Scene> {
         let setup = self.setup;
-        let mut underneath = take.map_or(&setup.remembered, |take| &take.stage.settings).clone();
+        // First the keys that the take decides come out of the file.
         let mut stated = file.stated();
-        let mut removed = Vec::new();
-        if let Some(take) = take {
-            underneath.retain(|key, _| !take.left_out.iter().any(|kind| kind.has(key)));
-            removed = take.keys_to_remove(&stated);
-            stated.retain(|key, _| !removed.contains(key));
-        }
-        let mut added = underneath;
+        let removed = take.map_or_else(Vec::new, |take| take.keys_to_remove(&stated));
+        stated.retain(|key, _| !removed.contains(key));
+        // Then the lowest layer fills in whatever the file no longer states, and unsaved changes go over everything.
+        let mut added = match take {
+            Some(take) => take.settings(),
+            None => setup.remembered.clone(),
+        };
         added.retain(|key, _| !stated.contains_key(key));
         added.extend(setup.changes.clone());
 
@@ -164,17 +170,19 @@ impl SceneBuilder<'_> {
         };
         self.named_files.extend(avatar.map(Path::to_owned));
         let mut build = |text: &str| {
-            let document = file.document(text);
+            let document = file.document_with(text);
             let scene = Scene::build(&document, avatar, assets.clone(), self.cache);
             self.named_files.extend(document.named_files());
             scene
         };
-        let mut scene = if added.is_empty() && removed.is_empty() {
-            build(&file.text)?
-        } else {
+        let mut scene = match edit::apply(&file.text, &removed, &added).and_then(|text| build(&text)) {
+            Ok(scene) => scene,
             // A mistake that is also in the saved file is shown there, where its line is the one in the user's editor.
-            let edited = edit::apply(&file.text, &removed, &added).and_then(|text| build(&text));
-            edited.or_else(|error| build(&file.text).and(Err(error)))?
+            Err(error) if added.is_empty() && removed.is_empty() => return Err(blame_file(setup, avatar, error)),
+            Err(error) => match build(&file.text) {
+                Err(file_error) => return Err(blame_file(setup, avatar, file_error)),
+                Ok(_) => return Err(blame_layers(setup, error)),
+            },
         };
 
         self.named_files.extend(scene.assets.files.iter().cloned());
@@ -201,12 +209,39 @@ impl SceneBuilder<'_> {
     }
 }
 
+/// Adds the way out to an error in a scene that only a take names. An error that is the `avatar`'s stays as it is.
+fn blame_file(setup: &Setup, avatar: Option<&Path>, error: Error) -> Error {
+    let is_avatars = avatar.is_some_and(|path| error.to_string().contains(&*path.to_string_lossy()));
+    match &setup.take {
+        Some(take) if !take.scene_was_chosen && !is_avatars => error.context(OWN_SCENE_FAILED),
+        _ => error,
+    }
+}
+
+/// Rewords an error that a take's settings caused. Its first line names the key, and the rest shows a line of the edited
+/// scene, which is in no file.
+fn blame_layers(setup: &Setup, error: Error) -> Error {
+    let Some(take) = setup.take.as_ref().filter(|_| setup.changes.is_empty()) else { return error };
+    let message = format!("{error:#}");
+    anyhow!("a `# set:` note of the take {} is wrong: {}", take.name, message.lines().next().unwrap_or_default())
+}
+
 impl TakeLayer<'_> {
+    fn leaves_out(&self, key: &str) -> bool {
+        self.left_out.iter().any(|kind| kind.has(key))
+    }
+
+    /// The take's settings that are to be used.
+    fn settings(&self) -> SettingsByKey {
+        let mut settings = self.stage.settings.clone();
+        settings.retain(|key, _| !self.leaves_out(key));
+        settings
+    }
+
     /// The keys of the scene's file that the take decides, given what the file now states.
     fn keys_to_remove(&self, stated: &SettingsByKey) -> Vec<String> {
         let take_decides = |key: &str, value: &toml::Value| match key {
-            _ if self.left_out.iter().any(|kind| kind.has(key)) => false,
-            "graph" => self.stage.settings.contains_key(key),
+            _ if self.leaves_out(key) => false,
             "avatar.path" => match &self.stage.avatar {
                 TakeAvatar::Unnoted => false,
                 TakeAvatar::BuiltIn | TakeAvatar::Found(_) => true,
@@ -216,11 +251,16 @@ impl TakeLayer<'_> {
                 }
             },
             _ if key.starts_with("spawn.") => self.stage.start.is_some(),
-            _ => scene::is_carried_by_takes(key, value),
+            _ => scene::is_carried_by_takes(key),
         };
         let unedited = stated.iter().filter(|(key, value)| self.superseded.get(*key) == Some(value));
         unedited.filter(|(key, value)| take_decides(key, value)).map(|(key, _)| key.clone()).collect()
     }
+}
+
+/// The settings of `stage` that are under `[graph]`.
+fn graph_of(stage: &TakeStage) -> impl Iterator<Item = (&String, &toml::Value)> {
+    stage.settings.iter().filter(|(key, _)| key.starts_with("graph."))
 }
 
 /// The last part of a path from any system.

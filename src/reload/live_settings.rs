@@ -139,10 +139,13 @@ impl<P> LiveSettings<P> {
         update
     }
 
+    /// Asks for `wanted` to be loaded: now, or as soon as the load in hand has finished.
     fn request_load(&mut self) {
-        self.needs_load = self.is_loading;
-        if !self.is_loading {
+        if self.is_loading {
+            self.needs_load = true;
+        } else {
             self.is_loading = true;
+            self.needs_load = false;
             self.loader.request(ReloadRequest { wanted: self.wanted.clone(), running: Arc::clone(&self.running) });
         }
     }

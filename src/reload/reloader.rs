@@ -107,13 +107,14 @@ struct Reload<'a, P> {
 }
 
 impl<P> Reload<'_, P> {
-    /// `loaded_as` has the stamps of the files that the result stands for, if those are not the ones on disk.
+    /// Loads `setup` from `file`. When that is the last good file and not the one on disk, `earlier_stamps` has the
+    /// stamps that go with it, so that the files on disk still count as changed at the next reload.
     fn load(
         &mut self,
         setup: Setup,
         file: SceneFile,
         world: WorldChange,
-        loaded_as: Option<&FileWatch>,
+        earlier_stamps: Option<&FileWatch>,
     ) -> Result<SceneUpdate<P>> {
         let assets = (world == WorldChange::None).then(|| Arc::clone(&self.running.scene().assets));
         let mut cache = self.running.cache.clone();
@@ -121,7 +122,7 @@ impl<P> Reload<'_, P> {
         let timeline = Arc::new(builder.timeline(&file, assets)?);
         let prepared = (self.prepare)(&self.running.timeline, &timeline, world)?;
         cache.log_warnings();
-        let watch = loaded_as.unwrap_or(&self.stamps).moved_to(self.named_files.clone());
+        let watch = earlier_stamps.unwrap_or(&self.stamps).moved_to(self.named_files.clone());
         Ok(SceneUpdate { loaded: Arc::new(LoadedSetup { setup, timeline, file, watch, cache }), world, prepared })
     }
 }

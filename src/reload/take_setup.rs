@@ -3,27 +3,34 @@
 //! A take carries its own settings, and names its avatar and its scene. Its own scene supplies only the world. Any
 //! other scene changes what it states and nothing more.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::builder::SceneFile;
 use super::{LoadedSetup, Setup};
 use crate::io::files;
 use crate::math::Rigid;
-use crate::scene::{Restart, Scene, SettingsByKey, is_carried_by_takes};
+use crate::scene::{Restart, Scene, SettingsByKey, is_carried_by_takes, spawn_point};
 use crate::take::{FORMAT, NotedFile, Notes, TakeReader};
+
+/// The context of any error in a scene that the user did not ask for.
+pub const OWN_SCENE_FAILED: &str = "cannot load the take's own scene; mend it, or name another with --scene";
 
 /// A take's part in a [`Setup`].
 #[derive(Clone, Debug)]
 pub struct TakeSetup {
     /// How things stood at the first row, and then after each change.
     pub stages: Arc<[TakeStage]>,
-    /// Set if the setup's scene is the take's own: what its file stated when it was opened. Those values give way to
-    /// the take's. A key that is edited later, during a replay, differs from this and so applies.
-    pub superseded: Option<SettingsByKey>,
+    /// The take's name, for messages.
+    pub name: String,
+    /// Whether the setup's scene is the one that the take was recorded in.
+    pub is_own_scene: bool,
+    /// What the take's own scene stated when it was opened, and nothing for any other scene. These values give way to
+    /// the take's. A key that is edited later, during a replay, no longer matches and so applies.
+    pub superseded: SettingsByKey,
     /// Whether the user chose the scene. One that only a take names may open neither the network nor the microphone.
     pub scene_was_chosen: bool,
 }
@@ -56,14 +63,13 @@ pub enum TakeAvatar {
 
 impl TakeSetup {
     pub(super) fn leave_own_scene(&mut self) {
-        self.superseded = None;
+        self.is_own_scene = false;
+        self.superseded.clear();
         self.scene_was_chosen = true;
     }
 
     pub(super) fn yield_to_file(&mut self, key: &str) {
-        if let Some(superseded) = &mut self.superseded {
-            superseded.remove(key);
-        }
+        self.superseded.remove(key);
     }
 }
 
@@ -71,36 +77,57 @@ impl Setup {
     /// Loads this setup for playing `take`, and warns if the take's avatar or scene is not as it was.
     pub fn load_for_take(mut self, take: &TakeReader) -> Result<LoadedSetup> {
         let Some(take_path) = take.path() else { return self.load() };
-        let mut stages = read_stages(take, take_path, self.scene.is_none());
-        let noted_scene = stages[0].scene.clone();
+        let scene_was_chosen = self.scene.is_some();
+        let mut stages = read_stages(take, take_path, !scene_was_chosen);
         if take.notes().format < FORMAT {
-            complete_format_1(&mut stages[0], self.scene.is_some())?;
+            complete_format_1(&mut stages[0], scene_was_chosen)?;
         }
-        let chosen_scene = self.scene.clone();
-        let mut layer = TakeSetup { stages: stages.into(), superseded: None, scene_was_chosen: chosen_scene.is_some() };
-        let as_other_scene = Setup { take: Some(layer.clone()), ..self.clone() };
+        let noted_scene = stages[0].scene.clone();
+        let superseded = SettingsByKey::new();
+        self.take = Some(TakeSetup {
+            stages: stages.into(),
+            name: take.name(),
+            is_own_scene: false,
+            superseded,
+            scene_was_chosen,
+        });
 
-        let names_own_scene = match (&chosen_scene, &noted_scene) {
-            (None, _) => true,
-            (Some(chosen), Some(noted)) => files::same(chosen, noted),
-            // A scene that has been moved or renamed is still known by its hash.
-            (Some(_), None) => take.notes().scene.path.is_some() && take.notes().format >= FORMAT,
-        };
-        let loaded = if names_own_scene {
-            self.scene = chosen_scene.clone().or(noted_scene);
-            layer.superseded = Some(SceneFile::read(self.scene.as_deref())?.stated());
-            self.take = Some(layer);
-            match self.load() {
-                // Someone who edits the scene and then asks for it by name wants the edit.
-                Ok(own) if chosen_scene.is_some() && !has_noted_scene(take, own.scene()) => as_other_scene.load()?,
-                Err(_) if chosen_scene.is_some() => as_other_scene.load()?,
-                own => own?,
-            }
+        let loaded = if scene_was_chosen {
+            self.load_in_chosen_scene(take, noted_scene.as_deref())?
         } else {
-            as_other_scene.load()?
+            self.scene = noted_scene;
+            self.load_in_own_scene()?
         };
         report_differences(take, &loaded);
         Ok(loaded)
+    }
+
+    /// Loads the setup's scene as the one that its take was recorded in.
+    fn load_in_own_scene(mut self) -> Result<LoadedSetup> {
+        if let Some(take) = &mut self.take {
+            take.is_own_scene = true;
+            take.superseded = SceneFile::read(self.scene.as_deref()).context(OWN_SCENE_FAILED)?.stated();
+        }
+        self.load()
+    }
+
+    /// Loads a scene that the user has named. It counts as the take's own only if it is unchanged, since someone who
+    /// edits a scene and then asks for it by name wants the edit.
+    fn load_in_chosen_scene(self, take: &TakeReader, noted_scene: Option<&Path>) -> Result<LoadedSetup> {
+        let noted = &take.notes().scene;
+        let may_be_own = match (&self.scene, noted_scene) {
+            (Some(chosen), Some(found)) => files::same(chosen, found),
+            // The noted file is gone, so this may be it under another name. Its hash will tell.
+            _ => noted.path.is_some() && noted.fingerprint.is_some(),
+        };
+        // A scene's hash covers the files that it names, so it is known only once the scene has been loaded.
+        if may_be_own
+            && let Ok(loaded) = self.clone().load_in_own_scene()
+            && has_noted_scene(take, loaded.scene())
+        {
+            return Ok(loaded);
+        }
+        self.load()
     }
 }
 
@@ -128,12 +155,17 @@ fn read_stages(take: &TakeReader, take_path: &Path, needs_scenes: bool) -> Vec<T
             None
         })
     };
-    // Each file is looked for, and warned of, once.
+    // Each file is looked for once, and nothing is warned of twice.
     let mut avatars = HashMap::new();
     let mut scenes = HashMap::new();
+    let mut ignored_keys = HashSet::new();
     let mut stage = |seconds: f64, notes: &Notes, restarts: bool| {
         let mut settings = notes.settings.clone();
-        settings.retain(|key, value| is_carried_by_takes(key, value));
+        for (key, _) in settings.extract_if(.., |key, _| !is_carried_by_takes(key)) {
+            if ignored_keys.insert(key.clone()) {
+                tracing::warn!("{name}: `{key}` is not a setting that a take can have, and is ignored");
+            }
+        }
         TakeStage {
             seconds,
             avatar: avatars.entry(notes.avatar.path.clone()).or_insert_with(|| find_avatar(&notes.avatar)).clone(),
@@ -148,7 +180,8 @@ fn read_stages(take: &TakeReader, take_path: &Path, needs_scenes: bool) -> Vec<T
     stages
 }
 
-/// Migrates format 1, which notes only the settings that differed from its scene: the rest are read from that file.
+/// Migrates format 1, which notes only the settings that differed from its scene. The other settings, and the
+/// spawn point, are read from that file.
 /// If the user has chosen a scene, a mistake in the take's own is no reason to stop.
 fn complete_format_1(stage: &mut TakeStage, scene_was_chosen: bool) -> Result<()> {
     let Some(path) = &stage.scene else { return Ok(()) };
@@ -160,9 +193,12 @@ fn complete_format_1(stage: &mut TakeStage, scene_was_chosen: bool) -> Result<()
         file => file?,
     };
     for (key, value) in file.stated() {
-        if is_carried_by_takes(&key, &value) {
+        if is_carried_by_takes(&key) {
             stage.settings.entry(key).or_insert(value);
         }
+    }
+    if let Ok(text) = file.document().parse() {
+        stage.start.get_or_insert(spawn_point(&text));
     }
     Ok(())
 }
@@ -170,7 +206,20 @@ fn complete_format_1(stage: &mut TakeStage, scene_was_chosen: bool) -> Result<()
 /// Whether `scene` is as it was at some time during the recording, as far as the take can tell.
 fn has_noted_scene(take: &TakeReader, scene: &Scene) -> bool {
     let mut all_notes = [take.notes()].into_iter().chain(take.changes().iter().map(|change| &change.notes));
-    all_notes.any(|notes| notes.scene.fingerprint.is_none_or(|noted| noted == scene.origin.fingerprint))
+    all_notes.any(|notes| notes_scene(notes, scene))
+}
+
+/// Whether `scene` has the world that the take had from its stage at `index` until the simulation next started again.
+/// Saving a setting during that time changed the scene's hash and not its world, so any of those hashes will do.
+fn is_world_as_noted(take: &TakeReader, index: usize, scene: &Scene) -> bool {
+    let at_start = index.checked_sub(1).map_or(take.notes(), |change| &take.changes()[change].notes);
+    let later = take.changes()[index..].iter().take_while(|change| !change.restarts).map(|change| &change.notes);
+    [at_start].into_iter().chain(later).any(|notes| notes_scene(notes, scene))
+}
+
+/// Whether `notes` have the hash of `scene`, or have none to go by.
+fn notes_scene(notes: &Notes, scene: &Scene) -> bool {
+    notes.scene.fingerprint.is_none_or(|noted| noted == scene.origin.fingerprint)
 }
 
 /// Logs which avatar and scene are in use, and warns of each one that differs from what the take was recorded with.
@@ -188,14 +237,12 @@ fn report_differences(take: &TakeReader, loaded: &LoadedSetup) {
         if notes.avatar.fingerprint.is_some_and(|noted| noted != scene.avatar.model.fingerprint) {
             warnings.push(format!("{avatar} differs from the avatar that {name} was recorded with"));
         }
-        // Saving a setting during the recording changes the scene's hash, and not its world.
-        let world_lasts = || !layer.stages[index + 1..].iter().any(|stage| stage.restart.is_some());
         let starts_world = index == 0 || layer.stages[index].restart.is_some();
-        let is_as_noted = notes.scene.fingerprint.is_none_or(|noted| noted == scene.origin.fingerprint);
-        if starts_world && !is_as_noted && !(world_lasts() && has_noted_scene(take, scene)) {
-            let effect = match layer.superseded {
-                Some(_) => "the wearer's settings are still the take's, but the world is as it is now",
-                None => "whatever it sets replaces the take's own",
+        if starts_world && !is_world_as_noted(take, index, scene) {
+            let effect = if layer.is_own_scene {
+                "the wearer's settings are still the take's, but the world and the files that it names are as they are now"
+            } else {
+                "whatever it sets replaces the take's own"
             };
             let file = describe(&scene.origin.path, "the built-in studio");
             warnings.push(format!("{file} differs from the scene that {name} was recorded with; {effect}"));

@@ -295,7 +295,7 @@ fn a_take_finds_its_moved_scene_but_opens_no_network_or_microphone() {
     let take = project.write(
         "take.csv",
         "# inhabit take 1\n# scene: D:\\gone\\room.toml\n# set: tracking.floor_offset = 0.5\n\
-         # set: stream.vmc_listen = 9\n# set: avatar.\"path\" = me.glb\n# set: graph = { path = 'graph.toml' }\n\
+         # set: stream.vmc_listen = 9\n# set: avatar.\"path\" = me.glb\n# set: graph = { path = 'graph.toml' }\n# set: graph.path = graph.toml\n\
          time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw\n0,0,1.6,0,0,0,0,1\n",
     );
     let load =

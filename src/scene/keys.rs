@@ -18,13 +18,15 @@ pub type SettingsByKey = BTreeMap<String, Value>;
 const BODY_TABLES: [&str; 9] =
     ["avatar", "calibration", "tracking", "input", "locomotion", "body", "feet", "gaze", "ragdoll"];
 
-/// Each setting that a scene's text states. The graph is one value, under the key `graph`, because its parts only make
-/// sense together. The rest of the world is left out.
+/// The keys of `[graph]` that name no file.
+const INLINE_GRAPH_KEYS: [&str; 3] = ["parameters", "spaces", "layers"];
+
+/// Each setting that a scene's text states, leaving out its world. Each key of `[graph]` is one value, however deep.
 pub fn flatten(scene: &Table) -> SettingsByKey {
     let mut settings = SettingsByKey::new();
     for (name, value) in scene {
-        if name == "graph" {
-            settings.insert(name.clone(), value.clone());
+        if let ("graph", Some(graph)) = (name.as_str(), value.as_table()) {
+            settings.extend(graph.iter().map(|(part, value)| (format!("graph.{}", Key::new(part)), value.clone())));
         } else if !WORLD_TABLES.contains(&name.as_str()) {
             insert_leaves(&mut settings, Key::new(name).to_string(), value);
         }
@@ -48,11 +50,9 @@ pub fn split_key(key: &str) -> Result<Vec<String>> {
 }
 
 /// Whether a take carries this setting. One that names a file is never carried, so that no take can make us open one.
-pub fn is_carried_by_takes(key: &str, value: &Value) -> bool {
-    if key == "graph" {
-        return value.get("path").is_none() && value.get("clips").is_none();
-    }
+pub fn is_carried_by_takes(key: &str) -> bool {
     match split_key(key).as_deref() {
+        Ok([table, name]) if table == "graph" => INLINE_GRAPH_KEYS.contains(&name.as_str()),
         Ok([table, name, ..]) => BODY_TABLES.contains(&table.as_str()) && !(table == "avatar" && name == "path"),
         _ => false,
     }
@@ -62,8 +62,7 @@ impl Scene {
     /// Every setting that shapes the wearer's body. Defaults are spelt out, since a later release may have others.
     pub(crate) fn body_settings(&self) -> Result<SettingsByKey> {
         let own = &self.settings;
-        let mut settings = SettingsByKey::from([("graph".to_owned(), Table::new().into())]);
-        settings.extend(SettingsByKey::clone(&self.origin.stated));
+        let mut settings = SettingsByKey::clone(&self.origin.stated);
         insert_all(&mut settings, "avatar.fit", own.fit)?;
         insert_all(&mut settings, "avatar.proportions", &own.proportions)?;
         insert_all(&mut settings, "calibration", own.calibration)?;
@@ -89,7 +88,7 @@ impl Scene {
             let sources: Vec<String> = own.input.sources(action).iter().map(|source| source.name()).collect();
             insert_all(&mut settings, &format!("input.{action}"), sources)?;
         }
-        settings.retain(|key, value| is_carried_by_takes(key, value));
+        settings.retain(|key, _| is_carried_by_takes(key));
         Ok(settings)
     }
 }

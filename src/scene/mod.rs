@@ -29,7 +29,7 @@ pub use characters::{Act, Role};
 pub use keys::{SettingsByKey, flatten, is_carried_by_takes, split_key};
 pub use object::Object;
 pub use schema::{SCHEMA_NAME, is_our_schema, schema};
-pub use settings::SceneSettings;
+pub use settings::{SceneSettings, spawn_point};
 pub use text::{Background, BodySource, Overlays, SceneText, Start, ViewSettings, WindowView};
 pub use timeline::{Restart, SceneChange, SceneTimeline};
 

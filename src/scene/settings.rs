@@ -62,6 +62,7 @@ impl SceneSettings {
         if text.calibration.seated && text.avatar.fit == FitMode::None {
             cache.warn("`seated` does nothing while `fit` is \"none\"".into());
         }
+        let spawn = spawn_point(&text);
         Ok(Self {
             description: text.avatar.rig.describe(&text.avatar.bones),
             proportions: text.avatar.proportions,
@@ -77,10 +78,15 @@ impl SceneSettings {
             view: text.view,
             debug: text.debug,
             stream: text.stream,
-            spawn: Rigid::upright(text.spawn.position, text.spawn.yaw_degrees.to_radians()),
+            spawn,
             ragdoll: text.ragdoll,
         })
     }
+}
+
+/// Where tracking space starts in the world.
+pub fn spawn_point(text: &SceneText) -> Rigid {
+    Rigid::upright(text.spawn.position, text.spawn.yaw_degrees.to_radians())
 }
 
 /// Checks the scene's bindings, and adds the usual ones that it leaves alone.

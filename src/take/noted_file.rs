@@ -48,6 +48,9 @@ impl NotedFile {
         let take_folder = files::folder_of(take);
         let noted_text = noted.to_string_lossy();
         let mut places = vec![take_folder.join(show_name(noted))];
+        if take.is_symlink() {
+            places.push(files::folder_of(&take.canonicalize()?).join(show_name(noted)));
+        }
         if let (Some(home), Some(from_home)) = (home, &self.from_home) {
             places.push(home.join(show_name(from_home)));
         }
@@ -56,8 +59,14 @@ impl NotedFile {
         // Merely asking after `\\host\share` makes Windows sign in to that host, so a take cannot send us to a new one.
         let own_hosts = [std::path::absolute(take).ok().as_deref(), home].map(|path| path.and_then(network_host));
         let is_safe = |place: &PathBuf| network_host(place).is_none() || own_hosts.contains(&network_host(place));
-        if let Some(found) = places.into_iter().filter(is_safe).find(|place| place.is_file()) {
-            return Ok(Some(found.strip_prefix(".").map(Path::to_owned).unwrap_or(found)));
+        places.retain(|place| is_safe(place) && place.is_file());
+        // Where there are several files to choose from, one that is byte for byte the noted one wins.
+        let is_as_noted =
+            |place: &&PathBuf| files::read(place).is_ok_and(|bytes| self.fingerprint == Some(Fingerprint::of(&bytes)));
+        if let Some(first) = places.first() {
+            let has_choice = places.iter().any(|place| !files::same(place, first));
+            let found = places.iter().filter(|_| has_choice).find(is_as_noted).unwrap_or(first);
+            return Ok(Some(found.strip_prefix(".").unwrap_or(found).to_owned()));
         }
         files::check_encoding(&noted_text)?;
         Err(anyhow!("{noted_text} was not found"))
@@ -84,6 +93,17 @@ fn network_host(path: &Path) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_original_beside_the_take_wins_over_an_edited_file_at_the_noted_path() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir(root.path().join("takes")).unwrap();
+        let [avatar, original, take] = ["me.glb", "takes/me.glb", "takes/take.csv"].map(|name| root.path().join(name));
+        std::fs::write(&avatar, "edited").unwrap();
+        std::fs::write(&original, "original").unwrap();
+        let noted = NotedFile::new(Some(&avatar), Fingerprint::of(b"original"), &take, None);
+        assert_eq!(noted.find(&take, None).unwrap(), Some(original));
+    }
 
     #[test]
     fn a_file_is_found_again_wherever_the_take_goes_and_the_users_name_is_not_noted() {

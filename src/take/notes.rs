@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::{Quat, Vec3};
 use toml::Value;
 
@@ -37,8 +37,8 @@ pub struct Notes {
 }
 
 impl Notes {
-    /// Whether comments between rows are notes. Before format 2 they are only comments.
-    pub(super) fn allows_changes(&self) -> bool {
+    /// Whether the take has notes between its rows, escapes in its notes, and no other comment that looks like a note.
+    pub(super) fn is_format_2(&self) -> bool {
         self.format >= 2
     }
 
@@ -62,10 +62,15 @@ impl Notes {
             }
         }
         for key in before.settings.keys().filter(|key| !self.settings.contains_key(*key)) {
-            writeln!(text, "# unset: {}", escape(key.as_bytes()))?;
+            writeln!(text, "# unset: {}", escape(key.as_bytes()).replace('=', "%3D"))?;
         }
         for (key, value) in self.settings.iter().filter(|(key, value)| before.settings.get(*key) != Some(value)) {
-            writeln!(text, "# set: {} = {}", escape(key.as_bytes()), escape(write_value(value).as_bytes()))?;
+            writeln!(
+                text,
+                "# set: {} = {}",
+                escape(key.as_bytes()).replace('=', "%3D"),
+                escape(write_value(value).as_bytes())
+            )?;
         }
         Ok(text)
     }
@@ -82,10 +87,15 @@ impl Notes {
             return Ok(None);
         };
         let damaged = || format!("its {name} comment is damaged; correct or remove it");
+        if matches!(name, "avatar hash" | "scene hash") {
+            // Only format 2 has hashes, so a take that has lost its first line is still known for what it is.
+            self.format = self.format.max(2);
+        }
         match name {
             "calibration" => self.calibration = read_calibration(value).with_context(damaged)?,
             "start" => match read_place(value) {
                 Some(place) => self.start = Some(place),
+                None if self.is_format_2() => bail!(damaged()),
                 None => return Ok(None),
             },
             "avatar" => self.avatar = self.read_file(value),
@@ -95,9 +105,12 @@ impl Notes {
             "scene in home" => self.scene.from_home = Some(self.read_path(value)),
             "scene hash" => self.scene.fingerprint = Some(value.parse().with_context(damaged)?),
             "set" => {
-                let Some((key, value)) = value.split_once(" = ") else { return Ok(None) };
+                let Some((key, value)) = value.split_once('=') else {
+                    ensure!(!self.is_format_2(), damaged());
+                    return Ok(None);
+                };
                 limits::NAME.check(key.len())?;
-                self.settings.insert(self.read_text(key), read_value(&self.read_text(value)));
+                self.settings.insert(self.read_text(key.trim()), read_value(&self.read_text(value.trim())));
             }
             "unset" => {
                 self.settings.remove(&self.read_text(value));
@@ -113,7 +126,7 @@ impl Notes {
 
     /// A note's bytes. Before format 2 nothing is escaped, so a `%` there is just that.
     fn read_bytes(&self, value: &str) -> Vec<u8> {
-        if self.format >= 2 { unescape(value) } else { value.into() }
+        if self.is_format_2() { unescape(value) } else { value.into() }
     }
 
     fn read_text(&self, value: &str) -> String {
@@ -161,8 +174,11 @@ fn read_calibration(json: &str) -> serde_json::Result<Option<Calibration>> {
 fn read_place(words: &str) -> Option<Rigid> {
     let numbers: Option<Vec<f32>> = words.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect();
     let [x, y, z, qx, qy, qz, qw] = numbers?.try_into().ok()?;
-    let place = Rigid::new(Vec3::new(x, y, z), Quat::from_xyzw(qx, qy, qz, qw));
-    (place.position.length() < 1e6 && place.rotation.is_normalized()).then_some(place)
+    let position = Vec3::new(x, y, z);
+    let rotation = Quat::from_xyzw(qx, qy, qz, qw);
+    let is_place = position.length() < 1e6 && (rotation.length() - 1.0).abs() < 0.1;
+    // A quaternion that someone has rounded is normalised. One that we wrote must keep its exact bits.
+    is_place.then(|| Rigid::new(position, if rotation.is_normalized() { rotation } else { rotation.normalize() }))
 }
 
 #[cfg(test)]
@@ -201,6 +217,15 @@ mod tests {
             assert_eq!(read, notes);
         }
         assert_eq!(Notes::default().read("# start: at noon").unwrap(), None);
+    }
+
+    #[test]
+    fn a_note_that_was_edited_by_hand_is_read_or_refused() {
+        let mut notes = Notes { format: FORMAT, ..Notes::default() };
+        notes.read("# set: a.b=20.0").unwrap();
+        notes.read("# start: 5 0 5 0 0.26 0 0.97").unwrap();
+        assert!(notes.settings["a.b"] == 20.0.into() && notes.start.unwrap().rotation.is_normalized());
+        assert!(notes.read("# set: a.b 20").is_err() && notes.read("# start: 5 0 5").is_err());
     }
 
     #[test]

@@ -13,8 +13,10 @@ use crate::tracking::TrackingFrame;
 const MOST_SAMPLES: usize = 2048;
 /// No hand is typically further than this from its head.
 const LONGEST_REACH: f32 = 2.0;
-/// No head is typically higher than this.
-const HIGHEST_HEAD: f32 = 3.0;
+/// Hands are usually nearer their head than this.
+const USUAL_REACH: f32 = 1.2;
+/// No head is typically higher than this, even on stairs or a ladder.
+const HIGHEST_HEAD: f32 = 4.5;
 /// The heights of a head whose owner is on their feet.
 const STANDING_HEAD: std::ops::Range<f32> = 0.9..2.3;
 /// Even someone who lies on the floor has their eyes higher than this for some of a take.
@@ -99,26 +101,24 @@ impl PoseSamples {
     }
 
     /// Refuses a take whose floor is far from y = 0, even with the scene's `floor_offset` added to every height.
-    pub fn check_floor(&self, floor_offset: f32) -> Result<()> {
-        let height = |sample: &PoseSample| Some(sample.head.position.y + floor_offset);
-        let (Some(typical), Some(high)) = (self.median(height), self.percentile(95, height)) else { return Ok(()) };
-        let lowest_device = self.median(|sample| {
-            Some(
-                sample.hands.map_or(sample.head.position.y, |hands| hands.y.min(sample.head.position.y)) + floor_offset,
-            )
-        });
-        let is_sunk = high < LOWEST_HEAD || typical < STANDING_HEAD.start && lowest_device < Some(UNDER_FLOOR);
+    /// Returns a warning if the head is higher than anyone's, but no higher than on a platform.
+    pub fn check_floor(&self, floor_offset: f32) -> Result<Option<String>> {
+        let height = |percent| self.percentile(percent, |sample| Some(sample.head.position.y + floor_offset));
+        let (Some(low), Some(typical), Some(high)) = (height(25), height(50), height(95)) else { return Ok(None) };
+        let hands = self.median(|sample| Some(sample.hands?.y + floor_offset));
+        let hands_are_sunk = typical < STANDING_HEAD.start && hands.is_some_and(|hands| hands < UNDER_FLOOR);
+        let is_sunk = high < LOWEST_HEAD || low < UNDER_FLOOR || hands_are_sunk;
         ensure!(
             !is_sunk,
             "its head is at a height of {typical:.2} m, so its origin seems to be at the head and not on the floor; \
              give a scene whose `floor_offset` under [tracking] is the wearer's eye height, such as 1.6"
         );
-        ensure!(
-            typical < HIGHEST_HEAD,
-            "its head is {typical:.1} m up, so its floor is not at y = 0; lower its heights, or give a scene with a \
-             negative `floor_offset` under [tracking]"
+        let too_high = format!(
+            "its head is {typical:.1} m up, so it seems that its floor is not at y = 0; lower its heights, or give a \
+             scene with a negative `floor_offset` under [tracking]"
         );
-        Ok(())
+        ensure!(typical < HIGHEST_HEAD, too_high);
+        Ok((typical > STANDING_HEAD.end).then_some(too_high))
     }
 
     fn check_unit(&self) -> Result<()> {
@@ -126,46 +126,46 @@ impl PoseSamples {
         let reach = self.median(|sample| Some(sample.hands?.distance(sample.head.position)));
         // The hands tell a wrong unit from a floor that is out. Without them, only the head's height is left.
         let (evidence, size) = match reach {
-            Some(reach) if reach > LONGEST_REACH || reach > 1.2 && height > HIGHEST_HEAD => {
+            Some(reach) if reach > LONGEST_REACH || reach > USUAL_REACH && height > HIGHEST_HEAD => {
                 (format!("its hands are {reach:.1} from its head"), height.abs().max(2.0 * reach))
             }
-            None if height > 1.5 * HIGHEST_HEAD => (format!("its head is {height:.1} up"), height),
+            None if height > HIGHEST_HEAD => (format!("its head is {height:.1} up"), height),
             _ => return Ok(()),
         };
         // `size` is about one person's height, in the take's unit.
-        let (unit, factor) = match size {
-            ..20.0 => ("feet", "0.3048"),
-            ..90.0 => ("inches", "0.0254"),
-            ..500.0 => ("centimetres", "0.01"),
-            _ => ("millimetres", "0.001"),
+        let unit = match size {
+            ..10.0 => "feet",
+            ..30.0 => "decimetres",
+            ..90.0 => "inches",
+            ..500.0 => "centimetres",
+            _ => "millimetres",
         };
-        bail!("{evidence}, so its lengths seem to be in {unit}, not metres; multiply every position by {factor}")
+        bail!("{evidence}, so its lengths seem to be in {unit}; convert every position to metres")
     }
 
     /// Looks for another axis along which the head is at a standing height and the hands hang below it.
     fn check_up_axis(&self) -> Result<Option<String>> {
-        let height = |up: Vec3, percent| self.percentile(percent, |sample| Some(sample.head.position.dot(up)));
-        let drop = |up: Vec3| self.median(|sample| Some((sample.head.position - sample.hands?).dot(up)));
-        // Hands that are this far below the head show which way is up.
+        /// Hands that are this far below the head show which way is up.
         const HANGING: f32 = 0.3;
-        if drop(Vec3::Y).is_some_and(|drop| drop > HANGING / 2.0) {
+        let height = |up: Vec3, percent| self.percentile(percent, |sample| Some(sample.head.position.dot(up)));
+        let hand_drop = |up: Vec3| self.median(|sample| Some((sample.head.position - sample.hands?).dot(up)));
+        let stands = |up: Vec3| height(up, 50).is_some_and(|height| STANDING_HEAD.contains(&height));
+        let y_is_plainly_up = match hand_drop(Vec3::Y) {
+            Some(drop) => drop > HANGING / 2.0,
+            None => stands(Vec3::Y),
+        };
+        if y_is_plainly_up {
             return Ok(None);
         }
-        for (name, up) in [("Z", Vec3::Z), ("-Y", Vec3::NEG_Y), ("X", Vec3::X), ("-Z", Vec3::NEG_Z)] {
-            let stands = height(up, 50).is_some_and(|height| STANDING_HEAD.contains(&height));
-            if !stands || drop(up).is_some_and(|drop| drop < HANGING) {
-                continue;
-            }
-            let advice = format!("{name} seems to be up in it; convert its positions and rotations to Y up");
-            if height(Vec3::Y, 25) < Some(LOWEST_HEAD) {
-                bail!(advice);
-            }
-            // Someone who lies down or reaches out, far from the origin, looks the same.
-            if drop(up).is_some() {
-                return Ok(Some(format!("unless the wearer is lying down or reaching out, {advice}")));
-            }
+        let axes = [("Z", Vec3::Z), ("-Y", Vec3::NEG_Y), ("X", Vec3::X), ("-Z", Vec3::NEG_Z), ("-X", Vec3::NEG_X)];
+        let could_be_up = |up: Vec3| stands(up) && hand_drop(up).is_none_or(|drop| drop > HANGING);
+        let Some((name, _)) = axes.into_iter().find(|&(_, up)| could_be_up(up)) else { return Ok(None) };
+        let advice = format!("{name} seems to be up in it; convert its positions and rotations to Y up");
+        if height(Vec3::Y, 25).is_some_and(|low| low < LOWEST_HEAD) {
+            bail!(advice);
         }
-        Ok(None)
+        // Someone who lies down or reaches out, away from the origin, looks the same.
+        Ok(Some(format!("unless the wearer is lying down or reaching out, {advice}")))
     }
 
     /// An upright head whose quaternion is written as w, x, y, z reads as upside down, whichever way it faces.
@@ -177,9 +177,9 @@ impl PoseSamples {
             uprightness(Quat::from_xyzw(x, y, z, w))
         });
         // Someone who really is upside down has their head near the floor.
-        let is_high = self.median(|sample| Some(sample.head.position.y)) > Some(STANDING_HEAD.start);
+        let is_high = self.median(|sample| Some(sample.head.position.y)).is_some_and(|y| y > STANDING_HEAD.start);
         ensure!(
-            !(is_high && as_written.is_some_and(|up| up < -0.5) && reordered > Some(0.5)),
+            !(is_high && as_written.is_some_and(|up| up < -0.5) && reordered.is_some_and(|up| up > 0.5)),
             "its head is upside down, so each quaternion seems to be in the order w, x, y, z; put them in the order \
              x, y, z, w, or name their columns in the order that they have"
         );

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::clock::TakeClock;
 use super::rows::RowReader;
@@ -127,22 +127,38 @@ impl TakeReader {
         self.survey.seconds
     }
 
+    /// Fails unless the take has a row that can be read.
+    pub(crate) fn check_has_rows(&self) -> Result<()> {
+        if self.survey.rows == 0 {
+            self.check_undamaged()?;
+            bail!("the take {} has no rows", self.name());
+        }
+        Ok(())
+    }
+
     /// Fails if the take has no rows, or if playing it to `seconds` would meet a damaged row.
     pub(crate) fn check_readable_to(&self, seconds: f64) -> Result<()> {
-        if let Some(damage) = &self.survey.damage
-            && (seconds >= self.survey.seconds || self.survey.rows == 0)
-        {
-            bail!("cannot read line {} of the take {}: {:#}", damage.line, self.name(), damage.cause);
+        if seconds >= self.survey.seconds {
+            self.check_undamaged()?;
         }
-        ensure!(self.survey.rows > 0, "the take {} has no rows", self.name());
-        Ok(())
+        self.check_has_rows()
+    }
+
+    fn check_undamaged(&self) -> Result<()> {
+        match &self.survey.damage {
+            Some(damage) => bail!("cannot read line {} of the take {}: {:#}", damage.line, self.name(), damage.cause),
+            None => Ok(()),
+        }
     }
 
     /// Fails unless the take puts a wearer on the floor, once `floor_offset` metres are added to its heights.
     pub(crate) fn check_wearer(&self, floor_offset: f32) -> Result<()> {
         let poses = &self.survey.poses;
         let checked = poses.check_head_is_tracked().and_then(|()| poses.check_floor(floor_offset));
-        checked.with_context(|| format!("cannot use the take {}", self.name()))
+        if let Some(warning) = checked.with_context(|| format!("cannot use the take {}", self.name()))? {
+            tracing::warn!("{}: {warning}", self.name());
+        }
+        Ok(())
     }
 
     /// The next row, or `None` after the last. Rows that were added since the take was checked are not read.

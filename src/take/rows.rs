@@ -46,7 +46,9 @@ pub struct RowReader {
     /// The notes so far.
     pub notes: Notes,
     /// What was odd but harmless so far. It is not logged here, because a take is read more than once.
-    pub warnings: Vec<String>,
+    warnings: Vec<String>,
+    /// For each of the file's columns, whether any row so far has had a value in it.
+    has_values: Vec<bool>,
 }
 
 impl RowReader {
@@ -64,12 +66,37 @@ impl RowReader {
         let file_columns: Vec<_> = known.iter().map(|name| index_of(name)).collect();
         check_poses(&known, &file_columns)?;
         let time_column = index_of("time").context("the column `time` is missing")?;
-        Ok(Self { lines, cells, row_line: 0, width: header.len(), time_column, file_columns, notes, warnings })
+        Ok(Self {
+            lines,
+            cells,
+            row_line: 0,
+            width: header.len(),
+            time_column,
+            file_columns,
+            notes,
+            warnings,
+            has_values: vec![false; header.len()],
+        })
     }
 
     /// The line on which the latest row or comment starts, for a message.
     pub fn line(&self) -> usize {
         self.row_line
+    }
+
+    /// What was odd about the rows that have been read.
+    pub fn into_warnings(mut self) -> Vec<String> {
+        let known = columns::names();
+        for pose in pose_columns(&known, &self.file_columns) {
+            let has_values = |index: &Option<usize>| index.is_some_and(|index| self.has_values[index]);
+            if pose.indices.iter().any(has_values)
+                && let Some(empty) = pose.indices.iter().position(|index| !has_values(index))
+            {
+                let name = &pose.names[empty];
+                self.warnings.push(format!("the column `{name}` is empty throughout, so that device is never tracked"));
+            }
+        }
+        self.warnings
     }
 
     /// The next row, or `None` after the last.
@@ -83,7 +110,7 @@ impl RowReader {
             }
             if self.is_comment() {
                 // A comment that was cut off may be half a note, and no row follows it anyway.
-                if self.notes.allows_changes() && self.lines.was_ended {
+                if self.notes.is_format_2() && self.lines.was_ended {
                     let note = self.notes.read(&self.lines.line)?;
                     changed |= note.is_some();
                     restarts |= note == Some("start");
@@ -104,6 +131,9 @@ impl RowReader {
             if is_cut_short {
                 self.warnings.push("the last row was cut short, and is left out".into());
                 return Ok(None);
+            }
+            for (has_values, cell) in self.has_values.iter_mut().zip(self.cells.cells()) {
+                *has_values |= !cell.is_empty();
             }
             let changed_notes = changed.then(|| self.notes.clone());
             return Ok(Some(RawRow { frame: self.parse_frame()?, line: self.row_line, changed_notes, restarts }));
@@ -185,16 +215,25 @@ fn check_names(header: &[String], known: &[String]) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
+/// The seven columns of one device's pose.
+struct PoseColumns<'a> {
+    names: &'a [String],
+    /// Where the file has each of them.
+    indices: &'a [Option<usize>],
+}
+
+fn pose_columns<'a>(known: &'a [String], file_columns: &'a [Option<usize>]) -> impl Iterator<Item = PoseColumns<'a>> {
+    let width = POSE_ENDINGS.len();
+    let runs =
+        known.windows(width).zip(file_columns.windows(width)).map(|(names, indices)| PoseColumns { names, indices });
+    runs.filter(move |run| run.names[width - 1].ends_with("_qw"))
+}
+
 /// Refuses a header that lacks the head, or that has only some of the seven columns of a pose.
 fn check_poses(known: &[String], file_columns: &[Option<usize>]) -> Result<()> {
-    let width = POSE_ENDINGS.len();
-    for (names, found) in known.windows(width).zip(file_columns.windows(width)) {
-        let is_pose = names[width - 1].ends_with("_qw");
-        let is_wanted = names[0] == "head_x" || found.iter().any(Option::is_some);
-        if is_pose
-            && is_wanted
-            && let Some(missing) = found.iter().position(Option::is_none)
-        {
+    for PoseColumns { names, indices } in pose_columns(known, file_columns) {
+        let is_wanted = names[0] == "head_x" || indices.iter().any(Option::is_some);
+        if is_wanted && let Some(missing) = indices.iter().position(Option::is_none) {
             bail!("the column `{}` is missing; a pose needs all of {}", names[missing], names.join(", "));
         }
     }

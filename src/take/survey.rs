@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use anyhow::{Error, Result};
 
-use super::clock::TakeClock;
+use super::clock::{JITTER_SECONDS, TakeClock};
 use super::plausibility::PoseSamples;
 use super::rows::RowReader;
 use super::{Notes, times};
 use crate::io::limits;
 
-/// No more stray times than this get a warning each.
-const STRAYS_WARNED_OF: usize = 8;
+/// No more rows than this get a warning each for the same fault.
+const WARNINGS_OF_A_KIND: usize = 8;
+/// A longer pause in another program's take brings a warning.
+const NOTICEABLE_PAUSE_SECONDS: f64 = 2.0;
 
 /// A change that was made while the take was being recorded.
 #[derive(Clone, Debug)]
@@ -54,7 +56,7 @@ impl Survey {
         let mut poses = PoseSamples::default();
         let mut row_times = Vec::new();
         let mut row_lines = Vec::new();
-        let mut changes_by_row = BTreeMap::new();
+        let mut changed_rows = Vec::new();
         let damage = loop {
             let row = match reader.next_row() {
                 Ok(Some(row)) => row,
@@ -62,45 +64,76 @@ impl Survey {
                 Err(cause) => break Some(RowDamage { line: reader.line(), cause }),
             };
             if let Some(notes) = row.changed_notes {
-                changes_by_row.insert(row_times.len(), NotedChange { seconds: 0.0, notes, restarts: row.restarts });
-                limits::TAKE_CHANGES.check(changes_by_row.len())?;
+                changed_rows.push(ChangedRow { index: row_times.len(), notes, restarts: row.restarts });
+                limits::TAKE_CHANGES.check(changed_rows.len())?;
             }
             poses.add(&row.frame);
             row_times.push(row.frame.time);
             row_lines.push(row.line);
         };
 
-        times::check_unit(&row_times)?;
-        let mut warnings = reader.warnings;
+        let mut warnings = reader.into_warnings();
+        warnings.extend(times::check_unit(&row_times)?);
         warnings.extend(poses.check_conventions()?);
         let strays = times::correct_strays(&mut row_times);
-        for &row in strays.iter().take(STRAYS_WARNED_OF) {
-            warnings.push(format!(
-                "the time on line {} is missing or does not fit the rows round it, and is taken to be {:.4}",
-                row_lines[row], row_times[row]
-            ));
-        }
-        if strays.len() > STRAYS_WARNED_OF {
-            warnings.push(format!("{} more times are corrected likewise", strays.len() - STRAYS_WARNED_OF));
-        }
+        let describe_stray = |&row: &usize| {
+            let line = row_lines[row];
+            let time = row_times[row];
+            format!(
+                "the time on line {line} is missing or does not fit the rows round it, and is taken to be {time:.4}"
+            )
+        };
+        warnings.extend(first_few(strays.iter().map(describe_stray)));
+        warnings.extend(first_few(describe_leaps(&row_times, &row_lines, notes.format > 0).into_iter()));
 
         let mut clock = TakeClock::default();
-        let mut seconds = 0.0;
-        for (row, &time) in row_times.iter().enumerate() {
-            seconds = clock.read(time);
-            if let Some(change) = changes_by_row.get_mut(&row) {
-                change.seconds = seconds;
-            }
-        }
+        let row_seconds: Vec<f64> = row_times.iter().map(|&time| clock.read(time)).collect();
+        let change =
+            |row: ChangedRow| NotedChange { seconds: row_seconds[row.index], notes: row.notes, restarts: row.restarts };
         Ok(Self {
             notes,
-            changes: changes_by_row.into_values().collect(),
+            changes: changed_rows.into_iter().map(change).collect(),
             rows: row_times.len(),
-            seconds,
+            seconds: row_seconds.last().copied().unwrap_or(0.0),
             damage,
             corrected_times: strays.into_iter().map(|row| (row, row_times[row])).collect(),
             poses,
             warnings,
         })
     }
+}
+
+/// A row that has notes above it, before its time has been checked.
+struct ChangedRow {
+    index: usize,
+    notes: Notes,
+    restarts: bool,
+}
+
+/// A warning for each leap in `times` that is kept, since it may be a mistake all the same.
+/// In a take that inhabit recorded, a pause is only the headset being off.
+fn describe_leaps(times: &[f64], lines: &[usize], is_ours: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (pair, line) in times.windows(2).zip(lines.iter().skip(1)) {
+        let step = pair[1] - pair[0];
+        if step < -JITTER_SECONDS {
+            warnings.push(format!(
+                "the time steps back by {:.1} s on line {line}, and the motion runs on from there",
+                -step
+            ));
+        } else if step > NOTICEABLE_PAUSE_SECONDS && !is_ours {
+            warnings.push(format!("the time leaps by {step:.1} s on line {line}, which is kept as a pause"));
+        }
+    }
+    warnings
+}
+
+/// The first few of `warnings`, and a count of the rest.
+fn first_few(warnings: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = warnings.len().saturating_sub(WARNINGS_OF_A_KIND);
+    let mut shown: Vec<String> = warnings.take(WARNINGS_OF_A_KIND).collect();
+    if more > 0 {
+        shown.push(format!("likewise on {more} more lines"));
+    }
+    shown
 }

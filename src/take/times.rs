@@ -1,102 +1,119 @@
 //! Checking the `time` column as a whole: its unit, and stray times that would stretch the take.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::clock::JITTER_SECONDS;
 
-/// With fewer steps than this there is no telling a wrong unit from a few keyframes.
-const LEAST_STEPS: usize = 8;
+/// With fewer rows than this, a step that no device has may just be that of a few keyframes.
+const LEAST_ROWS_TO_REFUSE: usize = 30;
 /// A usual step this long is that of a device at up to 500 Hz, in milliseconds.
 const TOO_LONG_STEP: f64 = 2.0;
 /// A usual step this short would be 1,250 rows a second. In minutes it is that of a device at over 20 Hz.
 const TOO_SHORT_STEP: f64 = 0.0008;
-/// So many rows in a row, each exactly 1 after the last, are numbered and not timed.
-const LEAST_NUMBERED_ROWS: usize = 100;
-/// No more rows in a row than this are taken for strays. A longer run is a pause or a clock that started again.
-const LONGEST_STRAY_RUN: usize = 5;
-/// A few rows at either end of a take are strays if they are this many seconds from the rest.
+/// Stray times are looked for among this many rows at either end of a take.
+const END_ROWS: usize = 11;
+/// One of those rows is a stray if it is this many seconds from most of them.
 const STRAY_END_SECONDS: f64 = 10.0;
+/// After a leap, the time may come back at any of this many further leaps.
+const LEAPS_TO_COME_BACK: usize = 5;
 
-/// The median step forwards between rows, or `None` if there are too few to tell.
+/// The median step forwards between rows, or `None` if there are too few steps to have a usual one.
 fn usual_step(times: &[f64]) -> Option<f64> {
     let mut steps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0).collect();
     steps.sort_unstable_by(f64::total_cmp);
-    (steps.len() >= LEAST_STEPS).then(|| steps[steps.len() / 2])
+    (steps.len() >= 2).then(|| steps[(steps.len() - 1) / 2])
 }
 
-/// Refuses times that are not in seconds.
-pub fn check_unit(times: &[f64]) -> Result<()> {
+/// Refuses times that are not in seconds. Where the take is too short to be sure, it returns a warning.
+pub fn check_unit(times: &[f64]) -> Result<Option<String>> {
     ensure!(times.is_empty() || times.iter().any(|time| !time.is_nan()), "no row has a `time`; correct that column");
-    let Some(step) = usual_step(times) else { return Ok(()) };
-    if step >= TOO_LONG_STEP {
-        let (unit, divisor) = match step {
-            ..2e3 => ("milliseconds", "1,000"),
-            ..2e6 => ("microseconds", "1,000,000"),
-            _ => ("nanoseconds", "1,000,000,000"),
-        };
-        bail!("its rows are {step:.1} apart, so `time` seems to be in {unit}, not seconds; divide it by {divisor}");
-    }
-    ensure!(
-        step > TOO_SHORT_STEP,
-        "its rows are {step:.1e} apart, so `time` seems to be in minutes, hours or days; convert it to seconds"
-    );
-    let is_numbered = times.len() >= LEAST_NUMBERED_ROWS && times.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
-    ensure!(!is_numbered, "its `time` seems to count frames, not seconds; divide it by the frame rate");
-    Ok(())
+    let is_long_enough = times.len() >= LEAST_ROWS_TO_REFUSE;
+    let Some(step) = usual_step(times) else {
+        ensure!(
+            !is_long_enough,
+            "its `time` does not rise from row to row; put the rows in order, with times in seconds"
+        );
+        return Ok(None);
+    };
+    let doubt = if step >= 1000.0 * TOO_LONG_STEP {
+        format!("its rows are {step:.0} apart, so `time` seems to be in microseconds or less; convert it to seconds")
+    } else if step >= TOO_LONG_STEP {
+        format!("its rows are {step:.1} apart, so `time` seems to be in milliseconds, not seconds; divide it by 1,000")
+    } else if step < TOO_SHORT_STEP {
+        format!("its rows are {step:.1e} apart, so `time` seems to be in minutes, hours or days; convert it to seconds")
+    } else if step == 1.0 && is_long_enough {
+        "its rows are exactly 1 apart, so `time` seems to count frames; divide it by the frame rate".to_owned()
+    } else {
+        return Ok(None);
+    };
+    ensure!(!is_long_enough, doubt);
+    Ok(Some(doubt))
 }
 
 /// Gives each stray or missing (NaN) time the one that its neighbours imply. Returns the indices of those rows.
 pub fn correct_strays(times: &mut [f64]) -> Vec<usize> {
-    let step = usual_step(times);
-    if step.is_some_and(|step| step < JITTER_SECONDS) && times.len() > 4 * LONGEST_STRAY_RUN {
+    let step = usual_step(times).unwrap_or(0.0);
+    if step < JITTER_SECONDS && times.len() >= END_ROWS {
         erase_stray_ends(times);
     }
-    erase_stray_middles(times, step.unwrap_or(0.0));
+    erase_stray_middles(times, step);
     let strays = (0..times.len()).filter(|&row| times[row].is_nan()).collect();
-    fill_gaps(times, step.unwrap_or(0.0));
+    fill_gaps(times, step);
     strays
 }
 
-/// Sets to NaN the times of the first or last few rows, where they are far from all the others.
+/// Sets to NaN the times of the first or last few rows, where they are far from their neighbours.
 fn erase_stray_ends(times: &mut [f64]) {
-    let is_far = |time: f64, neighbour: f64| (time - neighbour).abs() > STRAY_END_SECONDS;
-    // The reference is the median of the rows at that end, most of which are sound.
+    // Each end is judged against the median of the rows there, most of which are sound.
     let median = |times: &[f64]| {
         let mut sorted = times.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
         sorted[sorted.len() / 2]
     };
-    let sample = 2 * LONGEST_STRAY_RUN + 1;
-    let early = median(&times[..sample]);
-    for time in times.iter_mut().take_while(|time| time.is_nan() || is_far(**time, early)) {
+    let is_stray = |time: f64, median: f64| time.is_nan() || (time - median).abs() > STRAY_END_SECONDS;
+    let early = median(&times[..END_ROWS]);
+    for time in times.iter_mut().take_while(|time| is_stray(**time, early)) {
         *time = f64::NAN;
     }
-    let late = median(&times[times.len() - sample..]);
-    for time in times.iter_mut().rev().take_while(|time| time.is_nan() || is_far(**time, late)) {
+    let late = median(&times[times.len() - END_ROWS..]);
+    for time in times.iter_mut().rev().take_while(|time| is_stray(**time, late)) {
         *time = f64::NAN;
     }
 }
 
-/// Sets to NaN each time that leaps away, in either direction, where a row soon after it carries on from before the leap.
+/// Sets to NaN each run of times that leaps away, in either direction, and then leaps back to carry on as before.
+/// A pause never leaps back, and a clock that has started again catches up without a leap.
 fn erase_stray_middles(times: &mut [f64], usual_step: f64) {
-    let Some(mut last_sound) = times.iter().position(|time| !time.is_nan()) else { return };
-    for row in last_sound + 1..times.len() {
-        let before = times[last_sound];
-        let shows_a_stray = |later: usize| {
-            let longest_wait = (later - last_sound) as f64 * JITTER_SECONDS.max(2.0 * usual_step);
-            let carries_on = (before - JITTER_SECONDS..=before + longest_wait).contains(&times[later]);
-            // A clock that has started again and is catching up is not carrying on.
-            let leaps_back = times[row] < before - JITTER_SECONDS && times[later] >= before;
-            let leaps_ahead = times[row] > before.max(times[later]) + JITTER_SECONDS;
-            carries_on && (leaps_back || leaps_ahead)
-        };
-        let mut following = (row + 1..times.len()).take(LONGEST_STRAY_RUN);
-        if times[row].is_nan() || following.any(shows_a_stray) {
-            times[row] = f64::NAN;
-        } else {
-            last_sound = row;
+    let timed_rows: Vec<usize> = (0..times.len()).filter(|&row| !times[row].is_nan()).collect();
+    let leaps: Vec<Leap> = (timed_rows.windows(2))
+        .map(|pair| Leap { from_row: pair[0], to_row: pair[1] })
+        .filter(|leap| (times[leap.to_row] - times[leap.from_row]).abs() > JITTER_SECONDS)
+        .collect();
+    let mut next = 0;
+    while let Some(away) = leaps.get(next) {
+        next += 1;
+        let comes_back = |back: &Leap| is_stray_run(&times[away.from_row..=back.to_row], usual_step);
+        if let Some(skipped) = leaps[next..].iter().take(LEAPS_TO_COME_BACK).position(comes_back) {
+            times[away.to_row..leaps[next + skipped].to_row].fill(f64::NAN);
+            next += skipped + 1;
         }
     }
+}
+
+/// A step of more than [`JITTER_SECONDS`], in either direction, between two rows that have times.
+struct Leap {
+    from_row: usize,
+    to_row: usize,
+}
+
+/// Whether all of `times` but the first and the last are strays: the last carries on from the first at about the usual
+/// pace, and none of the others lies between the two.
+fn is_stray_run(times: &[f64], usual_step: f64) -> bool {
+    let [before, run @ .., after] = times else { return false };
+    let expected = (run.len() + 1) as f64 * usual_step;
+    let carries_on = (0.5 * expected - JITTER_SECONDS..=2.0 * expected + JITTER_SECONDS).contains(&(after - before));
+    let between = before - JITTER_SECONDS..=before.max(*after) + JITTER_SECONDS;
+    carries_on && !run.iter().any(|time| between.contains(time))
 }
 
 /// Replaces each run of NaN: evenly between its neighbours, or at either end of the take by `usual_step`.
@@ -132,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_stray_time_anywhere_and_in_either_direction_gets_the_one_it_should_have() {
-        for rows in [0..1, 1..2, 20..21, 20..23, 38..39, 39..40, 0..3] {
+        for rows in [0..1, 1..2, 20..21, 20..23, 12..26, 38..39, 39..40, 0..3] {
             for stray in [0.0, -5e3, 1e3, 1e9, f64::NAN] {
                 let mut times = steady();
                 times[rows.clone()].fill(stray);
@@ -157,14 +174,14 @@ mod tests {
 
     #[test]
     fn each_wrong_unit_is_named() {
-        for (factor, unit) in
-            [(1e3, "milliseconds"), (1e6, "microseconds"), (1e9, "nanoseconds"), (1.0 / 60.0, "minutes")]
-        {
+        for (factor, unit) in [(1e3, "milliseconds"), (1e6, "microseconds"), (1.0 / 60.0, "minutes")] {
             let times: Vec<f64> = steady().iter().map(|time| time * factor).collect();
             assert!(check_unit(&times).unwrap_err().to_string().contains(unit));
         }
-        let numbered: Vec<f64> = (0..200).map(f64::from).collect();
+        let numbered: Vec<f64> = (0..60).filter(|&row| row != 9).map(f64::from).collect();
         assert!(check_unit(&numbered).unwrap_err().to_string().contains("frames"));
-        assert!(check_unit(&steady()).is_ok() && check_unit(&[0.0, 60.0]).is_ok());
+        assert!(check_unit(&[0.0; 40]).unwrap_err().to_string().contains("does not rise"));
+        assert!(check_unit(&[0.0, 33.3, 66.7]).unwrap().unwrap().contains("milliseconds"));
+        assert_eq!((check_unit(&steady()).unwrap(), check_unit(&[0.0, 60.0]).unwrap()), (None, None));
     }
 }

@@ -30,7 +30,9 @@ fn the_notes_of_a_take_apply_over_its_scene() {
     let folder = Folder::new();
     let avatar = folder.write("project/avatars/me.vrm", std::fs::read(fixture("avatars/small.vrm")).unwrap());
     let scene = |pitch: u32| {
-        format!("avatar.path = 'avatars/me.vrm'\ntracking = {{ wrist_yaw_degrees = 9, wrist_pitch_degrees = {pitch} }}")
+        format!(
+            "avatar.path = 'avatars/me.vrm'\ntracking = {{ wrist_yaw_degrees = 9, wrist_pitch_degrees = {pitch} }}\nspawn.yaw_degrees = 30"
+        )
     };
     let own_scene = folder.write("project/room.toml", scene(5));
     folder.write("project/expected.toml", scene(42));
@@ -47,6 +49,15 @@ fn the_notes_of_a_take_apply_over_its_scene() {
         assert_eq!(folder.solve(&["project/take.csv"]), expected);
         assert_eq!(folder.solve(&["project/take.csv", "--scene", "project/room.toml"]), expected);
     }
+}
+
+#[test]
+fn another_scene_keeps_the_settings_and_the_spawn_point_of_a_takes_own() {
+    let folder = Folder::new();
+    folder.write("own.toml", "tracking.wrist_yaw_degrees = 9\nspawn = { position = [2, 0, 1], yaw_degrees = 30 }");
+    folder.write("other.toml", "floor.color = [1, 0, 0]");
+    folder.write("take.csv", released("take.csv").replace("# scene: built-in", "# scene: own.toml"));
+    assert_eq!(folder.solve(&["take.csv", "--scene", "other.toml"]), folder.solve(&["take.csv"]));
 }
 
 #[test]

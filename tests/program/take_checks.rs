@@ -59,6 +59,7 @@ fn other_units_and_axes_are_named() {
         (scaled(3.281), "feet"),
         (turned(z_up), "Z seems to be up"),
         (converted(|pose| Rigid::new(Vec3::ZERO, z_up) * pose), "Z seems to be up"),
+        (turned(Quat::from_rotation_z(90_f32.to_radians())), "-X seems to be up"),
         (turned(z_up * z_up), "-Y seems to be up"),
         (converted(|pose| Rigid::new(pose.position + Vec3::Y * 50.0, pose.rotation)), "floor is not at y = 0"),
     ] {
@@ -78,6 +79,24 @@ fn unusual_wearers_are_not_taken_for_mistakes() {
     for moved in [lying, handstand, far_from_origin, on_the_floor] {
         folder.write("take.csv", converted(|pose| moved * pose));
         assert_eq!(warnings(&mut folder.run(&["solve", "take.csv", "--out", "body.csv"])), "", "{moved:?}");
+    }
+}
+
+#[test]
+fn what_is_doubtful_but_possible_brings_a_warning() {
+    let folder = Folder::new();
+    let clean = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();
+    let (header, rows) = clean.split_once('\n').unwrap();
+    let without_last_cell: String = rows.lines().map(|row| format!("{},\n", row.rsplit_once(',').unwrap().0)).collect();
+    for (take, cause) in [
+        (format!("{clean}14,0,1.6,0,0,0,0,1\n"), "kept as a pause"),
+        (format!("{clean}{rows}"), "steps back"),
+        (format!("{header}\n{without_last_cell}"), "`right_qw` is empty"),
+        (converted(|pose| Rigid::new(pose.position + Vec3::Y * 1.3, pose.rotation)), "floor is not at y = 0"),
+    ] {
+        folder.write("take.csv", take);
+        let said = warnings(&mut folder.run(&["solve", "take.csv", "--to", "0", "--out", "body.csv"]));
+        assert!(said.contains(cause), "{cause}: {said}");
     }
 }
 

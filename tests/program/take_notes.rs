@@ -95,6 +95,9 @@ fn a_new_avatar_and_a_new_world_come_in_at_their_own_rows() {
     let moved_at = rows_before(bench, "# start: 7 ");
     assert!(body[moved_at - 1].position("head").x.abs() < 0.5 && (body[moved_at].position("head").x - 7.0).abs() < 0.5);
 
+    bench.write("room.toml", "floor.color = [1, 0, 0]");
+    assert_eq!(solve(bench, &["--scene", "room.toml"]).0, solve(bench, &[]).0, "another scene keeps the move");
+
     let said = warnings(bench.inhabit().args(["solve", "live.csv", "--out", "one.glb"]));
     assert!(said.contains("one skeleton"), "{said}");
     succeeds(bench.inhabit().args(["--desktop", "--replay", "live.csv", "--record", "again.csv"]).envs(desk.display()));
@@ -113,6 +116,42 @@ fn a_setting_that_names_what_another_scene_lacks_is_left_out_with_a_warning() {
     let said = warnings(&mut folder.run(&["solve", "take.csv", "--scene", "room.toml", "--out", "in-room.csv"]));
     assert!(said.contains("`gaze.target`"), "{said}");
     assert_eq!(folder.text("in-room.csv"), folder.solve(&["plain.csv", "--scene", "room.toml"]));
+}
+
+#[test]
+fn a_wrong_note_is_blamed_on_the_take() {
+    let folder = Folder::new();
+    let rows = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();
+    let solve = |note: &str| {
+        folder.write("take.csv", format!("# inhabit take 2\n# set: {note}\n{rows}"));
+        folder.run(&["solve", "take.csv", "--to", "0", "--out", "body.csv"])
+    };
+    let message = refuses(&mut solve("tracking.wrist_pitch_degrees = 2000"));
+    assert!(
+        message.contains("take.csv") && message.contains("wrist_pitch") && !message.contains("studio"),
+        "{message}"
+    );
+    assert!(warnings(&mut solve("trackng.floor_offset = 1")).contains("`trackng.floor_offset`"));
+}
+
+#[test]
+fn a_graph_that_plays_a_clip_file_is_still_the_takes() {
+    let folder = Folder::new();
+    std::fs::copy(root().join("assets/clips.glb"), folder.path("clips.glb")).unwrap();
+    let clips = "graph.clips.hello = { path = 'clips.glb', animation = 'wave' }";
+    let layers =
+        "graph.layers = [{ name = 'greeting', mask = ['leftUpperLeg'], states = { on = { motion = 'hello' } } }]";
+    let rows = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();
+    folder.write("bare.csv", &rows);
+    folder.write(
+        "take.csv",
+        format!("# inhabit take 2\n# scene: scene.toml\n# set: {}\n{rows}", layers.replace(',', "%2C")),
+    );
+    folder.write("scene.toml", format!("{clips}\n{layers}"));
+    let recorded = folder.solve(&["bare.csv", "--scene", "scene.toml"]);
+    folder.write("scene.toml", format!("{clips}\ngraph.layers = []"));
+    assert_ne!(folder.solve(&["bare.csv", "--scene", "scene.toml"]), recorded);
+    assert_eq!(folder.solve(&["take.csv"]), recorded);
 }
 
 /// The wearer starts bent over, so that a live avatar is small at first and then grows.

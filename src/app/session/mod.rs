@@ -112,8 +112,10 @@ impl LiveSession {
     }
 
     pub fn is_over(&self) -> bool {
-        let elapsed = self.first_frame.map(|first| first.elapsed().as_secs_f64());
-        let is_out_of_time = self.time_limit.is_some_and(|limit| elapsed >= Some(limit));
+        let is_out_of_time = match (self.first_frame, self.time_limit) {
+            (Some(first), Some(limit)) => first.elapsed().as_secs_f64() >= limit,
+            _ => false,
+        };
         self.stop.load(Ordering::Relaxed) || is_out_of_time || self.replay.as_ref().is_some_and(Replay::is_over)
     }
 
