@@ -133,8 +133,9 @@ fn what_cannot_be_written_is_refused_and_leaves_nothing() {
         let message = refuses(&mut solve(folder.path(), None, options));
         assert!(message.contains(expected), "{options}: {message}");
     }
-    let take = text(folder.path(), "take.csv").replace("\n1001,", "\n1700000000,");
-    fs::write(folder.path().join("take.csv"), take).unwrap();
+    // The clock jumps to the date for too many rows to be taken for strays.
+    let late_rows: String = (0..9).map(|row| format!("1700000000.{row},0,1.6,0,0,0,0,1\n")).collect();
+    fs::write(folder.path().join("take.csv"), text(folder.path(), "take.csv") + &late_rows).unwrap();
     assert!(refuses(&mut solve(folder.path(), None, "--out body.bvh")).contains("are in seconds"));
     assert_eq!(names_in(folder.path()), before);
 }

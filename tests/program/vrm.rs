@@ -62,10 +62,28 @@ impl Glb {
         let animation = &self.json["animations"][0];
         let target = json!({ "node": node, "path": property });
         let channel = animation["channels"].as_array()?.iter().find(|channel| channel["target"] == target)?;
-        let accessor = &self.json["accessors"][index(&animation["samplers"][index(&channel["sampler"])]["output"])];
-        let view = &self.json["bufferViews"][index(&accessor["bufferView"])];
-        let (floats, _) = self.buffer[index(&view["byteOffset"]) + index(&accessor["byteOffset"])..].as_chunks();
-        Some(floats[frame * width..][..width].iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+        let sampler = &animation["samplers"][index(&channel["sampler"])];
+        let floats = |accessor: &Value, per_key: usize, keys: usize| -> Vec<f32> {
+            let view = &self.json["bufferViews"][index(&accessor["bufferView"])];
+            let (floats, _) = self.buffer[index(&view["byteOffset"]) + index(&accessor["byteOffset"])..].as_chunks();
+            floats[..per_key * keys].iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
+        };
+        let input = &self.json["accessors"][index(&sampler["input"])];
+        let times = floats(input, 1, index(&input["count"]));
+        let values = floats(&self.json["accessors"][index(&sampler["output"])], width, times.len());
+
+        // An export leaves out the keys that interpolation reproduces.
+        let time = frame as f32 / FPS as f32;
+        let after = times.partition_point(|&key| key < time).min(times.len() - 1);
+        let before = after.saturating_sub(1);
+        let amount =
+            if before == after { 0.0 } else { ((time - times[before]) / (times[after] - times[before])).min(1.0) };
+        let key = |key: usize| &values[key * width..][..width];
+        Some(if property == "rotation" {
+            Quat::from_slice(key(before)).slerp(Quat::from_slice(key(after)), amount).to_array().to_vec()
+        } else {
+            key(before).iter().zip(key(after)).map(|(from, to)| from + (to - from) * amount).collect()
+        })
     }
 
     fn world_from_node(&self, node: usize, frame: usize) -> Affine3A {
