@@ -1,13 +1,13 @@
-//! The frame loop in a headset, which alone sets its pace.
+//! The frame loop in a headset. The headset alone sets the frame rate, and a window beside it is never waited for.
 
 use std::time::Duration;
 
 use anyhow::Result;
-use glam::{Quat, Vec3};
+use glam::{Quat, UVec2, Vec3};
 
 use super::RunOptions;
 use super::dynamic_resolution::DynamicResolution;
-use super::output::{Eyes, Output};
+use super::frame_output::{FrameOutput, HeadsetPicture};
 use super::session::LiveSession;
 use super::window_presenter::WindowPresenter;
 use crate::desktop::{WINDOW_KEYS, Window};
@@ -16,46 +16,59 @@ use crate::log::say;
 use crate::math::Rigid;
 use crate::reload::StoredCalibration;
 use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, Overlay, RenderTargets, Shot, View, Viewer};
-use crate::ui::Command;
-use crate::ui::Menu;
-use crate::xr::{EyePose, EyeSettings, Headset, Runtime, Status};
+use crate::tracking::TrackingFrame;
+use crate::ui::{Command, Menu};
+use crate::xr::{EyePose, EyeSettings, EyeTangents, Headset, PendingFrame, Runtime, Status};
 
-const IDLE_FRAME: Duration = Duration::from_millis(30);
-/// Where someone who watches a take stands: behind the avatar's starting place, and to its right.
-const SPECTATOR: Rigid = Rigid::new(Vec3::new(0.7, 0.0, 1.2), Quat::IDENTITY);
+/// How long the loop sleeps after each frame while the OpenXR session is idle, when the headset does not pace it.
+const IDLE_SLEEP: Duration = Duration::from_millis(30);
+/// Where the tracking space of someone who watches a replay is placed: behind the spawn point, and to its right.
+const SPAWN_FROM_SPECTATOR: Rigid = Rigid::new(Vec3::new(0.7, 0.0, 1.2), Quat::IDENTITY);
 
-struct Loop {
+/// Everything that the loop keeps from one frame to the next.
+struct HeadsetLoop {
     headset: Headset,
-    canvas: RenderTargets,
-    output: Output,
+    /// The multisampled images that the eyes are drawn in, before they are resolved into the headset's own.
+    eye_targets: RenderTargets,
+    output: FrameOutput,
+    /// The desktop window, if there is one.
     presenter: Option<WindowPresenter>,
     session: LiveSession,
+    /// The menu inside the headset.
     menu: Menu,
-    overlay: Overlay,
-    commands: Vec<Command>,
+    menu_overlay: Overlay,
+    /// The commands that the menu issues in one frame. The list is kept only so that a frame allocates nothing.
+    menu_commands: Vec<Command>,
     dynamic_resolution: DynamicResolution,
-    /// The scale that the images were made for. A later one can only use less of them.
-    full_scale: f32,
+    /// The `render_scale` that the eyes' images were created for. They are never resized, so a higher scale is capped
+    /// at this one, and a lower scale draws to a part of them.
+    allocated_scale: f32,
 }
 
+/// Starts an OpenXR session, and runs frames until the run is over or the runtime asks the program to quit.
 pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Result<()> {
     let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
-    let mut output = Output::new(&gpu)?;
-    let view = options.loaded.scene().settings.view;
-    let full_scale = view.render_scale.unwrap_or(1.0);
-    let size = runtime.eye_size(full_scale)?;
-    let settings = EyeSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
-    let headset = Headset::new(runtime, &gpu, settings)?;
-    let canvas = output.renderer.canvas(headset.shape())?;
+    let mut output = FrameOutput::new(&gpu)?;
+    let view_settings = options.loaded.scene().settings.view;
+    let allocated_scale = view_settings.render_scale.unwrap_or(1.0);
+    let size = runtime.eye_size(allocated_scale)?;
+    // Depth is reversed, so the range of distances runs from far to near.
+    let eye_settings = EyeSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
+    let headset = Headset::new(runtime, &gpu, eye_settings)?;
+    let eye_shape = headset.shape();
+    let eye_targets = output.renderer.canvas(eye_shape)?;
     let presenter = window.and_then(|window| {
-        let presenter = WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Headset, view);
+        let presenter = WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Headset, view_settings);
         presenter.inspect_err(|error| tracing::warn!("going on without a window: {error:#}")).ok()
     });
-    let overlay = Overlay::new(&gpu, headset.shape().format, headset.shape().layers)?;
+    let menu_overlay = Overlay::new(&gpu, eye_shape.format, eye_shape.layers)?;
+
     // A replay neither uses nor changes the remembered calibration.
-    let stored = options.player.is_none().then(StoredCalibration::recall);
-    let recalled = stored.as_ref().and_then(|stored| stored.recalled);
+    let stored_calibration = options.player.is_none().then(StoredCalibration::recall);
+    let recalled = stored_calibration.as_ref().and_then(|stored| stored.recalled);
     let session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
+
+    // A wearer who has never been measured is probably new to the program.
     if session.status().remembers && session.simulation.calibration().is_none() {
         tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
     }
@@ -64,84 +77,126 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
         say(format_args!("Keys:\n{}{}", session.scene().settings.input.describe(), WINDOW_KEYS.trim_end()));
     }
 
-    let (menu, commands, dynamic_resolution) = (Menu::new(), Vec::new(), DynamicResolution::new());
-    let mut running =
-        Loop { headset, canvas, output, presenter, session, menu, overlay, commands, dynamic_resolution, full_scale };
-    let outcome = running.run();
-    if let (Some(stored), Some(measured)) = (stored, running.session.simulation.calibration()) {
+    let mut frame_loop = HeadsetLoop {
+        headset,
+        eye_targets,
+        output,
+        presenter,
+        session,
+        menu: Menu::new(),
+        menu_overlay,
+        menu_commands: Vec::new(),
+        dynamic_resolution: DynamicResolution::new(),
+        allocated_scale,
+    };
+    // The calibration is saved, and the OpenXR session is ended, even if the loop fails.
+    let outcome = frame_loop.run();
+    if let Some(stored) = stored_calibration
+        && let Some(measured) = frame_loop.session.simulation.calibration()
+    {
         stored.remember(measured);
     }
-    running.headset.leave();
+    frame_loop.headset.leave();
     outcome
 }
 
-impl Loop {
+impl HeadsetLoop {
     fn run(&mut self) -> Result<()> {
         while !self.session.is_over() {
-            self.presenter.iter_mut().for_each(|presenter| presenter.listen(&mut self.session, &self.output.meter));
+            if let Some(presenter) = &mut self.presenter {
+                presenter.handle_events(&mut self.session, &self.output.meter);
+            }
             self.session.apply_changes(&mut self.output.renderer)?;
             match self.headset.poll()? {
-                Status::Running => self.frame()?,
+                Status::Running => {
+                    let (pending_frame, tracking_frame) = self.headset.wait()?;
+                    let display_time = tracking_frame.time;
+                    self.simulate(tracking_frame)?;
+                    let drawn_size = self.choose_drawn_size(display_time, pending_frame.period());
+                    self.draw(pending_frame, drawn_size)?;
+                }
                 Status::Idle => {
                     self.output.draw(&self.session, None, self.presenter.as_mut())?;
-                    std::thread::sleep(IDLE_FRAME);
+                    std::thread::sleep(IDLE_SLEEP);
                 }
                 Status::Quit | Status::Lost => break,
             }
-            // After the headset has its frame, in case this is slow.
-            self.presenter.iter_mut().try_for_each(|presenter| self.output.present(presenter))?;
+            // Presenting to the window can be slow, so it is left until the headset has its frame.
+            if let Some(presenter) = &mut self.presenter {
+                self.output.present(presenter)?;
+            }
         }
         Ok(())
     }
 
-    fn frame(&mut self) -> Result<()> {
-        let Self {
-            headset,
-            canvas,
-            output,
-            presenter,
-            session,
-            menu,
-            overlay,
-            commands,
-            dynamic_resolution,
-            full_scale,
-        } = self;
-        let (moment, mut frame) = headset.wait()?;
-        presenter
-            .iter()
-            .for_each(|presenter| presenter.contribute(&mut frame, session.simulation.world_from_tracking()));
-        menu.run(&session.status(), &frame, headset.aims(), commands);
-        commands.drain(..).for_each(|command| session.execute(command));
-        let time = frame.time;
-        session.advance(frame)?;
-        presenter.iter().for_each(|presenter| presenter.attend(session));
-        if let Some(joints) = session.simulation.standing_joints().filter(|_| session.is_live()) {
-            let worn: Vec<String> =
-                headset.assign_trackers(&joints).worn().map(|tracker| tracker.to_string()).collect();
-            tracing::info!(
-                "Calibrating. Body trackers: {}.",
-                if worn.is_empty() { "none".into() } else { worn.join(", ") }
-            );
+    /// Runs the menu and the simulation on the devices' readings in `frame`, and then vibrates the controllers.
+    fn simulate(&mut self, mut frame: TrackingFrame) -> Result<()> {
+        if let Some(presenter) = &self.presenter {
+            presenter.add_keys_and_mouse(&mut frame, self.session.simulation.world_from_tracking());
         }
+        self.menu.run(&self.session.status(), &frame, self.headset.aims(), &mut self.menu_commands);
+        for command in self.menu_commands.drain(..) {
+            self.session.execute(command);
+        }
+        self.session.advance(frame)?;
+        if let Some(presenter) = &self.presenter {
+            presenter.hold_replay_while_panel_is_open(&mut self.session);
+        }
+        if self.session.is_live() {
+            self.assign_trackers_if_calibrating();
+            self.headset.pulse(self.session.simulation.haptics())?;
+        }
+        Ok(())
+    }
 
-        // Riding along with a take's turns and steps would make a spectator ill.
-        let (world_from_tracking, viewer) = if session.is_live() {
-            headset.pulse(session.simulation.haptics())?;
-            (session.simulation.world_from_tracking(), Viewer::Wearer)
-        } else {
-            (session.first_scene().settings.spawn * SPECTATOR, Viewer::Onlooker)
+    /// If the wearer asked to calibrate in this frame, finds which body tracker is on which joint, and logs the result.
+    fn assign_trackers_if_calibrating(&mut self) {
+        let Some(joints) = self.session.simulation.standing_joints() else { return };
+        let offsets = self.headset.assign_trackers(&joints);
+        let names: Vec<String> = offsets.worn().map(|tracker| tracker.to_string()).collect();
+        let list = if names.is_empty() { "none".into() } else { names.join(", ") };
+        tracing::info!("Calibrating. Body trackers: {list}.");
+    }
+
+    /// Returns how many pixels of each eye's image to draw in this frame. Both arguments are in seconds.
+    fn choose_drawn_size(&mut self, display_time: f64, display_period: f64) -> UVec2 {
+        let fraction = match self.session.scene().settings.view.render_scale {
+            Some(fixed_scale) => (fixed_scale / self.allocated_scale).min(1.0),
+            None => self.dynamic_resolution.update(display_time, display_period),
         };
-        let fixed = session.scene().settings.view.render_scale.map(|scale| (scale / *full_scale).min(1.0));
-        let scale = fixed.unwrap_or_else(|| dynamic_resolution.scale(time, moment.period()));
-        let size = (headset.shape().size.as_vec2() * scale).ceil().as_uvec2();
-        headset.show(moment, size, |target| {
-            let views = target.eyes.map(|EyePose { tracking_from_eye, tangents: [left, up, right, down] }| {
-                View::new(world_from_tracking * tracking_from_eye, Fov { left, up, right, down })
-            });
-            let (color, depth, hidden_area) = (target.color, target.depth, target.hidden_area);
-            let shot = Shot { name: "eyes", views: &views, viewer, hidden_area, canvas, color, depth, size };
-            output.draw(session, Some(Eyes { shot, menu, overlay, world_from_tracking }), presenter.as_mut()).map(drop)
+        (self.headset.shape().size.as_vec2() * fraction).ceil().as_uvec2()
+    }
+
+    /// Draws the eyes, and the window if it is ready, and hands the eyes' images to the runtime.
+    fn draw(&mut self, pending_frame: PendingFrame, drawn_size: UVec2) -> Result<()> {
+        // A replay is watched from a fixed place, because riding along with its turns and steps causes motion sickness.
+        let (world_from_tracking, viewer) = if self.session.is_live() {
+            (self.session.simulation.world_from_tracking(), Viewer::Wearer)
+        } else {
+            (self.session.first_scene().settings.spawn * SPAWN_FROM_SPECTATOR, Viewer::Onlooker)
+        };
+        self.headset.show(pending_frame, drawn_size, |target| {
+            let views = target.eyes.map(|eye| eye_view(eye, world_from_tracking));
+            let shot = Shot {
+                name: "eyes",
+                views: &views,
+                viewer,
+                hidden_area: target.hidden_area,
+                canvas: &self.eye_targets,
+                color: target.color,
+                depth: target.depth,
+                size: drawn_size,
+            };
+            let picture =
+                HeadsetPicture { shot, menu: &self.menu, overlay: &mut self.menu_overlay, world_from_tracking };
+            self.output.draw(&self.session, Some(picture), self.presenter.as_mut())?;
+            Ok(())
         })
     }
+}
+
+/// Converts an eye as the runtime reports it, in tracking space, to the renderer's camera in the world.
+fn eye_view(eye: EyePose, world_from_tracking: Rigid) -> View {
+    let EyeTangents { left, up, right, down } = eye.tangents;
+    View::new(world_from_tracking * eye.tracking_from_eye, Fov { left, up, right, down })
 }

@@ -1,22 +1,26 @@
-//! Ctrl-C in a live run.
+//! Turns Ctrl-C into a request to stop, so that a live run or a long job can clean up first.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// What a shell reports for a program ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+/// The exit code that a shell reports for a program that Ctrl-C has ended.
+const INTERRUPTED_EXIT_CODE: i32 = 130;
 
-/// The first Ctrl-C ends the run in good order. A second ends it at once, in case a runtime or driver has hung.
+/// Installs the process's Ctrl-C handler, and returns a flag that the first Ctrl-C sets. The caller polls the flag.
+///
+/// A second Ctrl-C ends the process at once, in case the OpenXR runtime or the graphics driver has hung.
 pub fn stop_on_interrupt() -> Arc<AtomicBool> {
     let stop = Arc::new(AtomicBool::new(false));
-    let (asked, mut again) = (stop.clone(), false);
-    let handled = ctrlc::set_handler(move || {
-        if std::mem::replace(&mut again, true) {
-            std::process::exit(INTERRUPTED);
+    let stop_in_handler = Arc::clone(&stop);
+    let mut was_interrupted = false;
+    let installed = ctrlc::set_handler(move || {
+        if was_interrupted {
+            std::process::exit(INTERRUPTED_EXIT_CODE);
         }
-        asked.store(true, Ordering::Relaxed);
+        was_interrupted = true;
+        stop_in_handler.store(true, Ordering::Relaxed);
     });
-    if let Err(error) = handled {
+    if let Err(error) = installed {
         tracing::warn!("Ctrl-C will end the program abruptly: {error}");
     }
     stop

@@ -1,13 +1,21 @@
-//! The frame loops, and the choice between them.
+//! The frame loops, which connect the simulation to devices and to the renderer.
+//!
+//! [`RunOptions`] go in: a loaded scene, and perhaps a take to replay. Pictures come out, in the headset, in a window
+//! or as images, along with any take that is recorded.
+//!
+//! `headset` and `desktop` are the two live loops, and [`run`] chooses between them. In each frame, a loop reads a
+//! `TrackingFrame` from its devices, steps the simulation (`session`) and draws the result (`frame_output`). Both use
+//! the window through `window_presenter`. `offline` draws pictures with no devices, for `inhabit render`.
 
 mod desktop;
 mod dynamic_resolution;
+mod frame_output;
 mod headset;
 mod interrupt;
 mod offline;
-mod output;
 mod recorder;
 mod session;
+mod window_camera;
 mod window_presenter;
 
 use std::path::PathBuf;
@@ -16,7 +24,7 @@ use anyhow::{Context, Result};
 use glam::UVec2;
 
 pub use interrupt::stop_on_interrupt;
-pub use offline::OfflineRenderer;
+pub use offline::{OfflineRenderer, PictureSettings};
 
 use crate::camera::Camera;
 use crate::desktop::Display;
@@ -25,57 +33,67 @@ use crate::playback::TakePlayer;
 use crate::reload::{LoadedSetup, Preferences};
 use crate::xr::Runtime;
 
+/// The size in pixels of the picture that is saved when there is neither a headset nor a display.
+const FALLBACK_PICTURE_SIZE: UVec2 = UVec2::new(1600, 900);
+
+/// Which devices a run uses.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
-    /// The headset, else a window, else a picture.
-    Best,
+pub enum RunMode {
+    /// Uses the headset if there is one, and otherwise a window. With neither, saves a picture.
+    Automatic,
+    /// Uses the headset, and fails if there is none.
     Headset,
+    /// Uses a window even if there is a headset, and fails if there is no display.
     Desktop,
 }
 
 /// What a run is asked to do.
 pub struct RunOptions {
+    /// The scene to start in, and the setup that it was loaded from.
     pub loaded: LoadedSetup,
-    /// What is remembered from one run to the next. A replay has none.
+    /// The choices and settings that are remembered from one run to the next. A replay has none.
     pub preferences: Option<Preferences>,
-    /// A take that moves the avatar in place of the live devices.
+    /// Plays a take, which moves the avatar in place of the live devices.
     pub player: Option<TakePlayer>,
     /// Where to record a take, from the first frame.
     pub record: Option<PathBuf>,
-    /// Where to save the microphone, in step with that take.
+    /// Where to save the microphone's sound, in step with the recorded take.
     pub record_sound: Option<PathBuf>,
     /// The run ends this many seconds after its first frame.
     pub seconds: Option<f64>,
 }
 
-/// Must be called on the main thread.
-pub fn run(mode: Mode, options: RunOptions) -> Result<()> {
+/// Runs the frame loop that suits `mode` and this computer, until the run is over.
+///
+/// This must be called on the main thread, which the window needs for its events.
+pub fn run(mode: RunMode, options: RunOptions) -> Result<()> {
     let runtime = match mode {
-        Mode::Best => {
+        RunMode::Automatic => {
             crate::xr::quieten_loader();
             Runtime::find().inspect_err(|reason| tracing::warn!("not using a headset: {reason:#}")).ok()
         }
-        Mode::Headset => Some(Runtime::find()?),
-        Mode::Desktop => None,
+        RunMode::Headset => Some(Runtime::find()?),
+        RunMode::Desktop => None,
     };
     match (runtime, Display::connect()) {
         (Some(runtime), Ok(display)) => display.run(move |window| headset::run(&runtime, options, Some(window))),
         (Some(runtime), Err(_)) => headset::run(&runtime, options, None),
         (None, Ok(display)) => display.run(move |window| desktop::run(options, window)),
-        (None, Err(reason)) if mode == Mode::Desktop => Err(reason),
+        (None, Err(reason)) if mode == RunMode::Desktop => Err(reason),
         (None, Err(reason)) if options.record.is_some() => Err(reason.context("there is nothing to record")),
         (None, Err(reason)) => {
             tracing::warn!("not opening a window: {reason:#}");
-            leave_picture(options)
+            save_fallback_picture(options)
         }
     }
 }
 
-fn leave_picture(options: RunOptions) -> Result<()> {
-    let at = options.seconds.unwrap_or(0.0);
-    let picture =
-        OfflineRenderer::new(options.loaded.timeline, options.player, Camera::Stereo, UVec2::new(1600, 900), false)?
-            .strip(&[at], |_| Ok(()))?;
+/// Saves what the two eyes would see to the user's cache folder, as of the run's time limit or else its first frame.
+fn save_fallback_picture(options: RunOptions) -> Result<()> {
+    let seconds = options.seconds.unwrap_or(0.0);
+    let settings = PictureSettings { camera: Camera::Stereo, size: FALLBACK_PICTURE_SIZE, transparent: false };
+    let mut renderer = OfflineRenderer::new(options.loaded.timeline, options.player, settings)?;
+    let picture = renderer.strip(&[seconds], |_| Ok(()))?;
     let folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("inhabit");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let path = folder.join("stereo.png");

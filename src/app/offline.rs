@@ -1,4 +1,4 @@
-//! Pictures of a simulation, with no window or headset.
+//! Steps a simulation and draws pictures of it, with no window, headset or real-time clock.
 
 use std::sync::Arc;
 
@@ -14,89 +14,116 @@ use crate::tracking::TrackingFrame;
 
 /// Without a take, the simulation is stepped this many times a second.
 const STANDING_RATE: f64 = 60.0;
-const LONGEST_STAND_SECONDS: f64 = 3600.0;
-const MOST_PIXELS: u64 = 1 << 28;
+/// The latest time that can be simulated without a take, so that a mistyped time does not run for hours.
+const MAX_STANDING_SECONDS: f64 = 3600.0;
+/// The most pixels in a strip of pictures. They take 1 GiB.
+const MAX_STRIP_PIXELS: u64 = 1 << 28;
+/// A picture may be asked for this long after the end of the take without a warning.
+const TAKE_END_TOLERANCE_SECONDS: f64 = 0.1;
 
-/// A simulation in front of a camera.
+/// How each picture is taken.
+#[derive(Clone, Copy)]
+pub struct PictureSettings {
+    pub camera: Camera,
+    /// The width and height in pixels. A stereo picture holds both eyes within this width.
+    pub size: UVec2,
+    /// Whether to draw a cutout: only the people and what they hold, on a transparent background.
+    pub transparent: bool,
+}
+
+/// A simulation that can be played forwards to any time, and drawn there.
 pub struct OfflineRenderer {
     offscreen: Offscreen,
-    solver: TakeSimulation,
-    /// The take that moves the wearer. Without one they stand still.
-    take: Option<TakePlayer>,
-    /// The next frame of a wearer who stands still.
-    standing: TrackingFrame,
-    /// How many such frames have been stepped.
+    take_simulation: TakeSimulation,
+    /// Plays the take that moves the wearer. Without a take, the wearer stands still.
+    player: Option<TakePlayer>,
+    /// The next frame to step when there is no take. Only its time ever changes.
+    standing_frame: TrackingFrame,
+    /// How many times `standing_frame` has been stepped.
     standing_steps: u32,
-    camera: Camera,
-    /// The pixels of each picture.
-    size: UVec2,
-    transparent: bool,
+    settings: PictureSettings,
 }
 
 impl OfflineRenderer {
-    pub fn new(
-        timeline: Arc<SceneTimeline>,
-        take: Option<TakePlayer>,
-        camera: Camera,
-        size: UVec2,
-        transparent: bool,
-    ) -> Result<Self> {
-        let outside = !matches!(camera, Camera::Eyes | Camera::Stereo);
-        ensure!(outside || !transparent, "the wearer's own view cannot be transparent; choose another --camera");
-        let solver = TakeSimulation::new(timeline, take.as_ref().and_then(|player| player.take().calibration()));
-        let standing = TrackingFrame::standing(solver.simulation.eye_height());
-        Ok(Self { offscreen: Offscreen::new()?, solver, take, standing, standing_steps: 0, camera, size, transparent })
+    /// Opens a GPU, and starts a simulation of the first scene of `timeline`.
+    pub fn new(timeline: Arc<SceneTimeline>, player: Option<TakePlayer>, settings: PictureSettings) -> Result<Self> {
+        let is_third_person = !matches!(settings.camera, Camera::Eyes | Camera::Stereo);
+        ensure!(
+            is_third_person || !settings.transparent,
+            "the wearer's own view cannot be transparent; choose another --camera"
+        );
+        let calibration = player.as_ref().and_then(|player| player.take().calibration());
+        let take_simulation = TakeSimulation::new(timeline, calibration);
+        let standing_frame = TrackingFrame::standing(take_simulation.simulation.eye_height());
+        Ok(Self { offscreen: Offscreen::new()?, take_simulation, player, standing_frame, standing_steps: 0, settings })
     }
 
-    /// Simulates on to `seconds` from the start. `reached` hears the time after each step, and can stop the run.
-    pub fn play_to(&mut self, seconds: f64, mut reached: impl FnMut(f64) -> Result<()>) -> Result<()> {
-        if let Some(take) = &mut self.take {
-            return take.play_to(seconds, |row| {
-                self.solver.step(row);
-                reached(row.seconds)
+    /// Steps the simulation forwards until `seconds` after its start.
+    ///
+    /// `on_progress` is called after each step with the seconds reached, and can stop the run by returning an error.
+    pub fn play_to(&mut self, seconds: f64, mut on_progress: impl FnMut(f64) -> Result<()>) -> Result<()> {
+        if let Some(player) = &mut self.player {
+            return player.play_to(seconds, |row| {
+                self.take_simulation.step(row);
+                on_progress(row.seconds)
             });
         }
-        ensure!(
-            seconds.floor() <= LONGEST_STAND_SECONDS,
-            "without a take, the latest time is {LONGEST_STAND_SECONDS} s"
-        );
-        while self.standing.time <= seconds {
-            self.solver.step_frame(&self.standing);
-            reached(self.standing.time)?;
+        ensure!(seconds.floor() <= MAX_STANDING_SECONDS, "without a take, the latest time is {MAX_STANDING_SECONDS} s");
+        while self.standing_frame.time <= seconds {
+            self.take_simulation.step_frame(&self.standing_frame);
+            on_progress(self.standing_frame.time)?;
             self.standing_steps += 1;
-            self.standing.time = f64::from(self.standing_steps) / STANDING_RATE;
+            self.standing_frame.time = f64::from(self.standing_steps) / STANDING_RATE;
         }
         Ok(())
     }
 
+    /// Draws the simulation as it is now.
     pub fn picture(&mut self) -> Result<RgbaImage> {
-        let Self { solver: TakeSimulation { simulation, .. }, camera, size, .. } = self;
-        let each = size.with_x(size.x.div_ceil(camera.views()));
-        let (views, viewer) = camera.aim(simulation, each);
-        let viewer = if self.transparent { Viewer::Cutout(Vec4::ZERO) } else { viewer };
-        let picture = self.offscreen.picture(simulation.content(), &views, viewer, each)?;
-        Ok(if picture.width() == size.x {
-            picture
-        } else {
-            imageops::crop_imm(&picture, 0, 0, size.x, size.y).to_image()
-        })
+        let PictureSettings { camera, size, transparent } = self.settings;
+        let simulation = &self.take_simulation.simulation;
+        let view_size = size.with_x(size.x.div_ceil(camera.views()));
+        let (views, mut viewer) = camera.aim(simulation, view_size);
+        if transparent {
+            viewer = Viewer::Cutout(Vec4::ZERO);
+        }
+        let picture = self.offscreen.picture(simulation.content(), &views, viewer, view_size)?;
+        if picture.width() == size.x {
+            return Ok(picture);
+        }
+        // Two views cannot share an odd width equally, so together they were drawn one pixel too wide.
+        Ok(imageops::crop_imm(&picture, 0, 0, size.x, size.y).to_image())
     }
 
-    /// A picture for each of `times`, side by side in that order.
-    pub fn strip(&mut self, times: &[f64], mut reached: impl FnMut(f64) -> Result<()>) -> Result<RgbaImage> {
-        let pixels = self.size.as_u64vec2().element_product().saturating_mul(times.len() as u64);
-        ensure!(pixels <= MOST_PIXELS, "the picture would have {pixels} pixels; ask for a smaller size or fewer times");
-        let mut strip = RgbaImage::new(self.size.x * times.len() as u32, self.size.y);
-        let mut in_order: Vec<(u32, f64)> = (0..).zip(times.iter().copied()).collect();
-        in_order.sort_by(|a, b| a.1.total_cmp(&b.1));
-        for (place, seconds) in in_order {
-            self.play_to(seconds, &mut reached)?;
-            if let Some(take) = self.take.as_ref().filter(|take| take.due().is_none() && seconds > take.played() + 0.1)
-            {
-                tracing::warn!("the take ends at {:.2} s, so that is shown for {seconds} s", take.played());
-            }
-            imageops::replace(&mut strip, &self.picture()?, (place * self.size.x).into(), 0);
+    /// Draws a picture at each of `times`, in seconds, and puts the pictures side by side in the order given.
+    ///
+    /// `on_progress` is as for [`Self::play_to`].
+    pub fn strip(&mut self, times: &[f64], mut on_progress: impl FnMut(f64) -> Result<()>) -> Result<RgbaImage> {
+        let size = self.settings.size;
+        let pixels = size.as_u64vec2().element_product().saturating_mul(times.len() as u64);
+        ensure!(
+            pixels <= MAX_STRIP_PIXELS,
+            "the picture would have {pixels} pixels; ask for a smaller size or fewer times"
+        );
+        let mut strip = RgbaImage::new(size.x * times.len() as u32, size.y);
+        // The simulation only runs forwards, so the pictures are drawn from the earliest to the latest.
+        let mut drawing_order: Vec<usize> = (0..times.len()).collect();
+        drawing_order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        for index in drawing_order {
+            self.play_to(times[index], &mut on_progress)?;
+            self.warn_if_after_take(times[index]);
+            let left_edge = index as u32 * size.x;
+            imageops::replace(&mut strip, &self.picture()?, left_edge.into(), 0);
         }
         Ok(strip)
+    }
+
+    /// Warns if the take ended before `seconds`, in which case the picture shows the take's last row.
+    fn warn_if_after_take(&self, seconds: f64) {
+        let Some(player) = &self.player else { return };
+        let has_ended = player.due().is_none();
+        if has_ended && seconds > player.played() + TAKE_END_TOLERANCE_SECONDS {
+            tracing::warn!("the take ends at {:.2} s, so that is shown for {seconds} s", player.played());
+        }
     }
 }

@@ -1,15 +1,22 @@
-//! `inhabit bench`
+//! `inhabit bench`: times the workloads in `bench/` on this computer, and prints the figures.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde_json::Value;
 
 use crate::bench::{Blending, Crowd, Wearing, drawing, load};
+use crate::log::say;
 use crate::scene::Scene;
 
+/// One frame of blending is too short for the clock, so this many are timed together.
+const BLENDS_PER_SAMPLE: u32 = 100;
+/// How many of the crowd's characters are tossed about as ragdolls.
+const CROWD_RAGDOLLS: usize = 8;
+
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct BenchArguments {
     /// The wearer's tracking; the demo if absent
     #[arg(long)]
     take: Option<PathBuf>,
@@ -21,55 +28,96 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
+/// One measurement. Its name ends in its unit.
+struct BenchFigure {
+    name: &'static str,
+    value: f64,
+}
+
+impl BenchFigure {
+    /// Rounds `value` to two decimal places.
+    fn new(name: &'static str, value: f64) -> Self {
+        Self { name, value: (value * 100.0).round() / 100.0 }
+    }
+}
+
+pub fn run(arguments: BenchArguments) -> Result<()> {
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build, and far slower than a release");
     }
-    let mut blending = Blending::default();
-    let mut wearing = Wearing::new(arguments.take.as_deref(), arguments.avatar.as_deref(), None)?;
-    let mut crowd = Crowd::new(8)?;
-    // One blend is too short for the clock, so they are timed by the hundred.
-    let core = microseconds(1, || (0..100).for_each(|_| blending.frame()));
-    let wearer = microseconds(3, || wearing.frame());
-    let crowd = microseconds(4, || crowd.frame());
-    let loading = microseconds(1, || drop(load(arguments.avatar.as_deref())));
-    let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
-    let figures = [
-        ("animation_core_us", mean(&core) / 100.0),
-        ("wearer_us", mean(&wearer)),
-        ("wearer_p99_us", wearer[wearer.len() * 99 / 100]),
-        ("crowd_us", mean(&crowd)),
-        ("load_ms", loading[loading.len() / 2] / 1e3),
-    ];
-    let figures = figures.map(|(name, value)| (name.to_owned(), (value * 100.0).round() / 100.0));
-    let gpu = drawing(&Scene::open(None, arguments.avatar.as_deref())?);
-    let gpu = gpu.inspect_err(|error| tracing::warn!("drawing is not timed: {error:#}")).unwrap_or_default();
+    let cpu_figures = time_cpu_workloads(&arguments)?;
+    let studio = Scene::open(None, arguments.avatar.as_deref())?;
+    // The GPU's figures are a JSON object, or null on a computer that cannot draw.
+    let gpu_figures = drawing(&studio).unwrap_or_else(|error| {
+        tracing::warn!("drawing is not timed: {error:#}");
+        Value::Null
+    });
+
     if arguments.json {
-        let mut report = serde_json::Value::from_iter(figures);
-        report["gpu"] = gpu;
-        crate::log::say(report);
-    } else {
-        figures.iter().for_each(|(name, value)| crate::log::say(format_args!("{name:<20}{value:>10.2}")));
-        gpu.as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(name, value)| crate::log::say(format_args!("{name:<20}{value}")));
+        let mut report = Value::from_iter(cpu_figures.map(|figure| (figure.name, figure.value)));
+        report["gpu"] = gpu_figures;
+        say(report);
+        return Ok(());
+    }
+    for BenchFigure { name, value } in cpu_figures {
+        say(format_args!("{name:<20}{value:>10.2}"));
+    }
+    if let Value::Object(gpu_figures) = gpu_figures {
+        for (name, value) in gpu_figures {
+            say(format_args!("{name:<20}{value}"));
+        }
     }
     Ok(())
 }
 
-/// The time of each frame over some seconds, from the shortest to the longest. A tenth as long goes first, untimed.
-fn microseconds(seconds: u64, mut frame: impl FnMut()) -> Vec<f64> {
+/// Times a frame of pose blending, of the wearer's simulation and of a crowd's, and then the loading of the avatar.
+fn time_cpu_workloads(arguments: &BenchArguments) -> Result<[BenchFigure; 5]> {
+    let avatar = arguments.avatar.as_deref();
+    let mut blending = Blending::default();
+    let mut wearing = Wearing::new(arguments.take.as_deref(), avatar, None)?;
+    let mut crowd = Crowd::new(CROWD_RAGDOLLS)?;
+
+    let blending_times = time_calls(Duration::from_secs(1), || {
+        for _ in 0..BLENDS_PER_SAMPLE {
+            blending.frame();
+        }
+    });
+    let wearer_times = time_calls(Duration::from_secs(3), || wearing.frame());
+    let crowd_times = time_calls(Duration::from_secs(4), || crowd.frame());
+    let loading_times = time_calls(Duration::from_secs(1), || drop(load(avatar)));
+    Ok([
+        BenchFigure::new("animation_core_us", mean(&blending_times) / f64::from(BLENDS_PER_SAMPLE)),
+        BenchFigure::new("wearer_us", mean(&wearer_times)),
+        BenchFigure::new("wearer_p99_us", percentile(&wearer_times, 99)),
+        BenchFigure::new("crowd_us", mean(&crowd_times)),
+        BenchFigure::new("load_ms", percentile(&loading_times, 50) / 1e3),
+    ])
+}
+
+/// Calls `work` over and over for `duration`, and returns the microseconds that each call took, in rising order.
+///
+/// A warm-up of a tenth of `duration` comes first, and its times are thrown away. There is always at least one time.
+fn time_calls(duration: Duration, mut work: impl FnMut()) -> Vec<f64> {
+    let warm_up = duration / 10;
     let mut times = Vec::new();
-    for span in [Duration::from_millis(100 * seconds), Duration::from_secs(seconds)] {
+    for round_duration in [warm_up, duration] {
         times.clear();
-        let start = Instant::now();
-        while times.is_empty() || start.elapsed() < span {
-            let before = Instant::now();
-            frame();
-            times.push(before.elapsed().as_secs_f64() * 1e6);
+        let round_start = Instant::now();
+        while times.is_empty() || round_start.elapsed() < round_duration {
+            let call_start = Instant::now();
+            work();
+            times.push(call_start.elapsed().as_secs_f64() * 1e6);
         }
     }
     times.sort_by(f64::total_cmp);
     times
+}
+
+fn mean(times: &[f64]) -> f64 {
+    times.iter().sum::<f64>() / times.len() as f64
+}
+
+/// `percent` must be under 100.
+fn percentile(sorted_times: &[f64], percent: usize) -> f64 {
+    sorted_times[sorted_times.len() * percent / 100]
 }

@@ -1,4 +1,4 @@
-//! `inhabit init`: writes a scene to start from, and its schema beside it.
+//! `inhabit init`: writes a copy of the built-in scene for the user to edit, with its JSON Schema beside it.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::log::say;
 use crate::{io, scene};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct InitArguments {
     /// The file to create
     #[arg(default_value = "scene.toml")]
     file: PathBuf,
@@ -18,13 +18,13 @@ pub struct Arguments {
     force: ForceOption,
 }
 
-pub fn run(Arguments { file, force }: Arguments) -> Result<()> {
-    let schema = file.with_file_name(scene::SCHEMA_NAME);
-    // A scene is there to be edited, so an existing one is always the user's.
-    force.check(&file, |_| false)?;
-    force.check(&schema, is_our_schema)?;
+pub fn run(InitArguments { file, force }: InitArguments) -> Result<()> {
+    let schema_path = file.with_file_name(scene::SCHEMA_NAME);
+    // A scene is there to be edited, so an existing one never counts as an output that can be made again.
+    force.check_can_write(&file, |_| false)?;
+    force.check_can_write(&schema_path, is_our_schema)?;
     io::write_whole(&file, |out| Ok(out.write_all(scene::STUDIO.as_bytes())?))?;
-    io::write_whole(&schema, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
+    io::write_whole(&schema_path, |out| Ok(out.write_all(scene::schema().as_bytes())?))?;
     say(format_args!(
         "Wrote {0}. Use it with: inhabit --scene \"{0}\"\n\
          A scene has its own avatar. Your remembered wrists, viewpoint and comfort apply unless it sets them.",
@@ -33,6 +33,7 @@ pub fn run(Arguments { file, force }: Arguments) -> Result<()> {
     Ok(())
 }
 
+/// Whether the file at `path` is a schema that some release of inhabit wrote.
 fn is_our_schema(path: &Path) -> bool {
     std::fs::read_to_string(path).is_ok_and(|text| scene::is_our_schema(&text))
 }

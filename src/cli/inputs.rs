@@ -1,4 +1,4 @@
-//! Loading what the command line names: a scene, an avatar, a voice and a take.
+//! Loads what the command line names: a scene, an avatar, a voice and a take.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use crate::scene::{Scene, SceneTimeline};
 use crate::take::TakeReader;
 use crate::voice::{Recording, VoiceSource};
 
+/// The `--voice` option of every command that runs a simulation.
 #[derive(clap::Args)]
 pub struct VoiceOption {
     /// Move the lips to this recording, from the first frame on
@@ -23,7 +24,7 @@ impl VoiceOption {
         self.voice.as_deref()
     }
 
-    /// The setup for the `scene` and `avatar` of a command line, with this voice if one is given.
+    /// Makes the setup for a command line's `scene` and `avatar`, and loads any voice recording into it.
     pub fn setup(&self, scene: Option<PathBuf>, avatar: Option<PathBuf>) -> Result<Setup> {
         let mut setup = Setup::new(scene, avatar);
         if let Some(path) = &self.voice {
@@ -33,7 +34,7 @@ impl VoiceOption {
     }
 }
 
-/// Opens the take at `path`, and loads `setup` for playing it.
+/// Opens the take at `path`, loads `setup` together with the settings that the take notes, and checks the wearer.
 pub fn open_take(path: &Path, setup: Setup) -> Result<(LoadedSetup, TakePlayer)> {
     let player = TakePlayer::new(TakeReader::open(path)?)?;
     let loaded = setup.load_for_take(player.take())?;
@@ -41,8 +42,12 @@ pub fn open_take(path: &Path, setup: Setup) -> Result<(LoadedSetup, TakePlayer)>
     Ok((loaded, player))
 }
 
-/// Fails unless `take` has a wearer who stands on the floor. The floor may have been put right during the recording.
+/// Fails unless `take` has a wearer who stands on the floor.
+///
+/// The user may have corrected `floor_offset` while recording, so the take passes with either its first or its last
+/// value of that setting.
 pub fn check_wearer(take: &TakeReader, timeline: &SceneTimeline) -> Result<()> {
-    let check = |scene: &Scene| take.check_wearer(scene.settings.tracking.floor_offset);
-    check(&timeline.first).or_else(|_| check(timeline.at(f64::INFINITY)))
+    let check_in = |scene: &Scene| take.check_wearer(scene.settings.tracking.floor_offset);
+    let last_scene = timeline.at(f64::INFINITY);
+    check_in(&timeline.first).or_else(|_| check_in(last_scene))
 }

@@ -1,18 +1,19 @@
-//! `inhabit inspect`
+//! `inhabit inspect`: reports what was found in an avatar's file, such as its bones, expressions and licence.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::face::Eyes;
 use crate::humanoid::Bone;
-use crate::import::Licence;
+use crate::import::{Licence, Model};
 use crate::log::say;
-use crate::scene::{self, Avatar, Scene};
+use crate::scene::{self, Scene};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct InspectArguments {
     /// A .glb, .gltf or .vrm file
     avatar: PathBuf,
     /// Apply this scene's [avatar] settings, such as its bone overrides
@@ -23,53 +24,109 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
+pub fn run(arguments: InspectArguments) -> Result<()> {
     let scene = Scene::open(arguments.scene.as_deref(), Some(&arguments.avatar))?;
-    let Avatar { model, humanoid, features, .. } = &*scene.avatar;
-    let node_name = |bone: Bone| Some(model.skeleton.nodes()[humanoid.node(bone)?].name.as_str());
-    let bones = || Bone::all().filter_map(|bone| Some((bone.to_string(), node_name(bone)?)));
-    let triangles = scene::triangles(model);
-    let damaged_images = model.check_textures();
-    for warning in &damaged_images {
+    let report = AvatarReport::new(&scene);
+    for warning in &report.texture_warnings {
         tracing::warn!("{warning}");
     }
-    let morphs: std::collections::BTreeSet<_> = model.meshes.iter().flat_map(|mesh| &mesh.target_names).collect();
-    let eyes = Eyes::new(features, &scene.settings.gaze.eyes).kind.to_string();
-    let (expressions, springs): (Vec<_>, _) = (features.shown().collect(), model.springs.joints.len());
     if arguments.json {
+        say(format_args!("{:#}", report.to_json()?));
+    } else {
+        report.print();
+    }
+    Ok(())
+}
+
+/// The facts about an avatar that both the text and the JSON are made from.
+struct AvatarReport<'a> {
+    model: &'a Model,
+    /// The humanoid bones that the file has.
+    bones: Vec<FoundBone<'a>>,
+    eye_height_metres: f32,
+    /// How the eyes show their gaze: "bones", "morphs", "uv" or "none".
+    eye_kind: String,
+    /// The names of the expressions that the face can show.
+    expressions: Vec<&'static str>,
+    /// The names of the morph targets of all the meshes.
+    morph_names: BTreeSet<&'a String>,
+    /// A message for each image that cannot be decoded.
+    texture_warnings: Vec<String>,
+}
+
+/// A humanoid bone, and the node of the file that was chosen for it.
+struct FoundBone<'a> {
+    bone_name: String,
+    node_name: &'a str,
+}
+
+impl<'a> AvatarReport<'a> {
+    /// Examines the avatar that the wearer of `scene` wears.
+    fn new(scene: &'a Scene) -> Self {
+        let avatar = &scene.avatar;
+        let model = &avatar.model;
+        let mut bones = Vec::new();
+        for bone in Bone::all() {
+            if let Some(node) = avatar.humanoid.node(bone) {
+                bones.push(FoundBone { bone_name: bone.to_string(), node_name: &model.skeleton.nodes()[node].name });
+            }
+        }
+        Self {
+            model,
+            bones,
+            eye_height_metres: avatar.humanoid.eye_height(),
+            eye_kind: Eyes::new(&avatar.features, &scene.settings.gaze.eyes).kind.to_string(),
+            expressions: avatar.features.shown().collect(),
+            morph_names: model.meshes.iter().flat_map(|mesh| &mesh.target_names).collect(),
+            texture_warnings: model.check_textures(),
+        }
+    }
+
+    fn to_json(&self) -> Result<Value> {
+        let model = self.model;
+        let bones: Map<String, Value> =
+            self.bones.iter().map(|found| (found.bone_name.clone(), found.node_name.into())).collect();
+        let eye_height_to_four_places = (f64::from(self.eye_height_metres) * 1e4).round() / 1e4;
+        let animation_names: Vec<_> = model.animations.iter().map(|animation| &animation.name).collect();
+        let warnings: Vec<_> = model.warnings.iter().chain(&self.texture_warnings).collect();
         let mut report = json!({
-            "bones": bones().map(|(bone, node)| (bone, node.into())).collect::<serde_json::Map<_, _>>(),
-            "eye_height": (f64::from(humanoid.eye_height()) * 1e4).round() / 1e4,
-            "eyes": eyes,
-            "expressions": expressions,
-            "spring_joints": springs,
-            "triangles": triangles,
-            "morphs": morphs,
-            "animations": model.animations.iter().map(|animation| &animation.name).collect::<Vec<_>>(),
-            "warnings": model.warnings.iter().chain(&damaged_images).collect::<Vec<_>>(),
+            "bones": bones,
+            "eye_height": eye_height_to_four_places,
+            "eyes": self.eye_kind,
+            "expressions": self.expressions,
+            "spring_joints": model.springs.joints.len(),
+            "triangles": scene::triangles(model),
+            "morphs": self.morph_names,
+            "animations": animation_names,
+            "warnings": warnings,
         });
         if let Some(licence) = &model.licence {
             report["licence"] = serde_json::to_value(licence)?;
         }
-        say(format_args!("{report:#}"));
-        return Ok(());
+        Ok(report)
     }
-    say(format_args!("eye height  {:.3} m\neyes        {eyes}\ntriangles   {triangles}", humanoid.eye_height()));
-    if let Some(licence) = &model.licence {
-        print_licence(licence);
+
+    fn print(&self) {
+        let model = self.model;
+        say(format_args!("eye height  {:.3} m", self.eye_height_metres));
+        say(format_args!("eyes        {}", self.eye_kind));
+        say(format_args!("triangles   {}", scene::triangles(model)));
+        if let Some(licence) = &model.licence {
+            print_licence(licence);
+        }
+        let expressions = if self.expressions.is_empty() { "none".into() } else { self.expressions.join(" ") };
+        say(format_args!("expressions {expressions}"));
+        say(format_args!("springs     {}", model.springs.joints.len()));
+        say(format_args!("morphs      {}", self.morph_names.len()));
+        say(format_args!("animations  {}", model.animations.len()));
+        say(format_args!("bones       {}", self.bones.len()));
+        for FoundBone { bone_name, node_name } in &self.bones {
+            say(format_args!("  {bone_name:<24}{node_name}"));
+        }
     }
-    let expressions = if expressions.is_empty() { "none".into() } else { expressions.join(" ") };
-    say(format_args!("expressions {expressions}\nsprings     {springs}"));
-    say(format_args!(
-        "morphs      {}\nanimations  {}\nbones       {}",
-        morphs.len(),
-        model.animations.len(),
-        bones().count()
-    ));
-    bones().for_each(|(bone, node)| say(format_args!("  {bone:<24}{node}")));
-    Ok(())
 }
 
+/// Prints each part of the licence that the file states.
 fn print_licence(licence: &Licence) {
     let permission = |allowed: Option<bool>| allowed.map(|allowed| if allowed { "allowed" } else { "forbidden" });
     let authors = licence.authors.join(", ");

@@ -1,4 +1,9 @@
-//! The command line, with a file for each subcommand.
+//! The command line. The process's arguments go in, and the command's files, messages and exit code come out.
+//!
+//! Each subcommand has a file of its name, with its arguments and a `run` function. `run.rs` is the command with no
+//! subcommand. `inputs`, `progress`, `protection` and `span` hold what several commands share.
+//!
+//! clap makes `--help` from the doc comments on the arguments and subcommands, so those are written for users.
 
 mod bench;
 mod check;
@@ -25,51 +30,52 @@ use crate::log;
 #[command(version, args_conflicts_with_subcommands = true)]
 struct CommandLine {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    run: run::Arguments,
+    run: run::RunArguments,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Solve the body for a take, with no GPU, window or headset
-    Solve(solve::Arguments),
+    Solve(solve::SolveArguments),
     /// Draw pictures or a video of the avatar, with no window or headset
-    Render(render::Arguments),
+    Render(render::RenderArguments),
     /// Show how an avatar file is understood
-    Inspect(inspect::Arguments),
+    Inspect(inspect::InspectArguments),
     /// Check a scene and every file that it names
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Write a commented copy of the built-in scene
-    Init(init::Arguments),
+    Init(init::InitArguments),
     /// Print the JSON Schema of a scene, for an editor
-    Schema(schema::Arguments),
+    Schema(schema::SchemaArguments),
     /// Report what this computer has for VR, and how to get what it lacks
-    Doctor(doctor::Arguments),
+    Doctor(doctor::DoctorArguments),
     /// Time the simulation and the drawing on this computer
-    Bench(bench::Arguments),
+    Bench(bench::BenchArguments),
 }
 
 /// Runs the `inhabit` program on the process's own arguments.
 pub fn main() -> ExitCode {
     let arguments = CommandLine::parse();
-    let log = log::Log::start(arguments.command.is_none());
+    let is_live_run = arguments.command.is_none();
+    let log = log::Log::start(is_live_run);
     let outcome = match arguments.command {
         None => run::run(arguments.run),
-        Some(Command::Solve(arguments)) => solve::run(arguments),
-        Some(Command::Render(arguments)) => render::run(arguments),
-        Some(Command::Inspect(arguments)) => inspect::run(arguments),
-        Some(Command::Check(arguments)) => check::run(arguments),
-        Some(Command::Init(arguments)) => init::run(arguments),
-        Some(Command::Schema(arguments)) => schema::run(arguments),
-        Some(Command::Doctor(arguments)) => doctor::run(arguments),
-        Some(Command::Bench(arguments)) => bench::run(arguments),
+        Some(CliCommand::Solve(arguments)) => solve::run(arguments),
+        Some(CliCommand::Render(arguments)) => render::run(arguments),
+        Some(CliCommand::Inspect(arguments)) => inspect::run(arguments),
+        Some(CliCommand::Check(arguments)) => check::run(arguments),
+        Some(CliCommand::Init(arguments)) => init::run(arguments),
+        Some(CliCommand::Schema(arguments)) => schema::run(arguments),
+        Some(CliCommand::Doctor(arguments)) => doctor::run(arguments),
+        Some(CliCommand::Bench(arguments)) => bench::run(arguments),
     };
-    outcome.map_or_else(
-        |error| {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
             log.fail(&error);
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
 }

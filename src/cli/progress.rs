@@ -1,4 +1,4 @@
-//! How far a long job has got, and whether it is to go on.
+//! Shows how far `solve` or `render` has got, on standard error, and stops the job on Ctrl-C.
 
 use std::io::{IsTerminal, Write};
 use std::sync::Arc;
@@ -8,65 +8,86 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// A job that is over sooner shows nothing.
-const BAR_AFTER: Duration = Duration::from_millis(500);
-/// Where standard error is a log and not a terminal.
-const LINE_EVERY: Duration = Duration::from_secs(10);
-const STEPS: u64 = 10_000;
+/// The progress bar appears only after this long, so that a quick job shows nothing.
+const BAR_DELAY: Duration = Duration::from_millis(500);
+/// If standard error is not a terminal, a line is printed at this interval in place of the bar.
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+/// The number of positions that the bar has from empty to full.
+const BAR_STEPS: u64 = 10_000;
 
+/// The progress of a job that works through a take, measured in seconds of that take.
 pub struct Progress {
-    doing: &'static str,
-    /// Seconds of the take.
-    total: f64,
-    terminal: bool,
+    /// The name of the job's current stage, such as "solving".
+    stage: &'static str,
+    /// The time in the take at which the stage is complete.
+    total_seconds: f64,
+    is_terminal: bool,
+    /// The bar while it is on screen. Dropping the bar erases it.
     bar: Option<ProgressBar>,
+    /// Nothing is shown before this time.
     quiet_until: Instant,
+    /// Ctrl-C sets this flag.
     interrupted: Arc<AtomicBool>,
 }
 
 impl Progress {
-    /// From now on Ctrl-C becomes an error, so that whatever is half written is cleared away as for any other.
-    pub fn start(doing: &'static str, total: f64) -> Self {
-        let terminal = std::io::stderr().is_terminal();
-        let quiet_until = Instant::now() + if terminal { BAR_AFTER } else { LINE_EVERY };
-        Self { doing, total, terminal, bar: None, quiet_until, interrupted: crate::app::stop_on_interrupt() }
+    /// Starts the job's first stage.
+    ///
+    /// From now on, Ctrl-C does not end the process, but makes [`Self::update`] fail. The job then removes its
+    /// half-written files, as it does after any error.
+    pub fn start(stage: &'static str, total_seconds: f64) -> Self {
+        let is_terminal = std::io::stderr().is_terminal();
+        let delay = if is_terminal { BAR_DELAY } else { LINE_INTERVAL };
+        Self {
+            stage,
+            total_seconds,
+            is_terminal,
+            bar: None,
+            quiet_until: Instant::now() + delay,
+            interrupted: crate::app::stop_on_interrupt(),
+        }
     }
 
-    /// Moves on to another part of the job, which covers `total` seconds of the take.
-    pub fn begin(&mut self, doing: &'static str, total: f64) {
-        self.doing = doing;
-        self.total = total;
-        self.clear();
+    /// Moves on to another stage of the job, whose progress starts from zero.
+    pub fn next_stage(&mut self, stage: &'static str, total_seconds: f64) {
+        self.stage = stage;
+        self.total_seconds = total_seconds;
+        self.clear_bar();
     }
 
-    pub fn reach(&mut self, seconds: f64) -> Result<()> {
-        self.check()?;
-        let (share, now) = ((seconds / self.total).min(1.0), Instant::now());
+    /// Reports that the stage has reached `seconds` into the take. Fails if Ctrl-C has been pressed.
+    pub fn update(&mut self, seconds: f64) -> Result<()> {
+        self.check_interrupt()?;
+        let now = Instant::now();
         if now < self.quiet_until {
             return Ok(());
         }
-        if self.terminal {
-            self.bar.get_or_insert_with(|| bar(self.doing)).set_position((share * STEPS as f64) as u64);
+        let fraction = (seconds / self.total_seconds).min(1.0);
+        if self.is_terminal {
+            let bar = self.bar.get_or_insert_with(|| create_bar(self.stage));
+            bar.set_position((fraction * BAR_STEPS as f64) as u64);
         } else {
-            self.quiet_until = now + LINE_EVERY;
-            let _ = writeln!(std::io::stderr(), "{}: {:.0}% of {:.1} s", self.doing, share * 100.0, self.total);
+            self.quiet_until = now + LINE_INTERVAL;
+            let percent = fraction * 100.0;
+            let _ = writeln!(std::io::stderr(), "{}: {percent:.0}% of {:.1} s", self.stage, self.total_seconds);
         }
         Ok(())
     }
 
-    /// Clears the bar, so that a warning has the line to itself.
-    pub fn clear(&mut self) {
+    /// Erases the bar, so that a warning can be printed on a clean line.
+    pub fn clear_bar(&mut self) {
         self.bar = None;
     }
 
-    pub fn check(&self) -> Result<()> {
+    /// Fails if Ctrl-C has been pressed.
+    pub fn check_interrupt(&self) -> Result<()> {
         ensure!(!self.interrupted.load(Ordering::Relaxed), "interrupted; no half-written file is left");
         Ok(())
     }
 }
 
-fn bar(doing: &'static str) -> ProgressBar {
+fn create_bar(stage: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(STEPS).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(BAR_STEPS).with_style(style).with_message(stage).with_finish(ProgressFinish::AndClear)
 }

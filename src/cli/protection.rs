@@ -1,4 +1,4 @@
-//! Which existing files an output may replace.
+//! Keeps a command's output from overwriting a file that the user could not make again, such as a take or an avatar.
 
 use std::path::Path;
 
@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::io::files;
 
+/// The `--force` flag of every command that writes files.
 #[derive(clap::Args, Clone, Copy)]
 pub struct ForceOption {
     /// Replace a file that inhabit did not write, such as a take or an avatar
@@ -14,9 +15,11 @@ pub struct ForceOption {
 }
 
 impl ForceOption {
-    /// Fails if writing to `out` would lose anything but an earlier output, which `is_ours` tells by its content.
-    /// It is called once the command's inputs are open, since not even `--force` replaces one of those.
-    pub fn check(self, out: &Path, is_ours: impl FnOnce(&Path) -> bool) -> Result<()> {
+    /// Fails unless `out` is a free name, an empty file, or an earlier output. `is_earlier_output` recognises the last
+    /// by its content. With `--force`, any regular file passes unless it is one of the command's inputs.
+    ///
+    /// Only a file that has been opened is known to be an input, so call this after opening the inputs.
+    pub fn check_can_write(self, out: &Path, is_earlier_output: impl FnOnce(&Path) -> bool) -> Result<()> {
         let Ok(existing) = out.metadata() else { return Ok(()) };
         let name = out.display();
         ensure!(!files::is_input(out), "{name} is one of the files being read; give the output another name");
@@ -25,11 +28,11 @@ impl ForceOption {
         if self.force {
             return Ok(());
         }
-        let way_out = "give the output another name, or add --force to replace it";
-        ensure!(!existing.permissions().readonly(), "{name} is read-only; {way_out}");
+        let advice = "give the output another name, or add --force to replace it";
+        ensure!(!existing.permissions().readonly(), "{name} is read-only; {advice}");
         ensure!(
-            existing.len() == 0 || is_ours(out),
-            "{name} already exists, and is not an earlier output that can be made again; {way_out}"
+            existing.len() == 0 || is_earlier_output(out),
+            "{name} already exists, and is not an earlier output that can be made again; {advice}"
         );
         Ok(())
     }

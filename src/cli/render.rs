@@ -1,6 +1,7 @@
-//! `inhabit render`
+//! `inhabit render`: runs the simulation with no window or headset, and saves a picture, numbered pictures or a video.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
@@ -9,18 +10,19 @@ use image::RgbaImage;
 use super::inputs::{VoiceOption, open_take};
 use super::progress::Progress;
 use super::protection::ForceOption;
-use super::span::{SpanOptions, end_of};
-use crate::app::OfflineRenderer;
+use super::span::{SpanOptions, output_end_seconds, parse_seconds};
+use crate::app::{OfflineRenderer, PictureSettings};
 use crate::camera::Camera;
 use crate::export::{Encoding, Sequence, Span, Video, is_our_output, save_picture};
 use crate::io::files;
 use crate::playback::TakePlayer;
+use crate::scene::SceneTimeline;
 
-const LONGEST_SIDE: u32 = 8192;
+/// The largest width or height of a picture.
+const MAX_SIDE_PIXELS: u32 = 8192;
 
 #[derive(clap::Args)]
-#[group(id = "render")]
-pub struct Arguments {
+pub struct RenderArguments {
     /// A .glb, .gltf or .vrm file to wear, in place of the scene's
     avatar: Option<PathBuf>,
     /// The scene; the built-in studio if absent
@@ -32,7 +34,7 @@ pub struct Arguments {
     #[command(flatten)]
     voice: VoiceOption,
     /// How far to simulate for a picture [default: 0]. Several times, with commas between, give a strip
-    #[arg(long, value_name = "SECONDS", value_delimiter = ',', value_parser = super::run::seconds)]
+    #[arg(long, value_name = "SECONDS", value_delimiter = ',', value_parser = parse_seconds)]
     #[arg(conflicts_with_all = ["from", "to", "fps"])]
     at: Vec<f64>,
     #[command(flatten)]
@@ -41,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value = "front")]
     camera: Camera,
     /// The pixels of each picture
-    #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = parse_size)]
     size: UVec2,
     /// Leave out the scenery, sky and mirrors, and keep what is behind the avatar clear
     #[arg(long)]
@@ -53,110 +55,161 @@ pub struct Arguments {
     force: ForceOption,
 }
 
-/// What `--out` asks for.
-enum Output {
+/// The kind of output that the name given to `--out` asks for.
+enum RenderOutput {
+    /// One PNG file, which holds a strip of pictures if `--at` has several times.
     Picture,
+    /// A numbered PNG file for each frame.
     Sequence(Sequence),
     Video(Encoding),
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene, take, voice, camera, transparent, out, force, .. } = &arguments;
-    let output = arguments.output()?;
-    let setup = voice.setup(scene.clone(), avatar.clone())?;
-    let (loaded, player) = match take {
-        Some(path) => open_take(path, setup).map(|(loaded, player)| (loaded, Some(player)))?,
-        None => (setup.load()?, None),
-    };
-    let renderer = |player, size| OfflineRenderer::new(loaded.timeline, player, *camera, size, *transparent);
+/// The arguments, together with the scene and the take that they name.
+struct RenderJob {
+    arguments: RenderArguments,
+    timeline: Arc<SceneTimeline>,
+    player: Option<TakePlayer>,
+}
+
+pub fn run(arguments: RenderArguments) -> Result<()> {
+    let output = choose_output(&arguments)?;
+    let job = RenderJob::load(arguments)?;
     match output {
-        Output::Picture => {
-            force.check(out, is_our_output)?;
-            picture(renderer(player, arguments.size)?, &arguments.at, out)
-        }
-        Output::Sequence(sequence) => {
-            let (span, frames) = arguments.frames(player.as_ref())?;
-            for frame in 0..frames {
-                force.check(&sequence.path(frame), is_our_output)?;
-            }
-            let mut progress = Progress::start("rendering", span.seconds(frames));
-            let save = |frame, picture: &RgbaImage| sequence.save(frame, picture);
-            film(renderer(player, arguments.size)?, span, frames, &mut progress, save)?;
-            if sequence.path(frames).exists() {
-                tracing::warn!("{} and any after it are left from an earlier run", sequence.path(frames).display());
-            }
-            Ok(())
-        }
-        Output::Video(encoding) => {
-            force.check(out, is_our_output)?;
-            let (span, frames) = arguments.frames(player.as_ref())?;
-            let size = encoding.size(arguments.size);
-            if size != arguments.size {
-                tracing::warn!("H.264 needs an even size, so the video is {}x{}", size.x, size.y);
-            }
-            let mut progress = Progress::start("rendering", span.seconds(frames));
-            let mut video = Video::new(out, &encoding, size, span, frames, voice.path())?;
-            let filmed = film(renderer(player, size)?, span, frames, &mut progress, |_, picture| video.add(picture));
-            // Ctrl-C reaches ffmpeg too, whose complaint would hide the cause.
-            filmed.and_then(|()| video.finish()).or_else(|error| progress.check().and(Err(error)))
-        }
+        RenderOutput::Picture => write_picture(job),
+        RenderOutput::Sequence(sequence) => write_sequence(job, &sequence),
+        RenderOutput::Video(encoding) => write_video(job, &encoding),
     }
 }
 
-impl Arguments {
-    fn output(&self) -> Result<Output> {
-        let name = self.out.display();
-        let output = if let Some(encoding) = Encoding::of(&self.out, self.transparent)? {
-            Output::Video(encoding)
-        } else {
-            let is_png = files::ending(&self.out) == "png";
-            ensure!(is_png, "cannot tell a format from {name}; end its name in .png, .mp4, .webm, .mov or .mkv");
-            Sequence::of(&self.out).map_or(Output::Picture, Output::Sequence)
+/// Tells the kind of output from its name, and fails if an option is given that does not apply to that kind.
+fn choose_output(arguments: &RenderArguments) -> Result<RenderOutput> {
+    let out = &arguments.out;
+    let name = out.display();
+    let output = if let Some(encoding) = Encoding::of(out, arguments.transparent)? {
+        RenderOutput::Video(encoding)
+    } else {
+        let is_png = files::ending(out) == "png";
+        ensure!(is_png, "cannot tell a format from {name}; end its name in .png, .mp4, .webm, .mov or .mkv");
+        match Sequence::of(out) {
+            Some(sequence) => RenderOutput::Sequence(sequence),
+            None => RenderOutput::Picture,
+        }
+    };
+    if matches!(output, RenderOutput::Picture) {
+        let advice = "choose its time with --at, or number several as in frames/####.png";
+        ensure!(!arguments.span.is_any_given(), "{name} is one picture, and has no --from, --to or --fps; {advice}");
+    } else {
+        ensure!(arguments.at.is_empty(), "{name} has many frames, and no --at; choose them with --from and --to");
+    }
+    Ok(output)
+}
+
+impl RenderJob {
+    fn load(arguments: RenderArguments) -> Result<Self> {
+        let setup = arguments.voice.setup(arguments.scene.clone(), arguments.avatar.clone())?;
+        match &arguments.take {
+            Some(path) => {
+                let (loaded, player) = open_take(path, setup)?;
+                Ok(Self { arguments, timeline: loaded.timeline, player: Some(player) })
+            }
+            None => Ok(Self { arguments, timeline: setup.load()?.timeline, player: None }),
+        }
+    }
+
+    /// Counts the frames in `span`, or in as much of it as the take covers. Fails if the span has no end.
+    fn count_frames(&self, span: Span) -> Result<usize> {
+        let end_seconds = match &self.player {
+            Some(player) => output_end_seconds(player.take(), span)?,
+            None => span.to,
         };
-        if matches!(output, Output::Picture) {
-            let way_out = "choose its time with --at, or number several as in frames/####.png";
-            ensure!(!self.span.are_given(), "{name} is one picture, and has no --from, --to or --fps; {way_out}");
-        } else {
-            ensure!(self.at.is_empty(), "{name} has many frames, and no --at; choose them with --from and --to");
-        }
-        Ok(output)
-    }
-
-    /// The span that is asked for, and how many frames it has.
-    fn frames(&self, player: Option<&TakePlayer>) -> Result<(Span, usize)> {
-        let span = self.span.span()?;
-        let end = player.map_or(Ok(span.to), |player| end_of(player.take(), span))?;
-        ensure!(end.is_finite(), "there is no telling how long {} should be; give --take or --to", self.out.display());
-        Ok((span, span.frames(end)?))
+        let name = self.arguments.out.display();
+        ensure!(end_seconds.is_finite(), "there is no telling how long {name} should be; give --take or --to");
+        span.frames(end_seconds)
     }
 }
 
-fn picture(mut shoot: OfflineRenderer, times: &[f64], out: &Path) -> Result<()> {
-    let times = if times.is_empty() { &[0.0] } else { times };
-    let mut progress = Progress::start("rendering", times.iter().copied().fold(0.0, f64::max));
-    let strip = shoot.strip(times, |seconds| progress.reach(seconds))?;
-    progress.check()?;
-    save_picture(&strip, out)
+impl RenderArguments {
+    fn picture_settings(&self) -> PictureSettings {
+        PictureSettings { camera: self.camera, size: self.size, transparent: self.transparent }
+    }
 }
 
-fn film(
-    mut shoot: OfflineRenderer,
-    span: Span,
-    frames: usize,
-    progress: &mut Progress,
-    mut keep: impl FnMut(usize, &RgbaImage) -> Result<()>,
-) -> Result<()> {
-    for frame in 0..frames {
-        shoot.play_to(span.due(frame), |seconds| progress.reach(seconds))?;
-        keep(frame, &shoot.picture()?)?;
-        progress.reach(span.seconds(frame))?;
+fn write_picture(job: RenderJob) -> Result<()> {
+    let arguments = &job.arguments;
+    arguments.force.check_can_write(&arguments.out, is_our_output)?;
+    let mut renderer = OfflineRenderer::new(job.timeline, job.player, arguments.picture_settings())?;
+    let times: &[f64] = if arguments.at.is_empty() { &[0.0] } else { &arguments.at };
+    let latest_time = times.iter().copied().fold(0.0, f64::max);
+    let mut progress = Progress::start("rendering", latest_time);
+    let strip = renderer.strip(times, |seconds| progress.update(seconds))?;
+    progress.check_interrupt()?;
+    save_picture(&strip, &arguments.out)
+}
+
+fn write_sequence(job: RenderJob, sequence: &Sequence) -> Result<()> {
+    let arguments = &job.arguments;
+    let span = arguments.span.to_span()?;
+    let frame_count = job.count_frames(span)?;
+    for frame in 0..frame_count {
+        arguments.force.check_can_write(&sequence.path(frame), is_our_output)?;
     }
-    progress.clear();
+    let mut progress = Progress::start("rendering", span.seconds(frame_count));
+    let renderer = OfflineRenderer::new(job.timeline, job.player, arguments.picture_settings())?;
+    render_frames(renderer, span, frame_count, &mut progress, |frame, picture| sequence.save(frame, picture))?;
+    let path_after_last = sequence.path(frame_count);
+    if path_after_last.exists() {
+        tracing::warn!("{} and any after it are left from an earlier run", path_after_last.display());
+    }
     Ok(())
 }
 
-fn size(text: &str) -> Result<UVec2, String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-    size.ok_or_else(|| format!("give a width and a height from 1 to {LONGEST_SIDE}, such as 1280x720"))
+fn write_video(job: RenderJob, encoding: &Encoding) -> Result<()> {
+    let arguments = &job.arguments;
+    arguments.force.check_can_write(&arguments.out, is_our_output)?;
+    let span = arguments.span.to_span()?;
+    let frame_count = job.count_frames(span)?;
+    let size = encoding.size(arguments.size);
+    if size != arguments.size {
+        tracing::warn!("H.264 needs an even size, so the video is {}x{}", size.x, size.y);
+    }
+    let mut progress = Progress::start("rendering", span.seconds(frame_count));
+    let mut video = Video::new(&arguments.out, encoding, size, span, frame_count, arguments.voice.path())?;
+    let settings = PictureSettings { size, ..arguments.picture_settings() };
+    let renderer = OfflineRenderer::new(job.timeline, job.player, settings)?;
+    let rendered = render_frames(renderer, span, frame_count, &mut progress, |_, picture| video.add(picture));
+    let outcome = rendered.and_then(|()| video.finish());
+    if outcome.is_err() {
+        // Ctrl-C also ends ffmpeg, which encodes the video. The interruption is reported in place of ffmpeg's failure.
+        progress.check_interrupt()?;
+    }
+    outcome
+}
+
+/// Draws the first `frame_count` frames of `span`, and passes each frame's index and picture to `save`.
+fn render_frames(
+    mut renderer: OfflineRenderer,
+    span: Span,
+    frame_count: usize,
+    progress: &mut Progress,
+    mut save: impl FnMut(usize, &RgbaImage) -> Result<()>,
+) -> Result<()> {
+    for frame in 0..frame_count {
+        renderer.play_to(span.due(frame), |seconds| progress.update(seconds))?;
+        save(frame, &renderer.picture()?)?;
+        progress.update(span.seconds(frame))?;
+    }
+    progress.clear_bar();
+    Ok(())
+}
+
+/// Parses a width and a height in pixels, such as `1280x720`.
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    let parse_side = |side: &str| side.trim().parse().ok().filter(|pixels| (1..=MAX_SIDE_PIXELS).contains(pixels));
+    if let Some((width, height)) = text.split_once(['x', 'X'])
+        && let Some(width) = parse_side(width)
+        && let Some(height) = parse_side(height)
+    {
+        return Ok(UVec2::new(width, height));
+    }
+    Err(format!("give a width and a height from 1 to {MAX_SIDE_PIXELS}, such as 1280x720"))
 }

@@ -1,19 +1,19 @@
-//! `inhabit`, with no subcommand
+//! `inhabit` with no subcommand: wears an avatar, or replays a take, in the headset or in a window.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::inputs::{VoiceOption, open_take};
-use crate::app::{self, Mode, RunOptions};
+use super::span::parse_seconds;
+use crate::app::{self, RunMode, RunOptions};
 use crate::io::files;
 use crate::playback::TakePlayer;
 use crate::reload::Preferences;
 use crate::voice::VoiceSource;
 
 #[derive(clap::Args)]
-#[group(id = "run")]
-pub struct Arguments {
+pub struct RunArguments {
     /// A .glb, .gltf or .vrm file to wear, in place of the scene's
     avatar: Option<PathBuf>,
     /// The scene; the built-in studio if absent
@@ -35,7 +35,8 @@ pub struct Arguments {
     #[arg(long, value_name = "TAKE")]
     record: Option<PathBuf>,
     /// Save the microphone in step with the take; beside it, unless a file is named
-    #[arg(long, value_name = "FILE.wav", requires = "record", value_parser = wav)]
+    #[arg(long, value_name = "FILE.wav", requires = "record", value_parser = parse_wav_path)]
+    // The outer `Option` is whether the flag is given, and the inner one whether a file follows it.
     record_audio: Option<Option<PathBuf>>,
     /// Move the lips with the default microphone; this alone stores no sound
     #[arg(long, conflicts_with = "voice")]
@@ -43,22 +44,26 @@ pub struct Arguments {
     #[command(flatten)]
     voice: VoiceOption,
     /// Stop this long after the first frame
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<f64>,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { avatar, scene, vr, desktop, replay, demo, record, record_audio, microphone, voice, seconds } =
+/// Loads what the arguments name, and hands it to the frame loop.
+pub fn run(arguments: RunArguments) -> Result<()> {
+    let RunArguments { avatar, scene, vr, desktop, replay, demo, record, record_audio, microphone, voice, seconds } =
         arguments;
     let record_sound = match (record_audio, &record) {
-        (Some(named), Some(take)) => Some(named.unwrap_or_else(|| take.with_extension("wav"))),
+        (Some(named_file), Some(take)) => Some(named_file.unwrap_or_else(|| take.with_extension("wav"))),
         _ => None,
     };
     let is_live = replay.is_none() && !demo;
+    let needs_microphone = microphone || (is_live && record_sound.is_some());
     let mut setup = voice.setup(scene, avatar)?;
-    if setup.voice.is_none() && (microphone || record_sound.is_some() && is_live) {
+    if needs_microphone && setup.voice.is_none() {
         setup.voice = Some(VoiceSource::Microphone);
     }
+
+    // Only a live run uses the remembered preferences, and only a replay has a player.
     let (loaded, preferences, player) = if let Some(path) = &replay {
         let (loaded, player) = open_take(path, setup)?;
         (loaded, None, Some(player))
@@ -68,23 +73,19 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let (loaded, preferences) = Preferences::recall(setup)?;
         (loaded, preferences, None)
     };
-    let mode = match (vr, desktop) {
-        (true, _) => Mode::Headset,
-        (_, true) => Mode::Desktop,
-        _ => Mode::Best,
+    let mode = if vr {
+        RunMode::Headset
+    } else if desktop {
+        RunMode::Desktop
+    } else {
+        RunMode::Automatic
     };
     app::run(mode, RunOptions { loaded, preferences, player, record, record_sound, seconds })
 }
 
-fn wav(text: &str) -> Result<PathBuf, &'static str> {
+/// Accepts only a `.wav` file. The file of `--record-audio` is optional, so an avatar that follows the flag would
+/// otherwise be taken for it.
+fn parse_wav_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     if files::ending(&path) == "wav" { Ok(path) } else { Err("name a .wav file, or put the avatar before this option") }
-}
-
-pub fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|seconds| (0.0..f64::INFINITY).contains(seconds))
-        .ok_or("give a time of 0 seconds or more")
 }

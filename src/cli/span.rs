@@ -1,46 +1,61 @@
-//! The options of `solve` and `render` that choose a part of a take.
+//! The options of `solve` and `render` that choose a part of a take, and the frame rate of the output.
 
 use anyhow::{Result, ensure};
 
-use super::run::seconds;
 use crate::export::Span;
 use crate::take::TakeReader;
 
-const USUAL_FPS: f64 = 60.0;
+const DEFAULT_FPS: f64 = 60.0;
 
+/// The `--from`, `--to` and `--fps` options.
 #[derive(clap::Args)]
 pub struct SpanOptions {
     /// Start this long after the take's first row; the simulation still runs from that row
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     from: Option<f64>,
     /// End this long after the take's first row
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     to: Option<f64>,
     /// Frames a second [default: 60]
-    #[arg(long, value_parser = rate)]
+    #[arg(long, value_parser = parse_fps)]
     fps: Option<f64>,
 }
 
 impl SpanOptions {
-    pub fn are_given(&self) -> bool {
-        self.from.or(self.to).or(self.fps).is_some()
+    pub fn is_any_given(&self) -> bool {
+        self.from.is_some() || self.to.is_some() || self.fps.is_some()
     }
 
-    pub fn span(&self) -> Result<Span> {
-        let (from, to) = (self.from.unwrap_or(0.0), self.to.unwrap_or(f64::INFINITY));
+    /// Fills in the defaults, which cover the whole take. Fails if `--from` is after `--to`.
+    pub fn to_span(&self) -> Result<Span> {
+        let from = self.from.unwrap_or(0.0);
+        let to = self.to.unwrap_or(f64::INFINITY);
         ensure!(from <= to, "--from {from} is after --to {to}; swap them");
-        Ok(Span { from, to, fps: self.fps.unwrap_or(USUAL_FPS) })
+        Ok(Span { from, to, fps: self.fps.unwrap_or(DEFAULT_FPS) })
     }
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|fps| (0.01..=1000.0).contains(fps)).ok_or("give a rate from 0.01 to 1000")
+/// Returns the time at which `span` or `take` ends, whichever is first, in seconds from the take's first row.
+///
+/// Fails if the take cannot be read that far, or if it ends before the span starts.
+pub fn output_end_seconds(take: &TakeReader, span: Span) -> Result<f64> {
+    take.check_readable_to(span.to)?;
+    let take_end = take.seconds();
+    ensure!(!span.is_ahead(take_end), "the take {} ends at {take_end:.3} s; give a --from before that", take.name());
+    Ok(take_end.min(span.to))
 }
 
-/// The seconds at which `span` or the take ends, whichever is first. Fails if the take cannot be played that far.
-pub fn end_of(take: &TakeReader, span: Span) -> Result<f64> {
-    take.check_readable_to(span.to)?;
-    let end = take.seconds();
-    ensure!(!span.is_ahead(end), "the take {} ends at {end:.3} s; give a --from before that", take.name());
-    Ok(end.min(span.to))
+/// Parses a time on the command line, which must be finite and not negative.
+pub fn parse_seconds(text: &str) -> Result<f64, &'static str> {
+    match text.trim().parse() {
+        Ok(seconds) if (0.0..f64::INFINITY).contains(&seconds) => Ok(seconds),
+        _ => Err("give a time of 0 seconds or more"),
+    }
+}
+
+fn parse_fps(text: &str) -> Result<f64, &'static str> {
+    match text.trim().parse() {
+        Ok(fps) if (0.01..=1000.0).contains(&fps) => Ok(fps),
+        _ => Err("give a rate from 0.01 to 1000"),
+    }
 }

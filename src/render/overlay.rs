@@ -80,7 +80,8 @@ impl Overlay {
     pub fn paint(
         &mut self,
         commands: &mut Commands,
-        (target, size): (&Image, UVec2),
+        target: &Image,
+        size: UVec2,
         drawing: &Drawing,
         clip_from_points: [Mat4; 2],
     ) -> Result<()> {

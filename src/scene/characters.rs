@@ -1,4 +1,4 @@
-//! The people in a scene other than the wearer.
+//! Turns each of a scene's `[[characters]]` into checked settings, with its avatar and its clip loaded.
 
 use std::sync::Arc;
 
@@ -16,58 +16,71 @@ use crate::humanoid::Proportions;
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::settings::Document;
 
-/// Who a character is, and what they start out doing.
+/// Everything that the simulation needs to create one character.
 #[derive(Clone, Debug)]
+// RENAME: CharacterSettings
 pub struct Role {
     pub name: Option<String>,
     pub avatar: Arc<Avatar>,
     pub proportions: Proportions,
+    /// Multiplies the size of the avatar.
     pub scale: f32,
+    /// Multiplies the avatar's colours, in linear RGB.
     pub tint: Vec3,
+    /// Where the character starts in the world: the point between its feet, with +Z the way that it faces.
     pub place: Rigid,
     pub start: Start,
+    /// Whether the character strolls about. This has no effect if it has a clip of its own.
     pub wander: bool,
+    // RENAME: own_clip
     pub act: Option<Act>,
     pub gaze: GazeSettings,
 }
 
-/// A clip that a character plays.
+/// A clip that the scene tells one character to play, and how to play it.
 #[derive(Clone, Debug)]
+// RENAME: CharacterClip
 pub struct Act {
     pub clip: Arc<Clip>,
+    /// The time in the clip at which playing starts.
+    // RENAME: start_seconds
     pub start: f32,
+    /// Multiplies the playback speed. A negative speed plays the clip backwards.
     pub speed: f32,
+    /// Whether the clip's root motion is ignored, so that the character stays where it is.
     pub in_place: bool,
-    /// In radians a second.
+    /// How fast the character turns to its left while the clip plays, in radians a second.
     pub turn_rate: f32,
 }
 
-/// What is needed to turn a character's text into a [`Role`].
+/// Reads characters. It holds the parts of the scene that a character's text can refer to.
+// RENAME: CharacterReader
 pub struct RoleReader<'a, 'cache> {
+    /// The scene's file, for resolving paths and for showing the line of a mistake.
     pub document: &'a Document,
+    /// The animation graph, whose clips a character can play by name.
     pub graph: &'a Graph,
+    // RENAME: gaze_target_names
     pub subjects: &'a Subjects,
     pub loader: &'a mut AssetLoader<'cache>,
 }
 
 impl RoleReader<'_, '_> {
+    /// Checks one character's table, fills in its defaults and loads its files.
+    // RENAME: read
     pub fn role(&mut self, entry: &Spanned<CharacterText>) -> Result<Role> {
-        let (text, document) = (entry.as_ref(), self.document);
-        let description = text.rig.describe(&text.bones);
-        let avatar = match &text.path {
-            Some(path) => document.open(path, |path| self.loader.avatar(Some(path), &description))?,
-            None => self
-                .loader
-                .avatar(None, &description)
-                .map_err(|error| document.mistake(entry.span(), format!("{error:#}")))?,
+        let text = entry.as_ref();
+        let avatar = self.load_avatar(entry)?;
+        let own_clip = match &text.clip {
+            Some(choice) => Some(Act {
+                clip: self.load_clip(choice, text, &avatar)?,
+                start: text.clip_start,
+                speed: text.clip_speed.unwrap_or(1.0),
+                in_place: text.in_place,
+                turn_rate: text.turn_degrees_per_second.to_radians(),
+            }),
+            None => None,
         };
-        let act = text.clip.as_ref().map(|choice| self.clip(choice, text, &avatar)).transpose()?.map(|clip| Act {
-            clip,
-            start: text.clip_start,
-            speed: text.clip_speed.unwrap_or(1.0),
-            in_place: text.in_place,
-            turn_rate: text.turn_degrees_per_second.to_radians(),
-        });
         Ok(Role {
             name: text.name.clone().map(Spanned::into_inner),
             proportions: text.proportions.clone(),
@@ -76,37 +89,67 @@ impl RoleReader<'_, '_> {
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             start: text.start,
             wander: text.wander,
-            gaze: text.gaze.check(document, self.subjects, &avatar.features)?,
+            gaze: text.gaze.check(self.document, self.subjects, &avatar.features)?,
             avatar,
-            act,
+            act: own_clip,
         })
     }
 
-    /// A word names one of the graph's clips, else an animation in the character's own file, else a file.
-    fn clip(&mut self, choice: &Spanned<ClipChoice>, character: &CharacterText, avatar: &Avatar) -> Result<Arc<Clip>> {
-        let own = || avatar.model.animations.iter().map(|animation| animation.name.as_str());
-        let text = match (choice.as_ref(), &character.path) {
-            (ClipChoice::File(text), _) => text.clone(),
-            (ClipChoice::Named(name), _) if self.graph.library.contains_key(name) => {
-                return Ok(Arc::clone(&self.graph.library[name]));
+    /// Loads the character's file, or else the built-in avatar.
+    fn load_avatar(&mut self, entry: &Spanned<CharacterText>) -> Result<Arc<Avatar>> {
+        let text = entry.as_ref();
+        let description = text.rig.describe(&text.bones);
+        match &text.path {
+            Some(path) => self.document.open(path, |path| self.loader.avatar(Some(path), &description)),
+            None => {
+                let built_in = self.loader.avatar(None, &description);
+                built_in.map_err(|error| self.document.mistake(entry.span(), format!("{error:#}")))
             }
-            (ClipChoice::Named(name), Some(path)) if own().any(|own| own == name) => ClipText {
-                path: path.clone(),
+        }
+    }
+
+    /// Finds or loads the clip that `choice` refers to.
+    ///
+    /// A string is tried first as the name of one of the graph's clips, then as the name of an animation in the
+    /// character's own file, and last as a path.
+    fn load_clip(
+        &mut self,
+        choice: &Spanned<ClipChoice>,
+        character: &CharacterText,
+        avatar: &Avatar,
+    ) -> Result<Arc<Clip>> {
+        let name = match choice.as_ref() {
+            ClipChoice::File(text) => return self.load_clip_file(text),
+            ClipChoice::Named(name) => name,
+        };
+        if let Some(clip) = self.graph.library.get(name) {
+            return Ok(Arc::clone(clip));
+        }
+        let animation_names = || avatar.model.animations.iter().map(|animation| animation.name.as_str());
+        if let Some(avatar_path) = &character.path
+            && animation_names().any(|known| known == name)
+        {
+            return self.load_clip_file(&ClipText {
+                path: avatar_path.clone(),
                 animation: Some(name.clone()),
                 looping: None,
                 bones: character.bones.clone(),
-            },
-            (ClipChoice::Named(path), _) if path.contains(['.', '/', '\\']) => ClipText {
-                path: Spanned::new(choice.span(), path.clone()),
+            });
+        }
+        let looks_like_path = name.contains(['.', '/', '\\']);
+        if looks_like_path {
+            return self.load_clip_file(&ClipText {
+                path: Spanned::new(choice.span(), name.clone()),
                 animation: None,
                 looping: None,
                 bones: Default::default(),
-            },
-            (ClipChoice::Named(name), _) => {
-                let known = self.graph.library.keys().map(String::as_str).chain(own());
-                return Err(self.document.mistake(choice.span(), crate::settings::unknown("clip", name, known)));
-            }
-        };
-        self.document.open(&text.path, |path| self.loader.clip(path, &text))
+            });
+        }
+        let known_names = self.graph.library.keys().map(String::as_str).chain(animation_names());
+        Err(self.document.mistake(choice.span(), crate::settings::unknown("clip", name, known_names)))
+    }
+
+    fn load_clip_file(&mut self, text: &ClipText) -> Result<Arc<Clip>> {
+        self.document.open(&text.path, |path| self.loader.clip(path, text))
     }
 }

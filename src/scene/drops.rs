@@ -1,4 +1,4 @@
-//! Settings for ragdolls, and for characters that fall from the sky.
+//! The `[ragdoll]` and `[drops]` tables: how ragdolls get up, and characters that fall from the sky as ragdolls.
 
 use anyhow::Result;
 use glam::Vec3;
@@ -13,11 +13,16 @@ use crate::io::limits;
 use crate::settings::{Amount, Extent, Factor, Signed};
 
 const MAX_CHARACTERS: usize = limits::CHARACTERS.most;
+const DEFAULT_LIMIT: usize = 8;
+/// Above the ground, and ahead of a wearer who starts at the origin.
+const DEFAULT_POSITION: Vec3 = Vec3::new(0.0, 4.0, -3.0);
+const DEFAULT_RADIUS_METRES: f32 = 2.0;
 
+/// How ragdolls get up.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RagdollSettings {
-    /// Per second, from the limp pose into the get-up.
+    /// How fast a ragdoll's pose blends into the get-up clip. The blend lasts 1 / `blend_speed` seconds.
     #[serde(with = "Factor::<f32>")]
     pub blend_speed: f32,
 }
@@ -28,52 +33,77 @@ impl Default for RagdollSettings {
     }
 }
 
+/// Characters that fall from the sky as ragdolls, get up and wander about.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DropsText {
+    /// The time between drops. Without it, only the `drop` action drops a character.
     #[serde(with = "Extent::<Option<f32>>")]
     every_seconds: Option<f32>,
+    /// The most dropped characters that exist at once. After that, each drop replaces the oldest.
     #[schemars(with = "Option<usize>")]
     limit: Option<Spanned<usize>>,
+    /// The centre of the horizontal circle in which the characters appear.
     #[serde(with = "Signed::<Option<Vec3>>")]
     position: Option<Vec3>,
+    /// The radius of the circle in which the characters appear.
     #[serde(with = "Amount::<Option<f32>>")]
     radius: Option<f32>,
+    /// The avatars to drop, which are used in turn. Without any, the built-in avatar is dropped in random colours.
     #[schemars(with = "Vec<String>")]
     paths: Vec<Spanned<String>>,
+    /// Seeds the random variation.
     seed: u64,
 }
 
+/// A checked [`DropsText`], with its defaults filled in and its avatars loaded. Fields of the same name mean the same.
 #[derive(Clone, Debug)]
+// RENAME: DropSettings
 pub struct Drops {
     pub every_seconds: Option<f32>,
     pub limit: usize,
     pub position: Vec3,
     pub radius: f32,
-    /// At least one.
+    /// The characters to drop, in turn. There is at least one. The simulation chooses where each drop appears.
+    // RENAME: characters
     pub roles: Vec<Role>,
+    /// Whether each dropped character is tinted a random colour.
+    // RENAME: has_random_tints
     pub colourful: bool,
     pub seed: u64,
 }
 
 impl DropsText {
+    /// Checks the limit, fills in the defaults and loads the avatars.
     pub fn check(&self, reader: &mut RoleReader) -> Result<Drops> {
-        if let Some(limit) = self.limit.as_ref().filter(|limit| !(1..=MAX_CHARACTERS).contains(limit.as_ref())) {
+        if let Some(limit) = &self.limit
+            && !(1..=MAX_CHARACTERS).contains(limit.as_ref())
+        {
             return Err(reader.document.mistake(limit.span(), format!("expected a number from 1 to {MAX_CHARACTERS}")));
         }
-        let paths = self.paths.iter().cloned().map(Some).chain(self.paths.is_empty().then_some(None));
-        let role = |path| {
-            let text = CharacterText { path, start: Start::Ragdoll, wander: true, ..CharacterText::default() };
-            reader.role(&Spanned::new(0..0, text))
-        };
+        let uses_built_in_avatar = self.paths.is_empty();
+        let mut characters = Vec::new();
+        if uses_built_in_avatar {
+            characters.push(read_dropped_character(reader, None)?);
+        }
+        for path in &self.paths {
+            characters.push(read_dropped_character(reader, Some(path.clone()))?);
+        }
         Ok(Drops {
             every_seconds: self.every_seconds,
-            limit: self.limit.as_ref().map_or(8, |limit| *limit.as_ref()),
-            position: self.position.unwrap_or(Vec3::new(0.0, 4.0, -3.0)),
-            radius: self.radius.unwrap_or(2.0),
-            roles: paths.map(role).collect::<Result<_>>()?,
-            colourful: self.paths.is_empty(),
+            limit: self.limit.as_ref().map_or(DEFAULT_LIMIT, |limit| *limit.as_ref()),
+            position: self.position.unwrap_or(DEFAULT_POSITION),
+            radius: self.radius.unwrap_or(DEFAULT_RADIUS_METRES),
+            roles: characters,
+            colourful: uses_built_in_avatar,
             seed: self.seed,
         })
     }
+}
+
+/// Makes a character that starts as a ragdoll and then wanders. It wears the avatar at `path`, or the built-in one.
+fn read_dropped_character(reader: &mut RoleReader, path: Option<Spanned<String>>) -> Result<Role> {
+    let text = CharacterText { path, start: Start::Ragdoll, wander: true, ..CharacterText::default() };
+    // The scene's file has no such entry, so the entry's span is empty.
+    reader.role(&Spanned::new(0..0, text))
 }

@@ -1,102 +1,174 @@
-//! Meshes for the shapes that a scene can name, and for the floor.
+//! Builds models for a scene's boxes, spheres and cylinders, and for the floor.
+//!
+//! Every surface is made of *patches*. A patch is a grid of quads over the unit square, which a function maps onto the
+//! surface. Seen from outside the surface, the square's `uv.x` runs right and its `uv.y` runs up.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use glam::{Affine2, Quat, Vec2, Vec3};
+use glam::{Affine2, Quat, UVec2, Vec2, Vec3};
 
-use super::text::{PartText, Shape};
+use super::text::{BasicShape, PartText};
 use crate::import::{
     EncodedImage, Image, Material, Mesh, Model, Node, Part, Primitive, Sampler, Skeleton, Slot, Texture, Transform,
 };
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::Solid;
 
+/// The number of quads round a sphere or a cylinder.
 const SEGMENTS: u32 = 32;
-/// The floor's mesh reaches this far, in metres, and is moved along with the wearer by whole tiles.
-const FLOOR_REACH: f32 = 500.0;
+/// The distance from the centre of the floor's mesh to its edges. The simulation moves the mesh along with the wearer,
+/// by whole tiles, so that the floor seems endless.
+const FLOOR_HALF_WIDTH_METRES: f32 = 500.0;
+/// The number of quads across the floor's mesh.
+const FLOOR_QUADS: u32 = 6;
+/// The width and height of the texture of one floor tile.
+const TILE_TEXELS: u32 = 256;
+/// The brightness of the lines between floor tiles, where the tiles themselves are 255.
+const TILE_LINE_BRIGHTNESS: u8 = 215;
+
+/// A point on a surface, with the unit normal that points out of the surface there.
+struct SurfacePoint {
+    position: Vec3,
+    normal: Vec3,
+}
 
 impl PartText {
-    fn place(&self) -> Rigid {
+    pub fn object_from_part(&self) -> Rigid {
         Rigid::new(self.position, rotation_from_degrees(self.rotation_degrees))
     }
 
-    pub fn solid(&self) -> (Solid, Rigid) {
-        let solid = match self.shape {
-            Shape::Box => Solid::cuboid(self.size),
-            Shape::Sphere => Solid::ball(self.size.x),
-            Shape::Cylinder => Solid::cylinder(self.size.x, self.size.y),
-        };
-        (solid, self.place())
-    }
-
-    fn add_to(&self, primitive: &mut Primitive, color: Vec3) {
-        let (half, place) = (self.size / 2.0, self.place());
-        let mut patch = |columns: u32, rows: u32, vertex: &dyn Fn(Vec2) -> (Vec3, Vec3)| {
-            add_patch(primitive, columns, rows, &|at| {
-                let (position, normal) = vertex(at);
-                (place * position, place.rotation * normal)
-            });
-        };
-        let round = |turn: f32, pitch: f32| Quat::from_rotation_y(turn * TAU) * Quat::from_rotation_x(-pitch) * Vec3::Z;
+    /// The part's collision shape, in the part's own space.
+    pub fn collision_shape(&self) -> Solid {
         match self.shape {
-            Shape::Box => {
-                let turns = [0.0, 1.0, 2.0, 3.0].map(|quarter| Quat::from_rotation_y(quarter * FRAC_PI_2));
-                for turn in turns.into_iter().chain([-FRAC_PI_2, FRAC_PI_2].map(Quat::from_rotation_x)) {
-                    patch(1, 1, &|at| ((turn * (at * 2.0 - 1.0).extend(1.0)).round() * half, (turn * Vec3::Z).round()));
-                }
-            }
-            Shape::Sphere => patch(SEGMENTS, SEGMENTS / 2, &|at| {
-                let normal = round(at.x, (at.y - 0.5) * PI);
-                (normal * half.x, normal)
-            }),
-            Shape::Cylinder => {
-                let at_height = |turn: f32, out: f32, up: f32| round(turn, 0.0) * half.x * out + Vec3::Y * half.y * up;
-                patch(SEGMENTS, 1, &|at| (at_height(at.x, 1.0, at.y * 2.0 - 1.0), round(at.x, 0.0)));
-                patch(SEGMENTS, 1, &|at| (at_height(at.x, 1.0 - at.y, 1.0), Vec3::Y));
-                patch(SEGMENTS, 1, &|at| (at_height(at.x, at.y, -1.0), Vec3::NEG_Y));
-            }
+            BasicShape::Box => Solid::cuboid(self.size),
+            BasicShape::Sphere => Solid::ball(self.size.x),
+            BasicShape::Cylinder => Solid::cylinder(self.size.x, self.size.y),
         }
-        primitive.colors.resize(primitive.positions.len(), linear_from_srgb(self.color.unwrap_or(color)).extend(1.0));
     }
 }
 
-/// `vertex` gives a position and normal for each point of the unit square, which runs right and up as seen from outside.
-fn add_patch(primitive: &mut Primitive, columns: u32, rows: u32, vertex: &dyn Fn(Vec2) -> (Vec3, Vec3)) {
-    for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
-        let (position, normal) = vertex(Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32));
-        if row < rows && column < columns {
-            let (here, above) = (primitive.positions.len() as u32, primitive.positions.len() as u32 + columns + 1);
-            primitive.indices.extend([here, here + 1, above + 1, here, above + 1, above]);
-        }
-        primitive.positions.push(position);
-        primitive.normals.push(normal);
-    }
-}
-
-/// `color` is for the parts that have none of their own.
-pub fn model(parts: &[PartText], color: Vec3, material: Material) -> Model {
+/// Builds one mesh of all the `parts`, with their colours in its vertices.
+///
+/// `default_color`, in sRGB, is for the parts that have no colour of their own.
+pub fn model(parts: &[PartText], default_color: Vec3, material: Material) -> Model {
     let mut primitive = Primitive::default();
-    parts.iter().for_each(|part| part.add_to(&mut primitive, color));
-    single(primitive, material)
+    for part in parts {
+        add_part(&mut primitive, part, default_color);
+    }
+    model_of_primitive(primitive, material)
 }
 
-/// Tiles a metre square, whose lines give the eye something to judge motion by.
+/// Appends a part's shape to `primitive`, and then moves the new vertices into the object's space and colours them.
+fn add_part(primitive: &mut Primitive, part: &PartText, default_color: Vec3) {
+    let first_vertex = primitive.positions.len();
+    let half_size = part.size / 2.0;
+    match part.shape {
+        BasicShape::Box => add_box(primitive, half_size),
+        BasicShape::Sphere => add_sphere(primitive, half_size.x),
+        BasicShape::Cylinder => add_cylinder(primitive, half_size.x, half_size.y),
+    }
+    let object_from_part = part.object_from_part();
+    for position in &mut primitive.positions[first_vertex..] {
+        *position = object_from_part * *position;
+    }
+    for normal in &mut primitive.normals[first_vertex..] {
+        *normal = object_from_part.rotation * *normal;
+    }
+    let color = linear_from_srgb(part.color.unwrap_or(default_color));
+    primitive.colors.resize(primitive.positions.len(), color.extend(1.0));
+}
+
+/// Each face of the box is the +Z face of a cube from -1 to 1, rotated into place and then scaled.
+fn add_box(primitive: &mut Primitive, half_size: Vec3) {
+    let sides = [0.0, 1.0, 2.0, 3.0].map(|quarter_turns| Quat::from_rotation_y(quarter_turns * FRAC_PI_2));
+    let top_and_bottom = [-FRAC_PI_2, FRAC_PI_2].map(Quat::from_rotation_x);
+    for rotation in sides.into_iter().chain(top_and_bottom) {
+        add_patch(primitive, UVec2::ONE, |uv| {
+            let corner = (uv * 2.0 - 1.0).extend(1.0);
+            // Rounding removes the rotation's floating-point error, so that the faces meet exactly.
+            SurfacePoint { position: (rotation * corner).round() * half_size, normal: (rotation * Vec3::Z).round() }
+        });
+    }
+}
+
+/// A UV sphere, on which `uv.x` is the longitude and `uv.y` runs from the bottom pole to the top one.
+fn add_sphere(primitive: &mut Primitive, radius: f32) {
+    add_patch(primitive, UVec2::new(SEGMENTS, SEGMENTS / 2), |uv| {
+        let normal = direction(uv.x, (uv.y - 0.5) * PI);
+        SurfacePoint { position: normal * radius, normal }
+    });
+}
+
+/// An upright cylinder. On its side and on both caps, `uv.x` goes once round the axis.
+fn add_cylinder(primitive: &mut Primitive, radius: f32, half_height: f32) {
+    // `outwards` is 0 on the axis and 1 at the rim. `upwards` is -1 at the bottom and 1 at the top.
+    let point_at = |turns: f32, outwards: f32, upwards: f32| {
+        direction(turns, 0.0) * radius * outwards + Vec3::Y * half_height * upwards
+    };
+    let side =
+        |uv: Vec2| SurfacePoint { position: point_at(uv.x, 1.0, uv.y * 2.0 - 1.0), normal: direction(uv.x, 0.0) };
+    let top = |uv: Vec2| SurfacePoint { position: point_at(uv.x, 1.0 - uv.y, 1.0), normal: Vec3::Y };
+    let bottom = |uv: Vec2| SurfacePoint { position: point_at(uv.x, uv.y, -1.0), normal: Vec3::NEG_Y };
+    let ring = UVec2::new(SEGMENTS, 1);
+    add_patch(primitive, ring, side);
+    add_patch(primitive, ring, top);
+    add_patch(primitive, ring, bottom);
+}
+
+/// The unit vector that is `turns` of a full circle about Y from +Z, and `elevation` radians above the horizontal.
+fn direction(turns: f32, elevation: f32) -> Vec3 {
+    Quat::from_rotation_y(turns * TAU) * Quat::from_rotation_x(-elevation) * Vec3::Z
+}
+
+/// Appends a grid of `quads.x` by `quads.y` quads to `primitive`. `surface` maps the unit square onto the surface.
+fn add_patch(primitive: &mut Primitive, quads: UVec2, surface: impl Fn(Vec2) -> SurfacePoint) {
+    let vertices_per_row = quads.x + 1;
+    for row in 0..=quads.y {
+        for column in 0..=quads.x {
+            // Every vertex but those on the top and right edges is the bottom left corner of a quad.
+            if row < quads.y && column < quads.x {
+                let corner = primitive.positions.len() as u32;
+                let above = corner + vertices_per_row;
+                primitive.indices.extend([corner, corner + 1, above + 1, corner, above + 1, above]);
+            }
+            let point = surface(Vec2::new(column as f32 / quads.x as f32, row as f32 / quads.y as f32));
+            primitive.positions.push(point.position);
+            primitive.normals.push(point.normal);
+        }
+    }
+}
+
+/// Builds the floor, in an sRGB `color`. The lines between its one-metre tiles help the wearer to judge their motion.
 pub fn floor(color: Vec3) -> Model {
-    const TILE: u32 = 256;
     let mut primitive = Primitive::default();
-    // Patches grow with distance, so that the near ones are small enough to interpolate precisely.
-    let spread = |share: f32| (share * 2.0 - 1.0).powi(5) * FLOOR_REACH;
-    add_patch(&mut primitive, 6, 6, &|at| (Vec3::new(spread(at.x), 0.0, -spread(at.y)), Vec3::Y));
+    // The fifth power makes the quads grow with distance from the centre. Those near the wearer are then small enough
+    // for the GPU to interpolate their texture coordinates precisely.
+    let to_metres = |fraction: f32| (fraction * 2.0 - 1.0).powi(5) * FLOOR_HALF_WIDTH_METRES;
+    add_patch(&mut primitive, UVec2::splat(FLOOR_QUADS), |uv| SurfacePoint {
+        position: Vec3::new(to_metres(uv.x), 0.0, -to_metres(uv.y)),
+        normal: Vec3::Y,
+    });
+    // The texture coordinates are in metres, so the texture repeats once for each tile.
     primitive.uvs[0] = primitive.positions.iter().map(|position| Vec2::new(position.x, position.z)).collect();
-    let shade = |x: u32, y: u32| if [x, y].iter().any(|at| (at + 1) % TILE < 2) { 215 } else { 255 };
-    let image = Image::from_fn(TILE, TILE, |x, y| image::Rgba([shade(x, y), shade(x, y), shade(x, y), 255]));
+
     let mut material = Material { base_color: linear_from_srgb(color).extend(1.0), ..Material::default() };
     material.textures[Slot::BaseColor as usize] =
         Some(Texture { image: 0, sampler: Sampler::default(), second_uvs: false, transform: Affine2::IDENTITY });
-    Model { images: vec![EncodedImage::from_pixels("the floor", &image)], ..single(primitive, material) }
+    let images = vec![EncodedImage::from_pixels("the floor", &tile_image())];
+    Model { images, ..model_of_primitive(primitive, material) }
 }
 
-fn single(primitive: Primitive, material: Material) -> Model {
+/// A white square with a darker border that is one texel wide.
+fn tile_image() -> Image {
+    let is_on_border = |texel: u32| texel == 0 || texel == TILE_TEXELS - 1;
+    Image::from_fn(TILE_TEXELS, TILE_TEXELS, |x, y| {
+        let brightness = if is_on_border(x) || is_on_border(y) { TILE_LINE_BRIGHTNESS } else { u8::MAX };
+        image::Rgba([brightness, brightness, brightness, u8::MAX])
+    })
+}
+
+/// Wraps `primitive` in a model that has one node, one mesh and one material.
+fn model_of_primitive(primitive: Primitive, material: Material) -> Model {
     Model {
         skeleton: Skeleton::new(vec![Node::new("shape", None, Transform::default())]).unwrap_or_default(),
         meshes: vec![Mesh { primitives: vec![primitive], target_names: Vec::new() }],

@@ -27,12 +27,12 @@ mod vulkan;
 mod windows;
 mod xdev;
 
-pub use headset::Headset;
+pub use headset::{Headset, PendingFrame};
 pub use loader::quieten_loader;
 pub use projection_layer::EyeSettings;
 pub use runtime::Runtime;
 pub use session_state::Status;
-pub use views::EyePose;
+pub use views::{EyePose, EyeTangents};
 
 type VulkanSession = openxr::Session<openxr::Vulkan>;
 

@@ -20,6 +20,13 @@ pub struct Runtime {
     pub(super) extensions: ExtensionSet,
 }
 
+/// Something that the program uses if the runtime offers it, and otherwise does without.
+pub struct OptionalFeature {
+    /// The name that is shown to the user.
+    pub name: &'static str,
+    pub is_offered: bool,
+}
+
 impl Runtime {
     /// Connects to the active runtime. An error says whether the loader, the runtime or the headset is missing.
     pub fn find() -> Result<Self> {
@@ -52,16 +59,17 @@ impl Runtime {
 
     /// Lists each optional feature by name, with whether this runtime supports it.
     // RENAME: optional_features
-    pub fn abilities(&self) -> [(&'static str, bool); 7] {
+    pub fn abilities(&self) -> [OptionalFeature; 7] {
         let enabled = &self.extensions;
+        let has_body_trackers = enabled.htcx_vive_tracker_interaction || XdevList::is_offered(enabled);
         [
-            ("depth layer", enabled.khr_composition_layer_depth),
-            ("visibility mask", enabled.khr_visibility_mask),
-            ("local floor", enabled.ext_local_floor),
-            ("palm pose", enabled.ext_palm_pose),
-            ("hand tracking", enabled.ext_hand_tracking),
-            ("eye gaze", enabled.ext_eye_gaze_interaction),
-            ("body trackers", enabled.htcx_vive_tracker_interaction || XdevList::is_offered(enabled)),
+            OptionalFeature { name: "depth layer", is_offered: enabled.khr_composition_layer_depth },
+            OptionalFeature { name: "visibility mask", is_offered: enabled.khr_visibility_mask },
+            OptionalFeature { name: "local floor", is_offered: enabled.ext_local_floor },
+            OptionalFeature { name: "palm pose", is_offered: enabled.ext_palm_pose },
+            OptionalFeature { name: "hand tracking", is_offered: enabled.ext_hand_tracking },
+            OptionalFeature { name: "eye gaze", is_offered: enabled.ext_eye_gaze_interaction },
+            OptionalFeature { name: "body trackers", is_offered: has_body_trackers },
         ]
     }
 

@@ -12,9 +12,17 @@ use crate::math::Rigid;
 pub struct EyePose {
     /// The eye's pose in tracking space. The eye looks along its -Z.
     pub tracking_from_eye: Rigid,
-    /// The tangents of the angles from the eye's axis to the left, top, right and bottom edges of its image. An edge
-    /// to the left of the axis, or below it, has a negative tangent.
-    pub tangents: [f32; 4],
+    pub tangents: EyeTangents,
+}
+
+/// An eye's field of view, as the tangent of the angle from the eye's axis to each edge of its image. An edge to the
+/// left of the axis, or below it, has a negative tangent.
+#[derive(Clone, Copy)]
+pub struct EyeTangents {
+    pub left: f32,
+    pub up: f32,
+    pub right: f32,
+    pub down: f32,
 }
 
 /// The left and right eyes' views for one frame, in two forms.
@@ -64,6 +72,11 @@ impl StereoViews {
 
 /// Converts a view to the renderer's form. Returns `None` if its pose is malformed.
 fn eye_pose(view: sys::View) -> Option<EyePose> {
-    let angles = [view.fov.angle_left, view.fov.angle_up, view.fov.angle_right, view.fov.angle_down];
-    Some(EyePose { tracking_from_eye: space::to_rigid(view.pose)?, tangents: angles.map(f32::tan) })
+    let tangents = EyeTangents {
+        left: view.fov.angle_left.tan(),
+        up: view.fov.angle_up.tan(),
+        right: view.fov.angle_right.tan(),
+        down: view.fov.angle_down.tan(),
+    };
+    Some(EyePose { tracking_from_eye: space::to_rigid(view.pose)?, tangents })
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use openxr as xr;
 
-use super::views::EyePose;
+use super::views::{EyePose, EyeTangents};
 use super::{STEREO, VulkanSession};
 
 /// The fractions of an image's width or height that count as its interior. The rest is its edge.
@@ -53,9 +53,9 @@ impl VisibilityMask {
 /// mask can be, and would black out parts of the image that the wearer can see.
 fn fits(vertices: &[Vec3], eyes: &[EyePose; 2]) -> bool {
     eyes.iter().enumerate().all(|(index, eye)| {
-        let [left, top, right, bottom] = eye.tangents;
+        let EyeTangents { left, up, right, down } = eye.tangents;
         let mut own_vertices = vertices.iter().filter(|vertex| vertex.z == index as f32);
-        own_vertices.any(|vertex| reaches_edge(vertex.x, left, right) && reaches_edge(vertex.y, bottom, top))
+        own_vertices.any(|vertex| reaches_edge(vertex.x, left, right) && reaches_edge(vertex.y, down, up))
     })
 }
 
@@ -72,7 +72,8 @@ mod tests {
 
     #[test]
     fn a_mask_counts_only_if_it_reaches_a_corner_of_each_eyes_image() {
-        let eyes = [EyePose { tracking_from_eye: Rigid::IDENTITY, tangents: [-1.4, 1.0, 0.9, -1.2] }; 2];
+        let tangents = EyeTangents { left: -1.4, up: 1.0, right: 0.9, down: -1.2 };
+        let eyes = [EyePose { tracking_from_eye: Rigid::IDENTITY, tangents }; 2];
         let left_eye_corner = Vec3::new(-1.4, 1.0, 0.0);
         let right_eye_corner = Vec3::new(0.9, -1.2, 1.0);
         let right_eye_edge = Vec3::new(0.9, -0.9, 1.0);

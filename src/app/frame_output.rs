@@ -1,0 +1,132 @@
+//! Draws each frame of a live run, for the headset, the window or both, in one submission to the GPU.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::session::LiveSession;
+use super::window_presenter::WindowPresenter;
+use crate::gpu::{Commands, Frames, Gpu, Usage};
+use crate::math::Rigid;
+use crate::render::{Overlay, Renderer, Shot};
+use crate::ui::{Menu, Meter};
+
+/// How often the frame rate in the window's title is updated.
+const TITLE_INTERVAL_SECONDS: f32 = 1.0;
+
+/// What to draw for the headset in one frame: the scene as both eyes see it, and the menu on top.
+pub struct HeadsetPicture<'a> {
+    pub shot: Shot<'a>,
+    pub menu: &'a Menu,
+    /// The overlay that paints the menu on the eyes' image.
+    pub overlay: &'a mut Overlay,
+    /// Places the menu, which stands in tracking space, in the world that the shot looks at.
+    pub world_from_tracking: Rigid,
+}
+
+/// The renderer and the GPU's queue, which the headset and the window share.
+pub struct FrameOutput {
+    pub renderer: Renderer,
+    /// The simulation's and the GPU's recent frame times, which the panel plots.
+    pub meter: Meter,
+    frame_queue: Frames,
+    /// When the frame rate in the window's title was last updated.
+    title_updated_at: Instant,
+    /// How many frames have been drawn since `title_updated_at`.
+    frames_since_title: u32,
+}
+
+impl FrameOutput {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Ok(Self {
+            renderer: Renderer::new(gpu)?,
+            meter: Meter::default(),
+            frame_queue: Frames::new(gpu)?,
+            title_updated_at: Instant::now(),
+            frames_since_title: 0,
+        })
+    }
+
+    /// Records and submits one frame, and returns whether there was anything to draw.
+    ///
+    /// The window is left out if it is not ready for a picture. Its picture appears when [`Self::present`] is called.
+    pub fn draw(
+        &mut self,
+        session: &LiveSession,
+        headset: Option<HeadsetPicture>,
+        mut window: Option<&mut WindowPresenter>,
+    ) -> Result<bool> {
+        if let Some(presenter) = &mut window
+            && !presenter.begin_picture(session)?
+        {
+            window = None;
+        }
+        if headset.is_none() && window.is_none() {
+            return Ok(false);
+        }
+        self.frames_since_title += 1;
+        self.meter.count(session.step_time, self.frame_queue.timings());
+
+        let headset_shot = headset.as_ref().map(|headset| headset.shot);
+        self.frame_queue.submit(|commands| {
+            if let Some(shot) = headset_shot {
+                discard_old_contents(commands, shot);
+            }
+            let window_shot = match &mut window {
+                Some(presenter) => presenter.prepare_shot(commands, headset_shot.is_some())?,
+                None => None,
+            };
+            let shots = [headset_shot, window_shot].into_iter().flatten();
+            self.renderer.draw(commands, session.simulation.content(), shots)?;
+            if let Some(headset) = headset {
+                headset.finish(commands)?;
+            }
+            if let Some(presenter) = window {
+                presenter.finish_picture(commands, headset_shot)?;
+            }
+            Ok(())
+        })?;
+        Ok(true)
+    }
+
+    /// Shows the window's picture, if one was drawn, and updates the frame rate and the GPU's times in its title.
+    pub fn present(&mut self, presenter: &mut WindowPresenter) -> Result<()> {
+        let seconds = self.title_updated_at.elapsed().as_secs_f32();
+        if seconds >= TITLE_INTERVAL_SECONDS {
+            let frame_rate = self.frames_since_title as f32 / seconds;
+            presenter.set_title_status(format!("{frame_rate:.0} frames/s; {}", self.frame_queue.timings()));
+            self.frames_since_title = 0;
+            self.title_updated_at = Instant::now();
+        }
+        presenter.present(&mut self.frame_queue)
+    }
+}
+
+/// Makes the headset's images ready to be drawn over. They still hold an earlier frame, which need not be kept.
+fn discard_old_contents(commands: &mut Commands, shot: Shot) {
+    commands.discard(shot.color, Usage::Color, Usage::Color);
+    if let Some(depth) = shot.depth {
+        commands.discard(depth, Usage::Depth, Usage::Depth);
+    }
+}
+
+impl HeadsetPicture<'_> {
+    /// Paints the menu over the scene that has been drawn, and makes the images ready for the OpenXR runtime.
+    fn finish(self, commands: &mut Commands) -> Result<()> {
+        let Self { shot, menu, overlay, world_from_tracking } = self;
+        let clip_from_tracking = [0, 1].map(|eye| shot.views[eye].clip_from_world() * world_from_tracking.affine());
+        // A drawing's positions are in points, which are egui's unit of length.
+        for (drawing, tracking_from_points) in menu.sheets() {
+            let clip_from_points = clip_from_tracking.map(|matrix| matrix * tracking_from_points);
+            overlay.paint(commands, shot.color, shot.size, drawing, clip_from_points)?;
+        }
+        commands.end_of("menu");
+        if let Some(depth) = shot.depth {
+            // The runtime waits only for depth writes to this image, but Vulkan counts the multisample resolve that
+            // filled it as a colour write. This barrier changes no layout, and extends that wait to the resolve.
+            commands.transition(depth, Usage::Depth, Usage::Depth);
+        }
+        Ok(())
+    }
+}
