@@ -47,10 +47,10 @@ pub enum Interpolation {
 impl Animation {
     /// The times of the first key and the last, or zeros if there are no keys.
     // RENAME: time_range
-    pub fn span(&self) -> (f32, f32) {
+    pub fn span(&self) -> std::ops::Range<f32> {
         let first = self.channels.iter().map(|channel| channel.times[0]).reduce(f32::min);
         let last = self.channels.iter().map(|channel| channel.times[channel.times.len() - 1]).reduce(f32::max);
-        (first.unwrap_or(0.0), last.unwrap_or(0.0))
+        first.unwrap_or(0.0)..last.unwrap_or(0.0)
     }
 
     /// Writes the pose at `time` into `locals`, which has each node's local transform. Whatever has no channel is left.

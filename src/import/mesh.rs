@@ -70,10 +70,21 @@ impl Influences {
     }
 }
 
-/// A sparse morph target (blend shape). It lists only the vertices that move, in rising order of index, each as
-/// `(vertex index, change in position, change in normal)`.
+/// A sparse morph target (blend shape).
 #[derive(Debug, Default)]
-pub struct MorphTarget(pub Vec<(u32, Vec3, Vec3)>);
+pub struct MorphTarget {
+    /// Only the vertices that move, in rising order of index.
+    pub deltas: Vec<VertexDelta>,
+}
+
+/// What a morph target at full weight adds to one vertex.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VertexDelta {
+    /// The vertex's index in its primitive.
+    pub vertex: u32,
+    pub position: Vec3,
+    pub normal: Vec3,
+}
 
 /// The joints that deform a mesh.
 #[derive(Debug, Default)]
@@ -122,14 +133,16 @@ fn copy_to_corners<T: Copy>(attribute: &mut Vec<T>, corners: &[u32]) {
 impl MorphTarget {
     /// This target for a flat-shaded mesh that has one vertex for each of `corners`. It changes no normals.
     fn for_corners(&self, corners: &[u32]) -> Self {
-        let Self(deltas) = self;
         let mut corner_deltas = Vec::new();
         for (corner, vertex) in (0..).zip(corners) {
-            if let Ok(found) = deltas.binary_search_by_key(vertex, |&(moved_vertex, ..)| moved_vertex) {
-                let (_, position_delta, _) = deltas[found];
-                corner_deltas.push((corner, position_delta, Vec3::ZERO));
+            if let Ok(found) = self.deltas.binary_search_by_key(vertex, |delta| delta.vertex) {
+                corner_deltas.push(VertexDelta {
+                    vertex: corner,
+                    position: self.deltas[found].position,
+                    normal: Vec3::ZERO,
+                });
             }
         }
-        Self(corner_deltas)
+        Self { deltas: corner_deltas }
     }
 }

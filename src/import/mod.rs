@@ -28,7 +28,7 @@ pub use encoded_image::EncodedImage;
 pub use expression::{Expression, LookAt, MorphBind, Override, RangeMap, TextureBind};
 pub use licence::Licence;
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, Toon, Wrap};
-pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin};
+pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin, VertexDelta};
 pub use model::{Model, Part};
 pub use skeleton::{Node, Skeleton, Transform};
 pub use spring::{Collider, ColliderShape, SpringJoint, Springs};

@@ -31,13 +31,20 @@ const VIGNETTE_HALF_LIFE: f32 = 0.08;
 const STEP_HALF_LIFE: f32 = 0.07;
 const FALL_HALF_LIFE: f32 = 0.02;
 
+/// Where a hand points, in tracking space.
+#[derive(Clone, Copy)]
+pub struct HandRay {
+    pub origin: Vec3,
+    /// The unit direction of the fingers.
+    pub direction: Vec3,
+}
+
 /// What locomotion needs to know of the wearer in one frame. Lengths are in metres.
 pub struct Walker {
     /// The point between the eyes, facing +Z, in tracking space.
     pub head: Rigid,
-    /// For the left hand and the right, if tracked: its position, and the unit direction in which its fingers point, in
-    /// tracking space.
-    pub pointers: [Option<(Vec3, Vec3)>; 2],
+    /// The left hand and the right, if they are tracked.
+    pub pointers: [Option<HandRay>; 2],
     /// The place on the floor where the wearer stands, in tracking space. It stays put while they lean.
     pub stance: Vec3,
     /// The world heights of the ground under the lower foot and under the higher foot, if they are known.
@@ -130,7 +137,7 @@ impl Locomotion {
             Steering::LeftHand => left_hand,
             Steering::RightHand => right_hand,
         };
-        let hand_forward = steering_hand.map_or(Vec3::ZERO, |(_, direction)| horizontal(direction));
+        let hand_forward = steering_hand.map_or(Vec3::ZERO, |hand| horizontal(hand.direction));
         yaw_of(hand_forward + facing(walker.head.rotation) * HEAD_WEIGHT)
     }
 
@@ -183,9 +190,12 @@ impl Locomotion {
         /// An arc from the head starts this far below the eyes, so that it is not seen end on.
         const BELOW_EYES_METRES: f32 = 0.3;
         let [_, right_hand] = walker.pointers;
-        let (origin, direction) = match right_hand {
-            Some((position, direction)) if direction.y > HANGING_DIRECTION_Y => (position, direction),
-            _ => (walker.head.position - Vec3::Y * BELOW_EYES_METRES, walker.head.rotation * Vec3::Z),
+        let HandRay { origin, direction } = match right_hand {
+            Some(hand) if hand.direction.y > HANGING_DIRECTION_Y => hand,
+            _ => HandRay {
+                origin: walker.head.position - Vec3::Y * BELOW_EYES_METRES,
+                direction: walker.head.rotation * Vec3::Z,
+            },
         };
         let world_origin = self.world_from_tracking * origin;
         let world_direction = self.world_from_tracking.rotation * direction;

@@ -13,7 +13,7 @@ use glam::{Vec3, Vec4};
 
 use super::culling::Aabb;
 use crate::gpu::{Buffer, Upload, VertexAttribute, VertexStream};
-use crate::import::{Mesh, Primitive};
+use crate::import::{Mesh, Primitive, VertexDelta};
 
 /// The number of joints that can move one vertex. This must match `skin.wgsl`.
 const INFLUENCES_PER_VERTEX: usize = 8;
@@ -227,7 +227,7 @@ fn visit_deltas(mesh: &Mesh, mut visit: impl FnMut(usize, MorphDelta)) {
     let mut first_vertex = 0;
     for primitive in &mesh.primitives {
         for (target_index, target) in (0..).zip(&primitive.targets) {
-            for &(vertex, position, normal) in &target.0 {
+            for &VertexDelta { vertex, position, normal } in &target.deltas {
                 visit(first_vertex + vertex as usize, MorphDelta { position, target_index, normal, _padding: 0 });
             }
         }

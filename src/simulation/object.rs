@@ -62,7 +62,7 @@ impl SimulatedObject {
         let model = &definition.model;
         for &index in &definition.animations {
             let animation = &model.animations[index];
-            let (_, end_time) = animation.span();
+            let end_time = animation.span().end;
             let time = (elapsed_seconds % f64::from(end_time.max(MIN_LOOP_SECONDS))) as f32;
             animation.pose(time, &mut self.local_transforms);
             for (part, weights) in model.parts.iter().zip(&mut instance.morphs) {

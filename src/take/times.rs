@@ -163,7 +163,9 @@ mod tests {
     fn pauses_restarts_jitter_and_keyframes_are_not_strays() {
         let shifted_from_row_20 = |by: f64| {
             let mut times = steady();
-            times[20..].iter_mut().for_each(|time| *time += by);
+            for time in &mut times[20..] {
+                *time += by;
+            }
             times
         };
         let keyframes = vec![0.0, 1.0, 60.0];

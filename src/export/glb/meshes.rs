@@ -13,7 +13,7 @@ use gltf::json::{self, Accessor, Index};
 use super::is_skinned;
 use super::texture_uses::uv_sets_needed;
 use crate::export::gltf_writer::{GltfBuilder, accessor};
-use crate::import::{Influences, Model, MorphTarget, Part, Primitive};
+use crate::import::{Influences, Model, MorphTarget, Part, Primitive, VertexDelta};
 
 /// What a buffer view of vertex attributes is marked as.
 const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
@@ -152,14 +152,14 @@ fn write_morph_target(
     target: Option<&MorphTarget>,
     vertex_count: usize,
 ) -> Result<json::mesh::MorphTarget> {
-    let moves: &[(u32, Vec3, Vec3)] = match target {
-        Some(MorphTarget(moves)) if !moves.is_empty() => moves,
+    let moves: &[VertexDelta] = match target {
+        Some(target) if !target.deltas.is_empty() => &target.deltas,
         // Some programs cannot read an accessor without data, so an empty target moves vertex 0 by nothing.
-        _ => &[(0, Vec3::ZERO, Vec3::ZERO)],
+        _ => &[VertexDelta { vertex: 0, position: Vec3::ZERO, normal: Vec3::ZERO }],
     };
-    let vertices = moves.iter().map(|&(vertex, _, _)| vertex);
-    let position_changes = moves.iter().map(|&(_, position, _)| position);
-    let normal_changes = moves.iter().map(|&(_, _, normal)| normal);
+    let vertices = moves.iter().map(|delta| delta.vertex);
+    let position_changes = moves.iter().map(|delta| delta.position);
+    let normal_changes = moves.iter().map(|delta| delta.normal);
 
     let moved_vertices = file.add_view_of(None, vertices)?;
     let positions = add_sparse_vectors(file, moved_vertices, position_changes.clone(), vertex_count)?;
@@ -215,9 +215,8 @@ pub fn morph_travel(model: &Model, part: &Part, world: &[Affine3A]) -> Vec<f32> 
         let axes = matrix.matrix3;
         axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length())
     };
-    let furthest_move = |MorphTarget(moves): &MorphTarget| {
-        moves.iter().map(|&(_, position_change, _)| position_change.length()).fold(0.0, f32::max)
-    };
+    let furthest_move =
+        |target: &MorphTarget| target.deltas.iter().map(|delta| delta.position.length()).fold(0.0, f32::max);
     let mut travel = vec![0.0_f32; part.weights.len()];
     for primitive in &model.meshes[part.mesh].primitives {
         let metres_per_unit = match part.skin {

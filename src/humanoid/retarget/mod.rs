@@ -86,7 +86,7 @@ fn sample(model: &Model, animation: &Animation, time: f32) -> Vec<Transform> {
 /// Many motion captures open with one key of T-pose for calibration. Such a key is recognised by the jump that
 /// follows it, and is left out.
 fn motion_times(model: &Model, animation: &Animation, nodes: &BoneMap) -> Range<f32> {
-    let (start, end) = animation.span();
+    let Range { start, end } = animation.span();
     let Some(&second_key) = animation.channels.first().and_then(|channel| channel.times.get(1)) else {
         return start..end;
     };

@@ -7,7 +7,6 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use glam::Vec3;
 use gltf::json::Root;
 use gltf::json::validation::Checked;
 use serde_json::Value;
@@ -21,7 +20,7 @@ const ATTRIBUTE_BYTES: usize = 16;
 const MATRIX_BYTES: usize = 64;
 const INDEX_BYTES: usize = size_of::<u32>();
 /// One vertex that a morph target moves: its index, and the changes in its position and normal.
-const MORPH_DELTA_BYTES: usize = size_of::<(u32, Vec3, Vec3)>();
+const MORPH_DELTA_BYTES: usize = size_of::<crate::import::VertexDelta>();
 
 /// Refuses JSON with too many values. Call it before parsing, as a parsed value takes many times the room of its text.
 pub fn check_json_size(text: &str) -> Result<()> {

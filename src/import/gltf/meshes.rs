@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::accessors::AccessorData;
 use super::draco::DracoPrimitive;
 use super::{GltfFile, LenientJson};
-use crate::import::{Influences, Mesh, MorphTarget, Primitive};
+use crate::import::{Influences, Mesh, MorphTarget, Primitive, VertexDelta};
 
 // glTF's codes for a primitive's `mode`. The lower codes are for points and lines.
 pub const TRIANGLE_LIST: usize = 4;
@@ -171,10 +171,10 @@ impl PrimitiveReader<'_> {
                 let position = position_deltas.get(vertex).copied().unwrap_or_default();
                 let normal = normal_deltas.get(vertex).copied().unwrap_or_default();
                 if position != Vec3::ZERO || normal != Vec3::ZERO {
-                    moved.push((vertex as u32, position, normal));
+                    moved.push(VertexDelta { vertex: vertex as u32, position, normal });
                 }
             }
-            targets.push(MorphTarget(moved));
+            targets.push(MorphTarget { deltas: moved });
         }
         Ok(targets)
     }

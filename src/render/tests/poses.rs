@@ -3,7 +3,7 @@
 use glam::Quat;
 
 use super::*;
-use crate::import::{Influences, MorphTarget};
+use crate::import::{Influences, MorphTarget, VertexDelta};
 
 /// Gives all four corners of a square the same pairs of joint and weight.
 fn skinned(primitive: Primitive, pairs: &mut [(u16, f32)]) -> Primitive {
@@ -25,7 +25,9 @@ fn eight_weights_blend_among_a_thousand_joints() {
 #[test]
 fn morphs_and_joints_bring_a_mesh_in_from_out_of_view_and_each_change_shows() {
     let Some(mut offscreen) = offscreen() else { return };
-    let shift = |by: Vec3| MorphTarget((0..4).map(|vertex| (vertex, by, Vec3::ZERO)).collect());
+    let shift = |by: Vec3| MorphTarget {
+        deltas: (0..4).map(|vertex| VertexDelta { vertex, position: by, normal: Vec3::ZERO }).collect(),
+    };
     // The square starts 50 m to the right. The last target brings it back, and every other target moves it up.
     let targets = (0..300).map(|target| shift(if target == 299 { Vec3::NEG_X * 50.0 } else { Vec3::Y })).collect();
     let primitive = Primitive { targets, ..skinned(square(Vec3::X * 50.0, 0.2), &mut [(0, 1.0)]) };

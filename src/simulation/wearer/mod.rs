@@ -34,7 +34,7 @@ use super::actor::Actor;
 use crate::animation::BuiltinParameter;
 use crate::body::{Body, Stance};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
-use crate::locomotion::{Locomotion, Walker};
+use crate::locomotion::{HandRay, Locomotion, Walker};
 use crate::math::{Rigid, horizontal};
 use crate::physics::Physics;
 use crate::render_scene::Instance;
@@ -203,7 +203,7 @@ impl Wearer {
         let pointer = |side: Side| {
             let wrist = joints.wrists[side as usize]?;
             let along_fingers = wrist.rotation * Limb::Arm(side).axis();
-            Some((wrist.position, along_fingers))
+            Some(HandRay { origin: wrist.position, direction: along_fingers })
         };
         let walker = Walker {
             head: joints.eyes,
