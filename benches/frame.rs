@@ -1,29 +1,36 @@
-//! `cargo bench`: each stage of a frame, told apart by scenes that leave the others out.
+//! The criterion benchmarks, which `cargo bench` runs. Each one times a frame of a workload from `src/bench`.
+//!
+//! The wearer is timed in three scenes that each add a stage, so the differences between them give each stage's cost.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use inhabit::bench::{Blending, Crowd, Wearing};
 
-fn stages(criterion: &mut Criterion) {
-    let mut blending = Blending::default();
-    criterion.bench_function("animation core", |bencher| bencher.iter(|| blending.frame()));
+fn animation_core(criterion: &mut Criterion) {
+    let mut workload = Blending::default();
+    criterion.bench_function("animation core", |bencher| bencher.iter(|| workload.frame()));
+}
 
+fn wearer(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
-    let scenes =
-        [("graph and IK", Some("body.source = 'clips'")), ("with the body model", Some("")), ("in the studio", None)];
-    for (name, text) in scenes {
-        let scene = text.map(|text| {
-            let path = folder.path().join("scene.toml");
-            std::fs::write(&path, text).unwrap();
-            path
-        });
-        let mut wearing = Wearing::new(None, None, scene.as_deref()).unwrap();
-        criterion.bench_function(&format!("wearer/{name}"), |bencher| bencher.iter(|| wearing.frame()));
-    }
-    for (name, ragdolls) in [("walking", 0), ("with ragdolls", 8)] {
-        let mut crowd = Crowd::new(ragdolls).unwrap();
-        criterion.bench_function(&format!("crowd/{name}"), |bencher| bencher.iter(|| crowd.frame()));
+    let clips_only = folder.path().join("clips.toml");
+    std::fs::write(&clips_only, "body.source = 'clips'").unwrap();
+    // An empty scene has the default settings, which use the body model, and no objects.
+    let empty = folder.path().join("empty.toml");
+    std::fs::write(&empty, "").unwrap();
+
+    let scenes = [("graph and IK", Some(clips_only)), ("with the body model", Some(empty)), ("in the studio", None)];
+    for (name, scene) in scenes {
+        let mut workload = Wearing::new(None, None, scene.as_deref()).unwrap();
+        criterion.bench_function(&format!("wearer/{name}"), |bencher| bencher.iter(|| workload.frame()));
     }
 }
 
-criterion_group!(benches, stages);
+fn crowd(criterion: &mut Criterion) {
+    for (name, ragdoll_count) in [("walking", 0), ("with ragdolls", 8)] {
+        let mut workload = Crowd::new(ragdoll_count).unwrap();
+        criterion.bench_function(&format!("crowd/{name}"), |bencher| bencher.iter(|| workload.frame()));
+    }
+}
+
+criterion_group!(benches, animation_core, wearer, crowd);
 criterion_main!(benches);

@@ -1,4 +1,6 @@
-//! Solves a body for a take and prints where its hips are: `cargo run --example solve -- assets/demo.csv [AVATAR]`
+//! Solves a body for a take and prints the world position of its hips in each frame.
+//!
+//! Run it with `cargo run --example solve -- assets/demo.csv [AVATAR]`.
 
 use std::path::PathBuf;
 
@@ -7,13 +9,17 @@ use inhabit::{Bone, Scene, Simulation, TakeReader};
 
 fn main() -> Result<()> {
     let mut paths = std::env::args_os().skip(1).map(PathBuf::from);
-    let take = TakeReader::open(&paths.next().context("give a take, and an avatar if you like")?)?;
+    let take_path = paths.next().context("give a take, and an avatar if you like")?;
+    let avatar_path = paths.next();
+
+    let take = TakeReader::open(&take_path)?;
     let mut scene = Scene::studio();
-    if let Some(avatar) = paths.next() {
-        scene.wear(&avatar)?;
+    if let Some(avatar_path) = avatar_path {
+        scene.wear(&avatar_path)?;
     }
 
     let mut simulation = Simulation::new(&scene);
+    // A take may hold the measurements of the person who recorded it, to which the avatar is then sized.
     if let Some(calibration) = take.calibration() {
         simulation.set_calibration(calibration);
     }

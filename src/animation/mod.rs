@@ -39,3 +39,4 @@ pub use hands::curled;
 pub use library::{ClipLibrary, ClipText};
 pub use parameters::{BuiltinParameter, Kind};
 pub use pose::LocalPose;
+pub use triangulation::BlendWeight;

@@ -75,9 +75,9 @@ impl FlatBlend {
         if space.match_speed {
             self.target_velocity = Some(position);
         }
-        for (point, point_weight) in space.shape.weights(position) {
-            if point_weight > NEGLIGIBLE_WEIGHT {
-                self.add(graph, space.motions[point], weight * point_weight, values);
+        for blend in space.shape.weights(position) {
+            if blend.weight > NEGLIGIBLE_WEIGHT {
+                self.add(graph, space.motions[blend.point], weight * blend.weight, values);
             }
         }
     }

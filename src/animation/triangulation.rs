@@ -16,6 +16,15 @@ pub struct BlendTriangulation {
     pub edges: Vec<[usize; 2]>,
 }
 
+/// How much one point of a blend space contributes to a blend.
+#[derive(Clone, Copy, Debug)]
+pub struct BlendWeight {
+    /// An index into the triangulation's `points`.
+    pub point: usize,
+    /// From 0 to 1.
+    pub weight: f32,
+}
+
 /// The point of one hull edge that is closest to some position.
 struct EdgeProjection {
     edge: [usize; 2],
@@ -39,11 +48,11 @@ impl BlendTriangulation {
         Self { points, triangles: triangles.to_vec(), edges }
     }
 
-    /// The three points to blend at `position`, each as `(index into points, weight)`. The weights sum to 1.
+    /// The three points to blend at `position`. Their weights sum to 1.
     ///
     /// Inside a triangle the weights are barycentric coordinates. A position outside every triangle is first moved to
     /// the closest point of the hull, and the third weight is then 0.
-    pub fn weights(&self, position: Vec2) -> [(usize, f32); 3] {
+    pub fn weights(&self, position: Vec2) -> [BlendWeight; 3] {
         for corners in &self.triangles {
             let [a, b, c] = corners.map(|corner| self.points[corner] - position);
             // Each corner's weight is in proportion to the signed area between `position` and the opposite side.
@@ -51,15 +60,17 @@ impl BlendTriangulation {
             let total: f32 = areas.iter().sum();
             let is_inside = total != 0.0 && areas.iter().all(|area| area / total >= 0.0);
             if is_inside {
-                return [0, 1, 2].map(|corner| (corners[corner], areas[corner] / total));
+                return [0, 1, 2].map(|corner| BlendWeight { point: corners[corner], weight: areas[corner] / total });
             }
         }
         let projections = self.edges.iter().map(|&edge| self.project(position, edge));
         match projections.min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared)) {
-            Some(EdgeProjection { edge: [from, to], fraction, .. }) => {
-                [(from, 1.0 - fraction), (to, fraction), (to, 0.0)]
-            }
-            None => [(0, 1.0), (0, 0.0), (0, 0.0)],
+            Some(EdgeProjection { edge: [from, to], fraction, .. }) => [
+                BlendWeight { point: from, weight: 1.0 - fraction },
+                BlendWeight { point: to, weight: fraction },
+                BlendWeight { point: to, weight: 0.0 },
+            ],
+            None => [1.0, 0.0, 0.0].map(|weight| BlendWeight { point: 0, weight }),
         }
     }
 
@@ -81,10 +92,10 @@ mod tests {
     fn blended(points: &[[f32; 2]], position: [f32; 2]) -> [f32; 2] {
         let triangulation = BlendTriangulation::new(points.iter().map(|&point| point.into()).collect());
         let weights = triangulation.weights(position.into());
-        assert!(weights.iter().all(|&(_, weight)| weight >= 0.0));
-        let total: f32 = weights.iter().map(|&(_, weight)| weight).sum();
+        assert!(weights.iter().all(|blend| blend.weight >= 0.0));
+        let total: f32 = weights.iter().map(|blend| blend.weight).sum();
         assert!((total - 1.0).abs() < 1e-6);
-        let average: Vec2 = weights.iter().map(|&(point, weight)| triangulation.points[point] * weight).sum();
+        let average: Vec2 = weights.iter().map(|blend| triangulation.points[blend.point] * blend.weight).sum();
         ((average * 1000.0).round() / 1000.0).into()
     }
 
@@ -103,7 +114,7 @@ mod tests {
         assert_eq!(blended(&line, [-1.0, 0.0]), [0.0, 0.0]);
         // The point with index 1 is at x = 0, so it is no neighbour of x = 1.5.
         let weights = BlendTriangulation::new(line.map(Vec2::from).into()).weights(Vec2::X * 1.5);
-        assert!(weights.iter().all(|&(point, weight)| point != 1 || weight == 0.0));
+        assert!(weights.iter().all(|blend| blend.point != 1 || blend.weight == 0.0));
         assert_eq!(blended(&[[1.0, 1.0]], [5.0, 0.0]), [1.0, 1.0]);
     }
 }

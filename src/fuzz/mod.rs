@@ -1,5 +1,11 @@
-//! What the fuzzers in `fuzz/` run. Each takes any bytes, and may refuse them but must neither panic nor hang.
+//! The entry points of the fuzzers in the repository's `fuzz/` folder. They are here so that they can reach private
+//! code, and so that tests can replay the inputs that fuzzing has found.
+//!
+//! **In:** any bytes, as a model, an animation, a take or a network packet. Whatever is accepted is then simulated.
+//!
+//! **Out:** nothing. An entry point may refuse its input, but a panic, a hang or a bone that is not finite is a bug.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -19,94 +25,119 @@ use crate::take::TakeReader;
 use crate::tracking::TrackingFrame;
 use crate::vmc::Heard;
 
-/// Enough for state to carry from one frame into the next.
-const STEPS: usize = 6;
+/// The most frames that are simulated for one input. It is enough for state to carry from one frame into the next.
+const MAX_FRAMES: usize = 6;
 
-static EMPTY: LazyLock<Scene> = LazyLock::new(|| scene(""));
-/// These two have places for what is fuzzed.
-static FURNISHED: LazyLock<Scene> =
-    LazyLock::new(|| scene("objects = [{ shape = 'box' }, { shape = 'box', dynamic = true, position = [1, 0, 0] }]"));
-static STAGE: LazyLock<Scene> = LazyLock::new(|| scene("characters = [{ name = 'actor', clip = 'idle' }]"));
+// Each scene is loaded once and cloned for each input, because loading would otherwise take most of a fuzzer's time.
+static EMPTY_SCENE: LazyLock<Scene> = LazyLock::new(|| load_scene(""));
+/// A fixed object and a prop, whose boxes [`model`] replaces.
+static SCENE_WITH_OBJECTS: LazyLock<Scene> = LazyLock::new(|| {
+    load_scene("objects = [{ shape = 'box' }, { shape = 'box', dynamic = true, position = [1, 0, 0] }]")
+});
+/// One character, whose clip [`clip`] replaces.
+static SCENE_WITH_CHARACTER: LazyLock<Scene> =
+    LazyLock::new(|| load_scene("characters = [{ name = 'actor', clip = 'idle' }]"));
 
-fn scene(text: &str) -> Scene {
-    Scene::from_document(&Document::new("fuzz.toml", text), None).expect("the scene is valid")
-}
-
-/// Stands a model in a scene as a fixed and as a loose object, and wears it if it is a humanoid.
+/// Imports `bytes` as a model, and simulates it as a fixed object and as a prop. If it is a humanoid, the wearer wears
+/// it too.
 pub fn model(bytes: &[u8]) {
     let Ok(model) = Model::parse(bytes, None).map(Arc::new) else { return };
     model.check_textures();
     if model.skeleton.nodes().is_empty() {
         return;
     }
-    let mut scene = FURNISHED.clone();
+    let mut scene = SCENE_WITH_OBJECTS.clone();
     for object in &mut Arc::make_mut(&mut scene.assets).objects {
-        (object.model, object.animations) = (Arc::clone(&model), (0..model.animations.len()).collect());
+        object.model = Arc::clone(&model);
+        object.animations = (0..model.animations.len()).collect();
         object.solid = mesh_solid(&model, 1.0, object.dynamic);
-        object.dynamic &= object.solid.is_some();
+        // An object with no collision shape cannot be a prop.
+        if object.solid.is_none() {
+            object.dynamic = false;
+        }
     }
-    scene.avatar = Avatar::new(model, &Description::default()).map_or(scene.avatar, Arc::new);
-    play(Simulation::new(&scene), crouching());
+    if let Ok(avatar) = Avatar::new(model, &Description::default()) {
+        scene.avatar = Arc::new(avatar);
+    }
+    simulate(Simulation::new(&scene), &crouching_frames());
 }
 
-/// Has a character play a file's first animation.
+/// Imports `bytes` as a model, and has a character play its first animation.
 pub fn clip(bytes: &[u8]) {
     let Ok(model) = Model::parse(bytes, None) else { return };
-    let text = ClipText { path: Spanned::new(0..0, String::new()), animation: None, looping: None, bones: [].into() };
-    let Ok(clip) = text.pick(&model, Path::new("clip")) else { return };
-    let mut scene = STAGE.clone();
+    let no_path = Spanned::new(0..0, String::new());
+    let first_animation = ClipText { path: no_path, animation: None, looping: None, bones: BTreeMap::new() };
+    let Ok(clip) = first_animation.pick(&model, Path::new("clip")) else { return };
+    let mut scene = SCENE_WITH_CHARACTER.clone();
     if let Some(act) = &mut Arc::make_mut(&mut scene.assets).roles[0].act {
         act.clip = clip;
     }
-    play(Simulation::new(&scene), crouching());
+    simulate(Simulation::new(&scene), &crouching_frames());
 }
 
-fn crouching() -> impl Iterator<Item = TrackingFrame> {
-    [(0.0, 1.7), (0.04, 1.6)].into_iter().map(|(time, eyes)| TrackingFrame { time, ..TrackingFrame::standing(eyes) })
-}
-
-/// Reads a take, and solves its first rows with the settings that it notes. No file that it names is opened.
+/// Reads `bytes` as a take, and simulates its first frames with the last settings that it notes. No file that the take
+/// names is opened.
 pub fn take(bytes: &[u8]) {
-    let Ok(take) = TakeReader::from_bytes("take", bytes) else { return };
-    let _ = take.check_wearer(0.0);
-    let notes = take.changes().last().map_or(take.notes(), |change| &change.notes).clone();
-    let frames: Vec<_> = take.map_while(Result::ok).collect();
+    let Ok(reader) = TakeReader::from_bytes("take", bytes) else { return };
+    // The check is run only to see that it does not panic, so its verdict is ignored.
+    let _ = reader.check_wearer(0.0);
+    let notes = match reader.changes().last() {
+        Some(change) => change.notes.clone(),
+        None => reader.notes().clone(),
+    };
+    let frames: Vec<_> = reader.map_while(Result::ok).collect();
     if frames.is_empty() {
         return;
     }
     let mut setup = Setup::default();
     setup.changes.extend(notes.settings.into_iter().filter(|(key, _)| is_carried_by_takes(key)));
     let scene = if setup.changes.is_empty() {
-        EMPTY.clone()
+        EMPTY_SCENE.clone()
     } else {
         let Ok(loaded) = setup.load() else { return };
         loaded.scene().clone()
     };
-    play(Simulation::starting_at(&scene, notes.start.unwrap_or_default(), notes.calibration), frames.into_iter());
+    simulate(Simulation::starting_at(&scene, notes.start.unwrap_or_default(), notes.calibration), &frames);
 }
 
-/// Hears a packet before and after calibration, and solves what it says.
+/// Receives `packet` as VMC twice, once before the trackers are calibrated and once after, and simulates the result.
 pub fn osc(packet: &[u8]) {
-    let mut heard = Heard::default();
-    let joints = std::array::from_fn(|joint| Rigid::upright(Vec3::Y * 0.2 * joint as f32, 0.0));
-    let hear = |mut frame: TrackingFrame| {
-        heard.hear(packet, frame.time);
-        heard.apply(&mut frame);
-        heard.assign_trackers(&joints);
-        frame
-    };
-    let frames: Vec<_> = crouching().map(hear).collect();
-    if !crouching().eq(frames.iter().cloned()) {
-        play(Simulation::new(&EMPTY), frames.into_iter());
+    let mut receiver = Heard::default();
+    // Any poses will do to calibrate against, so the joints are stacked 20 cm apart.
+    let joint_poses = std::array::from_fn(|joint| Rigid::upright(Vec3::Y * 0.2 * joint as f32, 0.0));
+    let mut frames = crouching_frames();
+    for frame in &mut frames {
+        receiver.hear(packet, frame.time);
+        receiver.apply(frame);
+        receiver.assign_trackers(&joint_poses);
+    }
+    // A packet that changed nothing is not worth the time of a simulation.
+    if frames != crouching_frames() {
+        simulate(Simulation::new(&EMPTY_SCENE), &frames);
     }
 }
 
-fn play(mut simulation: Simulation, frames: impl Iterator<Item = TrackingFrame>) {
-    for frame in frames.take(STEPS) {
-        simulation.step(&frame);
+fn load_scene(toml: &str) -> Scene {
+    Scene::from_document(&Document::new("fuzz.toml", toml), None).expect("the scene is valid")
+}
+
+/// Two frames of a wearer who starts to crouch, so that the solvers have some movement to work on.
+fn crouching_frames() -> [TrackingFrame; 2] {
+    [
+        TrackingFrame { time: 0.0, ..TrackingFrame::standing(1.7) },
+        TrackingFrame { time: 0.04, ..TrackingFrame::standing(1.6) },
+    ]
+}
+
+/// Steps `simulation` through up to [`MAX_FRAMES`] of `frames`. Panics if any bone of the wearer, or of the
+/// character called "actor", stops being finite.
+fn simulate(mut simulation: Simulation, frames: &[TrackingFrame]) {
+    for frame in frames.iter().take(MAX_FRAMES) {
+        simulation.step(frame);
         for bone in Bone::all() {
-            for place in [simulation.bone(bone), simulation.character_bone("actor", bone)].into_iter().flatten() {
-                assert!(place.position.is_finite() && place.rotation.is_finite(), "{bone} is at {place:?}");
+            let poses = [simulation.bone(bone), simulation.character_bone("actor", bone)];
+            for pose in poses.into_iter().flatten() {
+                assert!(pose.position.is_finite() && pose.rotation.is_finite(), "{bone} is at {pose:?}");
             }
         }
     }

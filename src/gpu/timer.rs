@@ -13,14 +13,22 @@ use super::owned::Owned;
 const MAX_TIMESTAMPS: usize = 16;
 const MILLISECONDS_PER_NANOSECOND: f32 = 1e-6;
 
-/// The name and the duration in milliseconds of each pass of one frame. The list is empty if the GPU has no timestamps.
+/// How long the GPU spent on each pass of one frame.
 #[derive(Clone, Debug, Default)]
-pub struct Timings(pub Vec<(&'static str, f32)>);
+pub struct Timings {
+    /// The passes in the order in which they ran. The list is empty if the GPU has no timestamps.
+    pub passes: Vec<PassTiming>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PassTiming {
+    pub name: &'static str,
+    pub milliseconds: f32,
+}
 
 impl fmt::Display for Timings {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self(passes) = self;
-        for (index, (name, milliseconds)) in passes.iter().enumerate() {
+        for (index, PassTiming { name, milliseconds }) in self.passes.iter().enumerate() {
             let separator = if index == 0 { "" } else { ", " };
             write!(out, "{separator}{name} {milliseconds:.1} ms")?;
         }
@@ -84,11 +92,11 @@ impl PassTimer {
             return;
         }
         let milliseconds_per_tick = gpu.adapter.properties.limits.timestamp_period * MILLISECONDS_PER_NANOSECOND;
-        let Timings(passes) = timings;
-        passes.clear();
+        timings.passes.clear();
         for end in 1..ticks.len() {
             let elapsed_ticks = ticks[end].saturating_sub(ticks[end - 1]);
-            passes.push((self.names[end], elapsed_ticks as f32 * milliseconds_per_tick));
+            let milliseconds = elapsed_ticks as f32 * milliseconds_per_tick;
+            timings.passes.push(PassTiming { name: self.names[end], milliseconds });
         }
     }
 }

@@ -1,12 +1,14 @@
-//! Naming what people give in place of the file that they meant to.
+//! Recognises what people give by mistake in place of a file, such as a URL, an archive or the web page of a failed
+//! download, so that the error can say what to do. Each explanation calls the file "it", and follows the file's name.
 
 use std::path::Path;
 
-use crate::io::files;
+use super::files;
 
-/// Enough of a file to tell what it is.
+/// How many of a file's first bytes are needed to recognise it.
 pub const START_BYTES: u64 = 1024;
 
+/// The magic number with which each kind of archive starts, and the name of that kind.
 const ARCHIVES: [(&[u8], &str); 5] = [
     (b"PK\x03\x04", "zip"),
     (b"PK\x05\x06", "zip"),
@@ -14,13 +16,14 @@ const ARCHIVES: [(&[u8], &str); 5] = [
     (b"7z\xbc\xaf", "7z"),
     (b"Rar!\x1a", "RAR"),
 ];
-/// The last is how cloud storage says that access is denied.
-const PAGE_TAGS: [&str; 7] = ["<!doctype html", "<html", "<head>", "<title>", "<body", "<h1", "<error>"];
+/// Tags that mark a web page. The last is from the XML with which cloud storage says that access is denied.
+const WEB_PAGE_TAGS: [&str; 7] = ["<!doctype html", "<html", "<head>", "<title>", "<body", "<h1", "<error>"];
 
-/// What the file at `path` really is, if `start` shows that it is nothing that we read.
-pub fn by_content(path: &Path, start: &[u8]) -> Option<String> {
+/// Explains what the file at `path` is, if its first bytes, `start`, show it to be one of the common mistakes.
+pub fn explain_wrong_content(path: &Path, start: &[u8]) -> Option<String> {
     if let Some((_, kind)) = ARCHIVES.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Some(match files::ending(path).as_str() {
+            // These spreadsheet formats are zip archives inside.
             "xlsx" | "ods" => "it is a spreadsheet's own file; save it as CSV".into(),
             _ => format!("it is a {kind} archive; unpack it and give the file inside"),
         });
@@ -28,24 +31,26 @@ pub fn by_content(path: &Path, start: &[u8]) -> Option<String> {
     let text = files::decode_text(start).to_lowercase();
     let text = text.trim();
     let is_link = text.starts_with("http") && text.contains("://") && !text.contains(char::is_whitespace);
-    let verdict = if text.starts_with("version https://git-lfs") {
+    let is_windows_shortcut = text.starts_with("[internetshortcut]");
+    let explanation = if text.starts_with("version https://git-lfs") {
         "it is a Git LFS pointer; run `git lfs pull` to get the file itself"
-    } else if text.starts_with('<') && PAGE_TAGS.iter().any(|tag| text.contains(tag)) {
+    } else if text.starts_with('<') && WEB_PAGE_TAGS.iter().any(|tag| text.contains(tag)) {
         "it is an HTML web page, as a failed download leaves; download the file itself"
-    } else if is_link || text.starts_with("[internetshortcut]") {
-        url(text)
+    } else if is_link || is_windows_shortcut {
+        explain_url(text)
     } else {
         return None;
     };
-    Some(verdict.into())
+    Some(explanation.into())
 }
 
-/// Why there is no file at `path`, if its form tells.
-pub fn by_name(path: &Path) -> Option<&'static str> {
+/// Explains why there is no file at `path`, if the path is a URL or was written for another system.
+pub fn explain_missing(path: &Path) -> Option<&'static str> {
     let name = path.to_string_lossy().to_lowercase();
-    let lost_its_scheme = name.contains("readyplayer.me/") && !files::folder_of(path).exists();
-    if name.contains("://") || lost_its_scheme {
-        Some(url(&name))
+    // A Ready Player Me URL is recognised even without its `https://`, unless there really is such a folder.
+    let is_url_without_scheme = name.contains("readyplayer.me/") && !files::folder_of(path).exists();
+    if name.contains("://") || is_url_without_scheme {
+        Some(explain_url(&name))
     } else if !cfg!(windows) && (files::has_drive(&name) || name.contains('\\')) {
         Some("it is a Windows path, and this is not Windows; give a relative path, with forward slashes")
     } else {
@@ -53,7 +58,8 @@ pub fn by_name(path: &Path) -> Option<&'static str> {
     }
 }
 
-fn url(text: &str) -> &'static str {
+/// The advice for a URL, which `text` must contain in lower case.
+fn explain_url(text: &str) -> &'static str {
     if text.contains("readyplayer.me") {
         "it is a Ready Player Me URL, and that service closed on 31 January 2026; give a .glb that you saved, or a VRM"
     } else {

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use strum::VariantArray;
 
 use crate::math::Rigid;
-use crate::tracking::{EXPRESSIONS, HAND_JOINTS, Hand, Tracker, TrackingFrame};
+use crate::tracking::{EXPRESSIONS, HAND_JOINTS, Hand, TouchSensors, Tracker, TrackingFrame};
 
 const SIDES: [&str; 2] = ["left", "right"];
 /// The endings of the seven columns of a pose.
@@ -72,9 +72,9 @@ fn controller(cells: &mut impl CellVisitor, side: &str, hand: &mut Hand) {
     flag(cells, format_args!("{side}_primary"), &mut hand.primary);
     flag(cells, format_args!("{side}_secondary"), &mut hand.secondary);
     flag(cells, format_args!("{side}_menu"), &mut hand.menu);
-    let touches = hand.touches.map(|touches| touches.map(ButtonCell::from));
+    let touches = hand.touches.map(|touches| [touches.trigger, touches.thumb].map(ButtonCell::from));
     let touches = group(cells, format_args!("{side}"), ["trigger_touch", "thumb_touch"], touches);
-    hand.touches = touches.map(|touches| touches.map(ButtonCell::is_down));
+    hand.touches = touches.map(|[trigger, thumb]| TouchSensors { trigger: trigger.is_down(), thumb: thumb.is_down() });
     value(cells, format_args!("{side}_controller"), &mut hand.controller);
     pose(cells, format_args!("{side}_palm"), &mut hand.palm);
 }

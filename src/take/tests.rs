@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::{FORMAT, Notes, TakeReader, TakeWriter};
 use crate::math::Rigid;
-use crate::tracking::{Calibration, Controller, TrackingFrame};
+use crate::tracking::{Calibration, Controller, TouchSensors, TrackingFrame};
 
 const PLAIN: &str = "time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw\n0.5,0,1.5,0,0,0,0,1\n1,,,,,,,\n";
 
@@ -32,7 +32,7 @@ fn a_recording_reads_back_exactly() {
     frame.vowels[4] = 0.3;
     let hand = &mut frame.hands[1];
     hand.controller = Controller::MixedReality;
-    hand.touches = Some([true, false]);
+    hand.touches = Some(TouchSensors { trigger: true, thumb: false });
     hand.joints = Some([odd; 26]);
     hand.stick.y = -0.7;
     hand.menu = true;

@@ -1,142 +1,117 @@
-//! One moment of input.
+//! The [`TrackingFrame`], which holds all the input of one frame.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumCount, EnumString, VariantArray};
+use strum::{Display, EnumCount, VariantArray};
 
-use super::Keys;
-use crate::math::{Rigid, smoothstep};
+use super::{HAND_JOINTS, Hand, Keys};
+use crate::math::Rigid;
 
-/// What a face tracker can say, apart from vowels and gaze.
+/// The names of the expressions that a face tracker can report. Vowels and gaze are reported separately.
 pub const EXPRESSIONS: [&str; 7] = ["happy", "angry", "sad", "relaxed", "surprised", "blink_left", "blink_right"];
 
-/// Every input and command of one frame. Poses are in tracking space, and `None` where the device is not tracked.
+/// A pose is treated as untracked if it is this many metres from the origin, or more.
+const MAX_DISTANCE: f32 = 10_000.0;
+/// A pose is treated as untracked if the length of its quaternion differs from 1 by this much, or more.
+const MAX_QUATERNION_ERROR: f32 = 0.1;
+
+/// Every input of one frame. Poses are in tracking space, and are `None` while their device is not tracked.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TrackingFrame {
-    /// In seconds, from any start. Steps may be uneven or zero.
+    /// The time in seconds, from any start. The step from one frame to the next may be uneven, or zero.
     pub time: f64,
-    /// Midway between the eyes, looking along -Z.
+    /// The headset's pose, which is midway between the eyes and looks along -Z.
     pub head: Option<Rigid>,
     /// The left hand, then the right.
     pub hands: [Hand; 2],
-    /// Tracking space has just moved, so the jump in the poses is not a movement.
+    /// Whether tracking space has just been moved, in which case a jump in the poses is not a movement of the wearer.
     pub recentre: bool,
-    /// Measure the wearer again.
+    /// Whether to start measuring the wearer again.
     pub calibrate: bool,
-    /// By [`Tracker`], as calibrated: at the joint, with -Z forward and +Y up when standing.
+    /// The pose of each joint that has a body tracker, indexed by [`Tracker`]. The offset of the device from its joint
+    /// has been removed, so -Z is forward and +Y is up when the wearer stands straight.
     pub(crate) trackers: [Option<Rigid>; Tracker::COUNT],
-    /// Where the wearer's eyes look, as a unit vector in the head's space.
+    /// The direction in which the wearer's eyes look, as a unit vector in the headset's space.
     pub(crate) gaze: Option<Vec3>,
-    /// How strongly the wearer says each of "aa", "ih", "ou", "ee" and "oh".
+    /// How strongly the wearer is saying each of "aa", "ih", "ou", "ee" and "oh", from 0 to 1.
     pub(crate) vowels: [f32; 5],
-    /// The weight of each of [`EXPRESSIONS`] that is measured.
+    /// The weight of each of [`EXPRESSIONS`] from 0 to 1, or `None` for one that is not tracked.
     pub(crate) expressions: [Option<f32>; EXPRESSIONS.len()],
+    /// The keyboard's keys that are down.
     pub(crate) keys: Keys,
-    /// While the mouse button that grabs is down: a ray along -Z through the cursor.
+    /// A pose whose -Z is the ray through the mouse cursor. It is present only while the button that grabs is down.
     pub(crate) mouse: Option<Rigid>,
 }
 
 impl TrackingFrame {
-    /// Someone whose eyes are `eye_height` metres up, standing at the origin and facing -Z with their arms down.
+    /// A frame of someone whose eyes are `eye_height` metres up, standing at the origin and facing -Z with their arms
+    /// down.
     pub fn standing(eye_height: f32) -> Self {
-        let hand = |outwards: f32| {
+        // `outwards` is the direction along X from the body to the hand. The grip is beside the thigh.
+        let hanging_hand = |outwards: f32| {
             let rotation = Quat::from_rotation_y(0.3 * outwards) * Quat::from_rotation_x(-0.3);
             let position = Vec3::new(0.14 * outwards, 0.5, 0.02) * eye_height;
             Hand { grip: Some(Rigid::new(position, rotation)), ..Hand::default() }
         };
-        Self { head: Some(Rigid::upright(Vec3::Y * eye_height, 0.0)), hands: [-1.0, 1.0].map(hand), ..Self::default() }
+        Self {
+            head: Some(Rigid::upright(Vec3::Y * eye_height, 0.0)),
+            hands: [hanging_hand(-1.0), hanging_hand(1.0)],
+            ..Self::default()
+        }
     }
 
-    /// The frame with nonsense poses untracked, and every number in its range.
+    /// A copy that is safe to simulate: impossible poses become untracked, rotations and the gaze are normalised, and
+    /// analogue inputs and weights are clamped to their ranges.
     pub(crate) fn sanitised(&self) -> Self {
         let mut frame = self.clone();
-        let within = |value: f32, least: f32| if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) };
-        for pose in [&mut frame.head, &mut frame.mouse].into_iter().chain(&mut frame.trackers) {
-            *pose = pose.and_then(believable);
+        frame.head = frame.head.and_then(valid_pose);
+        frame.mouse = frame.mouse.and_then(valid_pose);
+        for tracker in &mut frame.trackers {
+            *tracker = tracker.and_then(valid_pose);
         }
         for hand in &mut frame.hands {
-            (hand.grip, hand.palm) = (hand.grip.and_then(believable), hand.palm.and_then(believable));
-            let joints = hand.joints.map(|joints| joints.map(believable));
-            hand.joints =
-                joints.filter(|all| all.iter().all(Option::is_some)).map(|all| all.map(Option::unwrap_or_default));
-            (hand.trigger, hand.squeeze) = (within(hand.trigger, 0.0), within(hand.squeeze, 0.0));
-            hand.stick = hand.stick.map(|axis| within(axis, -1.0));
+            hand.grip = hand.grip.and_then(valid_pose);
+            hand.palm = hand.palm.and_then(valid_pose);
+            hand.joints = hand.joints.and_then(valid_joints);
+            hand.trigger = valid_weight(hand.trigger);
+            hand.squeeze = valid_weight(hand.squeeze);
+            hand.stick = hand.stick.map(valid_axis);
         }
         frame.gaze = frame.gaze.and_then(Vec3::try_normalize);
-        frame.vowels = frame.vowels.map(|weight| within(weight, 0.0));
-        frame.expressions = frame.expressions.map(|weight| Some(within(weight?, 0.0)));
+        frame.vowels = frame.vowels.map(valid_weight);
+        for expression in &mut frame.expressions {
+            *expression = expression.map(valid_weight);
+        }
         frame
     }
 }
 
-fn believable(pose: Rigid) -> Option<Rigid> {
-    let sound = (pose.rotation.length() - 1.0).abs() < 0.1 && pose.position.length() < 10_000.0;
-    sound.then(|| Rigid::new(pose.position, pose.rotation.normalize()))
+/// The pose with its rotation normalised, or `None` if no device could have reported it. NaN fails both tests.
+fn valid_pose(pose: Rigid) -> Option<Rigid> {
+    let is_rotation = (pose.rotation.length() - 1.0).abs() < MAX_QUATERNION_ERROR;
+    let is_near = pose.position.length() < MAX_DISTANCE;
+    (is_rotation && is_near).then(|| Rigid::new(pose.position, pose.rotation.normalize()))
 }
 
-/// One controller, or one tracked hand.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Hand {
-    /// OpenXR's grip pose.
-    pub grip: Option<Rigid>,
-    /// From 0 to 1.
-    pub trigger: f32,
-    /// From 0 to 1.
-    pub squeeze: f32,
-    /// From -1 to 1, with +Y forward.
-    pub stick: Vec2,
-    /// Whether the stick or trackpad is pressed in.
-    pub stick_click: bool,
-    /// A or X.
-    pub primary: bool,
-    /// B or Y.
-    pub secondary: bool,
-    pub(crate) menu: bool,
-    /// Whether a finger rests on the trigger, and the thumb on any control; `None` without such sensors.
-    pub(crate) touches: Option<[bool; 2]>,
-    pub(crate) controller: Controller,
-    /// The pose of `XR_EXT_palm_pose`, in the grip's space.
-    pub(crate) palm: Option<Rigid>,
-    /// The joints of `XR_EXT_hand_tracking`, in its order.
-    pub(crate) joints: Option<[Rigid; HAND_JOINTS]>,
-}
-
-impl Hand {
-    /// How firmly the hand grabs, from 0 to 1: a controller's squeeze, or else a pinch or fist of its tracked joints.
-    pub fn grasp(&self) -> f32 {
-        let Some(joints) = self.joints.as_ref().filter(|_| self.grip.is_none()) else { return self.squeeze };
-        let [thumb, index, others @ ..] = [0, 1, 2, 3, 4].map(|finger| finger_joints(joints, finger));
-        // A finger's reach over its length is 1 when it is straight, and under a half in a fist.
-        let reach = |[a, b, c, tip]: [Vec3; 4]| a.distance(tip) / (a.distance(b) + b.distance(c) + c.distance(tip));
-        let fist = smoothstep(0.85, 0.55, others.into_iter().map(reach).sum::<f32>() / 3.0);
-        smoothstep(0.045, 0.015, thumb[3].distance(index[3])).max(fist)
+/// Applies [`valid_pose`] to each joint of a hand. One invalid joint makes them all untracked.
+fn valid_joints(mut joints: [Rigid; HAND_JOINTS]) -> Option<[Rigid; HAND_JOINTS]> {
+    for joint in &mut joints {
+        *joint = valid_pose(*joint)?;
     }
+    Some(joints)
 }
 
-pub const HAND_JOINTS: usize = 26;
-
-/// Where the three bones of finger 0 (the thumb) to 4 start, and then its tip.
-pub fn finger_joints(joints: &[Rigid; HAND_JOINTS], finger: usize) -> [Vec3; 4] {
-    std::array::from_fn(|joint| joints[2 + 5 * finger + joint].position)
+fn valid_weight(value: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) }
 }
 
-/// The kind of controller in a hand, which says where the wrist is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Controller {
-    #[default]
-    Unknown,
-    Touch,
-    Index,
-    Vive,
-    MixedReality,
-    Pico,
-    Simple,
+fn valid_axis(value: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) }
 }
 
+/// A joint that a body tracker can be strapped to.
 #[derive(
     Clone,
     Copy,

@@ -1,20 +1,34 @@
-//! What the devices report, and what that says of the wearer.
+//! The wearer's input: what the devices report, and what that says of the wearer.
 //!
-//! A headset, the desktop or a take fills in a [`TrackingFrame`]. From frames come the actions that the wearer asks for,
-//! where their wrists and eyes are, which body tracker is on which joint, and their size.
+//! **In:** a [`TrackingFrame`] for each frame, which the headset, the desktop or a take fills in, and the scene's
+//! `[input]`, `[tracking]` and `[calibration]` settings.
+//!
+//! **Out:**
+//! - how strongly each [`Action`], such as walking forward, is being asked for;
+//! - the poses of the wrists and eyes, from those of the controllers and headset ([`TrackingSettings`]);
+//! - the pose of each joint that has a body tracker strapped to it ([`TrackerOffsets`]);
+//! - the wearer's size, and the [`Fit`] of an avatar to it ([`Calibrator`]).
 
+mod action;
 mod calibration;
 mod calibrator;
+mod fit;
 mod frame;
-mod input;
+mod hand;
+mod input_settings;
+mod input_source;
 mod keys;
 mod offsets;
 mod tracker_offsets;
 
+pub use action::{Action, Actions, PRESS_THRESHOLD};
 pub use calibration::Calibration;
-pub use calibrator::{CalibrationSettings, Calibrator, Fit, FitMode, Measures, WearerSize};
-pub use frame::{Controller, EXPRESSIONS, HAND_JOINTS, Hand, Tracker, TrackingFrame, finger_joints};
-pub use input::{Action, Actions, InputSettings, Source};
+pub use calibrator::{CalibrationSettings, Calibrator};
+pub use fit::{Fit, FitMode, Measures, WearerSize};
+pub use frame::{EXPRESSIONS, Tracker, TrackingFrame};
+pub use hand::{Controller, HAND_JOINTS, Hand, TouchSensors, finger_joints};
+pub use input_settings::InputSettings;
+pub use input_source::Source;
 pub use keys::Keys;
-pub use offsets::{TURN_AROUND, TrackingSettings};
+pub use offsets::{TURN_AROUND, TrackingSettings, WristOffset};
 pub use tracker_offsets::{RawTracker, TrackerOffsets};

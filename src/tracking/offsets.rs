@@ -1,4 +1,7 @@
-//! From where the devices are to where the joints are.
+//! Converts the poses of the headset and the controllers into those of the avatar's eyes and wrists.
+//!
+//! A hand bone has the axes of the standard T-pose: the back of the hand faces +Y, the thumb is towards +Z, and the
+//! fingers point along -X on the right hand and +X on the left.
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
@@ -11,80 +14,118 @@ use super::{Controller, Hand, Tracker};
 use crate::math::{Rigid, align};
 use crate::settings::{Degrees, Offset};
 
-/// Devices look along -Z, and bones along +Z.
+/// A half turn about Y. It converts between the axes of a device, which looks along -Z, and a bone, which faces +Z.
 pub const TURN_AROUND: Rigid = Rigid::new(Vec3::ZERO, Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
-/// The right wrist from the centre of the palm's surface, in the palm pose's space.
-const WRIST_FROM_PALM: Vec3 = Vec3::new(0.015, 0.0, 0.06);
+/// The right wrist's position in the space of OpenXR's palm pose, whose origin is the centre of the palm's surface.
+const WRIST_IN_PALM: Vec3 = Vec3::new(0.015, 0.0, 0.06);
+/// The wrist's index among a bare hand's joints.
 const WRIST_JOINT: usize = 1;
 
-/// Wrist settings describe the right hand, and are mirrored for the left.
+/// The `[tracking]` table: where the wearer's joints are in relation to their devices. The wrist keys describe the
+/// right hand, and are mirrored for the left. Their defaults depend on the controller.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrackingSettings {
+    /// The wrist's position in the space of the controller's grip pose, in metres.
     #[serde(with = "Offset::<Option<Vec3>>")]
     pub wrist_offset: Option<Vec3>,
+    /// How far straight fingers tilt from the grip's -Y towards its -Z.
     #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_pitch_degrees: Option<f32>,
+    /// How far the hand bends towards its palm or its back, about the line of the thumb.
     #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_yaw_degrees: Option<f32>,
+    /// The hand's turn about the line of the fingers.
     #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_roll_degrees: Option<f32>,
-    /// The viewpoint from the avatar's eyes, in the headset's space.
+    /// The offset from the avatar's eyes to the wearer's viewpoint, in the headset's space and in metres.
     #[serde(with = "Offset::<Vec3>")]
     pub viewpoint_offset: Vec3,
-    /// Added to every tracked height.
+    /// The metres that are added to every tracked height, to correct a floor that the runtime has wrong.
     #[serde(with = "Offset::<f32>")]
     pub floor_offset: f32,
-    /// Each is used unless it is `false` here.
+    /// Switches body trackers off by joint. A tracker is used unless its joint is `false` here.
     pub trackers: BTreeMap<Tracker, bool>,
 }
 
+/// Where a wrist is in the space of its controller's grip pose, and how it is turned.
+///
+/// The angles are Euler angles in radians, about X, Z and Y in that order. When all are zero, the fingers point along
+/// the grip's -Y and the thumb along its -Z.
+#[derive(Clone, Copy, Debug)]
+pub struct WristOffset {
+    pub position: Vec3,
+    pub pitch: f32,
+    pub yaw: f32,
+    pub roll: f32,
+}
+
 impl TrackingSettings {
-    /// The point between the avatar's eyes, turned as its head bone is.
-    pub fn eyes(&self, head: Rigid) -> Rigid {
-        head * Rigid::new(-self.viewpoint_offset, TURN_AROUND.rotation)
+    /// Converts the headset's pose to that of the point between the avatar's eyes, facing +Z like the head bone.
+    // RENAME: eyes_pose
+    pub fn eyes(&self, headset: Rigid) -> Rigid {
+        headset * Rigid::new(-self.viewpoint_offset, TURN_AROUND.rotation)
     }
 
-    /// The hand bone of the left (0) or right (1) hand.
-    pub fn wrist(&self, hand: &Hand, index: usize) -> Option<Rigid> {
-        let right = if index == 0 { -1.0 } else { 1.0 };
+    /// The pose of the hand bone in tracking space, or `None` if `hand` is not tracked. A bare hand's joints are
+    /// preferred to a controller. `side` is 0 for the left hand, and 1 for the right.
+    // RENAME: wrist_pose
+    pub fn wrist(&self, hand: &Hand, side: usize) -> Option<Rigid> {
+        let sign = mirror_sign(side);
         if let Some(joints) = &hand.joints {
-            let joint_from_bone = align([Vec3::NEG_X * right, Vec3::Y], [Vec3::NEG_Z, Vec3::Y]);
+            // OpenXR's wrist joint has its -Z along the fingers, and its +Y out of the back of the hand.
+            let fingers_in_bone = Vec3::NEG_X * sign;
+            let joint_from_bone = align([fingers_in_bone, Vec3::Y], [Vec3::NEG_Z, Vec3::Y]);
             return Some(joints[WRIST_JOINT] * Rigid::new(Vec3::ZERO, joint_from_bone));
         }
-        let (offset, [pitch, yaw, roll]) = self.hold(hand, right);
-        let tilt = Quat::from_euler(EulerRot::XZY, pitch, yaw, roll);
-        // Untilted, the fingers point along the grip's -Y and the thumb along its -Z.
-        let grip_from_bone = Quat::from_mat3(&Mat3::from_cols(Vec3::Y * right, Vec3::X * right, Vec3::NEG_Z));
-        Some(hand.grip? * Rigid::new(offset, tilt * grip_from_bone))
+        let grip = hand.grip?;
+        let offset = self.wrist_offset_for(hand, side);
+        let tilt = Quat::from_euler(EulerRot::XZY, offset.pitch, offset.yaw, offset.roll);
+        // This turns the bone so that its fingers point along the grip's -Y, and its thumb along the grip's -Z.
+        let untilted = Quat::from_mat3(&Mat3::from_cols(Vec3::Y * sign, Vec3::X * sign, Vec3::NEG_Z));
+        Some(grip * Rigid::new(offset.position, tilt * untilted))
     }
 
-    /// The wrist's place in the grip, and its pitch, yaw and roll in radians. `right` is -1 for the left hand.
-    pub fn hold(&self, hand: &Hand, right: f32) -> (Vec3, [f32; 3]) {
-        let mirrored = |offset: Vec3| offset.with_x(offset.x * right);
-        let (offset, pitch) = usual_hold(hand.controller);
-        let usual = hand.palm.map_or(Rigid::new(mirrored(offset), Quat::from_rotation_x(pitch.to_radians())), |palm| {
-            palm * Rigid::new(mirrored(WRIST_FROM_PALM), Quat::from_rotation_x(FRAC_PI_2))
-        });
-        let (pitch, yaw, roll) = usual.rotation.to_euler(EulerRot::XZY);
-        let angle = |set: Option<f32>, sign: f32, usual: f32| set.map_or(usual, |degrees| sign * degrees.to_radians());
-        let angles = [
-            angle(self.wrist_pitch_degrees, 1.0, pitch),
-            angle(self.wrist_yaw_degrees, right, yaw),
-            angle(self.wrist_roll_degrees, right, roll),
-        ];
-        (self.wrist_offset.map_or(usual.position, mirrored), angles)
+    /// The offset from the grip of `hand` to its wrist. Each part comes from these settings if they give it, else from
+    /// the runtime's palm pose if there is one, and else from the kind of controller. `side` is 0 for the left hand,
+    /// and 1 for the right.
+    pub fn wrist_offset_for(&self, hand: &Hand, side: usize) -> WristOffset {
+        let sign = mirror_sign(side);
+        let mirrored = |position: Vec3| position.with_x(position.x * sign);
+        let default = match hand.palm {
+            // The fingers point along the palm pose's -Z, which is a quarter turn of pitch from -Y.
+            Some(palm) => palm * Rigid::new(mirrored(WRIST_IN_PALM), Quat::from_rotation_x(FRAC_PI_2)),
+            None => {
+                let right_wrist = typical_right_wrist(hand.controller);
+                Rigid::new(mirrored(right_wrist.position), right_wrist.rotation)
+            }
+        };
+        let (default_pitch, default_yaw, default_roll) = default.rotation.to_euler(EulerRot::XZY);
+        // A mirror across X leaves pitch as it is, and reverses the other two angles.
+        WristOffset {
+            position: self.wrist_offset.map_or(default.position, mirrored),
+            pitch: self.wrist_pitch_degrees.map_or(default_pitch, f32::to_radians),
+            yaw: self.wrist_yaw_degrees.map_or(default_yaw, |degrees| sign * degrees.to_radians()),
+            roll: self.wrist_roll_degrees.map_or(default_roll, |degrees| sign * degrees.to_radians()),
+        }
     }
 }
 
-/// The right wrist in the grip's space, and the fingers' pitch in degrees. The grip pose is the centre of the fist on
-/// every controller, so these differ only by an estimate for the thickness and rake of each handle.
-fn usual_hold(controller: Controller) -> (Vec3, f32) {
+/// The factor that mirrors the right hand's values for the left hand (`side` 0), and leaves them for the right.
+fn mirror_sign(side: usize) -> f32 {
+    if side == 0 { -1.0 } else { 1.0 }
+}
+
+/// The position and pitch of the right wrist in the grip's space. The grip pose is the centre of the fist on every
+/// controller, so the values differ only by an estimate for the thickness and slant of each handle.
+fn typical_right_wrist(controller: Controller) -> Rigid {
+    let wrist =
+        |position: Vec3, pitch_degrees: f32| Rigid::new(position, Quat::from_rotation_x(pitch_degrees.to_radians()));
     match controller {
-        Controller::Unknown | Controller::Simple | Controller::Index => (Vec3::new(0.025, 0.06, 0.035), 30.0),
-        Controller::Touch | Controller::Pico => (Vec3::new(0.024, 0.056, 0.04), 35.0),
-        Controller::MixedReality => (Vec3::new(0.025, 0.054, 0.044), 38.0),
-        Controller::Vive => (Vec3::new(0.028, 0.054, 0.046), 40.0),
+        Controller::Unknown | Controller::Simple | Controller::Index => wrist(Vec3::new(0.025, 0.06, 0.035), 30.0),
+        Controller::Touch | Controller::Pico => wrist(Vec3::new(0.024, 0.056, 0.04), 35.0),
+        Controller::MixedReality => wrist(Vec3::new(0.025, 0.054, 0.044), 38.0),
+        Controller::Vive => wrist(Vec3::new(0.028, 0.054, 0.046), 40.0),
     }
 }
 
@@ -95,24 +136,30 @@ mod tests {
     #[test]
     fn fingers_and_palm_lie_as_documented_on_both_hands() {
         let hand = Hand { grip: Some(Rigid::IDENTITY), ..Hand::default() };
-        for (index, right) in [(0, -1.0), (1, 1.0)] {
-            let wrist = TrackingSettings::default().wrist(&hand, index).unwrap();
-            assert!(wrist.position.abs_diff_eq(Vec3::new(0.025 * right, 0.06, 0.035), 1e-6));
-            assert!((wrist.rotation * Vec3::NEG_X * right).abs_diff_eq(Vec3::new(0.0, -0.866, -0.5), 1e-3));
-            assert!((wrist.rotation * Vec3::NEG_Y).abs_diff_eq(Vec3::NEG_X * right, 1e-6));
+        for (side, sign) in [(0, -1.0), (1, 1.0)] {
+            let wrist = TrackingSettings::default().wrist(&hand, side).unwrap();
+            assert!(wrist.position.abs_diff_eq(Vec3::new(0.025 * sign, 0.06, 0.035), 1e-6));
+            // The fingers are pitched by 30 degrees from -Y towards -Z, and the palm faces the other hand.
+            let fingers = wrist.rotation * Vec3::NEG_X * sign;
+            let palm_normal = wrist.rotation * Vec3::NEG_Y;
+            assert!(fingers.abs_diff_eq(Vec3::new(0.0, -0.866, -0.5), 1e-3));
+            assert!(palm_normal.abs_diff_eq(Vec3::NEG_X * sign, 1e-6));
         }
     }
 
     #[test]
     fn the_palm_pose_replaces_the_default_and_the_scene_replaces_both() {
+        let right_fingers = |wrist: Rigid| wrist.rotation * Vec3::NEG_X;
         let palm = Rigid::new(Vec3::ZERO, Quat::from_rotation_x(-0.5));
         let hand = Hand { grip: Some(Rigid::IDENTITY), palm: Some(palm), ..Hand::default() };
         let wrist = TrackingSettings::default().wrist(&hand, 1).unwrap();
-        assert!((wrist.rotation * Vec3::NEG_X).abs_diff_eq(palm.rotation * Vec3::NEG_Z, 1e-5));
-        assert!(wrist.position.abs_diff_eq(palm * WRIST_FROM_PALM, 1e-6));
-        let set =
+        assert!(right_fingers(wrist).abs_diff_eq(palm.rotation * Vec3::NEG_Z, 1e-5));
+        assert!(wrist.position.abs_diff_eq(palm * WRIST_IN_PALM, 1e-6));
+
+        let settings =
             TrackingSettings { wrist_offset: Some(Vec3::Y), wrist_pitch_degrees: Some(0.0), ..Default::default() };
-        let wrist = set.wrist(&hand, 1).unwrap();
-        assert!(wrist.position == Vec3::Y && (wrist.rotation * Vec3::NEG_X).abs_diff_eq(Vec3::NEG_Y, 1e-5));
+        let wrist = settings.wrist(&hand, 1).unwrap();
+        assert_eq!(wrist.position, Vec3::Y);
+        assert!(right_fingers(wrist).abs_diff_eq(Vec3::NEG_Y, 1e-5));
     }
 }

@@ -1,4 +1,4 @@
-//! Which body tracker is on which joint, and how it is strapped on.
+//! Calibrates body trackers: works out which device is on which joint, and the offset at which it is strapped on.
 
 use glam::Vec3;
 use strum::{EnumCount, VariantArray};
@@ -6,50 +6,95 @@ use strum::{EnumCount, VariantArray};
 use super::Tracker;
 use crate::math::Rigid;
 
-/// A tracker further than this from every free joint, in metres, is not being worn.
-const FURTHEST: f32 = 0.45;
-/// A strap slides round a limb far more easily than along it, so height tells joints apart best.
-const WEIGHTS: Vec3 = Vec3::new(1.0, 2.0, 1.0);
+/// A device is not matched to a joint at this weighted distance, in metres, or beyond it.
+const MAX_DISTANCE: f32 = 0.45;
+/// The weight of each axis in the distance from a device to a joint. A strap slides round a limb far more easily than
+/// along it, so height tells joints apart best.
+const AXIS_WEIGHTS: Vec3 = Vec3::new(1.0, 2.0, 1.0);
 
-/// A tracker as the runtime reports it: any number that stays the same for one device, and its pose.
-pub type RawTracker = (u64, Rigid);
+/// A body tracker as the runtime or the network reports it, before it is known which joint it is on.
+#[derive(Clone, Copy, Debug)]
+pub struct RawTracker {
+    /// Any number that stays the same for one device.
+    pub id: u64,
+    /// The device's pose in tracking space.
+    pub pose: Rigid,
+}
 
-/// For each [`Tracker`], the device, and the joint in that device's space.
+/// The result of calibrating the body trackers. The default has no device on any joint.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct TrackerOffsets([Option<(u64, Rigid)>; Tracker::COUNT]);
+pub struct TrackerOffsets {
+    /// Indexed by [`Tracker`].
+    mounts: [Option<TrackerMount>; Tracker::COUNT],
+}
+
+/// Which device is strapped to one joint, and how.
+#[derive(Clone, Copy, Debug)]
+struct TrackerMount {
+    device_id: u64,
+    device_from_joint: Rigid,
+}
+
+/// A device that might be on a joint.
+struct CandidateMatch {
+    device: RawTracker,
+    joint: Tracker,
+    distance: f32,
+}
 
 impl TrackerOffsets {
-    /// `joints` are those of someone standing as the wearer is now, facing their -Z.
-    pub fn assign(devices: &[RawTracker], joints: &[Rigid; Tracker::COUNT]) -> Self {
-        let pair = |role: usize, device: &RawTracker| {
-            (((device.1.position - joints[role].position) * WEIGHTS).length(), role, *device)
-        };
-        let mut pairs: Vec<_> =
-            (0..Tracker::COUNT).flat_map(|role| devices.iter().map(move |device| pair(role, device))).collect();
-        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut straps = Self::default();
-        for (_, role, (id, device)) in pairs.into_iter().take_while(|pair| pair.0 < FURTHEST) {
-            if straps.0[role].is_none() && straps.0.iter().flatten().all(|strap| strap.0 != id) {
-                let mut joint = joints[role];
-                // People stand with their feet any distance apart, and only the tracker knows how far.
-                if matches!(
-                    Tracker::VARIANTS[role],
-                    Tracker::LeftFoot | Tracker::RightFoot | Tracker::LeftKnee | Tracker::RightKnee
-                ) {
-                    joint.position += (device.position - joint.position).project_onto(joint.rotation * Vec3::X);
-                }
-                straps.0[role] = Some((id, device.inverse() * joint));
+    /// Matches `devices` to joints greedily, the nearest pair first, and records each device's offset from its joint.
+    ///
+    /// `joint_poses` are where the joints of someone who stands as the wearer does now would be. They are indexed by
+    /// [`Tracker`], are in tracking space, and face their own -Z.
+    pub fn assign(devices: &[RawTracker], joint_poses: &[Rigid; Tracker::COUNT]) -> Self {
+        let mut candidates = Vec::new();
+        for (&joint, joint_pose) in Tracker::VARIANTS.iter().zip(joint_poses) {
+            for &device in devices {
+                let distance = ((device.pose.position - joint_pose.position) * AXIS_WEIGHTS).length();
+                candidates.push(CandidateMatch { device, joint, distance });
             }
         }
-        straps
+        candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let near_enough = candidates.into_iter().take_while(|candidate| candidate.distance < MAX_DISTANCE);
+
+        let mut mounts: [Option<TrackerMount>; Tracker::COUNT] = Default::default();
+        for CandidateMatch { device, joint, .. } in near_enough {
+            let joint_is_taken = mounts[joint as usize].is_some();
+            let device_is_taken = mounts.iter().flatten().any(|mount| mount.device_id == device.id);
+            if !joint_is_taken && !device_is_taken {
+                mounts[joint as usize] = Some(TrackerMount::new(device, joint, joint_poses[joint as usize]));
+            }
+        }
+        Self { mounts }
     }
 
+    /// The pose in tracking space of each joint whose device is among `devices`, indexed by [`Tracker`].
+    // RENAME: joint_poses
     pub fn joints(&self, devices: &[RawTracker]) -> [Option<Rigid>; Tracker::COUNT] {
-        self.0.map(|strap| strap.and_then(|(id, joint)| Some(devices.iter().find(|device| device.0 == id)?.1 * joint)))
+        self.mounts.map(|mount| {
+            let mount = mount?;
+            let device = devices.iter().find(|device| device.id == mount.device_id)?;
+            Some(device.pose * mount.device_from_joint)
+        })
     }
 
+    /// The joints to which a device has been assigned.
+    // RENAME: assigned_joints
     pub fn worn(&self) -> impl Iterator<Item = Tracker> {
-        Tracker::VARIANTS.iter().zip(self.0).filter_map(|(&role, strap)| strap.map(|_| role))
+        Tracker::VARIANTS.iter().copied().filter(|&joint| self.mounts[joint as usize].is_some())
+    }
+}
+
+impl TrackerMount {
+    /// Records the offset from `device` to `joint`, which is expected to be at `joint_pose` in tracking space.
+    fn new(device: RawTracker, joint: Tracker, mut joint_pose: Rigid) -> Self {
+        // People stand with their feet any distance apart, so a foot or knee is moved sideways to match its device.
+        if matches!(joint, Tracker::LeftFoot | Tracker::RightFoot | Tracker::LeftKnee | Tracker::RightKnee) {
+            let sideways = joint_pose.rotation * Vec3::X;
+            joint_pose.position += (device.pose.position - joint_pose.position).project_onto(sideways);
+        }
+        Self { device_id: device.id, device_from_joint: device.pose.inverse() * joint_pose }
     }
 }
 
@@ -59,44 +104,60 @@ mod tests {
 
     use super::*;
 
+    /// The position of each joint of a standing person, in the order of [`Tracker`].
+    const JOINT_POSITIONS: [Vec3; Tracker::COUNT] = [
+        Vec3::new(0.0, 0.95, 0.0),
+        Vec3::new(-0.1, 0.08, 0.0),
+        Vec3::new(0.1, 0.08, 0.0),
+        Vec3::new(0.0, 1.2, 0.0),
+        Vec3::new(-0.22, 1.12, 0.0),
+        Vec3::new(0.22, 1.12, 0.0),
+        Vec3::new(-0.1, 0.5, 0.0),
+        Vec3::new(0.1, 0.5, 0.0),
+    ];
+    /// Where each joint's device is strapped on, in the joint's space.
+    const DEVICE_POSITIONS: [Vec3; Tracker::COUNT] = [
+        Vec3::new(0.16, 0.02, 0.0),
+        Vec3::new(0.0, 0.02, -0.1),
+        Vec3::new(0.0, 0.08, 0.05),
+        Vec3::new(0.0, 0.1, -0.13),
+        Vec3::new(-0.05, 0.05, 0.0),
+        Vec3::new(0.05, 0.05, 0.0),
+        Vec3::new(0.0, 0.1, -0.08),
+        Vec3::new(0.0, 0.1, -0.08),
+    ];
+
     #[test]
     fn any_subset_is_assigned_however_it_is_strapped_on() {
-        let places =
-            [[0.0, 0.95], [-0.1, 0.08], [0.1, 0.08], [0.0, 1.2], [-0.22, 1.12], [0.22, 1.12], [-0.1, 0.5], [0.1, 0.5]];
-        let room = Rigid::upright(Vec3::new(2.0, 0.0, -1.0), 1.0);
-        let joints = places.map(|[x, y]| room * Rigid::upright(Vec3::new(x, y, 0.0), 0.0));
-        let mounts = [
-            [0.16, 0.02, 0.0],
-            [0.0, 0.02, -0.1],
-            [0.0, 0.08, 0.05],
-            [0.0, 0.1, -0.13],
-            [-0.05, 0.05, 0.0],
-            [0.05, 0.05, 0.0],
-            [0.0, 0.1, -0.08],
-            [0.0, 0.1, -0.08],
-        ];
-        for subset in 0..256_usize {
-            let worn = |role: &usize| subset >> role & 1 == 1;
-            let device = |role: usize| {
-                (
-                    100 - role as u64,
-                    joints[role] * Rigid::new(mounts[role].into(), Quat::from_scaled_axis(Vec3::splat(role as f32))),
-                )
-            };
-            let mut devices: Vec<_> = (0..8).filter(worn).map(device).collect();
-            devices.push((7, Rigid::upright(Vec3::new(3.0, 0.8, -1.0), 0.0)));
-            let straps = TrackerOffsets::assign(&devices, &joints);
+        let tracking_from_body = Rigid::upright(Vec3::new(2.0, 0.0, -1.0), 1.0);
+        let joint_poses = JOINT_POSITIONS.map(|position| tracking_from_body * Rigid::upright(position, 0.0));
+        let device_on = |joint: usize| {
+            let any_rotation = Quat::from_scaled_axis(Vec3::splat(joint as f32));
+            let pose = joint_poses[joint] * Rigid::new(DEVICE_POSITIONS[joint], any_rotation);
+            RawTracker { id: 100 - joint as u64, pose }
+        };
+        let left_on_a_table = RawTracker { id: 7, pose: Rigid::upright(Vec3::new(3.0, 0.8, -1.0), 0.0) };
 
-            let moved = Rigid::new(Vec3::ONE, Quat::from_rotation_x(0.7));
-            devices.iter_mut().for_each(|device| device.1 = moved * device.1);
-            for (role, found) in straps.joints(&devices).into_iter().enumerate() {
-                assert_eq!(found.is_some(), worn(&role), "{subset:b}");
-                assert!(
-                    found.is_none_or(|found| found.affine().abs_diff_eq((moved * joints[role]).affine(), 1e-4)),
-                    "{subset:b}"
-                );
+        // Each bit of `subset` says whether one joint has a device.
+        for subset in 0..1_usize << Tracker::COUNT {
+            let has_device = |joint: usize| subset & (1 << joint) != 0;
+            let mut devices: Vec<_> = (0..Tracker::COUNT).filter(|&joint| has_device(joint)).map(device_on).collect();
+            devices.push(left_on_a_table);
+            let offsets = TrackerOffsets::assign(&devices, &joint_poses);
+
+            // When the devices move, the joints must move with them.
+            let movement = Rigid::new(Vec3::ONE, Quat::from_rotation_x(0.7));
+            for device in &mut devices {
+                device.pose = movement * device.pose;
             }
-            assert_eq!(straps.joints(&[]), [None; 8]);
+            for (joint, found) in offsets.joints(&devices).into_iter().enumerate() {
+                assert_eq!(found.is_some(), has_device(joint), "{subset:b}");
+                if let Some(found) = found {
+                    let expected = movement * joint_poses[joint];
+                    assert!(found.affine().abs_diff_eq(expected.affine(), 1e-4), "{subset:b}");
+                }
+            }
+            assert_eq!(offsets.joints(&[]), [None; Tracker::COUNT]);
         }
     }
 }

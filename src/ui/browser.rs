@@ -1,65 +1,89 @@
-//! Finding an avatar among the user's folders, by pointing alone.
+//! A file browser for choosing an avatar. It is made only of buttons, so that it works in a headset with no keyboard.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Label, Ui};
+use egui::{Button, Label, Ui, vec2};
 
-use super::Status;
+use super::{Command, Status};
 use crate::io::files;
-use crate::ui::Command;
 
+/// The size of one page of entries.
 const ROWS: usize = 5;
 const COLUMNS: usize = 2;
+const AVATAR_EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
 
 #[derive(Default)]
-pub struct Browser {
-    /// An empty path is the list of drives.
+pub struct AvatarBrowser {
+    /// The folder on show, or `None` until the browser is first shown. An empty path is Windows' list of drives.
     folder: Option<PathBuf>,
-    /// Avatars, then folders: each with whether it is a folder.
-    entries: Vec<(bool, PathBuf)>,
+    /// The contents of `folder` when it was entered: avatars first, then folders.
+    entries: Vec<BrowserEntry>,
+    /// The page of `entries` on show, counted from 0.
     page: usize,
 }
 
-impl Browser {
+/// An avatar's file, or a folder.
+#[derive(Clone)]
+struct BrowserEntry {
+    path: PathBuf,
+    is_folder: bool,
+}
+
+impl AvatarBrowser {
+    /// Shows the toolbar, the folder's path and one page of its entries. Clicking an avatar asks for it to be worn.
     pub fn show(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
-        let worn = status.scene.origin.avatar_path.as_ref().and_then(|path| std::path::absolute(path).ok());
-        let folder = self.folder.clone().unwrap_or_else(|| self.enter(first_folder(worn.as_deref())));
+        let worn_avatar = status.scene.origin.avatar_path.as_ref().and_then(|path| std::path::absolute(path).ok());
+        if self.folder.is_none() {
+            self.enter(starting_folder(worn_avatar.as_deref()));
+        }
+        let folder = self.folder.clone().unwrap_or_default();
+
+        self.show_toolbar(ui, &folder, status, commands);
+        ui.add(Label::new(shortened_path(&folder)).truncate());
+        if let Some(clicked) = self.show_entries(ui, worn_avatar.as_deref()) {
+            if clicked.is_folder {
+                self.enter(clicked.path);
+            } else {
+                commands.push(Command::Open(clicked.path));
+            }
+        }
+        self.show_page_buttons(ui);
+    }
+
+    /// Shows a shortcut to each usual folder that exists, and the button that goes back to the scene's own avatar.
+    fn show_toolbar(&mut self, ui: &mut Ui, folder: &Path, status: &Status, commands: &mut Vec<Command>) {
+        let list_of_drives = cfg!(windows).then(PathBuf::new);
+        let shortcuts = [
+            ("Up", folder.parent().map(Path::to_owned).or(list_of_drives)),
+            ("Home", dirs::home_dir()),
+            ("Downloads", dirs::download_dir()),
+            ("Refresh", Some(folder.to_owned())),
+        ];
         ui.horizontal(|ui| {
-            let drives = cfg!(windows).then(PathBuf::new);
-            let places = [
-                ("Up", folder.parent().map(Path::to_owned).or(drives)),
-                ("Home", dirs::home_dir()),
-                ("Downloads", dirs::download_dir()),
-                ("Refresh", Some(folder.clone())),
-            ];
-            for (label, place) in places.into_iter().filter_map(|(label, place)| Some((label, place?))) {
-                if ui.button(label).clicked() {
-                    self.enter(place);
+            for (label, destination) in shortcuts {
+                if let Some(destination) = destination
+                    && ui.button(label).clicked()
+                {
+                    self.enter(destination);
                 }
             }
             if ui.add_enabled(status.setup.avatar.is_some(), Button::new("Take off")).clicked() {
                 commands.push(Command::Undress);
             }
         });
-        ui.add(Label::new(ending_of(&folder)).truncate());
-        match self.page_of_entries(ui, worn.as_deref()) {
-            Some((true, folder)) => drop(self.enter(folder)),
-            Some((false, avatar)) => commands.push(Command::Open(avatar)),
-            None => {}
-        }
-        self.turn_pages(ui);
     }
 
-    /// The one that was clicked.
-    fn page_of_entries(&self, ui: &mut Ui, worn: Option<&Path>) -> Option<(bool, PathBuf)> {
-        let (spacing, mut clicked) = (ui.spacing().item_spacing.x, None);
-        let size = egui::vec2(ui.available_width() / COLUMNS as f32 - spacing, ui.spacing().interact_size.y);
+    /// Shows the current page as a grid of buttons, with `worn_avatar` highlighted. Returns the entry that was clicked.
+    fn show_entries(&self, ui: &mut Ui, worn_avatar: Option<&Path>) -> Option<BrowserEntry> {
+        let width = ui.available_width() / COLUMNS as f32 - ui.spacing().item_spacing.x;
+        let size = vec2(width, ui.spacing().interact_size.y).floor();
+        let mut clicked = None;
         for row in self.entries.chunks(COLUMNS).skip(self.page * ROWS).take(ROWS) {
             ui.horizontal(|ui| {
-                for entry @ (is_folder, path) in row {
-                    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-                    let button = Button::new(format!("{name}{}", if *is_folder { " /" } else { "" })).truncate();
-                    if ui.add_sized(size.floor(), button.selected(Some(path.as_path()) == worn)).clicked() {
+                for entry in row {
+                    let is_worn = Some(entry.path.as_path()) == worn_avatar;
+                    if ui.add_sized(size, Button::new(entry.label()).truncate().selected(is_worn)).clicked() {
                         clicked = Some(entry.clone());
                     }
                 }
@@ -68,52 +92,84 @@ impl Browser {
         clicked
     }
 
-    fn turn_pages(&mut self, ui: &mut Ui) {
-        match self.entries.len().div_ceil(ROWS * COLUMNS) {
-            0 => drop(ui.label("There is no .glb, .gltf or .vrm file here.")),
-            1 => {}
-            pages => drop(ui.horizontal(|ui| {
-                let turn = [("Previous", pages - 1), ("Next", 1)]
-                    .map(|(label, by)| by * usize::from(ui.button(label).clicked()));
-                self.page = (self.page + turn[0] + turn[1]) % pages;
-                ui.label(format!("{} of {pages}", self.page + 1));
-            })),
+    /// Shows Previous and Next if there is more than one page. They wrap round at the ends.
+    fn show_page_buttons(&mut self, ui: &mut Ui) {
+        let page_count = self.entries.len().div_ceil(ROWS * COLUMNS);
+        if page_count == 0 {
+            ui.label("There is no .glb, .gltf or .vrm file here.");
+        } else if page_count > 1 {
+            ui.horizontal(|ui| {
+                if ui.button("Previous").clicked() {
+                    self.page = (self.page + page_count - 1) % page_count;
+                }
+                if ui.button("Next").clicked() {
+                    self.page = (self.page + 1) % page_count;
+                }
+                ui.label(format!("{} of {page_count}", self.page + 1));
+            });
         }
     }
 
-    fn enter(&mut self, folder: PathBuf) -> PathBuf {
-        *self = Self { entries: list(&folder), folder: Some(folder.clone()), page: 0 };
-        folder
+    /// Lists `folder`, and goes to its first page.
+    fn enter(&mut self, folder: PathBuf) {
+        self.entries = list_folder(&folder);
+        self.folder = Some(folder);
+        self.page = 0;
     }
 }
 
-/// The worn avatar's, else this one if it has avatars, else where a browser saves them.
-fn first_folder(worn: Option<&Path>) -> PathBuf {
-    let here = std::env::current_dir().ok().filter(|here| list(here).iter().any(|(is_folder, _)| !is_folder));
-    let beside = worn.and_then(Path::parent).map(Path::to_owned);
-    beside.or(here).or_else(dirs::download_dir).or_else(dirs::home_dir).unwrap_or_default()
+impl BrowserEntry {
+    /// Returns `None` for a hidden entry, or a file that is not an avatar.
+    fn new(entry: DirEntry) -> Option<Self> {
+        let path = entry.path();
+        let file_type = entry.file_type().ok()?;
+        let is_folder = file_type.is_dir() || (file_type.is_symlink() && path.is_dir());
+        let is_avatar = AVATAR_EXTENSIONS.contains(&files::ending(&path).as_str());
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        ((is_folder || is_avatar) && !is_hidden).then_some(Self { path, is_folder })
+    }
+
+    fn label(&self) -> String {
+        // A drive has no file name, so its whole path is used.
+        let name = self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy();
+        if self.is_folder { format!("{name} /") } else { name.into_owned() }
+    }
 }
 
-fn list(folder: &Path) -> Vec<(bool, PathBuf)> {
+/// The folder that the browser opens in. In order of preference it is the worn avatar's folder, the working directory
+/// if that has an avatar in it, the downloads folder, or the home folder.
+fn starting_folder(worn_avatar: Option<&Path>) -> PathBuf {
+    let has_avatars = |folder: &PathBuf| list_folder(folder).iter().any(|entry| !entry.is_folder);
+    let working_directory = std::env::current_dir().ok().filter(has_avatars);
+    let worn_avatars_folder = worn_avatar.and_then(Path::parent).map(Path::to_owned);
+    worn_avatars_folder.or(working_directory).or_else(dirs::download_dir).or_else(dirs::home_dir).unwrap_or_default()
+}
+
+/// The avatars in `folder` and then its subfolders, each in alphabetical order. An empty path lists the drives.
+fn list_folder(folder: &Path) -> Vec<BrowserEntry> {
     if folder.as_os_str().is_empty() {
         let drives = ('C'..='Z').map(|letter| PathBuf::from(format!("{letter}:\\")));
-        return drives.filter(|drive| drive.is_dir()).map(|drive| (true, drive)).collect();
+        return drives.filter(|path| path.is_dir()).map(|path| BrowserEntry { path, is_folder: true }).collect();
     }
-    let found = folder.read_dir().inspect_err(|error| tracing::error!("cannot list {}: {error}", folder.display()));
-    let shown = |entry: std::fs::DirEntry| {
-        let (path, kind) = (entry.path(), entry.file_type().ok()?);
-        let is_folder = kind.is_dir() || kind.is_symlink() && path.is_dir();
-        let wanted = is_folder || ["glb", "gltf", "vrm"].contains(&files::ending(&path).as_str());
-        (wanted && !entry.file_name().to_string_lossy().starts_with('.')).then_some((is_folder, path))
+    let listing = match folder.read_dir() {
+        Ok(listing) => listing,
+        Err(error) => {
+            tracing::error!("cannot list {}: {error}", folder.display());
+            return Vec::new();
+        }
     };
-    let mut entries: Vec<_> = found.into_iter().flatten().flatten().filter_map(shown).collect();
-    entries.sort_by_cached_key(|(is_folder, path)| (*is_folder, path.to_string_lossy().to_lowercase()));
+    let mut entries: Vec<_> = listing.filter_map(Result::ok).filter_map(BrowserEntry::new).collect();
+    entries.sort_by_cached_key(|entry| (entry.is_folder, entry.path.to_string_lossy().to_lowercase()));
     entries
 }
 
-/// The end of a long path says more than its start.
-fn ending_of(folder: &Path) -> String {
-    const LETTERS: usize = 44;
+/// The path as text. A long path loses its start, since its end says more about where the user is.
+fn shortened_path(folder: &Path) -> String {
+    const KEPT_CHARACTERS: usize = 45;
+
     let path = folder.to_string_lossy();
-    path.char_indices().rev().nth(LETTERS).map_or(path.to_string(), |(at, _)| format!("…{}", &path[at..]))
+    match path.char_indices().nth_back(KEPT_CHARACTERS - 1) {
+        Some((start, _)) => format!("…{}", &path[start..]),
+        None => path.into_owned(),
+    }
 }

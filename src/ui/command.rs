@@ -1,27 +1,40 @@
-//! What the window, the panel and the menu ask of a live run, apart from moving the wearer.
+//! The commands that the window's keys, the panel and the menu give to a live run.
 
 use std::path::PathBuf;
 
+/// A request from the user, which the live session carries out. Moving the wearer is not among these, because
+/// movement is part of the `TrackingFrame`.
 #[derive(Debug, PartialEq)]
+// RENAME: RunCommand
 pub enum Command {
     Quit,
+    /// Shows or hides the debug drawing of the skeleton.
     ToggleSkeleton,
+    /// Shows or hides the debug drawing of the IK targets and pole targets.
     ToggleTargets,
+    /// Shows or hides the debug drawing of the rays with which the feet find the ground.
     ToggleRays,
+    /// Shows or hides the debug drawing of the colliders.
     ToggleColliders,
-    /// Wears an avatar, or opens a scene.
+    /// Opens a `.toml` file as the scene, or wears any other file as the avatar.
     Open(PathBuf),
-    /// Goes back to the scene's own avatar.
+    /// Takes off the avatar that the user chose, and goes back to the scene's own.
+    // RENAME: ResetAvatar
     Undress,
-    /// Gives the scene's dotted key a value, or takes an unsaved one back.
+    /// Sets a dotted key of the scene, such as `locomotion.speed`, to a value. `None` undoes an unsaved change to it.
     Set(&'static str, Option<toml::Value>),
+    /// Writes the changes into the scene file.
     Save,
-    /// After time to stand up straight.
+    /// Measures the wearer, after a countdown that gives them time to stand up straight.
     Calibrate,
+    /// Starts (`true`) or stops (`false`) recording a take.
     Record(bool),
+    /// Pauses (`true`) or resumes (`false`) a replay.
     Pause(bool),
+    /// Moves a replay on by one frame.
     StepForward,
+    /// Moves a replay back by one frame.
     StepBack,
-    /// To so many seconds into the replay.
+    /// Moves a replay to this many seconds from its start.
     Seek(f64),
 }

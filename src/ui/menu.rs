@@ -1,82 +1,82 @@
-//! The menu in the headset. It stands in tracking space, so it comes along when the sticks move the wearer.
+//! The menu in the headset: a flat surface that floats in front of the wearer, who points at it with a controller.
+//!
+//! The menu stands in tracking space, so it comes along when the sticks move the wearer through the world. Messages
+//! are drawn on the same surface, and show even while the menu is closed.
 
 use egui::epaint::{Mesh, Primitive};
-use egui::{Area, ClippedPrimitive, Color32, FontId, Frame, Pos2, RawInput, Rect, Ui, pos2, vec2};
+use egui::{
+    Area, ClippedPrimitive, Color32, FontId, Frame, Id, Order, Pos2, RawInput, Rect, Shape, Style, TextStyle, Ui, pos2,
+    vec2,
+};
 use glam::{Affine3A, Quat, Vec3};
 
-use super::browser::Browser;
-use super::pointer::Pointer;
-use super::sheet::Sheet;
-use super::{Status, actions, knobs, messages, tuning};
+use super::laser_pointer::{LaserPointer, LaserRay};
+use super::menu_pages::MenuPages;
+use super::surface::UiSurface;
+use super::{Command, Status, messages};
 use crate::math::{Rigid, damp_factor, facing, yaw_of};
 use crate::render::Drawing;
-use crate::tracking::{Action, Source, TURN_AROUND, TrackingFrame};
-use crate::ui::Command;
+use crate::tracking::{Action, PRESS_THRESHOLD, Source, TURN_AROUND, TrackingFrame};
 
-/// In points. Messages start at its foot.
-const SIZE: egui::Vec2 = vec2(640.0, 480.0);
-const METRES_A_POINT: f32 = 0.00125;
-const PIXELS_A_POINT: f32 = 2.0;
-/// Where its middle is from the eyes: out of arm's reach, and low enough to see one's face in a mirror over it.
-const PLACE: Vec3 = Vec3::new(0.0, -0.36, -1.0);
-const BEAM: Color32 = Color32::from_rgb(120, 200, 255);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Page {
-    Main,
-    Avatars,
-    Wrists,
-    Viewpoint,
-    Comfort,
-}
+/// The size of the menu, in points.
+const MENU_SIZE: egui::Vec2 = vec2(640.0, 480.0);
+/// The surface is twice as tall as the menu, to leave room for messages below.
+const SURFACE_SIZE: egui::Vec2 = vec2(MENU_SIZE.x, 2.0 * MENU_SIZE.y);
+/// The space between the menu's edge and its contents, in points.
+const MARGIN: f32 = 16.0;
+const METRES_PER_POINT: f32 = 0.00125;
+const PIXELS_PER_POINT: f32 = 2.0;
+/// The menu's centre in the anchor's space. It is out of arm's reach, and low enough that the wearer can see their face
+/// in a mirror over the top of it.
+const MENU_POSITION: Vec3 = Vec3::new(0.0, -0.36, -1.0);
+/// The half-life with which messages follow the head while the menu is closed.
+const FOLLOW_HALF_LIFE: f32 = 0.3;
+const BEAM_COLOR: Color32 = Color32::from_rgb(120, 200, 255);
+/// In metres.
+const BEAM_WIDTH: f32 = 0.003;
 
 pub struct Menu {
     open: bool,
-    page: Page,
-    held: bool,
-    /// The level head that it stands in front of. While only messages show, this follows the real one.
+    /// Whether the button that opens and closes the menu was down in the previous frame.
+    button_was_down: bool,
+    /// The head pose, in tracking space and made level, that the surface stands in front of. It stays still while the
+    /// menu is open, follows the head while only messages show, and is `None` while nothing shows.
     anchor: Option<Rigid>,
-    last_time: f64,
-    sheet: Sheet,
-    pointer: Pointer,
-    browser: Browser,
-    /// A strip of unit size, and its place.
-    beam: (Drawing, Option<Affine3A>),
+    /// The time of the previous frame, in seconds.
+    previous_time: f64,
+    surface: UiSurface,
+    pointer: LaserPointer,
+    pages: MenuPages,
+    /// The laser's beam, as a strip of unit length along +X and unit width along Y.
+    beam: Drawing,
+    /// Stretches `beam` along the pointer's ray. It is `None` while there is no beam to draw.
+    tracking_from_beam: Option<Affine3A>,
 }
 
 impl Menu {
     pub fn new() -> Self {
-        let sheet = Sheet::new(PIXELS_A_POINT);
-        sheet.context.all_styles_mut(|style| {
-            style.text_styles.values_mut().for_each(|font| *font = FontId::new(font.size * 1.6, font.family.clone()));
-            style.text_styles.insert(egui::TextStyle::Monospace, FontId::monospace(15.0));
-            let widgets = &mut style.visuals.widgets;
-            [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active]
-                .into_iter()
-                .for_each(|it| it.fg_stroke.width = 3.0);
-            style.spacing.interact_size = vec2(100.0, 36.0);
-            (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(8.0, 8.0), vec2(12.0, 4.0));
-            (style.spacing.icon_width, style.spacing.icon_width_inner, style.spacing.icon_spacing) = (28.0, 18.0, 10.0);
-            (style.spacing.slider_width, style.spacing.slider_rail_height) = (215.0, 12.0);
-        });
-        sheet.context.options_mut(|options| options.input_options.max_click_dist = 40.0);
-        let mut strip = Mesh::default();
-        strip.add_colored_rect(Rect::from_min_max(pos2(0.0, -0.5), pos2(1.0, 0.5)), BEAM);
-        let primitives = vec![ClippedPrimitive { clip_rect: Rect::EVERYTHING, primitive: Primitive::Mesh(strip) }];
+        let surface = UiSurface::new(PIXELS_PER_POINT);
+        surface.context.all_styles_mut(enlarge_for_headset);
+        // A hand in the air is unsteady, so a press may wander this many points and still be a click.
+        surface.context.options_mut(|options| options.input_options.max_click_dist = 40.0);
         Self {
             open: false,
-            page: Page::Main,
-            held: false,
+            button_was_down: false,
             anchor: None,
-            last_time: 0.0,
-            sheet,
-            pointer: Pointer::default(),
-            browser: Browser::default(),
-            beam: (Drawing { primitives, ..Drawing::default() }, None),
+            previous_time: 0.0,
+            surface,
+            pointer: LaserPointer::default(),
+            pages: MenuPages::default(),
+            beam: unit_beam(),
+            tracking_from_beam: None,
         }
     }
 
-    /// `frame` is the live one, even in a replay. With nothing to show it does no work.
+    /// Runs the menu for one frame, and appends what the user asked for to `commands`. If the menu is closed and there
+    /// are no messages, egui is not run at all.
+    ///
+    /// `frame` is the headset's live input, even during a replay. `aims` are the controllers' aim poses in tracking
+    /// space, which point along -Z.
     pub fn run(
         &mut self,
         status: &Status,
@@ -84,105 +84,160 @@ impl Menu {
         aims: [Option<Rigid>; 2],
         commands: &mut Vec<Command>,
     ) {
-        let dt = (frame.time - std::mem::replace(&mut self.last_time, frame.time)) as f32;
-        let held = Source::strongest(status.scene.settings.input.sources(Action::Menu), frame) >= 0.5;
-        if !std::mem::replace(&mut self.held, held) && held {
-            (self.open, self.anchor, self.pointer) = (!self.open, None, Pointer::default());
-        }
-        self.beam.1 = None;
+        let dt = (frame.time - self.previous_time) as f32;
+        self.previous_time = frame.time;
+        self.toggle_on_button_press(status, frame);
+
+        self.tracking_from_beam = None;
         let Some(head) = frame.head.filter(|_| self.open || messages::any(status)) else {
-            self.anchor.take_if(|_| !self.open);
-            return self.sheet.clear();
+            // An open menu keeps its place while the head is not tracked.
+            if !self.open {
+                self.anchor = None;
+            }
+            self.surface.clear();
+            return;
         };
-        let level = Rigid::upright(head.position, yaw_of(facing(head.rotation * TURN_AROUND.rotation))) * TURN_AROUND;
-        let follow = if self.open { 0.0 } else { damp_factor(0.3, dt) };
-        self.anchor = Some(self.anchor.filter(|_| !frame.recentre).map_or(level, |old| old.lerp(level, follow)));
+        self.update_anchor(head, frame.recentre, dt);
 
         let mut input = RawInput::default();
         if self.open {
             let triggers = frame.hands.each_ref().map(|hand| hand.trigger);
-            input.events = self.pointer.events(aims, triggers, self.tracking_from_points());
-            self.beam.1 = self.pointer.ray.map(|ray| self.beam_along(ray, head.position));
+            input.events = self.pointer.update(aims, triggers, self.tracking_from_points());
+            self.tracking_from_beam = self.pointer.ray.map(|ray| self.place_beam(ray, head.position));
         }
-        let Self { open, page, browser, pointer, sheet, .. } = self;
-        sheet.run(input, (SIZE * vec2(1.0, 2.0), PIXELS_A_POINT), frame.time, |ui| {
-            let area =
-                |name: &'static str, y: f32| Area::new(egui::Id::unique(name)).fixed_pos(pos2(0.0, y)).fade_in(false);
-            if *open {
-                area("menu", 0.0).show(ui.ctx(), |ui| {
-                    Frame::side_top_panel(ui.style()).inner_margin(16).corner_radius(12).show(ui, |ui| {
-                        ui.set_width(SIZE.x - 32.0);
-                        ui.set_height(SIZE.y - 32.0);
-                        pages(ui, page, browser, status, commands);
-                    });
-                });
-                let hit = pointer.ray.and_then(|(_, hit)| hit).filter(|&hit| on_sheet(hit));
-                ui.ctx().debug_painter().extend(hit.map(|hit| egui::Shape::circle_filled(hit, 5.0, BEAM)));
+        self.surface.run(input, SURFACE_SIZE, PIXELS_PER_POINT, frame.time, |ui| {
+            if self.open {
+                show_menu(ui, &mut self.pages, status, commands);
+                show_cursor(ui, &self.pointer);
             }
-            area("messages", SIZE.y * if *open { 0.92 } else { 0.4 })
-                .order(egui::Order::Foreground)
-                .interactable(false)
-                .show(ui.ctx(), |ui| {
-                    ui.set_width(SIZE.x);
-                    messages::show(ui, status);
-                });
+            show_messages(ui, status, self.open);
         });
-        // There is no keyboard to type a number with.
-        self.sheet.context.memory_mut(egui::Memory::stop_text_input);
-        // Whoever calibrates or records wants their hands and their view back.
-        self.open &= !commands.iter().any(|command| matches!(command, Command::Calibrate | Command::Record(true)));
-        self.beam.0.textures.clone_from(&self.sheet.drawing.textures);
+        // Clicking a slider's number starts text entry, but a headset has no keyboard.
+        self.surface.context.memory_mut(egui::Memory::stop_text_input);
+        // Someone who is about to calibrate or record needs their hands free and their view clear.
+        if commands.iter().any(|command| matches!(command, Command::Calibrate | Command::Record(true))) {
+            self.open = false;
+        }
+        // egui draws plain colour with a white texel of its font atlas, so the beam needs the surface's textures.
+        self.beam.textures.clone_from(&self.surface.drawing.textures);
     }
 
-    /// What to paint, each with the matrix from its points to tracking space.
+    /// The surface's drawing, and then the beam's if it shows. Each comes with the matrix from its own coordinates to
+    /// tracking space.
+    // RENAME: drawings
     pub fn sheets(&self) -> impl Iterator<Item = (&Drawing, Affine3A)> {
-        let beam = self.beam.1.map(|place| (&self.beam.0, place));
-        [(&self.sheet.drawing, self.tracking_from_points())].into_iter().chain(beam)
+        let surface = (&self.surface.drawing, self.tracking_from_points());
+        let beam = self.tracking_from_beam.map(|tracking_from_beam| (&self.beam, tracking_from_beam));
+        [Some(surface), beam].into_iter().flatten()
     }
 
+    fn toggle_on_button_press(&mut self, status: &Status, frame: &TrackingFrame) {
+        let buttons = status.scene.settings.input.sources(Action::Menu);
+        let button_is_down = Source::strongest(buttons, frame) >= PRESS_THRESHOLD;
+        if button_is_down && !self.button_was_down {
+            self.open = !self.open;
+            self.anchor = None;
+            self.pointer = LaserPointer::default();
+        }
+        self.button_was_down = button_is_down;
+    }
+
+    /// Moves the anchor towards `head`, which is in tracking space. The anchor jumps there if it has no place yet, or
+    /// if tracking space has just been `recentred`.
+    fn update_anchor(&mut self, head: Rigid, recentred: bool, dt: f32) {
+        // `facing` expects +Z to be forward, as for a bone, so the headset's pose is turned round and then back.
+        let yaw = yaw_of(facing(head.rotation * TURN_AROUND.rotation));
+        let level_head = Rigid::upright(head.position, yaw) * TURN_AROUND;
+        let follow = if self.open { 0.0 } else { damp_factor(FOLLOW_HALF_LIFE, dt) };
+        self.anchor = Some(match self.anchor {
+            Some(anchor) if !recentred => anchor.lerp(level_head, follow),
+            _ => level_head,
+        });
+    }
+
+    /// The matrix to tracking space from egui's points, which start at the menu's top left and have +Y down.
     fn tracking_from_points(&self) -> Affine3A {
-        let facing_eyes = Rigid::new(PLACE, Quat::from_rotation_x((PLACE.y / -PLACE.z).atan()));
-        (self.anchor.unwrap_or_default() * facing_eyes).affine()
-            * Affine3A::from_scale(Vec3::new(1.0, -1.0, 1.0) * METRES_A_POINT)
-            * Affine3A::from_translation(Vec3::new(-SIZE.x, -SIZE.y, 0.0) / 2.0)
+        let tilt_to_face_eyes = Quat::from_rotation_x((MENU_POSITION.y / -MENU_POSITION.z).atan());
+        let tracking_from_menu = self.anchor.unwrap_or_default() * Rigid::new(MENU_POSITION, tilt_to_face_eyes);
+        let to_metres_with_y_up = Affine3A::from_scale(Vec3::new(1.0, -1.0, 1.0) * METRES_PER_POINT);
+        let centre_on_origin = Affine3A::from_translation(Vec3::new(-MENU_SIZE.x, -MENU_SIZE.y, 0.0) / 2.0);
+        tracking_from_menu.affine() * to_metres_with_y_up * centre_on_origin
     }
 
-    /// A strip that faces the eyes, and ends on the menu if it meets it.
-    fn beam_along(&self, (aim, hit): (Rigid, Option<Pos2>), eyes: Vec3) -> Affine3A {
-        let on_menu = |hit: Pos2| self.tracking_from_points().transform_point3(Vec3::new(hit.x, hit.y, 0.0));
-        let along = hit.filter(|&hit| on_sheet(hit)).map_or(aim * Vec3::NEG_Z, on_menu) - aim.position;
-        let across = along.cross(aim.position - eyes).normalize_or_zero() * 0.003;
-        Affine3A::from_cols(along.into(), across.into(), Vec3::ZERO.into(), aim.position.into())
+    /// The matrix that lays the unit beam along `ray`, as a billboard that faces `eyes` in tracking space. The beam
+    /// ends on the menu if the ray hits it, and is otherwise a metre long.
+    fn place_beam(&self, ray: LaserRay, eyes: Vec3) -> Affine3A {
+        let start = ray.aim.position;
+        let end = match hit_on_menu(ray) {
+            Some(hit) => self.tracking_from_points().transform_point3(Vec3::new(hit.x, hit.y, 0.0)),
+            None => ray.aim * Vec3::NEG_Z,
+        };
+        let along = end - start;
+        let across = along.cross(start - eyes).normalize_or_zero() * BEAM_WIDTH;
+        Affine3A::from_cols(along.into(), across.into(), Vec3::ZERO.into(), start.into())
     }
 }
 
-fn on_sheet(point: Pos2) -> bool {
-    Rect::from_min_size(Pos2::ZERO, SIZE).contains(point)
+/// Makes text and widgets large enough to read through a headset, and to hit with a ray.
+fn enlarge_for_headset(style: &mut Style) {
+    for font in style.text_styles.values_mut() {
+        font.size *= 1.6;
+    }
+    style.text_styles.insert(TextStyle::Monospace, FontId::monospace(15.0));
+    let widgets = &mut style.visuals.widgets;
+    for visuals in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
+        visuals.fg_stroke.width = 3.0;
+    }
+    let spacing = &mut style.spacing;
+    spacing.interact_size = vec2(100.0, 36.0);
+    spacing.item_spacing = vec2(8.0, 8.0);
+    spacing.button_padding = vec2(12.0, 4.0);
+    spacing.icon_width = 28.0;
+    spacing.icon_width_inner = 18.0;
+    spacing.icon_spacing = 10.0;
+    spacing.slider_width = 215.0;
+    spacing.slider_rail_height = 12.0;
 }
 
-fn pages(ui: &mut Ui, page: &mut Page, browser: &mut Browser, status: &Status, commands: &mut Vec<Command>) {
-    let tabs = [
-        (Page::Main, "Main"),
-        (Page::Avatars, "Avatars"),
-        (Page::Wrists, "Wrists"),
-        (Page::Viewpoint, "View"),
-        (Page::Comfort, "Comfort"),
-    ];
-    ui.columns(tabs.len(), |columns| {
-        for (column, (tab, name)) in columns.iter_mut().zip(tabs) {
-            column.vertical_centered_justified(|ui| ui.selectable_value(page, tab, name));
-        }
+fn unit_beam() -> Drawing {
+    let mut strip = Mesh::default();
+    strip.add_colored_rect(Rect::from_min_max(pos2(0.0, -0.5), pos2(1.0, 0.5)), BEAM_COLOR);
+    let primitive = ClippedPrimitive { clip_rect: Rect::EVERYTHING, primitive: Primitive::Mesh(strip) };
+    Drawing { primitives: vec![primitive], ..Drawing::default() }
+}
+
+/// Where `ray` hits the menu, in points, or `None` if it misses.
+fn hit_on_menu(ray: LaserRay) -> Option<Pos2> {
+    ray.hit.filter(|&hit| Rect::from_min_size(Pos2::ZERO, MENU_SIZE).contains(hit))
+}
+
+/// An egui area that starts at the surface's left edge, `top` points down.
+fn area_at(name: &'static str, top: f32) -> Area {
+    Area::new(Id::unique(name)).fixed_pos(pos2(0.0, top)).fade_in(false)
+}
+
+fn show_menu(ui: &Ui, pages: &mut MenuPages, status: &Status, commands: &mut Vec<Command>) {
+    area_at("menu", 0.0).show(ui.ctx(), |ui| {
+        Frame::side_top_panel(ui.style()).inner_margin(MARGIN).corner_radius(12).show(ui, |ui| {
+            ui.set_width(MENU_SIZE.x - 2.0 * MARGIN);
+            ui.set_height(MENU_SIZE.y - 2.0 * MARGIN);
+            pages.show(ui, status, commands);
+        });
     });
-    ui.separator();
-    match page {
-        Page::Main => {
-            actions::show(ui, status, commands);
-            tuning::show_bare(ui, knobs::EVERYDAY, status, commands);
-            messages::show_recording(ui, status);
-        }
-        Page::Avatars => browser.show(ui, status, commands),
-        Page::Wrists => tuning::show(ui, knobs::WRISTS, status, commands),
-        Page::Viewpoint => tuning::show(ui, knobs::VIEWPOINT, status, commands),
-        Page::Comfort => tuning::show(ui, knobs::COMFORT, status, commands),
+}
+
+/// Draws a dot where the ray hits the menu. It uses egui's debug painter, whose layer is above all others.
+fn show_cursor(ui: &Ui, pointer: &LaserPointer) {
+    if let Some(hit) = pointer.ray.and_then(hit_on_menu) {
+        ui.ctx().debug_painter().add(Shape::circle_filled(hit, 5.0, BEAM_COLOR));
     }
+}
+
+/// Shows the messages from the foot of an open menu downwards, or near the middle of where a closed one would be.
+fn show_messages(ui: &Ui, status: &Status, menu_is_open: bool) {
+    let top = MENU_SIZE.y * if menu_is_open { 0.92 } else { 0.4 };
+    area_at("messages", top).order(Order::Foreground).interactable(false).show(ui.ctx(), |ui| {
+        ui.set_width(MENU_SIZE.x);
+        messages::show(ui, status);
+    });
 }

@@ -1,4 +1,5 @@
-//! What the user must be told: a mistake in a file, what was lately logged, and that a take is being recorded.
+//! Messages to the user, each on a coloured card: the calibration countdown, an error in the scene, what has lately
+//! been logged, and the length of the take that is being recorded.
 
 use egui::{Color32, Frame, RichText, Ui};
 use tracing::Level;
@@ -6,53 +7,63 @@ use tracing::Level;
 use super::Status;
 use crate::log::notice;
 
-const ERROR: Color32 = Color32::from_rgb(140, 20, 25);
-const WARNING: Color32 = Color32::from_rgb(100, 80, 30);
-const NEWS: Color32 = Color32::from_rgb(45, 75, 110);
-/// The rest is in the log.
-const MOST_LINES: usize = 8;
-const MOST_LETTERS: usize = 320;
+const ERROR_COLOR: Color32 = Color32::from_rgb(140, 20, 25);
+const WARNING_COLOR: Color32 = Color32::from_rgb(100, 80, 30);
+const INFO_COLOR: Color32 = Color32::from_rgb(45, 75, 110);
+/// A message is cut to this many lines, each of this many characters. The log has the whole of it.
+const MAX_LINES: usize = 8;
+const MAX_LINE_LENGTH: usize = 320;
 
+/// Whether [`show`] has anything to show.
 pub fn any(status: &Status) -> bool {
     status.fault.is_some() || status.countdown.is_some() || notice::recent(|notices| !notices.is_empty())
 }
 
+/// Shows the calibration countdown, then the reason that the scene failed to load, then the recent log messages.
 pub fn show(ui: &mut Ui, status: &Status) {
-    if let Some(left) = status.countdown {
-        let pose = if status.scene.settings.calibration.seated { "Sit" } else { "Stand" };
-        card(ui, NEWS, RichText::new(format!("{pose} upright and look ahead: {}", left.as_secs() + 1)).heading());
+    if let Some(time_left) = status.countdown {
+        let verb = if status.scene.settings.calibration.seated { "Sit" } else { "Stand" };
+        // Adding one makes the count go 3, 2, 1 and not 2, 1, 0.
+        let seconds = time_left.as_secs() + 1;
+        show_card(ui, INFO_COLOR, RichText::new(format!("{verb} upright and look ahead: {seconds}")).heading());
     }
-    status.fault.into_iter().for_each(|fault| card(ui, ERROR, abridged(fault)));
-    let notices = notice::recent(|notices| notices.iter().map(|it| (it.level, abridged(&it.text))).collect::<Vec<_>>());
-    for (level, text) in notices {
-        card(
-            ui,
-            if level == Level::ERROR {
-                ERROR
-            } else if level == Level::WARN {
-                WARNING
-            } else {
-                NEWS
-            },
-            text,
-        );
+    if let Some(error) = status.fault {
+        show_card(ui, ERROR_COLOR, abridged(error));
+    }
+    // The notices are copied out before they are drawn, so that the log is not locked while egui runs.
+    let cards: Vec<_> = notice::recent(|notices| {
+        notices.iter().map(|notice| (level_color(notice.level), abridged(&notice.text))).collect()
+    });
+    for (color, text) in cards {
+        show_card(ui, color, text);
     }
 }
 
-pub fn show_recording(ui: &mut Ui, status: &Status) {
-    if let Some(seconds) = status.recorded_seconds.map(|seconds| seconds as u64) {
-        card(ui, NEWS, format!("Recording {}:{:02}", seconds / 60, seconds % 60).into());
+/// Shows the length so far of the take that is being recorded, if one is.
+pub fn show_recording_time(ui: &mut Ui, status: &Status) {
+    if let Some(seconds) = status.recorded_seconds {
+        let seconds = seconds as u64;
+        show_card(ui, INFO_COLOR, format!("Recording {}:{:02}", seconds / 60, seconds % 60).into());
     }
 }
 
-fn card(ui: &mut Ui, fill: Color32, text: RichText) {
+fn level_color(level: Level) -> Color32 {
+    match level {
+        Level::ERROR => ERROR_COLOR,
+        Level::WARN => WARNING_COLOR,
+        _ => INFO_COLOR,
+    }
+}
+
+fn show_card(ui: &mut Ui, fill: Color32, text: RichText) {
     Frame::new().fill(fill).corner_radius(4).inner_margin(6).show(ui, |ui| ui.label(text.color(Color32::WHITE)));
 }
 
-/// A message of several lines points at a place in a file, and lines up only in letters of one width.
+/// Cuts `message` down to fit a card. A message of several lines is set in a monospace font, because it usually quotes
+/// a line of a file with a marker underneath that must line up.
 fn abridged(message: &str) -> RichText {
     let lines: Vec<String> =
-        message.lines().take(MOST_LINES).map(|line| line.chars().take(MOST_LETTERS).collect()).collect();
+        message.lines().take(MAX_LINES).map(|line| line.chars().take(MAX_LINE_LENGTH).collect()).collect();
     let text = RichText::new(lines.join("\n"));
     if lines.len() > 1 { text.monospace() } else { text }
 }

@@ -1,24 +1,36 @@
-//! The panel in the window and the menu in the headset. Both read a [`Status`], and only ever issue commands.
+//! The user interface, made with egui: the [`Panel`] in the window and the [`Menu`] in the headset.
+//!
+//! **In, every frame:** a [`RunStatus`], with the window's events for the panel and the controllers' rays for the menu.
+//!
+//! **Out:** triangles for the renderer to draw, and a list of [`RunCommand`]s. The interface never changes the
+//! simulation or its settings directly.
+//!
+//! egui is an immediate-mode library: each `show` function here lays out its widgets and handles their clicks in one
+//! call, every frame. Lengths are in *points*, egui's unit, which it multiplies by a scale factor to get pixels.
+//! A *knob* is a key of the scene file that the interface lets the user edit.
 
-mod actions;
 mod browser;
 mod command;
-mod graph;
-mod knobs;
+mod frame_times;
+mod graph_view;
+mod knob;
+mod knob_groups;
+mod knob_widgets;
+mod laser_pointer;
+mod main_buttons;
 mod menu;
+mod menu_pages;
 mod messages;
-mod meter;
 mod panel;
-mod pointer;
-mod sheet;
+mod panel_sections;
+mod surface;
 mod timeline;
-mod tuning;
 
 use std::time::Duration;
 
 pub use command::Command;
+pub use frame_times::Meter;
 pub use menu::Menu;
-pub use meter::Meter;
 pub use panel::Panel;
 
 use crate::playback::ReplayProgress;
@@ -27,23 +39,35 @@ use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::Hand;
 
-/// A live run, as of this frame.
+/// A read-only view of a live run in the current frame, for the interface to display.
+// RENAME: RunStatus
 pub struct Status<'a> {
+    /// The scene that is running.
     pub scene: &'a Scene,
-    /// With the changes that `scene` has yet to catch up on.
+    /// The scene file, avatar and changed settings that the user has asked for. Loading takes time, so `scene` may not
+    /// reflect them yet.
     pub setup: &'a Setup,
     pub simulation: &'a Simulation,
-    /// Its controller settles where the wrist is until that is set.
+    /// The right hand's latest input. The wrist sliders need it, because their defaults depend on the controller.
     pub right_hand: &'a Hand,
-    /// Why a saved file is not in use.
+    /// Why `setup` failed to load, if it did. The last scene that loaded goes on running.
+    // RENAME: load_error
     pub fault: Option<&'a str>,
-    /// Changes are kept without being saved.
+    /// Whether changes are kept for the next run without being saved, as they can be when there is no scene file.
+    // RENAME: remembers_changes
     pub remembers: bool,
+    /// Whether there are changes that will be lost unless they are saved.
+    // RENAME: has_unsaved_changes
     pub unsaved: bool,
-    /// The changes have loaded, so saving them cannot break the file.
+    /// Whether all the changes have loaded without an error, so that saving them cannot break the scene file.
+    // RENAME: changes_have_loaded
     pub loaded: bool,
+    /// The length so far of the take that is being recorded, if one is.
     pub recorded_seconds: Option<f64>,
-    /// Until the wearer is measured.
+    /// The time left before the wearer is measured, if they have asked to be.
+    // RENAME: calibration_countdown
     pub countdown: Option<Duration>,
+    /// How far the replay has got, if the run is replaying a take.
+    // RENAME: replay
     pub timeline: Option<ReplayProgress>,
 }

@@ -1,198 +1,220 @@
-//! The panel in the window.
+//! The panel in the desktop window: its share of the window's events, and where its parts go on the screen.
+//!
+//! Tab opens and closes the panel, which runs down the window's left side. Messages show at the top right, even while
+//! the panel is closed. During a replay, an open panel also has a timeline along the bottom.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Area, CollapsingHeader, Frame, ScrollArea, Ui, ViewportId, vec2};
+use egui::{Align, Align2, Area, Event, Frame, Id, Layout, Order, RawInput, ScrollArea, Ui, Vec2, ViewportId, vec2};
 use glam::{Mat4, UVec2, Vec3};
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::WindowEvent;
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
 
-use super::browser::Browser;
-use super::sheet::Sheet;
-use super::{Meter, Status, actions, graph, knobs, messages, tuning};
+use super::browser::AvatarBrowser;
+use super::surface::UiSurface;
+use super::{Command, Meter, Status, main_buttons, messages, panel_sections, timeline};
 use crate::render::Drawing;
 use crate::scene::WindowView;
-use crate::ui::Command;
 
-const WIDTH: f32 = 372.0;
-/// The button that opens the panel shows for this long after the mouse moves.
-const HINT_TIME: Duration = Duration::from_secs(3);
+/// The width of the panel's contents. Like the other lengths here, it is in points.
+const CONTENT_WIDTH: f32 = 372.0;
+/// The space round the contents of the panel, the timeline and the messages.
+const MARGIN: f32 = 8.0;
+/// The timeline and the messages are at least this wide, however narrow the window is.
+const MIN_FREE_WIDTH: f32 = 80.0;
+const MAX_MESSAGE_WIDTH: f32 = 620.0;
+/// While the panel is closed, the button that opens it shows for this long after the mouse moves.
+const OPEN_BUTTON_TIME: Duration = Duration::from_secs(3);
 
 pub struct Panel {
     pub open: bool,
     window: Arc<Window>,
+    /// Translates winit's events into egui's, and queues them until egui next runs.
     input: egui_winit::State,
-    sheet: Sheet,
-    browser: Browser,
-    started: Instant,
-    stirred: Option<Instant>,
+    surface: UiSurface,
+    browser: AvatarBrowser,
+    /// The start of egui's clock.
+    created_at: Instant,
+    mouse_moved_at: Option<Instant>,
 }
 
 impl Panel {
     pub fn new(window: Arc<Window>) -> Self {
-        let scale = window.scale_factor() as f32;
-        let sheet = Sheet::new(scale);
-        let input = egui_winit::State::new(sheet.context.clone(), ViewportId::ROOT, &window, Some(scale), None, None);
-        Self { open: false, window, input, sheet, browser: Browser::default(), started: Instant::now(), stirred: None }
+        let pixels_per_point = window.scale_factor() as f32;
+        let surface = UiSurface::new(pixels_per_point);
+        let context = surface.context.clone();
+        let input = egui_winit::State::new(context, ViewportId::ROOT, &window, Some(pixels_per_point), None, None);
+        Self {
+            open: false,
+            window,
+            input,
+            surface,
+            browser: AvatarBrowser::default(),
+            created_at: Instant::now(),
+            mouse_moved_at: None,
+        }
     }
 
-    /// Whether the event is the panel's alone. Letting go of something never is.
+    /// Gives the panel an event of the window. Returns whether the panel consumed the event, in which case it must not
+    /// also move the wearer or the camera.
+    ///
+    /// Apart from Tab's, the release of a key or button is never consumed, so that none can be left stuck down.
+    // RENAME: handle_event
     pub fn takes(&mut self, event: &WindowEvent) -> bool {
-        let context = self.sheet.context.clone();
-        let typing = self.open && context.egui_wants_keyboard_input();
-        let taken = match event {
-            WindowEvent::KeyboardInput { event: key @ KeyEvent { state, repeat, .. }, is_synthetic, .. } => {
-                if key.physical_key == PhysicalKey::Code(KeyCode::Tab) && !typing {
-                    self.open ^= state.is_pressed() && !repeat && !is_synthetic;
+        let is_typing = self.open && self.surface.context.egui_wants_keyboard_input();
+        let consumed = match event {
+            WindowEvent::KeyboardInput { event: key, is_synthetic, .. } => {
+                if key.physical_key == PhysicalKey::Code(KeyCode::Tab) && !is_typing {
+                    // winit makes up a synthetic press if Tab is down when the window gains focus, as in Alt+Tab.
+                    if key.state.is_pressed() && !key.repeat && !is_synthetic {
+                        self.open = !self.open;
+                    }
+                    // egui is not given Tab, which it would use to move the keyboard's focus.
                     return true;
                 }
-                typing && state.is_pressed()
+                is_typing && key.state.is_pressed()
             }
             WindowEvent::MouseInput { state, .. } => state.is_pressed() && self.is_under_cursor(),
             WindowEvent::MouseWheel { .. } => self.is_under_cursor(),
             WindowEvent::CursorMoved { .. } => {
-                self.stirred = Some(Instant::now());
+                self.mouse_moved_at = Some(Instant::now());
                 false
             }
             _ => false,
         };
         let _ = self.input.on_window_event(&self.window, event);
-        taken
+        consumed
     }
 
-    /// As of the events so far, which egui itself has yet to see.
-    fn is_under_cursor(&self) -> bool {
-        let moved = |event: &egui::Event| if let egui::Event::PointerMoved(to) = event { Some(*to) } else { None };
-        let cursor = self.input.egui_input().events.iter().rev().find_map(moved);
-        let context = &self.sheet.context;
-        let layer = cursor.or_else(|| context.pointer_latest_pos()).and_then(|cursor| context.layer_id_at(cursor));
-        !self.sheet.drawing.primitives.is_empty() && layer.is_some_and(|layer| layer.order != egui::Order::Background)
-    }
-
-    /// With nothing to show it does no work. Nothing appears in the spectator's picture unless the panel is opened.
+    /// Runs the panel for one frame, and appends what the user asked for to `commands`. `window_size` is in pixels.
+    /// `view` is the camera that the window shows, which the user may change here.
+    ///
+    /// If there is nothing to show, egui is not run at all. The spectator view is for streaming, so not even messages
+    /// are shown over it unless the panel is open.
     pub fn run(
         &mut self,
         status: &Status,
-        meter: &Meter,
-        size: UVec2,
+        frame_times: &Meter,
+        window_size: UVec2,
         view: &mut WindowView,
         commands: &mut Vec<Command>,
     ) {
-        let hint = self.stirred.is_some_and(|at| at.elapsed() < HINT_TIME);
-        if !self.open && (*view == WindowView::Spectator || !hint && !messages::any(status)) {
+        let mouse_moved_lately = self.mouse_moved_at.is_some_and(|at| at.elapsed() < OPEN_BUTTON_TIME);
+        let shows_while_closed = *view != WindowView::Spectator && (mouse_moved_lately || messages::any(status));
+        if !self.open && !shows_while_closed {
             self.input.egui_input_mut().events.clear();
-            return self.sheet.clear();
+            self.surface.clear();
+            return;
         }
-        let Self { open, browser, sheet, input, window, started, .. } = self;
-        let mut taken = input.egui_input_mut().take();
-        // A slider misses a click that begins and ends within one slow frame, so each frame takes one button's event.
-        if let Some(button) = taken.events.iter().position(|event| matches!(event, egui::Event::PointerButton { .. })) {
-            input.egui_input_mut().events = taken.events.split_off(button + 1);
-        }
-        // Asking the window for its size would wait on the display, and panic if the window has been destroyed.
-        let scale = window.scale_factor() as f32;
-        sheet.run(taken, (vec2(size.x as f32, size.y as f32) / scale, scale), started.elapsed().as_secs_f64(), |ui| {
-            let (context, screen) = (ui.ctx().clone(), ui.ctx().content_rect());
-            let area = |name: &'static str, corner, offset| {
-                Area::new(egui::Id::unique(name)).anchor(corner, offset).fade_in(false)
-            };
-            let frame = Frame::side_top_panel(ui.style()).inner_margin(8);
-            let beside = (screen.width() - if *open { WIDTH + 16.0 } else { 0.0 } - 16.0).max(80.0);
-            if *open {
-                area("panel", Align2::LEFT_TOP, vec2(0.0, 0.0)).show(&context, |ui| {
-                    frame.show(ui, |ui| {
-                        ui.set_width(WIDTH);
-                        ui.set_height(screen.height() - 16.0);
-                        actions::show(ui, status, commands);
-                        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                            sections(ui, status, meter, browser, view, commands);
-                        });
+        let input = self.take_input();
+        // The size is passed in because asking the window would wait on the display server, and would panic if the
+        // window had been destroyed.
+        let pixels_per_point = self.window.scale_factor() as f32;
+        let size = vec2(window_size.x as f32, window_size.y as f32) / pixels_per_point;
+        let seconds = self.created_at.elapsed().as_secs_f64();
+        self.surface.run(input, size, pixels_per_point, seconds, |ui| {
+            let free_width = width_beside_panel(ui, self.open);
+            if self.open {
+                show_side_panel(ui, |ui| {
+                    main_buttons::show(ui, status, commands);
+                    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                        panel_sections::show(ui, status, frame_times, &mut self.browser, view, commands);
                     });
                 });
-            } else if hint {
-                area("hint", Align2::LEFT_TOP, vec2(8.0, 8.0))
-                    .show(&context, |ui| *open = ui.button("Panel (Tab)").clicked());
+            } else if mouse_moved_lately {
+                self.open = show_open_button(ui);
             }
-            if let Some(timeline) = status.timeline.filter(|_| *open) {
-                area("timeline", Align2::RIGHT_BOTTOM, vec2(0.0, 0.0)).show(&context, |ui| {
-                    frame.show(ui, |ui| {
-                        ui.set_width(beside);
-                        super::timeline::show(ui, timeline, status.recorded_seconds.is_some(), commands);
-                    });
-                });
+            if self.open {
+                show_timeline(ui, free_width, status, commands);
             }
-            area("messages", Align2::RIGHT_TOP, vec2(-8.0, 8.0)).interactable(false).show(&context, |ui| {
-                ui.set_width(beside.min(620.0));
-                ui.with_layout(egui::Layout::top_down(egui::Align::Max), |ui| messages::show_recording(ui, status));
-                messages::show(ui, status);
-            });
+            show_messages(ui, free_width, status);
         });
     }
 
+    /// What the panel last drew, with the matrix from its points to clip space.
     pub fn drawing(&self) -> (&Drawing, Mat4) {
-        let size = self.sheet.context.content_rect().size();
+        let size = self.surface.context.content_rect().size();
         let scale = Mat4::from_scale(Vec3::new(2.0 / size.x, 2.0 / size.y, 1.0));
-        (&self.sheet.drawing, Mat4::from_translation(Vec3::new(-1.0, -1.0, 0.0)) * scale)
+        let clip_from_points = Mat4::from_translation(Vec3::new(-1.0, -1.0, 0.0)) * scale;
+        (&self.surface.drawing, clip_from_points)
     }
-}
 
-fn sections(
-    ui: &mut Ui,
-    status: &Status,
-    meter: &Meter,
-    browser: &mut Browser,
-    view: &mut WindowView,
-    commands: &mut Vec<Command>,
-) {
-    ui.spacing_mut().slider_width = 105.0;
-    CollapsingHeader::new("Wrists").default_open(true).show(ui, |ui| tuning::show(ui, knobs::WRISTS, status, commands));
-    ui.collapsing("Avatar", |ui| browser.show(ui, status, commands));
-    let groups = [
-        ("Viewpoint and size", knobs::VIEWPOINT),
-        ("Seated and sound", knobs::EVERYDAY),
-        ("Turning and comfort", knobs::COMFORT),
-        ("Proportions", knobs::PROPORTIONS),
-        ("Feet", knobs::FEET),
-        ("IK", knobs::IK),
-        ("Gaze", knobs::GAZE),
-        ("Ragdoll", knobs::RAGDOLL),
-    ];
-    for (title, knobs) in groups {
-        ui.collapsing(title, |ui| tuning::show(ui, knobs, status, commands));
-    }
-    ui.collapsing("Window", |ui| {
-        tuning::row(ui, "Camera", |ui| {
-            for (choice, name) in
-                [(WindowView::Eye, "eye"), (WindowView::Third, "third"), (WindowView::Spectator, "spectator")]
-            {
-                if ui.selectable_value(view, choice, name).clicked() {
-                    commands.push(Command::Set("view.window", Some(name.into())));
-                }
-            }
+    /// Whether the cursor is over a part of the panel. The cursor's position comes from the newest queued event if
+    /// there is one, because egui's own is a frame old.
+    fn is_under_cursor(&self) -> bool {
+        let queued_position = self.input.egui_input().events.iter().rev().find_map(|event| match event {
+            Event::PointerMoved(position) => Some(*position),
+            _ => None,
         });
-        tuning::show_bare(ui, knobs::SPECTATOR, status, commands);
-    });
-    ui.collapsing("Debug drawings", |ui| drawings(ui, status, commands));
-    let animator = status.simulation.animator();
-    ui.collapsing("Graph states", |ui| graph::states(ui, animator));
-    ui.collapsing("Graph parameters", |ui| graph::parameters(ui, animator));
-    ui.collapsing("Blend spaces", |ui| graph::spaces(ui, animator));
-    CollapsingHeader::new("Frame times").default_open(true).show(ui, |ui| meter.show(ui));
+        let context = &self.surface.context;
+        let Some(cursor) = queued_position.or_else(|| context.pointer_latest_pos()) else { return false };
+        let is_showing = !self.surface.drawing.primitives.is_empty();
+        is_showing && context.layer_id_at(cursor).is_some_and(|layer| layer.order != Order::Background)
+    }
+
+    /// Takes the queued events up to and including the first press or release of a mouse button, and leaves the rest
+    /// for later frames. egui's sliders miss a click that begins and ends within one frame, as it can in a slow one.
+    fn take_input(&mut self) -> RawInput {
+        let mut input = self.input.egui_input_mut().take();
+        if let Some(first_button) = input.events.iter().position(|event| matches!(event, Event::PointerButton { .. })) {
+            self.input.egui_input_mut().events = input.events.split_off(first_button + 1);
+        }
+        input
+    }
 }
 
-fn drawings(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
-    let overlays = status.simulation.overlays;
-    let switches = [
-        ("Skeleton (F1)", "debug.skeleton", overlays.skeleton, Command::ToggleSkeleton),
-        ("IK and joint targets (F2)", "debug.targets", overlays.targets, Command::ToggleTargets),
-        ("Foot rays (F3)", "debug.rays", overlays.rays, Command::ToggleRays),
-        ("Colliders (F4)", "debug.colliders", overlays.colliders, Command::ToggleColliders),
-    ];
-    for (label, key, mut on, toggle) in switches {
-        if ui.checkbox(&mut on, label).changed() {
-            commands.extend([toggle, Command::Set(key, Some(on.into()))]);
-        }
-    }
+/// The width that the panel leaves for the contents of the timeline and the messages.
+fn width_beside_panel(ui: &Ui, panel_is_open: bool) -> f32 {
+    let panel_width = if panel_is_open { CONTENT_WIDTH + 2.0 * MARGIN } else { 0.0 };
+    (ui.ctx().content_rect().width() - panel_width - 2.0 * MARGIN).max(MIN_FREE_WIDTH)
+}
+
+/// An egui area that is `offset` from a `corner` of the window.
+fn area_in_corner(name: &'static str, corner: Align2, offset: Vec2) -> Area {
+    Area::new(Id::unique(name)).anchor(corner, offset).fade_in(false)
+}
+
+/// The opaque backing of the panel and the timeline.
+fn background(ui: &Ui) -> Frame {
+    Frame::side_top_panel(ui.style()).inner_margin(MARGIN)
+}
+
+/// Shows a column down the window's left side, and has `add_contents` fill it.
+fn show_side_panel(ui: &Ui, add_contents: impl FnOnce(&mut Ui)) {
+    let window_height = ui.ctx().content_rect().height();
+    area_in_corner("panel", Align2::LEFT_TOP, Vec2::ZERO).show(ui.ctx(), |ui| {
+        background(ui).show(ui, |ui| {
+            ui.set_width(CONTENT_WIDTH);
+            ui.set_height(window_height - 2.0 * MARGIN);
+            add_contents(ui);
+        });
+    });
+}
+
+/// Shows the button that opens the panel, and returns whether it was clicked.
+fn show_open_button(ui: &Ui) -> bool {
+    let area = area_in_corner("hint", Align2::LEFT_TOP, vec2(MARGIN, MARGIN));
+    area.show(ui.ctx(), |ui| ui.button("Panel (Tab)").clicked()).inner
+}
+
+/// Shows the timeline if the run is a replay.
+fn show_timeline(ui: &Ui, width: f32, status: &Status, commands: &mut Vec<Command>) {
+    let Some(progress) = status.timeline else { return };
+    area_in_corner("timeline", Align2::RIGHT_BOTTOM, Vec2::ZERO).show(ui.ctx(), |ui| {
+        background(ui).show(ui, |ui| {
+            ui.set_width(width);
+            timeline::show(ui, progress, status.recorded_seconds.is_some(), commands);
+        });
+    });
+}
+
+fn show_messages(ui: &Ui, free_width: f32, status: &Status) {
+    area_in_corner("messages", Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN)).interactable(false).show(ui.ctx(), |ui| {
+        ui.set_width(free_width.min(MAX_MESSAGE_WIDTH));
+        let right_aligned = Layout::top_down(Align::Max);
+        ui.with_layout(right_aligned, |ui| messages::show_recording_time(ui, status));
+        messages::show(ui, status);
+    });
 }

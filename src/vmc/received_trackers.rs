@@ -36,11 +36,11 @@ impl ReceivedTrackers {
     /// Records a tracker's `pose` in tracking space, as received at frame time `now`.
     pub fn update(&mut self, serial: &str, pose: Rigid, now: f64) {
         let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(serial);
-        if let Some(index) = self.poses.iter().position(|&(known_id, _)| known_id == id) {
-            self.poses[index] = (id, pose);
+        if let Some(index) = self.poses.iter().position(|known| known.id == id) {
+            self.poses[index].pose = pose;
             self.details[index].received_at = now;
         } else if self.poses.len() < MAX_TRACKERS {
-            self.poses.push((id, pose));
+            self.poses.push(RawTracker { id, pose });
             self.details.push(TrackerDetails { named_joint: joint_from_serial(serial), received_at: now });
         }
     }
@@ -76,9 +76,9 @@ impl ReceivedTrackers {
         let mut joints = self.offsets.joints(&self.poses);
         let is_calibrated = self.offsets.worn().next().is_some();
         if !is_calibrated {
-            for (&(_, pose), details) in self.poses.iter().zip(&self.details) {
+            for (tracker, details) in self.poses.iter().zip(&self.details) {
                 if let Some(joint) = details.named_joint {
-                    joints[joint as usize] = Some(pose);
+                    joints[joint as usize] = Some(tracker.pose);
                 }
             }
         }

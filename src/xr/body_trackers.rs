@@ -63,7 +63,7 @@ impl BodyTrackers {
         poses.clear();
         let mut add_if_tracked = |id: u64, space: &xr::Space| {
             if let Ok(Some(pose)) = locate_tracked(space, tracking_space, time) {
-                poses.push((id, pose));
+                poses.push(RawTracker { id, pose });
             }
         };
         if let Some(vive) = &self.vive {

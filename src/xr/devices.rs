@@ -11,7 +11,7 @@ use super::hand_tracker::HandTracker;
 use super::space::{locate_tracked, locate_valid, to_rigid};
 use super::{Runtime, VulkanSession};
 use crate::math::Rigid;
-use crate::tracking::{Controller, Hand, RawTracker, Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::{Controller, Hand, RawTracker, TouchSensors, Tracker, TrackerOffsets, TrackingFrame};
 
 /// The length of one haptic pulse. It is longer than a frame, so that the pulses of successive frames join up.
 const PULSE_NANOSECONDS: i64 = 25_000_000;
@@ -139,7 +139,8 @@ impl Devices {
             primary,
             secondary,
             menu,
-            touches: has_touch_sensors.then_some([trigger_touch.current_state, thumb_touch]),
+            touches: has_touch_sensors
+                .then_some(TouchSensors { trigger: trigger_touch.current_state, thumb: thumb_touch }),
             controller: hand.controller,
             palm: if grip.is_some() { grip_from_palm } else { None },
             joints,

@@ -15,7 +15,7 @@ use super::inertializer::RigidInertializer;
 use crate::animation::{Animator, BuiltinParameter};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::{Rigid, SpringDamper, rotation_between};
-use crate::tracking::{HAND_JOINTS, Hand, finger_joints};
+use crate::tracking::{HAND_JOINTS, Hand, TouchSensors, finger_joints};
 
 /// The half-life with which the curls follow the buttons.
 const BUTTON_HALF_LIFE: f32 = 0.045;
@@ -121,10 +121,10 @@ fn button_curls(hand: &Hand) -> Vec3 {
     const RESTING_INDEX_SHARE: f32 = 0.85;
 
     // Without touch sensors, the index finger is taken to be off the trigger and the thumb to be down.
-    let [on_trigger, thumb_down] = hand.touches.unwrap_or([false, true]);
-    let resting_index = if on_trigger { RESTING_INDEX_SHARE * hand.squeeze } else { 0.0 };
+    let touches = hand.touches.unwrap_or(TouchSensors { trigger: false, thumb: true });
+    let resting_index = if touches.trigger { RESTING_INDEX_SHARE * hand.squeeze } else { 0.0 };
     let thumb_pressing = hand.primary || hand.secondary || hand.stick_click;
-    let thumb = if thumb_down || thumb_pressing { 1.0 } else { 0.0 };
+    let thumb = if touches.thumb || thumb_pressing { 1.0 } else { 0.0 };
     Vec3::new(hand.squeeze, hand.trigger.max(resting_index), thumb)
 }
 

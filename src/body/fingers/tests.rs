@@ -7,7 +7,7 @@ use crate::body::close_fingers;
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::Rigid;
 use crate::settings::Document;
-use crate::tracking::{HAND_JOINTS, Hand};
+use crate::tracking::{HAND_JOINTS, Hand, TouchSensors};
 use crate::{Scene, Simulation, TrackingFrame};
 
 /// Frames a second.
@@ -75,15 +75,18 @@ fn assert_smooth(frames: &[SolvedHand], max_degrees: f32) {
 
 #[test]
 fn buttons_make_each_shape_and_blend_between_them() {
-    // `touches` says whether the index finger rests on the trigger, and the thumb on a control.
     let press = |trigger, squeeze, touches| Hand { trigger, squeeze, touches, ..with_controller() };
     // Each shape has a name, its input, and which fingers it closes, from the thumb on.
     let shapes = [
-        ("open", press(0.0, 0.0, Some([false; 2])), [false; 5]),
+        ("open", press(0.0, 0.0, Some(TouchSensors { trigger: false, thumb: false })), [false; 5]),
         ("fist", press(1.0, 1.0, None), [true; 5]),
         ("point", press(0.0, 1.0, None), [true, false, true, true, true]),
-        ("thumbs up", press(1.0, 1.0, Some([true, false])), [false, true, true, true, true]),
-        ("fist on a resting trigger", press(0.0, 1.0, Some([true; 2])), [true; 5]),
+        (
+            "thumbs up",
+            press(1.0, 1.0, Some(TouchSensors { trigger: true, thumb: false })),
+            [false, true, true, true, true],
+        ),
+        ("fist on a resting trigger", press(0.0, 1.0, Some(TouchSensors { trigger: true, thumb: true })), [true; 5]),
     ];
     let frames = perform(&shapes.clone().map(|(_, hand, _)| hand));
     for ((name, _, closed), shape_frames) in shapes.iter().zip(frames.chunks(RATE as usize)) {

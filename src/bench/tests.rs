@@ -1,0 +1,75 @@
+//! Tests that use the workloads to check that a frame allocates nothing, and does not depend on the number of threads.
+
+use std::hint::black_box;
+use std::net::UdpSocket;
+
+use glam::UVec2;
+
+use super::{Crowd, Wearing};
+use crate::camera::Camera;
+use crate::render::Offscreen;
+use crate::vmc::Stream;
+
+/// Runs `work` in a rayon pool that has this many `threads`.
+fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+fn repeat(times: usize, mut work: impl FnMut()) {
+    for _ in 0..times {
+        work();
+    }
+}
+
+/// Calls `frame` a hundred times to warm up, and then counts the allocations of `frame_count` more calls.
+fn count_allocations(frame_count: usize, mut frame: impl FnMut() + Send) -> u64 {
+    // The counter sees only its own thread, so all the parallel work must run on that one.
+    with_threads(1, || {
+        repeat(100, &mut frame);
+        allocation_counter::measure(|| repeat(frame_count, &mut frame)).count_total
+    })
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing_outside_rapier() {
+    // This first check shows that the counter works.
+    assert_eq!(count_allocations(3, || drop(black_box(vec![0_u8; 8]))), 3);
+
+    let mut wearer = Wearing::new(None, None, None).unwrap();
+    repeat(300, || wearer.frame());
+    assert_eq!(count_allocations(1500, || wearer.frame()), 0);
+
+    let mut crowd = Crowd::new(8).unwrap();
+    assert_eq!(count_allocations(100, || crowd.frame()), 0);
+}
+
+#[test]
+fn drawing_and_streaming_a_steady_frame_allocate_nothing() {
+    let Some(mut renderer) = crate::gpu::unless_skipped(Offscreen::new()) else { return };
+    let mut wearer = Wearing::new(None, None, None).unwrap();
+    let listener = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let stream_settings = format!("vmc = {}", listener.local_addr().unwrap().port());
+    let mut stream = Stream::open(&toml::from_str(&stream_settings).unwrap());
+    let size = UVec2::splat(8);
+    let (views, viewer) = Camera::Stereo.aim(wearer.simulation(), size);
+    let frame = || {
+        wearer.frame();
+        stream.send(wearer.simulation(), 0.0);
+        renderer.time(wearer.simulation().content(), &views, viewer, size).unwrap();
+    };
+    assert_eq!(count_allocations(20, frame), 0);
+
+    let bytes_received = listener.recv(&mut [0; 2000]).unwrap();
+    assert!(bytes_received > 100);
+}
+
+#[test]
+fn a_crowd_moves_alike_on_any_number_of_threads() {
+    let nodes_after_sixty_frames = || {
+        let mut crowd = Crowd::new(8).unwrap();
+        repeat(60, || crowd.frame());
+        let instances = &crowd.simulation().content().instances;
+        instances.iter().flat_map(|instance| instance.nodes.clone()).collect::<Vec<_>>()
+    };
+    assert!(with_threads(1, nodes_after_sixty_frames) == with_threads(3, nodes_after_sixty_frames));
+}

@@ -1,0 +1,112 @@
+//! The input of one hand, whether it holds a controller or is tracked bare by the headset's cameras.
+
+use glam::{Vec2, Vec3};
+use strum::{Display, EnumString};
+
+use crate::math::{Rigid, smoothstep};
+
+/// The number of joints in `XR_EXT_hand_tracking`. They are the palm, the wrist, four for the thumb, and five for each
+/// other finger. Each finger's joints run from its metacarpal to its tip.
+pub const HAND_JOINTS: usize = 26;
+
+/// A fist starts to close when the last three fingers' mean [`straightness`] falls below the first value, and is fully
+/// closed at the second.
+const OPEN_STRAIGHTNESS: f32 = 0.85;
+const FIST_STRAIGHTNESS: f32 = 0.55;
+/// A pinch starts to close when the tips of the thumb and index finger come within the first distance, in metres, and
+/// is fully closed at the second.
+const OPEN_PINCH_GAP: f32 = 0.045;
+const CLOSED_PINCH_GAP: f32 = 0.015;
+
+/// The input of one controller, or of one bare hand that is tracked by camera.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Hand {
+    /// The controller's OpenXR grip pose in tracking space. Its origin is the centre of the fist that holds it.
+    pub grip: Option<Rigid>,
+    /// How far the index finger's trigger is pulled, from 0 to 1.
+    pub trigger: f32,
+    /// How hard the controller's handle is squeezed, from 0 to 1.
+    pub squeeze: f32,
+    /// The position of the stick or trackpad. Each axis goes from -1 to 1, with +X right and +Y forward.
+    pub stick: Vec2,
+    /// Whether the stick or trackpad is pressed in.
+    pub stick_click: bool,
+    /// Whether the A or X button is down.
+    pub primary: bool,
+    /// Whether the B or Y button is down.
+    pub secondary: bool,
+    /// Whether the menu button is down.
+    pub(crate) menu: bool,
+    /// What the fingers rest on, or `None` if the controller has no touch sensors.
+    pub(crate) touches: Option<TouchSensors>,
+    pub(crate) controller: Controller,
+    /// The pose of `XR_EXT_palm_pose` in the grip's space, if the runtime offers it.
+    pub(crate) palm: Option<Rigid>,
+    /// The joints of a bare hand in tracking space, in the order described at [`HAND_JOINTS`].
+    pub(crate) joints: Option<[Rigid; HAND_JOINTS]>,
+}
+
+/// The readings of a controller's capacitive sensors, which feel a finger that rests on a control without pressing it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TouchSensors {
+    /// Whether the index finger rests on the trigger.
+    pub trigger: bool,
+    /// Whether the thumb rests on any control.
+    pub thumb: bool,
+}
+
+/// The kind of controller in a hand. It decides the default offset from the grip to the wrist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Controller {
+    #[default]
+    Unknown,
+    /// Meta's Touch controllers.
+    Touch,
+    /// Valve's Index controllers.
+    Index,
+    Vive,
+    /// Windows Mixed Reality controllers.
+    MixedReality,
+    Pico,
+    /// OpenXR's generic "simple controller" profile.
+    Simple,
+}
+
+impl Hand {
+    /// How firmly the hand grabs, from 0 to 1. For a controller this is its squeeze. For a bare hand it is how far the
+    /// fingers have closed into a pinch or a fist, whichever is more.
+    pub fn grasp(&self) -> f32 {
+        match &self.joints {
+            Some(joints) if self.grip.is_none() => bare_hand_grasp(joints),
+            _ => self.squeeze,
+        }
+    }
+}
+
+fn bare_hand_grasp(joints: &[Rigid; HAND_JOINTS]) -> f32 {
+    let [thumb, index, last_three @ ..] = [0, 1, 2, 3, 4].map(|finger| finger_joints(joints, finger));
+    let mean_straightness = last_three.into_iter().map(straightness).sum::<f32>() / 3.0;
+    let fist = smoothstep(OPEN_STRAIGHTNESS, FIST_STRAIGHTNESS, mean_straightness);
+
+    let [.., thumb_tip] = thumb;
+    let [.., index_tip] = index;
+    let pinch = smoothstep(OPEN_PINCH_GAP, CLOSED_PINCH_GAP, thumb_tip.distance(index_tip));
+    pinch.max(fist)
+}
+
+/// The distance from a finger's knuckle to its tip, over the finger's length. It is 1 for a straight finger, and under
+/// a half in a fist.
+fn straightness([knuckle, middle, last, tip]: [Vec3; 4]) -> f32 {
+    let length = knuckle.distance(middle) + middle.distance(last) + last.distance(tip);
+    knuckle.distance(tip) / length
+}
+
+/// The positions at which a finger's last three bones start, followed by the position of its tip. `finger` goes from 0
+/// for the thumb to 4 for the little finger.
+pub fn finger_joints(joints: &[Rigid; HAND_JOINTS], finger: usize) -> [Vec3; 4] {
+    // The thumb starts after the palm and the wrist. Stepping by five skips each other finger's metacarpal.
+    let first = 2 + 5 * finger;
+    std::array::from_fn(|joint| joints[first + joint].position)
+}

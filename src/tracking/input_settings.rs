@@ -1,0 +1,72 @@
+//! The scene's `[input]` table, which binds buttons and keys to actions and to the animation graph's parameters.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde_json::{Map, json};
+use strum::VariantArray;
+use toml::Spanned;
+
+use super::{Action, Source};
+
+/// The input bindings. They are first read from the scene file, and defaults are then added for what it leaves unbound.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct InputSettings(pub BTreeMap<Spanned<String>, Vec<Source>>);
+
+impl InputSettings {
+    /// Binds `sources` to the action or parameter called `name`, unless it is bound already.
+    // RENAME: bind_default
+    pub fn suggest(&mut self, name: &str, sources: Vec<Source>) {
+        // A default is not in the scene file, so its span is empty.
+        self.0.entry(Spanned::new(0..0, name.to_owned())).or_insert(sources);
+    }
+
+    /// Gives each action that is not bound yet its default sources.
+    // RENAME: bind_default_actions
+    pub fn suggest_actions(&mut self) {
+        for action in Action::VARIANTS {
+            let sources = action.default_sources().iter().filter_map(|&name| Source::try_from(name.to_owned()).ok());
+            self.suggest(&action.to_string(), sources.collect());
+        }
+    }
+
+    /// The sources that are bound to `action`.
+    pub fn sources(&self, action: Action) -> &[Source] {
+        let name: &str = action.into();
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Help text for the terminal, with a line for each bound key of the keyboard that says what the key does.
+    // RENAME: describe_keys
+    pub fn describe(&self) -> String {
+        let mut text = String::new();
+        for (name, sources) in &self.0 {
+            let purpose = name.as_ref().replace('_', " ");
+            for source in sources {
+                if let Source::Key(key) = source {
+                    let key_name = key.to_string().to_uppercase();
+                    text += &format!("  {key_name:<14}{purpose}\n");
+                }
+            }
+        }
+        text
+    }
+}
+
+/// The schema is written by hand, so that an editor can offer the names of the actions and the sources. It allows any
+/// other key too, since that may name a graph parameter.
+impl JsonSchema for InputSettings {
+    fn schema_name() -> Cow<'static, str> {
+        "InputSettings".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let source_list = json_schema!({ "type": "array", "items": { "enum": Source::all_names() } });
+        generator.definitions_mut().insert("Sources".into(), source_list.into());
+        let sources = json!({ "$ref": "#/definitions/Sources" });
+        let actions: Map<_, _> = Action::VARIANTS.iter().map(|action| (action.to_string(), sources.clone())).collect();
+        json_schema!({ "type": "object", "properties": actions, "additionalProperties": sources })
+    }
+}

@@ -1,0 +1,54 @@
+//! The contents of the headset's menu: a row of tabs, and the page that is selected.
+
+use egui::Ui;
+
+use super::browser::AvatarBrowser;
+use super::{Command, Status, knob_groups, knob_widgets, main_buttons, messages};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum MenuPage {
+    #[default]
+    Main,
+    Avatars,
+    Wrists,
+    Viewpoint,
+    Comfort,
+}
+
+/// Each page with the label of its tab, from left to right.
+const TABS: [(MenuPage, &str); 5] = [
+    (MenuPage::Main, "Main"),
+    (MenuPage::Avatars, "Avatars"),
+    (MenuPage::Wrists, "Wrists"),
+    (MenuPage::Viewpoint, "View"),
+    (MenuPage::Comfort, "Comfort"),
+];
+
+/// What the menu's contents remember from frame to frame.
+#[derive(Default)]
+pub struct MenuPages {
+    selected: MenuPage,
+    browser: AvatarBrowser,
+}
+
+impl MenuPages {
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+        ui.columns(TABS.len(), |columns| {
+            for (column, (page, label)) in columns.iter_mut().zip(TABS) {
+                column.vertical_centered_justified(|ui| ui.selectable_value(&mut self.selected, page, label));
+            }
+        });
+        ui.separator();
+        match self.selected {
+            MenuPage::Main => {
+                main_buttons::show(ui, status, commands);
+                knob_widgets::show(ui, knob_groups::SEATED_AND_SOUND, status, commands);
+                messages::show_recording_time(ui, status);
+            }
+            MenuPage::Avatars => self.browser.show(ui, status, commands),
+            MenuPage::Wrists => knob_widgets::show_with_reset(ui, knob_groups::WRISTS, status, commands),
+            MenuPage::Viewpoint => knob_widgets::show_with_reset(ui, knob_groups::VIEWPOINT, status, commands),
+            MenuPage::Comfort => knob_widgets::show_with_reset(ui, knob_groups::COMFORT, status, commands),
+        }
+    }
+}

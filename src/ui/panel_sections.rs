@@ -1,0 +1,79 @@
+//! The contents of the window's panel: a column of collapsible sections.
+
+use egui::{CollapsingHeader, Ui};
+
+use super::browser::AvatarBrowser;
+use super::{Command, Meter, Status, graph_view, knob_groups, knob_widgets};
+use crate::scene::WindowView;
+
+/// In points. It leaves room in the panel for a slider's label, buttons and number.
+const SLIDER_WIDTH: f32 = 105.0;
+
+/// Shows every section. `view` is the camera that the window shows, which the user may change here.
+pub fn show(
+    ui: &mut Ui,
+    status: &Status,
+    frame_times: &Meter,
+    browser: &mut AvatarBrowser,
+    view: &mut WindowView,
+    commands: &mut Vec<Command>,
+) {
+    ui.spacing_mut().slider_width = SLIDER_WIDTH;
+    CollapsingHeader::new("Wrists")
+        .default_open(true)
+        .show(ui, |ui| knob_widgets::show_with_reset(ui, knob_groups::WRISTS, status, commands));
+    ui.collapsing("Avatar", |ui| browser.show(ui, status, commands));
+    let knob_sections = [
+        ("Viewpoint and size", knob_groups::VIEWPOINT),
+        ("Seated and sound", knob_groups::SEATED_AND_SOUND),
+        ("Turning and comfort", knob_groups::COMFORT),
+        ("Proportions", knob_groups::PROPORTIONS),
+        ("Feet", knob_groups::FEET),
+        ("IK", knob_groups::IK),
+        ("Gaze", knob_groups::GAZE),
+        ("Ragdoll", knob_groups::RAGDOLL),
+    ];
+    for (title, knobs) in knob_sections {
+        ui.collapsing(title, |ui| knob_widgets::show_with_reset(ui, knobs, status, commands));
+    }
+    ui.collapsing("Window", |ui| {
+        show_camera_choice(ui, view, commands);
+        knob_widgets::show(ui, knob_groups::SPECTATOR, status, commands);
+    });
+    ui.collapsing("Debug drawings", |ui| show_debug_switches(ui, status, commands));
+    let animator = status.simulation.animator();
+    ui.collapsing("Graph states", |ui| graph_view::show_states(ui, animator));
+    ui.collapsing("Graph parameters", |ui| graph_view::show_parameters(ui, animator));
+    ui.collapsing("Blend spaces", |ui| graph_view::show_blend_spaces(ui, animator));
+    CollapsingHeader::new("Frame times").default_open(true).show(ui, |ui| frame_times.show(ui));
+}
+
+/// Shows a button for each camera. A click changes `view` at once, and also sets the scene's key so that the choice can
+/// be saved.
+fn show_camera_choice(ui: &mut Ui, view: &mut WindowView, commands: &mut Vec<Command>) {
+    let cameras = [(WindowView::Eye, "eye"), (WindowView::Third, "third"), (WindowView::Spectator, "spectator")];
+    knob_widgets::labelled_row(ui, "Camera", |ui| {
+        for (camera, name) in cameras {
+            if ui.selectable_value(view, camera, name).clicked() {
+                commands.push(Command::Set("view.window", Some(name.into())));
+            }
+        }
+    });
+}
+
+/// Shows a checkbox for each debug drawing. A click toggles the drawing at once, as its F key does, and also sets the
+/// scene's key so that the choice can be saved.
+fn show_debug_switches(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+    let overlays = status.simulation.overlays;
+    let switches = [
+        ("Skeleton (F1)", "debug.skeleton", overlays.skeleton, Command::ToggleSkeleton),
+        ("IK and joint targets (F2)", "debug.targets", overlays.targets, Command::ToggleTargets),
+        ("Foot rays (F3)", "debug.rays", overlays.rays, Command::ToggleRays),
+        ("Colliders (F4)", "debug.colliders", overlays.colliders, Command::ToggleColliders),
+    ];
+    for (label, key, mut is_on, toggle) in switches {
+        if ui.checkbox(&mut is_on, label).changed() {
+            commands.extend([toggle, Command::Set(key, Some(is_on.into()))]);
+        }
+    }
+}
