@@ -1,4 +1,4 @@
-"""Trains the body model on folders of BVH, and writes its weights. Needs PyTorch."""
+"""Trains the body model on folders of BVH, and writes its weights and centroids. Needs PyTorch."""
 
 import argparse
 from pathlib import Path
@@ -7,9 +7,10 @@ import numpy as np
 import torch
 
 from body import captures, evaluation, export, familiarity, seated, training
-from body.episodes import Library
+from body.episodes import EpisodeSource
 from body.network import Network
 
+# How many synthetic clips of sitting on a chair are added to the captures.
 SEATED_CLIPS = 100
 
 
@@ -35,18 +36,19 @@ def main() -> None:
     clips = captures.read_folders(args.folders)
     if unknown := set(args.hold_out) - {clip.performer for clip in clips}:
         parser.error(f"no clip is by {', '.join(sorted(unknown))}")
-    held = [clip for clip in clips if clip.performer in args.hold_out]
-    used = [clip for clip in clips if clip.performer not in args.hold_out]
-    if not used:
+    held_out = [clip for clip in clips if clip.performer in args.hold_out]
+    training_clips = [clip for clip in clips if clip.performer not in args.hold_out]
+    if not training_clips:
         parser.error("every performer is held out")
-    print(f"{sum(clip.seconds for clip in used) / 60:.1f} minutes in {len(used)} clips", flush=True)
+    minutes = sum(clip.seconds for clip in training_clips) / 60
+    print(f"{minutes:.1f} minutes in {len(training_clips)} clips", flush=True)
 
-    library = Library(used + seated.make(used, SEATED_CLIPS, random), random)
-    examples = familiarity.fit(library)
+    source = EpisodeSource(training_clips + seated.make(training_clips, SEATED_CLIPS, random), random)
+    centroids = familiarity.fit(source)
     network = Network()
-    training.train(network, library, args.steps, lambda: export.write(network, examples, args.out))
-    print(f"{args.out}: {args.out.stat().st_size} bytes. Errors on the {'held-out' if held else 'training'} clips:")
-    evaluation.report(network, held or used)
+    training.train(network, source, args.steps, lambda: export.write(network, centroids, args.out))
+    print(f"{args.out}: {args.out.stat().st_size} bytes. Errors on the {'held-out' if held_out else 'training'} clips:")
+    evaluation.report(network, held_out or training_clips)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The weights that the program embeds, and an input with its answer for the program's test."""
+"""Writes the weights that the program embeds, and a check file with which a Rust test compares its own output."""
 
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from body import rig, sensors
 from body.episodes import Episodes
-from body.features import TICK
-from body.loss import place, prepare
+from body.features import TICK_SECONDS
+from body.loss import joint_positions, prepare
 from body.network import Network
 from body.rig import Floats
 from motion import postures
@@ -20,11 +20,12 @@ CHECK_TICKS = 30
 
 
 def _check_motion() -> Episodes:
-    """Someone waves and dips while they are carried round a bend."""
-    time = np.arange(CHECK_TICKS, dtype=np.float64) * TICK
+    """The check file's episode: someone waves and dips while they are carried round a bend."""
+    time = np.arange(CHECK_TICKS, dtype=np.float64) * TICK_SECONDS
     dip = {"hips.y": -0.1 * np.sin(2 * time) ** 2, "head.pitch": 30 * np.sin(3 * time), "head.roll": 8 * time}
     motion = solve(add(postures.wave(postures.idle(time / 4), time), dip))
-    turn, travel = euler("Y", 150 + 50 * time), np.outer(time**2, [0.2, 0, -0.3])
+    turn = euler("Y", 150 + 50 * time)
+    travel = np.outer(time**2, [0.2, 0, -0.3])
     offsets = np.array([offset for _, offset in JOINTS.values()])
     positions = np.stack([turn.apply(motion.positions[name]) + travel for name in rig.NAMES], axis=1)
     rotations = np.stack([(turn * motion.rotations[name]).as_matrix() for name in rig.NAMES], axis=1)
@@ -34,26 +35,33 @@ def _check_motion() -> Episodes:
 
 
 def _check(network: Network) -> Floats:
-    """The offsets; then for three points and for all, by tick, the devices, the joints and the contacts."""
+    """The numbers of the check file.
+
+    First come the skeleton's offsets. Two runs follow, with three devices tracked and then with all. For each tick, a
+    run has the devices' positions and quaternions, the estimated joint positions, and the two contact probabilities.
+    """
     episodes = _check_motion()
-    turns = Rotation.from_matrix(episodes.rotations[0][:, rig.DEVICES].reshape(-1, 3, 3)).as_quat()
-    devices = np.concatenate([episodes.positions[0][:, rig.DEVICES], turns.reshape(CHECK_TICKS, -1, 4)], axis=-1)
+    quaternions = Rotation.from_matrix(episodes.rotations[0][:, rig.DEVICES].reshape(-1, 3, 3)).as_quat()
+    devices = np.concatenate([episodes.positions[0][:, rig.DEVICES], quaternions.reshape(CHECK_TICKS, -1, 4)], axis=-1)
     parts = [episodes.offsets]
     for worn in (sensors.THREE_POINTS, len(rig.DEVICES)):
         batch = prepare(episodes, sensors.ideal(episodes, worn))
         outputs = network.run_from_start(batch["inputs"].permute(1, 2, 0))
-        answer = torch.cat([place(outputs, batch).flatten(0, 1), outputs[-2:].sigmoid()])[..., 0].T.numpy()
-        parts.append(np.hstack([devices[:, :worn].reshape(CHECK_TICKS, -1), answer]))
+        estimate = torch.cat([joint_positions(outputs, batch).flatten(0, 1), outputs[-2:].sigmoid()])[..., 0].T.numpy()
+        parts.append(np.hstack([devices[:, :worn].reshape(CHECK_TICKS, -1), estimate]))
     return np.concatenate([part.ravel() for part in parts], dtype=np.float32)
 
 
-def write(network: Network, examples: Floats, out: Path) -> None:
-    """Also rounds the network's own weights, so that its answers are those of the file."""
+def write(network: Network, centroids: Floats, out: Path) -> None:
+    """Writes `out` in half precision: each layer, with a bias in front of each row of weights, and then `centroids`.
+
+    The check file goes beside it. The network's own weights are rounded too, so that its outputs are those of the file.
+    """
     numbers = []
     with torch.no_grad():
         for weight, bias in network.layers():
             weight.copy_(weight.half())
             bias.copy_(bias.half())
             numbers.append(torch.cat([bias[:, None], weight], 1).flatten().numpy())
-    np.concatenate([*numbers, examples]).astype("<f2").tofile(out)
+    np.concatenate([*numbers, centroids]).astype("<f2").tofile(out)
     _check(network).astype("<f4").tofile(out.with_suffix(".check"))

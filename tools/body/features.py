@@ -1,4 +1,4 @@
-"""What the network reads. `src/body/model/features.rs` computes the same, a frame at a time."""
+"""The network's input. `src/body/model/features.rs` computes the same, and the two must stay in step."""
 
 from dataclasses import dataclass
 
@@ -9,93 +9,125 @@ from scipy.signal import lfilter
 from body import rig
 from body.rig import Floats
 
-TICK = 0.05
-# Time constants, in seconds.
-HEADING_LAG = 0.3
-TRAIL_LAGS = (0.4, 2.0)
-# Elbow and knee trackers sit on either side of their joint, so their rotations say nothing certain.
-ORIENTED = 7
-LIMIT = 8.0
-# The usual value of each of `measures`.
-USUAL_MEASURES = np.array([0.85, 0.41, 0.57, 0.36, 0.12, 0.18, 0.0, 0.0], np.float32)
-COUNT = 7 * len(rig.DEVICES) + 6 * ORIENTED + 4 + 3 * len(TRAIL_LAGS) + len(USUAL_MEASURES)
+# The time between updates of the network's hidden state.
+TICK_SECONDS = 0.05
+# The time constants of the low-pass filters on the head's facing and on its position, in seconds. A filtered position
+# is called a trail, as it trails behind the head.
+FACING_TIME_CONSTANT = 0.3
+TRAIL_TIME_CONSTANTS = (0.4, 2.0)
+# How many devices have their rotations read. They are the first: all but the elbows and the knees, whose trackers may
+# be strapped on either side of the joint.
+ORIENTED_COUNT = 7
+# Where the wrists are among the devices.
+WRISTS = slice(1, 3)
+# These factors bring each kind of feature to the order of 1. The first three are per metre, and the last is per radian
+# a second.
+POSITION_SCALE = 2.5
+HEIGHT_SCALE = 4
+TRAIL_SCALE = 4
+TURN_RATE_SCALE = 0.5
+# Every feature is clamped to this magnitude.
+MAX_FEATURE = 8.0
+# The usual value of each length that `proportions` measures, in metres.
+USUAL_PROPORTIONS = np.array([0.85, 0.41, 0.57, 0.36, 0.12, 0.18, 0.0, 0.0], np.float32)
+# The length of the input. Each device has a position, a velocity and a flag, and each oriented one has two axes. Four
+# numbers are the turn rates of the head and of the heading.
+COUNT = 7 * len(rig.DEVICES) + 6 * ORIENTED_COUNT + 4 + 3 * len(TRAIL_TIME_CONSTANTS) + len(USUAL_PROPORTIONS)
 
 
 @dataclass(frozen=True)
-class Tracking:
-    """Rows x ticks x devices x ..., in the world."""
+class Samples:
+    """The devices at each tick, in the world and in the order of `rig.DEVICES`."""
 
-    positions: Floats
-    rotations: Floats
-    present: Floats
+    positions: Floats  # rows x ticks x devices x 3
+    rotations: Floats  # rows x ticks x `ORIENTED_COUNT` x 3 x 3
+    present: Floats  # rows x ticks x devices: 1 if tracked, and otherwise 0
 
 
-def measures(offsets: Floats) -> Floats:
-    """Leg, thigh, arm, width of the shoulders, their drop and the neck's, and how far ankles and hips stand back."""
-    rest, lengths = rig.rest(offsets), np.linalg.norm(offsets, axis=-1)
+def proportions(offsets: Floats) -> Floats:
+    """For each row, how eight of the skeleton's lengths differ from the usual ones, scaled to about -1 to 1."""
+    rest = rig.rest(offsets)
+    lengths = np.linalg.norm(offsets, axis=-1)
     thigh, shin, upper, lower = (lengths[:, rig.joints(name)].mean(1) for name in ("Leg", "Foot", "ForeArm", "Hand"))
     shoulders = rest[:, rig.joints("Arm")]
     head = rest[:, rig.HEAD]
     values = [
         thigh + shin,
         thigh,
-        upper + lower,
-        shoulders[:, 0, 0] - shoulders[:, 1, 0],
-        head[:, 1] - shoulders[..., 1].mean(1),
-        head[:, 1] - rest[:, rig.NECK, 1],
-        head[:, 2] - rest[:, rig.joints("Foot"), 2].mean(1),
-        head[:, 2] - rest[:, rig.HIPS, 2],
+        upper + lower,  # the arm
+        shoulders[:, 0, 0] - shoulders[:, 1, 0],  # the width of the shoulders
+        head[:, 1] - shoulders[..., 1].mean(1),  # the shoulders, below the head
+        head[:, 1] - rest[:, rig.NECK, 1],  # the neck, below the head
+        head[:, 2] - rest[:, rig.joints("Foot"), 2].mean(1),  # the ankles, behind the head
+        head[:, 2] - rest[:, rig.HIPS, 2],  # the hips, behind the head
     ]
-    result: Floats = np.clip(8 * (np.stack(values, -1) - USUAL_MEASURES), -1.2, 1.2)
+    result: Floats = np.clip(8 * (np.stack(values, -1) - USUAL_PROPORTIONS), -1.2, 1.2)
     return result
 
 
-def _lagged(values: Floats, lag: float) -> Floats:
-    """A first-order lag, exact for values that move steadily between ticks."""
-    keep = np.exp(-TICK / lag)
-    mean = (1 - keep) * lag / TICK
-    moved = lfilter([1 - mean, mean - keep], [1, -keep], values - values[:, :1], axis=1)
-    return np.asarray(moved + values[:, :1], np.float32)
+def _low_pass(values: Floats, time_constant: float) -> Floats:
+    """A first-order low-pass filter along the ticks. It is exact for values that change linearly between ticks."""
+    decay = np.exp(-TICK_SECONDS / time_constant)
+    mean_decay = (1 - decay) * time_constant / TICK_SECONDS
+    # The first value is taken out and put back, so that the filter starts settled on it.
+    filtered = lfilter([1 - mean_decay, mean_decay - decay], [1, -decay], values - values[:, :1], axis=1)
+    return np.asarray(filtered + values[:, :1], np.float32)
 
 
-def _before(values: Floats) -> Floats:
+def _previous_tick(values: Floats) -> Floats:
+    """The values one tick earlier. The first tick repeats its own."""
     return np.concatenate([values[:, :1], values[:, :-1]], axis=1)
 
 
 def turned(vectors: Floats, yaw: Floats) -> Floats:
-    """Rows x ticks x ... x 3, turned about Y by a yaw of rows x ticks."""
+    """Turns vectors of rows x ticks x ... x 3 about Y, by a `yaw` of rows x ticks in radians."""
     yaw = yaw.reshape(yaw.shape + (1,) * (vectors.ndim - 3))
-    cos, sin = np.cos(yaw), np.sin(yaw)
+    cos = np.cos(yaw)
+    sin = np.sin(yaw)
     x, y, z = np.moveaxis(vectors, -1, 0)
     return np.stack([cos * x + sin * z, y, cos * z - sin * x], axis=-1)
 
 
-def encode(seen: Tracking, offsets: Floats) -> tuple[Floats, Floats]:
-    """The features, and the heading that they and the network's answer are relative to."""
-    head, gaze = seen.positions[:, :, 0], seen.rotations[:, :, 0]
-    # The head's twist about Y, which stays defined when it looks straight up or down.
-    facing = np.stack([gaze[..., 0, 2] - gaze[..., 2, 0], gaze[..., 0, 0] + gaze[..., 2, 2]], -1)
-    # In a spin the lagged vector shrinks to nothing, so a share of the present one is kept.
-    facing = _lagged(facing, HEADING_LAG) + 0.3 * facing
+def encode(samples: Samples, offsets: Floats) -> tuple[Floats, Floats]:
+    """Returns the features, as rows x ticks x `COUNT`, and the heading, as a yaw of rows x ticks in radians.
+
+    The features and the network's output are relative to that heading. A device that is not tracked gives zeros.
+    """
+    head = samples.positions[:, :, 0]
+    head_rotation = samples.rotations[:, :, 0]
+    # The facing is the head's twist about Y, as a sine and a cosine. It stays defined when the head looks straight up
+    # or down.
+    facing = np.stack(
+        [head_rotation[..., 0, 2] - head_rotation[..., 2, 0], head_rotation[..., 0, 0] + head_rotation[..., 2, 2]], -1
+    )
+    # In a spin the filtered vector shrinks to nothing, so a share of the unfiltered one is added.
+    facing = _low_pass(facing, FACING_TIME_CONSTANT) + 0.3 * facing
     yaw = np.arctan2(facing[..., 0], facing[..., 1])
 
-    present = seen.present[..., None]
-    places = 2.5 * (seen.positions - head[:, :, None]) * present
-    places[:, :, 0, 1] = 4 * (head[..., 1] - rig.HEAD_HEIGHT)
-    velocities = (seen.positions - _before(seen.positions)) / TICK * present * _before(present)
-    axes = [seen.rotations[:, :, :ORIENTED, :, axis] * present[:, :, :ORIENTED] for axis in (0, 2)]
+    present = samples.present[..., None]
+    positions = POSITION_SCALE * (samples.positions - head[:, :, None]) * present
+    # The head's offset from itself would be zero, so its entry holds its height above standing height.
+    positions[:, :, 0, 1] = HEIGHT_SCALE * (head[..., 1] - rig.HEAD_HEIGHT)
+    velocities = (
+        (samples.positions - _previous_tick(samples.positions)) / TICK_SECONDS * present * _previous_tick(present)
+    )
+    # A rotation is given as the directions of its X and Z axes.
+    axes = [samples.rotations[:, :, :ORIENTED_COUNT, :, axis] * present[:, :, :ORIENTED_COUNT] for axis in (0, 2)]
     for axis in axes:
         # A wrist's rotation is the noisiest input, so it is averaged over a tick.
-        wrists = axis[:, :, 1:3]
-        wrists += 0.5 * (_before(wrists) - wrists) * (present * _before(present))[:, :, 1:3]
-    turning = 0.5 * (gaze[..., 2] - _before(gaze[..., 2])) / TICK
-    trails = [4 * (head - _lagged(head, lag)) for lag in TRAIL_LAGS]
+        wrists = axis[:, :, WRISTS]
+        wrists += 0.5 * (_previous_tick(wrists) - wrists) * (present * _previous_tick(present))[:, :, WRISTS]
+    head_turn_rate = TURN_RATE_SCALE * (head_rotation[..., 2] - _previous_tick(head_rotation[..., 2])) / TICK_SECONDS
+    trails = [TRAIL_SCALE * (head - _low_pass(head, time_constant)) for time_constant in TRAIL_TIME_CONSTANTS]
+    # This limits each length smoothly to 2.
     trails = [trail / np.sqrt(1 + 0.25 * (trail**2).sum(-1, keepdims=True)) for trail in trails]
-    vectors: Floats = np.concatenate([places, velocities, *axes, np.stack([turning, *trails], axis=2)], axis=2)
+    vectors: Floats = np.concatenate(
+        [positions, velocities, *axes, np.stack([head_turn_rate, *trails], axis=2)], axis=2
+    )
     features: list[NDArray[np.floating]] = [
         turned(vectors, -yaw).reshape(*yaw.shape, -1),
-        seen.present,
-        0.5 * np.sin(yaw - _before(yaw))[..., None] / TICK,
-        np.repeat(measures(offsets)[:, None], yaw.shape[1], axis=1),
+        samples.present,
+        TURN_RATE_SCALE * np.sin(yaw - _previous_tick(yaw))[..., None] / TICK_SECONDS,
+        np.repeat(proportions(offsets)[:, None], yaw.shape[1], axis=1),
     ]
-    return np.clip(np.concatenate(features, axis=-1, dtype=np.float32), -LIMIT, LIMIT), yaw
+    return np.clip(np.concatenate(features, axis=-1, dtype=np.float32), -MAX_FEATURE, MAX_FEATURE), yaw

@@ -1,6 +1,6 @@
-"""From the network's outputs to joint positions, and how wrong they are.
+"""Turns the network's outputs into joint positions, and measures how wrong they are.
 
-Tensors here end in ticks x rows, so that every operation runs over long contiguous arrays.
+The last two axes of every tensor here are ticks x rows, so that each operation runs over long contiguous arrays.
 """
 
 import numpy as np
@@ -9,45 +9,51 @@ from torch import Tensor
 
 from body import features, rig
 from body.episodes import Episodes
-from body.features import TICK, Tracking
-from body.network import ALONG
+from body.features import TICK_SECONDS, Samples
+from body.network import LONG_AXES
 from body.sensors import THREE_POINTS
 
+# The network's inputs and their ground truth, by the names that `prepare` gives them.
 Batch = dict[str, Tensor]
 
-BONES = len(rig.ESTIMATED)
-# For each joint but the hips, the estimated bone that carries it.
-CARRIERS = [rig.ESTIMATED.index(parent) for parent in rig.PARENTS[1:]]
+BONE_COUNT = len(rig.ESTIMATED)
+# For each joint but the hips, the index in `rig.ESTIMATED` of its parent, whose rotation turns the joint's offset.
+PARENT_BONES = [rig.ESTIMATED.index(parent) for parent in rig.PARENTS[1:]]
+# Row j of this matrix sums the offsets on the way from the head to joint j. Those on the way down the spine count
+# negatively.
 FROM_HEAD = torch.from_numpy((rig.CHAINS - rig.CHAINS[rig.HEAD])[:, 1:])
 
 
 def _joint_weights() -> Tensor:
+    """How much each joint's error counts. The joints on which accuracy is scored count most."""
     weights = torch.full((len(rig.NAMES), 1, 1), 0.3)
     weights[rig.joints("Hips", "Spine1", "Neck", "Arm", "ForeArm", "Leg", "Foot")] = 1.0
     weights[rig.joints("Hand")] = 0.5
     return weights / weights.sum()
 
 
-WEIGHTS = _joint_weights()
+JOINT_WEIGHTS = _joint_weights()
 
 
-def prepare(episodes: Episodes, seen: Tracking) -> Batch:
-    inputs, yaw = features.encode(seen, episodes.offsets)
-    bones = np.arange(BONES)
+def prepare(episodes: Episodes, samples: Samples) -> Batch:
+    """Computes the features of `samples`, and gathers the ground truth from `episodes` that the loss needs."""
+    inputs, yaw = features.encode(samples, episodes.offsets)
+    bones = np.arange(BONE_COUNT)
+    # These are the two axes of each bone that the network should output, relative to the heading.
     columns = episodes.rotations[:, :, rig.ESTIMATED].swapaxes(-1, -2)
-    axes = features.turned(np.stack([columns[:, :, bones, ALONG], columns[:, :, :, 2]], axis=3), -yaw)
-    # Each offset in terms of its carrier's two axes and their cross product.
+    axes = features.turned(np.stack([columns[:, :, bones, LONG_AXES], columns[:, :, :, 2]], axis=3), -yaw)
+    # Each offset is rewritten in its parent's axes: the long axis, Z, and their cross product.
     x, y, z = np.moveaxis(episodes.offsets[:, 1:], -1, 0)
-    arm = np.array(ALONG)[CARRIERS] == 0
-    offsets = np.stack([np.where(arm, x, y), z, np.where(arm, -y, x)], axis=-1)
+    parent_is_arm = np.array(LONG_AXES)[PARENT_BONES] == 0
+    offsets = np.stack([np.where(parent_is_arm, x, y), z, np.where(parent_is_arm, -y, x)], axis=-1)
     arrays = {
         "inputs": inputs,
-        "yaw": yaw,
+        "yaw": yaw,  # the heading
         "axes": axes,
         "head": episodes.positions[:, :, rig.HEAD],
         "positions": episodes.positions,
         "contacts": episodes.contacts,
-        "trackers": seen.present[..., THREE_POINTS:],
+        "trackers": samples.present[..., THREE_POINTS:],  # 1 for each tracker that is tracked
         "valid": episodes.valid,
         "offsets": np.broadcast_to(offsets[:, None], (*yaw.shape, *offsets.shape[1:])),
     }
@@ -55,43 +61,54 @@ def prepare(episodes: Episodes, seen: Tracking) -> Batch:
 
 
 def _length(vectors: Tensor, floor: float = 1e-3) -> Tensor:
+    """The lengths of vectors along axis 1. They never fall below `floor`, so that their gradient stays finite."""
     return (vectors.square().sum(1) + floor**2).sqrt()
 
 
-def place(outputs: Tensor, batch: Batch) -> Tensor:
-    """Joints x 3 x ticks x rows in the world, hung from the head."""
-    along, ahead = outputs[:-2].unflatten(0, (BONES, 2, 3)).unbind(1)
-    along = along / _length(along)[:, None]
-    ahead = ahead - along * (along * ahead).sum(1, keepdim=True)
-    ahead = ahead / _length(ahead)[:, None]
-    (ax, ay, az), (bx, by, bz) = along.unbind(1), ahead.unbind(1)
-    across = torch.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], 1)
-    carriers = torch.tensor(CARRIERS)
+def joint_positions(outputs: Tensor, batch: Batch) -> Tensor:
+    """Forward kinematics from the tracked head: the joints' positions in the world, as joints x 3 x ticks x rows."""
+    # Gram-Schmidt makes each bone's two output directions into orthonormal axes.
+    long_axis, z_axis = outputs[:-2].unflatten(0, (BONE_COUNT, 2, 3)).unbind(1)
+    long_axis = long_axis / _length(long_axis)[:, None]
+    z_axis = z_axis - long_axis * (long_axis * z_axis).sum(1, keepdim=True)
+    z_axis = z_axis / _length(z_axis)[:, None]
+    # The third axis is the cross product of the other two.
+    ax, ay, az = long_axis.unbind(1)
+    bx, by, bz = z_axis.unbind(1)
+    third_axis = torch.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], 1)
+    parent_bones = torch.tensor(PARENT_BONES)
     bones = sum(
-        axis.index_select(0, carriers) * batch["offsets"][:, index, None]
-        for index, axis in enumerate((along, ahead, across))
+        axis.index_select(0, parent_bones) * batch["offsets"][:, index, None]
+        for index, axis in enumerate((long_axis, z_axis, third_axis))
     )
     x, y, z = torch.tensordot(FROM_HEAD, bones, 1).unbind(1)
-    cos, sin = batch["yaw"].cos(), batch["yaw"].sin()
+    # The positions are turned from the heading's space into the world's.
+    cos = batch["yaw"].cos()
+    sin = batch["yaw"].sin()
     return torch.stack([cos * x + sin * z, y, cos * z - sin * x], 1) + batch["head"]
 
 
 def loss(outputs: Tensor, batch: Batch) -> Tensor:
-    positions = place(outputs, batch)
+    """The mean, over all valid ticks, of a weighted sum of errors in position, rotation, contact and velocity."""
+    positions = joint_positions(outputs, batch)
     error = positions - batch["positions"]
     contacts = batch["contacts"]
+    # A foot is planted if either its ankle or its ball is.
     planted = contacts.unflatten(0, (2, 2)).amax(1)
-    axes = (outputs[:-2] - batch["axes"].flatten(0, 2)).abs().mean(0)
+    axis_error = (outputs[:-2] - batch["axes"].flatten(0, 2)).abs().mean(0)
     distance = _length(error, 0.003)
-    by_tick = (
-        (WEIGHTS * distance).sum(0)
+    # The terms are: every joint's position; the position of each joint with a tracker, again; the height of planted
+    # soles; the bones' rotations; and the foot contacts.
+    pose_loss = (
+        (JOINT_WEIGHTS * distance).sum(0)
         + 0.12 * (batch["trackers"] * distance[rig.DEVICES[THREE_POINTS:]]).sum(0)
         + 0.3 * (contacts * error[rig.SOLES, 1].abs()).mean(0)
-        + 0.12 * axes
+        + 0.12 * axis_error
         + 0.03 * torch.nn.functional.binary_cross_entropy_with_logits(outputs[-2:], planted, reduction="none").mean(0)
     )
-    holding = torch.minimum(contacts[:, 1:], contacts[:, :-1])
-    drift = _length(error.diff(dim=2), 0.0005) / TICK
-    slide = _length(positions[rig.SOLES].diff(dim=2), 0.0005) / TICK
-    by_step = 0.12 * (WEIGHTS * drift).sum(0) + 0.06 * (holding * slide).mean(0)
-    return (by_tick * batch["valid"]).mean() + (by_step * batch["valid"][1:]).mean()
+    stays_planted = torch.minimum(contacts[:, 1:], contacts[:, :-1])
+    velocity_error = _length(error.diff(dim=2), 0.0005) / TICK_SECONDS
+    sole_speed = _length(positions[rig.SOLES].diff(dim=2), 0.0005) / TICK_SECONDS
+    # The terms are: every joint's velocity; and the sliding of planted soles.
+    velocity_loss = 0.12 * (JOINT_WEIGHTS * velocity_error).sum(0) + 0.06 * (stays_planted * sole_speed).mean(0)
+    return (pose_loss * batch["valid"]).mean() + (velocity_loss * batch["valid"][1:]).mean()

@@ -1,4 +1,8 @@
-"""A memory that ticks at a fixed rate, and a read-out that can run at any moment between ticks."""
+"""The neural network. `src/body/model/network.rs` runs the same one.
+
+An encoder turns the features into an embedding. A gated recurrent unit (GRU) folds one embedding into its hidden state
+at each tick. A read-out of three dense layers turns an embedding and a hidden state into the outputs.
+"""
 
 from collections.abc import Iterator
 
@@ -8,55 +12,67 @@ from torch.nn.functional import silu
 
 from body import features, rig
 
-WIDTH, MEMORY, READOUT = 192, 160, 256
+EMBEDDING_SIZE = 192
+STATE_SIZE = 160
+READ_OUT_SIZE = 256
 DROPOUT = 0.1
-# Two axes for each bone: the one along it in the T-pose, which is X for the arms and else Y, and Z.
-ALONG = [0 if joint in rig.ARMS else 1 for joint in rig.ESTIMATED]
-OUTPUTS = 6 * len(rig.ESTIMATED) + 2
+# A bone's rotation is output as the directions of two of its axes: its long axis, and Z. This list has the long axis of
+# each estimated bone, which is X (0) for the arms and Y (1) for the rest.
+LONG_AXES = [0 if joint in rig.ARMS else 1 for joint in rig.ESTIMATED]
+# The outputs are those two directions for each bone, and then the logits that the left and the right foot are planted.
+OUTPUT_COUNT = 6 * len(rig.ESTIMATED) + 2
 
 
 class Network:
     def __init__(self) -> None:
-        self.encoder = nn.Linear(features.COUNT, WIDTH)
-        self.memory = nn.GRU(WIDTH, MEMORY)
-        self.first = nn.Linear(WIDTH + MEMORY, READOUT)
-        self.second = nn.Linear(READOUT, READOUT)
-        self.last = nn.Linear(READOUT, OUTPUTS)
+        self.encoder = nn.Linear(features.COUNT, EMBEDDING_SIZE)
+        self.gru = nn.GRU(EMBEDDING_SIZE, STATE_SIZE)
+        self.read_out_input = nn.Linear(EMBEDDING_SIZE + STATE_SIZE, READ_OUT_SIZE)
+        self.read_out_residual = nn.Linear(READ_OUT_SIZE, READ_OUT_SIZE)
+        self.read_out_output = nn.Linear(READ_OUT_SIZE, OUTPUT_COUNT)
         with torch.no_grad():
-            # Starts from the T-pose, with some cells that are slow to forget.
-            self.last.weight *= 0.1
-            axes = [torch.eye(3)[[along, 2]].flatten() for along in ALONG]
-            self.last.bias.copy_(torch.cat([*axes, torch.zeros(2)]))
-            self.memory.bias_hh_l0[MEMORY : 2 * MEMORY] = torch.linspace(-1, 3, MEMORY)
+            # The untrained network outputs nearly the T-pose.
+            self.read_out_output.weight *= 0.1
+            t_pose_axes = [torch.eye(3)[[long_axis, 2]].flatten() for long_axis in LONG_AXES]
+            self.read_out_output.bias.copy_(torch.cat([*t_pose_axes, torch.zeros(2)]))
+            # These are the biases of the update gates. A range of them makes some units slow to forget.
+            self.gru.bias_hh_l0[STATE_SIZE : 2 * STATE_SIZE] = torch.linspace(-1, 3, STATE_SIZE)
 
     def layers(self) -> Iterator[tuple[Tensor, Tensor]]:
-        """Weights and biases, in the order of the file."""
+        """Each layer's weights and biases, in the order in which the exported file has them."""
         yield self.encoder.weight, self.encoder.bias
-        yield self.memory.weight_ih_l0, self.memory.bias_ih_l0
-        yield self.memory.weight_hh_l0, self.memory.bias_hh_l0
-        for layer in (self.first, self.second, self.last):
+        yield self.gru.weight_ih_l0, self.gru.bias_ih_l0
+        yield self.gru.weight_hh_l0, self.gru.bias_hh_l0
+        for layer in (self.read_out_input, self.read_out_residual, self.read_out_output):
             yield layer.weight, layer.bias
 
-    def run(self, inputs: Tensor, past: Tensor, fresh: Tensor, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
-        """From ticks x rows x features to outputs x ticks x rows.
+    def run(
+        self, inputs: Tensor, hidden_state: Tensor, is_start: Tensor, dropout: float = 0.0
+    ) -> tuple[Tensor, Tensor]:
+        """Runs on `inputs` of ticks x rows x features. Returns outputs x ticks x rows, and the new hidden state.
 
-        `past` holds the last two states, and is returned anew. Rows that are `fresh` have none yet.
+        `hidden_state` is the GRU's state at the two ticks before these, as 2 x rows x `STATE_SIZE`. It is ignored in
+        the rows where `is_start` is true, since their episodes start here.
         """
 
-        def thinned(values: Tensor) -> Tensor:
-            # One mask for all ticks, or the noise would swamp the loss on velocity.
+        def with_dropout(values: Tensor) -> Tensor:
+            # One mask serves all ticks, or its noise would swamp the loss on velocity.
             return values * nn.functional.dropout(torch.ones_like(values[:1]), dropout) if dropout else values
 
-        code = silu(self.encoder(inputs))
-        states, _ = self.memory(thinned(code), torch.where(fresh[:, None], 0, past[1:]))
-        states = torch.cat([torch.where(fresh[:, None], states[:1], past), states])
-        # The value at a tick of the quadratic spline through earlier states, which the program follows between ticks.
-        recalled = (states[:-2] + states[1:-1]) / 2
-        hidden = silu(self.first(torch.cat([code, thinned(recalled)], -1)))
-        hidden = hidden + silu(self.second(hidden))
-        return self.last(hidden).permute(2, 0, 1).contiguous(), states[-2:].detach()
+        embedding = silu(self.encoder(inputs))
+        states, _ = self.gru(with_dropout(embedding), torch.where(is_start[:, None], 0, hidden_state[1:]))
+        # The two earlier states go in front. An episode that starts here repeats its first state instead.
+        states = torch.cat([torch.where(is_start[:, None], states[:1], hidden_state), states])
+        # Between ticks, the program reads the state from a quadratic B-spline over the last three. Exactly at a tick,
+        # that is the mean of the two states before it.
+        interpolated = (states[:-2] + states[1:-1]) / 2
+        activations = silu(self.read_out_input(torch.cat([embedding, with_dropout(interpolated)], -1)))
+        activations = activations + silu(self.read_out_residual(activations))
+        return self.read_out_output(activations).permute(2, 0, 1).contiguous(), states[-2:].detach()
 
     def run_from_start(self, inputs: Tensor) -> Tensor:
+        """The outputs for whole episodes, with no dropout and no gradients."""
         rows = inputs.shape[1]
         with torch.no_grad():
-            return self.run(inputs, torch.zeros(2, rows, MEMORY), torch.ones(rows, dtype=torch.bool))[0]
+            outputs, _ = self.run(inputs, torch.zeros(2, rows, STATE_SIZE), torch.ones(rows, dtype=torch.bool))
+        return outputs

@@ -1,4 +1,7 @@
-"""Truncated back-propagation through many episodes at once."""
+"""The optimisation loop: truncated back-propagation through time, on many episodes at once.
+
+An episode is fed to the network in pieces, one piece to a step, and the hidden state is carried from each to the next.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -9,38 +12,44 @@ import torch
 from torch import Tensor
 
 from body import sensors
-from body.episodes import Library
-from body.features import TICK
+from body.episodes import EpisodeSource
+from body.features import TICK_SECONDS
 from body.loss import Batch, loss, prepare
-from body.network import DROPOUT, MEMORY, Network
+from body.network import DROPOUT, STATE_SIZE, Network
 from body.rig import Indices
 
-ROWS, TICKS = 64, 32
-# The lengths of episodes, in pieces of TICKS. A clip gives the longest that it can nearly fill.
-PIECES = (1, 2, 4, 8)
-# Consecutive steps take turns among this many sets of episodes, so that they do not see the same ones.
-SETS = 4
-RATE, DECAY = 0.004, 0.12
+# How many episodes a batch has, and how many ticks of each.
+ROWS = 64
+PIECE_TICKS = 32
+# The lengths that an episode can have, in pieces. A clip gives episodes of the longest that it can nearly fill.
+EPISODE_PIECES = (1, 2, 4, 8)
+# Steps take turns among this many independent streams of batches, so that consecutive steps see different episodes.
+STREAM_COUNT = 4
+MUON_LEARNING_RATE = 0.004
+ADAM_LEARNING_RATE = 0.0015
+WEIGHT_DECAY = 0.12
 
 
-def _lane(library: Library, among: Indices, rows: int, pieces: int) -> Iterator[Batch]:
+def _pieces_of_episodes(source: EpisodeSource, clip_indices: Indices, rows: int, pieces: int) -> Iterator[Batch]:
+    """Draws `rows` episodes that are `pieces` long, yields their pieces in order, and starts again, without end."""
     while True:
-        episodes = library.draw(among, rows, pieces * TICKS)
-        whole = prepare(episodes, sensors.realistic(episodes, library.random))
-        for start in range(0, pieces * TICKS, TICKS):
-            piece = {name: values[..., start : start + TICKS, :] for name, values in whole.items()}
-            yield piece | {"fresh": torch.full((rows,), start == 0)}
+        episodes = source.draw(clip_indices, rows, pieces * PIECE_TICKS)
+        whole = prepare(episodes, sensors.realistic(episodes, source.random))
+        for start in range(0, pieces * PIECE_TICKS, PIECE_TICKS):
+            piece = {name: values[..., start : start + PIECE_TICKS, :] for name, values in whole.items()}
+            yield piece | {"is_start": torch.full((rows,), start == 0)}
 
 
-def _batches(library: Library) -> Iterator[Batch]:
-    seconds = np.array([clip.seconds for clip in library.clips])
-    bounds = [0, *(0.95 * pieces * TICKS * TICK for pieces in PIECES[1:]), np.inf]
-    lanes = []
-    for pieces, (least, most) in zip(PIECES, pairwise(bounds), strict=True):
-        among = np.flatnonzero((least <= seconds) & (seconds < most))
-        if rows := round(ROWS * library.weights[among].sum()):
-            lanes.append(_lane(library, among, rows, pieces))
-    for parts in zip(*lanes, strict=True):
+def _batches(source: EpisodeSource) -> Iterator[Batch]:
+    """An endless stream of batches. Clips are grouped by length, and the groups share the rows by their weights."""
+    seconds = np.array([clip.seconds for clip in source.clips])
+    bounds = [0, *(0.95 * pieces * PIECE_TICKS * TICK_SECONDS for pieces in EPISODE_PIECES[1:]), np.inf]
+    groups = []
+    for pieces, (shortest, longest) in zip(EPISODE_PIECES, pairwise(bounds), strict=True):
+        clip_indices = np.flatnonzero((shortest <= seconds) & (seconds < longest))
+        if rows := round(ROWS * source.weights[clip_indices].sum()):
+            groups.append(_pieces_of_episodes(source, clip_indices, rows, pieces))
+    for parts in zip(*groups, strict=True):
         yield {name: torch.cat([part[name] for part in parts], -1) for name in parts[0]}
 
 
@@ -55,32 +64,37 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def train(network: Network, library: Library, steps: int, save: Callable[[], None]) -> None:
-    """Calls `save` at each tenth of the way, so that an interrupted run leaves something."""
+def train(network: Network, source: EpisodeSource, steps: int, save: Callable[[], None]) -> None:
+    """Trains `network`. Calls `save` after each tenth of the steps, so that an interrupted run leaves weights."""
     weights, biases = (list(tensors) for tensors in zip(*network.layers(), strict=True))
-    inner = {weight: torch.zeros_like(weight) for weight in weights[:-1]}
+    # The Muon optimiser, which is written out below, updates every matrix but the last. Adam updates the rest.
+    momenta = {weight: torch.zeros_like(weight) for weight in weights[:-1]}
     adam = torch.optim.Adam([weights[-1], *biases], betas=(0.9, 0.99))
-    sets = [_batches(library) for _ in range(SETS)]
-    pasts = [torch.zeros(2, 1, MEMORY)] * SETS
+    streams = [_batches(source) for _ in range(STREAM_COUNT)]
+    hidden_states = [torch.zeros(2, 1, STATE_SIZE)] * STREAM_COUNT
     losses = []
     for step in range(steps):
-        batch = next(sets[step % SETS])
+        stream = step % STREAM_COUNT
+        batch = next(streams[stream])
         inputs = batch["inputs"].permute(1, 2, 0).contiguous()
-        outputs, pasts[step % SETS] = network.run(inputs, pasts[step % SETS], batch["fresh"], DROPOUT)
-        value = loss(outputs, batch)
-        value.backward()
-        losses.append(value.item())
+        outputs, hidden_states[stream] = network.run(inputs, hidden_states[stream], batch["is_start"], DROPOUT)
+        batch_loss = loss(outputs, batch)
+        batch_loss.backward()
+        losses.append(batch_loss.item())
 
-        pace = min((step + 1) / 40, 1.0, (steps - step) / (0.7 * steps))
+        # The learning rate rises over 40 steps, stays level, and falls to 0 over the last 70% of the steps.
+        schedule = min((step + 1) / 40, 1.0, (steps - step) / (0.7 * steps))
         torch.nn.utils.clip_grad_norm_(weights + biases, 0.5)
-        adam.param_groups[0]["lr"] = 0.0015 * pace
+        adam.param_groups[0]["lr"] = ADAM_LEARNING_RATE * schedule
         adam.step()
         adam.zero_grad()
         with torch.no_grad():
-            for weight, momentum in inner.items():
+            for weight, momentum in momenta.items():
+                # Muon orthogonalises a Nesterov momentum, and scales it so that its entries are about the size of
+                # Adam's.
                 momentum.lerp_(weight.grad, 0.1)
                 change = _orthogonalised(weight.grad.lerp(momentum, 0.9)) * 0.2 * max(weight.shape) ** 0.5
-                weight -= RATE * pace * (change + DECAY * weight)
+                weight -= MUON_LEARNING_RATE * schedule * (change + WEIGHT_DECAY * weight)
                 weight.grad = None
 
         if (step + 1) % max(steps // 10, 1) == 0 or step + 1 == steps:

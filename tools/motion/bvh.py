@@ -1,4 +1,7 @@
-"""Reads BVH, plain or gzipped: centimetres, Ready Player Me's joint names, zero rotation a T-pose facing +Z."""
+"""Reads BVH, plain or gzipped.
+
+A file must be in centimetres and have Ready Player Me's joint names, and zero rotations must be a T-pose facing +Z.
+"""
 
 import gzip
 import re
@@ -32,14 +35,15 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def performer(path: Path) -> str:
-    """Files are named KIND-PERFORMER_TRIAL; any other is its own performer."""
+    """The performer in a file name like KIND-PERFORMER_TRIAL.bvh. A name with no dash or underscore is used whole."""
     return path.name.split(".")[0].split("-", 1)[-1].split("_")[0]
 
 
 def parse(path: Path) -> tuple[dict[str, Array], Motion, float]:
-    """The rest offsets, the motion and the seconds between frames, as the file has them."""
+    """Returns the joints' rest offsets, the motion and the seconds between frames, all in the file's own units."""
     data = path.read_bytes()
     hierarchy, table = (gzip.decompress(data) if path.suffix == ".gz" else data).decode().split("MOTION")
+    # The table starts with "Frames: COUNT Frame Time: SECONDS".
     _, frames, _, _, step, *numbers = table.split()
     columns = iter(np.array(numbers, dtype=np.float64).reshape(int(frames), -1).T)
 
@@ -48,6 +52,7 @@ def parse(path: Path) -> tuple[dict[str, Array], Motion, float]:
     rotations: dict[str, Rotation] = {}
     ancestors: list[str] = []
     hierarchy = re.sub(r"End Site\s*\{[^}]*\}", "", hierarchy)
+    # Each match is either the start of a joint, or the closing brace of one.
     for joint in re.finditer(r"(?:ROOT|JOINT) (\w+)\s*\{\s*OFFSET (.*)\s*CHANNELS \d (.*)|\}", hierarchy):
         name, offset, channels = joint.groups()
         if name is None:
@@ -70,9 +75,11 @@ def parse(path: Path) -> tuple[dict[str, Array], Motion, float]:
 
 
 def read(path: Path) -> Capture:
+    """Reads a capture, and resizes it in both space and time to the built-in skeleton."""
     offsets, motion, step = parse(path)
     leg = sum(float(np.linalg.norm(offsets[name])) for name in ("LeftLeg", "LeftFoot", "RightLeg", "RightFoot")) / 2
-    # A leg swings like a pendulum, so time scales with the root of its length.
+    # A leg swings like a pendulum, so time scales with the square root of its length. `LEG` is in metres, and `leg` in
+    # cm.
     seconds = step * (100 * LEG / leg) ** 0.5
     positions = {name: position * LEG / leg for name, position in motion.positions.items()}
     return Capture(Motion(positions, motion.rotations), seconds, performer(path))

@@ -7,14 +7,17 @@ from motion.skeleton import Array
 
 
 def least_above(bound: Array, basis: Array, cost: Array) -> Array:
-    """Sums the columns of `basis`, each at a price of `cost` times its weight squared. `bound` is in metres."""
+    """The cheapest weighted sum of the columns of `basis` that is nowhere below `bound`, which is in metres.
 
-    def price(weights: Array, /) -> tuple[float, Array]:
+    Each column costs its entry in `cost` times the square of its weight. This is a quadratic programme.
+    """
+
+    def cost_and_gradient(weights: Array, /) -> tuple[float, Array]:
         return float(cost @ weights**2), 2 * cost * weights
 
-    # Solved in centimetres, the scale that the solver's tolerances suit.
+    # The problem is solved in centimetres, since the solver's tolerances suit that scale.
     result = minimize(
-        price,
+        cost_and_gradient,
         np.zeros(len(cost)),
         jac=True,
         constraints=LinearConstraint(basis, lb=100 * bound),

@@ -1,4 +1,4 @@
-"""The authored poses, and the breathing and waving that move them."""
+"""The poses that are held in place, as channels of `motion.pose`, and the breathing and waving that move them."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ ANKLE_Z = -0.03
 
 
 def _ankle_height(pitch: float) -> float:
-    """For a foot that rests on its ball or its heel."""
+    """The ankle's height when the foot, pitched by this many degrees, rests on its ball or its heel."""
     pivot = BALL if pitch > 0 else HEEL
     return float(ANKLE_HEIGHT + pivot[1] - euler("X", pitch).apply(pivot)[1])
 
@@ -34,6 +34,7 @@ CROUCH = (
 )
 
 _KNEE_HEIGHT = 0.05
+# The pitch of a kneeling foot, whose toes are tucked under it, in degrees.
 _TUCKED = 80.0
 KNEEL = (
     STAND
@@ -50,7 +51,7 @@ SIT = (
     | both({"foot.x": 0.15, "foot.y": _ankle_height(-25), "foot.z": 0.66, "foot.yaw": 10, "foot.pitch": -25})
 )
 
-# Upright, to be tilted by whoever plays it.
+# This pose is upright. Whatever plays it tilts the whole body to lie down.
 LIE = (
     STAND
     | {"hips.y": _ankle_height(20) + reach(18), "chest.pitch": 0.0}
@@ -67,7 +68,7 @@ FALL = (
 
 
 def breathe(posture: Mapping[str, float], phase: Array, depth: float = 1.0) -> Pose:
-    """One breath for each whole turn of `phase`, moving nothing below the waist."""
+    """Holds `posture` and adds one breath for each cycle of `phase`, moving nothing below the waist."""
     angle = 2 * np.pi * phase
     # The second harmonic makes the breath in shorter than the breath out.
     breath = depth * (np.sin(angle) + 0.2 * np.sin(2 * angle))
@@ -77,25 +78,28 @@ def breathe(posture: Mapping[str, float], phase: Array, depth: float = 1.0) -> P
 
 
 def idle(phase: Array) -> Pose:
+    """Standing, with one breath and a slight sway for each cycle of `phase`."""
     sway = np.sin(2 * np.pi * phase) * np.sin(np.pi * phase) ** 2
     return add(breathe(STAND, phase), {"hips.x": 0.005 * sway, "chest.roll": 0.4 * sway, "chest.yaw": 0.6 * sway})
 
 
 def fall(phase: Array) -> Pose:
+    """Falling, with the arms and legs pedalling once for each cycle of `phase`."""
     pedal = np.sin(2 * np.pi * phase)
     gains = {"Left.foot.z": 0.03, "Right.foot.z": -0.03, "Left.arm.swing": -4.0, "Right.arm.swing": 4.0}
     return add(breathe(FALL, phase), {name: gain * pedal for name, gain in gains.items()})
 
 
 def wave(pose: Pose, time: Array) -> Pose:
-    """Raises the right hand from `time` zero, waves it three times and lowers it."""
+    """Adds a wave to `pose`. From `time` zero, the right hand rises, waves three times and comes down."""
     # The elbow leads, so that the hand comes up in front of the body rather than in a wide arc.
     bent = pulse(time, 0.0, WAVE_SECONDS, 0.5)
     raised = pulse(time, 0.03, WAVE_SECONDS - 0.03, 0.6)
     pose = blend(pose, {"Right.arm.elbow": 105.0}, bent)
     lifted = {"swing": 52.0, "out": 42.0, "twist": -28.0, "palm": 62.0, "shrug": 6.0}
     pose = blend(pose, {f"Right.arm.{name}": value for name, value in lifted.items()}, raised)
-    beat, waving = 2 * np.pi * (time - 0.5) / 0.4, pulse(time, 0.35, 1.85, 0.25)
+    beat = 2 * np.pi * (time - 0.5) / 0.4
+    waving = pulse(time, 0.35, 1.85, 0.25)
     return add(
         pose,
         {

@@ -13,33 +13,34 @@ SMOOTHING_SECONDS = 0.17
 
 @dataclass(frozen=True)
 class Track:
-    """Even samples of a route. The heading is in degrees about +Y from facing +Z, and does not wrap."""
+    """A route, sampled at even times."""
 
-    time: Array
-    position: Array
-    heading: Array
+    time: Array  # seconds
+    position: Array  # frames x 3, on the floor
+    heading: Array  # degrees about +Y from facing +Z, which do not wrap round
 
 
 class Route:
-    """Moves at steady rates, one after another. Each returns the time at which it ends."""
+    """Builds a route from moves at steady speeds. Each move's method returns the time at which that move ends."""
 
     def __init__(self, x: float, z: float, heading: float) -> None:
+        # Each key is a time, an X, a Z and a heading.
         self._keys = [np.array([0.0, x, z, heading])]
 
     def wait(self, seconds: float) -> float:
         return self._append(seconds, 0.0, 0.0, 0.0)
 
     def turn(self, degrees: float, seconds: float) -> float:
-        """On the spot; positive is to the left."""
+        """Turns on the spot. A positive angle is to the left."""
         return self._append(seconds, 0.0, 0.0, degrees)
 
     def move(self, x: float, z: float, speed: float) -> float:
-        """In a straight line, keeping the heading."""
+        """Goes to a point in a straight line, keeping the heading."""
         dx, dz = np.array([x, z]) - self._keys[-1][1:3]
         return self._append(float(np.hypot(dx, dz)) / speed, dx, dz, 0.0)
 
     def arc(self, degrees: float, radius: float, speed: float) -> float:
-        """Forwards along a circle; positive is to the left."""
+        """Goes forwards along a circle, in short straight pieces. A positive angle is to the left."""
         pieces = 24
         chord = 2 * radius * np.sin(np.radians(abs(degrees)) / pieces / 2)
         for _ in range(pieces):
@@ -48,6 +49,7 @@ class Route:
         return float(self._keys[-1][0])
 
     def sample(self, rate: int) -> Track:
+        """The route at `rate` frames a second, with its corners smoothed."""
         keys = np.array(self._keys)
         time = np.arange(round(keys[-1, 0] * rate) + 1) / rate
         x, z, heading = (

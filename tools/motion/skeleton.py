@@ -1,4 +1,8 @@
-"""The skeleton of the built-in clips: metres, a T-pose facing +Z, left on +X, the floor at y = 0."""
+"""The skeleton of the built-in clips: in metres, in a T-pose facing +Z, with its left on +X and the floor at y = 0.
+
+Joints have Mixamo's names, so `Arm` is at the shoulder, `ForeArm` at the elbow, `UpLeg` at the hip, `Leg` at the knee,
+and `ToeBase` at the ball of the foot.
+"""
 
 from dataclasses import dataclass
 
@@ -13,10 +17,11 @@ SHIN = 0.42
 LEG = THIGH + SHIN
 ANKLE_HEIGHT = 0.08
 HIP_HEIGHT = LEG + ANKLE_HEIGHT
-# Both are measured from the ankle.
+# The ball of the foot and the bottom of the heel, relative to the ankle.
 BALL = np.array([0.0, -0.06, 0.13])
 HEEL = np.array([0.0, -ANKLE_HEIGHT, -0.06])
 
+# The sign of X on each side.
 SIDES = {"Left": 1.0, "Right": -1.0}
 MIRROR = np.array([-1.0, 1.0, 1.0])
 
@@ -42,26 +47,29 @@ def _joints() -> dict[str, tuple[str | None, Array]]:
     return joints
 
 
-# Name to parent and rest offset, parents first.
+# Each joint's parent, and its offset from that parent in the T-pose. Parents come before their children.
 JOINTS = _joints()
 
 
 def opposite(name: str) -> str:
+    """The name of a joint or a channel on the other side. A name with no side is unchanged."""
     return name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left")
 
 
 @dataclass(frozen=True)
 class Motion:
-    """World-space joints over time."""
+    """Each joint's position and rotation in the world, in every frame. Rotations are the identity in the T-pose."""
 
     positions: dict[str, Array]
     rotations: dict[str, Rotation]
 
     def local(self, name: str) -> Rotation:
+        """A joint's rotation relative to its parent."""
         parent = JOINTS[name][0]
         return self.rotations[parent].inv() * self.rotations[name] if parent else self.rotations[name]
 
     def mirrored(self) -> "Motion":
+        """The same motion with left and right exchanged."""
         return Motion(
             {opposite(name): position * MIRROR for name, position in self.positions.items()},
             {opposite(name): Rotation.from_rotvec(-turn.as_rotvec() * MIRROR) for name, turn in self.rotations.items()},
@@ -69,7 +77,7 @@ class Motion:
 
 
 def forward(hips: Array, rotations: dict[str, Rotation]) -> Motion:
-    """Places every joint that has a world-space rotation."""
+    """Forward kinematics: from the hips' position and rotations in the world, places each joint that has a rotation."""
     positions: dict[str, Array] = {}
     for name, (parent, offset) in JOINTS.items():
         if name in rotations:
@@ -83,5 +91,6 @@ def euler(order: str, *degrees: Array | float) -> Rotation:
 
 
 def unit(vectors: Array) -> Array:
+    """Scales each vector to a length of 1."""
     result: Array = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
     return result
