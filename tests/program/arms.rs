@@ -1,4 +1,4 @@
-//! Elbows, wrists, and controllers that come and go.
+//! Tests of the wearer's arms: elbows, wrists, and controllers that lose tracking or are put down.
 
 use std::f32::consts::{PI, TAU};
 
@@ -8,111 +8,137 @@ use inhabit::{Bone, Rigid};
 use crate::motion::*;
 
 const RIGHT_SHOULDER: Vec3 = Vec3::new(0.17, 1.4, 0.09);
-/// So that the grip is the wrist.
-const BARE: &str = "tracking.wrist_offset = [0, 0, 0]";
+/// The setting that puts the wrist at the controller's grip, so that a script places the wrist directly.
+const NO_WRIST_OFFSET: &str = "tracking.wrist_offset = [0, 0, 0]";
 
-/// Moves the right wrist from the side to `place`, and on as `place` changes with the time since it got there.
-fn reach(source: &str, seconds: f32, place: impl Fn(f32) -> Rigid) -> Vec<Body> {
-    solve(&scene_with(source, BARE), seconds + 2.0, |time, frame| {
-        let (from, to, along) = (frame.hands[1].grip.unwrap(), place((time - 2.0).max(0.0)), ease(0.0, 2.0, time));
-        // The way there curves round the body.
-        let position = from.position.lerp(to.position, along)
-            + Vec3::new(0.05, 0.0, 0.15 * (to.position.z - 0.1).signum()) * (PI * along).sin();
-        frame.hands[1].grip = Some(Rigid::new(position, from.rotation.slerp(to.rotation, along)));
+/// Takes two seconds to move the right wrist from the person's side to `path(0.0)`, and then follows `path` for
+/// `seconds` more.
+fn reach(source: &str, seconds: f32, path: impl Fn(f32) -> Rigid) -> Vec<SolvedBody> {
+    solve(&unscaled_scene(source, NO_WRIST_OFFSET), seconds + 2.0, |time, frame| {
+        let from = frame.hands[RIGHT].grip.unwrap();
+        let to = path((time - 2.0).max(0.0));
+        let progress = ease(0.0, 2.0, time);
+        // On its way the wrist curves round the torso: behind it for a target behind it, and otherwise in front.
+        let detour = Vec3::new(0.05, 0.0, 0.15 * (to.position.z - 0.1).signum()) * (PI * progress).sin();
+        let position = from.position.lerp(to.position, progress) + detour;
+        frame.hands[RIGHT].grip = Some(Rigid::new(position, from.rotation.slerp(to.rotation, progress)));
     })
 }
 
 #[test]
 fn an_arm_swept_through_every_direction_never_flips_its_elbow() {
-    for (source, distance) in SOURCES.into_iter().flat_map(|source| [(source, 0.3), (source, 0.48)]) {
-        let bodies = reach(source, 40.0, |time| {
-            let direction = Quat::from_rotation_y(time * TAU / 4.0) * Quat::from_rotation_x(time * PI / 40.0);
-            Rigid::new(RIGHT_SHOULDER + direction * Vec3::NEG_Y * distance, Quat::from_rotation_x(time * PI / 40.0))
-        });
-        let jump = most(
-            bodies.windows(2).map(|pair| pair[0].at(Bone::RightLowerArm).distance(pair[1].at(Bone::RightLowerArm))),
-        );
-        assert!(jump < 0.035, "{source} at {distance}: {jump}");
+    for source in BODY_SOURCES {
+        for distance in [0.3, 0.48] {
+            // The wrist spirals round the shoulder once every four seconds, from straight down to straight up.
+            let bodies = reach(source, 40.0, |time| {
+                let raised = Quat::from_rotation_x(time * PI / 40.0);
+                let direction = Quat::from_rotation_y(time * TAU / 4.0) * raised;
+                Rigid::new(RIGHT_SHOULDER + direction * Vec3::NEG_Y * distance, raised)
+            });
+            let elbow = |body: &SolvedBody| body.position(Bone::RightLowerArm);
+            let longest_jump = max_of(bodies.windows(2).map(|pair| elbow(&pair[0]).distance(elbow(&pair[1]))));
+            assert!(longest_jump < 0.035, "{source} at {distance}: {longest_jump}");
+        }
     }
+}
+
+/// The distance of the right elbow from the line segment between the hips and the neck.
+fn elbow_to_spine(body: &SolvedBody) -> f32 {
+    let [hips, neck, elbow] = [Bone::Hips, Bone::Neck, Bone::RightLowerArm].map(|bone| body.position(bone));
+    let along_spine = ((elbow - hips).dot(neck - hips) / hips.distance_squared(neck)).clamp(0.0, 1.0);
+    elbow.distance(hips.lerp(neck, along_spine))
 }
 
 #[test]
 fn crossed_behind_the_back_or_at_the_face_the_elbow_stays_outside_the_torso() {
-    let places = [
-        [-0.2, 1.35, -0.05],
-        [-0.22, 1.1, -0.06],
-        [-0.08, 1.0, 0.26],
-        [0.0, 1.25, 0.27],
-        [0.0, 1.5, -0.12],
-        [0.0, 1.5, 0.25],
-        [0.0, 1.2, -0.08],
+    let wrist_positions = [
+        [-0.2, 1.35, -0.05], // At the other shoulder.
+        [-0.22, 1.1, -0.06], // Across the belly.
+        [-0.08, 1.0, 0.26],  // In the small of the back.
+        [0.0, 1.25, 0.27],   // Between the shoulder blades.
+        [0.0, 1.5, -0.12],   // At the mouth.
+        [0.0, 1.5, 0.25],    // Behind the neck.
+        [0.0, 1.2, -0.08],   // At the chest.
     ];
-    for (source, place) in SOURCES.into_iter().flat_map(|source| places.map(|place| (source, Vec3::from(place)))) {
-        for rotation in
-            [Quat::IDENTITY, Quat::from_rotation_x(2.0), Quat::from_rotation_z(-1.5), Quat::from_rotation_z(1.5)]
-        {
-            let body = reach(source, 0.5, |_| Rigid::new(place, rotation)).pop().unwrap();
-            let (hips, neck, elbow) = (body.at(Bone::Hips), body.at(Bone::Neck), body.at(Bone::RightLowerArm));
-            let nearest =
-                hips.lerp(neck, ((elbow - hips).dot(neck - hips) / hips.distance_squared(neck)).clamp(0.0, 1.0));
-            assert!(elbow.distance(nearest) > 0.14, "{source} {place} {rotation}: {}", elbow.distance(nearest));
-            assert!(body.at(Bone::RightHand).distance(place) < 1e-3, "{source} {place}");
+    let wrist_rotations =
+        [Quat::IDENTITY, Quat::from_rotation_x(2.0), Quat::from_rotation_z(-1.5), Quat::from_rotation_z(1.5)];
+    for source in BODY_SOURCES {
+        for position in wrist_positions.map(Vec3::from) {
+            for rotation in wrist_rotations {
+                let body = reach(source, 0.5, |_| Rigid::new(position, rotation)).pop().unwrap();
+                let clearance = elbow_to_spine(&body);
+                assert!(clearance > 0.14, "{source} {position} {rotation}: {clearance}");
+                assert!(body.position(Bone::RightHand).distance(position) < 1e-3, "{source} {position}");
+            }
         }
     }
 }
 
 #[test]
 fn no_wrist_pose_flips_a_joint() {
-    for (source, axis) in SOURCES.into_iter().flat_map(|source| Vec3::AXES.map(|axis| (source, axis))) {
-        let bodies = reach(source, 8.0, |time| {
-            Rigid::new(
-                Vec3::new(0.2, 1.15, -0.3),
-                Quat::from_rotation_x(1.2) * Quat::from_axis_angle(axis, time * TAU / 4.0),
-            )
-        });
-        let sharpest = sharpest_turn(&bodies, |_| Quat::IDENTITY);
-        assert!(sharpest.0 < 10.0, "{source} about {axis}: {sharpest:?}");
+    for source in BODY_SOURCES {
+        for axis in Vec3::AXES {
+            // The wrist stays in front of the body, and makes two whole turns about `axis`.
+            let bodies = reach(source, 8.0, |time| {
+                let rotation = Quat::from_rotation_x(1.2) * Quat::from_axis_angle(axis, time * TAU / 4.0);
+                Rigid::new(Vec3::new(0.2, 1.15, -0.3), rotation)
+            });
+            for pair in bodies.windows(2) {
+                for (bone, before) in pair[0].joints() {
+                    let degrees = before.rotation.angle_between(pair[1].transform(bone).rotation).to_degrees();
+                    assert!(degrees < 10.0, "{source} about {axis}: {bone} turns {degrees}° at {} s", pair[1].time);
+                }
+            }
+        }
     }
 }
 
 #[test]
 fn a_lost_controller_eases_to_the_side_and_back() {
     let held_out = Vec3::new(0.2, 1.4, -0.35);
-    for source in SOURCES {
-        let bodies = solve(&scene_with(source, BARE), 6.0, |time, frame| {
-            frame.hands[1].grip =
-                Some(Rigid::new(held_out, Quat::from_rotation_x(1.3))).filter(|_| !(1.0..4.0).contains(&time));
+    for source in BODY_SOURCES {
+        let bodies = solve(&unscaled_scene(source, NO_WRIST_OFFSET), 6.0, |time, frame| {
+            let is_tracked = !(1.0..4.0).contains(&time);
+            frame.hands[RIGHT].grip = is_tracked.then_some(Rigid::new(held_out, Quat::from_rotation_x(1.3)));
         });
-        let hand = |frame: usize| bodies[frame].at(Bone::RightHand);
-        assert!(most((1..bodies.len()).map(|frame| hand(frame).distance(hand(frame - 1)))) < 0.06, "{source}");
-        assert!(hand(350).y < 1.0 && (0.12..0.35).contains(&hand(350).x), "{source}: {}", hand(350));
+        let hand = |frame: usize| bodies[frame].position(Bone::RightHand);
+        let longest_jump = max_of((1..bodies.len()).map(|frame| hand(frame).distance(hand(frame - 1))));
+        assert!(longest_jump < 0.06, "{source}");
+        // Tracking comes back in frame 360.
+        let while_lost = hand(350);
+        assert!(while_lost.y < 1.0 && (0.12..0.35).contains(&while_lost.x), "{source}: {while_lost}");
         assert!(hand(460).distance(held_out) < 1e-3, "{source}");
     }
 }
 
 #[test]
 fn a_controller_left_on_the_floor_does_not_drag_the_body() {
-    for source in SOURCES {
-        let walk_away = |dropped: Option<Rigid>| {
-            solve(&scene_with(source, ""), 7.0, |time, frame| {
-                carry(frame, shift(Vec3::NEG_Z * 2.0 * ease(2.0, 5.0, time)));
-                frame.hands[1].grip = if time < 0.5 { frame.hands[1].grip } else { dropped };
+    for source in BODY_SOURCES {
+        // After half a second the right controller reports `right_grip`. From frame 180 the person walks away.
+        let walk_away = |right_grip: Option<Rigid>| {
+            solve(&unscaled_scene(source, ""), 7.0, |time, frame| {
+                move_person(frame, translation(Vec3::NEG_Z * 2.0 * ease(2.0, 5.0, time)));
+                if time >= 0.5 {
+                    frame.hands[RIGHT].grip = right_grip;
+                }
             })
         };
-        let (lost, dropped) = (walk_away(None), walk_away(Some(shift(Vec3::new(0.5, 0.03, -0.2)))));
+        let untracked = walk_away(None);
+        let on_floor = walk_away(Some(translation(Vec3::new(0.5, 0.03, -0.2))));
         for bone in [Bone::Hips, Bone::Chest, Bone::RightHand] {
-            assert!(
-                most(lost.iter().zip(&dropped).skip(180).map(|(a, b)| a.at(bone).distance(b.at(bone)))) < 0.03,
-                "{source} {bone}"
-            );
+            let gaps =
+                untracked.iter().zip(&on_floor).skip(180).map(|(a, b)| a.position(bone).distance(b.position(bone)));
+            assert!(max_of(gaps) < 0.03, "{source} {bone}");
         }
     }
 }
 
 #[test]
 fn the_wave_takes_over_the_arm_and_gives_it_back() {
-    let bodies = solve(&scene("input.wave = ['left_primary']"), 4.0, |time, frame| frame.hands[0].primary = time > 0.5);
-    let height = |frame: usize| bodies[frame].at(Bone::RightHand).y;
-    assert!(height(140) > height(0) + 0.5 && (height(360) - height(0)).abs() < 1e-3);
-    assert!(bodies[140].at(Bone::LeftHand).distance(bodies[0].at(Bone::LeftHand)) < 1e-3);
+    let scene = scene("input.wave = ['left_primary']");
+    let bodies = solve(&scene, 4.0, |time, frame| frame.hands[LEFT].primary = time > 0.5);
+    let [before, waving, after] = [0, 140, 360].map(|frame| &bodies[frame]);
+    let height = |body: &SolvedBody| body.position(Bone::RightHand).y;
+    assert!(height(waving) > height(before) + 0.5 && (height(after) - height(before)).abs() < 1e-3);
+    assert!(waving.position(Bone::LeftHand).distance(before.position(Bone::LeftHand)) < 1e-3);
 }

@@ -1,4 +1,4 @@
-//! `solve`, `inspect`, `check` and `init`, and what they say of bad input.
+//! Tests of the subcommands `solve`, `inspect`, `check` and `init`, and of their messages for bad input.
 
 use std::fs;
 
@@ -11,11 +11,12 @@ fn init_writes_a_scene_that_checks_and_never_overwrites() {
     assert!(succeeds(inhabit(folder.path()).args(["check", "scene.toml"])).contains("mirrors: 1"));
     assert!(refuses(inhabit(folder.path()).arg("init")).contains("already exists"));
 
-    // The keys in comments must be real ones too.
+    // The settings that are commented out must be valid too, apart from the one that names an avatar's file.
     let text = fs::read_to_string(folder.path().join("scene.toml")).unwrap();
-    let is_key = |line: &&str| line.contains(" = ") && !line.contains("me.glb");
-    let live: Vec<&str> = text.lines().map(|line| line.strip_prefix("# ").filter(is_key).unwrap_or(line)).collect();
-    fs::write(folder.path().join("live.toml"), live.join("\n")).unwrap();
+    let is_setting = |line: &&str| line.contains(" = ") && !line.contains("me.glb");
+    let uncommented: Vec<&str> =
+        text.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();
+    fs::write(folder.path().join("live.toml"), uncommented.join("\n")).unwrap();
     succeeds(inhabit(folder.path()).args(["check", "live.toml"]));
 }
 
@@ -23,15 +24,18 @@ fn init_writes_a_scene_that_checks_and_never_overwrites() {
 fn solve_gives_a_row_for_each_row_repeats_exactly_and_never_looks_ahead() {
     let folder = tempfile::tempdir().unwrap();
     let take = fs::read_to_string(root().join("assets/demo.csv")).unwrap();
-    let solve = |rows: usize, threads: &str| {
-        fs::write(folder.path().join("take.csv"), take.lines().take(rows + 1).collect::<Vec<_>>().join("\n")).unwrap();
+    let solve_first_rows = |rows: usize, threads: &str| {
+        let header_and_rows: Vec<&str> = take.lines().take(rows + 1).collect();
+        fs::write(folder.path().join("take.csv"), header_and_rows.join("\n")).unwrap();
         succeeds(
             inhabit(folder.path()).env("RAYON_NUM_THREADS", threads).args(["solve", "take.csv", "--out", "body.csv"]),
         );
         fs::read_to_string(folder.path().join("body.csv")).unwrap()
     };
-    let (short, long) = (solve(200, "1"), solve(900, "3"));
+    let short = solve_first_rows(200, "1");
+    let long = solve_first_rows(900, "3");
     assert_eq!(long.lines().count(), 901);
+    // Neither the later rows nor the number of threads may change the first 200 rows.
     assert!(long.starts_with("time,hips_x,hips_y,hips_z,hips_qx,") && long.starts_with(&short));
 }
 
@@ -76,5 +80,6 @@ fn each_kind_of_bad_input_has_its_own_message() {
     }
     assert!(refuses(inhabit(folder.path()).args(["solve", "gone.csv", "--out", "body.csv"])).contains("gone.csv"));
     assert!(!folder.path().join("body.csv").exists());
+    // A mistake in the command line itself exits with 2, and any other with 1.
     assert_eq!(inhabit(folder.path()).arg("--no-such-flag").output().unwrap().status.code(), Some(2));
 }

@@ -1,4 +1,12 @@
 //! Tests of the built program and of the public library, linked as one binary.
+//!
+//! Five modules hold no tests, and are the harness that the others use:
+//!
+//! - `support` runs the program, and skips a test that lacks what it needs.
+//! - `folder` gives a scratch folder to tests that draw nothing.
+//! - `graphics` gives a sandbox to tests that draw, and measures their pictures.
+//! - `desk` opens the program's window on a virtual X screen, and works it with mouse and keys.
+//! - `motion` steps a `Simulation` with scripted movement, and collects the solved bodies.
 
 mod arms;
 mod commands;

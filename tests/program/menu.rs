@@ -1,53 +1,90 @@
-//! The menu in the headset, worked by pointing, under Monado.
+//! Tests of the menu in the headset, under Monado. A scripted take points the right controller at it and clicks.
 
 use inhabit::glam::{Quat, Vec2, Vec3};
 
-use crate::graphics::{Bench, panel, pixels_where, pose_cells};
-use crate::headset::{EYES, pose_header, run_validated};
+use crate::graphics::{Bench, centroid, pixels_where, pose_cells, tile};
+use crate::headset::{HEADSET_POSITION, head_and_grip_columns, run_validated};
 use crate::support::root;
 
-const HAND: Vec3 = Vec3::new(0.2, 1.2, -0.3);
-/// Long enough for several frames on a busy CPU.
-const BEAT_SECONDS: f32 = 0.8;
+const LEFT_HAND: Vec3 = Vec3::new(-0.25, 0.9, 0.0);
+const RIGHT_HAND: Vec3 = Vec3::new(0.2, 1.2, -0.3);
+/// How long each row of the take lasts. This is long enough for several frames on a busy CPU.
+const ROW_SECONDS: f32 = 0.8;
 
-/// In the menu's points.
-const TABS: [[f32; 2]; 5] = [[74.0, 34.0], [197.0, 34.0], [320.0, 34.0], [443.0, 34.0], [566.0, 34.0]];
-const BUTTONS: [[f32; 2]; 4] = [[89.0, 101.0], [243.0, 101.0], [397.0, 101.0], [551.0, 101.0]];
-const SEATED: [f32; 2] = [30.0, 186.0];
-const FIRST_FILE: [f32; 2] = [160.0, 168.0];
-const FIRST_PLUS: [f32; 2] = [262.0, 92.0];
-const SMOOTH: [f32; 2] = [320.0, 92.0];
+// Places on the menu, in its points. The menu is 640 by 480 points, counted from its top left corner.
+const MAIN_TAB: Vec2 = Vec2::new(74.0, 34.0);
+const AVATARS_TAB: Vec2 = Vec2::new(197.0, 34.0);
+const WRISTS_TAB: Vec2 = Vec2::new(320.0, 34.0);
+const VIEW_TAB: Vec2 = Vec2::new(443.0, 34.0);
+const COMFORT_TAB: Vec2 = Vec2::new(566.0, 34.0);
+const CALIBRATE: Vec2 = Vec2::new(89.0, 101.0);
+const RECORD: Vec2 = Vec2::new(243.0, 101.0);
+const QUIT: Vec2 = Vec2::new(551.0, 101.0);
+const SEATED: Vec2 = Vec2::new(30.0, 186.0);
+const FIRST_FILE: Vec2 = Vec2::new(160.0, 168.0);
+/// The button that raises the first number on a page.
+const FIRST_PLUS: Vec2 = Vec2::new(262.0, 92.0);
+const SMOOTH_TURN: Vec2 = Vec2::new(320.0, 92.0);
 
-/// A take, written a gesture at a time.
-struct Script(Vec<String>, f32);
+/// Where a point of the menu is in tracking space. This repeats the placement in `src/ui/menu.rs`: the menu's centre is
+/// 1 m ahead of the eyes and 0.36 m below them, and it is tilted to face them.
+fn tracking_position(point: Vec2) -> Vec3 {
+    const METRES_PER_POINT: f32 = 0.00125;
 
-impl Script {
-    fn beat(&mut self, point: [f32; 2], trigger: u8, menu: u8) -> &mut Self {
-        let from_middle = (Vec2::from(point) - Vec2::new(320.0, 240.0)) * Vec2::new(0.00125, -0.00125);
-        let target =
-            EYES + Vec3::new(0.0, -0.36, -1.0) + Quat::from_rotation_x(-0.36_f32.atan()) * from_middle.extend(0.0);
-        let aim = pose_cells(HAND, Quat::from_rotation_arc(Vec3::NEG_Z, (target - HAND).normalize()));
-        let still = [EYES, Vec3::new(-0.25, 0.9, 0.0)].map(|position| pose_cells(position, Quat::IDENTITY)).join(",");
-        self.0.push(format!("{},{still},{aim},{trigger},{menu}\n", self.1));
-        self.1 += BEAT_SECONDS;
-        self
+    let from_centre = (point - Vec2::new(320.0, 240.0)) * Vec2::new(METRES_PER_POINT, -METRES_PER_POINT);
+    let tilt = Quat::from_rotation_x(-0.36_f32.atan());
+    HEADSET_POSITION + Vec3::new(0.0, -0.36, -1.0) + tilt * from_centre.extend(0.0)
+}
+
+/// The button that is held in a row of the take.
+#[derive(PartialEq)]
+enum Held {
+    Nothing,
+    Trigger,
+    MenuButton,
+}
+
+/// Builds a take, one gesture at a time.
+#[derive(Default)]
+struct TakeBuilder {
+    rows: Vec<String>,
+    /// The time of the next row, in seconds.
+    time: f32,
+}
+
+impl TakeBuilder {
+    /// Adds a row in which the right controller aims at `point` on the menu.
+    fn add_row(&mut self, point: Vec2, held: Held) {
+        let head_and_left_hand =
+            [HEADSET_POSITION, LEFT_HAND].map(|position| pose_cells(position, Quat::IDENTITY)).join(",");
+        let aim = (tracking_position(point) - RIGHT_HAND).normalize();
+        let right_hand = pose_cells(RIGHT_HAND, Quat::from_rotation_arc(Vec3::NEG_Z, aim));
+        let trigger = u8::from(held == Held::Trigger);
+        let menu_button = u8::from(held == Held::MenuButton);
+        self.rows.push(format!("{},{head_and_left_hand},{right_hand},{trigger},{menu_button}\n", self.time));
+        self.time += ROW_SECONDS;
     }
 
-    fn wait(&mut self, seconds: f32) -> &mut Self {
-        self.beat([0.0; 2], 0, 0).1 += seconds;
-        self
+    fn wait(&mut self, seconds: f32) {
+        self.add_row(Vec2::ZERO, Held::Nothing);
+        self.time += seconds;
     }
 
-    fn open(&mut self) -> &mut Self {
-        self.beat([0.0; 2], 0, 1).beat([0.0; 2], 0, 0)
+    fn open_menu(&mut self) {
+        self.add_row(Vec2::ZERO, Held::MenuButton);
+        self.add_row(Vec2::ZERO, Held::Nothing);
     }
 
-    fn click(&mut self, points: &[[f32; 2]]) -> &mut Self {
-        points.iter().fold(self, |script, &point| script.beat(point, 1, 0).beat(point, 0, 0))
+    /// Clicks each of `points` in turn.
+    fn click(&mut self, points: &[Vec2]) {
+        for &point in points {
+            self.add_row(point, Held::Trigger);
+            self.add_row(point, Held::Nothing);
+        }
     }
 
-    fn take(&self) -> String {
-        format!("time,{},right_trigger,left_secondary\n{}", pose_header(), self.0.concat())
+    fn to_csv(&self) -> String {
+        format!("time,{},right_trigger,left_secondary\n{}", head_and_grip_columns(), self.rows.concat())
     }
 }
 
@@ -56,15 +93,26 @@ fn everything_is_done_by_pointing_and_remembered() {
     let Some(bench) = Bench::new() else { return };
     let Some(mut program) = bench.in_headset("--take take.csv --scale 8") else { return };
     std::fs::copy(root().join("assets/android.glb"), bench.path("me.glb")).unwrap();
-    let [calibrate, record, _, quit] = BUTTONS;
-    let mut script = Script(Vec::new(), 0.0);
-    script.wait(8.0).open().click(&[TABS[1], FIRST_FILE, TABS[2], FIRST_PLUS, TABS[3], FIRST_PLUS, TABS[4], SMOOTH]);
-    script.click(&[TABS[0], SEATED, record]).open().click(&[calibrate]).wait(3.0).open().click(&[record, quit]);
-    bench.write("take.csv", script.take());
+    let mut take = TakeBuilder::default();
+    take.wait(8.0);
+    take.open_menu();
+    take.click(&[AVATARS_TAB, FIRST_FILE]);
+    take.click(&[WRISTS_TAB, FIRST_PLUS]);
+    take.click(&[VIEW_TAB, FIRST_PLUS]);
+    take.click(&[COMFORT_TAB, SMOOTH_TURN]);
+    // Starting to record closes the menu, and so does calibrating.
+    take.click(&[MAIN_TAB, SEATED, RECORD]);
+    take.open_menu();
+    take.click(&[CALIBRATE]);
+    take.wait(3.0);
+    take.open_menu();
+    take.click(&[RECORD, QUIT]);
+    bench.write("take.csv", take.to_csv());
 
+    // The menu records into the user's documents folder, which this file puts in the sandbox.
     std::fs::create_dir(bench.path("config")).unwrap();
     bench.write("config/user-dirs.dirs", format!("XDG_DOCUMENTS_DIR=\"{}\"\n", bench.path("papers").display()));
-    let said = run_validated(program.args(["--vr", "--seconds", "100"]), 0);
+    let printed = run_validated(program.args(["--vr", "--seconds", "100"]), 0);
     let settings = bench.read("config/inhabit/settings.toml");
     for line in [
         "me.glb\"",
@@ -73,11 +121,12 @@ fn everything_is_done_by_pointing_and_remembered() {
         "\"locomotion.turn\" = \"smooth\"",
         "\"calibration.seated\" = true",
     ] {
-        assert!(settings.contains(line), "{line} is not in {settings}\n{said}");
+        assert!(settings.contains(line), "{line} is not in {settings}\n{printed}");
     }
     let rows = bench.rows("papers/inhabit takes/take-001.csv");
-    assert_eq!(rows.iter().filter(|row| row.number("calibrate") == 1.0).count(), 1, "{said}");
-    assert!(rows.last().unwrap().number("time") < script.1, "{said}");
+    assert_eq!(rows.iter().filter(|row| row.number("calibrate") == 1.0).count(), 1, "{printed}");
+    // The clicks must have ended the recording, long before `--seconds` would have.
+    assert!(rows.last().unwrap().number("time") < take.time, "{printed}");
 }
 
 #[test]
@@ -87,12 +136,12 @@ fn an_error_is_shown_to_both_eyes_and_the_run_goes_on() {
     std::fs::create_dir_all(bench.path("config/inhabit")).unwrap();
     bench.write("config/inhabit/settings.toml", "version = 1\navatar = 'gone.glb'");
     run_validated(program.args(["--vr", "--seconds", "12"]), 0);
-    let cards = [0, 1].map(|eye| {
-        let red = pixels_where(&panel(&bench.picture("eyes.png"), eye, 2), |[red, green, blue]| {
-            red > 120 && green.max(blue) < 35
-        });
+    // An error is shown on a red card. As the card is near, the left eye sees it further to the right.
+    let [seen_by_left, seen_by_right] = [0, 1].map(|eye| {
+        let picture = tile(&bench.picture("eyes.png"), eye, 2);
+        let red = pixels_where(&picture, |[red, green, blue]| red > 120 && green.max(blue) < 35);
         assert!(red.len() > 50, "eye {eye} sees no error");
-        red.iter().sum::<Vec2>() / red.len() as f32
+        centroid(&red)
     });
-    assert!(cards[0].x > cards[1].x + 2.0, "it has no depth: {cards:?}");
+    assert!(seen_by_left.x > seen_by_right.x + 2.0, "the card has no depth: {seen_by_left} and {seen_by_right}");
 }

@@ -1,4 +1,4 @@
-//! Tuning a live run: the panel, worked by mouse, and files that are saved meanwhile.
+//! Tests of tuning a live run: the window's panel, worked by mouse, and scene files that are saved during the run.
 
 use image::RgbImage;
 
@@ -6,98 +6,114 @@ use crate::desk::{Desk, wait_for};
 use crate::graphics::{difference, pixels_where};
 use crate::support::{root, succeeds};
 
-const SIZE: (u32, u32) = (720, 400);
+const WIDTH: u32 = 720;
+const HEIGHT: u32 = 400;
+
+// Where the panel's controls are, in pixels from the window's top left corner.
 const RECORD: [u32; 2] = [150, 23];
 const SAVE: [u32; 2] = [242, 23];
 const QUIT: [u32; 2] = [336, 23];
 const PITCH_SLIDER_END: [u32; 2] = [294, 95];
 const YAW_PLUS: [u32; 2] = [171, 119];
 const AVATAR_HEADING: [u32; 2] = [45, 263];
-const FIRST_FILES: [[u32; 2]; 2] = [[100, 330], [280, 330]];
+const FIRST_FILE: [u32; 2] = [100, 330];
+const SECOND_FILE: [u32; 2] = [280, 330];
 
+/// Whether the window shows the red box of an error.
 fn shows_error(picture: &RgbImage) -> bool {
     pixels_where(picture, |color| color == [140, 20, 25]).len() > 1000
 }
 
 /// The part of the window that neither the panel nor its timeline covers.
 fn scenery(picture: &RgbImage) -> RgbImage {
-    image::imageops::crop_imm(picture, 392, 0, SIZE.0 - 392, SIZE.1 - 50).to_image()
+    image::imageops::crop_imm(picture, 392, 0, WIDTH - 392, HEIGHT - 50).to_image()
 }
 
 #[test]
 fn with_no_scene_the_avatar_and_a_wrist_are_remembered_and_go_with_a_take() {
-    let Some(desk) = Desk::new(SIZE) else { return };
+    let Some(desk) = Desk::new((WIDTH, HEIGHT)) else { return };
     let bench = &desk.bench;
     bench.write("a page.glb", "<!DOCTYPE html>");
     std::fs::copy(root().join("assets/android.glb"), bench.path("Zoë.glb")).unwrap();
-    let remembers = |words: &str| wait_for(words, || bench.read("config/inhabit/settings.toml").find(words));
+    let wait_for_setting = |words: &str| wait_for(words, || bench.read("config/inhabit/settings.toml").find(words));
 
+    // The first run sets the wrists' pitch, and picks first the broken avatar and then the good one.
     let program = desk.open(&["--desktop"]);
     desk.open_panel();
     desk.click(PITCH_SLIDER_END);
-    remembers("\"tracking.wrist_pitch_degrees\" = 90.0");
+    wait_for_setting("\"tracking.wrist_pitch_degrees\" = 90.0");
     desk.click(AVATAR_HEADING);
-    desk.click(FIRST_FILES[0]);
-    desk.see("the error", shows_error);
-    desk.click(FIRST_FILES[1]);
-    remembers("Zoë.glb");
+    desk.click(FIRST_FILE);
+    desk.wait_for_picture("the error", shows_error);
+    desk.click(SECOND_FILE);
+    wait_for_setting("Zoë.glb");
     desk.click(QUIT);
     desk.ends(program);
     assert!(bench.read("state/inhabit/inhabit.log").contains("a page.glb"));
 
-    let (program, take) = (desk.open(&["--desktop"]), "inhabit takes/take-001.csv");
+    // The second run records a take, whose notes must name the remembered avatar.
+    let take = "inhabit takes/take-001.csv";
+    let program = desk.open(&["--desktop"]);
     desk.open_panel();
     desk.click(RECORD);
-    wait_for("a take", || bench.rows(take).get(2).map(drop));
+    wait_for("a take", || (bench.rows(take).len() > 2).then_some(()));
     desk.click(RECORD);
-    wait_for("its end", || desk.said().find("Recorded"));
+    wait_for("the take's end", || desk.printed().find("Recorded"));
     desk.click(QUIT);
     desk.ends(program);
     assert!(bench.read(take).contains("# avatar: ../Zoë.glb\n# avatar in home: Zoë.glb\n"));
 
+    // Solved with no scene, the take must have the remembered pitch of 90°, and not the default of 30°.
     bench.write("usual.toml", "tracking.wrist_pitch_degrees = 30");
     bench.write("bent.toml", "tracking.wrist_pitch_degrees = 90");
-    let [noted, usual, bent] = [&[][..], &["--scene", "usual.toml"], &["--scene", "bent.toml"]].map(|scene| {
-        succeeds(bench.inhabit().args(["solve", take, "--out", "body.csv"]).args(scene));
-        let hand = ["x", "y", "z", "w"].map(|part| bench.rows("body.csv")[1].number(&format!("rightHand_q{part}")));
-        inhabit::glam::Quat::from_array(hand)
-    });
+    let hand_rotation = |options: &[&str]| {
+        succeeds(bench.inhabit().args(["solve", take, "--out", "body.csv"]).args(options));
+        let parts = ["x", "y", "z", "w"].map(|part| bench.rows("body.csv")[1].number(&format!("rightHand_q{part}")));
+        inhabit::glam::Quat::from_array(parts)
+    };
+    let noted = hand_rotation(&[]);
+    let usual = hand_rotation(&["--scene", "usual.toml"]);
+    let bent = hand_rotation(&["--scene", "bent.toml"]);
     assert!(noted.angle_between(bent) < 0.01 && noted.angle_between(usual) > 0.9);
 }
 
 #[test]
 fn a_saved_scene_reloads_a_broken_one_is_shown_and_save_keeps_the_comments() {
-    let Some(desk) = Desk::new(SIZE) else { return };
-    let text =
-        |floor: &str| format!("# Mine\n[tracking]\nwrist_yaw_degrees = 4 # a guess\n\n[floor]\ncolor = {floor}\n");
-    let floor_is = |channel: usize| {
-        move |picture: &RgbImage| {
-            let pixel = picture.get_pixel(SIZE.0 - 5, SIZE.1 - 5).0;
-            pixel[channel].saturating_sub(pixel[2 - channel]) > 120
-        }
+    let Some(desk) = Desk::new((WIDTH, HEIGHT)) else { return };
+    let scene_with_floor =
+        |color: &str| format!("# Mine\n[tracking]\nwrist_yaw_degrees = 4 # a guess\n\n[floor]\ncolor = {color}\n");
+    // The floor fills the window's bottom right corner.
+    let floor_red_minus_blue = |picture: &RgbImage| {
+        let [red, _, blue] = picture.get_pixel(WIDTH - 5, HEIGHT - 5).0.map(i32::from);
+        red - blue
     };
-    desk.bench.write("scene.toml", text("[1, 0, 0]"));
+    let floor_is_red = |picture: &RgbImage| floor_red_minus_blue(picture) > 120;
+    let floor_is_blue = |picture: &RgbImage| floor_red_minus_blue(picture) < -120;
+    desk.bench.write("scene.toml", scene_with_floor("[1, 0, 0]"));
     let program = desk.start(&["--desktop", "--scene", "scene.toml"]);
-    desk.see("a red floor", floor_is(0));
+    desk.wait_for_picture("a red floor", floor_is_red);
 
-    desk.bench.write("scene.toml", text("[0, 0, 7]"));
-    assert!(floor_is(0)(&desk.see("the mistake", shows_error)));
-    desk.row("a frame in spite of it", |_| true);
-    assert!(desk.said().contains("scene.toml:6"));
-    desk.bench.write("scene.toml~", text("[0, 0, 1]"));
+    // A colour that is out of range is reported, and the run goes on with the old scene.
+    desk.bench.write("scene.toml", scene_with_floor("[0, 0, 7]"));
+    assert!(floor_is_red(&desk.wait_for_picture("the mistake", shows_error)));
+    desk.row("a frame in spite of the mistake", |_| true);
+    assert!(desk.printed().contains("scene.toml:6"));
+    // Many editors save by writing another file and renaming it.
+    desk.bench.write("scene.toml~", scene_with_floor("[0, 0, 1]"));
     std::fs::rename(desk.bench.path("scene.toml~"), desk.bench.path("scene.toml")).unwrap();
-    desk.see("a blue floor", |picture| floor_is(2)(picture) && !shows_error(picture));
+    desk.wait_for_picture("a blue floor", |picture| floor_is_blue(picture) && !shows_error(picture));
 
+    // The Save button changes colour once there is something to save.
     desk.open_panel();
-    let disabled = desk.look();
+    let save_color = |picture: &RgbImage| *picture.get_pixel(SAVE[0] - 30, SAVE[1]);
+    let disabled_color = save_color(&desk.screenshot());
     desk.click(YAW_PLUS);
-    desk.see("Save to wake", |picture| {
-        picture.get_pixel(SAVE[0] - 30, SAVE[1]) != disabled.get_pixel(SAVE[0] - 30, SAVE[1])
-    });
+    desk.wait_for_picture("Save to be enabled", |picture| save_color(picture) != disabled_color);
     desk.click(SAVE);
-    wait_for("the save", || desk.said().find("Saved"));
-    assert_eq!(desk.bench.read("scene.toml"), text("[0, 0, 1]").replace("= 4 #", "= 5.0 #"));
-    assert!(desk.bench.rows("live.csv").iter().all(|row| row.position("mouse").is_nan()), "a click grabbed");
+    wait_for("the save", || desk.printed().find("Saved"));
+    assert_eq!(desk.bench.read("scene.toml"), scene_with_floor("[0, 0, 1]").replace("= 4 #", "= 5.0 #"));
+    let never_grabbed = desk.bench.rows("live.csv").iter().all(|row| row.position("mouse").is_nan());
+    assert!(never_grabbed, "a click on the panel also reached the scene");
     desk.click(QUIT);
     desk.ends(program);
     assert!(!desk.bench.path("config/inhabit/settings.toml").exists());
@@ -105,37 +121,46 @@ fn a_saved_scene_reloads_a_broken_one_is_shown_and_save_keeps_the_comments() {
 
 #[test]
 fn the_timeline_scrubs_a_replay_both_ways_and_holds_it_at_its_end() {
-    let Some(desk) = Desk::new(SIZE) else { return };
+    const GREEN: [i32; 3] = [0, 255, 0];
+    // Places along the timeline, in pixels, at which the wearer is standing and crouching.
+    const STANDING_X: u32 = 567;
+    const CROUCHING_X: u32 = 602;
+
+    let Some(desk) = Desk::new((WIDTH, HEIGHT)) else { return };
     // The wearer sinks to a crouch through the middle of the take. Against green, their height is easy to see.
-    let row = |tenth: u16| {
-        format!("{},0,{},0,0,0,0,1\n", f32::from(tenth) / 10.0, 1.6 - (f32::from(tenth) / 400.0 - 0.4).clamp(0.0, 0.7))
+    let row = |tenths: u16| {
+        let time = f32::from(tenths) / 10.0;
+        let eye_height = 1.6 - (f32::from(tenths) / 400.0 - 0.4).clamp(0.0, 0.7);
+        format!("{time},0,{eye_height},0,0,0,0,1\n")
     };
     let rows: String = (0..600).map(row).collect();
     desk.bench.write("take.csv", format!("time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw\n{rows}"));
     desk.bench.write("scene.toml", "view = { window = 'spectator', background = 'green' }");
     let program = desk.open(&["--desktop", "--scene", "scene.toml", "--replay", "take.csv"]);
-    let top = |picture: &RgbImage| {
-        pixels_where(&scenery(picture), |color| color != [0, 255, 0]).first().map_or(f32::NAN, |pixel| pixel.y)
+    // This is counted in pixels from the top of the window, so it grows as the wearer crouches.
+    let top_of_head = |picture: &RgbImage| {
+        pixels_where(&scenery(picture), |color| color != GREEN).first().map_or(f32::NAN, |pixel| pixel.y)
     };
-    let green = |picture: &RgbImage| {
-        pixels_where(picture, |color| color == [0, 255, 0]).len() as f32 / (SIZE.0 * SIZE.1) as f32
-    };
-    desk.see("the avatar alone on green", |picture| (0.85..0.99).contains(&green(picture)) && top(picture) > 20.0);
+    let green_share =
+        |picture: &RgbImage| pixels_where(picture, |color| color == GREEN).len() as f32 / (WIDTH * HEIGHT) as f32;
+    desk.wait_for_picture("the avatar alone on green", |picture| {
+        (0.85..0.99).contains(&green_share(picture)) && top_of_head(picture) > 20.0
+    });
 
     desk.open_panel();
-    let standing = top(&desk.look());
-    let scrub = |x: u32, what: &str, test: &dyn Fn(f32) -> bool| {
-        // The slider wakes once the take has been measured.
+    let standing_top = top_of_head(&desk.screenshot());
+    let scrub_to = |x: u32, what: &str, test_top: &dyn Fn(f32) -> bool| {
+        // The timeline ignores clicks until the program has measured the take's length, so the click is repeated.
         wait_for(what, || {
-            desk.click([x, SIZE.1 - 17]);
+            desk.click([x, HEIGHT - 17]);
             std::thread::sleep(std::time::Duration::from_secs(2));
-            Some(desk.look()).filter(|picture| test(top(picture)))
+            Some(desk.screenshot()).filter(|picture| test_top(top_of_head(picture)))
         })
     };
-    let low = scrub(602, "the crouch", &|now| now > standing + 40.0);
-    scrub(567, "the stand", &|now| now < standing + 15.0);
-    let again = scrub(602, "the crouch again", &|now| now > standing + 40.0);
-    assert!(difference(&scenery(&low), &scenery(&again)) < 0.02);
+    let crouched = scrub_to(CROUCHING_X, "the crouch", &|top| top > standing_top + 40.0);
+    scrub_to(STANDING_X, "the stand", &|top| top < standing_top + 15.0);
+    let crouched_again = scrub_to(CROUCHING_X, "the crouch again", &|top| top > standing_top + 40.0);
+    assert!(difference(&scenery(&crouched), &scenery(&crouched_again)) < 0.02);
     desk.click(QUIT);
     desk.ends(program);
 }

@@ -1,4 +1,4 @@
-//! `inhabit render`, and what the program says when it has nothing to draw with.
+//! Tests of the pictures that `inhabit render` makes, and of the program's messages when it cannot draw.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::process::Command;
@@ -6,17 +6,19 @@ use std::process::Command;
 use image::RgbImage;
 use inhabit::glam::{Quat, Vec2, Vec3};
 
-use crate::graphics::{Bench, difference, panel, pixels_where, pose_cells, pose_columns, text_of};
+use crate::graphics::{Bench, centroid, difference, pixels_where, pose_cells, pose_columns, text_of, tile};
 use crate::support::{refuses, shared, succeeds};
 
-const EYES: Vec3 = Vec3::new(0.0, 1.6, 0.0);
+/// The position of the headset in these tests' takes.
+const HEADSET_POSITION: Vec3 = Vec3::new(0.0, 1.6, 0.0);
 
-/// Writes a scene, and a take of one row in which the head is turned so.
-fn stage(bench: &Bench, scene: &str, head: Quat) {
+/// Writes `scene.toml`, and a `take.csv` of one row in which the head has the rotation `head`.
+fn write_scene_and_take(bench: &Bench, scene: &str, head: Quat) {
     bench.write("scene.toml", scene);
-    bench.write("take.csv", format!("time,{}\n0,{}\n", pose_columns("head"), pose_cells(EYES, head)));
+    bench.write("take.csv", format!("time,{}\n0,{}\n", pose_columns("head"), pose_cells(HEADSET_POSITION, head)));
 }
 
+/// Has `program` render `scene.toml` and `take.csv` with these further options, and returns the picture.
 fn render_with(bench: &Bench, mut program: Command, options: &str) -> RgbImage {
     succeeds(
         program.args("render --scene scene.toml --take take.csv --out out.png".split(' ')).args(options.split(' ')),
@@ -28,19 +30,27 @@ fn render(bench: &Bench, options: &str) -> RgbImage {
     render_with(bench, bench.inhabit(), options)
 }
 
+/// Renders a stereo pair of a mirror with a green ball behind the wearer. Asserts that each eye sees the ball's
+/// reflection within a pixel of where a pinhole camera would.
 fn assert_mirror_is_right_for_each_eye(bench: &Bench, program: Command) {
+    /// Half the width and height of one eye's picture, in pixels.
+    const HALF_SIZE: f32 = 100.0;
+    const HALF_FOV_DEGREES: f32 = 42.5;
+
     let scene = "[[mirrors]]\nsize = [2, 2]\nposition = [0, 1.6, -0.4]\n\
                  [[objects]]\nshape = 'sphere'\nsize = [0.1, 0.1, 0.1]\n\
                  position = [0.45, 1.9, 0.2]\ncolor = [0, 1, 0]\n";
-    stage(bench, scene, Quat::IDENTITY);
+    write_scene_and_take(bench, scene, Quat::IDENTITY);
     let picture = render_with(bench, program, "--camera stereo --size 400x200");
+    // The reflection is as far behind the mirror as the ball is in front of it.
     let reflection = Vec3::new(0.45, 1.9, -1.0);
-    for (index, eye_x) in [(0, -0.032), (1, 0.032)] {
-        let green = pixels_where(&panel(&picture, index, 2), |[red, green, blue]| green > red.max(blue) + 50);
-        let found = green.iter().sum::<Vec2>() / green.len() as f32;
-        let seen = reflection - EYES - Vec3::X * eye_x;
-        let expected = 100.0 + Vec2::new(seen.x, -seen.y) / -seen.z * 100.0 / 42.5_f32.to_radians().tan();
-        assert!(found.distance(expected) < 1.0, "eye {index} sees it at {found}, not {expected}");
+    for (eye, eye_x) in [(0, -0.032), (1, 0.032)] {
+        let green = pixels_where(&tile(&picture, eye, 2), |[red, green, blue]| green > red.max(blue) + 50);
+        let found = centroid(&green);
+        let from_eye = reflection - HEADSET_POSITION - Vec3::X * eye_x;
+        let tangents = Vec2::new(from_eye.x, -from_eye.y) / -from_eye.z;
+        let expected = HALF_SIZE + tangents * HALF_SIZE / HALF_FOV_DEGREES.to_radians().tan();
+        assert!(found.distance(expected) < 1.0, "eye {eye} sees the ball at {found}, not {expected}");
     }
 }
 
@@ -65,35 +75,45 @@ fn the_head_is_hidden_from_the_eyes_yet_shows_in_mirror_and_shadow() {
     let dark = |picture: &RgbImage| pixels_where(picture, |color| color.iter().all(|&channel| channel < 90));
     let in_middle = |pixels: Vec<Vec2>| pixels.iter().filter(|pixel| pixel.distance(Vec2::splat(64.0)) < 3.0).count();
 
-    stage(&bench, "", Quat::from_rotation_x(0.8));
+    // Looking up, the wearer sees only sky, and nothing of the inside of their head.
+    write_scene_and_take(&bench, "", Quat::from_rotation_x(0.8));
     let not_sky = pixels_where(&render(&bench, view), |[red, _, blue]| blue < red || blue < 180);
     assert_eq!(not_sky, []);
 
     // The built-in avatar's face is a dark screen.
-    stage(&bench, "[[mirrors]]\nsize = [1, 1]\nposition = [0, 1.6, -0.3]\n", Quat::IDENTITY);
+    write_scene_and_take(&bench, "[[mirrors]]\nsize = [1, 1]\nposition = [0, 1.6, -0.3]\n", Quat::IDENTITY);
     assert!(dark(&render(&bench, view)).len() > 150);
 
     // With the sun straight behind the line of sight, the head's shadow is in the middle of the picture.
-    stage(&bench, "[light]\ntowards_sun = [0, 1, 1]\nambient = 0.05\n", Quat::from_rotation_x(-FRAC_PI_4));
+    write_scene_and_take(
+        &bench,
+        "[light]\ntowards_sun = [0, 1, 1]\nambient = 0.05\n",
+        Quat::from_rotation_x(-FRAC_PI_4),
+    );
     let floor = render(&bench, view);
     assert!(in_middle(dark(&floor)) > 24);
-    assert!(floor.get_pixel(100, 64).0[0] > 90);
+    let [red_beside_shadow, _, _] = floor.get_pixel(100, 64).0;
+    assert!(red_beside_shadow > 90);
 }
 
 #[test]
 fn cameras_follow_the_bodys_heading() {
     let Some(bench) = Bench::new() else { return };
-    let from = |camera: &str, yaw| {
-        // Left to themselves, the eyes would glance about.
-        let (head, overhead_sun) = (Quat::from_rotation_y(yaw), "[light]\ntowards_sun = [0, 1, 0]");
-        stage(&bench, &format!("{overhead_sun}\n[gaze]\ntarget = {}\n", EYES + head * Vec3::NEG_Z * 3.0), head);
+    let render_facing = |camera: &str, yaw| {
+        // The sun is overhead, so that the light is the same at any yaw. The eyes have a target, or they would glance
+        // about.
+        let overhead_sun = "[light]\ntowards_sun = [0, 1, 0]";
+        let head = Quat::from_rotation_y(yaw);
+        let gaze_target = HEADSET_POSITION + head * Vec3::NEG_Z * 3.0;
+        write_scene_and_take(&bench, &format!("{overhead_sun}\n[gaze]\ntarget = {gaze_target}\n"), head);
         render(&bench, &format!("--camera {camera} --size 96x128"))
     };
     let cameras = ["front", "side", "back", "face"];
-    let ahead = cameras.map(|camera| from(camera, 0.0));
+    let unturned = cameras.map(|camera| render_facing(camera, 0.0));
     for (index, camera) in cameras.into_iter().enumerate() {
-        assert!(difference(&from(camera, FRAC_PI_2), &ahead[index]) < 0.005, "{camera}");
-        assert!(ahead[..index].iter().all(|other| difference(other, &ahead[index]) > 0.02), "{camera}");
+        // Turning the wearer changes no camera's picture, and no two cameras give the same picture.
+        assert!(difference(&render_facing(camera, FRAC_PI_2), &unturned[index]) < 0.005, "{camera}");
+        assert!(unturned[..index].iter().all(|other| difference(other, &unturned[index]) > 0.02), "{camera}");
     }
 }
 
@@ -101,22 +121,25 @@ fn cameras_follow_the_bodys_heading() {
 fn several_times_make_a_strip_in_the_order_given() {
     let Some(bench) = Bench::new() else { return };
     bench.write("scene.toml", "");
+    // The head sinks by half a metre in one second.
     let crouching = |row: u8| {
-        format!("{},{}\n", f32::from(row) / 20.0, pose_cells(EYES - Vec3::Y * f32::from(row) / 40.0, Quat::IDENTITY))
+        let time = f32::from(row) / 20.0;
+        let head = HEADSET_POSITION - Vec3::Y * f32::from(row) / 40.0;
+        format!("{time},{}\n", pose_cells(head, Quat::IDENTITY))
     };
     bench.write("take.csv", format!("time,{}\n{}", pose_columns("head"), (0..=20).map(crouching).collect::<String>()));
     let strip = render(&bench, "--size 64x96 --at 1,0");
     assert_eq!(strip.dimensions(), (128, 96));
-    assert!(panel(&strip, 0, 2) == render(&bench, "--size 64x96 --at 1"));
-    assert!(panel(&strip, 1, 2) == render(&bench, "--size 64x96"));
-    assert!(difference(&panel(&strip, 0, 2), &panel(&strip, 1, 2)) > 0.03);
+    assert!(tile(&strip, 0, 2) == render(&bench, "--size 64x96 --at 1"));
+    assert!(tile(&strip, 1, 2) == render(&bench, "--size 64x96"));
+    assert!(difference(&tile(&strip, 0, 2), &tile(&strip, 1, 2)) > 0.03);
     assert_eq!(render(&bench, "--camera stereo --size 33x9 --at 0,0").dimensions(), (66, 9));
 }
 
 #[test]
 fn compressed_avatars_look_like_their_twin() {
     let Some((bench, avatars)) = Bench::new().zip(shared("avatars")) else { return };
-    stage(&bench, "", Quat::IDENTITY);
+    write_scene_and_take(&bench, "", Quat::IDENTITY);
     for camera in ["front", "face"] {
         let wearing = |file: &str| {
             let mut program = bench.inhabit();
@@ -124,6 +147,7 @@ fn compressed_avatars_look_like_their_twin() {
             succeeds(program.args(["--camera", camera, "--size", "128x192"]));
             bench.picture("out.png")
         };
+        // The first three files hold the same avatar. The fourth holds another, to show that the comparison can fail.
         let twin = wearing("rpm_default_download_2morphs.glb");
         assert!(difference(&wearing("rpm_draco_webp.glb"), &twin) < 0.005, "{camera}");
         assert!(difference(&wearing("rpm_meshopt.glb"), &twin) < 0.005, "{camera}");
@@ -157,6 +181,7 @@ fn each_fault_has_its_own_message() {
     assert!(message.contains("Vulkan is not available"), "{message}");
     assert!(!bench.path("picture.png").exists() && !bench.path("new.csv").exists());
 
+    // A mistake in the command line itself exits with 2.
     for misuse in ["--vr --desktop", "--demo --replay a.csv", "--seconds nan", "render --size 0x9 --out a.png"] {
         assert_eq!(bench.inhabit().args(misuse.split(' ')).output().unwrap().status.code(), Some(2), "{misuse}");
     }
@@ -166,10 +191,11 @@ fn each_fault_has_its_own_message() {
 #[cfg(target_os = "linux")]
 fn with_no_headset_and_no_display_it_leaves_a_stereo_picture() {
     let Some(bench) = Bench::new() else { return };
-    let said = succeeds(bench.inhabit().env("XDG_CACHE_HOME", bench.path("cache")));
-    assert!(said.contains(text_of(&bench.path("cache/inhabit/stereo.png"))), "{said}");
+    let printed = succeeds(bench.inhabit().env("XDG_CACHE_HOME", bench.path("cache")));
+    assert!(printed.contains(text_of(&bench.path("cache/inhabit/stereo.png"))), "{printed}");
     let picture = bench.picture("cache/inhabit/stereo.png");
-    assert!((0.001..0.2).contains(&difference(&panel(&picture, 0, 2), &panel(&picture, 1, 2))));
+    let difference_between_eyes = difference(&tile(&picture, 0, 2), &tile(&picture, 1, 2));
+    assert!((0.001..0.2).contains(&difference_between_eyes));
 
     let doctor = bench.inhabit().arg("doctor").output().unwrap();
     let report = crate::graphics::transcript(&doctor);
@@ -183,11 +209,12 @@ fn with_no_headset_and_no_display_it_leaves_a_stereo_picture() {
 #[test]
 fn the_face_looks_the_same_wherever_the_wearer_stands() {
     let Some(bench) = Bench::new() else { return };
-    let at = |x: f32| {
-        let (spawn, ahead) = (Vec3::X * x, EYES + Vec3::new(x, 0.0, -3.0));
-        stage(&bench, &format!("spawn.position = {spawn}\ngaze.target = {ahead}"), Quat::IDENTITY);
+    let face_at = |x: f32| {
+        let spawn = Vec3::X * x;
+        let gaze_target = HEADSET_POSITION + Vec3::new(x, 0.0, -3.0);
+        write_scene_and_take(&bench, &format!("spawn.position = {spawn}\ngaze.target = {gaze_target}"), Quat::IDENTITY);
         render(&bench, "--camera face --size 96x96")
     };
-    let home = at(0.0);
-    assert!([-6.0, 6.0].into_iter().all(|x| difference(&at(x), &home) < 0.005));
+    let at_origin = face_at(0.0);
+    assert!([-6.0, 6.0].into_iter().all(|x| difference(&face_at(x), &at_origin) < 0.005));
 }

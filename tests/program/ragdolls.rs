@@ -1,4 +1,4 @@
-//! Falling over and getting up.
+//! Tests of ragdolls: how characters and the wearer fall over and get up.
 
 use inhabit::glam::Vec3;
 use inhabit::{Bone, TrackingFrame};
@@ -6,51 +6,67 @@ use inhabit::{Bone, TrackingFrame};
 use crate::motion::*;
 use crate::support::{root, shared};
 
+/// These tests' frames a second.
 const RATE: f32 = 60.0;
 
-pub fn character(text: &str, seconds: f32, act: impl Fn(f32, &mut TrackingFrame)) -> Vec<Body> {
-    watch(RATE, &scene(text), seconds, act, |time, run| Body::new(time, run, |bone| run.character_bone("a", bone)))
+/// The body, in each frame, of the character named `a` in the scene `text`. `script` moves the wearer.
+pub fn solve_character(text: &str, seconds: f32, script: impl Fn(f32, &mut TrackingFrame)) -> Vec<SolvedBody> {
+    solve_character_at(RATE, &scene(text), seconds, script)
 }
 
-fn fastest(pair: &[Body]) -> f32 {
-    most(pair[0].joints().map(|(bone, place)| place.position.distance(pair[1].at(bone)) * RATE))
+/// The speed, in metres a second, of the fastest joint between two consecutive frames.
+fn top_speed(pair: &[SolvedBody]) -> f32 {
+    max_of(pair[0].joints().map(|(bone, joint)| joint.position.distance(pair[1].position(bone)) * RATE))
 }
 
-/// Drops one character on `ground`, and says what is wrong with how it gets up, if anything is.
-fn drop_one(seed: u64, avatar: &str, terrain: &str, ground: impl Fn(Vec3) -> f32) -> Result<(), String> {
+/// Drops a character of random proportions from a random height and rotation, and checks that it gets up: within ten
+/// seconds of landing, with no sudden movement, and without sinking into the ground.
+///
+/// `avatar` and `terrain` are parts of a scene file, and may be empty. `ground` gives the terrain's height under a
+/// point.
+fn check_drop(seed: u64, avatar: &str, terrain: &str, ground: impl Fn(Vec3) -> f32) -> Result<(), String> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut between = |least: f32, most: f32| least + (most - least) * random.f32();
-    let (height, turn) = (between(1.5, 5.0), [0; 3].map(|_| between(-180.0, 180.0)));
-    let [legs, arms, torso] = [0; 3].map(|_| between(0.75, 1.3));
-    let who = format!(
+    let mut between = |low: f32, high: f32| low + (high - low) * random.f32();
+    let height = between(1.5, 5.0);
+    let rotation_degrees = [(); 3].map(|()| between(-180.0, 180.0));
+    let [legs, arms, torso] = [(); 3].map(|()| between(0.75, 1.3));
+    let character_table = format!(
         "[[characters]]\nname = 'a'\n{avatar}\nproportions = {{ legs = {legs}, arms = {arms}, torso = {torso} }}"
     );
-    let head = character(&who, 0.0, |_, _| {})[0].at(Bone::Head).y;
+    let standing_head_height = solve_character(&character_table, 0.0, stand_still)[0].position(Bone::Head).y;
+    let start_y = height + ground(Vec3::NEG_Z * 6.0) * 1.5;
     let text = format!(
-        "{terrain}\n{who}\nstart = 'ragdoll'\nposition = [0, {}, -6]\nrotation_degrees = {turn:?}",
-        height + ground(Vec3::NEG_Z * 6.0) * 1.5
+        "{terrain}\n{character_table}\nstart = 'ragdoll'\nposition = [0, {start_y}, -6]\n\
+         rotation_degrees = {rotation_degrees:?}"
     );
-    let bodies = character(&text, 11.5, |_, _| {});
+    let bodies = solve_character(&text, 11.5, stand_still);
 
-    let clearance = |body: &Body| least(body.joints().map(|(_, place)| place.position.y - ground(place.position)));
+    // Three frames divide the run: the character lands, comes to rest, and is down for the last time.
+    let above_ground = |point: Vec3| point.y - ground(point);
+    let clearance = |body: &SolvedBody| min_of(body.joints().map(|(_, joint)| above_ground(joint.position)));
+    let is_down = |body: &SolvedBody| above_ground(body.position(Bone::Head)) < 0.85 * standing_head_height;
     let landed = bodies.iter().position(|body| clearance(body) < 0.15).ok_or("it never lands")?;
-    let low = |body: &Body| body.at(Bone::Head).y - ground(body.at(Bone::Head)) < 0.85 * head;
-    let stands = bodies.iter().rposition(low).unwrap_or(landed);
-    // One that starts with its head at the floor is still as it is let go, but has not yet fallen.
-    let falling = landed.max(6);
-    let rests =
-        bodies[falling..stands].windows(2).position(|pair| fastest(pair) < 0.4).ok_or("it never rests")? + falling;
-    let (speed, depth) = (most(bodies[rests..].windows(2).map(fastest)), -least(bodies[rests..].iter().map(clearance)));
-    let seconds = (stands - landed) as f32 / RATE;
-    if seconds < 10.0 && stands + 1 < bodies.len() && speed < 4.0 && depth < 0.03 {
+    let last_down = bodies.iter().rposition(is_down).unwrap_or(landed);
+    // A character that starts with its head near the floor is still for the first frames, though it has yet to fall.
+    let moving = landed.max(6);
+    let frames_to_rest = bodies[moving..last_down].windows(2).position(|pair| top_speed(pair) < 0.4);
+    let at_rest = moving + frames_to_rest.ok_or("it never rests")?;
+
+    let getting_up = &bodies[at_rest..];
+    let speed = max_of(getting_up.windows(2).map(top_speed));
+    let depth = -min_of(getting_up.iter().map(clearance));
+    let seconds = (last_down - landed) as f32 / RATE;
+    let ends_standing = last_down + 1 < bodies.len();
+    if seconds < 10.0 && ends_standing && speed < 4.0 && depth < 0.03 {
         return Ok(());
     }
     Err(format!("seed {seed} {avatar}: stands after {seconds} s, moves at {speed} m/s, goes {depth} m deep"))
 }
 
-/// `INHABIT_DROPS=200` runs them all.
+/// This makes 14 drops. For a longer run, set their number in the environment, as in `INHABIT_DROPS=200`.
 #[test]
 fn dropped_characters_of_every_build_get_up_smoothly() {
+    // A character with no `path` has the built-in avatar.
     let mut avatars = vec![String::new()];
     if let Some(folder) = shared("avatars") {
         let names = [
@@ -65,7 +81,7 @@ fn dropped_characters_of_every_build_get_up_smoothly() {
     }
     let count = std::env::var("INHABIT_DROPS").map_or(14, |count| count.parse().unwrap());
     let faults: Vec<_> = (0..count)
-        .filter_map(|seed| drop_one(seed, &avatars[seed as usize % avatars.len()], "", |_| 0.0).err())
+        .filter_map(|seed| check_drop(seed, &avatars[seed as usize % avatars.len()], "", |_| 0.0).err())
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -74,87 +90,91 @@ fn dropped_characters_of_every_build_get_up_smoothly() {
 fn they_get_up_on_a_ramp_too() {
     let ramp = "[[objects]]\nshape = 'box'\nsize = [14, 1, 14]\nposition = [0, 0.5, -6]\nrotation_degrees = [15, 0, 0]";
     let (sine, cosine) = 15_f32.to_radians().sin_cos();
+    // The ground is the top face of the tilted box, or the floor where that is higher.
+    let ground = |point: Vec3| (0.5 + (0.5 - (point.z + 6.0) * sine) / cosine).max(0.0);
     for seed in 0..4 {
-        drop_one(seed, "", ramp, |point| (0.5 + (0.5 - (point.z + 6.0) * sine) / cosine).max(0.0)).unwrap();
+        check_drop(seed, "", ramp, ground).unwrap();
     }
 }
 
 #[test]
 fn knees_and_elbows_of_a_limp_body_bend_only_their_own_way() {
-    for turn in [0, 90, 200, 290] {
+    for pitch in [0, 90, 200, 290] {
         let text = format!(
-            "[[characters]]\nname = 'a'\nstart = 'ragdoll'\nposition = [0, 2.5, -3]\nrotation_degrees = [{turn}, 0, 20]"
+            "[[characters]]\nname = 'a'\nstart = 'ragdoll'\nposition = [0, 2.5, -3]\n\
+             rotation_degrees = [{pitch}, 0, 20]"
         );
-        for body in character(&text, 2.0, |_, _| {}) {
-            let backwards = |upper: Bone, lower: Bone, end: Bone, way: Vec3| {
-                (body.at(end) - body.at(lower)).normalize().dot(body.get(upper).rotation * way)
+        for body in solve_character(&text, 2.0, stand_still) {
+            // This is how far the lower bone points along `wrong_way`, which is in the upper bone's space, from -1 to
+            // 1.
+            let hyperextension = |[upper, lower, end]: [Bone; 3], wrong_way: Vec3| {
+                (body.position(end) - body.position(lower)).normalize().dot(body.transform(upper).rotation * wrong_way)
             };
-            assert!(
-                backwards(Bone::LeftUpperLeg, Bone::LeftLowerLeg, Bone::LeftFoot, Vec3::Z) < 0.2,
-                "{turn} at {}",
-                body.time
-            );
-            assert!(
-                backwards(Bone::RightUpperArm, Bone::RightLowerArm, Bone::RightHand, Vec3::NEG_Z) < 0.2,
-                "{turn} at {}",
-                body.time
-            );
+            let knee = hyperextension([Bone::LeftUpperLeg, Bone::LeftLowerLeg, Bone::LeftFoot], Vec3::Z);
+            assert!(knee < 0.2, "{pitch} at {}", body.time);
+            let elbow = hyperextension([Bone::RightUpperArm, Bone::RightLowerArm, Bone::RightHand], Vec3::NEG_Z);
+            assert!(elbow < 0.2, "{pitch} at {}", body.time);
         }
     }
 }
 
-/// The right hand goes forward by 45 cm in `seconds`, at chest height, from the time `at`.
-fn shove(at: f32, seconds: f32) -> impl Fn(f32, &mut TrackingFrame) {
+/// A script in which, from the time `start`, the right hand goes forward by 45 cm in `seconds`, at chest height. It
+/// then comes back in half a second.
+fn shove(start: f32, seconds: f32) -> impl Fn(f32, &mut TrackingFrame) {
     move |time, frame| {
-        let out = ease(at, at + seconds, time) - ease(at + seconds, at + seconds + 0.5, time);
-        frame.hands[1].grip = frame.hands[1]
-            .grip
-            .map(|grip| inhabit::Rigid::new(Vec3::new(0.1, 1.25, -0.05 - 0.45 * out), grip.rotation));
+        let extension = ease(start, start + seconds, time) - ease(start + seconds, start + seconds + 0.5, time);
+        let position = Vec3::new(0.1, 1.25, -0.05 - 0.45 * extension);
+        let hand = &mut frame.hands[RIGHT];
+        hand.grip = hand.grip.map(|grip| inhabit::Rigid::new(position, grip.rotation));
     }
 }
 
 #[test]
-fn a_light_push_is_ridden_and_a_hard_one_knocks_over() {
+fn a_light_push_moves_a_character_and_a_hard_one_knocks_it_over() {
     let text = "[[characters]]\nname = 'a'\nposition = [0.1, 0, -0.55]";
-    let lowest_head = |bodies: &[Body]| least(bodies.iter().map(|body| body.at(Bone::Head).y));
-    let light = character(text, 4.0, shove(0.5, 0.8));
-    assert!(lowest_head(&light) > 1.35 && light[240].at(Bone::Hips).z < -0.63, "{}", light[240].at(Bone::Hips));
-    let hard = character(text, 10.0, shove(0.5, 0.12));
-    assert!(lowest_head(&hard) < 0.4 && hard[600].at(Bone::Head).y > 1.35);
+    let lowest_head = |bodies: &[SolvedBody]| min_of(bodies.iter().map(|body| body.position(Bone::Head).y));
+    let light = solve_character(text, 4.0, shove(0.5, 0.8));
+    assert!(
+        lowest_head(&light) > 1.35 && light[240].position(Bone::Hips).z < -0.63,
+        "{}",
+        light[240].position(Bone::Hips)
+    );
+    let hard = solve_character(text, 10.0, shove(0.5, 0.12));
+    assert!(lowest_head(&hard) < 0.4 && hard[600].position(Bone::Head).y > 1.35);
 }
 
 #[test]
 fn one_who_is_hit_while_rising_falls_again() {
     let lying = "[[characters]]\nname = 'a'\nstart = 'ragdoll'\nposition = [0, 0.2, -3]\nrotation_degrees = [90, 0, 0]";
-    let left_alone = character(lying, 8.0, |_, _| {});
-    let kneeling = left_alone.iter().find(|body| body.at(Bone::Head).y > 0.7).unwrap();
-    let above = kneeling.at(Bone::Chest) + Vec3::Y * (4.9 * kneeling.time.powi(2) + 0.3);
-    let hit = character(
-        &format!(
-            "{lying}\n[[objects]]\nshape = 'sphere'\nsize = [0.3, 0.3, 0.3]\nposition = {above}\ndynamic = true\nmass = 1"
-        ),
-        8.0,
-        |_, _| {},
-    );
+    let left_alone = solve_character(lying, 8.0, stand_still);
+    let kneeling = left_alone.iter().find(|body| body.position(Bone::Head).y > 0.7).unwrap();
+    // A ball that falls from here, by ½gt², reaches the chest just as the character has risen to its knees.
+    let above = kneeling.position(Bone::Chest) + Vec3::Y * (4.9 * kneeling.time.powi(2) + 0.3);
+    let ball =
+        format!("[[objects]]\nshape = 'sphere'\nsize = [0.3, 0.3, 0.3]\nposition = {above}\ndynamic = true\nmass = 1");
+    let hit = solve_character(&format!("{lying}\n{ball}"), 8.0, stand_still);
     let later = (kneeling.time * RATE) as usize + 100;
-    assert!(left_alone[later].at(Bone::Head).y > 1.0 && hit[later].at(Bone::Head).y < 0.6);
+    assert!(left_alone[later].position(Bone::Head).y > 1.0 && hit[later].position(Bone::Head).y < 0.6);
 }
 
 #[test]
 fn the_wearer_goes_limp_and_comes_back_and_their_view_never_moves() {
+    // A click of the right stick makes the wearer go limp.
     let bodies =
-        solve_at(RATE, &scene(""), 12.0, |time, frame| frame.hands[1].stick_click = (0.5..0.6).contains(&time));
-    assert!(least(bodies.iter().map(|body| body.at(Bone::Head).y)) < 0.4);
-    assert!(bodies[720].at(Bone::Head).distance(bodies[0].at(Bone::Head)) < 1e-3);
+        solve_at(RATE, &scene(""), 12.0, |time, frame| frame.hands[RIGHT].stick_click = (0.5..0.6).contains(&time));
+    assert!(min_of(bodies.iter().map(|body| body.position(Bone::Head).y)) < 0.4);
+    assert!(bodies[720].position(Bone::Head).distance(bodies[0].position(Bone::Head)) < 1e-3);
     assert!(bodies.iter().all(|body| body.world_from_tracking.position.length() < 1e-3));
-    assert!(most(bodies[180..].windows(2).map(fastest)) < 4.0);
+    assert!(max_of(bodies[180..].windows(2).map(top_speed)) < 4.0);
 }
 
 #[test]
 fn the_sample_scenes_run() {
     for name in ["ragdolls", "crowd"] {
         let scene = inhabit::Scene::load(&root().join(format!("config/{name}.toml"))).unwrap();
-        let bodies = solve_at(30.0, &scene, 6.0, |time, frame| frame.hands[1].stick.y = -f32::from(time % 0.5 < 0.2));
-        assert!(bodies[180].at(Bone::Head).distance(bodies[0].at(Bone::Head)) < 1e-3, "{name}");
+        // Pulling the right stick back is the action `drop`, which the wearer does twice a second.
+        let bodies =
+            solve_at(30.0, &scene, 6.0, |time, frame| frame.hands[RIGHT].stick.y = -pushed_if(time % 0.5 < 0.2));
+        assert!(bodies[180].position(Bone::Head).distance(bodies[0].position(Bone::Head)) < 1e-3, "{name}");
     }
 }

@@ -1,25 +1,28 @@
-//! What is left of a recording when the run ends badly.
+//! Tests of what is left of a recording when the run ends badly.
 
 use std::process::Command;
 
 use crate::desk::{Desk, wait_for};
 use crate::support::{refuses, succeeds};
 
-const SIZE: (u32, u32) = (160, 120);
+const WINDOW_SIZE: (u32, u32) = (160, 120);
 
-/// Every whole row of the take is solved, and there are some.
+/// Asserts that `live.csv` has some rows, and that `solve` gives a body for every whole one. A last row that lacks only
+/// its newline is not counted as recorded, but may be solved.
 #[track_caller]
 fn assert_replays(desk: &Desk) {
     succeeds(desk.inhabit().args(["solve", "live.csv", "--out", "body.csv"]));
-    let [taken, solved] = ["live.csv", "body.csv"].map(|name| desk.bench.rows(name).len());
-    assert!(taken > 2 && (taken..=taken + 1).contains(&solved), "{taken} rows gave {solved}");
+    let [recorded, solved] = ["live.csv", "body.csv"].map(|name| desk.bench.rows(name).len());
+    assert!(recorded > 2 && (recorded..=recorded + 1).contains(&solved), "{recorded} rows gave {solved}");
 }
 
 #[test]
 fn a_full_disk_ends_the_run_and_keeps_the_frames() {
-    let Some(desk) = Desk::new(SIZE) else { return };
-    // A limit on a file's size fails a write as a full disk does, once its signal is ignored.
-    let (program, mut shell) = (desk.inhabit(), Command::new("sh"));
+    let Some(desk) = Desk::new(WINDOW_SIZE) else { return };
+    // A limit on the size of files makes a write fail as a full disk does, provided that the signal SIGXFSZ is ignored.
+    // A shell arranges both, and then runs the program in the environment that it would have had.
+    let program = desk.inhabit();
+    let mut shell = Command::new("sh");
     shell.args(["-c", "trap '' XFSZ; ulimit -f 200; exec \"$0\" --desktop --demo --record live.csv"]);
     shell.arg(program.get_program()).current_dir(desk.bench.path(""));
     for (name, value) in program.get_envs() {
@@ -35,21 +38,23 @@ fn a_full_disk_ends_the_run_and_keeps_the_frames() {
 
 #[test]
 fn a_hidden_window_goes_on_recording_and_a_destroyed_one_keeps_the_frames() {
-    let Some(desk) = Desk::new(SIZE) else { return };
+    let Some(desk) = Desk::new(WINDOW_SIZE) else { return };
     desk.bench.write("scene.toml", "");
     let mut program = desk.start(&["--desktop", "--scene", "scene.toml"]);
     let window = desk.xdotool("search --name ^inhabit");
     desk.xdotool(&format!("windowunmap --sync {}", window.trim()));
-    (0..4).for_each(|_| drop(desk.row("a frame while hidden", |_| true)));
+    for _ in 0..4 {
+        desk.row("a frame while hidden", |_| true);
+    }
     desk.xdotool(&format!("windowclose {}", window.trim()));
-    let status = wait_for("the program to end", || program.0.try_wait().unwrap());
-    assert!(matches!(status.code(), Some(0 | 1)), "{status}: {}", desk.said());
+    let status = wait_for("the program to end", || program.child.try_wait().unwrap());
+    assert!(matches!(status.code(), Some(0 | 1)), "{status}: {}", desk.printed());
     assert_replays(&desk);
 }
 
 #[test]
 fn sound_that_cannot_be_recorded_is_an_error_and_leaves_no_take() {
-    let Some(desk) = Desk::new(SIZE) else { return };
+    let Some(desk) = Desk::new(WINDOW_SIZE) else { return };
     let mut program = desk.inhabit();
     program.env("PULSE_SERVER", format!("unix:{}", desk.bench.path("no-server").display()));
     let message = refuses(program.args(["--desktop", "--record", "live.csv", "--record-audio"]));

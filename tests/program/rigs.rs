@@ -1,4 +1,4 @@
-//! One body, rigged in any way that tools rig bodies, must always be solved the same.
+//! Tests of rig normalisation: one body, rigged in any of the ways that tools rig bodies, must be solved the same.
 
 use inhabit::glam::{Affine3A, Quat, Vec3};
 use inhabit::{
@@ -11,152 +11,227 @@ use serde_json::json;
 
 use crate::motion::*;
 
-/// Each bone, where it is in a T-pose, and its name in Mixamo's, Unreal's and Rigify's style. `#` stands for the side.
-const BODY: [(&str, [f32; 3], [&str; 3]); 16] = [
-    ("hips", [0.0, 0.98, 0.0], ["Hips", "pelvis", "DEF-hips"]),
-    ("spine", [0.0, 1.08, 0.0], ["Spine", "spine_01", "DEF-spine.001"]),
-    ("chest", [0.0, 1.2, 0.0], ["Spine1", "spine_02", "DEF-spine.002"]),
-    ("upperChest", [0.0, 1.32, -0.01], ["Spine2", "spine_03", "DEF-spine.003"]),
-    ("neck", [0.0, 1.46, -0.02], ["Neck", "neck_01", "DEF-neck"]),
-    ("head", [0.0, 1.55, 0.0], ["Head", "head", "DEF-head"]),
-    ("#Eye", [0.03, 1.62, 0.08], ["#Eye", "eye_#", "DEF-eye.#"]),
-    ("#Shoulder", [0.05, 1.42, -0.02], ["#Shoulder", "clavicle_#", "DEF-shoulder.#"]),
-    ("#UpperArm", [0.17, 1.4, -0.02], ["#Arm", "upperarm_#", "DEF-upper_arm.#"]),
-    ("#LowerArm", [0.45, 1.4, -0.02], ["#ForeArm", "lowerarm_#", "DEF-forearm.#"]),
-    ("#Hand", [0.7, 1.4, -0.02], ["#Hand", "hand_#", "DEF-hand.#"]),
-    ("#MiddleProximal", [0.79, 1.4, -0.02], ["#HandMiddle1", "middle_01_#", "DEF-f_middle.01.#"]),
-    ("#UpperLeg", [0.09, 0.93, 0.0], ["#UpLeg", "thigh_#", "DEF-thigh.#"]),
-    ("#LowerLeg", [0.09, 0.51, 0.0], ["#Leg", "calf_#", "DEF-shin.#"]),
-    ("#Foot", [0.09, 0.08, 0.0], ["#Foot", "foot_#", "DEF-foot.#"]),
-    ("#Toes", [0.09, 0.02, 0.13], ["#ToeBase", "ball_#", "DEF-toe.#"]),
+/// One bone of the test body. In its names, `#` stands for the side, and the bone then exists on both sides.
+struct BoneTemplate {
+    vrm_name: &'static str,
+    /// In a T-pose that faces +Z, in metres. For a bone with sides, this is the left one.
+    position: Vec3,
+    /// The bone's names in Mixamo's, Unreal's and Rigify's rigs.
+    tool_names: [&'static str; 3],
+}
+
+const fn template(vrm_name: &'static str, position: [f32; 3], tool_names: [&'static str; 3]) -> BoneTemplate {
+    BoneTemplate { vrm_name, position: Vec3::from_array(position), tool_names }
+}
+
+const SHOULDER_JOINT: [f32; 3] = [0.17, 1.4, -0.02];
+const ELBOW_JOINT: [f32; 3] = [0.45, 1.4, -0.02];
+
+/// The test body, with parents before their children.
+const BODY: [BoneTemplate; 16] = [
+    template("hips", [0.0, 0.98, 0.0], ["Hips", "pelvis", "DEF-hips"]),
+    template("spine", [0.0, 1.08, 0.0], ["Spine", "spine_01", "DEF-spine.001"]),
+    template("chest", [0.0, 1.2, 0.0], ["Spine1", "spine_02", "DEF-spine.002"]),
+    template("upperChest", [0.0, 1.32, -0.01], ["Spine2", "spine_03", "DEF-spine.003"]),
+    template("neck", [0.0, 1.46, -0.02], ["Neck", "neck_01", "DEF-neck"]),
+    template("head", [0.0, 1.55, 0.0], ["Head", "head", "DEF-head"]),
+    template("#Eye", [0.03, 1.62, 0.08], ["#Eye", "eye_#", "DEF-eye.#"]),
+    template("#Shoulder", [0.05, 1.42, -0.02], ["#Shoulder", "clavicle_#", "DEF-shoulder.#"]),
+    template("#UpperArm", SHOULDER_JOINT, ["#Arm", "upperarm_#", "DEF-upper_arm.#"]),
+    template("#LowerArm", ELBOW_JOINT, ["#ForeArm", "lowerarm_#", "DEF-forearm.#"]),
+    template("#Hand", [0.7, 1.4, -0.02], ["#Hand", "hand_#", "DEF-hand.#"]),
+    template("#MiddleProximal", [0.79, 1.4, -0.02], ["#HandMiddle1", "middle_01_#", "DEF-f_middle.01.#"]),
+    template("#UpperLeg", [0.09, 0.93, 0.0], ["#UpLeg", "thigh_#", "DEF-thigh.#"]),
+    template("#LowerLeg", [0.09, 0.51, 0.0], ["#Leg", "calf_#", "DEF-shin.#"]),
+    template("#Foot", [0.09, 0.08, 0.0], ["#Foot", "foot_#", "DEF-foot.#"]),
+    template("#Toes", [0.09, 0.02, 0.13], ["#ToeBase", "ball_#", "DEF-toe.#"]),
 ];
+/// The bones that a bent elbow moves.
+const FOREARM: [&str; 3] = ["#LowerArm", "#Hand", "#MiddleProximal"];
+/// The bones that a rig may lack.
 const OPTIONAL: [&str; 6] = ["upperChest", "neck", "#Eye", "#Shoulder", "#MiddleProximal", "#Toes"];
 
+/// One side of the body, or its middle.
+struct BodySide {
+    /// What a template's X is multiplied by.
+    sign: f32,
+    /// What replaces `#` in a VRM name.
+    vrm_word: &'static str,
+    /// What replaces `#` in each of `BoneTemplate::tool_names`.
+    tool_words: [&'static str; 3],
+}
+
+const MIDDLE: [BodySide; 1] = [BodySide { sign: 1.0, vrm_word: "", tool_words: [""; 3] }];
+const BOTH_SIDES: [BodySide; 2] = [
+    BodySide { sign: 1.0, vrm_word: "left", tool_words: ["Left", "l", "L"] },
+    BodySide { sign: -1.0, vrm_word: "right", tool_words: ["Right", "r", "R"] },
+];
+
+/// One way to rig the test body. The default is a T-pose in metres, with every bone and Mixamo's names.
 #[derive(Clone, Debug, Default)]
-struct Style {
-    /// Mixamo, Unreal, Rigify, Mixamo with its prefix, or VRM's own.
-    names: usize,
+struct RigStyle {
+    /// Whose names the nodes have, from 0 to 4: Mixamo's, Unreal's, Rigify's, Mixamo's with its prefix, or VRM's.
+    naming: usize,
+    /// Which of the `OPTIONAL` bones the rig lacks.
     missing: [bool; OPTIONAL.len()],
-    /// Each bone's own axes; the identity where the list runs out.
+    /// Each node's rotation in the file's space, as a rotation vector. It is the identity where the list runs out.
     axes: Vec<[f32; 3]>,
-    /// Powers of ten: of the file's unit, and of its armature's scale.
-    powers: [i32; 2],
+    /// The file has ten to this power units in a metre.
+    unit_exponent: i32,
+    /// The root node, which is called the armature, has a scale of ten to this power.
+    armature_exponent: i32,
+    /// How far the whole body is turned about Y.
     quarter_turns: u8,
+    /// How far the arms are lowered from the T-pose, in radians.
     arms_down: f32,
+    /// How far the elbows are bent forwards, in radians.
     elbows_bent: f32,
 }
 
-fn nodes(style: &Style) -> Vec<Node> {
-    let [unit, armature] = style.powers.map(|power| 10_f32.powi(power));
-    let file = Affine3A::from_rotation_y(f32::from(style.quarter_turns) * 90_f32.to_radians())
-        * Affine3A::from_scale(Vec3::splat(unit));
-    let mut nodes =
-        vec![Node::new("Armature", None, Transform { scale: Vec3::splat(armature), ..Transform::default() })];
-    let mut placed = vec![(None, Affine3A::from_scale(Vec3::splat(armature)))];
-    for (index, &(name, [x, y, z], names)) in BODY.iter().enumerate() {
-        let sides: &[_] = if name.starts_with('#') {
-            &[(1.0, "left", ["Left", "l", "L"]), (-1.0, "right", ["Right", "r", "R"])]
-        } else {
-            &[(1.0, "", [""; 3])]
-        };
-        for &(sign, side, words) in
-            sides.iter().filter(|_| !OPTIONAL.iter().zip(style.missing).any(|(bone, gone)| gone && *bone == name))
-        {
-            let bone: Bone = name.replace('#', side).parse().unwrap();
-            let about =
-                |joint: usize, turn: Quat| turn_about(Vec3::from(BODY[joint].1) * Vec3::new(sign, 1.0, 1.0), turn);
-            let lowered =
-                about(8, Quat::from_rotation_z(-sign * style.arms_down * f32::from((8..12).contains(&index))));
-            let bent = about(9, Quat::from_rotation_y(-sign * style.elbows_bent * f32::from((9..12).contains(&index))));
-            let position = file.transform_point3(lowered * bent * Vec3::new(sign * x, y, z));
+impl RigStyle {
+    fn lacks(&self, template: &BoneTemplate) -> bool {
+        OPTIONAL.iter().zip(self.missing).any(|(&name, is_missing)| is_missing && name == template.vrm_name)
+    }
+
+    fn node_name(&self, template: &BoneTemplate, side: &BodySide, bone: Bone) -> String {
+        let tool_name = |tool: usize| template.tool_names[tool].replace('#', side.tool_words[tool]);
+        match self.naming {
+            tool @ 0..=2 => tool_name(tool),
+            3 => format!("mixamorig:{}", tool_name(0)),
+            _ => bone.to_string(),
+        }
+    }
+
+    /// Where a bone is in this style's rest pose, in metres, facing +Z.
+    fn rest_position(&self, template: &BoneTemplate, side: &BodySide) -> Vec3 {
+        let on_side = |position: Vec3| position * Vec3::new(side.sign, 1.0, 1.0);
+        let is_in_forearm = FOREARM.contains(&template.vrm_name);
+        let is_in_arm = is_in_forearm || template.vrm_name == "#UpperArm";
+        let arms_down = if is_in_arm { self.arms_down } else { 0.0 };
+        let elbows_bent = if is_in_forearm { self.elbows_bent } else { 0.0 };
+        let lowered = rotation_about(on_side(SHOULDER_JOINT.into()), Quat::from_rotation_z(-side.sign * arms_down));
+        let bent = rotation_about(on_side(ELBOW_JOINT.into()), Quat::from_rotation_y(-side.sign * elbows_bent));
+        lowered * bent * on_side(template.position)
+    }
+}
+
+/// The test body's nodes, rigged in `style`. Node 0 is the armature.
+fn nodes(style: &RigStyle) -> Vec<Node> {
+    let armature_scale = Vec3::splat(10_f32.powi(style.armature_exponent));
+    let file_from_body = Affine3A::from_rotation_y(f32::from(style.quarter_turns) * 90_f32.to_radians())
+        * Affine3A::from_scale(Vec3::splat(10_f32.powi(style.unit_exponent)));
+
+    // These three lists are all indexed by node.
+    let mut nodes = vec![Node::new("Armature", None, Transform { scale: armature_scale, ..Transform::default() })];
+    let mut bones = vec![None];
+    let mut file_from_nodes = vec![Affine3A::from_scale(armature_scale)];
+    for template in BODY.iter().filter(|template| !style.lacks(template)) {
+        let sides: &[BodySide] = if template.vrm_name.starts_with('#') { &BOTH_SIDES } else { &MIDDLE };
+        for side in sides {
+            let bone: Bone = template.vrm_name.replace('#', side.vrm_word).parse().unwrap();
+            let position = file_from_body.transform_point3(style.rest_position(template, side));
             let axes = Quat::from_scaled_axis(style.axes.get(nodes.len()).copied().unwrap_or_default().into());
-            let world = Affine3A::from_scale_rotation_translation(Vec3::splat(armature), axes, position);
-            let mut above = std::iter::successors(bone.parent(), |bone| bone.parent());
-            let parent = above.find_map(|above| placed.iter().position(|entry| entry.0 == Some(above))).unwrap_or(0);
-            let (scale, rotation, translation) = (placed[parent].1.inverse() * world).to_scale_rotation_translation();
-            let name = match style.names {
-                4 => bone.to_string(),
-                3 => format!("mixamorig:{}", names[0].replace('#', words[0])),
-                style => names[style].replace('#', words[style]),
-            };
+            let file_from_node = Affine3A::from_scale_rotation_translation(armature_scale, axes, position);
+
+            // The parent is the nearest ancestor that the rig has, or else the armature.
+            let mut ancestors = std::iter::successors(bone.parent(), |bone| bone.parent());
+            let parent =
+                ancestors.find_map(|ancestor| bones.iter().position(|&other| other == Some(ancestor))).unwrap_or(0);
+            let parent_from_node = file_from_nodes[parent].inverse() * file_from_node;
+            let (scale, rotation, translation) = parent_from_node.to_scale_rotation_translation();
+
+            let name = style.node_name(template, side, bone);
             nodes.push(Node::new(name, Some(parent), Transform { translation, rotation, scale }));
-            placed.push((Some(bone), world));
+            bones.push(Some(bone));
+            file_from_nodes.push(file_from_node);
         }
     }
     nodes
 }
 
-fn wearing(style: &Style, text: &str) -> Scene {
+/// An empty scene whose avatar is the test body, loaded from a glTF file that holds only its nodes.
+fn scene_wearing(style: &RigStyle) -> Scene {
     let nodes = nodes(style);
-    let node = |(index, node): (usize, &Node)| {
+    let to_json = |(index, node): (usize, &Node)| {
         let children: Vec<usize> = (0..nodes.len()).filter(|&child| nodes[child].parent == Some(index)).collect();
         let Transform { translation, rotation, scale } = node.rest;
-        json!({ "name": node.name, "children": children, "translation": translation, "rotation": rotation, "scale": scale })
+        json!({
+            "name": node.name,
+            "children": children,
+            "translation": translation,
+            "rotation": rotation,
+            "scale": scale,
+        })
     };
-    let nodes: Vec<_> = nodes.iter().enumerate().map(node).collect();
+    let json_nodes: Vec<_> = nodes.iter().enumerate().map(to_json).collect();
+    let gltf = json!({ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": json_nodes });
     let file = tempfile::NamedTempFile::new().unwrap();
-    serde_json::to_writer(
-        &file,
-        &json!({ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": nodes }),
-    )
-    .unwrap();
-    let mut scene = scene(text);
+    serde_json::to_writer(&file, &gltf).unwrap();
+    let mut scene = scene("");
     scene.wear(file.path()).unwrap();
     scene
 }
 
-fn dip_and_reach(time: f32, frame: &mut TrackingFrame) {
-    frame.hands[1].grip = frame.hands[1]
-        .grip
-        .map(|grip| turn_about(Vec3::Y * 1.35, Quat::from_rotation_x(1.4 * ease(0.0, 1.0, time))) * grip);
-    carry(frame, shift(Vec3::NEG_Y * 0.3 * ease(0.3, 1.3, time)));
+/// The test body, rigged in `style`, after its wearer has raised their right hand in front and sunk by 30 cm.
+fn dip_and_reach(style: &RigStyle) -> SolvedBody {
+    let mut bodies = solve_at(30.0, &scene_wearing(style), 1.5, |time, frame| {
+        let raise = rotation_about(Vec3::Y * 1.35, Quat::from_rotation_x(1.4 * ease(0.0, 1.0, time)));
+        frame.hands[RIGHT].grip = frame.hands[RIGHT].grip.map(|grip| raise * grip);
+        move_person(frame, translation(Vec3::NEG_Y * 0.3 * ease(0.3, 1.3, time)));
+    });
+    bodies.pop().unwrap()
 }
 
 prop_compose! {
     fn any_style()(
-        names in 0..5_usize,
+        naming in 0..5_usize,
         missing: [bool; OPTIONAL.len()],
         axes in prop::collection::vec([-3.0_f32..3.0, -3.0_f32..3.0, -3.0_f32..3.0], 30),
-        powers in [prop::sample::select(vec![-2, 0, 2, 3]), prop::sample::select(vec![-2, 0, 2])],
+        exponents in [prop::sample::select(vec![-2, 0, 2, 3]), prop::sample::select(vec![-2, 0, 2])],
         quarter_turns in 0..4_u8,
         arms_down in 0.0_f32..1.3,
         elbows_bent in 0.0_f32..0.6,
-    ) -> Style {
-        Style { names, missing, axes, powers, quarter_turns, arms_down, elbows_bent }
+    ) -> RigStyle {
+        let [unit_exponent, armature_exponent] = exponents;
+        RigStyle { naming, missing, axes, unit_exponent, armature_exponent, quarter_turns, arms_down, elbows_bent }
     }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn axes_units_rest_poses_and_names_change_nothing(style in any_style()) {
-        let plain = Style { missing: style.missing, ..Style::default() };
-        let [expected, solved] = [plain, style].map(|style| solve_at(30.0, &wearing(&style, ""), 1.5, dip_and_reach).pop().unwrap());
+        let expected = dip_and_reach(&RigStyle { missing: style.missing, ..RigStyle::default() });
+        let solved = dip_and_reach(&style);
         prop_assert_eq!(solved.joints().count(), expected.joints().count());
-        for (bone, place) in expected.joints() {
-            prop_assert!(place.position.distance(solved.at(bone)) < 2e-3, "{bone} is elsewhere");
-            prop_assert!(place.rotation.angle_between(solved.get(bone).rotation) < 0.02, "{bone} is turned");
+        for (bone, joint) in expected.joints() {
+            prop_assert!(joint.position.distance(solved.position(bone)) < 2e-3, "{bone} is elsewhere");
+            prop_assert!(joint.rotation.angle_between(solved.transform(bone).rotation) < 0.02, "{bone} is turned");
         }
     }
 }
 
 #[test]
 fn missing_optional_bones_leave_the_rest_of_the_body_where_it_was() {
-    let solved = |missing| {
-        solve_at(30.0, &wearing(&Style { missing, ..Style::default() }, ""), 1.5, dip_and_reach).pop().unwrap()
-    };
-    let whole = solved([false; 6]);
-    for (gone, name) in OPTIONAL.iter().enumerate() {
-        let partial = solved(std::array::from_fn(|index| index == gone));
-        let error = most(partial.joints().map(|(bone, place)| place.position.distance(whole.at(bone))));
+    let solve_without = |missing| dip_and_reach(&RigStyle { missing, ..RigStyle::default() });
+    let whole = solve_without([false; OPTIONAL.len()]);
+    for (missing_index, name) in OPTIONAL.iter().enumerate() {
+        let partial = solve_without(std::array::from_fn(|index| index == missing_index));
+        let error = max_of(partial.joints().map(|(bone, joint)| joint.position.distance(whole.position(bone))));
         assert!(error < 0.07, "without {name}: {error}");
     }
 }
 
 #[test]
 fn the_builder_finds_bones_by_shape_alone_and_names_what_it_cannot() {
-    let named = nodes(&Style { arms_down: 0.8, ..Style::default() });
+    let named = nodes(&RigStyle { arms_down: 0.8, ..RigStyle::default() });
     let build = |nodes: &[Node], description: &Description| {
         Humanoid::build(&Skeleton::new(nodes.to_vec()).unwrap(), description)
     };
@@ -172,13 +247,16 @@ fn the_builder_finds_bones_by_shape_alone_and_names_what_it_cannot() {
         assert_eq!(by_shape.node(bone), by_name.node(bone), "{bone}");
     }
 
+    // The last six nodes are the shins, the feet and the toes.
     let legless = &named[..named.len() - 6];
     assert!(matches!(build(legless, &Description::default()), Err(HumanoidError::MissingBone { .. })));
-    let mut twice = named.clone();
-    twice.push(Node::new("Head", Some(0), Transform::default()));
+
+    // A description that names a node is refused if two nodes have that name.
+    let mut two_heads = named.clone();
+    two_heads.push(Node::new("Head", Some(0), Transform::default()));
     let mut description = Description::default();
     description.bones.insert(Bone::Head, "Head".into());
-    let message = build(&twice, &description).unwrap_err().to_string();
+    let message = build(&two_heads, &description).unwrap_err().to_string();
     assert!(message.contains("head") && message.contains("2 nodes") && message.contains("Neck/Head"), "{message}");
 }
 
@@ -187,12 +265,11 @@ fn proportions_change_while_running_and_the_feet_stay_on_the_floor() {
     let mut scene = scene("avatar.fit = 'none'");
     let mut simulation = Simulation::new(&scene);
     let measure = |simulation: &Simulation| {
-        let at = |bone| simulation.bone(bone).unwrap().position;
-        [
-            at(Bone::LeftUpperLeg).distance(at(Bone::LeftLowerLeg)),
-            at(Bone::LeftLowerArm).distance(at(Bone::LeftHand)),
-            at(Bone::LeftToes).y,
-        ]
+        let position = |bone| simulation.bone(bone).unwrap().position;
+        let thigh_length = position(Bone::LeftUpperLeg).distance(position(Bone::LeftLowerLeg));
+        let forearm_length = position(Bone::LeftLowerArm).distance(position(Bone::LeftHand));
+        let toes_height = position(Bone::LeftToes).y;
+        [thigh_length, forearm_length, toes_height]
     };
     let before = measure(&simulation);
     let mut proportions = Proportions::default();
@@ -208,17 +285,18 @@ fn proportions_change_while_running_and_the_feet_stay_on_the_floor() {
 
 #[test]
 fn stride_follows_leg_length_and_planted_feet_stay_still() {
-    let walk = |legs: f32| {
+    let distance_walked = |legs: f32| {
         let scene = scene(&format!("[[characters]]\nname = 'a'\nclip = 'walk'\nproportions.legs = {legs}"));
-        let bodies =
-            watch(60.0, &scene, 4.0, |_, _| {}, |time, run| Body::new(time, run, |bone| run.character_bone("a", bone)));
-        let slowest = |pair: &[Body]| {
-            least([Bone::LeftToes, Bone::RightToes].map(|toes| pair[0].at(toes).distance(pair[1].at(toes)) * 60.0))
+        let bodies = solve_character_at(60.0, &scene, 4.0, stand_still);
+        // In a walk one foot is always planted, so the slower foot should be still.
+        let slower_foot_speed = |pair: &[SolvedBody]| {
+            min_of(TOES.map(|toes| pair[0].position(toes).distance(pair[1].position(toes)) * 60.0))
         };
-        let mut speeds: Vec<f32> = bodies.windows(2).map(slowest).collect();
+        let mut speeds: Vec<f32> = bodies.windows(2).map(slower_foot_speed).collect();
         speeds.sort_by(f32::total_cmp);
-        assert!(speeds[speeds.len() / 2] < 0.08, "{legs}: {}", speeds[speeds.len() / 2]);
-        bodies[240].at(Bone::Hips).z - bodies[0].at(Bone::Hips).z
+        let median_speed = speeds[speeds.len() / 2];
+        assert!(median_speed < 0.08, "{legs}: {median_speed}");
+        bodies[240].position(Bone::Hips).z - bodies[0].position(Bone::Hips).z
     };
-    assert!((walk(1.3) / walk(0.65) - 2.0).abs() < 0.02);
+    assert!((distance_walked(1.3) / distance_walked(0.65) - 2.0).abs() < 0.02);
 }

@@ -1,4 +1,4 @@
-//! Real avatars, clips and takes, and the clips that Blender exports.
+//! Tests on other people's avatars, clips and takes, and on a clip that Blender exports.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,10 +20,9 @@ fn files(folder: &Path, endings: &[&str], expected: usize) -> Vec<PathBuf> {
     files
 }
 
-/// The body in each frame of a character whose scene table has these keys.
-fn perform(keys: &str, seconds: f32) -> Vec<Body> {
-    let scene = scene(&format!("[[characters]]\nname = 'a'\n{keys}"));
-    watch(30.0, &scene, seconds, |_, _| {}, |time, run| Body::new(time, run, |bone| run.character_bone("a", bone)))
+/// The body, at 30 frames a second, of a character whose table in the scene has the settings `keys`.
+fn perform(keys: &str, seconds: f32) -> Vec<SolvedBody> {
+    solve_character_at(30.0, &scene(&format!("[[characters]]\nname = 'a'\n{keys}")), seconds, stand_still)
 }
 
 #[test]
@@ -32,14 +31,14 @@ fn every_avatar_is_worn_with_no_overrides() {
     for path in files(&folder, &["glb", "vrm"], 22) {
         let mut scene = scene("");
         scene.wear(&path).unwrap();
-        let body = solve_at(30.0, &scene, 1.0, |_, _| {}).pop().unwrap();
+        let body = solve_at(30.0, &scene, 1.0, stand_still).pop().unwrap();
         let name = path.display();
-        assert!(body.at(Bone::LeftHand).x < -0.1 && body.at(Bone::RightHand).x > 0.1, "{name}");
-        for (bone, place) in body.joints() {
-            assert!((-0.02..1.8).contains(&place.position.y), "{name}: {bone} at {}", place.position);
-            // With the hands at the sides, thumbs are in front of little fingers.
+        assert!(body.position(Bone::LeftHand).x < -0.1 && body.position(Bone::RightHand).x > 0.1, "{name}");
+        for (bone, joint) in body.joints() {
+            assert!((-0.02..1.8).contains(&joint.position.y), "{name}: {bone} at {}", joint.position);
+            // With the hands at the sides, the thumbs are in front of the wrists.
             if bone == Bone::LeftThumbDistal {
-                assert!(place.position.z < body.at(Bone::LeftHand).z, "{name}");
+                assert!(joint.position.z < body.position(Bone::LeftHand).z, "{name}");
             }
         }
     }
@@ -50,15 +49,14 @@ fn every_clip_plays_upright_with_its_feet_on_the_floor() {
     let Some(folder) = shared("clips") else { return };
     for clip in files(&folder, &["bvh", "vrma"], 6) {
         let bodies = perform(&format!("clip = '{}'", clip.display()), 2.0);
-        let mut soles: Vec<f32> =
-            bodies.iter().map(|body| body.at(Bone::LeftToes).y.min(body.at(Bone::RightToes).y)).collect();
-        soles.sort_by(f32::total_cmp);
-        assert!(soles[0] > 0.0 && soles[soles.len() / 2] < 0.06, "{}: {soles:?}", clip.display());
-        assert!(
-            (bodies[0].at(Bone::Head) - bodies[0].at(Bone::Hips)).angle_between(Vec3::Y) < 0.6,
-            "{}",
-            clip.display()
-        );
+        // The lower foot is never under the floor, and is near it in at least half of the frames.
+        let lower_foot_height =
+            |body: &SolvedBody| body.position(Bone::LeftToes).y.min(body.position(Bone::RightToes).y);
+        let mut heights: Vec<f32> = bodies.iter().map(lower_foot_height).collect();
+        heights.sort_by(f32::total_cmp);
+        assert!(heights[0] > 0.0 && heights[heights.len() / 2] < 0.06, "{}: {heights:?}", clip.display());
+        let spine = bodies[0].position(Bone::Head) - bodies[0].position(Bone::Hips);
+        assert!(spine.angle_between(Vec3::Y) < 0.6, "{}", clip.display());
     }
 }
 
@@ -71,10 +69,15 @@ fn real_takes_keep_the_eyes_at_the_headset_and_the_feet_out_of_the_floor() {
         assert!(!frames.is_empty(), "{} has no rows", take.display());
         for frame in frames {
             simulation.step(&frame);
-            let at = |bone| simulation.bone(bone).unwrap().position;
+            let position = |bone| simulation.bone(bone).unwrap().position;
             let headset = simulation.world_from_tracking() * frame.head.unwrap().position;
-            assert!(at(Bone::LeftEye).midpoint(at(Bone::RightEye)).distance(headset) < 1e-3);
-            assert!(at(Bone::LeftToes).y > 0.0 && at(Bone::RightToes).y > 0.0, "{} at {}", take.display(), frame.time);
+            assert!(position(Bone::LeftEye).midpoint(position(Bone::RightEye)).distance(headset) < 1e-3);
+            assert!(
+                position(Bone::LeftToes).y > 0.0 && position(Bone::RightToes).y > 0.0,
+                "{} at {}",
+                take.display(),
+                frame.time
+            );
         }
     }
 }
@@ -94,12 +97,13 @@ fn a_clip_exported_as_mixamo_does_plays_like_its_source() {
     // Blender looks for its Python on the path, and must find the system's.
     succeeds(blender.arg("--").arg(&fbx).env("PATH", "/usr/bin:/bin"));
     let bodies = perform(&format!("clip = {{ path = '{}', loop = false }}", fbx.display()), 1.0);
-    // The script lowers the left arm, lifts the right knee and turns the head left, all by 60°.
-    let direction = |body: &Body, from: Bone, to: Bone| (body.at(to) - body.at(from)).normalize();
-    let (sine, end) = (60_f32.to_radians().sin(), &bodies[30]);
+    // Blender's script lowers the left arm, lifts the right knee and turns the head left, all by 60°.
+    let direction = |body: &SolvedBody, from: Bone, to: Bone| (body.position(to) - body.position(from)).normalize();
+    let sine = 60_f32.to_radians().sin();
+    let end = &bodies[30];
     assert!(direction(&bodies[0], Bone::LeftUpperArm, Bone::LeftLowerArm).abs_diff_eq(Vec3::X, 0.05));
     assert!(direction(end, Bone::LeftUpperArm, Bone::LeftLowerArm).abs_diff_eq(Vec3::new(0.5, -sine, 0.0), 0.05));
     assert!(direction(end, Bone::RightUpperLeg, Bone::RightLowerLeg).abs_diff_eq(Vec3::new(0.0, -0.5, sine), 0.12));
-    assert!((end.get(Bone::Head).rotation * Vec3::Z).abs_diff_eq(Vec3::new(sine, 0.0, 0.5), 0.05));
-    assert!(end.at(Bone::LeftToes).y < 0.04);
+    assert!((end.transform(Bone::Head).rotation * Vec3::Z).abs_diff_eq(Vec3::new(sine, 0.0, 0.5), 0.05));
+    assert!(end.position(Bone::LeftToes).y < 0.04);
 }

@@ -1,8 +1,8 @@
-//! Spring bones on a real VRM, as they are drawn. `vrm.rs` tests how they move, with no sample data.
+//! Tests of spring bones on a real VRM, as they are drawn. `vrm.rs` tests how they move, with no sample data.
 
 use inhabit::glam::{Quat, Vec3};
 
-use crate::graphics::{Bench, difference, panel, pose_cells, pose_columns};
+use crate::graphics::{Bench, difference, pose_cells, pose_columns, tile};
 use crate::support::{shared, succeeds};
 
 #[test]
@@ -10,9 +10,11 @@ fn hair_swings_when_the_head_shakes_and_is_still_otherwise() {
     let Some((bench, avatar)) = Bench::new().zip(shared("avatars/vrm0_godette_lookat_blendshape.vrm")) else { return };
     // Misspelling the springs' key gives the same avatar without springs, and leaves the file's length as it was.
     let mut stiff = std::fs::read(&avatar).unwrap();
-    let key = stiff.windows(18).position(|word| word == b"secondaryAnimation").unwrap();
-    stiff[key] = b'_';
+    let key = b"secondaryAnimation";
+    let key_start = stiff.windows(key.len()).position(|word| word == key).unwrap();
+    stiff[key_start] = b'_';
     bench.write("stiff.vrm", stiff);
+    // The head shakes once, from 0.5 s to 1 s.
     let row = |index: u16| {
         let time = f32::from(index) / 60.0;
         let yaw =
@@ -26,6 +28,7 @@ fn hair_swings_when_the_head_shakes_and_is_still_otherwise() {
         succeeds(bench.inhabit().arg("render").arg(avatar).args(options.split(' ')));
         bench.picture("out.png")
     });
-    let [start, shaking, end] = [0, 1, 2].map(|nth| difference(&panel(&springy, nth, 3), &panel(&stiff, nth, 3)));
+    // These are how much the springs change the picture at each of the three times.
+    let [start, shaking, end] = [0, 1, 2].map(|index| difference(&tile(&springy, index, 3), &tile(&stiff, index, 3)));
     assert!(shaking > start + 0.002 && shaking > end + 0.002, "{start} {shaking} {end}");
 }

@@ -1,101 +1,147 @@
-//! The VMC protocol, against python-osc on loopback.
+//! Tests of the VMC protocol on loopback. The other end is `tools/vmc_peer.py`, which uses python-osc.
+//!
+//! VMC uses Unity's left-handed space, which is the program's with Z negated.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
 use std::process::Stdio;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use inhabit::Rigid;
 use inhabit::glam::{Quat, Vec3};
 use serde_json::Value;
 
-use crate::desk::{Desk, Running};
+use crate::desk::{ChildGuard, Desk};
 use crate::support::{python_with, root, succeeds};
 
-/// One frame's messages: the numbers of each, by the end of its address and any name.
-type Frame = HashMap<String, Vec<f32>>;
+/// The numbers in each of one frame's messages. A key is the message's address without `/VMC/Ext/`, followed by any
+/// name that the message holds, as in `Bone/Pos Hips`.
+type VmcFrame = HashMap<String, Vec<f32>>;
 
-/// A peer that answers to the port `answer`, the port that it listens on, and the frames that it hears.
-fn peer(answer: u16, options: &str) -> Option<(Running, String, impl Iterator<Item = Frame> + use<>)> {
-    let mut peer = python_with("pythonosc")?;
-    peer.arg(root().join("tools/vmc_peer.py")).args(["--listen", "0", "--answer", &answer.to_string()]);
-    let mut peer = Running(peer.args(options.split_whitespace()).stdout(Stdio::piped()).spawn().unwrap());
-    let (sender, lines) = std::sync::mpsc::channel();
-    let output = BufReader::new(peer.0.stdout.take().unwrap());
-    std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    let mut lines = std::iter::from_fn(move || lines.recv_timeout(std::time::Duration::from_secs(90)).ok());
-    let message = |parts: Vec<Value>| {
-        let words: Vec<_> = parts.iter().filter_map(Value::as_str).collect();
-        (words.join(" ").replace("/VMC/Ext/", ""), parts.iter().filter_map(Value::as_f64).map(|it| it as f32).collect())
-    };
-    let frame = move |line: String| serde_json::from_str::<Vec<_>>(&line).unwrap().into_iter().map(message).collect();
-    Some((peer, lines.next().unwrap(), lines.take(2000).map(frame)))
+/// A running `tools/vmc_peer.py`.
+struct Peer {
+    _process: ChildGuard,
+    /// The port that the peer listens on.
+    port: String,
+    /// The lines that the peer prints: one for each frame that it receives.
+    lines: Receiver<String>,
+}
+
+impl Peer {
+    const TIMEOUT: Duration = Duration::from_secs(90);
+
+    /// Starts a peer that answers each frame on `answer_port`, with the trackers and weights in `options`. Without
+    /// python-osc, skips the test and returns `None`.
+    fn start(answer_port: u16, options: &str) -> Option<Self> {
+        let mut python = python_with("pythonosc")?;
+        python.arg(root().join("tools/vmc_peer.py")).args(["--listen", "0", "--answer", &answer_port.to_string()]);
+        let mut process = ChildGuard::spawn(python.args(options.split_whitespace()).stdout(Stdio::piped()));
+        // A thread reads the output, so that the peer never blocks on a full pipe, and so that a wait can time out.
+        let (sender, lines) = mpsc::channel();
+        let output = BufReader::new(process.child.stdout.take().unwrap());
+        std::thread::spawn(move || {
+            for line in output.lines().map_while(Result::ok) {
+                if sender.send(line).is_err() {
+                    break;
+                }
+            }
+        });
+        let port = lines.recv_timeout(Self::TIMEOUT).unwrap();
+        Some(Self { _process: process, port, lines })
+    }
+
+    /// The frames that the peer receives. They end after 2,000, so that a search which finds nothing fails.
+    fn frames(&self) -> impl Iterator<Item = VmcFrame> {
+        std::iter::from_fn(|| self.lines.recv_timeout(Self::TIMEOUT).ok()).take(2000).map(|line| parse_frame(&line))
+    }
+}
+
+/// Parses a JSON list of messages, each of which is a list of its address and its arguments.
+fn parse_frame(line: &str) -> VmcFrame {
+    let mut frame = VmcFrame::new();
+    for message in serde_json::from_str::<Vec<Vec<Value>>>(line).unwrap() {
+        let words: Vec<&str> = message.iter().filter_map(Value::as_str).collect();
+        let numbers = message.iter().filter_map(Value::as_f64).map(|number| number as f32).collect();
+        frame.insert(words.join(" ").replace("/VMC/Ext/", ""), numbers);
+    }
+    frame
 }
 
 fn free_port() -> u16 {
     UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-/// Composed as Unity composes a hierarchy.
-fn in_unity(frame: &Frame, chain: &str) -> Rigid {
-    let local = |name: String| Rigid::new(Vec3::from_slice(&frame[&name]), Quat::from_slice(&frame[&name][3..]));
-    chain.split(' ').fold(local("Root/Pos root".into()), |parent, bone| parent * local(format!("Bone/Pos {bone}")))
+/// The position in Unity's world of the last bone of `chain`, which names the bones from the hips on, with spaces
+/// between them.
+fn position_in_unity(frame: &VmcFrame, chain: &str) -> Vec3 {
+    // A message holds a position and then a quaternion, both relative to the bone's parent.
+    let local = |key: &str| Rigid::new(Vec3::from_slice(&frame[key]), Quat::from_slice(&frame[key][3..]));
+    let mut world = local("Root/Pos root");
+    for bone in chain.split(' ') {
+        world = world * local(&format!("Bone/Pos {bone}"));
+    }
+    world.position
 }
 
 #[test]
 fn the_solved_body_arrives_in_unitys_space_and_names() {
-    let Some((desk, (_peer, port, mut frames))) = Desk::new((160, 120)).zip(peer(free_port(), "")) else { return };
+    let Some((desk, peer)) = Desk::new((160, 120)).zip(Peer::start(free_port(), "")) else { return };
     desk.bench.write(
         "scene.toml",
-        format!("stream.vmc = '127.0.0.1:{port}'\nspawn = {{ position = [2, 0, -1], yaw_degrees = 30 }}"),
+        format!("stream.vmc = '127.0.0.1:{}'\nspawn = {{ position = [2, 0, -1], yaw_degrees = 30 }}", peer.port),
     );
     let program = desk.start(&["--desktop", "--scene", "scene.toml"]);
-    desk.hold(&["x"], "mousemove 120 40", |row| row.number("right_y") > 1.1);
+    // The mouse raises the right hand, so that the pose is not symmetrical.
+    desk.hold_until(&["x"], "mousemove 120 40", |row| row.number("right_y") > 1.1);
     desk.xdotool("key Escape");
     desk.ends(program);
     succeeds(desk.inhabit().args(["solve", "live.csv", "--out", "body.csv"]));
 
+    // The last body that `solve` gives is compared with the frame that was sent at the same time, `T`.
     let last = desk.bench.rows("body.csv").pop().unwrap();
-    let frame = frames.find(|frame| (frame["T"][0] - last.number("time")).abs() < 1e-4).unwrap();
+    let frame = peer.frames().find(|frame| (frame["T"][0] - last.number("time")).abs() < 1e-4).unwrap();
     let trunk = "Hips Spine Chest UpperChest";
+    let right_arm = "RightShoulder RightUpperArm RightLowerArm RightHand";
     for (bone, chain) in [
         ("head", format!("{trunk} Neck Head")),
         ("leftToes", "Hips LeftUpperLeg LeftLowerLeg LeftFoot LeftToes".into()),
-        (
-            "rightThumbDistal",
-            format!(
-                "{trunk} RightShoulder RightUpperArm RightLowerArm RightHand RightThumbProximal RightThumbIntermediate RightThumbDistal"
-            ),
-        ),
+        ("rightThumbDistal", format!("{trunk} {right_arm} RightThumbProximal RightThumbIntermediate RightThumbDistal")),
     ] {
-        let (sent, solved) = (in_unity(&frame, &chain).position, last.position(bone));
+        let sent = position_in_unity(&frame, &chain);
+        let solved = last.position(bone);
         assert!(sent.abs_diff_eq(solved.with_z(-solved.z), 1e-3), "{bone} is sent at {sent} and solved at {solved}");
     }
-    // A VRM in Unity faces +Z with its right arm along +X, and a receiver keeps its own bones' offsets.
-    assert!(Vec3::from_slice(&frame["Bone/Pos RightHand"]).normalize().x > 0.99);
-    assert!(frame["Bone/Pos LeftToes"][2] > 0.05 && frame["Bone/Pos Hips"][6].abs() > 0.95);
-    assert!(
-        frame["OK"][0] == 1.0
-            && ["A", "Joy", "Sorrow", "Blink_L"].iter().all(|name| frame.contains_key(&format!("Blend/Val {name}")))
-    );
+    // A receiver keeps its own bones' offsets, so the local axes must be those of a VRM in Unity, which faces +Z with
+    // its right arm along +X.
+    let hand_offset = Vec3::from_slice(&frame["Bone/Pos RightHand"]);
+    let toes_offset = Vec3::from_slice(&frame["Bone/Pos LeftToes"]);
+    let hips_rotation = Quat::from_slice(&frame["Bone/Pos Hips"][3..]);
+    assert!(hand_offset.normalize().x > 0.99);
+    assert!(toes_offset.z > 0.05 && hips_rotation.w.abs() > 0.95);
+    assert!(frame["OK"][0] == 1.0);
+    assert!(["A", "Joy", "Sorrow", "Blink_L"].iter().all(|name| frame.contains_key(&format!("Blend/Val {name}"))));
 }
 
 #[test]
 fn a_tracker_and_face_weights_move_the_avatar_and_are_recorded() {
-    let (inlet, options) = (free_port(), "--tracker human://LEFT_FOOT -0.1 0.4 0.3 --weight Joy 0.75 --weight O 0.5");
-    let Some((desk, (_peer, port, mut frames))) = Desk::new((160, 120)).zip(peer(inlet, options)) else { return };
-    desk.bench.write("scene.toml", format!("[stream]\nvmc = {port}\nvmc_listen = {inlet}"));
+    let listen_port = free_port();
+    let options = "--tracker human://LEFT_FOOT -0.1 0.4 0.3 --weight Joy 0.75 --weight O 0.5";
+    let Some((desk, peer)) = Desk::new((160, 120)).zip(Peer::start(listen_port, options)) else { return };
+    desk.bench.write("scene.toml", format!("[stream]\nvmc = {}\nvmc_listen = {listen_port}", peer.port));
     let _program = desk.start(&["--desktop", "--scene", "scene.toml"]);
     let row = desk.row("what was sent", |row| row.number("face_happy") == 0.75 && row.number("left_foot_y") > 0.0);
     assert_eq!((row.position("left_foot"), row.number("mouth_oh")), (Vec3::new(-0.1, 0.4, -0.3), 0.5));
-    let foot = |frame: &Frame| in_unity(frame, "Hips LeftUpperLeg LeftLowerLeg LeftFoot").position;
-    assert!(
-        frames.any(|frame| frame["Blend/Val Joy"] == [0.75] && foot(&frame).distance(Vec3::new(-0.1, 0.4, 0.3)) < 0.03)
-    );
+    // The body that comes back must show what the peer sent.
+    let foot = |frame: &VmcFrame| position_in_unity(frame, "Hips LeftUpperLeg LeftLowerLeg LeftFoot");
+    let tracker = Vec3::new(-0.1, 0.4, 0.3);
+    assert!(peer.frames().any(|frame| frame["Blend/Val Joy"] == [0.75] && foot(&frame).distance(tracker) < 0.03));
 
     #[cfg(target_os = "linux")]
     {
+        // The kernel's list of sockets spells 127.0.0.1 as 0100007F.
         let sockets = std::fs::read_to_string("/proc/net/udp").unwrap();
-        assert!(sockets.contains(&format!(": 0100007F:{inlet:04X} ")), "it listens beyond loopback:\n{sockets}");
+        assert!(sockets.contains(&format!(": 0100007F:{listen_port:04X} ")), "it listens beyond loopback:\n{sockets}");
     }
 }

@@ -1,43 +1,56 @@
-//! Body trackers, as takes give them.
+//! Tests of body trackers, which reach the simulation through the columns of a take.
 
 use std::fmt::Write;
 
 use inhabit::glam::Vec3;
 use inhabit::{Bone, Simulation, TakeReader};
 
+use crate::graphics::pose_columns;
 use crate::motion::*;
 
-/// A standing person whose left foot has a tracker wherever `foot` says.
-fn solve_with_foot(settings: &str, foot: impl Fn(f32) -> Option<Vec3>) -> Vec<Vec3> {
-    let pose = |device: &str| ["x", "y", "z", "qx", "qy", "qz", "qw"].map(|part| format!("{device}_{part}")).join(",");
-    let mut text = format!("time,{},{}\n", pose("head"), pose("left_foot"));
-    for time in (0..450_u16).map(|frame| f32::from(frame) / 90.0) {
-        let cells = foot(time).map_or(",,,,,,".into(), |at| format!("{},{},{},0,0,0,1", at.x, at.y, at.z));
-        writeln!(text, "{time},0,1.6,0,0,0,0,1,{cells}").unwrap();
+/// A place for the left foot that is well off the floor.
+const RAISED: Vec3 = Vec3::new(-0.15, 0.35, -0.2);
+
+/// Solves five seconds, at 90 frames a second, of a standing person with a tracker on their left foot. `tracker` gives
+/// its position at each time, or `None` while it is lost. Returns the position of the solved foot in each frame.
+fn solve_left_foot(settings: &str, tracker: impl Fn(f32) -> Option<Vec3>) -> Vec<Vec3> {
+    let mut take = format!("time,{},{}\n", pose_columns("head"), pose_columns("left_foot"));
+    for frame in 0..450_u16 {
+        let time = f32::from(frame) / 90.0;
+        let tracker_cells = match tracker(time) {
+            Some(Vec3 { x, y, z }) => format!("{x},{y},{z},0,0,0,1"),
+            None => ",,,,,,".into(),
+        };
+        writeln!(take, "{time},0,1.6,0,0,0,0,1,{tracker_cells}").unwrap();
     }
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    let mut simulation = Simulation::new(&scene_with("model", settings));
-    let step = |frame| {
-        simulation.step(&Result::unwrap(frame));
-        simulation.bone(Bone::LeftFoot).unwrap().position
-    };
-    TakeReader::open(file.path()).unwrap().map(step).collect()
-}
+    std::fs::write(&file, take).unwrap();
 
-const RAISED: Vec3 = Vec3::new(-0.15, 0.35, -0.2);
+    let mut simulation = Simulation::new(&unscaled_scene("model", settings));
+    let mut positions = Vec::new();
+    for frame in TakeReader::open(file.path()).unwrap() {
+        simulation.step(&frame.unwrap());
+        positions.push(simulation.bone(Bone::LeftFoot).unwrap().position);
+    }
+    positions
+}
 
 #[test]
 fn a_tracked_foot_is_followed_and_hands_over_without_a_pop() {
-    let feet = solve_with_foot("", |time| Some(RAISED).filter(|_| !(1.5..3.5).contains(&time)));
-    assert!(feet[130].distance(RAISED) < 0.01 && feet[449].distance(RAISED) < 0.01, "{} {}", feet[130], feet[449]);
-    assert!(feet[310].y < 0.15, "{}", feet[310]);
-    let swerve = most(feet[45..].windows(3).map(|three| (three[0] - three[1] * 2.0 + three[2]).length()));
-    assert!(swerve < 0.025, "{swerve}");
+    // The tracker is lost from frame 135 to frame 315.
+    let foot = solve_left_foot("", |time| if (1.5..3.5).contains(&time) { None } else { Some(RAISED) });
+    assert!(foot[130].distance(RAISED) < 0.01 && foot[449].distance(RAISED) < 0.01, "{} {}", foot[130], foot[449]);
+    assert!(foot[310].y < 0.15, "{}", foot[310]);
+    // A pop would show as a large acceleration, which is measured here in metres per frame squared.
+    let acceleration = max_of(foot[45..].windows(3).map(|three| (three[0] - three[1] * 2.0 + three[2]).length()));
+    assert!(acceleration < 0.025, "{acceleration}");
 }
 
 #[test]
 fn a_tracked_foot_stays_out_of_the_floor_and_can_be_switched_off() {
-    assert!(least(solve_with_foot("", |_| Some(Vec3::new(-0.1, -0.1, 0.1))).iter().map(|foot| foot.y)) > 0.07);
-    assert_eq!(solve_with_foot("tracking.trackers.left_foot = false", |_| Some(RAISED)), solve_with_foot("", |_| None));
+    let tracked_under_floor = solve_left_foot("", |_| Some(Vec3::new(-0.1, -0.1, 0.1)));
+    assert!(min_of(tracked_under_floor.iter().map(|foot| foot.y)) > 0.07);
+    let switched_off = solve_left_foot("tracking.trackers.left_foot = false", |_| Some(RAISED));
+    let untracked = solve_left_foot("", |_| None);
+    assert_eq!(switched_off, untracked);
 }

@@ -1,13 +1,16 @@
-//! A model reads only what is in or below its own folder.
+//! Tests that a model can make the program read only files that are in or below the model's own folder.
 #![cfg(unix)]
+
+use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
 use super::{Folder, android, png, textured};
 use crate::support::{refuses, succeeds};
 
-/// Ways to name `outside/NAME` from `model/`, and names that are not paths at all.
-fn escapes(folder: &Folder, name: &str) -> Vec<String> {
+/// URIs by which a model in `model/` might try to reach the file `outside/NAME`: relative, percent-encoded, absolute
+/// and Windows paths, `file:` URLs, and two symbolic links, which this function creates.
+fn escaping_uris(folder: &Folder, name: &str) -> Vec<String> {
     let absolute = folder.path("outside").join(name).display().to_string();
     let mut uris = vec![
         format!("../outside/{name}"),
@@ -23,18 +26,18 @@ fn escapes(folder: &Folder, name: &str) -> Vec<String> {
         absolute.replace('/', "\\"),
         absolute,
     ];
-    for (link, target, uri) in
-        [(name, format!("../outside/{name}"), name.into()), ("door", "../outside".into(), format!("door/{name}"))]
-    {
-        std::os::unix::fs::symlink(target, folder.path("model").join(link)).unwrap();
-        uris.push(uri);
-    }
+    // One link leads to the file itself, and the other to its folder.
+    symlink(format!("../outside/{name}"), folder.path("model").join(name)).unwrap();
+    uris.push(name.into());
+    symlink("../outside", folder.path("model").join("door")).unwrap();
+    uris.push(format!("door/{name}"));
     uris
 }
 
 #[test]
 fn a_buffer_outside_refuses_the_model() {
-    let (folder, (mut avatar, buffer)) = (Folder::new(), android());
+    let folder = Folder::new();
+    let (mut avatar, buffer) = android();
     folder.write("outside/body.bin", &buffer);
     folder.write("model/below/body.bin", &buffer);
     let mut inspect = |uri: &str| {
@@ -43,21 +46,23 @@ fn a_buffer_outside_refuses_the_model() {
         folder.run(&["inspect", "model/me.gltf"])
     };
     succeeds(&mut inspect("./below/body.bin"));
-    for uri in escapes(&folder, "body.bin") {
+    for uri in escaping_uris(&folder, "body.bin") {
         assert!(refuses(&mut inspect(&uri)).contains("outside its own folder"), "{uri}");
     }
-    std::os::unix::fs::symlink("below/body.bin", folder.path("model/alias.bin")).unwrap();
+    // A link that stays inside the model's folder is allowed.
+    symlink("below/body.bin", folder.path("model/alias.bin")).unwrap();
     succeeds(&mut inspect("alias.bin"));
 }
 
 #[test]
 fn an_image_outside_is_left_out() {
-    let (folder, (mut avatar, buffer)) = (Folder::new(), android());
+    let folder = Folder::new();
+    let (mut avatar, buffer) = android();
     folder.write("model/body.bin", buffer);
     folder.write("model/below/skin.png", png(2, 2));
     folder.write("outside/skin.png", png(2, 2));
     avatar["buffers"][0]["uri"] = "body.bin".into();
-    let uris = escapes(&folder, "skin.png");
+    let uris = escaping_uris(&folder, "skin.png");
     let images = uris.iter().map(String::as_str).chain(["below/skin.png"]).map(|uri| json!({ "uri": uri }));
     folder.write("model/me.gltf", textured(avatar, images.collect()));
     let report = succeeds(&mut folder.run(&["inspect", "model/me.gltf", "--json"]));

@@ -1,4 +1,4 @@
-//! What fuzzing has found, each rebuilt from the little that mattered.
+//! Regression tests for the faults that fuzzing has found. Each rebuilds only the part of the input that mattered.
 
 use serde_json::{Value, json};
 
@@ -6,7 +6,7 @@ use super::{Folder, android, bvh, data_uri};
 use crate::support::refuses;
 
 /// The built-in avatar, with `key` of the node called `name` set to `value`.
-fn altered(name: &str, key: &str, value: Value) -> String {
+fn altered_avatar(name: &str, key: &str, value: Value) -> String {
     let (mut avatar, buffer) = android();
     avatar["buffers"][0]["uri"] = data_uri(&buffer).into();
     let node = avatar["nodes"].as_array_mut().unwrap().iter_mut().find(|node| node["name"] == name).unwrap();
@@ -14,16 +14,16 @@ fn altered(name: &str, key: &str, value: Value) -> String {
     avatar.to_string()
 }
 
-/// What is said of `model` when it is worn.
-fn worn(model: &str) -> String {
+/// Runs the fuzzer's target on `model`, which must not panic. Returns the error with which `inspect` refuses the model.
+fn model_error(model: &str) -> String {
     inhabit::fuzz::model(model.as_bytes());
     let folder = Folder::new();
     folder.write("model", model);
     refuses(&mut folder.run(&["inspect", "model"]))
 }
 
-/// What is said of `clip` when it is played.
-fn played(clip: &str) -> String {
+/// Runs the fuzzer's target on `clip`, which must not panic. Returns the error from loading a scene that uses the clip.
+fn clip_error(clip: &str) -> String {
     inhabit::fuzz::clip(clip.as_bytes());
     let folder = Folder::new();
     folder.write("clip", clip);
@@ -37,13 +37,16 @@ fn numbers_that_are_finite_but_whose_products_are_not() {
         ("RightLeg", "translation", json!([1e19, 0, 0])),
         ("Head", "scale", json!([3e38, 3e38, 3e38])),
     ] {
-        assert!(worn(&altered(node, key, value)).contains("over the limit of 10000000 units"), "{node}");
+        assert!(model_error(&altered_avatar(node, key, value)).contains("over the limit of 10000000 units"), "{node}");
     }
 }
 
 #[test]
 fn a_body_out_of_all_proportion() {
-    assert!(worn(&altered("LeftHandIndex2", "translation", json!([1e6, 0, 0]))).contains("far from the rest"));
+    assert!(
+        model_error(&altered_avatar("LeftHandIndex2", "translation", json!([1e6, 0, 0]))).contains("far from the rest")
+    );
+    // The first two joints' channels become positions, which then move by 4 million units a frame.
     let flung = bvh(4e6).replacen("Zrotation", "Yposition", 2);
-    assert!(played(&flung).contains("fling a bone"));
+    assert!(clip_error(&flung).contains("fling a bone"));
 }

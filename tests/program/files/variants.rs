@@ -1,24 +1,24 @@
-//! The same files, saved and named in other ways; and the wrong files that people give.
+//! Tests of the same files saved in other encodings and under odd names, and of the wrong files that people give.
 
 use super::{Folder, TAKE_HEADER, android, bvh};
 use crate::support::{refuses, succeeds};
 
+/// Three rows of a take, to go under `TAKE_HEADER`.
 const ROWS: &str = "0,0,1.5,0,0,0,0,1\n0.1,0.25,1.45,0,0,0,0,1\n0.2,0.5,1.4,0,0,0,0,1\n";
 
+/// A short take as the program records one, with its format and its calibration in notes at the top.
 fn recorded_take() -> String {
     let calibration = r#"{"version":1,"eye_height":1.75,"wrist_span":1.5}"#;
     format!("# inhabit take 1\n# calibration: {calibration}\n{TAKE_HEADER}{ROWS}")
 }
 
-fn solved(folder: &Folder, options: &[&str]) -> String {
-    succeeds(folder.run(&["solve", "--out", "body.csv"]).args(options));
-    std::fs::read_to_string(folder.path("body.csv")).unwrap()
+/// Encodes `text` as UTF-16, in the byte order of `to_bytes`.
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
 }
 
-fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(unit).collect()
-}
-
+/// The ways in which editors save text: UTF-8 and UTF-16, with and without a byte order mark (U+FEFF) or Windows line
+/// endings. The first is plain UTF-8.
 const ENCODINGS: [fn(&str) -> Vec<u8>; 6] = [
     |text| text.into(),
     |text| format!("\u{feff}{text}").into(),
@@ -46,9 +46,10 @@ fn no_encoding_and_no_odd_path_changes_the_body() {
         folder.write("a b/réglages/my graph.toml", encode(&graph));
         folder.write("a b/scène.toml", encode(scene));
         folder.write("prise é.csv", encode(&recorded_take()));
-        let wearer = solved(&folder, &["prise é.csv", "--scene", "a b/scène.toml"]);
-        wearer + &solved(&folder, &["prise é.csv", "--scene", "a b/scène.toml", "--character", "Zoë"])
+        let wearer = folder.solve(&["prise é.csv", "--scene", "a b/scène.toml"]);
+        wearer + &folder.solve(&["prise é.csv", "--scene", "a b/scène.toml", "--character", "Zoë"])
     });
+    // The wearer and the character each have a header and three rows.
     assert_eq!(bodies[0].lines().count(), 8);
     for (index, body) in bodies.iter().enumerate() {
         assert!(*body == bodies[0], "encoding {index}");
@@ -57,13 +58,16 @@ fn no_encoding_and_no_odd_path_changes_the_body() {
 
 #[test]
 fn a_take_keeps_its_rows_and_its_calibration_through_a_spreadsheet() {
-    let (folder, take) = (Folder::new(), recorded_take());
+    let folder = Folder::new();
+    let take = recorded_take();
     let read = |text: &str| {
         let reader = inhabit::TakeReader::open(&folder.write("take.csv", text)).unwrap();
         (reader.calibration(), reader.map(Result::unwrap).collect::<Vec<_>>())
     };
     let plain = read(&take);
-    assert!(plain.0.is_some() && plain.1.len() == 3);
+    let (calibration, frames) = &plain;
+    assert!(calibration.is_some() && frames.len() == 3);
+    // A spreadsheet splits the notes at their commas, changes their quotes, and pads them to the width of the table.
     let requoted =
         "# inhabit take 1,,,,,,,\n\"# calibration: {\"\"version\"\":1\",eye_height:1.75,wrist_span:1.5},,,,,\n";
     for text in [
@@ -79,8 +83,9 @@ fn a_take_keeps_its_rows_and_its_calibration_through_a_spreadsheet() {
     }
 }
 
-/// The commands that give `name` as an avatar, a scene, a take, a sound, a clip, a graph and a picture.
-fn each_use(folder: &Folder, name: &str) -> Vec<String> {
+/// Gives the file `name` to the program as an avatar, a scene, a take, a sound, a clip, a graph and an environment map.
+/// Returns the error message from each attempt.
+fn errors_from_each_use(folder: &Folder, name: &str) -> Vec<String> {
     folder.write("take.csv", recorded_take());
     let commands: [&[&str]; 4] = [
         &["inspect", name],
@@ -115,7 +120,7 @@ fn a_wrong_file_is_named_wherever_it_is_given() {
         ("https://example.invalid/me.glb", "it is a URL"),
         (".", "it is a folder"),
     ] {
-        for message in each_use(&folder, name) {
+        for message in errors_from_each_use(&folder, name) {
             assert!(message.contains(expected) && message.contains(name), "{name}: {message}");
         }
     }
@@ -127,7 +132,7 @@ fn pipes_devices_and_drives_are_named_and_never_waited_for() {
     let folder = Folder::new();
     succeeds(std::process::Command::new("mkfifo").arg(folder.path("pipe")));
     for (name, expected) in [("pipe", "a pipe"), ("/dev/zero", "a device"), (r"C:\Users\me.glb", "a Windows path")] {
-        for message in each_use(&folder, name) {
+        for message in errors_from_each_use(&folder, name) {
             assert!(message.contains(expected), "{name}: {message}");
         }
     }
@@ -136,6 +141,7 @@ fn pipes_devices_and_drives_are_named_and_never_waited_for() {
 #[test]
 fn only_an_unescaped_backslash_gets_the_hint() {
     let folder = Folder::new();
+    // In TOML, a backslash between double quotes starts an escape. The hint is to use single quotes.
     for (path, hinted) in [
         (r#""C:\Users\me.glb""#, true),
         (r#""models\me.glb""#, true),
