@@ -92,7 +92,7 @@ pub fn spawn_point(text: &SceneText) -> Rigid {
 /// Checks the scene's bindings, and adds the usual ones that it leaves alone.
 fn check_input(document: &Document, mut input: InputSettings, graph: &Graph) -> Result<InputSettings> {
     let actions: Vec<String> = Action::VARIANTS.iter().map(Action::to_string).collect();
-    for name in input.0.keys() {
+    for name in input.bindings.keys() {
         let known = actions.iter().map(String::as_str).chain(graph.parameter_names());
         document.find("action or parameter", name, known)?;
     }

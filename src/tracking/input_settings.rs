@@ -13,14 +13,19 @@ use super::{Action, Source};
 
 /// The input bindings. They are first read from the scene file, and defaults are then added for what it leaves unbound.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct InputSettings(pub BTreeMap<Spanned<String>, Vec<Source>>);
+#[serde(transparent)]
+pub struct InputSettings {
+    /// The sources of each action or graph parameter, by its name. A name keeps its span in the scene file, so that an
+    /// error can point at it.
+    pub bindings: BTreeMap<Spanned<String>, Vec<Source>>,
+}
 
 impl InputSettings {
     /// Binds `sources` to the action or parameter called `name`, unless it is bound already.
     // RENAME: bind_default
     pub fn suggest(&mut self, name: &str, sources: Vec<Source>) {
         // A default is not in the scene file, so its span is empty.
-        self.0.entry(Spanned::new(0..0, name.to_owned())).or_insert(sources);
+        self.bindings.entry(Spanned::new(0..0, name.to_owned())).or_insert(sources);
     }
 
     /// Gives each action that is not bound yet its default sources.
@@ -35,14 +40,14 @@ impl InputSettings {
     /// The sources that are bound to `action`.
     pub fn sources(&self, action: Action) -> &[Source] {
         let name: &str = action.into();
-        self.0.get(name).map_or(&[], Vec::as_slice)
+        self.bindings.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// Help text for the terminal, with a line for each bound key of the keyboard that says what the key does.
     // RENAME: describe_keys
     pub fn describe(&self) -> String {
         let mut text = String::new();
-        for (name, sources) in &self.0 {
+        for (name, sources) in &self.bindings {
             let purpose = name.as_ref().replace('_', " ");
             for source in sources {
                 if let Source::Key(key) = source {

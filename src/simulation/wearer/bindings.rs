@@ -21,10 +21,9 @@ struct ParameterBinding {
 impl ParameterBindings {
     /// Binds each of the graph's parameters whose name is in `input`.
     pub fn new(input: &InputSettings, graph: &Graph) -> Self {
-        let InputSettings(sources_by_name) = input;
         let mut bindings = Vec::new();
         for (parameter, name) in graph.parameter_names().enumerate() {
-            if let Some(sources) = sources_by_name.get(name) {
+            if let Some(sources) = input.bindings.get(name) {
                 bindings.push(ParameterBinding { parameter, sources: sources.clone(), last_value: 0.0 });
             }
         }
