@@ -3,10 +3,10 @@
 //! The wearer is timed in three scenes that each add a stage, so the differences between them give each stage's cost.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use inhabit::bench::{Blending, Crowd, Wearing};
+use inhabit::bench::{BlendingWorkload, CrowdWorkload, WearerWorkload};
 
 fn animation_core(criterion: &mut Criterion) {
-    let mut workload = Blending::default();
+    let mut workload = BlendingWorkload::default();
     criterion.bench_function("animation core", |bencher| bencher.iter(|| workload.frame()));
 }
 
@@ -20,14 +20,14 @@ fn wearer(criterion: &mut Criterion) {
 
     let scenes = [("graph and IK", Some(clips_only)), ("with the body model", Some(empty)), ("in the studio", None)];
     for (name, scene) in scenes {
-        let mut workload = Wearing::new(None, None, scene.as_deref()).unwrap();
+        let mut workload = WearerWorkload::new(None, None, scene.as_deref()).unwrap();
         criterion.bench_function(&format!("wearer/{name}"), |bencher| bencher.iter(|| workload.frame()));
     }
 }
 
 fn crowd(criterion: &mut Criterion) {
     for (name, ragdoll_count) in [("walking", 0), ("with ragdolls", 8)] {
-        let mut workload = Crowd::new(ragdoll_count).unwrap();
+        let mut workload = CrowdWorkload::new(ragdoll_count).unwrap();
         criterion.bench_function(&format!("crowd/{name}"), |bencher| bencher.iter(|| workload.frame()));
     }
 }

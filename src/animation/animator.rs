@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::graph::{Assignment, Graph, GraphLayer, Space};
+use super::graph::{Assignment, BlendSpace, Graph, GraphLayer};
 use super::layer_player::{LayerContext, LayerPlayer, LayerScratch, set_channels};
-use super::parameters::{Kind, Parameter, TRUE_THRESHOLD};
+use super::parameters::{Parameter, ParameterKind, TRUE_THRESHOLD};
 use super::playback::MotionPlayback;
-use super::{BuiltinParameter, Channel, LocalPose, hands};
+use super::{BuiltinParameter, LocalPose, PoseChannel, hands};
 use crate::humanoid::Bone;
 
 /// An estimate of where the wearer's real legs are in their stride.
@@ -32,8 +32,7 @@ pub struct ExternalInputs {
     pub performance: LocalPose,
     /// The phase that the wearer's real arm swing suggests. Gaits speed up or slow down to reach it, in proportion to
     /// its confidence.
-    // RENAME: stride_hint
-    pub stride: StrideHint,
+    pub stride_hint: StrideHint,
     /// The factor by which the leg IK lengthens each stride (stride warping); 1 for none. The cadence is divided by it,
     /// so that the feet still cover the ground at the same speed.
     pub stride_scale: f32,
@@ -62,7 +61,7 @@ pub struct Animator {
 impl Animator {
     pub fn new(graph: Arc<Graph>) -> Self {
         let rest = LocalPose::humanoid();
-        let mut external_pose = LocalPose::new(Bone::COUNT, Channel::MOTION_COUNT);
+        let mut external_pose = LocalPose::new(Bone::COUNT, PoseChannel::MOTION_COUNT);
         hands::relax(&mut external_pose);
         Self {
             values: graph.parameters.iter().map(|parameter| parameter.default).collect(),
@@ -71,7 +70,7 @@ impl Animator {
             inputs: ExternalInputs {
                 model: external_pose.clone(),
                 performance: external_pose,
-                stride: StrideHint::default(),
+                stride_hint: StrideHint::default(),
                 stride_scale: 1.0,
             },
             pose: rest.clone(),
@@ -88,9 +87,8 @@ impl Animator {
 
     /// Updates a parameter from the button that is bound to it, whose value has gone from `previous` to `current`, each
     /// from 0 to 1. A trigger fires only as the button goes down. `parameter` indexes [`Graph::parameter_names`].
-    // RENAME: set_from_button
-    pub fn press(&mut self, parameter: usize, previous: f32, current: f32) {
-        let is_trigger = self.graph.parameters[parameter].kind == Kind::Trigger;
+    pub fn set_from_button(&mut self, parameter: usize, previous: f32, current: f32) {
+        let is_trigger = self.graph.parameters[parameter].kind == ParameterKind::Trigger;
         let just_pressed = previous < TRUE_THRESHOLD && current >= TRUE_THRESHOLD;
         if !is_trigger || just_pressed {
             self.assign(parameter, current);
@@ -101,15 +99,14 @@ impl Animator {
     fn assign(&mut self, parameter: usize, value: f32) {
         let is_true = value >= TRUE_THRESHOLD;
         match self.graph.parameters[parameter].kind {
-            Kind::Trigger => self.pending_triggers[parameter] = is_true,
-            Kind::Bool => self.values[parameter] = f32::from(is_true),
-            Kind::Float | Kind::Button => self.values[parameter] = value,
+            ParameterKind::Trigger => self.pending_triggers[parameter] = is_true,
+            ParameterKind::Bool => self.values[parameter] = f32::from(is_true),
+            ParameterKind::Float | ParameterKind::Button => self.values[parameter] = value,
         }
     }
 
     /// Reads a built-in bool parameter.
-    // RENAME: is_true
-    pub fn holds(&self, parameter: BuiltinParameter) -> bool {
+    pub fn is_true(&self, parameter: BuiltinParameter) -> bool {
         self.values[parameter as usize] >= TRUE_THRESHOLD
     }
 
@@ -132,7 +129,7 @@ impl Animator {
     }
 
     /// Each blend space, with the position in it that the current parameter values select.
-    pub fn spaces(&self) -> impl Iterator<Item = (&Space, Vec2)> {
+    pub fn spaces(&self) -> impl Iterator<Item = (&BlendSpace, Vec2)> {
         self.graph.spaces.iter().map(|space| (space, space.position(&self.values)))
     }
 
@@ -141,7 +138,7 @@ impl Animator {
         // A second handle lets the graph be read while `self` is changed.
         let graph = Arc::clone(&self.graph);
         for (index, parameter) in graph.parameters.iter().enumerate() {
-            if parameter.kind == Kind::Trigger {
+            if parameter.kind == ParameterKind::Trigger {
                 self.values[index] = f32::from(self.pending_triggers[index]);
                 self.pending_triggers[index] = false;
             }

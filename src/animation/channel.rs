@@ -10,8 +10,7 @@ use crate::humanoid::{Bone, Side};
 /// The order matters: motion channels come first, and each right channel that [`Self::on`] is used for directly follows
 /// its left one.
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
-// RENAME: PoseChannel
-pub enum Channel {
+pub enum PoseChannel {
     // Motion channels are stored in clips and external poses. A layer mask treats each like the bone in `Self::bone`.
     /// 1 while the foot is in its swing phase, and 0 while it is planted. Foot locking reads this.
     LeftSwing,
@@ -48,7 +47,7 @@ pub enum Channel {
     BlinkRight,
 }
 
-impl Channel {
+impl PoseChannel {
     /// The number of motion channels.
     pub const MOTION_COUNT: usize = Self::HeadIk as usize;
 

@@ -4,13 +4,12 @@ use glam::Vec3;
 
 use super::gait::{GaitAnalysis, StrideTiming};
 use super::pose::WeightedSample;
-use super::{Channel, LocalPose, hands};
-use crate::humanoid::{Bone, Performance, Side};
+use super::{LocalPose, PoseChannel, hands};
+use crate::humanoid::{Bone, RetargetedAnimation, Side};
 use crate::math::{Rigid, smoothstep};
 
 /// The leg length, in metres, that every velocity in a graph or clip is scaled to. One graph then suits every avatar.
-// RENAME: REFERENCE_LEG_LENGTH
-pub const REFERENCE_LEG: f32 = 0.85;
+pub const REFERENCE_LEG_LENGTH: f32 = 0.85;
 
 /// A hand fully supports the body when its wrist is this close to the floor, in leg lengths.
 const SUPPORTING_WRIST_HEIGHT: f32 = 0.07;
@@ -35,11 +34,11 @@ pub struct Clip {
 impl Clip {
     /// Bakes a retargeted animation. A loop has its root motion extracted into `velocity`, so that it plays in place. A
     /// clip that plays once keeps its root motion in the hips, and so moves away from where it starts.
-    pub fn new(animation: &Performance, looping: bool) -> Self {
+    pub fn new(animation: &RetargetedAnimation, looping: bool) -> Self {
         let gait = GaitAnalysis::new(animation, looping);
         let keys = (0..animation.frames.len()).map(|index| bake_key(animation, &gait, index)).collect();
         Self {
-            velocity: gait.velocity * REFERENCE_LEG / animation.skeleton.leg_length(),
+            velocity: gait.velocity * REFERENCE_LEG_LENGTH / animation.skeleton.leg_length(),
             strides: gait.strides,
             ..Self::from_keys(keys, animation.duration, looping)
         }
@@ -56,7 +55,7 @@ impl Clip {
 
     /// A still clip that holds both hands in one shape.
     pub(super) fn from_hand_shape(curls: hands::FingerCurls) -> Self {
-        let mut key = LocalPose::new(Bone::COUNT, Channel::MOTION_COUNT);
+        let mut key = LocalPose::new(Bone::COUNT, PoseChannel::MOTION_COUNT);
         hands::set_shape(&mut key, curls);
         Self::from_keys(vec![key; 2], 1.0, true)
     }
@@ -92,22 +91,23 @@ impl Clip {
 }
 
 /// Converts the frame at `index` into a key: removes the root motion, and fills in the motion channels.
-fn bake_key(animation: &Performance, gait: &GaitAnalysis, index: usize) -> LocalPose {
-    let Performance { skeleton, frames, .. } = animation;
+fn bake_key(animation: &RetargetedAnimation, gait: &GaitAnalysis, index: usize) -> LocalPose {
+    let RetargetedAnimation { skeleton, frames, .. } = animation;
     let frame = &frames[index];
     let root_position = gait.root_motion * index as f32 / (frames.len() - 1) as f32;
 
-    let mut key = LocalPose::new(Bone::COUNT, Channel::MOTION_COUNT);
+    let mut key = LocalPose::new(Bone::COUNT, PoseChannel::MOTION_COUNT);
     // A finger bone that the animation's rig lacks stays relaxed.
     hands::relax(&mut key);
     let is_animated = |bone: Bone| skeleton.present[bone] || bone.phalanx().is_none();
-    key.read(skeleton, frame, Rigid::upright(root_position, 0.0), is_animated);
+    key.read_world_pose(skeleton, frame, Rigid::upright(root_position, 0.0), is_animated);
 
     for side in Side::BOTH {
         let wrist_height = frame.positions[Bone::LeftHand.on(side)].y / skeleton.leg_length();
-        key[Channel::LeftHandSupport.on(side)] = smoothstep(FREE_WRIST_HEIGHT, SUPPORTING_WRIST_HEIGHT, wrist_height);
-        key[Channel::LeftSwing.on(side)] = gait.swing[side as usize][index];
+        key[PoseChannel::LeftHandSupport.on(side)] =
+            smoothstep(FREE_WRIST_HEIGHT, SUPPORTING_WRIST_HEIGHT, wrist_height);
+        key[PoseChannel::LeftSwing.on(side)] = gait.swing[side as usize][index];
     }
-    key[Channel::Stepping] = f32::from(gait.takes_steps);
+    key[PoseChannel::Stepping] = f32::from(gait.takes_steps);
     key
 }

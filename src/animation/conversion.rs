@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec3};
 use strum::EnumCount;
 
-use super::{Channel, LocalPose, hands};
+use super::{LocalPose, PoseChannel, hands};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::{Rigid, horizontal, smoothstep};
 
@@ -30,9 +30,9 @@ static PARENTS: LazyLock<Vec<Option<usize>>> =
 impl LocalPose {
     /// A humanoid's T-pose with relaxed fingers. It has every channel: the IK weights are 1, and the others 0.
     pub fn humanoid() -> Self {
-        let mut pose = Self::new(Bone::COUNT, Channel::COUNT);
+        let mut pose = Self::new(Bone::COUNT, PoseChannel::COUNT);
         hands::relax(&mut pose);
-        for (_, channel) in Channel::IK {
+        for (_, channel) in PoseChannel::IK {
             pose[channel] = 1.0;
         }
         pose
@@ -40,8 +40,7 @@ impl LocalPose {
 
     /// Sets the bones for which `include` is true, and the foot clearance channel, from `world_pose`. The hips are
     /// stored relative to `root`, and every other bone relative to its parent.
-    // RENAME: read_world_pose
-    pub fn read(
+    pub fn read_world_pose(
         &mut self,
         skeleton: &ScaledSkeleton,
         world_pose: &WorldPose,
@@ -55,7 +54,7 @@ impl LocalPose {
             self.set(bone as usize, Rigid::new(translation, local.rotation));
         }
         let clearance = (world_pose.lowest_sole(skeleton) - root.position.y) / leg_length;
-        self[Channel::FootClearance] = clearance.max(0.0);
+        self[PoseChannel::FootClearance] = clearance.max(0.0);
     }
 
     /// Poses `skeleton` at `root` by forward kinematics, within its joint limits, and writes the result to
@@ -64,34 +63,33 @@ impl LocalPose {
     /// The skeleton's proportions may differ from those of the animation's performer, so two contacts are then
     /// restored: the lower sole is put at its animated height, and a hand that supports the body is brought towards the
     /// floor.
-    // RENAME: write_world_pose
-    pub fn stand(&self, skeleton: &ScaledSkeleton, root: Rigid, world_pose: &mut WorldPose) {
+    pub fn write_world_pose(&self, skeleton: &ScaledSkeleton, root: Rigid, world_pose: &mut WorldPose) {
         let leg_length = skeleton.leg_length();
         let rest_offsets = skeleton.offsets.values();
         let limits = skeleton.limits.values();
         let fit_to_skeleton = |joint: usize, animated: Rigid| {
-            let may_translate = skeleton.translation || joint == Bone::Hips as usize;
+            let may_translate = skeleton.clips_translate_bones || joint == Bone::Hips as usize;
             let translation_scale = if may_translate { leg_length } else { 0.0 };
             let position = rest_offsets[joint] + animated.position * translation_scale;
             Rigid::new(position, limits[joint].clamp(animated.rotation))
         };
         let mut joints = [Rigid::IDENTITY; Bone::COUNT];
-        self.compose(&PARENTS, root, fit_to_skeleton, &mut joints);
+        self.local_to_world(&PARENTS, root, fit_to_skeleton, &mut joints);
         for (bone, joint) in Bone::all().zip(joints) {
             world_pose.set(bone, joint);
         }
 
-        let clearance = self[Channel::FootClearance];
+        let clearance = self[PoseChannel::FootClearance];
         let target_sole_height = root.position.y + clearance * leg_length;
         let height_error = target_sole_height - world_pose.lowest_sole(skeleton);
         let correction_weight = smoothstep(AIRBORNE_CLEARANCE, GROUNDED_CLEARANCE, clearance);
-        world_pose.shift(Vec3::Y * height_error * correction_weight);
+        world_pose.translate(Vec3::Y * height_error * correction_weight);
         self.lean_on_hands(skeleton, root.position.y, world_pose);
     }
 
     /// Leans the spine towards any supporting hand that hovers above the floor, as happens when the arms are short.
     fn lean_on_hands(&self, skeleton: &ScaledSkeleton, floor_height: f32, world_pose: &mut WorldPose) {
-        let support = Side::BOTH.map(|side| self[Channel::LeftHandSupport.on(side)]);
+        let support = Side::BOTH.map(|side| self[PoseChannel::LeftHandSupport.on(side)]);
         if support == [0.0; 2] {
             return;
         }
@@ -108,6 +106,6 @@ impl LocalPose {
         // When both hands support the body, their leans are averaged.
         let [left_support, right_support] = support;
         let lean = Side::BOTH.into_iter().map(lean_for).sum::<Vec3>() / (left_support + right_support).max(1.0);
-        world_pose.bend(Bone::Spine, Quat::from_scaled_axis(lean.clamp_length_max(MAX_LEAN)));
+        world_pose.rotate_subtree(Bone::Spine, Quat::from_scaled_axis(lean.clamp_length_max(MAX_LEAN)));
     }
 }

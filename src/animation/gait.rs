@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use crate::humanoid::{Bone, Performance, Side, WorldPose};
+use crate::humanoid::{Bone, RetargetedAnimation, Side, WorldPose};
 use crate::math::{horizontal, smoothstep};
 
 /// A loop whose hips travel more slowly than this, in leg lengths a second, is animated in place.
@@ -51,8 +51,8 @@ pub struct StrideTiming {
 }
 
 impl GaitAnalysis {
-    pub fn new(animation: &Performance, looping: bool) -> Self {
-        let Performance { skeleton, frames, duration } = animation;
+    pub fn new(animation: &RetargetedAnimation, looping: bool) -> Self {
+        let RetargetedAnimation { skeleton, frames, duration } = animation;
         let leg_length = skeleton.leg_length();
         let hips_travel = frames[frames.len() - 1].positions[Bone::Hips] - frames[0].positions[Bone::Hips];
         let extracted_share = if looping { 1.0 } else { 0.0 };
@@ -73,7 +73,7 @@ impl GaitAnalysis {
 }
 
 /// The seconds from one frame to the next.
-fn frame_interval(animation: &Performance) -> f32 {
+fn frame_interval(animation: &RetargetedAnimation) -> f32 {
     animation.duration / (animation.frames.len() - 1) as f32
 }
 
@@ -83,7 +83,7 @@ fn is_swinging(swing: f32) -> bool {
 }
 
 /// The world velocity of `point`, which is in the foot bone's space, at the frame `index`. It is a central difference.
-fn foot_point_velocity(animation: &Performance, side: Side, point: Vec3, index: usize) -> Vec3 {
+fn foot_point_velocity(animation: &RetargetedAnimation, side: Side, point: Vec3, index: usize) -> Vec3 {
     let frames = &animation.frames;
     let before = index.saturating_sub(1);
     let after = (index + 1).min(frames.len() - 1);
@@ -93,8 +93,8 @@ fn foot_point_velocity(animation: &Performance, side: Side, point: Vec3, index: 
 }
 
 /// For each frame, 0 if the foot is planted on ground that moves at `ground_velocity`, up to 1 if the foot is swinging.
-fn swing_curve(animation: &Performance, side: Side, ground_velocity: Vec3) -> Vec<f32> {
-    let Performance { skeleton, frames, .. } = animation;
+fn swing_curve(animation: &RetargetedAnimation, side: Side, ground_velocity: Vec3) -> Vec<f32> {
+    let RetargetedAnimation { skeleton, frames, .. } = animation;
     let leg_length = skeleton.leg_length();
     let sole = skeleton.soles[side as usize];
     let swing_at = |index: usize| {
@@ -112,8 +112,8 @@ fn swing_curve(animation: &Performance, side: Side, ground_velocity: Vec3) -> Ve
 
 /// The velocity of the imaginary treadmill under a loop that walks in place: the median velocity of the feet while they
 /// are down. It is zero if the loop only stands or dances.
-fn treadmill_velocity(animation: &Performance) -> Vec3 {
-    let Performance { skeleton, frames, .. } = animation;
+fn treadmill_velocity(animation: &RetargetedAnimation) -> Vec3 {
+    let RetargetedAnimation { skeleton, frames, .. } = animation;
     let lowest_sole = frames.iter().map(|frame| frame.lowest_sole(skeleton)).fold(f32::MAX, f32::min);
     let contact_height = lowest_sole + TREADMILL_CONTACT_HEIGHT * skeleton.leg_length();
 

@@ -44,15 +44,14 @@ pub fn set_shape(pose: &mut LocalPose, curls: FingerCurls) {
     for side in Side::BOTH {
         for (finger, curl) in curls.into_iter().enumerate() {
             for (phalanx, bone) in Bone::finger(side, finger).into_iter().enumerate() {
-                pose.set(bone as usize, Rigid::new(Vec3::ZERO, curled(side, finger, phalanx, curl)));
+                pose.set(bone as usize, Rigid::new(Vec3::ZERO, curl_rotation(side, finger, phalanx, curl)));
             }
         }
     }
 }
 
 /// The rotation of one phalanx in its parent's space when its finger has this `curl`, as in [`FingerCurls`].
-// RENAME: curl_rotation
-pub fn curled(side: Side, finger: usize, phalanx: usize, curl: f32) -> Quat {
+pub fn curl_rotation(side: Side, finger: usize, phalanx: usize, curl: f32) -> Quat {
     let left_rotation = if curl < 0.0 {
         RAISED_THUMB[phalanx] * -curl
     } else if finger == THUMB {

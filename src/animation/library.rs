@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Clip, hands};
-use crate::humanoid::{Bone, Description, Performance};
+use crate::humanoid::{Bone, Description, RetargetedAnimation};
 use crate::import::{Animation, Model};
 use crate::settings;
 
@@ -25,8 +25,8 @@ pub static BUILT_IN: LazyLock<ClipLibrary> = LazyLock::new(|| {
     let model = Model::parse(include_bytes!("../../assets/clips.glb"), None).expect("the embedded clips are valid");
     let mut library = ClipLibrary::new();
     for animation in &model.animations {
-        let retargeted =
-            Performance::new(&model, animation, &Description::default()).expect("the embedded rig is a humanoid");
+        let retargeted = RetargetedAnimation::new(&model, animation, &Description::default())
+            .expect("the embedded rig is a humanoid");
         let looping = !PLAYED_ONCE.contains(&animation.name.as_str());
         library.insert(animation.name.clone(), Arc::new(Clip::new(&retargeted, looping)));
     }
@@ -56,12 +56,11 @@ pub struct ClipText {
 
 impl ClipText {
     /// Retargets and bakes this clip from `model`, the file that it names. `path` is only for error messages.
-    // RENAME: bake
-    pub fn pick(&self, model: &Model, path: &Path) -> Result<Arc<Clip>> {
+    pub fn bake(&self, model: &Model, path: &Path) -> Result<Arc<Clip>> {
         let description = Description { bones: self.bones.clone(), ..Description::default() };
         let retargeted = self
             .find_animation(model)
-            .and_then(|animation| Performance::new(model, animation, &description))
+            .and_then(|animation| RetargetedAnimation::new(model, animation, &description))
             .with_context(|| format!("cannot play {}", path.display()))?;
         Ok(Arc::new(Clip::new(&retargeted, self.looping.unwrap_or(true))))
     }

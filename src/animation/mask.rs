@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::Channel;
+use super::PoseChannel;
 use super::joint_block::{LANES, Lanes};
 use crate::humanoid::{Bone, PerBone, Side};
 
@@ -70,10 +70,10 @@ impl LayerMask {
             _ => 0.0,
         });
         let pad_with_zeros = |weights: &[f32]| std::array::from_fn(|lane| weights.get(lane).copied().unwrap_or(0.0));
-        let channel_weight = |channel: &Channel| channel.bone().map_or(1.0, |bone| bone_weights[bone]);
+        let channel_weight = |channel: &PoseChannel| channel.bone().map_or(1.0, |bone| bone_weights[bone]);
         Self {
             joints: bone_weights.values().chunks(LANES).map(pad_with_zeros).collect(),
-            channels: Channel::VARIANTS.iter().map(channel_weight).collect(),
+            channels: PoseChannel::VARIANTS.iter().map(channel_weight).collect(),
         }
     }
 

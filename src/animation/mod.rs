@@ -32,11 +32,11 @@ mod tests;
 mod triangulation;
 
 pub use animator::{Animator, ExternalInputs, StrideHint};
-pub use channel::Channel;
-pub use clip::{Clip, REFERENCE_LEG};
-pub use graph::{Graph, GraphText, Space};
-pub use hands::curled;
+pub use channel::PoseChannel;
+pub use clip::{Clip, REFERENCE_LEG_LENGTH};
+pub use graph::{BlendSpace, Graph, GraphText};
+pub use hands::curl_rotation;
 pub use library::{ClipLibrary, ClipText};
-pub use parameters::{BuiltinParameter, Kind};
+pub use parameters::{BuiltinParameter, ParameterKind};
 pub use pose::LocalPose;
 pub use triangulation::BlendWeight;

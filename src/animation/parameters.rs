@@ -72,13 +72,13 @@ impl BuiltinParameter {
         Self::VARIANTS[self as usize + side as usize]
     }
 
-    pub(super) fn kind(self) -> Kind {
+    pub(super) fn kind(self) -> ParameterKind {
         const FIRST_BOOL: usize = BuiltinParameter::Moving as usize;
         const FIRST_TRIGGER: usize = BuiltinParameter::GetUpFront as usize;
         match self as usize {
-            ..FIRST_BOOL => Kind::Float,
-            FIRST_BOOL..FIRST_TRIGGER => Kind::Bool,
-            _ => Kind::Trigger,
+            ..FIRST_BOOL => ParameterKind::Float,
+            FIRST_BOOL..FIRST_TRIGGER => ParameterKind::Bool,
+            _ => ParameterKind::Trigger,
         }
     }
 }
@@ -86,8 +86,7 @@ impl BuiltinParameter {
 /// The type of a parameter's value.
 #[derive(Clone, Copy, Debug, PartialEq, Display)]
 #[strum(serialize_all = "lowercase")]
-// RENAME: ParameterKind
-pub enum Kind {
+pub enum ParameterKind {
     Float,
     Bool,
     /// A bool that is true for one update after it is set.
@@ -100,7 +99,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
-    pub kind: Kind,
+    pub kind: ParameterKind,
     /// The value that each character starts with.
     pub default: f32,
 }
@@ -151,7 +150,7 @@ impl Condition {
     ) -> Result<Self, String> {
         let parameter = find(parameters, name)?;
         let kind = parameters[parameter].kind;
-        if matches!(kind, Kind::Bool | Kind::Trigger) {
+        if matches!(kind, ParameterKind::Bool | ParameterKind::Trigger) {
             return Err(format!("`{name}` is a {kind}, which cannot be compared; write \"{name}\" or \"!{name}\""));
         }
         match threshold.parse::<f32>() {
@@ -163,7 +162,7 @@ impl Condition {
     /// A condition that a bool, trigger or button is true or false, which is a comparison with [`TRUE_THRESHOLD`].
     fn parse_flag(name: &str, compare: Comparison, parameters: &[Parameter]) -> Result<Self, String> {
         let parameter = find(parameters, name)?;
-        if parameters[parameter].kind == Kind::Float {
+        if parameters[parameter].kind == ParameterKind::Float {
             return Err(format!("`{name}` is a float, which must be compared, as in \"{name} > 0.5\""));
         }
         Ok(Self { parameter, compare, threshold: TRUE_THRESHOLD })

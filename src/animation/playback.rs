@@ -75,7 +75,7 @@ impl FlatBlend {
         if space.match_speed {
             self.target_velocity = Some(position);
         }
-        for blend in space.shape.weights(position) {
+        for blend in space.triangulation.weights(position) {
             if blend.weight > NEGLIGIBLE_WEIGHT {
                 self.add(graph, space.motions[blend.point], weight * blend.weight, values);
             }
@@ -184,7 +184,7 @@ impl MotionPlayback {
         let cadence = matched_cadence.clamp(MIN_CADENCE_SCALE * natural_cadence, MAX_CADENCE_SCALE * natural_cadence);
 
         // Catch up with the hinted phase by the shorter way round, so the lag is from -0.5 to 0.5 strides.
-        let hint = inputs.stride;
+        let hint = inputs.stride_hint;
         let lag = (f64::from(hint.phase) - self.phase + 0.5).rem_euclid(1.0) as f32 - 0.5;
         let catch_up = 1.0 + (HINT_GAIN * lag * hint.confidence).clamp(-MAX_HINT_SLOWDOWN, MAX_HINT_SPEEDUP);
 
@@ -193,7 +193,7 @@ impl MotionPlayback {
 
     /// Overwrites the joints and the motion channels of `pose` with the blend at the current time and phase.
     pub fn sample(&self, graph: &Graph, blend: &FlatBlend, inputs: &ExternalInputs, pose: &mut LocalPose) {
-        pose.sum(blend.leaves.iter().map(|&BlendLeaf { motion, weight }| match motion {
+        pose.set_weighted_sum(blend.leaves.iter().map(|&BlendLeaf { motion, weight }| match motion {
             Motion::Clip(index) => {
                 let clip = &graph.clips[index];
                 clip.sample(clip.time_at_phase(self.phase).unwrap_or(self.time), weight)

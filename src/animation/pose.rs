@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use glam::Vec3A;
 
-use super::Channel;
+use super::PoseChannel;
 use super::joint_block::{self, JointBlock, LANES};
 use super::mask::LayerMask;
 use crate::math::Rigid;
@@ -73,8 +73,7 @@ impl LocalPose {
 
     /// Overwrites this pose with the weighted sum of `samples`, whose weights must add up to 1. Channels that the
     /// samples lack are left alone.
-    // RENAME: set_weighted_sum
-    pub fn sum<'a>(&mut self, samples: impl Iterator<Item = WeightedSample<'a>>) {
+    pub fn set_weighted_sum<'a>(&mut self, samples: impl Iterator<Item = WeightedSample<'a>>) {
         self.blocks.fill(JointBlock::ZERO);
         for (index, WeightedSample { from, to, fraction, weight }) in samples.enumerate() {
             joint_block::accumulate(&mut self.blocks, &from.blocks, &to.blocks, fraction, weight);
@@ -94,8 +93,7 @@ impl LocalPose {
     /// - `fit_to_skeleton` takes a joint's index and its transform in this pose, and returns its full transform in its
     ///   parent's space, rest offset included.
     #[inline]
-    // RENAME: local_to_world
-    pub fn compose(
+    pub fn local_to_world(
         &self,
         parents: &[Option<usize>],
         root: Rigid,
@@ -132,16 +130,16 @@ impl LocalPose {
     }
 }
 
-impl Index<Channel> for LocalPose {
+impl Index<PoseChannel> for LocalPose {
     type Output = f32;
 
-    fn index(&self, channel: Channel) -> &f32 {
+    fn index(&self, channel: PoseChannel) -> &f32 {
         &self.channels[channel as usize]
     }
 }
 
-impl IndexMut<Channel> for LocalPose {
-    fn index_mut(&mut self, channel: Channel) -> &mut f32 {
+impl IndexMut<PoseChannel> for LocalPose {
+    fn index_mut(&mut self, channel: PoseChannel) -> &mut f32 {
         &mut self.channels[channel as usize]
     }
 }
@@ -174,12 +172,12 @@ mod tests {
             WeightedSample::still(&second, 0.3),
         ];
         let mut blended = LocalPose::new(JOINTS, 0);
-        blended.sum(samples.into_iter());
+        blended.set_weighted_sum(samples.into_iter());
 
         // The joints form a single chain.
         let parents: Vec<_> = (0..JOINTS).map(|joint| joint.checked_sub(1)).collect();
         let mut world = [Rigid::IDENTITY; JOINTS];
-        blended.compose(&parents, Rigid::IDENTITY, |_, local| local, &mut world);
+        blended.local_to_world(&parents, Rigid::IDENTITY, |_, local| local, &mut world);
 
         let mut expected = Affine3A::IDENTITY;
         for (joint, actual) in world.iter().enumerate() {

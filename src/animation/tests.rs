@@ -70,10 +70,10 @@ fn triggers_exit_times_and_assignments_drive_the_state_machines() {
     assert_eq!(run(&mut animator, 0.1), "waiting idle");
     animator.set(BuiltinParameter::GetUpBack, true);
     assert_eq!(run(&mut animator, 1.0), "waiting wave");
-    assert_eq!(animator.pose()[Channel::RightHandIk], 0.0);
-    assert_eq!(animator.pose()[Channel::LeftHandIk], 1.0);
+    assert_eq!(animator.pose()[PoseChannel::RightHandIk], 0.0);
+    assert_eq!(animator.pose()[PoseChannel::LeftHandIk], 1.0);
     assert_eq!(run(&mut animator, 0.5), "told idle");
-    assert_eq!(animator.pose()[Channel::RightHandIk], 1.0);
+    assert_eq!(animator.pose()[PoseChannel::RightHandIk], 1.0);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn gaits_blend_in_step_and_their_strides_cover_the_speed() {
     let mut swing = Vec::new();
     for _ in 0..3000 {
         animator.update(DT);
-        swing.push(animator.pose()[Channel::LeftSwing]);
+        swing.push(animator.pose()[PoseChannel::LeftSwing]);
     }
     let strikes = swing.windows(2).filter(|pair| pair[0] > 0.01 && pair[1] <= 0.01).count() as f32;
 

@@ -12,8 +12,7 @@ pub struct BlendTriangulation {
     /// Each triangle is three indices into `points`. There are no triangles if the points lie on one line.
     pub triangles: Vec<[usize; 3]>,
     /// The edges of the convex hull, as indices into `points`. If the points lie on one line, these join neighbours.
-    // RENAME: hull_edges
-    pub edges: Vec<[usize; 2]>,
+    pub hull_edges: Vec<[usize; 2]>,
 }
 
 /// How much one point of a blend space contributes to a blend.
@@ -45,7 +44,7 @@ impl BlendTriangulation {
         }
         let edges = hull.windows(2).map(|pair| [pair[0], pair[1]]).collect();
         let (triangles, _remainder) = triangles.as_chunks::<3>();
-        Self { points, triangles: triangles.to_vec(), edges }
+        Self { points, triangles: triangles.to_vec(), hull_edges: edges }
     }
 
     /// The three points to blend at `position`. Their weights sum to 1.
@@ -63,7 +62,7 @@ impl BlendTriangulation {
                 return [0, 1, 2].map(|corner| BlendWeight { point: corners[corner], weight: areas[corner] / total });
             }
         }
-        let projections = self.edges.iter().map(|&edge| self.project(position, edge));
+        let projections = self.hull_edges.iter().map(|&edge| self.project(position, edge));
         match projections.min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared)) {
             Some(EdgeProjection { edge: [from, to], fraction, .. }) => [
                 BlendWeight { point: from, weight: 1.0 - fraction },

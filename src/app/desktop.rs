@@ -9,8 +9,8 @@ use super::RunOptions;
 use super::frame_output::FrameOutput;
 use super::session::LiveSession;
 use super::window_presenter::WindowPresenter;
-use crate::desktop::{PUPPET_KEYS, Puppet, WINDOW_KEYS, Window};
-use crate::gpu::{Gpu, Native, Pacing};
+use crate::desktop::{EMULATOR_KEYS, HeadsetEmulator, WINDOW_KEYS, Window};
+use crate::gpu::{Gpu, NativeVulkan, Pacing};
 use crate::log::say;
 use crate::scene::WindowView;
 use crate::tracking::TrackingFrame;
@@ -24,12 +24,12 @@ const MAX_EMULATOR_DT: f32 = 0.25;
 
 /// Runs frames in `window` until the run is over.
 pub fn run(options: RunOptions, window: Window) -> Result<()> {
-    let gpu = Gpu::new(&Native, Some(&window.handle))?;
+    let gpu = Gpu::new(&NativeVulkan, Some(&window.handle))?;
     let mut output = FrameOutput::new(&gpu)?;
     let view_settings = options.loaded.scene().settings.view;
     let mut presenter = WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Window, view_settings)?;
     let mut session = LiveSession::new(options, &gpu, &mut output.renderer, None)?;
-    let mut emulator = Puppet::new(session.simulation.eye_height());
+    let mut emulator = HeadsetEmulator::new(session.simulation.eye_height());
     print_keys(&gpu, &session);
 
     let mut first_frame_start = None;
@@ -57,13 +57,13 @@ pub fn run(options: RunOptions, window: Window) -> Result<()> {
 /// Prints the GPU's name and the keys that work. The keys that move the wearer do nothing in a replay.
 fn print_keys(gpu: &Gpu, session: &LiveSession) {
     let wearer_keys =
-        if session.is_live() { session.scene().settings.input.describe() + PUPPET_KEYS } else { String::new() };
+        if session.is_live() { session.scene().settings.input.describe_keys() + EMULATOR_KEYS } else { String::new() };
     say(format_args!("Desktop mode, on {}. Keys:\n{wearer_keys}{}", gpu.adapter.name(), WINDOW_KEYS.trim_end()));
 }
 
 /// Turns the mouse and keyboard into a tracking frame, whose time is left for the caller to set.
 fn emulate_devices(
-    emulator: &mut Puppet,
+    emulator: &mut HeadsetEmulator,
     presenter: &WindowPresenter,
     session: &LiveSession,
     dt: f32,
@@ -71,7 +71,7 @@ fn emulate_devices(
     let world_from_tracking = session.simulation.world_from_tracking();
     let tracking_from_camera = world_from_tracking.inverse() * presenter.view.world_from_eye;
     // The wearer's own view has no camera to orbit, so there a drag turns the head instead.
-    let look_drag = if presenter.camera == WindowView::Eye { presenter.controls.drag() } else { Vec2::ZERO };
+    let look_drag = if presenter.camera == WindowView::Eye { presenter.controls.camera_drag() } else { Vec2::ZERO };
     let mut frame = emulator.step(&presenter.controls, tracking_from_camera.rotation, look_drag, dt);
     presenter.add_keys_and_mouse(&mut frame, world_from_tracking);
     frame

@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::session::LiveSession;
 use super::window_presenter::WindowPresenter;
-use crate::gpu::{Commands, Frames, Gpu, Usage};
+use crate::gpu::{CommandRecorder, FrameQueue, Gpu, ImageUsage};
 use crate::math::Rigid;
-use crate::render::{Overlay, Renderer, Shot};
-use crate::ui::{Menu, Meter};
+use crate::render::{Renderer, Shot, UiOverlay};
+use crate::ui::{FrameTimes, Menu};
 
 /// How often the frame rate in the window's title is updated.
 const TITLE_INTERVAL_SECONDS: f32 = 1.0;
@@ -20,7 +20,7 @@ pub struct HeadsetPicture<'a> {
     pub shot: Shot<'a>,
     pub menu: &'a Menu,
     /// The overlay that paints the menu on the eyes' image.
-    pub overlay: &'a mut Overlay,
+    pub overlay: &'a mut UiOverlay,
     /// Places the menu, which stands in tracking space, in the world that the shot looks at.
     pub world_from_tracking: Rigid,
 }
@@ -29,8 +29,8 @@ pub struct HeadsetPicture<'a> {
 pub struct FrameOutput {
     pub renderer: Renderer,
     /// The simulation's and the GPU's recent frame times, which the panel plots.
-    pub meter: Meter,
-    frame_queue: Frames,
+    pub meter: FrameTimes,
+    frame_queue: FrameQueue,
     /// When the frame rate in the window's title was last updated.
     title_updated_at: Instant,
     /// How many frames have been drawn since `title_updated_at`.
@@ -41,8 +41,8 @@ impl FrameOutput {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         Ok(Self {
             renderer: Renderer::new(gpu)?,
-            meter: Meter::default(),
-            frame_queue: Frames::new(gpu)?,
+            meter: FrameTimes::default(),
+            frame_queue: FrameQueue::new(gpu)?,
             title_updated_at: Instant::now(),
             frames_since_title: 0,
         })
@@ -66,7 +66,7 @@ impl FrameOutput {
             return Ok(false);
         }
         self.frames_since_title += 1;
-        self.meter.count(session.step_time, self.frame_queue.timings());
+        self.meter.record_frame(session.step_time, self.frame_queue.timings());
 
         let headset_shot = headset.as_ref().map(|headset| headset.shot);
         self.frame_queue.submit(|commands| {
@@ -78,7 +78,7 @@ impl FrameOutput {
                 None => None,
             };
             let shots = [headset_shot, window_shot].into_iter().flatten();
-            self.renderer.draw(commands, session.simulation.content(), shots)?;
+            self.renderer.draw(commands, session.simulation.render_scene(), shots)?;
             if let Some(headset) = headset {
                 headset.finish(commands)?;
             }
@@ -104,28 +104,28 @@ impl FrameOutput {
 }
 
 /// Makes the headset's images ready to be drawn over. They still hold an earlier frame, which need not be kept.
-fn discard_old_contents(commands: &mut Commands, shot: Shot) {
-    commands.discard(shot.color, Usage::Color, Usage::Color);
+fn discard_old_contents(commands: &mut CommandRecorder, shot: Shot) {
+    commands.discard(shot.color, ImageUsage::Color, ImageUsage::Color);
     if let Some(depth) = shot.depth {
-        commands.discard(depth, Usage::Depth, Usage::Depth);
+        commands.discard(depth, ImageUsage::Depth, ImageUsage::Depth);
     }
 }
 
 impl HeadsetPicture<'_> {
     /// Paints the menu over the scene that has been drawn, and makes the images ready for the OpenXR runtime.
-    fn finish(self, commands: &mut Commands) -> Result<()> {
+    fn finish(self, commands: &mut CommandRecorder) -> Result<()> {
         let Self { shot, menu, overlay, world_from_tracking } = self;
         let clip_from_tracking = [0, 1].map(|eye| shot.views[eye].clip_from_world() * world_from_tracking.affine());
         // A drawing's positions are in points, which are egui's unit of length.
-        for (drawing, tracking_from_points) in menu.sheets() {
+        for (drawing, tracking_from_points) in menu.drawings() {
             let clip_from_points = clip_from_tracking.map(|matrix| matrix * tracking_from_points);
             overlay.paint(commands, shot.color, shot.size, drawing, clip_from_points)?;
         }
-        commands.end_of("menu");
+        commands.end_timed_pass("menu");
         if let Some(depth) = shot.depth {
             // The runtime waits only for depth writes to this image, but Vulkan counts the multisample resolve that
             // filled it as a colour write. This barrier changes no layout, and extends that wait to the resolve.
-            commands.transition(depth, Usage::Depth, Usage::Depth);
+            commands.transition(depth, ImageUsage::Depth, ImageUsage::Depth);
         }
         Ok(())
     }

@@ -15,10 +15,10 @@ use crate::gpu::{Gpu, Pacing};
 use crate::log::say;
 use crate::math::Rigid;
 use crate::reload::StoredCalibration;
-use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, Overlay, RenderTargets, Shot, View, Viewer};
+use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, RenderTargets, Shot, UiOverlay, View, Viewer};
 use crate::tracking::TrackingFrame;
-use crate::ui::{Command, Menu};
-use crate::xr::{EyePose, EyeSettings, EyeTangents, Headset, PendingFrame, Runtime, Status};
+use crate::ui::{Menu, RunCommand};
+use crate::xr::{EyeImageSettings, EyePose, EyeTangents, Headset, PendingFrame, Runtime, SessionStatus};
 
 /// How long the loop sleeps after each frame while the OpenXR session is idle, when the headset does not pace it.
 const IDLE_SLEEP: Duration = Duration::from_millis(30);
@@ -36,9 +36,9 @@ struct HeadsetLoop {
     session: LiveSession,
     /// The menu inside the headset.
     menu: Menu,
-    menu_overlay: Overlay,
+    menu_overlay: UiOverlay,
     /// The commands that the menu issues in one frame. The list is kept only so that a frame allocates nothing.
-    menu_commands: Vec<Command>,
+    menu_commands: Vec<RunCommand>,
     dynamic_resolution: DynamicResolution,
     /// The `render_scale` that the eyes' images were created for. They are never resized, so a higher scale is capped
     /// at this one, and a lower scale draws to a part of them.
@@ -53,15 +53,15 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     let allocated_scale = view_settings.render_scale.unwrap_or(1.0);
     let size = runtime.eye_size(allocated_scale)?;
     // Depth is reversed, so the range of distances runs from far to near.
-    let eye_settings = EyeSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
+    let eye_settings = EyeImageSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
     let headset = Headset::new(runtime, &gpu, eye_settings)?;
-    let eye_shape = headset.shape();
-    let eye_targets = output.renderer.canvas(eye_shape)?;
+    let eye_shape = headset.color_shape();
+    let eye_targets = output.renderer.create_targets(eye_shape)?;
     let presenter = window.and_then(|window| {
         let presenter = WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Headset, view_settings);
         presenter.inspect_err(|error| tracing::warn!("going on without a window: {error:#}")).ok()
     });
-    let menu_overlay = Overlay::new(&gpu, eye_shape.format, eye_shape.layers)?;
+    let menu_overlay = UiOverlay::new(&gpu, eye_shape.format, eye_shape.layers)?;
 
     // A replay neither uses nor changes the remembered calibration.
     let stored_calibration = options.player.is_none().then(StoredCalibration::recall);
@@ -69,12 +69,12 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     let session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
 
     // A wearer who has never been measured is probably new to the program.
-    if session.status().remembers && session.simulation.calibration().is_none() {
+    if session.status().remembers_changes && session.simulation.calibration().is_none() {
         tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
     }
     say(format_args!("{}, at {}x{} an eye, on {}.", runtime.describe()?, size.x, size.y, gpu.adapter.name()));
     if presenter.is_some() {
-        say(format_args!("Keys:\n{}{}", session.scene().settings.input.describe(), WINDOW_KEYS.trim_end()));
+        say(format_args!("Keys:\n{}{}", session.scene().settings.input.describe_keys(), WINDOW_KEYS.trim_end()));
     }
 
     let mut frame_loop = HeadsetLoop {
@@ -96,7 +96,7 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     {
         stored.remember(measured);
     }
-    frame_loop.headset.leave();
+    frame_loop.headset.shut_down();
     outcome
 }
 
@@ -107,19 +107,19 @@ impl HeadsetLoop {
                 presenter.handle_events(&mut self.session, &self.output.meter);
             }
             self.session.apply_changes(&mut self.output.renderer)?;
-            match self.headset.poll()? {
-                Status::Running => {
-                    let (pending_frame, tracking_frame) = self.headset.wait()?;
+            match self.headset.poll_events()? {
+                SessionStatus::Running => {
+                    let (pending_frame, tracking_frame) = self.headset.wait_frame()?;
                     let display_time = tracking_frame.time;
                     self.simulate(tracking_frame)?;
                     let drawn_size = self.choose_drawn_size(display_time, pending_frame.period());
                     self.draw(pending_frame, drawn_size)?;
                 }
-                Status::Idle => {
+                SessionStatus::Idle => {
                     self.output.draw(&self.session, None, self.presenter.as_mut())?;
                     std::thread::sleep(IDLE_SLEEP);
                 }
-                Status::Quit | Status::Lost => break,
+                SessionStatus::Quit | SessionStatus::Lost => break,
             }
             // Presenting to the window can be slow, so it is left until the headset has its frame.
             if let Some(presenter) = &mut self.presenter {
@@ -134,7 +134,7 @@ impl HeadsetLoop {
         if let Some(presenter) = &self.presenter {
             presenter.add_keys_and_mouse(&mut frame, self.session.simulation.world_from_tracking());
         }
-        self.menu.run(&self.session.status(), &frame, self.headset.aims(), &mut self.menu_commands);
+        self.menu.run(&self.session.status(), &frame, self.headset.aim_poses(), &mut self.menu_commands);
         for command in self.menu_commands.drain(..) {
             self.session.execute(command);
         }
@@ -144,7 +144,7 @@ impl HeadsetLoop {
         }
         if self.session.is_live() {
             self.assign_trackers_if_calibrating();
-            self.headset.pulse(self.session.simulation.haptics())?;
+            self.headset.vibrate(self.session.simulation.haptics())?;
         }
         Ok(())
     }
@@ -153,7 +153,7 @@ impl HeadsetLoop {
     fn assign_trackers_if_calibrating(&mut self) {
         let Some(joints) = self.session.simulation.standing_joints() else { return };
         let offsets = self.headset.assign_trackers(&joints);
-        let names: Vec<String> = offsets.worn().map(|tracker| tracker.to_string()).collect();
+        let names: Vec<String> = offsets.assigned_joints().map(|tracker| tracker.to_string()).collect();
         let list = if names.is_empty() { "none".into() } else { names.join(", ") };
         tracing::info!("Calibrating. Body trackers: {list}.");
     }
@@ -164,7 +164,7 @@ impl HeadsetLoop {
             Some(fixed_scale) => (fixed_scale / self.allocated_scale).min(1.0),
             None => self.dynamic_resolution.update(display_time, display_period),
         };
-        (self.headset.shape().size.as_vec2() * fraction).ceil().as_uvec2()
+        (self.headset.color_shape().size.as_vec2() * fraction).ceil().as_uvec2()
     }
 
     /// Draws the eyes, and the window if it is ready, and hands the eyes' images to the runtime.
@@ -175,14 +175,14 @@ impl HeadsetLoop {
         } else {
             (self.session.first_scene().settings.spawn * SPAWN_FROM_SPECTATOR, Viewer::Onlooker)
         };
-        self.headset.show(pending_frame, drawn_size, |target| {
+        self.headset.render_frame(pending_frame, drawn_size, |target| {
             let views = target.eyes.map(|eye| eye_view(eye, world_from_tracking));
             let shot = Shot {
                 name: "eyes",
                 views: &views,
                 viewer,
                 hidden_area: target.hidden_area,
-                canvas: &self.eye_targets,
+                targets: &self.eye_targets,
                 color: target.color,
                 depth: target.depth,
                 size: drawn_size,

@@ -8,7 +8,7 @@ use image::{RgbaImage, imageops};
 
 use crate::camera::Camera;
 use crate::playback::{TakePlayer, TakeSimulation};
-use crate::render::{Offscreen, Viewer};
+use crate::render::{OffscreenRenderer, Viewer};
 use crate::scene::SceneTimeline;
 use crate::tracking::TrackingFrame;
 
@@ -33,7 +33,7 @@ pub struct PictureSettings {
 
 /// A simulation that can be played forwards to any time, and drawn there.
 pub struct OfflineRenderer {
-    offscreen: Offscreen,
+    offscreen: OffscreenRenderer,
     take_simulation: TakeSimulation,
     /// Plays the take that moves the wearer. Without a take, the wearer stands still.
     player: Option<TakePlayer>,
@@ -55,7 +55,14 @@ impl OfflineRenderer {
         let calibration = player.as_ref().and_then(|player| player.take().calibration());
         let take_simulation = TakeSimulation::new(timeline, calibration);
         let standing_frame = TrackingFrame::standing(take_simulation.simulation.eye_height());
-        Ok(Self { offscreen: Offscreen::new()?, take_simulation, player, standing_frame, standing_steps: 0, settings })
+        Ok(Self {
+            offscreen: OffscreenRenderer::new()?,
+            take_simulation,
+            player,
+            standing_frame,
+            standing_steps: 0,
+            settings,
+        })
     }
 
     /// Steps the simulation forwards until `seconds` after its start.
@@ -82,12 +89,12 @@ impl OfflineRenderer {
     pub fn picture(&mut self) -> Result<RgbaImage> {
         let PictureSettings { camera, size, transparent } = self.settings;
         let simulation = &self.take_simulation.simulation;
-        let view_size = size.with_x(size.x.div_ceil(camera.views()));
+        let view_size = size.with_x(size.x.div_ceil(camera.view_count()));
         let (views, mut viewer) = camera.aim(simulation, view_size);
         if transparent {
             viewer = Viewer::Cutout(Vec4::ZERO);
         }
-        let picture = self.offscreen.picture(simulation.content(), &views, viewer, view_size)?;
+        let picture = self.offscreen.picture(simulation.render_scene(), &views, viewer, view_size)?;
         if picture.width() == size.x {
             return Ok(picture);
         }

@@ -68,7 +68,7 @@ impl Recorder {
         self.seconds = frame.time - *self.first_time.get_or_insert(frame.time);
         self.take.write(frame)?;
         match &mut self.sound {
-            Some(sound) => sound.follow(frame.time),
+            Some(sound) => sound.record_until(frame.time),
             None => Ok(()),
         }
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
-use crate::camera::{EYE_DEGREES, Orbit};
+use crate::camera::{EYE_FOV_DEGREES, Orbit};
 use crate::desktop::Controls;
 use crate::gpu::Rect;
 use crate::math::Rigid;
@@ -56,7 +56,7 @@ impl WindowCameras {
     pub fn update(&mut self, chosen: WindowView, simulation: &Simulation, size: UVec2) -> (View, Viewer) {
         let dt = self.updated_at.elapsed().as_secs_f32();
         self.updated_at = Instant::now();
-        let root = simulation.stance();
+        let root = simulation.wearer_root();
         let floor_height = root.position.y;
         let above_root = |fraction: f32| root.position + Vec3::Y * fraction * simulation.eye_height();
         let fov = Fov::centred(ORBIT_FOV_DEGREES, size);
@@ -69,7 +69,9 @@ impl WindowCameras {
         let mut spectator_view = View::new(self.spectator.follow(waist, floor_height, dt), fov);
 
         match chosen {
-            WindowView::Eye => (View::new(simulation.head(), Fov::centred(EYE_DEGREES, size)), Viewer::Wearer),
+            WindowView::Eye => {
+                (View::new(simulation.wearer_viewpoint(), Fov::centred(EYE_FOV_DEGREES, size)), Viewer::Wearer)
+            }
             WindowView::Third => (third_person_view, Viewer::Onlooker),
             WindowView::Spectator => match simulation.scene().settings.view.background {
                 Background::Plain => (spectator_view, Viewer::Cutout(PLAIN_BACKGROUND)),

@@ -13,12 +13,12 @@ use winit::keyboard::KeyCode;
 use super::session::LiveSession;
 use super::window_camera::{ORBIT_FOV_DEGREES, WindowCameras, crop_eye_to_window};
 use crate::desktop::{Controls, Window};
-use crate::gpu::{Commands, Frames, Gpu, Pacing, Rect, Swapchain, Usage};
+use crate::gpu::{CommandRecorder, FrameQueue, Gpu, ImageUsage, Pacing, Rect, Swapchain};
 use crate::math::Rigid;
-use crate::render::{Fov, OffscreenTarget, Overlay, Renderer, Shot, View, Viewer};
+use crate::render::{Fov, OffscreenTarget, Renderer, Shot, UiOverlay, View, Viewer};
 use crate::scene::{ViewSettings, WindowView};
 use crate::tracking::TrackingFrame;
-use crate::ui::{Meter, Panel};
+use crate::ui::{FrameTimes, Panel};
 
 /// The shortest time between the window's pictures while a headset is in use, which leaves most of the GPU to the
 /// headset. It is a little under a sixtieth of a second, to allow for the timer's jitter.
@@ -41,7 +41,7 @@ pub struct WindowPresenter {
     pacing: Pacing,
     /// The scene is drawn here, and then copied to the swapchain.
     target: OffscreenTarget,
-    panel_overlay: Overlay,
+    panel_overlay: UiOverlay,
     swapchain: Swapchain,
     last_picture_at: Instant,
     window: Window,
@@ -62,7 +62,7 @@ impl WindowPresenter {
         };
         // The view and the target's size are placeholders until the first picture.
         Ok(Self {
-            controls: Controls::new(window.first_size),
+            controls: Controls::new(window.initial_size),
             camera: settings.window.unwrap_or(default_camera),
             view: View::new(Rigid::IDENTITY, Fov::centred(ORBIT_FOV_DEGREES, UVec2::ONE)),
             viewer: Viewer::Onlooker,
@@ -71,7 +71,7 @@ impl WindowPresenter {
             panel: Panel::new(window.native.clone()),
             pacing,
             target: OffscreenTarget::new(renderer, UVec2::ONE, 1)?,
-            panel_overlay: Overlay::new(gpu, swapchain.format(), 1)?,
+            panel_overlay: UiOverlay::new(gpu, swapchain.format(), 1)?,
             swapchain,
             last_picture_at: Instant::now(),
             window,
@@ -81,9 +81,9 @@ impl WindowPresenter {
     /// Reads the window's new events, runs the panel, carries out the commands of both, and steers the camera.
     ///
     /// The keys that move the wearer are not acted on here. They reach the simulation in a `TrackingFrame`.
-    pub fn handle_events(&mut self, session: &mut LiveSession, meter: &Meter) {
+    pub fn handle_events(&mut self, session: &mut LiveSession, meter: &FrameTimes) {
         let was_spectator = self.camera == WindowView::Spectator;
-        self.controls.gather(&self.window.events, |event| self.panel.takes(event));
+        self.controls.begin_frame(&self.window.events, |event| self.panel.handle_event(event));
         self.choose_camera(session.scene().settings.view.window);
         let size = self.controls.size.max(UVec2::ONE);
         self.panel.run(&session.status(), meter, size, &mut self.camera, &mut self.controls.commands);
@@ -103,7 +103,7 @@ impl WindowPresenter {
             self.scene_camera = scene_camera;
             self.camera = scene_camera.unwrap_or(self.camera);
         }
-        if self.controls.tapped(KeyCode::KeyV) {
+        if self.controls.was_just_pressed(KeyCode::KeyV) {
             self.camera = match self.camera {
                 WindowView::Third => WindowView::Eye,
                 WindowView::Eye => WindowView::Spectator,
@@ -122,8 +122,9 @@ impl WindowPresenter {
     /// Adds the held keys to `frame`. While the mouse is grabbing, also adds the ray through the cursor, in tracking
     /// space.
     pub fn add_keys_and_mouse(&self, frame: &mut TrackingFrame, world_from_tracking: Rigid) {
-        frame.keys = self.controls.keys();
-        frame.mouse = self.controls.grab().map(|cursor| world_from_tracking.inverse() * self.view.ray_through(cursor));
+        frame.keys = self.controls.bindable_keys();
+        frame.mouse =
+            self.controls.grab_cursor().map(|cursor| world_from_tracking.inverse() * self.view.ray_through(cursor));
     }
 
     /// Shows `status` in the window's title.
@@ -155,18 +156,18 @@ impl WindowPresenter {
     ///
     /// There is none if the window shows the wearer's view and the headset is drawn in this frame, because the left
     /// eye's picture is then copied instead.
-    pub fn prepare_shot(&mut self, commands: &mut Commands, is_headset_drawn: bool) -> Result<Option<Shot<'_>>> {
+    pub fn prepare_shot(&mut self, commands: &mut CommandRecorder, is_headset_drawn: bool) -> Result<Option<Shot<'_>>> {
         if is_headset_drawn && self.camera == WindowView::Eye {
             return Ok(None);
         }
-        let size = self.controls.size.min(UVec2::splat(commands.gpu().adapter.largest_image()));
+        let size = self.controls.size.min(UVec2::splat(commands.gpu().adapter.max_image_side()));
         self.target.prepare(commands, size)?;
         Ok(Some(self.target.shot("window", std::slice::from_ref(&self.view), self.viewer)))
     }
 
     /// Copies the drawn scene to the swapchain, from the window's own shot or from the left eye of `headset_shot`, and
     /// paints the panel over it.
-    pub fn finish_picture(&mut self, commands: &mut Commands, headset_shot: Option<Shot>) -> Result<()> {
+    pub fn finish_picture(&mut self, commands: &mut CommandRecorder, headset_shot: Option<Shot>) -> Result<()> {
         let copied_shot = if self.camera == WindowView::Eye { headset_shot } else { None };
         let (picture, source_rect) = match copied_shot {
             None => (self.target.finish(commands), Rect::whole(self.target.picture.shape.size)),
@@ -175,7 +176,7 @@ impl WindowPresenter {
                 let crop = crop_eye_to_window(left_eye, shot.size, self.controls.size);
                 // The mouse's ray is cast through `view`, which must therefore match what the window shows.
                 self.view = crop.view;
-                commands.transition(shot.color, Usage::Color, Usage::CopySource);
+                commands.transition(shot.color, ImageUsage::Color, ImageUsage::CopySource);
                 (shot.color, crop.rect)
             }
         };
@@ -186,14 +187,14 @@ impl WindowPresenter {
         })?;
         if let Some(shot) = copied_shot {
             // The OpenXR runtime expects its image back as a colour attachment.
-            commands.transition(shot.color, Usage::CopySource, Usage::Color);
+            commands.transition(shot.color, ImageUsage::CopySource, ImageUsage::Color);
         }
-        commands.end_of("copy");
+        commands.end_timed_pass("copy");
         Ok(())
     }
 
     /// Shows the finished picture. Does nothing if the window was not drawn in this frame.
-    pub fn present(&mut self, frame_queue: &mut Frames) -> Result<()> {
+    pub fn present(&mut self, frame_queue: &mut FrameQueue) -> Result<()> {
         self.swapchain.present(frame_queue)
     }
 }

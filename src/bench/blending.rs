@@ -18,8 +18,7 @@ const KEYS_PER_SECOND: usize = 30;
 const CLIP_WEIGHTS: [f32; 4] = [0.4, 0.3, 0.2, 0.1];
 
 /// A made-up skeleton, and four made-up clips in which all its joints turn.
-// RENAME: BlendingWorkload
-pub struct Blending {
+pub struct BlendingWorkload {
     clips: [Clip; CLIP_WEIGHTS.len()],
     /// The index of each joint's parent, or `None` for the root.
     parents: Vec<Option<usize>>,
@@ -32,7 +31,7 @@ pub struct Blending {
     world_matrices: Vec<Affine3A>,
 }
 
-impl Default for Blending {
+impl Default for BlendingWorkload {
     fn default() -> Self {
         Self {
             clips: std::array::from_fn(make_clip),
@@ -46,16 +45,16 @@ impl Default for Blending {
     }
 }
 
-impl Blending {
+impl BlendingWorkload {
     /// Advances by one frame, blends the clips, and computes each joint's world matrix.
     pub fn frame(&mut self) {
         self.time += 1.0 / FRAME_RATE;
         let samples = self.clips.iter().zip(CLIP_WEIGHTS).map(|(clip, weight)| clip.sample(self.time, weight));
-        self.local_pose.sum(samples);
+        self.local_pose.set_weighted_sum(samples);
 
         let add_rest_offset =
             |joint: usize, local: Rigid| Rigid::new(self.rest_offsets[joint] + local.position, local.rotation);
-        self.local_pose.compose(&self.parents, Rigid::IDENTITY, add_rest_offset, &mut self.world_joints);
+        self.local_pose.local_to_world(&self.parents, Rigid::IDENTITY, add_rest_offset, &mut self.world_joints);
         for (matrix, joint) in self.world_matrices.iter_mut().zip(&self.world_joints) {
             *matrix = joint.affine();
         }

@@ -16,15 +16,14 @@ const FRAMES_BETWEEN_TOSSES: usize = 90;
 const TOSS_STAGGER_FRAMES: usize = 11;
 
 /// A simulation of `config/crowd.toml`, round a wearer who stands still.
-// RENAME: CrowdWorkload
-pub struct Crowd {
+pub struct CrowdWorkload {
     simulation: Simulation,
     ragdoll_count: usize,
     /// The number of the next frame, counted from 0.
     frame_number: usize,
 }
 
-impl Crowd {
+impl CrowdWorkload {
     /// Creates the crowd, of which `ragdoll_count` characters will be kept limp and moving.
     pub fn new(ragdoll_count: usize) -> Result<Self> {
         let document = Document::new("crowd.toml", include_str!("../../config/crowd.toml"));

@@ -11,7 +11,7 @@ use super::{EYE_HEIGHT, FRAME_RATE};
 use crate::camera::Camera;
 use crate::gpu::Timings;
 use crate::math::Rigid;
-use crate::render::Offscreen;
+use crate::render::OffscreenRenderer;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::TrackingFrame;
@@ -24,9 +24,8 @@ const MEASURED_FRAMES: u16 = 9;
 
 /// Draws `scene` for both eyes, with the wearer facing the studio's mirror and facing away from it. Returns a JSON
 /// object with the GPU's name, the size of an eye's image, and the median milliseconds of each pass in each direction.
-// RENAME: time_gpu_passes
-pub(crate) fn drawing(scene: &Scene) -> Result<Value> {
-    let mut renderer = Offscreen::new()?;
+pub(crate) fn time_gpu_passes(scene: &Scene) -> Result<Value> {
+    let mut renderer = OffscreenRenderer::new()?;
     let gpu_name = renderer.gpu().adapter.name();
     // A software renderer would take too long at full size.
     let size = if renderer.gpu().adapter.is_software() { EYE_SIZE / 4 } else { EYE_SIZE };
@@ -39,7 +38,7 @@ pub(crate) fn drawing(scene: &Scene) -> Result<Value> {
             trial.frame.time = f64::from(frame_number) / FRAME_RATE;
             trial.simulation.step(&trial.frame);
             let (views, viewer) = Camera::Stereo.aim(&trial.simulation, size);
-            let timings = renderer.time(trial.simulation.content(), &views, viewer, size)?;
+            let timings = renderer.time(trial.simulation.render_scene(), &views, viewer, size)?;
             if frame_number >= WARM_UP_FRAMES {
                 trial.record(timings);
             }

@@ -12,8 +12,7 @@ use crate::scene::{Avatar, BUILT_IN_AVATAR};
 
 /// Does all the work of loading an avatar short of uploading it to the GPU: parses the file, decodes its textures and
 /// finds its humanoid. Without a `path` it loads the built-in avatar.
-// RENAME: load_avatar
-pub(crate) fn load(path: Option<&Path>) -> Result<Avatar> {
+pub(crate) fn load_avatar(path: Option<&Path>) -> Result<Avatar> {
     let model = match path {
         Some(path) => Model::load(path)?,
         None => Model::parse(BUILT_IN_AVATAR, None)?,

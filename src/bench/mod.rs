@@ -15,11 +15,11 @@ mod loading;
 mod tests;
 mod wearer;
 
-pub use blending::Blending;
-pub use crowd::Crowd;
-pub(crate) use gpu_passes::drawing;
-pub(crate) use loading::load;
-pub use wearer::Wearing;
+pub use blending::BlendingWorkload;
+pub use crowd::CrowdWorkload;
+pub(crate) use gpu_passes::time_gpu_passes;
+pub(crate) use loading::load_avatar;
+pub use wearer::WearerWorkload;
 
 /// The frames in a second of simulated time, which is a typical headset's rate.
 const FRAME_RATE: f64 = 90.0;

@@ -5,10 +5,10 @@ use std::net::UdpSocket;
 
 use glam::UVec2;
 
-use super::{Crowd, Wearing};
+use super::{CrowdWorkload, WearerWorkload};
 use crate::camera::Camera;
-use crate::render::Offscreen;
-use crate::vmc::Stream;
+use crate::render::OffscreenRenderer;
+use crate::vmc::VmcStream;
 
 /// Runs `work` in a rayon pool that has this many `threads`.
 fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -35,27 +35,27 @@ fn a_steady_frame_allocates_nothing_outside_rapier() {
     // This first check shows that the counter works.
     assert_eq!(count_allocations(3, || drop(black_box(vec![0_u8; 8]))), 3);
 
-    let mut wearer = Wearing::new(None, None, None).unwrap();
+    let mut wearer = WearerWorkload::new(None, None, None).unwrap();
     repeat(300, || wearer.frame());
     assert_eq!(count_allocations(1500, || wearer.frame()), 0);
 
-    let mut crowd = Crowd::new(8).unwrap();
+    let mut crowd = CrowdWorkload::new(8).unwrap();
     assert_eq!(count_allocations(100, || crowd.frame()), 0);
 }
 
 #[test]
 fn drawing_and_streaming_a_steady_frame_allocate_nothing() {
-    let Some(mut renderer) = crate::gpu::unless_skipped(Offscreen::new()) else { return };
-    let mut wearer = Wearing::new(None, None, None).unwrap();
+    let Some(mut renderer) = crate::gpu::unless_skipped(OffscreenRenderer::new()) else { return };
+    let mut wearer = WearerWorkload::new(None, None, None).unwrap();
     let listener = UdpSocket::bind("127.0.0.1:0").unwrap();
     let stream_settings = format!("vmc = {}", listener.local_addr().unwrap().port());
-    let mut stream = Stream::open(&toml::from_str(&stream_settings).unwrap());
+    let mut stream = VmcStream::open(&toml::from_str(&stream_settings).unwrap());
     let size = UVec2::splat(8);
     let (views, viewer) = Camera::Stereo.aim(wearer.simulation(), size);
     let frame = || {
         wearer.frame();
         stream.send(wearer.simulation(), 0.0);
-        renderer.time(wearer.simulation().content(), &views, viewer, size).unwrap();
+        renderer.time(wearer.simulation().render_scene(), &views, viewer, size).unwrap();
     };
     assert_eq!(count_allocations(20, frame), 0);
 
@@ -66,9 +66,9 @@ fn drawing_and_streaming_a_steady_frame_allocate_nothing() {
 #[test]
 fn a_crowd_moves_alike_on_any_number_of_threads() {
     let nodes_after_sixty_frames = || {
-        let mut crowd = Crowd::new(8).unwrap();
+        let mut crowd = CrowdWorkload::new(8).unwrap();
         repeat(60, || crowd.frame());
-        let instances = &crowd.simulation().content().instances;
+        let instances = &crowd.simulation().render_scene().instances;
         instances.iter().flat_map(|instance| instance.nodes.clone()).collect::<Vec<_>>()
     };
     assert!(with_threads(1, nodes_after_sixty_frames) == with_threads(3, nodes_after_sixty_frames));

@@ -15,8 +15,7 @@ use crate::tracking::TrackingFrame;
 const MAX_FRAMES: usize = 20_000;
 
 /// A simulation that is driven by a take, which is played in a loop.
-// RENAME: WearerWorkload
-pub struct Wearing {
+pub struct WearerWorkload {
     simulation: Simulation,
     frames: Vec<TrackingFrame>,
     /// The index in `frames` of the next one to play.
@@ -24,7 +23,7 @@ pub struct Wearing {
     skinning_matrices: Vec<Affine3A>,
 }
 
-impl Wearing {
+impl WearerWorkload {
     /// Loads the workload's files. The defaults are the demo take, the scene's own avatar and the studio.
     pub fn new(take: Option<&Path>, avatar: Option<&Path>, scene: Option<&Path>) -> Result<Self> {
         let reader = match take {
@@ -42,7 +41,7 @@ impl Wearing {
         self.simulation.step(&self.frames[self.next_frame]);
         self.next_frame = (self.next_frame + 1) % self.frames.len();
 
-        let avatar = self.simulation.worn();
+        let avatar = self.simulation.wearer_instance();
         self.skinning_matrices.clear();
         self.skinning_matrices.extend(avatar.model.skins.iter().flat_map(|skin| skin.matrices(&avatar.nodes)));
         black_box(&self.skinning_matrices);

@@ -5,8 +5,7 @@ use crate::humanoid::{ScaledSkeleton, WorldPose};
 use crate::math::{Ground, Rigid};
 
 /// One frame of a body's animation before IK, and the ground that the body stands on.
-// RENAME: AnimatedBody
-pub struct Walk<'a> {
+pub struct AnimatedBody<'a> {
     pub skeleton: &'a ScaledSkeleton,
     /// The animation graph's output. The solvers read its channels: IK weights, foot contacts, and how much of each
     /// body part came from the body model.
@@ -17,6 +16,5 @@ pub struct Walk<'a> {
     pub root: Rigid,
     pub ground: &'a dyn Ground,
     /// Whether foot locking holds planted feet still. Without it, the feet follow the animation over the ground.
-    // RENAME: lock_feet
-    pub lock: bool,
+    pub lock_feet: bool,
 }

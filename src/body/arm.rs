@@ -46,8 +46,7 @@ pub struct Arm {
     /// The clavicle's turn that gets the arm around the torso, as a rotation vector in the chest's space.
     torso_turn: SpringDamper<Vec3>,
     /// For debug drawing: the point that the elbow aims at, in world space.
-    // RENAME: pole_target
-    pub joint_target: Vec3,
+    pub pole_target: Vec3,
 }
 
 /// Where an arm and its elbow point.
@@ -90,7 +89,7 @@ impl Arm {
         let torso = TorsoCapsule::new(skeleton, world_pose);
 
         let torso_turn = chest.conjugate() * clavicle::turn_around_torso(skeleton, world_pose, goal, &torso);
-        let torso_turn = self.torso_turn.follow(torso_turn, TORSO_TURN_HALF_LIFE, dt);
+        let torso_turn = self.torso_turn.update(torso_turn, TORSO_TURN_HALF_LIFE, dt);
         clavicle::solve(skeleton, world_pose, goal, torso_turn);
 
         let shoulder = world_pose.positions[Bone::LeftUpperArm.on(goal.side)];
@@ -106,7 +105,7 @@ impl Arm {
             Some(ArmDirections { arm: solution.direction, pole }.map(|direction| chest.conjugate() * direction));
 
         let elbow = solution.middle(pole);
-        self.joint_target = elbow + pole * POLE_TARGET_DISTANCE;
+        self.pole_target = elbow + pole * POLE_TARGET_DISTANCE;
         // A half-body avatar has hands but no arms, so its hands go to their targets however far away those are.
         let hand_position = if skeleton.half_body { goal.wrist.position } else { solution.end() };
         let hand = Rigid::new(hand_position, goal.wrist.rotation);

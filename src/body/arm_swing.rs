@@ -28,7 +28,7 @@ pub struct ArmSwing {
 impl ArmSwing {
     /// `right_hand_lead` is how far the right hand is ahead of the left, in leg lengths, if both are tracked.
     pub fn update(&mut self, right_hand_lead: Option<f32>, dt: f32) {
-        self.lead.follow(right_hand_lead.unwrap_or(self.mean_lead), LEAD_HALF_LIFE, dt);
+        self.lead.update(right_hand_lead.unwrap_or(self.mean_lead), LEAD_HALF_LIFE, dt);
         self.mean_lead += (self.lead.value - self.mean_lead) * damp_factor(MEAN_HALF_LIFE, dt);
     }
 

@@ -28,7 +28,7 @@ pub fn turn_around_torso(
 
     let shoulder = world_pose.positions[Bone::LeftUpperArm.on(goal.side)];
     let wrist = goal.wrist.position;
-    let arm_length = skeleton.length(Limb::Arm(goal.side));
+    let arm_length = skeleton.limb_length(Limb::Arm(goal.side));
     // How far the elbow stands out from the line between shoulder and wrist, if the two bones are equally long. It is
     // taken to be at least a twentieth of the arm.
     let slack_squared = arm_length * arm_length - shoulder.distance_squared(wrist);
@@ -60,7 +60,7 @@ pub fn solve(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, goal: &ArmGo
         return;
     }
     let upper_arm = Bone::LeftUpperArm.on(side);
-    let arm_length = skeleton.length(Limb::Arm(side));
+    let arm_length = skeleton.limb_length(Limb::Arm(side));
     let chest = world_pose.rotations[Bone::UpperChest];
     let Rigid { position: pivot, rotation } = world_pose.get(clavicle);
     let to_shoulder = world_pose.positions[upper_arm] - pivot;

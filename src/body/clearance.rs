@@ -14,8 +14,7 @@ const RAY_DEPTH: f32 = 0.3;
 
 /// Lifts the body until its trunk is out of the ground, then swings each limb bone up until the joint at its end is
 /// too. The rays that find the ground start `ray_offset` metres above each joint.
-// RENAME: keep_above_ground
-pub fn keep_above(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, ground: &dyn Ground, ray_offset: f32) {
+pub fn keep_above_ground(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, ground: &dyn Ground, ray_offset: f32) {
     let limb_clearance = LIMB_CLEARANCE * skeleton.leg_length();
     let locals = PerBone::from_fn(|bone| world_pose.local(bone));
     // Where there is no ground, the height is so low that nothing is lifted.
@@ -28,13 +27,13 @@ pub fn keep_above(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, ground:
         let joint = world_pose.positions[bone];
         lift = lift.max(ground_height(joint) + MINOR_CLEARANCE_SHARE * limb_clearance - joint.y);
     }
-    world_pose.shift(Vec3::Y * lift);
+    world_pose.translate(Vec3::Y * lift);
 
     let mut height_under_end = f32::MIN;
     for bone in Bone::all() {
         let Some(side) = bone.side() else { continue };
         // Parents come first, and this bone's parent may just have been swung.
-        world_pose.attach(bone, locals[bone]);
+        world_pose.set_local(bone, locals[bone]);
         let Some(end) = end_joint(bone, side) else { continue };
         let transform = world_pose.get(bone);
         let to_end = transform.rotation * locals[end].position;
@@ -71,7 +70,7 @@ fn moves_with_trunk(bone: Bone) -> bool {
 
 /// The joint at the far end of `bone`, if it has one. A hand ends at its middle knuckle.
 fn end_joint(bone: Bone, side: Side) -> Option<Bone> {
-    if bone == Bone::LeftHand.on(side) { Some(Bone::LeftMiddleProximal.on(side)) } else { bone.next() }
+    if bone == Bone::LeftHand.on(side) { Some(Bone::LeftMiddleProximal.on(side)) } else { bone.next_in_chain() }
 }
 
 /// How far above the ground the joint `end`, at the far end of `bone`, must be, in metres.

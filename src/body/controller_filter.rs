@@ -28,8 +28,7 @@ const UPRIGHT_EYE_HEIGHT: f32 = 0.9;
 
 /// Passes on one controller's wrist pose only while a hand holds the controller. It works in tracking space.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: ControllerFilter
-pub struct Holding {
+pub struct ControllerFilter {
     /// Where the wrist was when it last moved.
     still_position: Vec3,
     /// How long the wrist has stayed near `still_position`.
@@ -46,7 +45,7 @@ struct HeldPose {
     age_seconds: f32,
 }
 
-impl Holding {
+impl ControllerFilter {
     /// Returns the wrist that the arm should follow, if any. `wrist` is `None` while tracking is lost, `eyes` is where
     /// the eyes are now, and `eye_height` is the avatar's when standing.
     pub fn update(&mut self, wrist: Option<Rigid>, eyes: Vec3, eye_height: f32, dt: f32) -> Option<Rigid> {

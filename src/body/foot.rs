@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::foot_pose::FootPose;
 use super::foothold::{Foothold, GroundProbe};
-use crate::math::{Rigid, SpringDamper, damp_factor, horizontal, move_towards, smoothstep, wrap, yaw_of};
+use crate::math::{Rigid, SpringDamper, damp_factor, horizontal, move_towards, smoothstep, wrap_angle, yaw_of};
 
 /// How long a corrective step takes: a step that catches up with the target and that the animation does not contain.
 const STEP_SECONDS: f32 = 0.34;
@@ -55,11 +55,9 @@ pub struct Foot {
     /// 1 over ground, fading to 0 where the rays hit nothing.
     pub ground_weight: f32,
     /// What the rays last hit.
-    // RENAME: foothold
-    pub hold: Foothold,
+    pub foothold: Foothold,
     /// 0 while the foot is locked, and 1 while it follows its target.
-    // RENAME: unlock_weight
-    pub freedom: SpringDamper<f32>,
+    pub unlock_weight: SpringDamper<f32>,
     /// How far through a corrective step the foot is, from 0 to 1. `None` while it is taking none.
     pub step_progress: Option<f32>,
     last_target: FootPose,
@@ -80,8 +78,8 @@ impl Foot {
             ground_height: ground_height.unwrap_or(floor_height),
             ground_normal,
             ground_weight: if ground_height.is_some() { 1.0 } else { 0.0 },
-            hold: foothold,
-            freedom: SpringDamper::at(0.0),
+            foothold: foothold,
+            unlock_weight: SpringDamper::at(0.0),
             step_progress: None,
             last_target: pose,
             lift: SpringDamper::at(0.0),
@@ -90,7 +88,7 @@ impl Foot {
     }
 
     pub fn is_locked(&self) -> bool {
-        self.freedom.value < 0.5
+        self.unlock_weight.value < 0.5
     }
 
     pub fn has_ground(&self) -> bool {
@@ -102,7 +100,7 @@ impl Foot {
         const LEG_LENGTHS_PER_RADIAN: f32 = 0.3;
 
         let distance = self.pose.position.distance(target.position) / leg_length;
-        let yaw = wrap(self.pose.yaw - target.yaw).abs();
+        let yaw = wrap_angle(self.pose.yaw - target.yaw).abs();
         distance.max(LEG_LENGTHS_PER_RADIAN * yaw)
     }
 
@@ -160,7 +158,7 @@ impl Foot {
         const HALF_LIFE: f32 = 0.012;
 
         let goal = input.swing_weight.max(smoothstep(0.1, 0.9, step_arc)).max(1.0 - self.ground_weight);
-        let weight = self.freedom.follow(goal, HALF_LIFE, dt);
+        let weight = self.unlock_weight.update(goal, HALF_LIFE, dt);
         // A spring never quite arrives, so 1% is cut from each end. A locked foot then does not creep at all.
         ((weight - 0.01) / 0.98).clamp(0.0, 1.0)
     }
@@ -182,8 +180,8 @@ impl Foot {
             let goal = target.flat() * (Vec3::Z * probe.shift_off_edge(target.flat()) * self.ground_weight);
             position += (target.position - self.last_target.position) * unlock_weight;
             position += ((goal - position) * catch_up).clamp_length_max(MAX_CATCH_UP_SPEED * leg_length * dt);
-            yaw += wrap(target.yaw - self.last_target.yaw) * unlock_weight;
-            yaw += wrap(target.yaw - yaw) * catch_up;
+            yaw += wrap_angle(target.yaw - self.last_target.yaw) * unlock_weight;
+            yaw += wrap_angle(target.yaw - yaw) * catch_up;
             if input.lock {
                 position = self.keep_outside(input.barrier, position, unlock_weight, dt);
             }
@@ -194,7 +192,7 @@ impl Foot {
         }
         FootPose {
             position: target.position + (position - target.position).clamp_length_max(MAX_DISTANCE * leg_length),
-            yaw: target.yaw + wrap(yaw - target.yaw).clamp(-MAX_YAW, MAX_YAW),
+            yaw: target.yaw + wrap_angle(yaw - target.yaw).clamp(-MAX_YAW, MAX_YAW),
             ..target
         }
     }
@@ -235,7 +233,7 @@ impl Foot {
         let speed = next_position.distance(self.pose.position) / dt.max(1e-3);
         let travelling = smoothstep(0.05, 0.5, speed / input.leg_length);
         let min_lift = (STEP_LIFT * step_arc * step_arc).max(TRAVEL_LIFT * unlock_weight * travelling);
-        self.lift.follow(target_lift.max(min_lift * input.leg_length), HALF_LIFE, dt).max(0.0)
+        self.lift.update(target_lift.max(min_lift * input.leg_length), HALF_LIFE, dt).max(0.0)
     }
 
     /// Whether moving on, with `lift`, to ground at `next_height` would drive the foot into the face of a stair.
@@ -298,6 +296,6 @@ impl Foot {
         } else {
             move_towards(self.ground_weight, 0.0, dt / FADE_OUT_SECONDS)
         };
-        self.hold = foothold;
+        self.foothold = foothold;
     }
 }

@@ -5,7 +5,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::keep_above;
+use super::keep_above_ground;
 use crate::humanoid::{Bone, PerBone, ScaledSkeleton, WorldPose};
 use crate::math::{Ground, Rigid, facing, horizontal, rotation_between, rotation_vector, smoothstep, yaw_of};
 
@@ -24,8 +24,7 @@ pub fn is_face_up(lying: &WorldPose) -> bool {
 
 /// The state of one get-up, in world space.
 #[derive(Clone, Debug)]
-// RENAME: GetUpBlend
-pub struct Rising {
+pub struct GetUpBlend {
     /// The root that the clip plays at, which is where the body will stand.
     pub root: Rigid,
     /// The point and the normal of the ground under the fallen hips.
@@ -49,7 +48,7 @@ struct FallenOffsets {
     hips_position: Vec3,
 }
 
-impl Rising {
+impl GetUpBlend {
     /// Finds the root at which the clip starts where the body is `lying`. `first_frame` is the clip's first frame,
     /// with its root at the origin.
     pub fn new(lying: &WorldPose, first_frame: &WorldPose, ground: &dyn Ground) -> Self {
@@ -78,8 +77,7 @@ impl Rising {
     }
 
     /// Tilts `animated` about the ground under the hips to lie along the slope. The tilt fades as the hips rise.
-    // RENAME: tilt_to_slope
-    pub fn tilt(&self, skeleton: &ScaledSkeleton, animated: &mut WorldPose) {
+    pub fn tilt_to_slope(&self, skeleton: &ScaledSkeleton, animated: &mut WorldPose) {
         /// The heights of the hips, as shares of their standing height, for no tilt and for the full tilt.
         const UPRIGHT: f32 = 0.9;
         const LOW: f32 = 0.5;
@@ -105,7 +103,7 @@ impl Rising {
     ) {
         self.progress += blend_speed * dt;
         self.add_offsets(world_pose);
-        keep_above(skeleton, world_pose, ground, RAY_OFFSET);
+        keep_above_ground(skeleton, world_pose, ground, RAY_OFFSET);
         self.limit_speed(skeleton, world_pose, ground, dt);
         self.last_pose.clone_from(world_pose);
     }
@@ -129,7 +127,7 @@ impl Rising {
         locals[Bone::Hips].position += offsets.hips_position * remaining;
         for bone in Bone::all() {
             locals[bone].rotation = Quat::from_scaled_axis(offsets.rotations[bone] * remaining) * locals[bone].rotation;
-            world_pose.attach(bone, locals[bone]);
+            world_pose.set_local(bone, locals[bone]);
         }
     }
 
@@ -151,7 +149,7 @@ impl Rising {
                 self.lagging = true;
                 world_pose.blend(&self.last_pose, 1.0 - max_move / largest_move);
                 // A blend of two poses that clear the ground can still pass through it.
-                keep_above(skeleton, world_pose, ground, RAY_OFFSET);
+                keep_above_ground(skeleton, world_pose, ground, RAY_OFFSET);
             }
         }
     }

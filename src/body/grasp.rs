@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::fingers::{blend_finger, rest_direction};
-use crate::animation::curled;
+use crate::animation::curl_rotation;
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::Rigid;
 
@@ -103,6 +103,6 @@ impl ClosingFinger<'_> {
 
     /// Each bone's rotation in its parent's space.
     fn rotations(&self, curls: JointCurls) -> [Quat; 3] {
-        [0, 1, 2].map(|phalanx| curled(self.side, self.finger, phalanx, curls[phalanx]))
+        [0, 1, 2].map(|phalanx| curl_rotation(self.side, self.finger, phalanx, curls[phalanx]))
     }
 }

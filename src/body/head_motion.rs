@@ -17,7 +17,7 @@ pub struct HeadPoints {
 impl HeadPoints {
     /// The positions of the two points in the head joint's space.
     pub fn offsets(skeleton: &ScaledSkeleton) -> Self {
-        Self { eyes: skeleton.eyes(), neck: -skeleton.offsets[Bone::Head] }
+        Self { eyes: skeleton.head_to_eyes(), neck: -skeleton.offsets[Bone::Head] }
     }
 
     pub fn map(self, change: impl Fn(Vec3) -> Vec3) -> Self {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::{Rigid, SpringDamper, facing, heading, horizontal, smoothstep, wrap, yaw_of};
+use crate::math::{Rigid, SpringDamper, facing, heading, horizontal, smoothstep, wrap_angle, yaw_of};
 
 /// The furthest that the head turns from the chest, and the chest from the feet, in radians.
 const NECK_RANGE: f32 = 1.45;
@@ -63,7 +63,7 @@ impl Heading {
     /// Turns the chest towards its estimate. The feet follow only while walking or once the chest has twisted far.
     pub fn update(&mut self, cues: &HeadingCues, dt: f32) {
         let estimate = estimate_chest(cues, self.chest.value);
-        let chest = self.chest.follow(estimate.yaw, CHEST_HALF_LIFE, dt);
+        let chest = self.chest.update(estimate.yaw, CHEST_HALF_LIFE, dt);
 
         let twist = (chest - self.feet.value).abs();
         let start_twist = START_TWIST - START_TWIST_HANDS_REDUCTION * estimate.hands_confidence;
@@ -71,7 +71,7 @@ impl Heading {
         self.feet_turning = cues.walking || twist > start_twist || unfinished;
 
         let feet_goal = if self.feet_turning { chest } else { self.feet.value };
-        self.feet.follow(feet_goal, FEET_HALF_LIFE, dt);
+        self.feet.update(feet_goal, FEET_HALF_LIFE, dt);
         self.feet.value = self.feet.value.clamp(chest - WAIST_RANGE, chest + WAIST_RANGE);
     }
 
@@ -87,7 +87,7 @@ fn estimate_chest(cues: &HeadingCues, last_yaw: f32) -> ChestEstimate {
     // `facing` shortens as the head rolls onto its side. Such a head faces nowhere, so the chest keeps its last yaw.
     let head_facing = facing(cues.head.rotation);
     let head_confidence = smoothstep(0.25, 0.6, head_facing.length());
-    let head_yaw = last_yaw + wrap(yaw_of(head_facing) - last_yaw) * head_confidence;
+    let head_yaw = last_yaw + wrap_angle(yaw_of(head_facing) - last_yaw) * head_confidence;
     let forward = heading(head_yaw);
 
     let hands = hands_direction(cues, forward).clamp_length_max(1.0) * head_confidence;
@@ -95,7 +95,7 @@ fn estimate_chest(cues: &HeadingCues, last_yaw: f32) -> ChestEstimate {
     let walking_weight = if cues.walking { 1.0 } else { 0.0 };
     let direction = forward + hands * HANDS_VOTE + travel * TRAVEL_VOTE * walking_weight;
 
-    let from_head = wrap(yaw_of(direction) - head_yaw).clamp(-NECK_RANGE, NECK_RANGE);
+    let from_head = wrap_angle(yaw_of(direction) - head_yaw).clamp(-NECK_RANGE, NECK_RANGE);
     ChestEstimate { yaw: head_yaw + from_head, hands_confidence: hands.length() }
 }
 

@@ -39,8 +39,8 @@ impl RigidInertializer {
             self.position_offset = SpringDamper::at(last.local.position - local_goal.position);
             self.rotation_offset = SpringDamper::at(rotation_vector(rotation_jump));
         }
-        let rotation_offset = Quat::from_scaled_axis(self.rotation_offset.follow(Vec3::ZERO, half_life, dt));
-        let position_offset = self.position_offset.follow(Vec3::ZERO, half_life, dt);
+        let rotation_offset = Quat::from_scaled_axis(self.rotation_offset.update(Vec3::ZERO, half_life, dt));
+        let position_offset = self.position_offset.update(Vec3::ZERO, half_life, dt);
         let local = Rigid::new(local_goal.position + position_offset, rotation_offset * local_goal.rotation);
         self.last = Some(LastOutput { local, was_tracked: tracked });
         frame * local

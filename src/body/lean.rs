@@ -48,7 +48,7 @@ impl Lean {
         let tilt = overhang.normalize_or_zero() * angle;
 
         let half_life = if goal.support.is_on_floor() { ON_FLOOR_HALF_LIFE } else { HALF_LIFE };
-        let tilt = self.tilt.get_or_insert(SpringDamper::at(tilt)).follow(tilt, half_life, dt);
+        let tilt = self.tilt.get_or_insert(SpringDamper::at(tilt)).update(tilt, half_life, dt);
         goal.root.rotation * Quat::from_scaled_axis(Vec3::Y.cross(tilt)) * Vec3::NEG_Y
     }
 
@@ -63,7 +63,7 @@ impl Lean {
         // A kneeling wearer is taken to be on all fours as the head tips forward from about 12° to 45°.
         let on_all_fours = smoothstep(0.2, 0.7, head_tip(head).z);
         let min_hips_height =
-            if support == Support::Knees { ON_HEELS + ALL_FOURS_RISE * on_all_fours } else { ON_FLOOR };
+            if support == Support::Kneeling { ON_HEELS + ALL_FOURS_RISE * on_all_fours } else { ON_FLOOR };
         let lying_weight = if support == Support::Lying { 1.0 } else { 0.0 };
 
         let ease = if self.tilt.is_some() { damp_factor(SUPPORT_HALF_LIFE, dt) } else { 1.0 };
@@ -123,7 +123,7 @@ fn estimate_overhang(animated: &WorldPose, goal: &TrunkGoal, head: Rigid, trunk_
 
     // Part of the stoop moved the head away from the animated head, and so has been counted above.
     let uncounted_stoop = root_from_world.rotation * goal.stoop * (1.0 - STOOP_HEAD_SHARE * lean_share);
-    let stoop_weight = if goal.support == Support::Feet { 1.0 } else { RESTING_STOOP_WEIGHT };
+    let stoop_weight = if goal.support == Support::Standing { 1.0 } else { RESTING_STOOP_WEIGHT };
     overhang += uncounted_stoop * stoop_weight;
 
     let max_backward = MAX_BACKWARD * trunk_length;

@@ -188,7 +188,7 @@ impl LegIk<'_> {
 
     /// The length of the thigh and the shin together.
     fn length(&self) -> f32 {
-        self.skeleton.length(Limb::Leg(self.side))
+        self.skeleton.limb_length(Limb::Leg(self.side))
     }
 }
 

@@ -4,15 +4,15 @@
 
 use glam::{Quat, Vec3};
 
-use super::Walk;
+use super::AnimatedBody;
 use super::feet_settings::{FeetSettings, FootSettings};
 use super::foot::Foot;
 use super::foot_pose::FootPose;
 use super::inertializer::RigidInertializer;
 use super::leg::{GroundPlane, LegIk};
-use crate::animation::Channel;
+use crate::animation::PoseChannel;
 use crate::humanoid::{Bone, Side, WorldPose};
-use crate::math::{GroundHeightRange, Rigid, SpringDamper, rotation_between, smoothstep, wrap};
+use crate::math::{GroundHeightRange, Rigid, SpringDamper, rotation_between, smoothstep, wrap_angle};
 
 /// The half-life of the blend when a foot tracker is found or lost.
 const TRACKER_HALF_LIFE: f32 = 0.12;
@@ -32,8 +32,7 @@ pub struct Legs {
     /// For debug drawing: the world heights that each foot's rays start at.
     pub ray_tops: [f32; 2],
     /// For debug drawing: the points that the knees aim at, in world space.
-    // RENAME: pole_targets
-    pub joint_targets: [Vec3; 2],
+    pub pole_targets: [Vec3; 2],
 }
 
 /// What one leg keeps between frames, apart from its [`Foot`].
@@ -72,7 +71,7 @@ impl Legs {
             stride_scale: 1.0,
             states: Default::default(),
             ray_tops: [0.0; 2],
-            joint_targets: [Vec3::ZERO; 2],
+            pole_targets: [Vec3::ZERO; 2],
         }
     }
 
@@ -86,14 +85,15 @@ impl Legs {
     }
 
     /// The heights of the lowest and the highest ground under the feet. `None` if neither foot has ground.
-    // RENAME: ground_height_range
-    pub fn underfoot(&self) -> Option<GroundHeightRange> {
-        Some(GroundHeightRange { lowest: self.lower_ground()?, highest: self.ground_heights()?.reduce(f32::max)? })
+    pub fn ground_height_range(&self) -> Option<GroundHeightRange> {
+        Some(GroundHeightRange {
+            lowest: self.lowest_ground_height()?,
+            highest: self.ground_heights()?.reduce(f32::max)?,
+        })
     }
 
     /// The world height of the lowest ground under the feet. `None` if neither foot has ground.
-    // RENAME: lowest_ground_height
-    pub fn lower_ground(&self) -> Option<f32> {
+    pub fn lowest_ground_height(&self) -> Option<f32> {
         self.ground_heights()?.reduce(f32::min)
     }
 
@@ -103,7 +103,7 @@ impl Legs {
     }
 
     /// Sets each foot's target to its tracker, which is the foot bone in world space, or else to the animation.
-    pub fn track(&mut self, body: &Walk, trackers: [Option<Rigid>; 2], dt: f32) {
+    pub fn track(&mut self, body: &AnimatedBody, trackers: [Option<Rigid>; 2], dt: f32) {
         for side in Side::BOTH {
             let state = &mut self.states[side as usize];
             let tracker = trackers[side as usize];
@@ -117,19 +117,19 @@ impl Legs {
 
     /// Bends the legs so that the feet are where [`Self::plant`] put them. On entry, `world_pose` holds the animated
     /// legs attached to the solved hips.
-    pub fn solve(&mut self, body: &Walk, world_pose: &mut WorldPose, dt: f32) {
+    pub fn solve(&mut self, body: &AnimatedBody, world_pose: &mut WorldPose, dt: f32) {
         let Some(feet) = self.feet else { return };
         for side in Side::BOTH {
             self.solve_leg(body, world_pose, side, &feet[side as usize], dt);
         }
     }
 
-    fn solve_leg(&mut self, body: &Walk, world_pose: &mut WorldPose, side: Side, foot: &Foot, dt: f32) {
+    fn solve_leg(&mut self, body: &AnimatedBody, world_pose: &mut WorldPose, side: Side, foot: &Foot, dt: f32) {
         let settings = self.settings[side as usize];
         let state = &mut self.states[side as usize];
         // `ground_weight` is how much the ground matters to this foot, and `ik_weight` how much the foot is planted.
         let ground_weight = settings.position_weight * smoothstep(0.0, 1.0, foot.ground_weight);
-        let ik_weight = ground_weight * body.pose[Channel::LeftFootIk.on(side)];
+        let ik_weight = ground_weight * body.pose[PoseChannel::LeftFootIk.on(side)];
 
         let hip = world_pose.positions[Bone::LeftUpperLeg.on(side)];
         let sole_position = foot.pose.position.with_y(foot.ground_height + foot.pose.lift);
@@ -145,8 +145,8 @@ impl Legs {
 
         // Raise the heel as needed, and lift the whole foot if the leg is still too short. The ankle's range is
         // enforced only on clips with locked feet: the body model, and clips that play unlocked, raise their own heels.
-        let ankle_limit_weight = if body.lock { 1.0 - body.pose[Channel::LegsModelled] } else { 0.0 };
-        let heel_angle = state.heel_angle.follow(leg.heel_angle(foot.pose, ankle_limit_weight), HEEL_HALF_LIFE, dt);
+        let ankle_limit_weight = if body.lock_feet { 1.0 - body.pose[PoseChannel::LegsModelled] } else { 0.0 };
+        let heel_angle = state.heel_angle.update(leg.heel_angle(foot.pose, ankle_limit_weight), HEEL_HALF_LIFE, dt);
         let mut planted = leg.ankle(foot.pose, heel_angle);
         state.shortfall = leg.shortfall(planted.position);
         planted.position.y += state.shortfall;
@@ -162,11 +162,11 @@ impl Legs {
         // Slide the foot if the knee would be in the floor. The slide is smoothed in the root's space.
         let floor_height = foot.ground_height.min(body.root.position.y);
         let slide = body.root.rotation.conjugate() * leg.kneel_slide(ankle.position, floor_height);
-        ankle.position += body.root.rotation * state.kneel_slide.follow(slide * ground_weight, KNEEL_HALF_LIFE, dt);
+        ankle.position += body.root.rotation * state.kneel_slide.update(slide * ground_weight, KNEEL_HALF_LIFE, dt);
 
         let toes = body.animated.local(Bone::LeftToes.on(side)).rotation;
         let bend_toes = ground_weight > 0.5;
-        self.joint_targets[side as usize] = leg.solve(world_pose, ankle, toes, bend_toes);
+        self.pole_targets[side as usize] = leg.solve(world_pose, ankle, toes, bend_toes);
     }
 }
 
@@ -190,20 +190,20 @@ impl LegState {
         self.last_extension = Some(extension);
         let goal = MOVING_SOFTNESS * smoothstep(0.1, 0.9, speed);
         let half_life = if goal > self.moving_softness.value { SOFTEN_HALF_LIFE } else { STIFFEN_HALF_LIFE };
-        STANDING_SOFTNESS + self.moving_softness.follow(goal, half_life, dt).max(0.0)
+        STANDING_SOFTNESS + self.moving_softness.update(goal, half_life, dt).max(0.0)
     }
 }
 
 /// The axis that the knee bends about, in world space. When a locked foot faces another way than the animated foot, the
 /// knee turns most of the way with it, and so stays over the toes.
-fn knee_axis(body: &Walk, world_pose: &WorldPose, side: Side, foot: &Foot, ik_weight: f32) -> Vec3 {
+fn knee_axis(body: &AnimatedBody, world_pose: &WorldPose, side: Side, foot: &Foot, ik_weight: f32) -> Vec3 {
     /// The share of the foot's yaw away from the animation that the knee takes.
     const KNEE_YAW_SHARE: f32 = 0.7;
 
     let thigh = Bone::LeftUpperLeg.on(side);
     let animated_ankle = body.animated.get(Bone::LeftFoot.on(side));
     let animated_yaw = FootPose::from_ankle(animated_ankle, &body.skeleton.soles[side as usize], 0.0).yaw;
-    let turn = Quat::from_rotation_y(KNEE_YAW_SHARE * wrap(foot.pose.yaw - animated_yaw));
+    let turn = Quat::from_rotation_y(KNEE_YAW_SHARE * wrap_angle(foot.pose.yaw - animated_yaw));
     let planted_axis = turn * body.animated.rotations[thigh] * Vec3::X;
     (world_pose.rotations[thigh] * Vec3::X).lerp(planted_axis, ik_weight)
 }

@@ -8,14 +8,14 @@ use glam::{FloatExt, Vec3};
 use super::foot::{Barrier, Foot, FootInput};
 use super::foot_pose::FootPose;
 use super::foothold::GroundProbe;
-use super::{Legs, Walk};
-use crate::animation::{Channel, LocalPose};
+use super::{AnimatedBody, Legs};
+use crate::animation::{LocalPose, PoseChannel};
 use crate::humanoid::{Bone, Side};
 use crate::math::{horizontal, smoothstep};
 
 impl Legs {
     /// Moves the feet over the ground. `step_delay`, from 0 to 1, makes them slower to take a corrective step.
-    pub fn plant(&mut self, body: &Walk, step_delay: f32, dt: f32) {
+    pub fn plant(&mut self, body: &AnimatedBody, step_delay: f32, dt: f32) {
         let floor_height = body.root.position.y;
         let leg_length = body.skeleton.leg_length();
         let targets = Side::BOTH.map(|side| self.foot_target(body, side));
@@ -31,7 +31,7 @@ impl Legs {
         for side in Side::BOTH {
             let index = side as usize;
             let state = &self.states[index];
-            let lock = body.lock && !state.follows_tracker();
+            let lock = body.lock_feet && !state.follows_tracker();
             let input = FootInput {
                 target: targets[index],
                 swing_weight: if lock { swing_weight(body.pose, side, state.shortfall) } else { 1.0 },
@@ -44,7 +44,7 @@ impl Legs {
     }
 
     /// Where the animation or a tracker wants one foot, after stride scaling and the rig's extra foot spacing.
-    fn foot_target(&self, body: &Walk, side: Side) -> FootPose {
+    fn foot_target(&self, body: &AnimatedBody, side: Side) -> FootPose {
         let skeleton = body.skeleton;
         let bone = Bone::LeftFoot.on(side);
         let state = &self.states[side as usize];
@@ -53,7 +53,7 @@ impl Legs {
         if !state.follows_tracker() {
             // Strides are scaled about the foot's standing position. The body model's strides are not scaled.
             let standing = horizontal(body.root * skeleton.rest[bone]);
-            let stride_scale = self.stride_scale.lerp(1.0, body.pose[Channel::LegsModelled]);
+            let stride_scale = self.stride_scale.lerp(1.0, body.pose[PoseChannel::LegsModelled]);
             target.position = standing.lerp(target.position, stride_scale);
         }
         target.position += outwards(body, side) * skeleton.feet_spacing / 2.0;
@@ -61,7 +61,7 @@ impl Legs {
     }
 
     /// The rays of one foot. They start above the ground that the foot last stood on, so that it can climb stairs.
-    fn ground_probe<'a>(&self, body: &Walk<'a>, side: Side) -> GroundProbe<'a> {
+    fn ground_probe<'a>(&self, body: &AnimatedBody<'a>, side: Side) -> GroundProbe<'a> {
         /// How far above the root the foot's last ground may raise the rays, in leg lengths.
         const MAX_RISE: f32 = 0.6;
         /// How far below the root the rays end, in leg lengths.
@@ -95,8 +95,8 @@ fn max_lock_error(pose: &LocalPose, step_delay: f32) -> f32 {
     const DELAYED: f32 = 0.4;
 
     STANDING
-        .lerp(CLIP_STEPPING, smoothstep(0.2, 0.6, pose[Channel::Stepping]))
-        .lerp(MODELLED, pose[Channel::LegsModelled])
+        .lerp(CLIP_STEPPING, smoothstep(0.2, 0.6, pose[PoseChannel::Stepping]))
+        .lerp(MODELLED, pose[PoseChannel::LegsModelled])
         .lerp(DELAYED, step_delay)
 }
 
@@ -124,26 +124,26 @@ fn start_corrective_steps(feet: &mut [Foot; 2], lock_errors: [f32; 2], max_error
 fn swing_weight(pose: &LocalPose, side: Side, shortfall: f32) -> f32 {
     // Blending a walk with a standing clip dilutes the swing channel. Dividing by the share of the pose that steps
     // undoes the dilution, and the result fades out as that share falls from 0.4 to 0.1.
-    let stepping = pose[Channel::Stepping];
-    let animated_swing = pose[Channel::LeftSwing.on(side)] / stepping.max(1e-3) * smoothstep(0.1, 0.4, stepping);
+    let stepping = pose[PoseChannel::Stepping];
+    let animated_swing = pose[PoseChannel::LeftSwing.on(side)] / stepping.max(1e-3) * smoothstep(0.1, 0.4, stepping);
     // The foot is also free when it has been pulled 0.5 to 4 cm off the ground, or when the graph turns its IK off.
     let airborne = smoothstep(0.005, 0.04, shortfall);
-    let released = airborne.max(1.0 - pose[Channel::LeftFootIk.on(side)]);
+    let released = airborne.max(1.0 - pose[PoseChannel::LeftFootIk.on(side)]);
     smoothstep(0.1, 0.6, animated_swing).max(released)
 }
 
 /// The plane that keeps the foot on `side` from crossing the `other` foot.
-fn barrier(body: &Walk, side: Side, other: &Foot) -> Barrier {
+fn barrier(body: &AnimatedBody, side: Side, other: &Foot) -> Barrier {
     /// The least sideways gap between the feet, in leg lengths, and how much smaller it is for the body model.
     const GAP: f32 = 0.1;
     const MODELLED_GAP_REDUCTION: f32 = 0.045;
 
     let outwards = outwards(body, side);
-    let gap = GAP - MODELLED_GAP_REDUCTION * body.pose[Channel::LegsModelled];
+    let gap = GAP - MODELLED_GAP_REDUCTION * body.pose[PoseChannel::LegsModelled];
     Barrier { point: other.pose.position + outwards * gap * body.skeleton.leg_length(), outwards }
 }
 
 /// The unit vector from the body's midline towards `side`, in world space.
-fn outwards(body: &Walk, side: Side) -> Vec3 {
+fn outwards(body: &AnimatedBody, side: Side) -> Vec3 {
     body.root.rotation * Vec3::X * side.sign()
 }

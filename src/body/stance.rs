@@ -15,7 +15,7 @@ use super::heading::{Heading, HeadingCues};
 use super::lean::head_tip;
 use super::support::{Support, SupportCues, SupportDetector};
 use crate::humanoid::{Bone, ScaledSkeleton};
-use crate::math::{Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, wrap, yaw_of};
+use crate::math::{Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, wrap_angle, yaw_of};
 
 /// The share of a standing stoop by which the head moves out over the feet. The hips go back by the rest, for balance.
 pub const STOOP_HEAD_SHARE: f32 = 0.6;
@@ -35,8 +35,7 @@ pub struct Stance {
     /// The point on the floor between the feet.
     pub position: Vec3,
     pub heading: Heading,
-    // RENAME: support_detector
-    pub resting: SupportDetector,
+    pub support_detector: SupportDetector,
     /// Whether the wearer is walking through the room.
     pub walking: bool,
     pub arm_swing: ArmSwing,
@@ -49,8 +48,7 @@ pub struct Stance {
     /// The body's horizontal velocity through the room, in metres a second. It goes to zero unless `walking`.
     pub velocity: SpringDamper<Vec3>,
     /// How far the head is below `recent_height`, in metres.
-    // RENAME: head_drop
-    pub drop: f32,
+    pub head_drop: f32,
     /// The horizontal offset from the hips to the head that bending over accounts for, in metres. A head that is both
     /// lowered and tipped is taken to be bending over in the direction of its tip.
     pub stoop: Vec3,
@@ -73,14 +71,14 @@ impl Stance {
         let mut stance = Self {
             position: horizontal(head.position - feet_to_head),
             heading,
-            resting: SupportDetector::default(),
+            support_detector: SupportDetector::default(),
             walking: false,
             arm_swing: ArmSwing::default(),
             leaning: 0.0,
             still: 1.0,
             squatting: false,
             velocity: SpringDamper::default(),
-            drop: 0.0,
+            head_drop: 0.0,
             stoop: Vec3::ZERO,
             head,
             head_velocities: HeadPoints::default(),
@@ -89,7 +87,8 @@ impl Stance {
             slow_seconds: 0.0,
         };
         // The head's speed is not known yet, so the rules that need a head at rest are ruled out.
-        stance.resting = SupportDetector::new(SupportCues { speed: f32::MAX, ..stance.support_cues(skeleton) });
+        stance.support_detector =
+            SupportDetector::new(SupportCues { speed: f32::MAX, ..stance.support_cues(skeleton) });
         stance
     }
 
@@ -100,7 +99,7 @@ impl Stance {
 
     /// The horizontal move and the turn about Y that take the last frame's head to `head`.
     pub fn jump_to(&self, head: Rigid) -> Rigid {
-        let yaw = wrap(yaw_of(facing(head.rotation)) - yaw_of(facing(self.head.rotation)));
+        let yaw = wrap_angle(yaw_of(facing(head.rotation)) - yaw_of(facing(self.head.rotation)));
         let shift = horizontal(head.position - self.head.position);
         Rigid::upright(shift, 0.0) * Rigid::turn_about(self.head.position, yaw)
     }
@@ -151,14 +150,14 @@ impl Stance {
             upright: smoothstep(0.3, 0.55, height / standing_height),
         };
         self.heading.update(&cues, dt);
-        self.resting.update(self.support_cues(skeleton), dt);
+        self.support_detector.update(self.support_cues(skeleton), dt);
         self.update_stoop(trunk_length(skeleton), dt);
 
         // Move the root.
-        match self.resting.support {
-            Support::Feet => self.stand(skeleton, balance, stick_walking, dt),
+        match self.support_detector.support {
+            Support::Standing => self.stand(skeleton, balance, stick_walking, dt),
             Support::SittingOnChair => self.sit_on_chair(skeleton, balance, forward, stick_walking, dt),
-            Support::Knees | Support::SittingOnFloor | Support::Lying => {
+            Support::Kneeling | Support::SittingOnFloor | Support::Lying => {
                 let hips_shift = self.root().rotation * horizontal(balance.hips_shift);
                 self.position += hips_shift * damp_factor(ON_FLOOR_HALF_LIFE, dt);
             }
@@ -167,7 +166,7 @@ impl Stance {
 
         self.update_activity(height, standing_height, dt);
         let walking_weight = if self.walking { 1.0 } else { 0.0 };
-        self.velocity.follow(self.head_velocity() * walking_weight, VELOCITY_HALF_LIFE, dt);
+        self.velocity.update(self.head_velocity() * walking_weight, VELOCITY_HALF_LIFE, dt);
     }
 
     /// Takes the new `head`, and updates the velocities of its two points.
@@ -197,7 +196,7 @@ impl Stance {
 
         let sunk = self.recent_height - SINK_SPEED * dt * (1.0 - self.leaning);
         self.recent_height = sunk.max(height).clamp(MIN_RECENT_HEIGHT * standing_height, standing_height);
-        self.drop = (self.recent_height - height).max(0.0);
+        self.head_drop = (self.recent_height - height).max(0.0);
 
         if height < DESCENT_HEIGHT * standing_height {
             self.descent.add(self.head_velocity().dot(forward) * dt);
@@ -218,7 +217,7 @@ impl Stance {
 
         let tip = head_tip(self.head);
         let direction = tip / tip.length().max(FULL_TIP);
-        let reach = bow_reach(trunk_length, self.drop - IGNORED_DROP * trunk_length).min(MAX_BOW * trunk_length);
+        let reach = bow_reach(trunk_length, self.head_drop - IGNORED_DROP * trunk_length).min(MAX_BOW * trunk_length);
         self.stoop = self.stoop.lerp(direction * reach * BOW_SHARE, damp_factor(HALF_LIFE, dt));
     }
 
@@ -244,7 +243,7 @@ impl Stance {
         let lean = shortest_between(offset_from(upright_head), offset_from(stooped_head));
         // `explained` is how long a lean the head's drop accounts for.
         let forwardness = lean.normalize_or_zero().dot(root.rotation * Vec3::Z).max(0.0);
-        let explained = bow_reach(trunk_length, self.drop) * (LEAN_SHARE + FORWARD_LEAN_EXTRA * forwardness);
+        let explained = bow_reach(trunk_length, self.head_drop) * (LEAN_SHARE + FORWARD_LEAN_EXTRA * forwardness);
 
         self.detect_walking(lean, explained, trunk_length, dt);
         if self.walking || stick_walking {
@@ -318,14 +317,14 @@ impl Stance {
 
         let standing_height = standing_height(skeleton);
         // The lower the seat, the further out the feet are, up to a drop of a quarter of the standing height.
-        let lowness = smoothstep(-0.1, 0.25, self.drop / standing_height);
+        let lowness = smoothstep(-0.1, 0.25, self.head_drop / standing_height);
         let feet_ahead = forward * skeleton.leg_length() * FEET_AHEAD * lowness;
         let off_balance = horizontal(self.head.position - self.root() * balance.head);
         self.position += (off_balance + feet_ahead) * damp_factor(HALF_LIFE, dt);
 
         let max_travel = MAX_TRAVEL * standing_height;
         if stick_walking || self.descent.retreat() > max_travel || self.descent.advance > max_travel {
-            self.resting = SupportDetector::default();
+            self.support_detector = SupportDetector::default();
             self.descent = Descent::default();
         }
     }
@@ -344,7 +343,7 @@ impl Stance {
         const SQUAT_START: f32 = 0.68;
         const SQUAT_END: f32 = 0.75;
 
-        let on_feet = self.resting.support == Support::Feet;
+        let on_feet = self.support_detector.support == Support::Standing;
         self.walking &= on_feet;
         if self.walking || !on_feet {
             self.leaning = (self.leaning - LEANING_FALL_RATE * dt).max(0.0);
@@ -365,7 +364,7 @@ impl Stance {
     fn support_cues(&self, skeleton: &ScaledSkeleton) -> SupportCues {
         let eye_height = skeleton.eye_height();
         SupportCues {
-            height: (self.head * skeleton.eyes()).y / eye_height,
+            height: (self.head * skeleton.head_to_eyes()).y / eye_height,
             advance: self.descent.advance / eye_height,
             retreat: self.descent.retreat() / eye_height,
             looking_down: -(self.head.rotation * Vec3::Z).y,

@@ -8,12 +8,10 @@
 pub enum Support {
     /// On the feet, which includes walking and crouching.
     #[default]
-    // RENAME: Standing
-    Feet,
+    Standing,
     SittingOnChair,
     /// Upright on the knees, or on all fours.
-    // RENAME: Kneeling
-    Knees,
+    Kneeling,
     SittingOnFloor,
     Lying,
 }
@@ -21,7 +19,7 @@ pub enum Support {
 impl Support {
     /// Whether the wearer is kneeling, sitting or lying on the floor.
     pub fn is_on_floor(self) -> bool {
-        !matches!(self, Self::Feet | Self::SittingOnChair)
+        !matches!(self, Self::Standing | Self::SittingOnChair)
     }
 }
 
@@ -59,7 +57,7 @@ struct SupportSuggestion {
 impl SupportDetector {
     /// Believes at once whatever `cues` suggest.
     pub fn new(cues: SupportCues) -> Self {
-        Self { support: suggest(Support::Feet, cues).support, ..Self::default() }
+        Self { support: suggest(Support::Standing, cues).support, ..Self::default() }
     }
 
     pub fn update(&mut self, cues: SupportCues, dt: f32) {
@@ -91,29 +89,29 @@ fn suggest(current: Support, cues: SupportCues) -> SupportSuggestion {
         // Someone who sits on the floor stays there until the head is clearly higher.
         Support::SittingOnFloor if height < 0.57 => at_once(Support::SittingOnFloor),
         // No squat is this low with the head up. With the head down, the wearer may only be picking something up.
-        Support::Feet | Support::SittingOnChair | Support::Lying if height < 0.52 && looking_down < 0.45 => {
+        Support::Standing | Support::SittingOnChair | Support::Lying if height < 0.52 && looking_down < 0.45 => {
             after(0.2, Support::SittingOnFloor)
         }
         // A kneeler this low is on all fours if the head is down at all, and has sat down if the head is level.
-        Support::Knees if height < 0.5 && looking_down < 0.1 => after(0.5, Support::SittingOnFloor),
+        Support::Kneeling if height < 0.5 && looking_down < 0.1 => after(0.5, Support::SittingOnFloor),
 
         // Kneeling and sitting on a chair last while the head stays at a height that they can have.
-        Support::Knees if height < 0.83 => at_once(Support::Knees),
+        Support::Kneeling if height < 0.83 => at_once(Support::Kneeling),
         Support::SittingOnChair if (0.45..0.93).contains(&height) => at_once(Support::SittingOnChair),
 
         // Sitting down on a chair ends with the head going back and coming to rest.
-        Support::Feet if (0.52..0.9).contains(&height) && retreat > 0.07 && settled => {
+        Support::Standing if (0.52..0.9).contains(&height) && retreat > 0.07 && settled => {
             after(0.25, Support::SittingOnChair)
         }
         // Someone who rises from lying, and has not sat up, gets onto their knees.
-        Support::Lying => after(0.2, Support::Knees),
+        Support::Lying => after(0.2, Support::Kneeling),
         // A head that stays very low, looking down, is on all fours.
-        Support::Feet if height < 0.48 && settled => after(1.0, Support::Knees),
+        Support::Standing if height < 0.48 && settled => after(1.0, Support::Kneeling),
         // Knees come down a shin's length ahead of the toes, and the head goes forward with them and stays up.
-        Support::Feet if height < 0.8 && advance > 0.15 && retreat < 0.05 && looking_down < 0.3 && settled => {
-            after(0.5, Support::Knees)
+        Support::Standing if height < 0.8 && advance > 0.15 && retreat < 0.05 && looking_down < 0.3 && settled => {
+            after(0.5, Support::Kneeling)
         }
 
-        _ => at_once(Support::Feet),
+        _ => at_once(Support::Standing),
     }
 }

@@ -163,7 +163,7 @@ fn turn_for_wrist(
     const EASE_WIDTH: f32 = 0.05;
     const MAX_SHORTFALL: f32 = 0.3;
 
-    let arm_length = skeleton.length(Limb::Arm(side));
+    let arm_length = skeleton.limb_length(Limb::Arm(side));
     let shoulder_in_chest = animated.get(Bone::UpperChest).inverse() * animated.positions[Bone::LeftUpperArm.on(side)];
     let shoulder = spine.transform(UPPER_CHEST) * shoulder_in_chest;
     let beyond_reach = shoulder.distance(wrist.position) - UNAIDED_REACH * arm_length;

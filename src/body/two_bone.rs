@@ -50,7 +50,7 @@ pub struct TwoBoneSolution {
 impl TwoBoneSolution {
     /// Solves `limb` from `root` to `target`. `softness` is the width of the soft IK zone, as a share of its length.
     pub fn for_limb(skeleton: &ScaledSkeleton, limb: Limb, root: Vec3, target: Vec3, softness: f32) -> Self {
-        let [upper_length, lower_length] = skeleton.lengths(limb);
+        let [upper_length, lower_length] = skeleton.segment_lengths(limb);
         let chain =
             TwoBoneChain { upper_length, lower_length, max_bend: max_bend_degrees(skeleton, limb).to_radians() };
         let max_stretch = match limb {
@@ -110,7 +110,7 @@ impl TwoBoneSolution {
 
 /// The axis that the middle joint of `limb` bends about, in the T-pose.
 pub fn rest_hinge(limb: Limb) -> Vec3 {
-    limb.axis().cross(limb.bend())
+    limb.axis().cross(limb.bend_direction())
 }
 
 fn max_bend_degrees(skeleton: &ScaledSkeleton, limb: Limb) -> f32 {

@@ -6,4 +6,4 @@ mod orbit;
 mod preset;
 
 pub use orbit::Orbit;
-pub use preset::{Camera, EYE_DEGREES};
+pub use preset::{Camera, EYE_FOV_DEGREES};

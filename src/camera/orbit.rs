@@ -52,8 +52,8 @@ impl Orbit {
 
     /// Orbits with a mouse drag, by half a turn for the window's height, and zooms with the wheel.
     pub fn steer(&mut self, controls: &Controls) {
-        self.yaw -= controls.drag().x * PI;
-        self.pitch = (self.pitch - controls.drag().y * PI).clamp(-MAX_PITCH, MAX_PITCH);
+        self.yaw -= controls.camera_drag().x * PI;
+        self.pitch = (self.pitch - controls.camera_drag().y * PI).clamp(-MAX_PITCH, MAX_PITCH);
         if controls.mouse_is_free() {
             let zoomed = self.distance_metres * ZOOM_PER_NOTCH.powf(controls.wheel);
             self.distance_metres = zoomed.clamp(MIN_DISTANCE_METRES, MAX_DISTANCE_METRES);

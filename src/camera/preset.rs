@@ -8,8 +8,7 @@ use crate::simulation::Simulation;
 
 const HALF_EYE_SPACING_METRES: f32 = 0.032;
 /// The vertical field of view from the wearer's eyes.
-// RENAME: EYE_FOV_DEGREES
-pub const EYE_DEGREES: f32 = 85.0;
+pub const EYE_FOV_DEGREES: f32 = 85.0;
 /// The vertical field of view of a camera that looks at the wearer.
 const PORTRAIT_FOV_DEGREES: f32 = 36.0;
 /// How far a whole-body camera is above the centre of its picture, per metre of distance from the body.
@@ -36,8 +35,7 @@ pub enum Camera {
 
 impl Camera {
     /// How many views stand side by side in the picture.
-    // RENAME: view_count
-    pub fn views(self) -> u32 {
+    pub fn view_count(self) -> u32 {
         if self == Self::Stereo { 2 } else { 1 }
     }
 
@@ -45,11 +43,11 @@ impl Camera {
     pub fn aim(self, simulation: &Simulation, size: UVec2) -> (Vec<View>, Viewer) {
         let eye_view = |metres_to_the_right: f32| {
             let head_from_eye = Rigid::new(Vec3::X * metres_to_the_right, Quat::IDENTITY);
-            View::new(simulation.head() * head_from_eye, Fov::centred(EYE_DEGREES, size))
+            View::new(simulation.wearer_viewpoint() * head_from_eye, Fov::centred(EYE_FOV_DEGREES, size))
         };
         // `towards_camera` is in the body's space, where +Z is ahead and +X is its left.
         let portrait = |towards_camera: Vec3, framing: PortraitFraming| {
-            (vec![framing.view(simulation.stance().rotation * towards_camera, size)], Viewer::Onlooker)
+            (vec![framing.view(simulation.wearer_root().rotation * towards_camera, size)], Viewer::Onlooker)
         };
         match self {
             Self::Front => portrait(Vec3::new(0.0, BODY_CAMERA_RISE, 1.0), PortraitFraming::body(simulation)),
@@ -75,7 +73,7 @@ struct PortraitFraming {
 impl PortraitFraming {
     /// Frames the whole body. The frame does not shrink in a crouch, so that pictures of different poses compare.
     fn body(simulation: &Simulation) -> Self {
-        let floor = simulation.stance().position;
+        let floor = simulation.wearer_root().position;
         // The top is a fifth above the standing eye height, or at the highest vertex if that is higher.
         let mut top = 1.2 * simulation.eye_height();
         visit_wearer_vertices(simulation, |point, _| top = top.max(point.y - floor.y));
@@ -85,7 +83,7 @@ impl PortraitFraming {
 
     /// Frames the head. Its size is judged by how far it rises above the eyes, so that tall hair or a hat fits.
     fn face(simulation: &Simulation) -> Self {
-        let eyes = simulation.head().position;
+        let eyes = simulation.wearer_viewpoint().position;
         let mut above_eyes = 0.1 * simulation.eye_height();
         visit_wearer_vertices(simulation, |point, is_on_head| {
             if is_on_head {
@@ -110,7 +108,7 @@ impl PortraitFraming {
 /// Calls `visit` with each skinned vertex of the wearer's avatar in world space, and whether it belongs to the head.
 fn visit_wearer_vertices(simulation: &Simulation, mut visit: impl FnMut(Vec3, bool)) {
     // Only the wearer's instance has its head nodes marked.
-    for worn in simulation.content().instances.iter().filter(|instance| !instance.head_nodes.is_empty()) {
+    for worn in simulation.render_scene().instances.iter().filter(|instance| !instance.head_nodes.is_empty()) {
         worn.model.visit_vertices(&worn.nodes, |point, node| visit(point, worn.head_nodes[node]));
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::bench::{Blending, Crowd, Wearing, drawing, load};
+use crate::bench::{BlendingWorkload, CrowdWorkload, WearerWorkload, load_avatar, time_gpu_passes};
 use crate::log::say;
 use crate::scene::Scene;
 
@@ -48,7 +48,7 @@ pub fn run(arguments: BenchArguments) -> Result<()> {
     let cpu_figures = time_cpu_workloads(&arguments)?;
     let studio = Scene::open(None, arguments.avatar.as_deref())?;
     // The GPU's figures are a JSON object, or null on a computer that cannot draw.
-    let gpu_figures = drawing(&studio).unwrap_or_else(|error| {
+    let gpu_figures = time_gpu_passes(&studio).unwrap_or_else(|error| {
         tracing::warn!("drawing is not timed: {error:#}");
         Value::Null
     });
@@ -73,9 +73,9 @@ pub fn run(arguments: BenchArguments) -> Result<()> {
 /// Times a frame of pose blending, of the wearer's simulation and of a crowd's, and then the loading of the avatar.
 fn time_cpu_workloads(arguments: &BenchArguments) -> Result<[BenchFigure; 5]> {
     let avatar = arguments.avatar.as_deref();
-    let mut blending = Blending::default();
-    let mut wearing = Wearing::new(arguments.take.as_deref(), avatar, None)?;
-    let mut crowd = Crowd::new(CROWD_RAGDOLLS)?;
+    let mut blending = BlendingWorkload::default();
+    let mut wearing = WearerWorkload::new(arguments.take.as_deref(), avatar, None)?;
+    let mut crowd = CrowdWorkload::new(CROWD_RAGDOLLS)?;
 
     let blending_times = time_calls(Duration::from_secs(1), || {
         for _ in 0..BLENDS_PER_SAMPLE {
@@ -84,7 +84,7 @@ fn time_cpu_workloads(arguments: &BenchArguments) -> Result<[BenchFigure; 5]> {
     });
     let wearer_times = time_calls(Duration::from_secs(3), || wearing.frame());
     let crowd_times = time_calls(Duration::from_secs(4), || crowd.frame());
-    let loading_times = time_calls(Duration::from_secs(1), || drop(load(avatar)));
+    let loading_times = time_calls(Duration::from_secs(1), || drop(load_avatar(avatar)));
     Ok([
         BenchFigure::new("animation_core_us", mean(&blending_times) / f64::from(BLENDS_PER_SAMPLE)),
         BenchFigure::new("wearer_us", mean(&wearer_times)),

@@ -37,7 +37,7 @@ pub fn run(CheckArguments { scene: path }: CheckArguments) -> Result<()> {
         path.display(),
         assets.objects.len(),
         assets.mirrors.len(),
-        assets.roles.len()
+        assets.characters.len()
     ));
     Ok(())
 }

@@ -6,7 +6,7 @@ use glam::UVec2;
 use crate::app::{OfflineRenderer, PictureSettings};
 use crate::camera::Camera;
 use crate::desktop::Display;
-use crate::gpu::{Gpu, Native};
+use crate::gpu::{Gpu, NativeVulkan};
 use crate::log::say;
 use crate::reload::Setup;
 use crate::xr::Runtime;
@@ -51,7 +51,7 @@ fn report(subject: &str, finding: Result<String>) -> bool {
 
 /// Describes the GPU, after drawing a small picture with it. A driver can start and still be unable to draw.
 fn try_vulkan() -> Result<String> {
-    let description = describe_gpu(&*Gpu::new(&Native, None)?);
+    let description = describe_gpu(&*Gpu::new(&NativeVulkan, None)?);
     let studio = Setup::default().load()?;
     let settings = PictureSettings { camera: Camera::Stereo, size: TEST_PICTURE_SIZE, transparent: false };
     OfflineRenderer::new(studio.timeline, None, settings)?.picture()?;
@@ -73,7 +73,7 @@ fn try_headset() -> Result<String> {
         format!("{}, at {}x{} an eye", runtime.describe()?, size.x, size.y),
         format!("drawn by {gpu_description}"),
     ];
-    for feature in runtime.abilities() {
+    for feature in runtime.optional_features() {
         let availability = if feature.is_offered { "offered" } else { "not offered" };
         lines.push(format!("{}: {availability}", feature.name));
     }

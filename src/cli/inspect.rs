@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use crate::face::Eyes;
+use crate::face::EyeRig;
 use crate::humanoid::Bone;
 use crate::import::{Licence, Model};
 use crate::log::say;
@@ -75,8 +75,8 @@ impl<'a> AvatarReport<'a> {
             model,
             bones,
             eye_height_metres: avatar.humanoid.eye_height(),
-            eye_kind: Eyes::new(&avatar.features, &scene.settings.gaze.eyes).kind.to_string(),
-            expressions: avatar.features.shown().collect(),
+            eye_kind: EyeRig::new(&avatar.features, &scene.settings.gaze.eyes).kind.to_string(),
+            expressions: avatar.features.available_expressions().collect(),
             morph_names: model.meshes.iter().flat_map(|mesh| &mesh.target_names).collect(),
             texture_warnings: model.check_textures(),
         }

@@ -13,7 +13,7 @@ use super::protection::ForceOption;
 use super::span::{SpanOptions, output_end_seconds, parse_seconds};
 use crate::app::{OfflineRenderer, PictureSettings};
 use crate::camera::Camera;
-use crate::export::{Encoding, Sequence, Span, Video, is_our_output, save_picture};
+use crate::export::{Encoding, ExportSpan, Sequence, Video, is_our_output, save_picture};
 use crate::io::files;
 use crate::playback::TakePlayer;
 use crate::scene::SceneTimeline;
@@ -88,7 +88,7 @@ fn choose_output(arguments: &RenderArguments) -> Result<RenderOutput> {
     let output = if let Some(encoding) = Encoding::of(out, arguments.transparent)? {
         RenderOutput::Video(encoding)
     } else {
-        let is_png = files::ending(out) == "png";
+        let is_png = files::lowercase_extension(out) == "png";
         ensure!(is_png, "cannot tell a format from {name}; end its name in .png, .mp4, .webm, .mov or .mkv");
         match Sequence::of(out) {
             Some(sequence) => RenderOutput::Sequence(sequence),
@@ -117,14 +117,14 @@ impl RenderJob {
     }
 
     /// Counts the frames in `span`, or in as much of it as the take covers. Fails if the span has no end.
-    fn count_frames(&self, span: Span) -> Result<usize> {
+    fn count_frames(&self, span: ExportSpan) -> Result<usize> {
         let end_seconds = match &self.player {
             Some(player) => output_end_seconds(player.take(), span)?,
             None => span.to,
         };
         let name = self.arguments.out.display();
         ensure!(end_seconds.is_finite(), "there is no telling how long {name} should be; give --take or --to");
-        span.frames(end_seconds)
+        span.frame_count(end_seconds)
     }
 }
 
@@ -153,7 +153,7 @@ fn write_sequence(job: RenderJob, sequence: &Sequence) -> Result<()> {
     for frame in 0..frame_count {
         arguments.force.check_can_write(&sequence.path(frame), is_our_output)?;
     }
-    let mut progress = Progress::start("rendering", span.seconds(frame_count));
+    let mut progress = Progress::start("rendering", span.frame_time(frame_count));
     let renderer = OfflineRenderer::new(job.timeline, job.player, arguments.picture_settings())?;
     render_frames(renderer, span, frame_count, &mut progress, |frame, picture| sequence.save(frame, picture))?;
     let path_after_last = sequence.path(frame_count);
@@ -172,7 +172,7 @@ fn write_video(job: RenderJob, encoding: &Encoding) -> Result<()> {
     if size != arguments.size {
         tracing::warn!("H.264 needs an even size, so the video is {}x{}", size.x, size.y);
     }
-    let mut progress = Progress::start("rendering", span.seconds(frame_count));
+    let mut progress = Progress::start("rendering", span.frame_time(frame_count));
     let mut video = Video::new(&arguments.out, encoding, size, span, frame_count, arguments.voice.path())?;
     let settings = PictureSettings { size, ..arguments.picture_settings() };
     let renderer = OfflineRenderer::new(job.timeline, job.player, settings)?;
@@ -188,15 +188,15 @@ fn write_video(job: RenderJob, encoding: &Encoding) -> Result<()> {
 /// Draws the first `frame_count` frames of `span`, and passes each frame's index and picture to `save`.
 fn render_frames(
     mut renderer: OfflineRenderer,
-    span: Span,
+    span: ExportSpan,
     frame_count: usize,
     progress: &mut Progress,
     mut save: impl FnMut(usize, &RgbaImage) -> Result<()>,
 ) -> Result<()> {
     for frame in 0..frame_count {
-        renderer.play_to(span.due(frame), |seconds| progress.update(seconds))?;
+        renderer.play_to(span.latest_row_time(frame), |seconds| progress.update(seconds))?;
         save(frame, &renderer.picture()?)?;
-        progress.update(span.seconds(frame))?;
+        progress.update(span.frame_time(frame))?;
     }
     progress.clear_bar();
     Ok(())

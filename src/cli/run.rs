@@ -87,5 +87,9 @@ pub fn run(arguments: RunArguments) -> Result<()> {
 /// otherwise be taken for it.
 fn parse_wav_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    if files::ending(&path) == "wav" { Ok(path) } else { Err("name a .wav file, or put the avatar before this option") }
+    if files::lowercase_extension(&path) == "wav" {
+        Ok(path)
+    } else {
+        Err("name a .wav file, or put the avatar before this option")
+    }
 }

@@ -10,7 +10,7 @@ use super::inputs::{VoiceOption, check_wearer};
 use super::progress::Progress;
 use super::protection::ForceOption;
 use super::span::{SpanOptions, output_end_seconds};
-use crate::export::{Export, Format, Moment, is_our_output};
+use crate::export::{Export, Format, RowTime, is_our_output};
 use crate::io::{self, files};
 use crate::playback::TakeSimulation;
 use crate::scene::SceneTimeline;
@@ -71,7 +71,7 @@ pub fn run(arguments: SolveArguments) -> Result<()> {
     if format != Format::Csv {
         // A CSV keeps the take's own rows. The other formats are resampled, and counting their frames fails early if
         // there would be too many.
-        span.frames(end_seconds)?;
+        span.frame_count(end_seconds)?;
     }
 
     // An animation file has one skeleton, so the wearer is first measured over the whole take and then kept at that
@@ -93,12 +93,12 @@ pub fn run(arguments: SolveArguments) -> Result<()> {
         while let Some(mut row) = take.next_row()? {
             // One row past the end is stepped, because the last frame may be interpolated towards it. A change of
             // scene at that row is ignored, since the new scene may lack the character.
-            let is_past_end = span.is_over(row.seconds);
+            let is_past_end = span.ends_before(row.seconds);
             if is_past_end {
                 row.change = None;
             }
             solver.step(&row);
-            let row_time = Moment { time: row.frame.time, seconds: row.seconds };
+            let row_time = RowTime { time: row.frame.time, seconds: row.seconds };
             export.add(row_time, solver.simulation.subject(character_index)).with_context(cannot_write)?;
             progress.update(row.seconds)?;
             if is_past_end {
@@ -116,14 +116,14 @@ pub fn run(arguments: SolveArguments) -> Result<()> {
 ///
 /// Fails unless every scene that the take changes to by `end_seconds` has the same character at the same index.
 fn find_character(timeline: &SceneTimeline, name: &str, end_seconds: f64) -> Result<usize> {
-    let characters = &timeline.first.assets.roles;
+    let characters = &timeline.first.assets.characters;
     let Some(index) = characters.iter().position(|character| character.name.as_deref() == Some(name)) else {
         let known_names = characters.iter().filter_map(|character| character.name.as_deref());
         bail!(settings::unknown("character", name, known_names));
     };
     let avatar = &characters[index].avatar;
     for change in timeline.changes.iter().filter(|change| change.seconds <= end_seconds + END_TOLERANCE_SECONDS) {
-        let is_still_there = match change.scene.assets.roles.get(index) {
+        let is_still_there = match change.scene.assets.characters.get(index) {
             Some(later) => Arc::ptr_eq(&later.avatar, avatar) && later.name.as_deref() == Some(name),
             None => false,
         };

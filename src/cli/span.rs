@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::export::Span;
+use crate::export::ExportSpan;
 use crate::take::TakeReader;
 
 const DEFAULT_FPS: f64 = 60.0;
@@ -27,21 +27,25 @@ impl SpanOptions {
     }
 
     /// Fills in the defaults, which cover the whole take. Fails if `--from` is after `--to`.
-    pub fn to_span(&self) -> Result<Span> {
+    pub fn to_span(&self) -> Result<ExportSpan> {
         let from = self.from.unwrap_or(0.0);
         let to = self.to.unwrap_or(f64::INFINITY);
         ensure!(from <= to, "--from {from} is after --to {to}; swap them");
-        Ok(Span { from, to, fps: self.fps.unwrap_or(DEFAULT_FPS) })
+        Ok(ExportSpan { from, to, fps: self.fps.unwrap_or(DEFAULT_FPS) })
     }
 }
 
 /// Returns the time at which `span` or `take` ends, whichever is first, in seconds from the take's first row.
 ///
 /// Fails if the take cannot be read that far, or if it ends before the span starts.
-pub fn output_end_seconds(take: &TakeReader, span: Span) -> Result<f64> {
+pub fn output_end_seconds(take: &TakeReader, span: ExportSpan) -> Result<f64> {
     take.check_readable_to(span.to)?;
     let take_end = take.seconds();
-    ensure!(!span.is_ahead(take_end), "the take {} ends at {take_end:.3} s; give a --from before that", take.name());
+    ensure!(
+        !span.starts_after(take_end),
+        "the take {} ends at {take_end:.3} s; give a --from before that",
+        take.name()
+    );
     Ok(take_end.min(span.to))
 }
 

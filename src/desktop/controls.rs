@@ -8,7 +8,7 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::key_map::{bindable_key, command_for};
 use crate::tracking::Keys;
-use crate::ui::Command;
+use crate::ui::RunCommand;
 
 /// A touchpad scrolls in pixels. This many count as one notch of a mouse wheel.
 const PIXELS_PER_NOTCH: f32 = 50.0;
@@ -34,7 +34,7 @@ pub struct Controls {
     /// How far the wheel turned in this frame, in notches away from the user.
     pub wheel: f32,
     /// The commands that keys and window events have issued. They stay here until the frame loop removes them.
-    pub commands: Vec<Command>,
+    pub commands: Vec<RunCommand>,
     /// The keys and buttons that are down now.
     down: Vec<KeyOrButton>,
     /// The keys and buttons that went down in this frame. They count as held for the whole frame even if they have
@@ -52,8 +52,11 @@ impl Controls {
     ///
     /// Each event is first offered to `consumed_by_ui`, and is ignored here if that returns true. If the window's
     /// thread has closed the channel, a command to quit is issued.
-    // RENAME: begin_frame
-    pub fn gather(&mut self, events: &Receiver<WindowEvent>, mut consumed_by_ui: impl FnMut(&WindowEvent) -> bool) {
+    pub fn begin_frame(
+        &mut self,
+        events: &Receiver<WindowEvent>,
+        mut consumed_by_ui: impl FnMut(&WindowEvent) -> bool,
+    ) {
         self.motion = Vec2::ZERO;
         self.wheel = 0.0;
         self.just_pressed.clear();
@@ -63,7 +66,7 @@ impl Controls {
                 Ok(event) => self.handle_event(event),
                 Err(TryRecvError::Empty) => return,
                 Err(TryRecvError::Disconnected) => {
-                    self.commands.push(Command::Quit);
+                    self.commands.push(RunCommand::Quit);
                     return;
                 }
             }
@@ -72,8 +75,8 @@ impl Controls {
 
     fn handle_event(&mut self, event: WindowEvent) {
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.commands.push(Command::Quit),
-            WindowEvent::DroppedFile(path) => self.commands.push(Command::Open(path)),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.commands.push(RunCommand::Quit),
+            WindowEvent::DroppedFile(path) => self.commands.push(RunCommand::Open(path)),
             WindowEvent::Resized(size) => self.size = UVec2::new(size.width, size.height),
             WindowEvent::Occluded(hidden) => self.hidden = hidden,
             // A window without focus is not told when a key is released.
@@ -138,8 +141,7 @@ impl Controls {
     }
 
     /// Whether a key went down in this frame.
-    // RENAME: was_just_pressed
-    pub fn tapped(&self, code: KeyCode) -> bool {
+    pub fn was_just_pressed(&self, code: KeyCode) -> bool {
         self.just_pressed.contains(&KeyOrButton::Key(code))
     }
 
@@ -159,20 +161,17 @@ impl Controls {
     }
 
     /// How far a drag with the right button moved in this frame, in the units of [`Self::motion`].
-    // RENAME: camera_drag
-    pub fn drag(&self) -> Vec2 {
+    pub fn camera_drag(&self) -> Vec2 {
         if self.mouse_is_free() && self.is_button_held(MouseButton::Right) { self.motion } else { Vec2::ZERO }
     }
 
     /// The cursor's position while the left button is held to grab something, and otherwise `None`.
-    // RENAME: grab_cursor
-    pub fn grab(&self) -> Option<Vec2> {
+    pub fn grab_cursor(&self) -> Option<Vec2> {
         if self.mouse_is_free() && self.is_button_held(MouseButton::Left) { self.cursor } else { None }
     }
 
     /// The held keys that a scene can bind to an action.
-    // RENAME: bindable_keys
-    pub fn keys(&self) -> Keys {
+    pub fn bindable_keys(&self) -> Keys {
         let mut keys = Keys::default();
         for &input in self.down.iter().chain(&self.just_pressed) {
             if let KeyOrButton::Key(code) = input
@@ -199,10 +198,10 @@ mod tests {
             controls.set_down(KeyOrButton::Key(code), true);
             controls.set_down(KeyOrButton::Key(code), false);
         }
-        assert_eq!(controls.keys().to_string(), "w+5+shift");
-        assert_eq!(controls.commands, [Command::ToggleSkeleton]);
-        controls.gather(&events, |_| false);
-        assert_eq!(controls.keys(), Keys::default());
+        assert_eq!(controls.bindable_keys().to_string(), "w+5+shift");
+        assert_eq!(controls.commands, [RunCommand::ToggleSkeleton]);
+        controls.begin_frame(&events, |_| false);
+        assert_eq!(controls.bindable_keys(), Keys::default());
     }
 
     #[test]
@@ -210,12 +209,12 @@ mod tests {
         let mut controls = Controls::default();
         let (sender, events) = channel();
         controls.set_down(KeyOrButton::Key(KeyCode::KeyW), true);
-        controls.gather(&events, |_| false);
+        controls.begin_frame(&events, |_| false);
         assert!(controls.is_key_held(KeyCode::KeyW));
         sender.send(WindowEvent::Focused(false)).unwrap();
         sender.send(WindowEvent::DroppedFile("me.glb".into())).unwrap();
-        controls.gather(&events, |_| false);
+        controls.begin_frame(&events, |_| false);
         assert!(!controls.is_key_held(KeyCode::KeyW));
-        assert_eq!(controls.commands, [Command::Open("me.glb".into())]);
+        assert_eq!(controls.commands, [RunCommand::Open("me.glb".into())]);
     }
 }

@@ -55,8 +55,7 @@ const HAND_METRES_PER_NOTCH: f32 = 0.05;
 const HAND_RADIANS_PER_NOTCH: f32 = 0.2;
 
 /// A head and two hands that the mouse and keyboard move.
-// RENAME: HeadsetEmulator
-pub struct Puppet {
+pub struct HeadsetEmulator {
     /// The height of the eyes when standing upright.
     eye_height: f32,
     /// The point on the floor where the body stands.
@@ -86,7 +85,7 @@ struct EmulatedHand {
     pinned: bool,
 }
 
-impl Puppet {
+impl HeadsetEmulator {
     /// Stands at the origin with the arms down, and the eyes `eye_height` metres above the floor.
     pub fn new(eye_height: f32) -> Self {
         let emulated = |hand: Hand| EmulatedHand { grip: hand.grip.unwrap_or_default(), pinned: false };
@@ -110,7 +109,7 @@ impl Puppet {
     /// to that camera's image. `look_drag` is mouse motion, in window heights, that turns the head even when H is not
     /// held.
     pub fn step(&mut self, controls: &Controls, camera_rotation: Quat, look_drag: Vec2, dt: f32) -> TrackingFrame {
-        if controls.tapped(KeyCode::Home) {
+        if controls.was_just_pressed(KeyCode::Home) {
             self.reset_pose();
         }
         let old_anchor = self.hand_anchor();
@@ -123,7 +122,7 @@ impl Puppet {
         let none_selected = !selected.contains(&true);
         for (side, hand) in self.hands.iter_mut().enumerate() {
             let reported = &mut frame.hands[side];
-            if controls.tapped(KeyCode::KeyP) && (selected[side] || none_selected) {
+            if controls.was_just_pressed(KeyCode::KeyP) && (selected[side] || none_selected) {
                 hand.pinned = !hand.pinned;
             }
             if !hand.pinned {
@@ -166,13 +165,13 @@ impl Puppet {
         let walk_direction = if is_leaning { Vec3::ZERO } else { direction };
         let lean_direction = if is_leaning { direction } else { Vec3::ZERO };
 
-        let velocity = self.velocity.follow(walk_direction * WALK_METRES_PER_SECOND, HALF_LIFE, dt);
+        let velocity = self.velocity.update(walk_direction * WALK_METRES_PER_SECOND, HALF_LIFE, dt);
         self.floor_position += velocity * dt;
-        self.lean.follow(lean_direction * MAX_LEAN * self.eye_height, LEAN_HALF_LIFE, dt);
+        self.lean.update(lean_direction * MAX_LEAN * self.eye_height, LEAN_HALF_LIFE, dt);
 
         let crouch_change = key_axis(controls, KeyCode::KeyR, KeyCode::KeyF) * CROUCH_SPEED * dt;
         self.crouch_target = (self.crouch_target + crouch_change).clamp(0.0, MAX_CROUCH);
-        self.crouch.follow(self.crouch_target * self.eye_height, HALF_LIFE, dt);
+        self.crouch.update(self.crouch_target * self.eye_height, HALF_LIFE, dt);
 
         // A walking body faces where the head does. A standing one turns only as far as the neck needs.
         let free_yaw = if walk_direction == Vec3::ZERO { FREE_NECK_RADIANS } else { 0.0 };
@@ -246,7 +245,7 @@ mod tests {
     const RIGHT: usize = 1;
 
     /// Holds `keys` for two seconds, moves the mouse by `motion` in the first frame, and returns the last frame.
-    fn hold(emulator: &mut Puppet, keys: &[KeyCode], motion: Vec2) -> TrackingFrame {
+    fn hold(emulator: &mut HeadsetEmulator, keys: &[KeyCode], motion: Vec2) -> TrackingFrame {
         let mut controls = Controls::default();
         let (_sender, events) = std::sync::mpsc::channel();
         for &key in keys {
@@ -256,7 +255,7 @@ mod tests {
         let mut frame = TrackingFrame::default();
         for _ in 0..100 {
             frame = emulator.step(&controls, Quat::IDENTITY, Vec2::ZERO, 0.02);
-            controls.gather(&events, |_| false);
+            controls.begin_frame(&events, |_| false);
         }
         frame
     }
@@ -267,7 +266,7 @@ mod tests {
 
     #[test]
     fn walking_carries_a_free_hand_and_leaves_a_pinned_one() {
-        let mut emulator = Puppet::new(EYE_HEIGHT);
+        let mut emulator = HeadsetEmulator::new(EYE_HEIGHT);
         let pin_left_hand = [KeyCode::KeyZ, KeyCode::KeyP];
         let before = hold(&mut emulator, &pin_left_hand, Vec2::ZERO);
         let after = hold(&mut emulator, &[KeyCode::ArrowUp], Vec2::ZERO);
@@ -279,7 +278,7 @@ mod tests {
 
     #[test]
     fn the_mouse_moves_a_hand_turns_it_with_shift_and_turns_the_head_with_h() {
-        let mut emulator = Puppet::new(EYE_HEIGHT);
+        let mut emulator = HeadsetEmulator::new(EYE_HEIGHT);
         let start = grip(&TrackingFrame::standing(EYE_HEIGHT), RIGHT);
         let up_and_right = Vec2::new(0.1, -0.1);
 
@@ -297,7 +296,7 @@ mod tests {
 
     #[test]
     fn a_crouch_outlasts_its_key_a_lean_lowers_the_head_and_home_undoes_both() {
-        let mut emulator = Puppet::new(EYE_HEIGHT);
+        let mut emulator = HeadsetEmulator::new(EYE_HEIGHT);
         let mut head_after = |keys: &[KeyCode]| hold(&mut emulator, keys, Vec2::ZERO).head.unwrap().position;
         head_after(&[KeyCode::KeyF]);
         let crouched = head_after(&[]);

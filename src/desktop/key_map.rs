@@ -3,7 +3,7 @@
 use winit::keyboard::KeyCode;
 
 use crate::tracking::Keys;
-use crate::ui::Command;
+use crate::ui::RunCommand;
 
 /// The help text for the keys that work whenever there is a window.
 pub const WINDOW_KEYS: &str = "  \
@@ -17,8 +17,7 @@ pub const WINDOW_KEYS: &str = "  \
 ";
 
 /// The help text for the keys of the headset emulator, which work only when there is no headset.
-// RENAME: EMULATOR_KEYS
-pub const PUPPET_KEYS: &str = "  \
+pub const EMULATOR_KEYS: &str = "  \
   H + mouse     look around; in the eye's view, right drag does too
   Arrows        walk in the room; with Shift, lean
   F R           crouch, rise
@@ -29,13 +28,13 @@ pub const PUPPET_KEYS: &str = "  \
 ";
 
 /// The command that pressing a key issues, if there is one.
-pub fn command_for(code: KeyCode) -> Option<Command> {
+pub fn command_for(code: KeyCode) -> Option<RunCommand> {
     match code {
-        KeyCode::Escape => Some(Command::Quit),
-        KeyCode::F1 => Some(Command::ToggleSkeleton),
-        KeyCode::F2 => Some(Command::ToggleTargets),
-        KeyCode::F3 => Some(Command::ToggleRays),
-        KeyCode::F4 => Some(Command::ToggleColliders),
+        KeyCode::Escape => Some(RunCommand::Quit),
+        KeyCode::F1 => Some(RunCommand::ToggleSkeleton),
+        KeyCode::F2 => Some(RunCommand::ToggleTargets),
+        KeyCode::F3 => Some(RunCommand::ToggleRays),
+        KeyCode::F4 => Some(RunCommand::ToggleColliders),
         _ => None,
     }
 }

@@ -10,6 +10,6 @@ mod key_map;
 mod window;
 
 pub use controls::Controls;
-pub use emulator::Puppet;
-pub use key_map::{PUPPET_KEYS, WINDOW_KEYS};
+pub use emulator::HeadsetEmulator;
+pub use key_map::{EMULATOR_KEYS, WINDOW_KEYS};
 pub use window::{Display, Window};

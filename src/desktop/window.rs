@@ -36,8 +36,7 @@ pub struct Window {
     pub handle: WindowHandle,
     pub native: Arc<winit::window::Window>,
     /// The window's size in pixels when it opened. Later sizes arrive in `events`.
-    // RENAME: initial_size
-    pub first_size: UVec2,
+    pub initial_size: UVec2,
     /// Every event of the window, forwarded by the main thread.
     pub events: Receiver<WindowEvent>,
     requests: EventLoopProxy<WindowRequest>,
@@ -120,7 +119,7 @@ impl<F: FnOnce(Window) -> Result<()> + Send + 'static> WindowEventHandler<F> {
         let window = Window {
             handle: WindowHandle::new(native.clone())?,
             native: native.clone(),
-            first_size: UVec2::new(size.width, size.height),
+            initial_size: UVec2::new(size.width, size.height),
             events,
             requests: self.requests.clone(),
         };

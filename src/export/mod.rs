@@ -34,7 +34,7 @@ use anyhow::{Result, bail};
 pub use picture::save_picture;
 pub use sequence::Sequence;
 pub use signature::is_our_output;
-pub use span::Span;
+pub use span::ExportSpan;
 pub use video::{Encoding, Video};
 
 use crate::io::files;
@@ -58,7 +58,7 @@ pub enum Format {
 impl Format {
     /// The format that the extension of `path` names.
     pub fn of(path: &Path) -> Result<Self> {
-        Ok(match files::ending(path).as_str() {
+        Ok(match files::lowercase_extension(path).as_str() {
             "csv" => Self::Csv,
             "bvh" => Self::Bvh { rigid: false },
             "glb" => Self::Glb,
@@ -70,8 +70,7 @@ impl Format {
 
 /// The time of one row of a take, on two clocks.
 #[derive(Clone, Copy, Debug)]
-// RENAME: RowTime
-pub struct Moment {
+pub struct RowTime {
     /// The row's own `time` column, which may start anywhere and may step back.
     pub time: f64,
     /// Seconds since the take's first row. This clock never runs backwards.
@@ -93,7 +92,7 @@ trait FrameFormat {
 /// [`Self::finish`].
 pub struct Export<'a> {
     out: &'a mut dyn Write,
-    span: Span,
+    span: ExportSpan,
     writer: BodyWriter,
 }
 
@@ -107,7 +106,13 @@ enum BodyWriter {
 
 impl<'a> Export<'a> {
     /// Starts a file of `subject`, which is the body before the first row. Unnamed scratch files go in `folder`.
-    pub fn new(format: Format, span: Span, subject: Subject, folder: &Path, out: &'a mut dyn Write) -> Result<Self> {
+    pub fn new(
+        format: Format,
+        span: ExportSpan,
+        subject: Subject,
+        folder: &Path,
+        out: &'a mut dyn Write,
+    ) -> Result<Self> {
         let format: Box<dyn FrameFormat> = match format {
             Format::Csv => {
                 let writer = BodyWriter::Rows(SolvedCsv::start(subject.skeleton, out)?);
@@ -125,9 +130,9 @@ impl<'a> Export<'a> {
     }
 
     /// Adds the body after one row. Call it for every row from the take's first to the first one after the span.
-    pub fn add(&mut self, row_time: Moment, subject: Subject) -> Result<()> {
+    pub fn add(&mut self, row_time: RowTime, subject: Subject) -> Result<()> {
         match &mut self.writer {
-            BodyWriter::Rows(csv) if self.span.holds(row_time.seconds) => {
+            BodyWriter::Rows(csv) if self.span.contains(row_time.seconds) => {
                 csv.write_row(row_time.time, subject.world_pose, self.out)
             }
             BodyWriter::Rows(_) => Ok(()),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{FrameSpool, FrameValues, Span};
+use super::{ExportSpan, FrameSpool, FrameValues};
 
 /// When two rows are further apart than this many seconds, the body holds still and then makes the whole move in this
 /// time, just before the second row. The simulation treats such a pause in the same way.
@@ -10,7 +10,7 @@ const LONGEST_MOVE: f64 = 0.25;
 
 /// Blends each pair of neighbouring rows into the frames that fall between them, and appends those to a spool.
 pub struct Resampler {
-    span: Span,
+    span: ExportSpan,
     spool: FrameSpool,
     /// The latest row's time, in seconds from the first row.
     latest_seconds: f64,
@@ -22,7 +22,7 @@ pub struct Resampler {
 
 impl Resampler {
     /// `start` is the body before the first row.
-    pub fn new(span: Span, start: FrameValues, spool: FrameSpool) -> Self {
+    pub fn new(span: ExportSpan, start: FrameValues, spool: FrameSpool) -> Self {
         let previous_row = start.clone();
         let blended = start.clone();
         Self { span, spool, latest_seconds: 0.0, latest_row: start, previous_row, blended }
@@ -37,8 +37,8 @@ impl Resampler {
         let move_duration = (seconds - self.latest_seconds).min(LONGEST_MOVE);
         self.latest_seconds = seconds;
 
-        for frame in self.spool.frame_count()..self.span.frames(seconds)? {
-            let time_until_row = seconds - self.span.seconds(frame);
+        for frame in self.spool.frame_count()..self.span.frame_count(seconds)? {
+            let time_until_row = seconds - self.span.frame_time(frame);
             // A frame at this row's own time waits, because a later row may have the same time and would replace it.
             if time_until_row <= 0.0 {
                 break;
@@ -53,7 +53,7 @@ impl Resampler {
 
     /// Makes any frames that are still waiting from the last row, and returns all the frames.
     pub fn finish(mut self) -> Result<FrameSpool> {
-        for _ in self.spool.frame_count()..self.span.frames(self.latest_seconds)? {
+        for _ in self.spool.frame_count()..self.span.frame_count(self.latest_seconds)? {
             self.spool.push(&self.latest_row)?;
         }
         Ok(self.spool)
@@ -76,7 +76,7 @@ mod tests {
     }
 
     /// The number in each frame of `span`.
-    fn resample(span: Span, rows: &[NumberRow]) -> Vec<f32> {
+    fn resample(span: ExportSpan, rows: &[NumberRow]) -> Vec<f32> {
         let start = FrameValues { transforms: Vec::new(), numbers: vec![-1.0] };
         let spool = FrameSpool::new(&start, span.fps, &std::env::temp_dir()).unwrap();
         let mut resampler = Resampler::new(span, start, spool);
@@ -95,15 +95,15 @@ mod tests {
     #[test]
     fn uneven_rows_are_blended_and_the_last_of_one_time_counts() {
         let rows = [row(0.0, 9.0), row(0.0, 0.0), row(0.25, 4.0), row(0.375, 0.0)];
-        let whole = Span { from: 0.0, to: f64::INFINITY, fps: 16.0 };
+        let whole = ExportSpan { from: 0.0, to: f64::INFINITY, fps: 16.0 };
         assert_eq!(resample(whole, &rows), [0.0, 1.0, 2.0, 3.0, 4.0, 2.0, 0.0]);
-        assert_eq!(resample(Span { from: 0.125, to: 0.3125, fps: 16.0 }, &rows), [2.0, 3.0, 4.0, 2.0]);
+        assert_eq!(resample(ExportSpan { from: 0.125, to: 0.3125, fps: 16.0 }, &rows), [2.0, 3.0, 4.0, 2.0]);
     }
 
     #[test]
     fn a_pause_is_held_and_a_jump_is_cut() {
         let rows = [row(0.0, 0.0), row(0.5, 2.0), NumberRow { jumped: true, ..row(0.75, 8.0) }];
-        assert_eq!(resample(Span { from: 0.0, to: 0.5, fps: 8.0 }, &rows), [0.0, 0.0, 0.0, 1.0, 2.0]);
-        assert_eq!(resample(Span { from: 0.5, to: 9.0, fps: 16.0 }, &rows), [2.0, 2.0, 8.0, 8.0, 8.0]);
+        assert_eq!(resample(ExportSpan { from: 0.0, to: 0.5, fps: 8.0 }, &rows), [0.0, 0.0, 0.0, 1.0, 2.0]);
+        assert_eq!(resample(ExportSpan { from: 0.5, to: 9.0, fps: 16.0 }, &rows), [2.0, 2.0, 8.0, 8.0, 8.0]);
     }
 }

@@ -12,49 +12,42 @@ const EPSILON: f64 = 1e-6;
 
 /// A range of time in seconds from the take's first row, with both ends included, and a frame rate.
 #[derive(Clone, Copy, Debug)]
-// RENAME: ExportSpan
-pub struct Span {
+pub struct ExportSpan {
     pub from: f64,
     /// Infinity means the end of the take.
     pub to: f64,
     pub fps: f64,
 }
 
-impl Span {
+impl ExportSpan {
     /// Whether the time `seconds` is inside the span.
-    // RENAME: contains
-    pub fn holds(&self, seconds: f64) -> bool {
-        !self.is_ahead(seconds) && !self.is_over(seconds)
+    pub fn contains(&self, seconds: f64) -> bool {
+        !self.starts_after(seconds) && !self.ends_before(seconds)
     }
 
     /// Whether the span has yet to start at the time `seconds`.
-    // RENAME: starts_after
-    pub fn is_ahead(&self, seconds: f64) -> bool {
+    pub fn starts_after(&self, seconds: f64) -> bool {
         seconds < self.from - EPSILON
     }
 
     /// Whether the span has already ended at the time `seconds`.
-    // RENAME: ends_before
-    pub fn is_over(&self, seconds: f64) -> bool {
+    pub fn ends_before(&self, seconds: f64) -> bool {
         seconds > self.to + EPSILON
     }
 
     /// The time of `frame`, in seconds from the take's first row.
-    // RENAME: frame_time
-    pub fn seconds(&self, frame: usize) -> f64 {
+    pub fn frame_time(&self, frame: usize) -> f64 {
         self.from + frame as f64 / self.fps
     }
 
     /// The latest time that a row can have and still be shown in `frame`. It is a little after the frame's own time,
     /// in case the row's time was rounded up, but never by more than a tenth of a frame.
-    // RENAME: latest_row_time
-    pub fn due(&self, frame: usize) -> f64 {
-        self.seconds(frame) + TAKE_ROUNDING.min(0.1 / self.fps)
+    pub fn latest_row_time(&self, frame: usize) -> f64 {
+        self.frame_time(frame) + TAKE_ROUNDING.min(0.1 / self.fps)
     }
 
     /// How many frames the span has if the take ends at `take_end` seconds. Fails if there are too many.
-    // RENAME: frame_count
-    pub fn frames(&self, take_end: f64) -> Result<usize> {
+    pub fn frame_count(&self, take_end: f64) -> Result<usize> {
         let length = (take_end + TAKE_ROUNDING).min(self.to + EPSILON) - self.from;
         // The cast gives 0 for a negative number, which means that the take ends before the span starts.
         let frames = ((length * self.fps).floor() + 1.0) as usize;

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use glam::{Affine3A, Quat, Vec3};
 
 use super::*;
-use crate::humanoid::{Bone, Description, Performance, WorldPose};
+use crate::humanoid::{Bone, Description, RetargetedAnimation, WorldPose};
 use crate::import::{Model, Part, Property};
 use crate::math::{rotation_of, rotation_vector};
 use crate::scene::Scene;
@@ -18,7 +18,7 @@ use crate::tracking::TrackingFrame;
 /// The rows of the test's take come at this rate too, so each frame is exactly one row.
 const FPS: f64 = 30.0;
 const FRAMES: usize = 61;
-const WHOLE_TAKE: Span = Span { from: 0.0, to: f64::INFINITY, fps: FPS };
+const WHOLE_TAKE: ExportSpan = ExportSpan { from: 0.0, to: f64::INFINITY, fps: FPS };
 /// What key reduction promises for every joint in the world, in metres and radians.
 const PROMISED_DISTANCE: f32 = 0.0005;
 const PROMISED_ANGLE: f32 = 0.1_f32.to_radians();
@@ -73,7 +73,8 @@ fn avatars() -> Vec<Option<PathBuf>> {
     let real_avatars = || -> Result<Vec<PathBuf>> {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/avatars"));
         let paths = folder.context("../shared/avatars is absent")?.map(|entry| entry.unwrap().path());
-        let avatars: Vec<PathBuf> = paths.filter(|path| ["glb", "vrm"].contains(&&*files::ending(path))).collect();
+        let avatars: Vec<PathBuf> =
+            paths.filter(|path| ["glb", "vrm"].contains(&&*files::lowercase_extension(path))).collect();
         ensure!(!avatars.is_empty(), "../shared/avatars has no avatars");
         Ok(avatars)
     };
@@ -106,12 +107,12 @@ impl RoundTrip {
         for (frame, row) in rows().enumerate() {
             simulation.step(&row);
             let subject = simulation.subject(character);
-            export.add(Moment { time: row.time, seconds: WHOLE_TAKE.seconds(frame) }, subject).unwrap();
+            export.add(RowTime { time: row.time, seconds: WHOLE_TAKE.frame_time(frame) }, subject).unwrap();
             solved.push(SolvedFrame {
                 world_pose: subject.world_pose.clone(),
                 nodes: subject.instance.nodes.clone(),
                 morphs: subject.instance.morphs.clone(),
-                gaze: subject.face.gaze(),
+                gaze: subject.face.gaze_rotation(),
             });
         }
         export.finish(simulation.subject(character)).unwrap();
@@ -127,8 +128,8 @@ impl RoundTrip {
     /// The world matrix of each of the file's nodes in `frame`.
     fn world(&self, frame: usize) -> Vec<Affine3A> {
         let mut locals = self.model.skeleton.rest();
-        self.model.animations[0].pose(frame_time(frame), &mut locals);
-        self.model.skeleton.compose(&locals)
+        self.model.animations[0].sample_pose(frame_time(frame), &mut locals);
+        self.model.skeleton.world_matrices(&locals)
     }
 
     fn node_named(&self, name: &str) -> Option<usize> {
@@ -229,7 +230,7 @@ fn every_format_plays_as_a_clip() {
     let scene = scene("", None);
     for format in [STRETCHING_BVH, RIGID_BVH, Format::Vrma, Format::Glb] {
         let RoundTrip { model, solved, .. } = RoundTrip::of_wearer(&scene, format);
-        let played = Performance::new(&model, &model.animations[0], &Description::default()).unwrap();
+        let played = RetargetedAnimation::new(&model, &model.animations[0], &Description::default()).unwrap();
         for bone in [Bone::LeftHand, Bone::RightLowerArm, Bone::LeftFoot, Bone::Head, Bone::RightIndexDistal] {
             // Retargeting turns a BVH to face +Z, so the bones are compared in the hips' space.
             let from_hips = |pose: &WorldPose| pose.get(Bone::Hips).inverse() * pose.positions[bone];
@@ -262,7 +263,7 @@ fn a_glb_has_the_joints_vertices_and_morphs_of_every_avatar() {
 
 fn assert_joints_match(glb: &RoundTrip, scene: &Scene, frame: usize, label: &str) {
     let world = glb.world(frame);
-    let tpose = glb.model.skeleton.compose(&glb.model.skeleton.rest());
+    let tpose = glb.model.skeleton.world_matrices(&glb.model.skeleton.rest());
     let solved = &glb.solved[frame];
     for bone in Bone::all() {
         let Some(source_node) = scene.avatar.humanoid.node(bone) else { continue };
@@ -295,7 +296,7 @@ fn assert_vertices_match(glb: &RoundTrip, scene: &Scene, frame: usize, label: &s
 fn assert_morphs_match(glb: &RoundTrip, frame: usize, label: &str) {
     let weights_of = |part: &Part| {
         let mut weights = part.weights.clone();
-        glb.model.animations[0].morph(frame_time(frame), part.node, &mut weights);
+        glb.model.animations[0].sample_morph_weights(frame_time(frame), part.node, &mut weights);
         weights
     };
     let read: Vec<Vec<f32>> = glb.model.parts.iter().map(weights_of).collect();
@@ -316,8 +317,8 @@ fn a_csv_keeps_its_columns_when_the_avatar_changes() {
     let mut bytes = Vec::new();
     let folder = std::env::temp_dir();
     let mut export = Export::new(Format::Csv, WHOLE_TAKE, built_in.subject(None), &folder, &mut bytes).unwrap();
-    export.add(Moment { time: 0.0, seconds: 0.0 }, built_in.subject(None)).unwrap();
-    export.add(Moment { time: 1.0, seconds: 1.0 }, with_fewer_bones.subject(None)).unwrap();
+    export.add(RowTime { time: 0.0, seconds: 0.0 }, built_in.subject(None)).unwrap();
+    export.add(RowTime { time: 1.0, seconds: 1.0 }, with_fewer_bones.subject(None)).unwrap();
     export.finish(with_fewer_bones.subject(None)).unwrap();
     let widths: Vec<usize> = String::from_utf8(bytes).unwrap().lines().map(|line| line.split(',').count()).collect();
     assert_eq!(widths, [widths[0]; 3]);

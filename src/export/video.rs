@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::Span;
+use super::ExportSpan;
 use super::signature::{SIGNATURE, is_signature};
 use crate::io::{Replacement, files};
 
@@ -38,7 +38,7 @@ pub struct Encoding {
 impl Encoding {
     /// The encoding that the extension of `path` asks for, or `None` if that is not a video's extension.
     pub fn of(path: &Path, transparent: bool) -> Result<Option<Self>> {
-        Ok(Some(match files::ending(path).as_str() {
+        Ok(Some(match files::lowercase_extension(path).as_str() {
             "mp4" if transparent => bail!(
                 "{} cannot be transparent, as MP4 has no alpha; end its name in .webm, .mov or .mkv",
                 path.display()
@@ -78,7 +78,7 @@ impl Video {
         path: &Path,
         encoding: &Encoding,
         size: UVec2,
-        span: Span,
+        span: ExportSpan,
         frames: usize,
         sound: Option<&Path>,
     ) -> Result<Self> {
@@ -92,7 +92,7 @@ impl Video {
         if let Some(sound) = sound {
             // The sound is padded with silence and then cut, so that it lasts exactly as long as the picture.
             let filter =
-                format!("apad,atrim=start={:.6}:end={:.6},asetpts=PTS-STARTPTS", span.from, span.seconds(frames));
+                format!("apad,atrim=start={:.6}:end={:.6},asetpts=PTS-STARTPTS", span.from, span.frame_time(frames));
             command.arg("-i").arg(file_url(sound)).args(["-af", &filter, "-c:a", encoding.audio_codec]);
         }
         command.args(encoding.options.iter().flat_map(|options| options.split_whitespace()));

@@ -41,7 +41,7 @@ impl FrameFormat for Vrma {
     /// The transforms are the joints and then the gaze. The numbers are the preset expressions.
     fn sample(&self, subject: Subject, values: &mut FrameValues) {
         sample_joints(&self.joints, subject.world_pose, values);
-        values.transforms.push(Rigid::new(Vec3::ZERO, subject.face.gaze()));
+        values.transforms.push(Rigid::new(Vec3::ZERO, subject.face.gaze_rotation()));
         for (_, weight) in subject.face.presets() {
             values.numbers.extend([weight.clamp(0.0, 1.0), 0.0, 0.0]);
         }
@@ -96,7 +96,7 @@ impl FrameFormat for Vrma {
             spec_version: "1.0",
             humanoid: VrmaHumanoid { human_bones },
             expressions: VrmaExpressions { preset },
-            look_at: VrmaLookAt { node: gaze_node, offset_from_head_bone: subject.skeleton.eyes() },
+            look_at: VrmaLookAt { node: gaze_node, offset_from_head_bone: subject.skeleton.head_to_eyes() },
         };
         file.add_extension("", "VRMC_vrm_animation", extension)?;
         file.write(out)

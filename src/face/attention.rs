@@ -52,8 +52,7 @@ const STARTLED_DWELL: f32 = 0.7;
 
 /// What a character has been told to look at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-// RENAME: LookTarget
-pub enum Target {
+pub enum LookTarget {
     /// There is no set target, so the character chooses for itself.
     #[default]
     Free,
@@ -64,8 +63,7 @@ pub enum Target {
 
 /// Something that can be looked at.
 #[derive(Clone, Copy, Debug)]
-// RENAME: PointOfInterest
-pub struct Interest {
+pub struct PointOfInterest {
     pub position: Vec3,
     /// In metres a second.
     pub velocity: Vec3,
@@ -86,10 +84,9 @@ pub enum InterestKind {
 
 /// Everything in the scene that characters can look at.
 #[derive(Debug, Default)]
-// RENAME: GazeCandidates
-pub struct Sights {
+pub struct GazeCandidates {
     /// Each point of interest must keep its index from frame to frame.
-    pub interests: Vec<Interest>,
+    pub interests: Vec<PointOfInterest>,
     /// A character can look at its own eyes in a mirror.
     pub mirrors: Vec<Mirror>,
 }
@@ -121,12 +118,12 @@ impl Attention {
     }
 
     /// Advances by `dt` seconds, and returns the point to look at. It is straight ahead if a set target is out of view.
-    pub fn step(&mut self, target: Target, view: Rigid, candidates: &Sights, dt: f32) -> Vec3 {
+    pub fn step(&mut self, target: LookTarget, view: Rigid, candidates: &GazeCandidates, dt: f32) -> Vec3 {
         let if_in_view = |point: Vec3| is_in_view(view, point, MAX_TARGET_ANGLE).then_some(point);
         let point = match target {
-            Target::Free => self.look_around(view, candidates, dt),
-            Target::Point(point) => if_in_view(point),
-            Target::Interest(index) => {
+            LookTarget::Free => self.look_around(view, candidates, dt),
+            LookTarget::Point(point) => if_in_view(point),
+            LookTarget::Interest(index) => {
                 candidates.interests.get(index).and_then(|interest| if_in_view(interest.position))
             }
         };
@@ -134,7 +131,7 @@ impl Attention {
     }
 
     /// Keeps or changes the focus of a character that has no set target, and returns where the focus is.
-    fn look_around(&mut self, view: Rigid, candidates: &Sights, dt: f32) -> Option<Vec3> {
+    fn look_around(&mut self, view: Rigid, candidates: &GazeCandidates, dt: f32) -> Option<Vec3> {
         self.until_next_choice -= dt;
         if let Some(index) = self.check_for_startle(view, candidates, dt) {
             self.focus = AttentionFocus::Interest(index);
@@ -146,13 +143,13 @@ impl Attention {
     }
 
     /// If a check is due, returns the index of a fast-moving prop that is in view.
-    fn check_for_startle(&mut self, view: Rigid, candidates: &Sights, dt: f32) -> Option<usize> {
+    fn check_for_startle(&mut self, view: Rigid, candidates: &GazeCandidates, dt: f32) -> Option<usize> {
         self.until_startle_check -= dt;
         if self.until_startle_check > 0.0 {
             return None;
         }
         self.until_startle_check = STARTLE_CHECK_INTERVAL;
-        let startles = |interest: &Interest| {
+        let startles = |interest: &PointOfInterest| {
             matches!(interest.kind, InterestKind::Prop { .. })
                 && interest.velocity.length() > STARTLING_SPEED
                 && is_in_view(view, interest.position, NOTICE_ANGLE)
@@ -165,7 +162,7 @@ impl Attention {
     }
 
     /// Picks a new focus at random, from an idle glance and everything in view, each in proportion to its appeal.
-    fn choose_focus(&mut self, view: Rigid, candidates: &Sights) {
+    fn choose_focus(&mut self, view: Rigid, candidates: &GazeCandidates) {
         // Idle glances are centred sideways, and a little below the horizon.
         let idle_angles = Vec2::new(self.random.f32() - 0.5, self.random.f32() - 0.4) * IDLE_SPREAD;
         self.focus = AttentionFocus::Idle(view * (rotation_from_gaze_angles(idle_angles) * Vec3::Z * IDLE_DISTANCE));
@@ -190,7 +187,7 @@ impl Attention {
     }
 }
 
-impl Interest {
+impl PointOfInterest {
     /// This point's weight in the random choice, before its distance is considered.
     fn appeal(&self) -> f32 {
         match self.kind {
@@ -206,7 +203,7 @@ impl Interest {
 
 impl AttentionFocus {
     /// Where this focus is, or `None` if it is out of view or no longer exists.
-    fn position_in_view(self, view: Rigid, candidates: &Sights) -> Option<Vec3> {
+    fn position_in_view(self, view: Rigid, candidates: &GazeCandidates) -> Option<Vec3> {
         let position = match self {
             Self::Idle(point) => point,
             Self::Interest(index) => candidates.interests.get(index)?.position,
@@ -219,10 +216,10 @@ impl AttentionFocus {
 
 /// Where the mirror image of `eyes` is. Eyes can see themselves only from directly in front of the mirror's rectangle.
 fn own_reflection(mirror: &Mirror, eyes: Vec3) -> Option<Vec3> {
-    let in_mirror_space = mirror.place.inverse() * eyes;
+    let in_mirror_space = mirror.world_from_mirror.inverse() * eyes;
     let is_in_front = in_mirror_space.z > 0.0;
     let is_within_frame = in_mirror_space.truncate().abs().cmple(mirror.size / 2.0).all();
-    (is_in_front && is_within_frame).then(|| mirror.place * in_mirror_space.with_z(-in_mirror_space.z))
+    (is_in_front && is_within_frame).then(|| mirror.world_from_mirror * in_mirror_space.with_z(-in_mirror_space.z))
 }
 
 /// Whether `point` is within `max_angle` radians of straight ahead, and no nearer than [`MIN_DISTANCE`].

@@ -2,7 +2,7 @@
 
 use strum::{EnumCount, IntoStaticStr, VariantArray};
 
-use crate::animation::Channel;
+use crate::animation::PoseChannel;
 
 /// One of the expressions. Each but `Wide` is a VRM 1.0 preset, and converts to that preset's name.
 ///
@@ -50,12 +50,12 @@ pub enum OverrideGroup {
 
 impl ExpressionKind {
     /// Each emotion, and the channel through which the animation graph sets it.
-    pub const EMOTIONS: [(Self, Channel); 5] = [
-        (Self::Happy, Channel::Happy),
-        (Self::Angry, Channel::Angry),
-        (Self::Sad, Channel::Sad),
-        (Self::Relaxed, Channel::Relaxed),
-        (Self::Surprised, Channel::Surprised),
+    pub const EMOTIONS: [(Self, PoseChannel); 5] = [
+        (Self::Happy, PoseChannel::Happy),
+        (Self::Angry, PoseChannel::Angry),
+        (Self::Sad, PoseChannel::Sad),
+        (Self::Relaxed, PoseChannel::Relaxed),
+        (Self::Surprised, PoseChannel::Surprised),
     ];
 
     /// Each expression that opens the mouth, and how far, from 0 to 1. These amounts drive a face that has only a jaw

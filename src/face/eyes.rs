@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::expression::{ExpressionKind, ExpressionWeights};
-use super::{Features, gaze_angles, rotation_from_gaze_angles};
+use super::{FaceRig, gaze_angles, rotation_from_gaze_angles};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::import::{LookAt, RangeMap};
 use crate::math::{Rigid, smoothstep};
@@ -35,8 +35,7 @@ pub enum EyeKind {
 
 /// What a scene asks of one character's eyes.
 #[derive(Clone, Debug)]
-// RENAME: EyeRigSettings
-pub struct EyeSettings {
+pub struct EyeRigSettings {
     /// Without a kind, one is chosen from what the avatar's file has.
     pub kind: Option<EyeKind>,
     /// The name of the material whose textures slide. Naming one prefers [`EyeKind::Uv`].
@@ -47,7 +46,7 @@ pub struct EyeSettings {
     pub uv_limits: UvLimits,
 }
 
-impl Default for EyeSettings {
+impl Default for EyeRigSettings {
     fn default() -> Self {
         Self { kind: None, material: None, uv_gain: Vec2::new(0.25, 0.15), uv_limits: UvLimits::default() }
     }
@@ -76,8 +75,7 @@ impl Default for UvLimits {
 
 /// How one character's eyes show a gaze, as decided from its file and its settings.
 #[derive(Clone, Debug)]
-// RENAME: EyeRig
-pub struct Eyes {
+pub struct EyeRig {
     pub kind: EyeKind,
     rotates_bones: bool,
     /// The indices of the materials whose textures [`Self::slide_textures`] moves. If the kind is `Uv` and this is
@@ -95,9 +93,9 @@ struct EyeRange {
     max: Vec2,
 }
 
-impl Eyes {
+impl EyeRig {
     /// Chooses the first kind of eyes that the file supports. A setting that the file cannot meet is ignored.
-    pub fn new(rig: &Features, settings: &EyeSettings) -> Self {
+    pub fn new(rig: &FaceRig, settings: &EyeRigSettings) -> Self {
         let expression_kind = rig.look_expression_kind();
         let named_materials = settings.material.as_ref().map_or_else(Vec::new, |name| rig.materials_called(name));
         let has_named_material = !named_materials.is_empty();
@@ -151,7 +149,7 @@ impl Eyes {
             let range = self.bone_range(skeleton, side);
             let angles = gaze_angles(point_in_head - eye_in_head.position).max(range.min).min(range.max);
             let rotation = eye_in_head.rotation.slerp(rotation_from_gaze_angles(angles), weight);
-            world_pose.attach(bone, Rigid::new(eye_in_head.position, rotation));
+            world_pose.set_local(bone, Rigid::new(eye_in_head.position, rotation));
         }
     }
 

@@ -63,7 +63,7 @@ impl HeadTurn {
         let total_share = self.shares.head + self.shares.chest;
         let angles_to_point = point.map_or(Vec2::ZERO, |point| gaze_angles(view.inverse() * point));
         let goal = (angles_to_point * total_share.min(1.0)).clamp(-MAX_ANGLES, MAX_ANGLES) * weight;
-        let angles = self.angles.follow(goal, HALF_LIFE, dt);
+        let angles = self.angles.update(goal, HALF_LIFE, dt);
         if angles.length() < NEGLIGIBLE_ANGLE {
             return;
         }
@@ -75,7 +75,7 @@ impl HeadTurn {
         let mut inherited_turn = Quat::IDENTITY;
         for (bone, fraction) in [(Bone::Chest, chest_fraction), (Bone::Neck, neck_fraction), (Bone::Head, 1.0)] {
             let world_turn = view.rotation * rotation_from_gaze_angles(angles * fraction) * view.rotation.conjugate();
-            world_pose.bend(bone, world_turn * inherited_turn.conjugate());
+            world_pose.rotate_subtree(bone, world_turn * inherited_turn.conjugate());
             inherited_turn = world_turn;
         }
     }

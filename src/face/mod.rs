@@ -29,12 +29,12 @@ mod tests;
 use glam::{Quat, Vec2, Vec3};
 use strum::{EnumCount, VariantArray};
 
-pub use attention::{Interest, InterestKind, Sights, Target};
-pub use eyes::{EyeKind, EyeSettings, Eyes, UvLimits};
+pub use attention::{GazeCandidates, InterestKind, LookTarget, PointOfInterest};
+pub use eyes::{EyeKind, EyeRig, EyeRigSettings, UvLimits};
 pub use head_turn::HeadShares;
-pub use rig::Features;
+pub use rig::FaceRig;
 
-use crate::animation::{Channel, LocalPose};
+use crate::animation::{LocalPose, PoseChannel};
 use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
 use crate::math::Rigid;
 use crate::render_scene::Instance;
@@ -54,8 +54,8 @@ const JAW_DROP: f32 = 0.26;
 /// How one character looks at things. It is the checked form of a scene's `gaze` table.
 #[derive(Clone, Debug, Default)]
 pub struct GazeSettings {
-    pub target: Target,
-    pub eyes: EyeSettings,
+    pub target: LookTarget,
+    pub eyes: EyeRigSettings,
     pub shares: HeadShares,
     /// Seeds the random glances and blinks.
     pub seed: u64,
@@ -63,8 +63,7 @@ pub struct GazeSettings {
 
 /// What was measured of the user's real face in one frame. The default value measures nothing.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: FaceTracking
-pub struct Observed {
+pub struct FaceTracking {
     /// The direction of the gaze, as a unit vector in the head's space.
     pub gaze: Option<Vec3>,
     /// The weights of the vowels aa, ih, ou, ee and oh, each from 0 to 1.
@@ -75,10 +74,8 @@ pub struct Observed {
 }
 
 /// The character that a face belongs to, as it is in this frame.
-// RENAME: FaceContext
-pub struct Body<'a> {
-    // RENAME: face_rig
-    pub features: &'a Features,
+pub struct FaceContext<'a> {
+    pub face_rig: &'a FaceRig,
     pub skeleton: &'a ScaledSkeleton,
     /// The animation graph's pose, of which only the look-at and expression channels are read.
     pub pose: &'a LocalPose,
@@ -97,8 +94,8 @@ struct TrackedGaze {
 
 /// The state of one character's face.
 pub struct Face {
-    pub target: Target,
-    eyes: Eyes,
+    pub target: LookTarget,
+    eyes: EyeRig,
     attention: Attention,
     fixation: Fixation,
     blink: Blink,
@@ -111,11 +108,11 @@ pub struct Face {
 }
 
 impl Face {
-    pub fn new(rig: &Features, settings: &GazeSettings) -> Self {
+    pub fn new(rig: &FaceRig, settings: &GazeSettings) -> Self {
         let mut random = fastrand::Rng::with_seed(settings.seed);
         Self {
             target: settings.target,
-            eyes: Eyes::new(rig, &settings.eyes),
+            eyes: EyeRig::new(rig, &settings.eyes),
             attention: Attention::new(random.fork()),
             fixation: Fixation::default(),
             blink: Blink::new(random),
@@ -127,10 +124,9 @@ impl Face {
     }
 
     /// Adopts the target and the eye settings of `settings`, without interrupting a glance or a blink.
-    // RENAME: apply_settings
-    pub fn retune(&mut self, rig: &Features, settings: &GazeSettings) {
+    pub fn apply_settings(&mut self, rig: &FaceRig, settings: &GazeSettings) {
         self.target = settings.target;
-        self.eyes = Eyes::new(rig, &settings.eyes);
+        self.eyes = EyeRig::new(rig, &settings.eyes);
     }
 
     /// Turns the head and chest towards the point that the eyes were on in the last frame, by `weight`, from 0 to 1.
@@ -141,11 +137,11 @@ impl Face {
 
     /// Advances the face by `dt` seconds. Poses the eye and jaw bones, and computes the expression weights that
     /// [`Self::apply_to`] writes.
-    pub fn step(&mut self, context: Body, candidates: &Sights, tracking: Observed, dt: f32) {
-        let Body { features: rig, skeleton, pose, world_pose } = context;
+    pub fn step(&mut self, context: FaceContext, candidates: &GazeCandidates, tracking: FaceTracking, dt: f32) {
+        let FaceContext { face_rig: rig, skeleton, pose, world_pose } = context;
         let view = viewpoint(skeleton, world_pose);
         let gaze = self.step_gaze(view, candidates, tracking.gaze, dt);
-        let look_weight = pose[Channel::Look];
+        let look_weight = pose[PoseChannel::Look];
         let towards_point = (view.inverse() * gaze.point).normalize_or(Vec3::Z);
         self.direction = Vec3::Z.lerp(towards_point, look_weight).normalize_or(Vec3::Z);
         self.eyes.aim_bones(skeleton, world_pose, gaze.point, look_weight);
@@ -163,8 +159,8 @@ impl Face {
         // A blink shuts what the lowered lid leaves open, and a tracked lid replaces the automatic blink.
         let closure = |tracked: Option<f32>| lid_drop + (1.0 - lid_drop) * tracked.unwrap_or(automatic_blink);
         self.set_eyelids(
-            pose[Channel::BlinkLeft].max(closure(tracked_left_lid)),
-            pose[Channel::BlinkRight].max(closure(tracked_right_lid)),
+            pose[PoseChannel::BlinkLeft].max(closure(tracked_left_lid)),
+            pose[PoseChannel::BlinkRight].max(closure(tracked_right_lid)),
         );
         mixer::apply_overrides(&rig.expressions, &mut self.weights);
 
@@ -175,7 +171,7 @@ impl Face {
 
     /// Moves the gaze on by one frame. `view` is the character's [`viewpoint`], and `tracked` is this frame's reading
     /// from the eye tracker, in the head's space.
-    fn step_gaze(&mut self, view: Rigid, candidates: &Sights, tracked: Option<Vec3>, dt: f32) -> GazeStep {
+    fn step_gaze(&mut self, view: Rigid, candidates: &GazeCandidates, tracked: Option<Vec3>, dt: f32) -> GazeStep {
         self.tracked_gaze = match tracked {
             Some(direction) => Some(TrackedGaze { direction, age: 0.0 }),
             None => self
@@ -210,12 +206,11 @@ impl Face {
         let openings = ExpressionKind::MOUTH_OPENINGS.iter();
         let opening: f32 = openings.map(|&(kind, opening)| self.weights[kind as usize] * opening).sum();
         let drop = Rigid::new(Vec3::ZERO, Quat::from_rotation_x(opening.min(1.0) * JAW_DROP));
-        world_pose.attach(Bone::Jaw, world_pose.local(Bone::Jaw) * drop);
+        world_pose.set_local(Bone::Jaw, world_pose.local(Bone::Jaw) * drop);
     }
 
     /// The rotation, in the head's space, that takes +Z to where the eyes point.
-    // RENAME: gaze_rotation
-    pub fn gaze(&self) -> Quat {
+    pub fn gaze_rotation(&self) -> Quat {
         rotation_from_gaze_angles(gaze_angles(self.direction))
     }
 
@@ -230,8 +225,7 @@ impl Face {
     }
 
     /// Writes the face's morph target weights and texture transforms to the `instance` that will be drawn.
-    // RENAME: apply_to
-    pub fn show(&self, rig: &Features, instance: &mut Instance) {
+    pub fn apply_to(&self, rig: &FaceRig, instance: &mut Instance) {
         mixer::apply_expressions(&rig.expressions, &self.weights, instance);
         self.eyes.slide_textures(self.direction, &mut instance.uv_transforms);
     }
@@ -239,7 +233,7 @@ impl Face {
 
 /// The world transform of the point between a character's eyes. It has the head's rotation, so it faces +Z.
 pub fn viewpoint(skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Rigid {
-    world_pose.get(Bone::Head) * Rigid::new(skeleton.eyes(), Quat::IDENTITY)
+    world_pose.get(Bone::Head) * Rigid::new(skeleton.head_to_eyes(), Quat::IDENTITY)
 }
 
 /// The yaw to the left of +Z and the pitch downwards of `direction`, in radians.

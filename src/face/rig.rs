@@ -10,8 +10,7 @@ use crate::import::{Expression, LookAt, Material, Model, MorphBind, Wrap};
 
 /// The controls that one avatar file's face has.
 #[derive(Debug)]
-// RENAME: FaceRig
-pub struct Features {
+pub struct FaceRig {
     /// One for each [`ExpressionKind`], in order. An expression that the file cannot show is empty.
     pub(super) expressions: Vec<Expression>,
     /// A VRM's own description of how its eyes move.
@@ -26,11 +25,11 @@ pub struct Features {
     pub material_names: Vec<String>,
 }
 
-impl Features {
+impl FaceRig {
     pub fn new(model: &Model, humanoid: &Humanoid) -> Self {
         let expressions = find_expressions(model);
         let mut eye_bones_move_vertices = false;
-        model.visit_vertices(&model.skeleton.compose(&model.skeleton.rest()), |_, node| {
+        model.visit_vertices(&model.skeleton.world_matrices(&model.skeleton.rest()), |_, node| {
             eye_bones_move_vertices |= matches!(humanoid.owner(node), Bone::LeftEye | Bone::RightEye);
         });
         Self {
@@ -46,8 +45,7 @@ impl Features {
     }
 
     /// The names of the expressions that the file's morph targets or textures can show.
-    // RENAME: available_expressions
-    pub fn shown(&self) -> impl Iterator<Item = &'static str> {
+    pub fn available_expressions(&self) -> impl Iterator<Item = &'static str> {
         let all = ExpressionKind::VARIANTS.iter().zip(&self.expressions);
         all.filter(|(_, expression)| !expression.is_empty()).map(|(kind, _)| kind.into())
     }

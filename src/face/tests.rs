@@ -60,7 +60,7 @@ struct FaceStimulus<'a> {
     /// The weight of the vowel "aa".
     aa: f32,
     /// Channels that the animation graph sets.
-    channels: &'a [(Channel, f32)],
+    channels: &'a [(PoseChannel, f32)],
 }
 
 impl FaceStimulus<'_> {
@@ -87,30 +87,30 @@ struct FaceResponse {
 fn respond(model: Model, stimulus: FaceStimulus) -> FaceResponse {
     // The bones are found without the VRM's bone map, which these files leave empty.
     let humanoid = Humanoid::build(&model.skeleton, &Description::default()).unwrap();
-    let rig = Features::new(&model, &humanoid);
+    let rig = FaceRig::new(&model, &humanoid);
     let skeleton = ScaledSkeleton::new(&humanoid, &Default::default(), 1.0);
     let mut pose = LocalPose::humanoid();
-    pose[Channel::Look] = 1.0;
+    pose[PoseChannel::Look] = 1.0;
     for &(channel, weight) in stimulus.channels {
         pose[channel] = weight;
     }
     let mut world_pose = WorldPose::default();
-    pose.stand(&skeleton, Rigid::IDENTITY, &mut world_pose);
+    pose.write_world_pose(&skeleton, Rigid::IDENTITY, &mut world_pose);
 
     let angles = Vec2::new(stimulus.degrees_left, stimulus.degrees_down).map(f32::to_radians);
-    let tracking = Observed {
+    let tracking = FaceTracking {
         gaze: Some(rotation_from_gaze_angles(angles) * Vec3::Z),
         vowels: [stimulus.aa, 0.0, 0.0, 0.0, 0.0],
-        ..Observed::default()
+        ..FaceTracking::default()
     };
     let mut face = Face::new(&rig, &GazeSettings::default());
-    let context = Body { features: &rig, skeleton: &skeleton, pose: &pose, world_pose: &mut world_pose };
-    face.step(context, &Sights::default(), tracking, 0.01);
+    let context = FaceContext { face_rig: &rig, skeleton: &skeleton, pose: &pose, world_pose: &mut world_pose };
+    face.step(context, &GazeCandidates::default(), tracking, 0.01);
 
     // The face is applied twice, to check that nothing builds up from frame to frame.
     let mut instance = Instance::new(Arc::new(model));
-    face.show(&rig, &mut instance);
-    face.show(&rig, &mut instance);
+    face.apply_to(&rig, &mut instance);
+    face.apply_to(&rig, &mut instance);
     FaceResponse {
         eye_kind: face.eyes.kind,
         morphs: instance.morphs.concat().iter().map(|weight| (weight * 100.0).round() / 100.0).collect(),
@@ -168,7 +168,8 @@ fn a_vrms_expressions_override_the_mouth_and_the_blink() {
     // The weights of happy, aa and blink that are shown when aa and blink are both asked for in full.
     let weights = |happy_preset: Value, blink_preset: Value, happy_weight: f32| {
         let model = vrm_avatar(&[("happy", happy_preset), ("aa", json!({})), ("blink", blink_preset)], &json!({}));
-        let channels = [(Channel::Happy, happy_weight), (Channel::BlinkLeft, 1.0), (Channel::BlinkRight, 1.0)];
+        let channels =
+            [(PoseChannel::Happy, happy_weight), (PoseChannel::BlinkLeft, 1.0), (PoseChannel::BlinkRight, 1.0)];
         respond(model, FaceStimulus { channels: &channels, ..FaceStimulus::saying_aa() }).morphs[..3].to_vec()
     };
     let overriding = json!({ "overrideMouth": "blend", "overrideBlink": "block" });
@@ -188,7 +189,7 @@ fn lids_follow_the_gaze_down_and_winks_shut_one_eye() {
     };
     assert_eq!(lids(0.0, &[])[..2], [0.0, 0.0]);
     assert_eq!(lids(40.0, &[])[..2], [0.35, 0.35]);
-    assert_eq!(lids(40.0, &[(Channel::BlinkRight, 1.0)])[..2], [0.35, 1.0]);
+    assert_eq!(lids(40.0, &[(PoseChannel::BlinkRight, 1.0)])[..2], [0.35, 1.0]);
 }
 
 #[test]
@@ -213,10 +214,10 @@ fn held_and_flying_props_draw_the_eyes_and_resting_ones_do_not() {
     const FRAMES: usize = 6000;
     let percent_of_time_watched = |kind: InterestKind, speed: f32| {
         let position = Vec3::new(0.4, -0.3, 1.0);
-        let prop = Interest { position, velocity: Vec3::X * speed, kind };
-        let candidates = Sights { interests: vec![prop], mirrors: Vec::new() };
+        let prop = PointOfInterest { position, velocity: Vec3::X * speed, kind };
+        let candidates = GazeCandidates { interests: vec![prop], mirrors: Vec::new() };
         let mut attention = Attention::new(fastrand::Rng::with_seed(1));
-        let goals = (0..FRAMES).map(|_| attention.step(Target::Free, Rigid::IDENTITY, &candidates, 0.02));
+        let goals = (0..FRAMES).map(|_| attention.step(LookTarget::Free, Rigid::IDENTITY, &candidates, 0.02));
         goals.filter(|&goal| goal == position).count() * 100 / FRAMES
     };
     assert_eq!(percent_of_time_watched(InterestKind::Prop { held: false }, 0.0), 0);

@@ -16,14 +16,14 @@ use crate::animation::ClipText;
 use crate::humanoid::{Bone, Description};
 use crate::import::Model;
 use crate::math::Rigid;
-use crate::physics::mesh_solid;
+use crate::physics::mesh_collision_shape;
 use crate::reload::Setup;
 use crate::scene::{Avatar, Scene, is_carried_by_takes};
 use crate::settings::Document;
 use crate::simulation::Simulation;
 use crate::take::TakeReader;
 use crate::tracking::TrackingFrame;
-use crate::vmc::Heard;
+use crate::vmc::VmcReceiver;
 
 /// The most frames that are simulated for one input. It is enough for state to carry from one frame into the next.
 const MAX_FRAMES: usize = 6;
@@ -50,9 +50,9 @@ pub fn model(bytes: &[u8]) {
     for object in &mut Arc::make_mut(&mut scene.assets).objects {
         object.model = Arc::clone(&model);
         object.animations = (0..model.animations.len()).collect();
-        object.solid = mesh_solid(&model, 1.0, object.dynamic);
+        object.collision_shape = mesh_collision_shape(&model, 1.0, object.dynamic);
         // An object with no collision shape cannot be a prop.
-        if object.solid.is_none() {
+        if object.collision_shape.is_none() {
             object.dynamic = false;
         }
     }
@@ -67,9 +67,9 @@ pub fn clip(bytes: &[u8]) {
     let Ok(model) = Model::parse(bytes, None) else { return };
     let no_path = Spanned::new(0..0, String::new());
     let first_animation = ClipText { path: no_path, animation: None, looping: None, bones: BTreeMap::new() };
-    let Ok(clip) = first_animation.pick(&model, Path::new("clip")) else { return };
+    let Ok(clip) = first_animation.bake(&model, Path::new("clip")) else { return };
     let mut scene = SCENE_WITH_CHARACTER.clone();
-    if let Some(act) = &mut Arc::make_mut(&mut scene.assets).roles[0].act {
+    if let Some(act) = &mut Arc::make_mut(&mut scene.assets).characters[0].own_clip {
         act.clip = clip;
     }
     simulate(Simulation::new(&scene), &crouching_frames());
@@ -102,12 +102,12 @@ pub fn take(bytes: &[u8]) {
 
 /// Receives `packet` as VMC twice, once before the trackers are calibrated and once after, and simulates the result.
 pub fn osc(packet: &[u8]) {
-    let mut receiver = Heard::default();
+    let mut receiver = VmcReceiver::default();
     // Any poses will do to calibrate against, so the joints are stacked 20 cm apart.
     let joint_poses = std::array::from_fn(|joint| Rigid::upright(Vec3::Y * 0.2 * joint as f32, 0.0));
     let mut frames = crouching_frames();
     for frame in &mut frames {
-        receiver.hear(packet, frame.time);
+        receiver.receive_packet(packet, frame.time);
         receiver.apply(frame);
         receiver.assign_trackers(&joint_poses);
     }

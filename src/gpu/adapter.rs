@@ -73,8 +73,7 @@ impl Adapter {
     }
 
     /// Returns the greatest width or height of an image, in pixels.
-    // RENAME: max_image_side
-    pub fn largest_image(&self) -> u32 {
+    pub fn max_image_side(&self) -> u32 {
         let limits = &self.properties.limits;
         limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height)
     }

@@ -11,14 +11,13 @@ use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
 use super::frames::{FrameSlot, WindowSemaphores};
-use super::{BufferSlice, Gpu, GpuSampler, Image, Pipeline, PipelineLayout, Rect, Usage};
+use super::{BufferSlice, Gpu, GpuImage, GpuSampler, ImageUsage, Pipeline, PipelineLayout, Rect};
 
 /// The most resources that one call to `bind` can take.
 const MAX_BINDINGS_AT_ONCE: usize = 16;
 
 /// The command buffer of the frame that is being recorded.
-// RENAME: CommandRecorder
-pub struct Commands<'a> {
+pub struct CommandRecorder<'a> {
     pub(super) gpu: &'a Arc<Gpu>,
     pub(super) raw: vk::CommandBuffer,
     pub(super) slot: &'a mut FrameSlot,
@@ -30,19 +29,19 @@ pub struct Commands<'a> {
 #[derive(Clone, Copy)]
 pub enum Resource<'a> {
     Buffer(BufferSlice),
-    Image(&'a Image),
+    Image(&'a GpuImage),
     Sampler(&'a GpuSampler),
 }
 
 /// The source or the target of a blit: a rectangle of one mip level of an image's first layer.
 pub(super) struct BlitRegion<'a> {
-    pub image: &'a Image,
+    pub image: &'a GpuImage,
     pub level: u32,
     pub rect: Rect,
 }
 
 impl<'a> BlitRegion<'a> {
-    pub fn whole_level(image: &'a Image, level: u32) -> Self {
+    pub fn whole_level(image: &'a GpuImage, level: u32) -> Self {
         Self { image, level, rect: Rect::whole(image.shape.size_at(level)) }
     }
 
@@ -65,7 +64,7 @@ pub(super) enum ImageContents {
     Discard,
 }
 
-impl Commands<'_> {
+impl CommandRecorder<'_> {
     pub fn gpu(&self) -> &Arc<Gpu> {
         self.gpu
     }
@@ -84,29 +83,28 @@ impl Commands<'_> {
     }
 
     /// Times everything that was recorded since the previous call, and reports it under the name `pass`.
-    // RENAME: end_timed_pass
-    pub fn end_of(&mut self, pass: &'static str) {
+    pub fn end_timed_pass(&mut self, pass: &'static str) {
         // SAFETY: see the top of the file.
         unsafe { self.slot.timer.write_timestamp(self.gpu, self.raw, pass) };
     }
 
     /// Records a barrier that moves all of `image` from one use to the next, and keeps its contents.
-    pub fn transition(&mut self, image: &Image, from: Usage, to: Usage) {
+    pub fn transition(&mut self, image: &GpuImage, from: ImageUsage, to: ImageUsage) {
         self.image_barrier(image, image.shape.whole_range(), from, to, ImageContents::Keep);
     }
 
     /// Like [`Self::transition`], but discards the contents, so it also works on an image that has never been used.
-    pub fn discard(&mut self, image: &Image, from: Usage, to: Usage) {
+    pub fn discard(&mut self, image: &GpuImage, from: ImageUsage, to: ImageUsage) {
         self.image_barrier(image, image.shape.whole_range(), from, to, ImageContents::Discard);
     }
 
     /// Records a barrier that moves `range` of `image` from one use to the next.
     pub(super) fn image_barrier(
         &mut self,
-        image: &Image,
+        image: &GpuImage,
         range: vk::ImageSubresourceRange,
-        from: Usage,
-        to: Usage,
+        from: ImageUsage,
+        to: ImageUsage,
         contents: ImageContents,
     ) {
         let barriers = [vk::ImageMemoryBarrier2 {
@@ -165,9 +163,9 @@ impl Commands<'_> {
             self.device().cmd_blit_image(
                 self.raw,
                 source.image.raw,
-                Usage::CopySource.layout(),
+                ImageUsage::CopySource.layout(),
                 target.image.raw,
-                Usage::CopyTarget.layout(),
+                ImageUsage::CopyTarget.layout(),
                 &regions,
                 vk::Filter::LINEAR,
             );
@@ -196,7 +194,7 @@ impl Commands<'_> {
                 }
                 Resource::Image(image) => {
                     image_infos[index].image_view = image.view.raw;
-                    image_infos[index].image_layout = Usage::Sampled.layout();
+                    image_infos[index].image_layout = ImageUsage::Sampled.layout();
                 }
                 Resource::Sampler(sampler) => image_infos[index].sampler = sampler.handle.raw,
             }

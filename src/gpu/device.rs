@@ -12,7 +12,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use super::adapter::{Adapter, has_extension};
 use super::owned::DeletionQueue;
 use super::pipeline_cache;
-use super::provider::{NO_VULKAN, Provider};
+use super::provider::{NO_VULKAN, VulkanProvider};
 use super::swapchain::WindowHandle;
 
 /// The allocator takes the GPU's own memory from the driver in blocks of this size.
@@ -51,7 +51,7 @@ pub struct ResourceCounts {
 
 impl Gpu {
     /// Starts Vulkan on the GPU that `provider` chooses, with the extensions for presenting to `window` if available.
-    pub fn new(provider: &dyn Provider, window: Option<&WindowHandle>) -> Result<Arc<Self>> {
+    pub fn new(provider: &dyn VulkanProvider, window: Option<&WindowHandle>) -> Result<Arc<Self>> {
         let instance = VulkanInstance::new(provider, window)?;
         let adapter = Adapter::examine(&instance.raw, provider.choose(&instance.raw)?)?;
         let can_present = instance.has_surface_extensions && adapter.has_swapchains;
@@ -90,8 +90,7 @@ impl Gpu {
     ///
     /// # Safety
     /// No other thread may be using the Vulkan queue, and no frame may be being recorded.
-    // RENAME: flush_deletions
-    pub unsafe fn settle(&self) {
+    pub unsafe fn flush_deletions(&self) {
         // SAFETY: the caller has the queue to itself. If the wait fails, the device is lost and is running nothing.
         unsafe {
             let _ = self.device.device_wait_idle();
@@ -145,7 +144,7 @@ pub(super) struct VulkanInstance {
 }
 
 impl VulkanInstance {
-    fn new(provider: &dyn Provider, window: Option<&WindowHandle>) -> Result<Self> {
+    fn new(provider: &dyn VulkanProvider, window: Option<&WindowHandle>) -> Result<Self> {
         // SAFETY: the system's Vulkan loader is trusted, and stays loaded for as long as `entry` lives.
         let entry = unsafe { ash::Entry::load() }.context(NO_VULKAN)?;
         // SAFETY: this query has no preconditions.
@@ -186,7 +185,12 @@ pub(super) struct VulkanDevice {
 }
 
 impl VulkanDevice {
-    fn new(provider: &dyn Provider, instance: &VulkanInstance, adapter: &Adapter, can_present: bool) -> Result<Self> {
+    fn new(
+        provider: &dyn VulkanProvider,
+        instance: &VulkanInstance,
+        adapter: &Adapter,
+        can_present: bool,
+    ) -> Result<Self> {
         let mut extensions = vec![khr::push_descriptor::NAME.as_ptr()];
         if can_present {
             extensions.push(khr::swapchain::NAME.as_ptr());

@@ -9,7 +9,7 @@ use gpu_allocator::MemoryLocation;
 use super::buffer::ScratchBuffer;
 use super::owned::Owned;
 use super::timer::PassTimer;
-use super::{Buffer, Commands, Gpu, Image, Timings, Usage};
+use super::{Buffer, CommandRecorder, Gpu, GpuImage, ImageUsage, Timings};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 const INITIAL_SCRATCH_BYTES: usize = 256 << 10;
@@ -17,8 +17,7 @@ const DEVICE_LOST: &str =
     "the GPU stopped responding; start again, and update the graphics driver if it keeps happening";
 
 /// Records and submits frames. A [`Gpu`] has only one of these, so holding it mutably gives sole access to the queue.
-// RENAME: FrameQueue
-pub struct Frames {
+pub struct FrameQueue {
     pub(super) gpu: Arc<Gpu>,
     pub(super) queue: vk::Queue,
     /// Frame `n` uses slot `n % FRAMES_IN_FLIGHT`.
@@ -46,7 +45,7 @@ pub(super) struct WindowSemaphores {
     pub image_drawn: vk::Semaphore,
 }
 
-impl Frames {
+impl FrameQueue {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         // SAFETY: the device was created with this queue.
         let queue = unsafe { gpu.device.get_device_queue(gpu.adapter.queue_family, 0) };
@@ -60,7 +59,7 @@ impl Frames {
     }
 
     /// Waits for the frame before last to finish, calls `record` to record a new frame, and submits the new frame.
-    pub fn submit<T>(&mut self, record: impl FnOnce(&mut Commands) -> Result<T>) -> Result<T> {
+    pub fn submit<T>(&mut self, record: impl FnOnce(&mut CommandRecorder) -> Result<T>) -> Result<T> {
         let gpu = &self.gpu;
         let frame = gpu.deletion_queue().current_frame;
         let slot = &mut self.slots[frame as usize % FRAMES_IN_FLIGHT];
@@ -75,7 +74,7 @@ impl Frames {
         }
         slot.scratch.clear();
 
-        let mut commands = Commands { gpu, raw: command_buffer, slot, window_semaphores: None };
+        let mut commands = CommandRecorder { gpu, raw: command_buffer, slot, window_semaphores: None };
         let result = record(&mut commands)?;
 
         // A frame first touches the window's image in a blit, so the semaphores apply to the transfer stage.
@@ -110,7 +109,7 @@ impl Frames {
     /// Reads an image back to the CPU, layer after layer, and waits for the result.
     ///
     /// The image must have four bytes per texel, and its usage must be `CopySource`.
-    pub fn download(&mut self, image: &Image) -> Result<Vec<u8>> {
+    pub fn download(&mut self, image: &GpuImage) -> Result<Vec<u8>> {
         const BYTES_PER_TEXEL: usize = 4;
         let shape = image.shape;
         let size = shape.size.as_usizevec2().element_product() * shape.layers as usize * BYTES_PER_TEXEL;
@@ -118,7 +117,7 @@ impl Frames {
         self.submit(|commands| {
             let region =
                 vk::BufferImageCopy::default().image_subresource(shape.layers_at(0)).image_extent(shape.extent_at(0));
-            let layout = Usage::CopySource.layout();
+            let layout = ImageUsage::CopySource.layout();
             let target = readback.whole().buffer;
             // SAFETY: the buffer has room for the image, and both outlive the frame.
             unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, image.raw, layout, target, &[region]) };
@@ -130,7 +129,7 @@ impl Frames {
     }
 }
 
-impl Drop for Frames {
+impl Drop for FrameQueue {
     fn drop(&mut self) {
         // SAFETY: `&mut self` gives sole access to the queue. If the wait fails, the device is lost and runs nothing.
         let _ = unsafe { self.gpu.device.queue_wait_idle(self.queue) };

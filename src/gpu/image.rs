@@ -65,8 +65,7 @@ impl ImageShape {
 }
 
 /// An image on the GPU, with a view of all its layers and mip levels.
-// RENAME: GpuImage
-pub struct Image {
+pub struct GpuImage {
     pub shape: ImageShape,
     pub(super) raw: vk::Image,
     pub(super) view: Owned<vk::ImageView>,
@@ -80,11 +79,11 @@ struct ImageStorage {
     _memory: OwnedMemory,
 }
 
-impl Image {
+impl GpuImage {
     /// Creates an image in the GPU's own memory, with undefined contents.
     pub fn new(gpu: &Arc<Gpu>, name: &str, shape: ImageShape, usage: vk::ImageUsageFlags) -> Result<Self> {
         let UVec2 { x: width, y: height } = shape.size;
-        let limit = gpu.adapter.largest_image();
+        let limit = gpu.adapter.max_image_side();
         ensure!(
             width.min(height) > 0 && width.max(height) <= limit,
             "{name} cannot be {width}x{height}; this GPU allows 1 to {limit} pixels a side"
@@ -136,8 +135,7 @@ impl Image {
 
 /// What an image is being used for. The usage decides the image's layout, and what a barrier must wait for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: ImageUsage
-pub enum Usage {
+pub enum ImageUsage {
     /// The image is a colour attachment, or a colour attachment resolves into it.
     Color,
     /// The image is a depth attachment, or a depth attachment resolves into it.
@@ -150,7 +148,7 @@ pub enum Usage {
     Present,
 }
 
-impl Usage {
+impl ImageUsage {
     pub(super) fn layout(self) -> vk::ImageLayout {
         match self {
             Self::Color => vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,

@@ -25,16 +25,16 @@ mod timer;
 mod upload;
 
 pub use buffer::{Buffer, BufferSlice};
-pub use commands::{Commands, Resource};
+pub use commands::{CommandRecorder, Resource};
 pub use device::Gpu;
-pub use frames::Frames;
-pub use image::{Image, ImageShape, Usage};
+pub use frames::FrameQueue;
+pub use image::{GpuImage, ImageShape, ImageUsage};
 pub use pass::{Attachment, DepthMode, RenderPass};
 pub(crate) use pipeline::shader;
 pub use pipeline::{
     AttachmentFormats, BlendMode, GraphicsPipelineDesc, Pipeline, PipelineLayout, Shader, VertexAttribute, VertexStream,
 };
-pub use provider::{NO_VULKAN, Native, Provider};
+pub use provider::{NO_VULKAN, NativeVulkan, VulkanProvider};
 pub use rect::Rect;
 pub use sampler::GpuSampler;
 pub use swapchain::{Pacing, Swapchain, WindowHandle};

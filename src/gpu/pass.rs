@@ -11,19 +11,19 @@ use bytemuck::Pod;
 use glam::{UVec2, Vec4};
 
 use super::pipeline::view_mask;
-use super::{BufferSlice, Commands, Image, ImageShape, Pipeline, PipelineLayout, Rect, Resource, Usage};
+use super::{BufferSlice, CommandRecorder, GpuImage, ImageShape, ImageUsage, Pipeline, PipelineLayout, Rect, Resource};
 
 /// An image that a pass clears to zero and then draws into.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
     /// If this image is multisampled, its contents are discarded at the end of the pass.
-    pub image: &'a Image,
+    pub image: &'a GpuImage,
     /// The single-sampled image that a multisampled `image` is resolved into.
-    pub resolve: Option<&'a Image>,
+    pub resolve: Option<&'a GpuImage>,
 }
 
 impl Attachment<'_> {
-    fn info(self, usage: Usage, resolve_mode: vk::ResolveModeFlags) -> vk::RenderingAttachmentInfo<'static> {
+    fn info(self, usage: ImageUsage, resolve_mode: vk::ResolveModeFlags) -> vk::RenderingAttachmentInfo<'static> {
         let store_op =
             if self.image.shape.samples == 1 { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
         let info = vk::RenderingAttachmentInfo::default()
@@ -54,7 +54,7 @@ pub enum DepthMode {
 
 /// An open render pass, which ends when it is dropped.
 pub struct RenderPass<'pass, 'frame> {
-    commands: &'pass mut Commands<'frame>,
+    commands: &'pass mut CommandRecorder<'frame>,
     layout: &'pass PipelineLayout,
     /// The size of the viewport, in pixels.
     size: UVec2,
@@ -63,7 +63,7 @@ pub struct RenderPass<'pass, 'frame> {
     current_depth_mode: Option<DepthMode>,
 }
 
-impl<'frame> Commands<'frame> {
+impl<'frame> CommandRecorder<'frame> {
     /// Begins a pass that clears its attachments and draws to the `size` pixels at their top left.
     ///
     /// If the attachments have several layers, each draw goes to all of them by multiview.
@@ -74,8 +74,8 @@ impl<'frame> Commands<'frame> {
         depth: Attachment,
         size: UVec2,
     ) -> RenderPass<'pass, 'frame> {
-        let color_info = color.map(|color| color.info(Usage::Color, vk::ResolveModeFlags::AVERAGE));
-        let depth_info = depth.info(Usage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO);
+        let color_info = color.map(|color| color.info(ImageUsage::Color, vk::ResolveModeFlags::AVERAGE));
+        let depth_info = depth.info(ImageUsage::Depth, vk::ResolveModeFlags::SAMPLE_ZERO);
         self.begin_rendering(layout, color_info, depth_info, depth.image.shape, size)
     }
 
@@ -83,11 +83,11 @@ impl<'frame> Commands<'frame> {
     pub fn begin_pass_over<'pass>(
         &'pass mut self,
         layout: &'pass PipelineLayout,
-        image: &Image,
+        image: &GpuImage,
         size: UVec2,
     ) -> RenderPass<'pass, 'frame> {
         let color = Attachment { image, resolve: None };
-        let color_info = color.info(Usage::Color, vk::ResolveModeFlags::NONE).load_op(vk::AttachmentLoadOp::LOAD);
+        let color_info = color.info(ImageUsage::Color, vk::ResolveModeFlags::NONE).load_op(vk::AttachmentLoadOp::LOAD);
         let no_depth = vk::RenderingAttachmentInfo::default();
         self.begin_rendering(layout, Some(color_info), no_depth, image.shape, size)
     }

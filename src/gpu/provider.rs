@@ -10,8 +10,7 @@ pub const NO_VULKAN: &str =
     "Vulkan is not available; install a graphics driver (on Debian or Ubuntu: libvulkan1 and mesa-vulkan-drivers)";
 
 /// The steps of starting Vulkan that an OpenXR runtime must perform itself when a headset is in use.
-// RENAME: VulkanProvider
-pub trait Provider {
+pub trait VulkanProvider {
     fn create_instance(&self, entry: &ash::Entry, info: &vk::InstanceCreateInfo) -> Result<ash::Instance>;
 
     /// Chooses the GPU to draw with.
@@ -27,10 +26,9 @@ pub trait Provider {
 }
 
 /// Starts Vulkan directly, without OpenXR, on the best kind of GPU that has the features we need.
-// RENAME: NativeVulkan
-pub struct Native;
+pub struct NativeVulkan;
 
-impl Provider for Native {
+impl VulkanProvider for NativeVulkan {
     fn create_instance(&self, entry: &ash::Entry, info: &vk::InstanceCreateInfo) -> Result<ash::Instance> {
         // SAFETY: the lifetime on `info` keeps everything that `info` points to alive.
         unsafe { entry.create_instance(info, None) }.context(NO_VULKAN)

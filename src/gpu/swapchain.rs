@@ -16,7 +16,7 @@ use winit::window::Window;
 use super::commands::BlitRegion;
 use super::frames::{FRAMES_IN_FLIGHT, WindowSemaphores};
 use super::owned::Owned;
-use super::{Commands, Frames, Gpu, Image, ImageShape, Rect, Usage};
+use super::{CommandRecorder, FrameQueue, Gpu, GpuImage, ImageShape, ImageUsage, Rect};
 
 const CANNOT_PRESENT: &str = "this GPU cannot draw to the window";
 /// The longest that a frame waits for a swapchain image when the window sets the frame rate.
@@ -85,7 +85,7 @@ struct ImageChain {
 }
 
 struct WindowImage {
-    image: Image,
+    image: GpuImage,
     /// The frame that draws the image signals this semaphore, and presentation waits for it.
     drawn: Owned<vk::Semaphore>,
 }
@@ -172,19 +172,19 @@ impl Swapchain {
     /// with that image as a colour attachment. The usage of `picture` must be `CopySource`.
     pub fn fill(
         &mut self,
-        commands: &mut Commands,
-        picture: &Image,
+        commands: &mut CommandRecorder,
+        picture: &GpuImage,
         source_rect: Rect,
-        draw_overlay: impl FnOnce(&mut Commands, &Image) -> Result<()>,
+        draw_overlay: impl FnOnce(&mut CommandRecorder, &GpuImage) -> Result<()>,
     ) -> Result<()> {
         let Some(index) = self.acquired_image else { return Ok(()) };
         let Some(chain) = &self.chain else { return Ok(()) };
         let WindowImage { image, drawn } = &chain.images[index as usize];
-        commands.discard(image, Usage::Present, Usage::CopyTarget);
+        commands.discard(image, ImageUsage::Present, ImageUsage::CopyTarget);
         commands.blit(BlitRegion { image: picture, level: 0, rect: source_rect }, BlitRegion::whole_level(image, 0));
-        commands.transition(image, Usage::CopyTarget, Usage::Color);
+        commands.transition(image, ImageUsage::CopyTarget, ImageUsage::Color);
         draw_overlay(commands, image)?;
-        commands.transition(image, Usage::Color, Usage::Present);
+        commands.transition(image, ImageUsage::Color, ImageUsage::Present);
         commands.window_semaphores =
             Some(WindowSemaphores { image_acquired: self.acquire_semaphores[0].raw, image_drawn: drawn.raw });
         self.acquire_semaphores.rotate_left(1);
@@ -192,7 +192,7 @@ impl Swapchain {
     }
 
     /// Presents the image that the last frame filled. Does nothing if no image was acquired.
-    pub fn present(&mut self, frames: &mut Frames) -> Result<()> {
+    pub fn present(&mut self, frames: &mut FrameQueue) -> Result<()> {
         let Some(index) = self.acquired_image.take() else { return Ok(()) };
         let Some(chain) = &self.chain else { return Ok(()) };
         let semaphores = [chain.images[index as usize].drawn.raw];
@@ -245,7 +245,7 @@ impl Swapchain {
             let swapchain = Owned::new(gpu, "the window's swapchain", gpu.swapchain_ext.create_swapchain(&info, None))?;
             let mut images = Vec::new();
             for raw in gpu.swapchain_ext.get_swapchain_images(swapchain.raw)? {
-                let image = Image::borrow(gpu, "a window image", shape, raw)?;
+                let image = GpuImage::borrow(gpu, "a window image", shape, raw)?;
                 images.push(WindowImage { image, drawn: create_semaphore(gpu)? });
             }
             ImageChain { images, swapchain }
@@ -262,7 +262,7 @@ impl Drop for Swapchain {
         // SAFETY: only this thread uses the queue. Flushing the deletion queue destroys every swapchain of the surface,
         // which must happen before the surface itself is destroyed.
         unsafe {
-            self.gpu.settle();
+            self.gpu.flush_deletions();
             self.surface_ext.destroy_surface(self.surface, None);
         }
     }

@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 
 use super::commands::{BlitRegion, ImageContents};
-use super::{Buffer, Commands, Gpu, Image, ImageShape, Usage};
+use super::{Buffer, CommandRecorder, Gpu, GpuImage, ImageShape, ImageUsage};
 
 /// A batch of copies that have been staged but not yet recorded. Their targets must not be used until they have been.
 pub struct Upload {
@@ -28,7 +28,7 @@ struct StagedBuffer {
 struct StagedImage {
     /// A staging buffer for each mip level that was supplied, starting with the largest.
     levels: Vec<Buffer>,
-    target: Arc<Image>,
+    target: Arc<GpuImage>,
 }
 
 impl Upload {
@@ -51,10 +51,10 @@ impl Upload {
     /// Creates an image for shaders to sample, and stages its texels.
     ///
     /// `levels` holds the texels of one or more mip levels, starting with the largest. The GPU generates the rest.
-    pub fn texture(&mut self, name: &str, shape: ImageShape, levels: &[&[u8]]) -> Result<Arc<Image>> {
+    pub fn texture(&mut self, name: &str, shape: ImageShape, levels: &[&[u8]]) -> Result<Arc<GpuImage>> {
         let usage =
             vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
-        let target = Arc::new(Image::new(&self.gpu, name, shape, usage)?);
+        let target = Arc::new(GpuImage::new(&self.gpu, name, shape, usage)?);
         let levels = levels.iter().map(|level| self.stage(level)).collect::<Result<_>>()?;
         self.images.push(StagedImage { levels, target: target.clone() });
         Ok(target)
@@ -68,14 +68,14 @@ impl Upload {
     }
 
     /// Records all the remaining copies. Whatever `commands` records afterwards may use the buffers and textures.
-    pub fn record(mut self, commands: &mut Commands) {
+    pub fn record(mut self, commands: &mut CommandRecorder) {
         self.record_within_budget(commands, u64::MAX);
     }
 
     /// Records copies until they reach `budget_bytes` or none is left, and returns how many bytes they copy.
     ///
     /// A buffer or an image is never split, so the last copy may overshoot the budget.
-    pub fn record_within_budget(&mut self, commands: &mut Commands, budget_bytes: u64) -> u64 {
+    pub fn record_within_budget(&mut self, commands: &mut CommandRecorder, budget_bytes: u64) -> u64 {
         let mut copied_bytes = 0;
         while copied_bytes < budget_bytes
             && let Some(buffer) = self.buffers.pop()
@@ -99,7 +99,7 @@ impl Upload {
 
 impl StagedBuffer {
     /// Records the copy, and returns its size in bytes.
-    fn record(&self, commands: &mut Commands) -> u64 {
+    fn record(&self, commands: &mut CommandRecorder) -> u64 {
         let source = self.staging.whole();
         let target = self.target.whole();
         let region = vk::BufferCopy::default().size(target.size);
@@ -111,17 +111,17 @@ impl StagedBuffer {
 
 impl StagedImage {
     /// Records the filling of every mip level, leaves the image ready to sample, and returns the staged size in bytes.
-    fn record(&self, commands: &mut Commands) -> u64 {
+    fn record(&self, commands: &mut CommandRecorder) -> u64 {
         let image = &self.target;
         let shape = image.shape;
-        commands.discard(image, Usage::CopyTarget, Usage::CopyTarget);
+        commands.discard(image, ImageUsage::CopyTarget, ImageUsage::CopyTarget);
         for level in 0..shape.levels {
             if let Some(staging) = self.levels.get(level as usize) {
                 let region = vk::BufferImageCopy::default()
                     .image_subresource(shape.layers_at(level))
                     .image_extent(shape.extent_at(level));
                 let source = staging.whole().buffer;
-                let layout = Usage::CopyTarget.layout();
+                let layout = ImageUsage::CopyTarget.layout();
                 // SAFETY: the buffer holds the whole level, and both the buffer and the image outlive the frame.
                 unsafe {
                     commands.device().cmd_copy_buffer_to_image(commands.raw, source, image.raw, layout, &[region]);
@@ -131,9 +131,9 @@ impl StagedImage {
             }
             // The finished level becomes a copy source, so that the next level can be shrunk from it.
             let range = shape.whole_range().base_mip_level(level).level_count(1);
-            commands.image_barrier(image, range, Usage::CopyTarget, Usage::CopySource, ImageContents::Keep);
+            commands.image_barrier(image, range, ImageUsage::CopyTarget, ImageUsage::CopySource, ImageContents::Keep);
         }
-        commands.transition(image, Usage::CopySource, Usage::Sampled);
+        commands.transition(image, ImageUsage::CopySource, ImageUsage::Sampled);
         self.levels.iter().map(|level| level.whole().size).sum()
     }
 }

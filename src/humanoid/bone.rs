@@ -148,8 +148,7 @@ impl Bone {
 
     /// The child that continues this bone's chain. The chains run from the hips to the head, from a thigh to the
     /// toes, from a shoulder to the hand, and along each finger.
-    // RENAME: next_in_chain
-    pub(crate) fn next(self) -> Option<Self> {
+    pub(crate) fn next_in_chain(self) -> Option<Self> {
         if matches!(self.on(Side::Left), Self::Head | Self::LeftHand) {
             return None;
         }
@@ -158,7 +157,7 @@ impl Bone {
 
     /// The bones that follow this one in its chain, nearest first.
     pub(super) fn rest_of_chain(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(self.next(), |bone| bone.next())
+        std::iter::successors(self.next_in_chain(), |bone| bone.next_in_chain())
     }
 
     /// The place of a finger's bone in its finger, from 0 at the hand to 2 at the tip. Other bones give `None`.
@@ -252,8 +251,7 @@ impl Limb {
 
     /// The unit vector along which the hand or foot starts to move when the limb bends from the T-pose: forwards for
     /// an arm, and backwards for a leg.
-    // RENAME: bend_direction
-    pub fn bend(self) -> Vec3 {
+    pub fn bend_direction(self) -> Vec3 {
         match self {
             Self::Arm(_) => Vec3::Z,
             Self::Leg(_) => Vec3::NEG_Z,

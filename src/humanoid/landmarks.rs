@@ -111,7 +111,7 @@ impl RigSurvey {
         let joint_height = |bone: Bone| self.rig_joints[bone].map(|joint| joint.y);
         let ankle = lowest(feet.into_iter().filter_map(joint_height)).unwrap_or(0.0);
 
-        let rest = model.skeleton.compose(&model.skeleton.rest());
+        let rest = model.skeleton.world_matrices(&model.skeleton.rest());
         let height_at_rest = |node: usize| (humanoid.standard_from_file * rest[node]).translation.y;
         let foot_nodes = feet.into_iter().filter_map(|foot| humanoid.nodes[foot]);
         let ankle_at_rest = lowest(foot_nodes.map(height_at_rest)).unwrap_or(0.0);

@@ -41,9 +41,9 @@ pub use description::{Description, Proportions};
 pub use error::HumanoidError;
 pub use limits::Limit;
 pub use node_map::NodeMap;
-pub use retarget::Performance;
+pub use retarget::RetargetedAnimation;
 pub use scaled_skeleton::{ScaledSkeleton, Sole};
-pub use twist::share_roll;
+pub use twist::distribute_twist;
 pub use world_pose::WorldPose;
 
 use crate::import::{Model, Skeleton, Transform};

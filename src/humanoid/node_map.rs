@@ -143,7 +143,7 @@ fn world_from_tpose(
     extra_twist: Quat,
 ) -> Affine3A {
     // IK may have stretched a long bone of a limb, and the mesh must stretch with the bone.
-    let stretch = match bone.next() {
+    let stretch = match bone.next_in_chain() {
         Some(child) if bone.segment_of().is_some() => {
             let posed_length = world_pose.positions[bone].distance(world_pose.positions[child]);
             posed_length / skeleton.offsets[child].length()

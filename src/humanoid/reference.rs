@@ -23,7 +23,7 @@ pub fn choose_pose(model: &Model, nodes: &BoneMap) -> Vec<Transform> {
     if model.vrm.is_some() {
         return rest;
     }
-    let error = |locals: &[Transform]| stance_error(&model.skeleton.compose(locals), nodes);
+    let error = |locals: &[Transform]| stance_error(&model.skeleton.world_matrices(locals), nodes);
     match bind_pose(model, nodes) {
         Some(bind) if error(&bind) < error(&rest) + BIND_POSE_PREFERENCE => bind,
         _ => rest,
@@ -42,7 +42,7 @@ fn bind_pose(model: &Model, nodes: &BoneMap) -> Option<Vec<Transform>> {
         Some(skin.joint_from_mesh[joint])
     };
     let mut locals = model.skeleton.rest();
-    let mut world = model.skeleton.compose(&locals);
+    let mut world = model.skeleton.world_matrices(&locals);
 
     // The mesh's space differs from the scene's only by right angles, as when the mesh has Z up. The turn measured
     // at the hips also includes the hips' own pose, which snapping to the nearest axes removes.
@@ -91,7 +91,7 @@ pub fn stance_error(world: &[Affine3A], nodes: &BoneMap) -> f32 {
     let mut errors = vec![up.dot(left).abs()];
     // Each bone of a left limb should mirror the same bone on the right.
     for bone in Bone::all().filter(|bone| bone.side() == Some(Side::Left) && bone.phalanx().is_none()) {
-        let directions = Side::BOTH.map(|side| direction(bone.on(side), bone.next()?.on(side)));
+        let directions = Side::BOTH.map(|side| direction(bone.on(side), bone.next_in_chain()?.on(side)));
         if let [Some(on_left), Some(on_right)] = directions {
             errors.push(on_left.reflect(left).distance(on_right));
         }

@@ -58,8 +58,7 @@ pub struct ScaledSkeleton {
     /// The extra distance between the feet.
     pub feet_spacing: f32,
     /// Whether clips translate every bone, and not only the hips.
-    // RENAME: clips_translate_bones
-    pub translation: bool,
+    pub clips_translate_bones: bool,
     /// The factor on each bone's length, from the [`Proportions`].
     pub(super) length_factors: PerBone<f32>,
     /// For each limb in the order of [`Limb::ALL`], the shares of twist that its long bones take, from 0 to 1.
@@ -111,39 +110,36 @@ impl ScaledSkeleton {
             arm_stretch: description.arm_stretch,
             leg_stretch: description.leg_stretch,
             feet_spacing: description.feet_spacing,
-            translation: description.translation,
+            clips_translate_bones: description.translation,
             length_factors,
             twist_shares: Limb::ALL.map(|limb| description.twist_shares(limb)),
         }
     }
 
     /// The offset from the head's joint to the point between the eyes, in the head's space.
-    // RENAME: head_to_eyes
-    pub fn eyes(&self) -> Vec3 {
+    pub fn head_to_eyes(&self) -> Vec3 {
         self.offsets[Bone::LeftEye].midpoint(self.offsets[Bone::RightEye])
     }
 
     /// The height of the eyes above the floor in the T-pose.
     pub fn eye_height(&self) -> f32 {
-        self.rest[Bone::Head].y + self.eyes().y
+        self.rest[Bone::Head].y + self.head_to_eyes().y
     }
 
     /// The lengths of the upper and the lower bone of `limb`, in that order.
-    // RENAME: segment_lengths
-    pub fn lengths(&self, limb: Limb) -> [f32; 2] {
+    pub fn segment_lengths(&self, limb: Limb) -> [f32; 2] {
         let [_, lower, end] = limb.bones();
         [self.offsets[lower].length(), self.offsets[end].length()]
     }
 
     /// The length of a straight limb, from shoulder to wrist or from hip to ankle.
-    // RENAME: limb_length
-    pub fn length(&self, limb: Limb) -> f32 {
-        self.lengths(limb).iter().sum()
+    pub fn limb_length(&self, limb: Limb) -> f32 {
+        self.segment_lengths(limb).iter().sum()
     }
 
     /// The mean length of the two legs. Clips store distances in this unit, so that a stride suits any skeleton.
     pub fn leg_length(&self) -> f32 {
-        self.length(Limb::Leg(Side::Left)).midpoint(self.length(Limb::Leg(Side::Right)))
+        self.limb_length(Limb::Leg(Side::Left)).midpoint(self.limb_length(Limb::Leg(Side::Right)))
     }
 
     /// The distance from wrist to wrist in the T-pose.

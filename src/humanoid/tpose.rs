@@ -37,7 +37,7 @@ pub fn straighten(
     nodes: &BoneMap,
     owners: &[Bone],
 ) -> StraightenedRig {
-    let mut matrices = skeleton.compose(reference_pose);
+    let mut matrices = skeleton.world_matrices(reference_pose);
     let upright_from_file = Affine3A::from_quat(reference::upright_rotation(&matrices, nodes));
     for matrix in &mut matrices {
         *matrix = upright_from_file * *matrix;
@@ -105,7 +105,7 @@ impl Straightener<'_> {
 
         // Both rotations aim the upper bone. The second also twists it until the elbow or knee bends the usual way.
         let swing = rotation_between(upper_direction, limb.axis());
-        let swing_and_twist = align([upper_direction, lower_direction], [limb.axis(), limb.bend()]);
+        let swing_and_twist = align([upper_direction, lower_direction], [limb.axis(), limb.bend_direction()]);
         let hinge_is_clear = upper_direction.angle_between(lower_direction) > CLEARLY_BENT
             && swing.angle_between(swing_and_twist) < MAX_HINGE_TWIST;
         let upper_turn = if hinge_is_clear { swing_and_twist } else { swing };

@@ -27,8 +27,7 @@ pub(super) struct PerSegment {
 ///
 /// This is the last change to a pose before it is mapped onto the file's nodes. No joint moves, and the hands and
 /// feet keep their rotations. The function also passes the rotation of a missing chest bone down the spine.
-// RENAME: distribute_twist
-pub fn share_roll(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose) {
+pub fn distribute_twist(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose) {
     let rotations = &mut world_pose.rotations;
     for (index, limb) in Limb::ALL.into_iter().enumerate() {
         let [upper, lower, end] = limb.bones();

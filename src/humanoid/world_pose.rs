@@ -41,8 +41,7 @@ impl WorldPose {
     }
 
     /// Sets the transform of `bone` relative to where its parent is now.
-    // RENAME: set_local
-    pub fn attach(&mut self, bone: Bone, local: Rigid) {
+    pub fn set_local(&mut self, bone: Bone, local: Rigid) {
         let transform = match bone.parent() {
             Some(parent) => self.get(parent) * local,
             None => local,
@@ -58,8 +57,7 @@ impl WorldPose {
     }
 
     /// Moves the whole body by `offset`.
-    // RENAME: translate
-    pub fn shift(&mut self, offset: Vec3) {
+    pub fn translate(&mut self, offset: Vec3) {
         for bone in Bone::all() {
             self.positions[bone] += offset;
         }
@@ -70,13 +68,12 @@ impl WorldPose {
     pub fn blend(&mut self, other: &Self, weight: f32) {
         let locals = PerBone::from_fn(|bone| self.local(bone).lerp(other.local(bone), weight));
         for bone in Bone::all() {
-            self.attach(bone, locals[bone]);
+            self.set_local(bone, locals[bone]);
         }
     }
 
     /// Turns `root` and all its descendants about the joint of `root`. `rotation` is in the common space.
-    // RENAME: rotate_subtree
-    pub fn bend(&mut self, root: Bone, rotation: Quat) {
+    pub fn rotate_subtree(&mut self, root: Bone, rotation: Quat) {
         let pivot = self.positions[root];
         let about_pivot = Rigid::new(pivot - rotation * pivot, rotation);
         for bone in Bone::all().filter(|bone| bone.is_within(root)) {

@@ -46,16 +46,14 @@ pub enum Interpolation {
 
 impl Animation {
     /// The times of the first key and the last, or zeros if there are no keys.
-    // RENAME: time_range
-    pub fn span(&self) -> std::ops::Range<f32> {
+    pub fn time_range(&self) -> std::ops::Range<f32> {
         let first = self.channels.iter().map(|channel| channel.times[0]).reduce(f32::min);
         let last = self.channels.iter().map(|channel| channel.times[channel.times.len() - 1]).reduce(f32::max);
         first.unwrap_or(0.0)..last.unwrap_or(0.0)
     }
 
     /// Writes the pose at `time` into `locals`, which has each node's local transform. Whatever has no channel is left.
-    // RENAME: sample_pose
-    pub fn pose(&self, time: f32, locals: &mut [Transform]) {
+    pub fn sample_pose(&self, time: f32, locals: &mut [Transform]) {
         for channel in &self.channels {
             let local = &mut locals[channel.node];
             match channel.property {
@@ -68,8 +66,7 @@ impl Animation {
     }
 
     /// Writes the morph weights of `node` at `time` into `weights`, if this animation has a channel for them.
-    // RENAME: sample_morph_weights
-    pub fn morph(&self, time: f32, node: usize, weights: &mut [f32]) {
+    pub fn sample_morph_weights(&self, time: f32, node: usize, weights: &mut [f32]) {
         let found = self.channels.iter().find(|channel| channel.node == node && channel.property == Property::Weights);
         if let Some(channel) = found {
             channel.sample(time, weights);

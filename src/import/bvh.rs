@@ -43,7 +43,7 @@ pub fn parse(text: &str) -> Result<Model> {
     let skeleton = Skeleton::new(nodes)?;
     let channels = read_motion(&mut tokens, skeleton.nodes(), &columns)?;
     let animations = vec![Animation { name: "motion".into(), channels }];
-    Ok(Model { skeleton, animations, captured: true, ..Model::default() })
+    Ok(Model { skeleton, animations, is_motion_capture: true, ..Model::default() })
 }
 
 /// Reads up to and including the word `MOTION`.
@@ -173,7 +173,7 @@ impl<'a> BvhTokens<'a> {
     /// Reads a joint's name, which may have spaces in it, and the opening brace after it.
     fn name(&mut self) -> String {
         let words = self.remaining.by_ref().map(|token| token.word).take_while(|&word| word != "{");
-        words.take(limits::NAME.most).collect::<Vec<_>>().join(" ")
+        words.take(limits::NAME.max).collect::<Vec<_>>().join(" ")
     }
 
     /// Skips a label such as "Frame Time:", up to and including the word that ends in a colon.
@@ -194,9 +194,9 @@ mod tests {
     fn channels_apply_in_the_order_listed() {
         let model = parse(TEXT).unwrap();
         let mut locals = model.skeleton.rest();
-        model.animations[0].pose(0.5, &mut locals);
+        model.animations[0].sample_pose(0.5, &mut locals);
         assert_eq!(model.skeleton.nodes()[1].name, "My Hips_end");
-        assert!(model.skeleton.compose(&locals)[1].translation.abs_diff_eq([1.0, 2.0, 4.0].into(), 1e-5));
+        assert!(model.skeleton.world_matrices(&locals)[1].translation.abs_diff_eq([1.0, 2.0, 4.0].into(), 1e-5));
     }
 
     #[test]

@@ -59,7 +59,7 @@ fn reader(encoded: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
     let format = format.context("it is not a PNG, JPEG, WebP or HDR picture")?;
     let mut reader = ImageReader::with_format(Cursor::new(encoded), format);
     let mut allowed = image::Limits::default();
-    allowed.max_alloc = Some(limits::TEXTURES.most as u64);
+    allowed.max_alloc = Some(limits::TEXTURES.max as u64);
     reader.limits(allowed);
     Ok(reader)
 }

@@ -13,7 +13,7 @@ pub fn parse(bytes: &[u8]) -> Result<Model> {
         target_unit_meters: 1.0,
         ignore_geometry: true,
         ignore_embedded: true,
-        node_depth_limit: limits::DEPTH.most as u32,
+        node_depth_limit: limits::DEPTH.max as u32,
         temp_allocator: limited_allocator(),
         result_allocator: limited_allocator(),
         ..Default::default()
@@ -89,7 +89,7 @@ fn linear_channel<const N: usize>(
 
 /// ufbx works in one pool of memory and keeps its result in another, so each pool gets half of the limit.
 fn limited_allocator() -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: limits::DECODED.most / 2, ..Default::default() }
+    ufbx::AllocatorOpts { memory_limit: limits::DECODED.max / 2, ..Default::default() }
 }
 
 fn to_vec3(v: ufbx::Vec3) -> Vec3 {

@@ -93,13 +93,13 @@ impl Model {
 
     /// Refuses a model with a node, key or vertex so far out that arithmetic on it could overflow.
     fn check_magnitudes(&self) -> Result<()> {
-        let in_range = |numbers: &[f32]| numbers.iter().all(|number| number.abs() <= limits::REACH.most as f32);
-        let world = self.skeleton.compose(&self.skeleton.rest());
+        let in_range = |numbers: &[f32]| numbers.iter().all(|number| number.abs() <= limits::COORDINATE.max as f32);
+        let world = self.skeleton.world_matrices(&self.skeleton.rest());
         let nodes_in_range = world.iter().all(|matrix| in_range(&matrix.to_cols_array()));
         let mut channels = self.animations.iter().flat_map(|animation| &animation.channels);
         let keys_in_range = channels.all(|channel| in_range(&channel.values));
         let mut vertices_in_range = true;
         self.visit_vertices(&world, |vertex, _| vertices_in_range &= in_range(&vertex.to_array()));
-        if nodes_in_range && keys_in_range && vertices_in_range { Ok(()) } else { Err(limits::REACH.exceeded()) }
+        if nodes_in_range && keys_in_range && vertices_in_range { Ok(()) } else { Err(limits::COORDINATE.exceeded()) }
     }
 }

@@ -22,8 +22,7 @@ pub struct Model {
     pub constraints: Vec<Constraint>,
     pub springs: Springs,
     /// Whether the file is raw motion capture (BVH), which has no agreed floor, origin or facing.
-    // RENAME: is_motion_capture
-    pub captured: bool,
+    pub is_motion_capture: bool,
     pub licence: Option<Licence>,
     /// The hash of the file, and of the buffers and images that it names.
     pub fingerprint: Fingerprint,

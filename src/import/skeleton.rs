@@ -125,8 +125,7 @@ impl Skeleton {
 
     /// Forward kinematics: writes each node's world matrix into `world`, given each one's local transform. `root` is
     /// the world matrix of the space that the root nodes are in.
-    // RENAME: write_world_matrices
-    pub(crate) fn compose_into(&self, root: Affine3A, locals: &[Transform], world: &mut [Affine3A]) {
+    pub(crate) fn write_world_matrices(&self, root: Affine3A, locals: &[Transform], world: &mut [Affine3A]) {
         for &node in &self.order {
             let world_from_parent = self.nodes[node].parent.map_or(root, |parent| world[parent]);
             world[node] = world_from_parent * locals[node].affine();
@@ -134,10 +133,9 @@ impl Skeleton {
     }
 
     /// Each node's matrix in the file's own space, given each one's local transform.
-    // RENAME: world_matrices
-    pub(crate) fn compose(&self, locals: &[Transform]) -> Vec<Affine3A> {
+    pub(crate) fn world_matrices(&self, locals: &[Transform]) -> Vec<Affine3A> {
         let mut world = vec![Affine3A::IDENTITY; self.nodes.len()];
-        self.compose_into(Affine3A::IDENTITY, locals, &mut world);
+        self.write_world_matrices(Affine3A::IDENTITY, locals, &mut world);
         world
     }
 }

@@ -87,14 +87,13 @@ pub fn check_encoding(text: &str) -> Result<()> {
 /// marked and not refused: callers pass each piece of text that they use to [`check_encoding`].
 pub fn decode_text(bytes: &[u8]) -> String {
     // `decode` lets a byte order mark override the encoding that was guessed.
-    let (text, _encoding, _had_errors) = unmarked_encoding(bytes).decode(bytes);
+    let (text, _encoding, _had_errors) = guess_encoding(bytes).decode(bytes);
     text.into_owned()
 }
 
 /// Guesses the encoding of text that has no byte order mark, from its first two bytes. Every format that we read begins
 /// with an ASCII character, which UTF-16 pads with a zero byte.
-// RENAME: guess_encoding
-pub fn unmarked_encoding(start: &[u8]) -> &'static Encoding {
+pub fn guess_encoding(start: &[u8]) -> &'static Encoding {
     match start {
         [1..=127, 0, ..] => UTF_16LE,
         [0, 1..=127, ..] => UTF_16BE,
@@ -113,13 +112,11 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 /// The extension of `path` in lower case and without its dot. It is empty if there is none.
-// RENAME: lowercase_extension
-pub fn ending(path: &Path) -> String {
+pub fn lowercase_extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether `a` and `b` lead to the same existing file, once symbolic links are followed.
-// RENAME: is_same_file
-pub fn same(a: &Path, b: &Path) -> bool {
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

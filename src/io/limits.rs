@@ -29,15 +29,13 @@ pub const DEPTH: SizeLimit = SizeLimit::count(256, "levels of nodes", "flatten t
 pub const JOINTS: SizeLimit = SizeLimit::count(4096, "joints in a skin", "remove the bones that move nothing");
 /// The magnitude of any coordinate or scale in a model. It is large enough for a town in millimetres, and small enough
 /// that products of a few such numbers stay finite.
-// RENAME: COORDINATE
-pub const REACH: SizeLimit =
+pub const COORDINATE: SizeLimit =
     SizeLimit::count(10_000_000, "units for a position or a scale", "look for a stray vertex or key");
 /// The memory that one file's meshes and animations take once they are decoded.
 pub const DECODED: SizeLimit =
     SizeLimit::bytes(512 * MB / FUZZING_DIVISOR, "decoded meshes and motion", "simplify or trim it");
 /// The work of decoding one model's morph targets: each mesh's vertices times its targets, summed.
-// RENAME: MORPH_DELTAS
-pub const MORPHED: SizeLimit =
+pub const MORPH_DELTAS: SizeLimit =
     SizeLimit::count(500_000_000 / FUZZING_DIVISOR, "vertices times morph targets", "remove unused morph targets");
 
 /// The width or height of one image.
@@ -50,11 +48,9 @@ pub const TEXTURES: SizeLimit = SizeLimit::bytes(1024 * MB / FUZZING_DIVISOR, "d
 /// The number of a VRM's node constraints, each of which makes one node follow another.
 pub const CONSTRAINTS: SizeLimit = SizeLimit::count(1024, "node constraints", "remove some");
 /// The number of morph targets and materials that a VRM's expressions drive, summed over the expressions.
-// RENAME: EXPRESSION_BINDS
-pub const BINDS: SizeLimit = SizeLimit::count(20_000, "binds in its expressions", "remove some");
+pub const EXPRESSION_BINDS: SizeLimit = SizeLimit::count(20_000, "binds in its expressions", "remove some");
 /// The number of collision tests that a VRM's spring bones need in each step.
-// RENAME: SPRING_COLLIDER_PAIRS
-pub const CONTACTS: SizeLimit =
+pub const SPRING_COLLIDER_PAIRS: SizeLimit =
     SizeLimit::count(1_000_000, "pairs of a spring joint and a collider", "use fewer colliders");
 
 /// The length of one animation clip.
@@ -66,8 +62,7 @@ pub const CLIP_SAMPLES: SizeLimit = SizeLimit::count(
     "trim it, or export only the body",
 );
 /// The number of samples in a WAV file, over all its channels.
-// RENAME: SOUND_SAMPLES
-pub const SOUND: SizeLimit = SizeLimit::count(1 << 28, "samples", "trim it, or save it as mono");
+pub const SOUND_SAMPLES: SizeLimit = SizeLimit::count(1 << 28, "samples", "trim it, or save it as mono");
 
 /// The length of one row of a take.
 pub const ROW: SizeLimit = SizeLimit::bytes(MB, "text in one row", "look for a quotation mark that is never closed");
@@ -96,8 +91,7 @@ pub const SHAPES: SizeLimit = SizeLimit::count(10_000, "objects and parts", "joi
 /// The greatest amount of something that is allowed, and the words of the error for a file that has more.
 #[derive(Clone, Copy, Debug)]
 pub struct SizeLimit {
-    // RENAME: max
-    pub most: usize,
+    pub max: usize,
     /// Whether the amount is a number of bytes, which the error gives in MB.
     in_bytes: bool,
     /// What is counted, as the error words it.
@@ -108,22 +102,22 @@ pub struct SizeLimit {
 
 impl SizeLimit {
     const fn count(most: usize, what: &'static str, advice: &'static str) -> Self {
-        Self { most, in_bytes: false, what, advice }
+        Self { max: most, in_bytes: false, what, advice }
     }
 
     const fn bytes(most: usize, what: &'static str, advice: &'static str) -> Self {
-        Self { most, in_bytes: true, what, advice }
+        Self { max: most, in_bytes: true, what, advice }
     }
 
     /// Fails if `amount` is over the limit, or does not fit a `usize`.
     pub fn check(self, amount: impl TryInto<usize>) -> Result<()> {
-        let is_within = amount.try_into().is_ok_and(|amount| amount <= self.most);
+        let is_within = amount.try_into().is_ok_and(|amount| amount <= self.max);
         if is_within { Ok(()) } else { Err(self.exceeded()) }
     }
 
     /// The error for exceeding the limit. It calls the file "it", so the caller must add the file's name.
     pub fn exceeded(self) -> Error {
-        let amount = if self.in_bytes { format!("{} MB of", self.most / MB) } else { self.most.to_string() };
+        let amount = if self.in_bytes { format!("{} MB of", self.max / MB) } else { self.max.to_string() };
         anyhow!("it is over the limit of {amount} {}; {}", self.what, self.advice)
     }
 
@@ -159,9 +153,8 @@ impl Budget {
     }
 
     /// How much more can be spent within the limit.
-    // RENAME: remaining
-    pub fn left(&self) -> usize {
-        self.limit.most.saturating_sub(self.spent.get())
+    pub fn remaining(&self) -> usize {
+        self.limit.max.saturating_sub(self.spent.get())
     }
 }
 
@@ -184,6 +177,6 @@ impl SceneBudget {
     /// The budget for decoding one more file. It is a fresh one of [`DECODED`], or a copy of the scene's `data` if that
     /// has less remaining. Spending from it does not charge the scene.
     pub fn for_decoding(&self) -> Budget {
-        if self.data.left() < DECODED.most { self.data.clone() } else { DECODED.budget() }
+        if self.data.remaining() < DECODED.max { self.data.clone() } else { DECODED.budget() }
     }
 }

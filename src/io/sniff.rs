@@ -22,7 +22,7 @@ const WEB_PAGE_TAGS: [&str; 7] = ["<!doctype html", "<html", "<head>", "<title>"
 /// Explains what the file at `path` is, if its first bytes, `start`, show it to be one of the common mistakes.
 pub fn explain_wrong_content(path: &Path, start: &[u8]) -> Option<String> {
     if let Some((_, kind)) = ARCHIVES.iter().find(|(magic, _)| start.starts_with(magic)) {
-        return Some(match files::ending(path).as_str() {
+        return Some(match files::lowercase_extension(path).as_str() {
             // These spreadsheet formats are zip archives inside.
             "xlsx" | "ods" => "it is a spreadsheet's own file; save it as CSV".into(),
             _ => format!("it is a {kind} archive; unpack it and give the file inside"),

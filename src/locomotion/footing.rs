@@ -49,7 +49,7 @@ impl Footing {
         let substep = wanted / substeps;
         for _ in 0..substeps as u32 {
             self.position += match height {
-                Some(height) => physics.walk(self.position, height, substep),
+                Some(height) => physics.allowed_movement(self.position, height, substep),
                 None => substep,
             };
             if self.fall_speed.is_none() && !self.snap_to_ground(physics, STEP_HEIGHT) {

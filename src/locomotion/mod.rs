@@ -15,7 +15,7 @@ pub use settings::LocomotionSettings;
 
 use crate::math::{GroundHeightRange, Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, yaw_of};
 use crate::physics::{Physics, STEP_HEIGHT};
-use crate::tracking::{Action, Actions};
+use crate::tracking::{Action, ActionValues};
 use settings::{Steering, Turning};
 use teleport::TeleportArc;
 
@@ -94,7 +94,7 @@ impl Locomotion {
     ///
     /// After a snap turn or a teleport, it returns that jump as a transform of world space. The caller applies it to
     /// whatever it remembers in world space, such as planted feet, so that those move with the wearer.
-    pub fn update(&mut self, actions: &Actions, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
+    pub fn update(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
         let jump = self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt));
         // No virtual wall can stop real walking, so the footing follows the wearer's stance without collisions.
         let stance = self.world_from_tracking * walker.stance;
@@ -109,7 +109,7 @@ impl Locomotion {
     }
 
     /// Moves tracking space by the movement stick, as far as walls allow.
-    fn walk(&mut self, actions: &Actions, walker: &Walker, physics: &Physics, dt: f32) {
+    fn walk(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) {
         let axis = |positive: Action, negative: Action| actions.value(positive) - actions.value(negative);
         let stick = Vec2::new(axis(Action::MoveLeft, Action::MoveRight), axis(Action::MoveForward, Action::MoveBack));
         let dead_zone_fade = smoothstep(0.08, 0.2, stick.length());
@@ -119,7 +119,7 @@ impl Locomotion {
 
         // Moving at the mean of the velocities before and after the frame keeps the distance alike at any frame rate.
         let velocity_before = self.stick_velocity.value;
-        let mean_velocity = self.stick_velocity.follow(goal_velocity, STICK_HALF_LIFE, dt).midpoint(velocity_before);
+        let mean_velocity = self.stick_velocity.update(goal_velocity, STICK_HALF_LIFE, dt).midpoint(velocity_before);
         let moved = self.footing.travel(physics, mean_velocity * dt, Some(walker.head.position.y));
         self.world_from_tracking.position += moved;
         if dt > 0.0 {
@@ -142,7 +142,7 @@ impl Locomotion {
     }
 
     /// Turns tracking space about the wearer's head by the turn stick. Returns the turn if it was a snap turn.
-    fn turn(&mut self, actions: &Actions, walker: &Walker, dt: f32) -> Option<Rigid> {
+    fn turn(&mut self, actions: &ActionValues, walker: &Walker, dt: f32) -> Option<Rigid> {
         // Turning and teleporting usually share a stick, so aiming a teleport must not turn the wearer.
         let aiming = self.arc.is_aiming();
         let stick = if aiming { 0.0 } else { actions.value(Action::TurnLeft) - actions.value(Action::TurnRight) };
@@ -164,7 +164,7 @@ impl Locomotion {
     }
 
     /// Aims while the teleport stick is pushed. Once it is let go over a valid landing, teleports and returns the move.
-    fn teleport(&mut self, actions: &Actions, walker: &Walker, physics: &Physics) -> Option<Rigid> {
+    fn teleport(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics) -> Option<Rigid> {
         let push = if self.settings.teleport { actions.value(Action::Teleport) } else { 0.0 };
         let sideways = actions.value(Action::TurnLeft).max(actions.value(Action::TurnRight));
         // To start aiming, the stick must be pushed further forwards than sideways, or else a turn was meant.
@@ -218,7 +218,7 @@ impl Locomotion {
             let goal = underfoot.map_or(ground, |GroundHeightRange { lowest, highest }| {
                 lowest + (highest - lowest) * 0.5 * speed_weight
             });
-            self.floor_height.follow(ground + (goal - ground).clamp(-MAX_OFFSET, MAX_OFFSET), STEP_HALF_LIFE, dt);
+            self.floor_height.update(ground + (goal - ground).clamp(-MAX_OFFSET, MAX_OFFSET), STEP_HALF_LIFE, dt);
         }
         self.world_from_tracking.position.y = self.floor_height.value;
     }

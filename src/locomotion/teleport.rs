@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::LEAST_NORMAL_Y;
+use crate::math::MIN_GROUND_NORMAL_Y;
 use crate::physics::Physics;
 
 /// The speed at which the imagined projectile leaves the hand, in metres per second. It sets the teleport's range.
@@ -45,7 +45,7 @@ impl TeleportArc {
             let end = start_of(segment + 1);
             if let Some(hit) = physics.first_hit(start_of(segment), end) {
                 self.points.push(hit.point);
-                let can_stand = hit.normal.y >= LEAST_NORMAL_Y && physics.has_room(hit.point, headroom);
+                let can_stand = hit.normal.y >= MIN_GROUND_NORMAL_Y && physics.has_room(hit.point, headroom);
                 self.landing = can_stand.then_some(hit.point);
                 return;
             }

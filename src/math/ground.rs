@@ -3,8 +3,7 @@
 use glam::Vec3;
 
 /// A surface counts as ground if the Y of its unit normal is at least this, which allows about 50° of slope.
-// RENAME: MIN_GROUND_NORMAL_Y
-pub const LEAST_NORMAL_Y: f32 = 0.64;
+pub const MIN_GROUND_NORMAL_Y: f32 = 0.64;
 
 /// Where a ray met a surface, in world space.
 #[derive(Clone, Copy, Debug)]

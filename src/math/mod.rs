@@ -11,8 +11,10 @@ mod smoothing;
 mod yaw;
 
 pub use color::linear_from_srgb;
-pub use ground::{Ground, GroundHeightRange, Hit, LEAST_NORMAL_Y};
+pub use ground::{Ground, GroundHeightRange, Hit, MIN_GROUND_NORMAL_Y};
 pub use rigid::Rigid;
-pub use rotation::{align, rotation_between, rotation_from_degrees, rotation_of, rotation_vector, twist_angle, wrap};
+pub use rotation::{
+    align, rotation_between, rotation_from_degrees, rotation_of, rotation_vector, twist_angle, wrap_angle,
+};
 pub use smoothing::{SpringDamper, damp_factor, move_towards, smoothstep, soft_positive};
 pub use yaw::{facing, heading, horizontal, yaw_of};

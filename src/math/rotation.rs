@@ -5,8 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Affine3A, EulerRot, Mat3, Quat, Vec3};
 
 /// `angle` brought into -π..π by adding or removing whole turns.
-// RENAME: wrap_angle
-pub fn wrap(angle: f32) -> f32 {
+pub fn wrap_angle(angle: f32) -> f32 {
     (angle + PI).rem_euclid(TAU) - PI
 }
 
@@ -59,7 +58,7 @@ pub fn rotation_vector(rotation: Quat) -> Vec3 {
 
 /// The twist of a swing-twist decomposition: how far `rotation` rolls about the unit vector `axis`, in -π..π.
 pub fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
-    wrap(2.0 * rotation.xyz().dot(axis).atan2(rotation.w))
+    wrap_angle(2.0 * rotation.xyz().dot(axis).atan2(rotation.w))
 }
 
 /// The rotation of a matrix that may also scale, shear or mirror. It follows the matrix's Y axis exactly and its Z axis

@@ -41,8 +41,7 @@ impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T
 
     /// Advances by `dt` towards `goal`, and returns the new value. From rest, the spring covers half the way in about
     /// `half_life`.
-    // RENAME: update
-    pub fn follow(&mut self, goal: T, half_life: f32, dt: f32) -> T {
+    pub fn update(&mut self, goal: T, half_life: f32, dt: f32) -> T {
         /// The x at which (1 + x) e^-x, the share of the gap that is left after starting from rest, is a half.
         const HALF_WAY: f32 = 1.68;
         // After a time t, the distance from the goal is (gap + slope * t) * e^(-rate * t).
@@ -66,7 +65,7 @@ mod tests {
         let after_one_half_life = |steps: u32| {
             let mut spring = SpringDamper::<f32>::at(0.0);
             for _ in 0..steps {
-                spring.follow(1.0, half_life, half_life / steps as f32);
+                spring.update(1.0, half_life, half_life / steps as f32);
             }
             spring.value
         };

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::prelude::*;
 
 use super::contacts::ContactFilter;
-use super::{Physics, Solid, allowing_allocation, from_rapier, to_rapier};
+use super::{CollisionShape, Physics, allowing_allocation, from_rapier, to_rapier};
 use crate::math::Rigid;
 
 /// The length of one physics step, in seconds.
@@ -42,7 +42,7 @@ impl BodySnapshot {
 
 impl Physics {
     /// Adds a prop: a dynamic body that can be pushed, held and thrown. `mass` is in kilograms.
-    pub fn add_prop(&mut self, shape: &Solid, transform: Rigid, mass: Option<f32>) -> BodyId {
+    pub fn add_prop(&mut self, shape: &CollisionShape, transform: Rigid, mass: Option<f32>) -> BodyId {
         let collider = shape.collider().friction(PROP_FRICTION).restitution(PROP_RESTITUTION);
         let collider = match mass {
             Some(mass) => collider.mass(mass),
@@ -103,8 +103,7 @@ impl Physics {
     }
 
     /// Where to draw a body: between its last two steps, so that it moves evenly at any frame rate.
-    // RENAME: interpolated_transform
-    pub fn place(&self, id: BodyId) -> Rigid {
+    pub fn interpolated_transform(&self, id: BodyId) -> Rigid {
         let previous = self.previous[snapshot_index(id)].transform;
         previous.lerp(self.stepped_transform(id), self.accumulator / TIME_STEP)
     }
@@ -136,10 +135,9 @@ impl Physics {
     }
 
     /// The distance in metres from `point` to the surface of a body as it is drawn. It is negative inside the body.
-    // RENAME: signed_distance
-    pub fn distance(&self, id: BodyId, point: Vec3) -> f32 {
+    pub fn signed_distance(&self, id: BodyId, point: Vec3) -> f32 {
         // The colliders are where the last step left them, so the point is carried from the drawn body to that place.
-        let point = self.stepped_transform(id) * (self.place(id).inverse() * point);
+        let point = self.stepped_transform(id) * (self.interpolated_transform(id).inverse() * point);
         let colliders = self.world.bodies[id].colliders().iter().map(|&collider| &self.world.colliders[collider]);
         colliders
             .map(|collider| collider.shape().distance_to_point(collider.position(), point, false))

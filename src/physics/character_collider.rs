@@ -81,8 +81,7 @@ impl CharacterCollider {
 
     /// The unit vector from `point` towards the nearer capsule's axis, or `None` if `point` is `margin` metres or more
     /// outside that capsule.
-    // RENAME: inward_direction
-    pub fn inwards(&self, physics: &Physics, point: Vec3, margin: f32) -> Option<Vec3> {
+    pub fn inward_direction(&self, physics: &Physics, point: Vec3, margin: f32) -> Option<Vec3> {
         let to_upper = self.upper.vector_to_axis(physics, point);
         let to_lower = self.lower.vector_to_axis(physics, point);
         let to_nearer = std::cmp::min_by(to_upper, to_lower, |a, b| a.length().total_cmp(&b.length()));
@@ -93,7 +92,7 @@ impl CharacterCollider {
     /// walks into a thing at rest feels no impact.
     pub fn impact(&self, physics: &Physics) -> Option<Impact> {
         let as_impact = |&BodyContact { centre, velocity, mass, .. }: &BodyContact| {
-            let speed = velocity.dot(self.inwards(physics, centre, f32::MAX)?);
+            let speed = velocity.dot(self.inward_direction(physics, centre, f32::MAX)?);
             (speed > MIN_IMPACT_SPEED).then_some(Impact { point: centre, momentum: velocity * mass, speed })
         };
         let contacts = physics.contacts_with(self.upper.body).chain(physics.contacts_with(self.lower.body));

@@ -92,8 +92,7 @@ impl Grip {
     }
 
     /// Takes hold of `body`, to keep it where it now is relative to `hand`.
-    // RENAME: grab
-    pub fn take(&mut self, physics: &mut Physics, body: BodyId, hand: Rigid) {
+    pub fn grab(&mut self, physics: &mut Physics, body: BodyId, hand: Rigid) {
         if let Some(released) = self.released.take() {
             physics.set_ignores_hands(released.body, false);
         }
@@ -142,7 +141,7 @@ impl Grip {
         if let Some(released) = &mut self.released {
             released.seconds_since_release += TIME_STEP;
             let is_clear = released.seconds_since_release > CLEAR_SECONDS
-                && physics.distance(released.body, hand.position) > CLEAR_DISTANCE;
+                && physics.signed_distance(released.body, hand.position) > CLEAR_DISTANCE;
             physics.set_ignores_hands(released.body, !is_clear);
             if is_clear {
                 self.released = None;
@@ -161,8 +160,7 @@ impl Grip {
     /// Moves the grip at once by the transform `by`, on a snap turn or a teleport.
     ///
     /// With `with_held`, a held prop is moved too. A part of a ragdoll never is, as that would tear it from the rest.
-    // RENAME: teleport
-    pub fn jump(&mut self, physics: &mut Physics, by: Rigid, with_held: bool) {
+    pub fn teleport(&mut self, physics: &mut Physics, by: Rigid, with_held: bool) {
         if with_held
             && let Some(body) = self.held()
             && physics.contains(body)
@@ -195,8 +193,7 @@ fn spring_joint(body_from_anchor: Rigid, mass: f32) -> GenericJointBuilder {
 
 impl Physics {
     /// The nearest prop or part of a ragdoll within `reach` metres of `point`.
-    // RENAME: nearest_grabbable
-    pub fn grabbable(&self, point: Vec3, reach: f32) -> Option<BodyId> {
+    pub fn nearest_grabbable(&self, point: Vec3, reach: f32) -> Option<BodyId> {
         let is_not_hand = |_, collider: &Collider| !ColliderTag::of(collider).is_hand();
         let filter = QueryFilter::only_dynamic().predicate(&is_not_hand);
         let (collider, _) = self.world.project_point(point, reach, true, filter)?;
@@ -204,8 +201,7 @@ impl Physics {
     }
 
     /// The distance in metres along the -Z axis of `ray` to the first prop, ragdoll or character. Terrain is ignored.
-    // RENAME: pick_distance
-    pub fn pick(&self, ray: Rigid) -> Option<f32> {
+    pub fn pick_distance(&self, ray: Rigid) -> Option<f32> {
         let can_move = |_, collider: &Collider| !ColliderTag::of(collider).is_hand() && collider.parent().is_some();
         let ray = Ray::new(ray.position, ray.rotation * Vec3::NEG_Z);
         let (_, distance) = self.world.cast_ray(&ray, PICK_RANGE, true, QueryFilter::new().predicate(&can_move))?;

@@ -64,8 +64,7 @@ impl HandCollider {
     }
 
     /// Makes the ball teleport to its next target, so that it does not sweep through whatever lies between.
-    // RENAME: teleport_to_next_target
-    pub fn jump(&mut self) {
+    pub fn teleport_to_next_target(&mut self) {
         self.previous_target = far_away();
     }
 

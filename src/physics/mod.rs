@@ -25,9 +25,9 @@ pub use bodies::BodyId;
 pub use character_collider::{CharacterCollider, Impact};
 pub use grip::{Grip, HandVelocity};
 pub use hand_collider::HandCollider;
-pub use ragdoll::{Launch, LimbRadii, Ragdoll};
-pub use shapes::{Solid, mesh_solid};
-pub use springs::Springs;
+pub use ragdoll::{LimbRadii, Ragdoll, RagdollStart};
+pub use shapes::{CollisionShape, mesh_collision_shape};
+pub use springs::SpringBones;
 pub use terrain::STEP_HEIGHT;
 
 use crate::math::Rigid;
@@ -57,7 +57,7 @@ pub struct Physics {
 
 impl Physics {
     /// Makes a world with an unbounded floor at y = 0, and a fixed collider for each shape and transform in `terrain`.
-    pub fn new<'a>(terrain: impl Iterator<Item = (&'a Solid, Rigid)>) -> Self {
+    pub fn new<'a>(terrain: impl Iterator<Item = (&'a CollisionShape, Rigid)>) -> Self {
         let mut world = PhysicsWorld::new();
         world.integration_parameters.dt = TIME_STEP;
         world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(glam::Vec3::Y)), None);

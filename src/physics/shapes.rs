@@ -10,12 +10,11 @@ use crate::math::Rigid;
 
 /// A collision shape in its own space, in metres. Primitives are centred on the origin. Clones share their data.
 #[derive(Clone, Debug)]
-// RENAME: CollisionShape
-pub struct Solid {
+pub struct CollisionShape {
     shared: SharedShape,
 }
 
-impl Solid {
+impl CollisionShape {
     /// A box whose full width, height and depth are `size`.
     pub fn cuboid(size: Vec3) -> Self {
         Self { shared: SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0) }
@@ -45,10 +44,9 @@ impl Solid {
 /// The shape of a model in its rest pose, multiplied by `scale`, or `None` if its vertices make no shape.
 ///
 /// With `convex` the shape is the model's convex hull, which a moving body needs. Otherwise it is the triangle mesh.
-// RENAME: mesh_collision_shape
-pub fn mesh_solid(model: &Model, scale: f32, convex: bool) -> Option<Solid> {
+pub fn mesh_collision_shape(model: &Model, scale: f32, convex: bool) -> Option<CollisionShape> {
     let mut vertices = Vec::new();
-    let rest_matrices = model.skeleton.compose(&model.skeleton.rest());
+    let rest_matrices = model.skeleton.world_matrices(&model.skeleton.rest());
     model.visit_vertices(&rest_matrices, |vertex, _| vertices.push(vertex * scale));
     let shared = if !convex {
         SharedShape::trimesh_with_flags(vertices, triangles(model), TriMeshFlags::DELETE_DEGENERATE_TRIANGLES).ok()?
@@ -57,7 +55,7 @@ pub fn mesh_solid(model: &Model, scale: f32, convex: bool) -> Option<Solid> {
     } else {
         return None;
     };
-    Some(Solid { shared })
+    Some(CollisionShape { shared })
 }
 
 /// Every triangle of `model`, as indices into its vertices in the order of `Model::visit_vertices`.

@@ -8,7 +8,7 @@ use rapier3d::control::{CharacterLength, KinematicCharacterController};
 use rapier3d::prelude::{Capsule, QueryPipeline, Ray};
 
 use super::{Physics, allowing_allocation, to_rapier};
-use crate::math::{Ground, Hit, LEAST_NORMAL_Y};
+use crate::math::{Ground, Hit, MIN_GROUND_NORMAL_Y};
 use crate::math::{Rigid, horizontal};
 
 /// A walker steps up onto anything lower than this.
@@ -27,15 +27,14 @@ impl Physics {
 
     /// Returns the horizontal movement that a walker makes when it tries to move by `wanted` and slides along any
     /// walls (collide and slide). The walker is `height` tall and stands at `feet`.
-    // RENAME: allowed_movement
-    pub fn walk(&self, feet: Vec3, height: f32, wanted: Vec3) -> Vec3 {
+    pub fn allowed_movement(&self, feet: Vec3, height: f32, wanted: Vec3) -> Vec3 {
         if wanted.length() < MIN_TESTED_MOVEMENT {
             return wanted;
         }
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(WALKER_CLEARANCE),
             snap_to_ground: None,
-            max_slope_climb_angle: LEAST_NORMAL_Y.acos(),
+            max_slope_climb_angle: MIN_GROUND_NORMAL_Y.acos(),
             ..KinematicCharacterController::default()
         };
         let start = to_rapier(Rigid::upright(feet, 0.0));
@@ -76,7 +75,7 @@ impl Ground for Physics {
         let hits = terrain.intersect_ray(Ray::new(origin, Vec3::NEG_Y), reach, true).map(|(_, _, hit)| hit);
         // A hit at distance 0 is a shape that contains the origin. A triangle may be wound either way, so its normal
         // may point down.
-        let standable = hits.filter(|hit| hit.time_of_impact > 0.0 && hit.normal.y.abs() >= LEAST_NORMAL_Y);
+        let standable = hits.filter(|hit| hit.time_of_impact > 0.0 && hit.normal.y.abs() >= MIN_GROUND_NORMAL_Y);
         let hit = allowing_allocation(|| standable.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact)))?;
         Some(Hit { point: origin - Vec3::Y * hit.time_of_impact, normal: hit.normal * hit.normal.y.signum() })
     }

@@ -21,7 +21,7 @@ impl TakeSimulation {
     /// Starts the first scene of `timeline`. `calibration` is what was known of the wearer before the first row.
     pub fn new(timeline: Arc<SceneTimeline>, calibration: Option<Calibration>) -> Self {
         let simulation = Simulation::with_calibration(&timeline.first, calibration);
-        let voice = Voice::recorded(&timeline.first.settings.voice);
+        let voice = Voice::offline(&timeline.first.settings.voice);
         Self { simulation, timeline, voice, fixed_size: None }
     }
 
@@ -39,12 +39,12 @@ impl TakeSimulation {
 
     /// Steps to a frame that is no row of a take.
     pub fn step_frame(&mut self, frame: &TrackingFrame) {
-        self.simulation.step(&self.voice.dub(frame));
+        self.simulation.step(&self.voice.add_vowels(frame));
     }
 
     pub(super) fn make_change(&mut self, row: &TakeRow) {
         let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) else { return };
-        self.simulation.follow(change);
+        self.simulation.apply_change(change);
         if let Some(size) = self.fixed_size
             && change.restart.is_some()
         {

@@ -198,7 +198,7 @@ impl SceneBuilder<'_> {
         if setup.take.as_ref().is_some_and(|take| !take.scene_was_chosen) {
             settings.stream = Default::default();
             settings.voice.record = false;
-            if settings.voice.listens() {
+            if settings.voice.uses_microphone() {
                 settings.voice.source = VoiceSource::None;
             }
         }

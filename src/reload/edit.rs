@@ -64,7 +64,7 @@ pub fn save(path: &Path, removed: &[String], changes: &SettingsByKey) -> Result<
     let old = files::read_within(path, &limits::TEXT.budget())?;
     let text = apply(&files::decode_text(&old), removed, changes)
         .with_context(|| format!("cannot save to {name} until its mistake is mended"))?;
-    let (encoding, mark_length) = Encoding::for_bom(&old).unwrap_or((files::unmarked_encoding(&old), 0));
+    let (encoding, mark_length) = Encoding::for_bom(&old).unwrap_or((files::guess_encoding(&old), 0));
     let (byte_order_mark, old_text) = old.split_at(mark_length);
     let is_valid = encoding.decode_without_bom_handling_and_without_replacement(old_text).is_some();
     ensure!(is_valid, "saving would damage the letters of {name}; save it as UTF-8 in your editor first");

@@ -75,10 +75,10 @@ impl<P> LiveSettings<P> {
 
     /// Opens a `.toml` file as the scene, and wears any other file.
     pub fn open(&mut self, path: PathBuf) {
-        if files::ending(&path) != "toml" {
+        if files::lowercase_extension(&path) != "toml" {
             return self.wear(Some(path));
         }
-        if !self.wanted.scene.as_deref().is_some_and(|open| files::same(open, &path)) {
+        if !self.wanted.scene.as_deref().is_some_and(|open| files::is_same_file(open, &path)) {
             if let Some(preferences) = &mut self.preferences {
                 preferences.note(&Setup { changes: self.wanted.changes.clone(), ..self.running.setup.clone() });
                 self.wanted.remembered = preferences.wearer_settings();

@@ -116,7 +116,7 @@ impl Setup {
     fn load_in_chosen_scene(self, take: &TakeReader, noted_scene: Option<&Path>) -> Result<LoadedSetup> {
         let noted = &take.notes().scene;
         let may_be_own = match (&self.scene, noted_scene) {
-            (Some(chosen), Some(found)) => files::same(chosen, found),
+            (Some(chosen), Some(found)) => files::is_same_file(chosen, found),
             // The noted file is gone, so this may be it under another name. Its hash will tell.
             _ => noted.path.is_some() && noted.fingerprint.is_some(),
         };

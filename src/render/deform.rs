@@ -11,7 +11,7 @@ use super::culling::Aabb;
 use super::instance_cache::CachedInstance;
 use super::mesh::GpuMesh;
 use super::posed_part::PosedPart;
-use crate::gpu::{Commands, Gpu, Pipeline, PipelineLayout, Resource, shader};
+use crate::gpu::{CommandRecorder, Gpu, Pipeline, PipelineLayout, Resource, shader};
 
 /// The number of vertices that one workgroup deforms. This must match `morph.wgsl` and `skin.wgsl`.
 const WORKGROUP_SIZE: usize = 128;
@@ -39,7 +39,7 @@ impl Deformer {
     /// pass of this frame might draw that part.
     pub fn run(
         &self,
-        commands: &mut Commands,
+        commands: &mut CommandRecorder,
         instances: &mut [CachedInstance],
         is_visible: impl Fn(usize, Aabb) -> bool,
     ) -> Result<()> {
@@ -60,7 +60,7 @@ impl Deformer {
     }
 
     /// Morphs `part`, if its mesh has morph targets and their weights have changed.
-    fn morph(&self, commands: &mut Commands, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
+    fn morph(&self, commands: &mut CommandRecorder, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
         if let Some(morphs) = &mesh.morphs
             && let Some(morphed) = &mut part.morphed
             && morphed.stale
@@ -86,7 +86,7 @@ impl Deformer {
     }
 
     /// Skins `part`, if it has a skin.
-    fn skin(&self, commands: &mut Commands, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
+    fn skin(&self, commands: &mut CommandRecorder, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
         let unskinned = part.unskinned_vertices(mesh);
         if let Some(skin_weights) = &mesh.skin_weights
             && let Some(skinned) = &mut part.skinned

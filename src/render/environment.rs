@@ -9,7 +9,7 @@ use glam::{UVec2, Vec3A, Vec4};
 use image::{DynamicImage, Rgb, Rgb32FImage};
 
 use super::cube_map::CubeMap;
-use crate::gpu::{Gpu, Image, ImageShape, Upload};
+use crate::gpu::{Gpu, GpuImage, ImageShape, Upload};
 use crate::import::EncodedImage;
 use crate::math::{linear_from_srgb, smoothstep};
 
@@ -30,9 +30,9 @@ pub struct EnvironmentMap {
     /// The panorama that the map was made from, or `None` for the generated sky.
     panorama: Option<Arc<EncodedImage>>,
     /// The cube map that is drawn as the background.
-    pub sky: Arc<Image>,
+    pub sky: Arc<GpuImage>,
     /// The cube map for specular reflections. Each mip level is blurred for a greater roughness.
-    pub prefiltered_sky: Arc<Image>,
+    pub prefiltered_sky: Arc<GpuImage>,
     /// The diffuse light, as spherical-harmonic coefficients.
     pub irradiance: [Vec4; 9],
     /// The copies that fill both cube maps. The first frame to use the map takes and records them.
@@ -94,7 +94,7 @@ fn decode_linear(image: &EncodedImage) -> Result<Rgb32FImage> {
 }
 
 /// Stages a half-float cube map whose mip levels are `levels`, starting with the largest.
-fn stage_cube_map(upload: &mut Upload, name: &str, levels: &[CubeMap]) -> Result<Arc<Image>> {
+fn stage_cube_map(upload: &mut Upload, name: &str, levels: &[CubeMap]) -> Result<Arc<GpuImage>> {
     let face = ImageShape::flat(vk::Format::R16G16B16A16_SFLOAT, UVec2::splat(levels[0].size as u32));
     let shape = ImageShape { layers: ImageShape::CUBE_LAYERS, levels: levels.len() as u32, ..face };
     let level_bytes: Vec<Vec<u8>> = levels.iter().map(CubeMap::to_rgba16f).collect();

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::model::{GpuModel, StagedModel};
 use super::posed_part::PosedPart;
-use crate::gpu::Commands;
+use crate::gpu::CommandRecorder;
 use crate::import::Model;
 use crate::render_scene::Instance;
 
@@ -33,7 +33,7 @@ pub struct InstanceCache {
 impl InstanceCache {
     /// Brings the cache up to date with the scene's `instances`: uploads new models, poses every part, frees unused
     /// models, and continues preloading.
-    pub fn update(&mut self, commands: &mut Commands, instances: &[Instance]) -> Result<()> {
+    pub fn update(&mut self, commands: &mut CommandRecorder, instances: &[Instance]) -> Result<()> {
         for (index, instance) in instances.iter().enumerate() {
             let same_model = self.instances.get(index).is_some_and(|cached| cached.model.is_made_from(&instance.model));
             if !same_model {
@@ -78,7 +78,7 @@ impl InstanceCache {
         self.preloaded.iter().any(|staged| !staged.upload.is_done())
     }
 
-    fn create_instance(&mut self, commands: &mut Commands, source: &Arc<Model>) -> Result<CachedInstance> {
+    fn create_instance(&mut self, commands: &mut CommandRecorder, source: &Arc<Model>) -> Result<CachedInstance> {
         let model = self.make_resident(commands, source)?;
         let parts = (0..source.parts.len())
             .map(|part_index| PosedPart::new(commands.gpu(), &model, part_index))
@@ -87,7 +87,7 @@ impl InstanceCache {
     }
 
     /// Returns the GPU's copy of `source`, after recording the upload of whatever is not on the GPU yet.
-    fn make_resident(&mut self, commands: &mut Commands, source: &Arc<Model>) -> Result<Arc<GpuModel>> {
+    fn make_resident(&mut self, commands: &mut CommandRecorder, source: &Arc<Model>) -> Result<Arc<GpuModel>> {
         if let Some(model) = self.resident.iter().find(|model| model.is_made_from(source)) {
             return Ok(model.clone());
         }

@@ -14,8 +14,8 @@ use super::instance_cache::CachedInstance;
 use super::mesh;
 use super::view_context::{EyeUniform, ViewContext};
 use crate::gpu::{
-    Attachment, AttachmentFormats, BlendMode, Commands, DepthMode, Gpu, GpuSampler, GraphicsPipelineDesc, Image,
-    ImageShape, Pipeline, PipelineLayout, Resource, Usage, shader,
+    Attachment, AttachmentFormats, BlendMode, CommandRecorder, DepthMode, Gpu, GpuImage, GpuSampler,
+    GraphicsPipelineDesc, ImageShape, ImageUsage, Pipeline, PipelineLayout, Resource, shader,
 };
 use crate::render_scene::{Light, RenderScene};
 
@@ -49,7 +49,7 @@ struct LightUniform {
 
 /// The shadow map and the environment map, with the pipelines and samplers that go with them.
 pub struct Lighting {
-    shadow_map: Image,
+    shadow_map: GpuImage,
     /// This pipeline draws opaque surfaces into the shadow map, with no fragment shader.
     opaque_caster: Pipeline,
     /// This pipeline draws masked and blended surfaces into the shadow map, and discards their transparent texels.
@@ -76,7 +76,7 @@ impl Lighting {
             Pipeline::graphics(gpu, layout, formats, &desc)
         };
         Ok(Self {
-            shadow_map: Image::new(gpu, "the shadow map", shape, usage)?,
+            shadow_map: GpuImage::new(gpu, "the shadow map", shape, usage)?,
             opaque_caster: caster_pipeline(None)?,
             alpha_tested_caster: caster_pipeline(Some(shader!("shadow_fragment")))?,
             shadow_sampler: GpuSampler::shadow_comparison(gpu)?,
@@ -94,7 +94,7 @@ impl Lighting {
     pub fn sun_view(&self, scene: &RenderScene) -> ViewContext {
         // In the sun's space, +Z points at the sun.
         let sun_from_world = crate::math::align([scene.light.towards_sun, Vec3::Y], [Vec3::Z, Vec3::Y]);
-        let centre = sun_from_world * (scene.focus + Vec3::Y);
+        let centre = sun_from_world * (scene.shadow_focus + Vec3::Y);
         // Snapping the centre to whole texels stops the edges of shadows from crawling as the wearer walks.
         let texel_metres = self.shadow_texel_metres();
         let snapped_centre = (centre / texel_metres).round() * texel_metres;
@@ -110,13 +110,13 @@ impl Lighting {
     /// Draws every shadow-casting instance into the shadow map, and leaves the map ready to sample.
     pub fn shadow_pass(
         &self,
-        commands: &mut Commands,
+        commands: &mut CommandRecorder,
         layout: &PipelineLayout,
         scene: &RenderScene,
         cached: &[CachedInstance],
         sun_view: &ViewContext,
     ) -> Result<()> {
-        commands.discard(&self.shadow_map, Usage::Sampled, Usage::Depth);
+        commands.discard(&self.shadow_map, ImageUsage::Sampled, ImageUsage::Depth);
         let depth = Attachment { image: &self.shadow_map, resolve: None };
         let mut pass = commands.begin_pass(layout, None, depth, self.shadow_map.shape.size);
         bind_view(&mut pass, sun_view)?;
@@ -130,7 +130,7 @@ impl Lighting {
             item.draw(&mut pass);
         }
         drop(pass);
-        commands.transition(&self.shadow_map, Usage::Depth, Usage::Sampled);
+        commands.transition(&self.shadow_map, ImageUsage::Depth, ImageUsage::Sampled);
         Ok(())
     }
 
@@ -139,7 +139,7 @@ impl Lighting {
     /// If the environment map for `light` has not been preloaded, this builds the map first, which is slow.
     pub fn prepare_resources(
         &mut self,
-        commands: &mut Commands,
+        commands: &mut CommandRecorder,
         light: &Light,
         sun_view: &ViewContext,
     ) -> Result<[Resource<'_>; 6]> {

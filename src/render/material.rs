@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use strum::EnumCount;
 
-use crate::gpu::{BlendMode, Buffer, DepthMode, GpuSampler, Image};
+use crate::gpu::{BlendMode, Buffer, DepthMode, GpuImage, GpuSampler};
 use crate::import::{AlphaMode, Material, Shading, Slot, Texture};
 
 /// An outline whose width is a fraction of the picture's height grows with distance. Culling allows for its width in a
@@ -29,7 +29,7 @@ pub enum ShadingProgram {
 
 #[derive(Clone)]
 pub struct GpuTexture {
-    pub image: Arc<Image>,
+    pub image: Arc<GpuImage>,
     pub sampler: Arc<GpuSampler>,
 }
 

@@ -24,9 +24,9 @@ impl Reflection {
     /// Returns `None` if neither eye of `direct`, the shot's own view, sees the front of the glass.
     pub fn new(mirror: &Mirror, direct: &ViewContext) -> Option<Self> {
         let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]
-            .map(|corner| mirror.place * (Vec2::from(corner) * mirror.size).extend(0.0));
-        let normal = mirror.place.rotation * Vec3::Z;
-        let plane = normal.extend(-normal.dot(mirror.place.position));
+            .map(|corner| mirror.world_from_mirror * (Vec2::from(corner) * mirror.size).extend(0.0));
+        let normal = mirror.world_from_mirror.rotation * Vec3::Z;
+        let plane = normal.extend(-normal.dot(mirror.world_from_mirror.position));
         let picture_size = direct.scissor.max;
         let clip_corners = |eye: EyeUniform| corners.map(|corner| eye.clip_from_world * corner.extend(1.0));
 
@@ -64,7 +64,7 @@ impl Reflection {
         Some(Self {
             view,
             glass: [0, 1, 2, 0, 2, 3].map(|corner| corners[corner]),
-            distance_metres: mirror.place.position.distance(direct.position().into()),
+            distance_metres: mirror.world_from_mirror.position.distance(direct.position().into()),
             covered_rect: covered_rect.filter(|rect| !rect.is_empty()),
         })
     }
@@ -198,7 +198,10 @@ mod tests {
     fn reflection(from: Vec3, target: Vec3, roll: f32) -> Option<Reflection> {
         let size = UVec2::splat(100);
         let view = View::looking_at(from, target, Fov::centred(90.0, size));
-        let mirror = Mirror { place: Rigid::new(Vec3::ZERO, Quat::from_rotation_z(roll)), size: Vec2::new(1.02, 2.04) };
+        let mirror = Mirror {
+            world_from_mirror: Rigid::new(Vec3::ZERO, Quat::from_rotation_z(roll)),
+            size: Vec2::new(1.02, 2.04),
+        };
         Reflection::new(&mirror, &ViewContext::from_views(&[view], Viewer::Wearer, size, 0.0))
     }
 

@@ -44,12 +44,12 @@ use glam::{UVec2, Vec3};
 
 pub use environment::EnvironmentMap;
 pub use model::StagedModel;
-pub use offscreen::{Offscreen, OffscreenTarget};
-pub use overlay::{Drawing, Overlay};
+pub use offscreen::{OffscreenRenderer, OffscreenTarget};
+pub use overlay::{UiDrawing, UiOverlay};
 pub use targets::{DEPTH_FORMAT, RenderTargets};
 pub use view::{FAR_METRES, Fov, NEAR_METRES, View, Viewer};
 
-use crate::gpu::{Attachment, Commands, Gpu, Image, ImageShape, PipelineLayout, Usage};
+use crate::gpu::{Attachment, CommandRecorder, Gpu, GpuImage, ImageShape, ImageUsage, PipelineLayout};
 use crate::render_scene::RenderScene;
 use deform::Deformer;
 use draw_list::DrawList;
@@ -73,12 +73,11 @@ pub struct Shot<'a> {
     /// each corner, x and y are the tangents of its angles from straight ahead, and z is the index of its view.
     pub hidden_area: &'a [Vec3],
     /// The multisampled images to draw in.
-    // RENAME: targets
-    pub canvas: &'a RenderTargets,
+    pub targets: &'a RenderTargets,
     /// The image that receives the resolved colour.
-    pub color: &'a Image,
+    pub color: &'a GpuImage,
     /// The image that receives the resolved depth, if depth is wanted.
-    pub depth: Option<&'a Image>,
+    pub depth: Option<&'a GpuImage>,
     /// How many pixels to draw, from the top left of the images. Dynamic resolution may ask for fewer than they have.
     pub size: UVec2,
 }
@@ -121,14 +120,12 @@ impl Renderer {
     }
 
     /// Creates the render targets for shots whose colour image has this shape.
-    // RENAME: create_targets
-    pub fn canvas(&self, shape: ImageShape) -> Result<RenderTargets> {
+    pub fn create_targets(&self, shape: ImageShape) -> Result<RenderTargets> {
         RenderTargets::new(&self.gpu, &self.layout, shape)
     }
 
     /// Queues models to be uploaded a little in each frame, so that the first frame to show them does not stall.
-    // RENAME: preload
-    pub fn expect(&mut self, models: Vec<StagedModel>) {
+    pub fn preload(&mut self, models: Vec<StagedModel>) {
         for model in models {
             self.cache.preload(model);
         }
@@ -140,15 +137,14 @@ impl Renderer {
     }
 
     /// Supplies the environment map for the next frame, which would otherwise stall to build the map itself.
-    // RENAME: preload_environment
-    pub fn expect_surroundings(&mut self, environment: EnvironmentMap) {
+    pub fn preload_environment(&mut self, environment: EnvironmentMap) {
         self.lighting.environment = Some(environment);
     }
 
     /// Records the drawing of `scene` for each of `shots`.
     pub fn draw<'a>(
         &mut self,
-        commands: &mut Commands,
+        commands: &mut CommandRecorder,
         scene: &RenderScene,
         shots: impl Iterator<Item = Shot<'a>> + Clone,
     ) -> Result<()> {
@@ -162,25 +158,25 @@ impl Renderer {
                 || self.reflections.iter().any(|reflection| reflection.view.sees(bounds))
         };
         self.deformer.run(commands, &mut self.cache.instances, is_visible)?;
-        commands.end_of("skinning");
+        commands.end_timed_pass("skinning");
 
         let cached = &self.cache.instances;
         self.lighting.shadow_pass(commands, &self.layout, scene, cached, &sun_view)?;
         let light_resources = self.lighting.prepare_resources(commands, &scene.light, &sun_view)?;
-        commands.end_of("shadow");
+        commands.end_timed_pass("shadow");
 
         for (shot, views) in shots.zip(&self.shot_views) {
-            let targets = shot.canvas;
+            let targets = shot.targets;
             let color = Attachment { image: &targets.color, resolve: Some(shot.color) };
             let depth = Attachment { image: &targets.depth, resolve: shot.depth };
-            commands.discard(color.image, Usage::Color, Usage::Color);
-            commands.discard(depth.image, Usage::Depth, Usage::Depth);
+            commands.discard(color.image, ImageUsage::Color, ImageUsage::Color);
+            commands.discard(depth.image, ImageUsage::Depth, ImageUsage::Depth);
             let mut pass = commands.begin_pass(&self.layout, Some(color), depth, shot.size);
             pass.bind(bindings::LIGHT, &light_resources);
             let reflections = &self.reflections[views.reflections.clone()];
             let forward_pass = ForwardPass { pass, targets, scene, cached };
             forward_pass.draw(&mut self.draw_list, &views.direct, reflections, shot.hidden_area)?;
-            commands.end_of(shot.name);
+            commands.end_timed_pass(shot.name);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use image::imageops::{self, FilterType};
 
 use super::material::{GpuMaterial, GpuTexture, MaterialUniform, texture_is_srgb};
 use super::mesh::GpuMesh;
-use crate::gpu::{Buffer, BufferSlice, Gpu, GpuSampler, Image, ImageShape, Upload};
+use crate::gpu::{Buffer, BufferSlice, Gpu, GpuImage, GpuSampler, ImageShape, Upload};
 use crate::import::{self, DecodedTextures, Material, Model, Wrap};
 
 /// A model on the GPU. Its meshes and materials have the same indices as in `source`.
@@ -60,7 +60,7 @@ struct TextureCache<'a> {
     upload: &'a mut Upload,
     /// The model's decoded images.
     sources: &'a [import::Image],
-    images: HashMap<ImageKey, Arc<Image>>,
+    images: HashMap<ImageKey, Arc<GpuImage>>,
     samplers: HashMap<import::Sampler, Arc<GpuSampler>>,
     /// A one-texel texture for the slots that a material leaves empty. No shader reads it, but every slot must be
     /// bound.
@@ -96,7 +96,7 @@ impl<'a> TextureCache<'a> {
         Ok(GpuMaterial::new(material, textures))
     }
 
-    fn image(&mut self, source: usize, srgb: bool) -> Result<Arc<Image>> {
+    fn image(&mut self, source: usize, srgb: bool) -> Result<Arc<GpuImage>> {
         Ok(match self.images.entry(ImageKey { source, srgb }) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => entry.insert(stage_image(self.upload, &self.sources[source], srgb)?).clone(),
@@ -112,9 +112,9 @@ impl<'a> TextureCache<'a> {
 }
 
 /// Stages `source` as a texture with a full chain of mip levels, shrinking it first if it is too large for the GPU.
-fn stage_image(upload: &mut Upload, source: &import::Image, srgb: bool) -> Result<Arc<Image>> {
+fn stage_image(upload: &mut Upload, source: &import::Image, srgb: bool) -> Result<Arc<GpuImage>> {
     let source_size = UVec2::from(source.dimensions());
-    let size = source_size.clamp(UVec2::ONE, UVec2::splat(upload.gpu().adapter.largest_image()));
+    let size = source_size.clamp(UVec2::ONE, UVec2::splat(upload.gpu().adapter.max_image_side()));
     let resized = (size != source_size).then(|| imageops::resize(source, size.x, size.y, FilterType::Triangle));
     let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
     let shape = ImageShape { levels: size.max_element().ilog2() + 1, ..ImageShape::flat(format, size) };

@@ -8,7 +8,7 @@ use glam::UVec2;
 use image::{Rgba, RgbaImage};
 
 use super::{RenderTargets, Renderer, Shot, View, Viewer};
-use crate::gpu::{Commands, Frames, Gpu, Image, ImageShape, Native, Timings, Usage};
+use crate::gpu::{CommandRecorder, FrameQueue, Gpu, GpuImage, ImageShape, ImageUsage, NativeVulkan, Timings};
 use crate::render_scene::RenderScene;
 
 /// Multisampled render targets, and the image that they resolve into.
@@ -17,22 +17,22 @@ use crate::render_scene::RenderScene;
 pub struct OffscreenTarget {
     targets: RenderTargets,
     /// The resolved picture, in 8-bit sRGB, with a layer for each view.
-    pub picture: Image,
+    pub picture: GpuImage,
 }
 
 impl OffscreenTarget {
     pub fn new(renderer: &Renderer, size: UVec2, view_count: u32) -> Result<Self> {
         let shape = ImageShape { layers: view_count, ..ImageShape::flat(vk::Format::R8G8B8A8_SRGB, size) };
-        Ok(Self { targets: renderer.canvas(shape)?, picture: create_picture(&renderer.gpu, shape)? })
+        Ok(Self { targets: renderer.create_targets(shape)?, picture: create_picture(&renderer.gpu, shape)? })
     }
 
     /// Recreates the images if `size` has changed, and makes the picture ready to be drawn into.
-    pub fn prepare(&mut self, commands: &mut Commands, size: UVec2) -> Result<()> {
+    pub fn prepare(&mut self, commands: &mut CommandRecorder, size: UVec2) -> Result<()> {
         if size != self.picture.shape.size {
             self.targets.resize(commands.gpu(), size)?;
             self.picture = create_picture(commands.gpu(), ImageShape { size, ..self.picture.shape })?;
         }
-        commands.discard(&self.picture, Usage::CopySource, Usage::Color);
+        commands.discard(&self.picture, ImageUsage::CopySource, ImageUsage::Color);
         Ok(())
     }
 
@@ -43,7 +43,7 @@ impl OffscreenTarget {
             views,
             viewer,
             hidden_area: &[],
-            canvas: &self.targets,
+            targets: &self.targets,
             color: &self.picture,
             depth: None,
             size: self.picture.shape.size,
@@ -51,29 +51,28 @@ impl OffscreenTarget {
     }
 
     /// Makes the drawn picture ready to be copied from, and returns it.
-    pub fn finish(&self, commands: &mut Commands) -> &Image {
-        commands.transition(&self.picture, Usage::Color, Usage::CopySource);
+    pub fn finish(&self, commands: &mut CommandRecorder) -> &GpuImage {
+        commands.transition(&self.picture, ImageUsage::Color, ImageUsage::CopySource);
         &self.picture
     }
 }
 
-fn create_picture(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
-    Image::new(gpu, "the picture", shape, vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC)
+fn create_picture(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<GpuImage> {
+    GpuImage::new(gpu, "the picture", shape, vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC)
 }
 
 /// A renderer with a GPU of its own, for drawing with no window or headset.
-// RENAME: OffscreenRenderer
-pub struct Offscreen {
+pub struct OffscreenRenderer {
     renderer: Renderer,
     /// The target for `n` views is at index `n - 1`, and is created when first needed.
     targets_by_view_count: [Option<OffscreenTarget>; 2],
-    frames: Frames,
+    frames: FrameQueue,
 }
 
-impl Offscreen {
+impl OffscreenRenderer {
     pub fn new() -> Result<Self> {
-        let gpu = Gpu::new(&Native, None)?;
-        Ok(Self { renderer: Renderer::new(&gpu)?, targets_by_view_count: [None, None], frames: Frames::new(&gpu)? })
+        let gpu = Gpu::new(&NativeVulkan, None)?;
+        Ok(Self { renderer: Renderer::new(&gpu)?, targets_by_view_count: [None, None], frames: FrameQueue::new(&gpu)? })
     }
 
     /// Draws one view, or two side by side, each of `size` pixels, and reads the result back.

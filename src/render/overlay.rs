@@ -11,8 +11,8 @@ use egui::{ClippedPrimitive, ColorImage, TextureId};
 use glam::{Mat4, UVec2};
 
 use crate::gpu::{
-    AttachmentFormats, BlendMode, Commands, DepthMode, Gpu, GpuSampler, GraphicsPipelineDesc, Image, ImageShape,
-    Pipeline, PipelineLayout, Resource, Upload, Usage, VertexAttribute, VertexStream, shader,
+    AttachmentFormats, BlendMode, CommandRecorder, DepthMode, Gpu, GpuImage, GpuSampler, GraphicsPipelineDesc,
+    ImageShape, ImageUsage, Pipeline, PipelineLayout, Resource, Upload, VertexAttribute, VertexStream, shader,
 };
 
 /// The layout of egui's vertices, which matches the inputs of `overlay_vertex` in `overlay.wgsl`.
@@ -31,8 +31,7 @@ const MAX_MIP_LEVELS: u32 = 3;
 
 /// What egui has produced for one panel or menu.
 #[derive(Default)]
-// RENAME: UiDrawing
-pub struct Drawing {
+pub struct UiDrawing {
     /// The triangles, whose positions are in points, egui's unit of length.
     pub primitives: Vec<ClippedPrimitive>,
     /// A texture that changes must be given a new `Arc`, because a new address is what triggers an upload.
@@ -40,8 +39,7 @@ pub struct Drawing {
 }
 
 /// Draws the user interface, and keeps its textures on the GPU.
-// RENAME: UiOverlay
-pub struct Overlay {
+pub struct UiOverlay {
     layout: PipelineLayout,
     pipeline: Pipeline,
     sampler: GpuSampler,
@@ -51,10 +49,10 @@ pub struct Overlay {
 struct UiTexture {
     /// The texels that `image` was uploaded from.
     source: Arc<ColorImage>,
-    image: Arc<Image>,
+    image: Arc<GpuImage>,
 }
 
-impl Overlay {
+impl UiOverlay {
     /// Creates an overlay for drawing on images of this format and number of layers.
     pub fn new(gpu: &Arc<Gpu>, format: Format, layers: u32) -> Result<Self> {
         let bindings = [DescriptorType::UNIFORM_BUFFER, DescriptorType::SAMPLED_IMAGE, DescriptorType::SAMPLER];
@@ -79,10 +77,10 @@ impl Overlay {
     /// `clip_from_points` projects the drawing for each eye. A target with one layer uses only the first matrix.
     pub fn paint(
         &mut self,
-        commands: &mut Commands,
-        target: &Image,
+        commands: &mut CommandRecorder,
+        target: &GpuImage,
         size: UVec2,
-        drawing: &Drawing,
+        drawing: &UiDrawing,
         clip_from_points: [Mat4; 2],
     ) -> Result<()> {
         if drawing.primitives.is_empty() {
@@ -90,7 +88,7 @@ impl Overlay {
         }
         self.upload_changed_textures(commands, drawing)?;
         // This barrier changes no layout. It makes the pass wait for earlier drawing to the target.
-        commands.transition(target, Usage::Color, Usage::Color);
+        commands.transition(target, ImageUsage::Color, ImageUsage::Color);
         let mut pass = commands.begin_pass_over(&self.layout, target, size);
         // The pass has no depth attachment, so the depth mode has no effect.
         pass.set_state(&self.pipeline, DepthMode::Test, vk::CullModeFlags::NONE, false);
@@ -111,7 +109,7 @@ impl Overlay {
         Ok(())
     }
 
-    fn upload_changed_textures(&mut self, commands: &mut Commands, drawing: &Drawing) -> Result<()> {
+    fn upload_changed_textures(&mut self, commands: &mut CommandRecorder, drawing: &UiDrawing) -> Result<()> {
         for (&id, source) in &drawing.textures {
             if self.textures.get(&id).is_some_and(|uploaded| Arc::ptr_eq(&uploaded.source, source)) {
                 continue;

@@ -9,7 +9,7 @@ use glam::{UVec2, Vec3};
 use super::material::ShadingProgram;
 use super::mesh;
 use crate::gpu::{
-    AttachmentFormats, BlendMode, Gpu, GraphicsPipelineDesc, Image, ImageShape, Pipeline, PipelineLayout,
+    AttachmentFormats, BlendMode, Gpu, GpuImage, GraphicsPipelineDesc, ImageShape, Pipeline, PipelineLayout,
     VertexAttribute, VertexStream, shader,
 };
 
@@ -38,8 +38,8 @@ const LINE_STREAM: VertexStream = VertexStream {
 ///
 /// Every pipeline is created up front, so that no frame waits for a shader to compile.
 pub struct RenderTargets {
-    pub(super) color: Image,
-    pub(super) depth: Image,
+    pub(super) color: GpuImage,
+    pub(super) depth: GpuImage,
     /// The pipelines that draw meshes, indexed by [`ShadingProgram`] and then by [`BlendMode`].
     mesh_pipelines: Vec<[Pipeline; 3]>,
     pub(super) sky: Pipeline,
@@ -110,13 +110,18 @@ impl RenderTargets {
 }
 
 /// Creates a multisampled colour attachment. It is transient, because only its resolved copy outlives the pass.
-fn create_color_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
+fn create_color_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<GpuImage> {
     let usage = ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSIENT_ATTACHMENT;
-    Image::new(gpu, "the picture", ImageShape { samples: MSAA_SAMPLES, ..shape }, usage)
+    GpuImage::new(gpu, "the picture", ImageShape { samples: MSAA_SAMPLES, ..shape }, usage)
 }
 
 /// Creates the depth attachment that goes with a colour image of `shape`.
-fn create_depth_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Image> {
+fn create_depth_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<GpuImage> {
     let usage = ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | ImageUsageFlags::TRANSIENT_ATTACHMENT;
-    Image::new(gpu, "the picture's depth", ImageShape { format: DEPTH_FORMAT, samples: MSAA_SAMPLES, ..shape }, usage)
+    GpuImage::new(
+        gpu,
+        "the picture's depth",
+        ImageShape { format: DEPTH_FORMAT, samples: MSAA_SAMPLES, ..shape },
+        usage,
+    )
 }

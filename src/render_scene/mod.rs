@@ -24,8 +24,7 @@ pub struct RenderScene {
     /// The strength of the comfort vignette, which darkens the edges of the wearer's view: 0 is off and 1 is full.
     pub vignette: f32,
     /// The point around which the shadow map is placed. The simulation keeps this point at the wearer's feet.
-    // RENAME: shadow_focus
-    pub focus: Vec3,
+    pub shadow_focus: Vec3,
 }
 
 /// A model in one pose.
@@ -53,7 +52,7 @@ impl Instance {
     /// Creates an instance of `model` in its rest pose, at the origin.
     pub fn new(model: Arc<Model>) -> Self {
         Self {
-            nodes: model.skeleton.compose(&model.skeleton.rest()),
+            nodes: model.skeleton.world_matrices(&model.skeleton.rest()),
             morphs: model.parts.iter().map(|part| part.weights.clone()).collect(),
             uv_transforms: vec![Affine2::IDENTITY; model.materials.len()],
             tint: Vec3::ONE,
@@ -68,8 +67,7 @@ impl Instance {
 /// A flat, rectangular mirror. In its own space the glass is centred in the XY plane, and reflects on the +Z side.
 #[derive(Clone, Copy, Debug)]
 pub struct Mirror {
-    // RENAME: world_from_mirror
-    pub place: Rigid,
+    pub world_from_mirror: Rigid,
     /// The width and height of the glass, in metres.
     pub size: Vec2,
 }

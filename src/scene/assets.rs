@@ -8,18 +8,18 @@ use anyhow::{Context, Result};
 use glam::Vec3;
 
 use super::cache::AssetLoader;
-use super::characters::RoleReader;
-use super::drops::Drops;
-use super::gaze::Subjects;
+use super::characters::CharacterReader;
+use super::drops::DropSettings;
+use super::gaze::GazeTargetNames;
 use super::text::{LightText, MirrorText};
-use super::{AssetCache, Object, Role, SceneText, shapes};
+use super::{AssetCache, CharacterSettings, SceneObject, SceneText, shapes};
 use crate::animation::{ClipText, Graph, GraphText};
 use crate::import::{EncodedImage, Model};
 use crate::io::{Fingerprint, files, limits};
 use crate::math::{Rigid, rotation_from_degrees};
 use crate::render_scene::{Light, Mirror};
 use crate::settings::Document;
-use crate::tracking::Source;
+use crate::tracking::InputSource;
 
 /// The tables of a scene that its assets are made from. A running simulation cannot take up a change to them.
 pub const WORLD_TABLES: [&str; 7] = ["graph", "drops", "light", "floor", "mirrors", "objects", "characters"];
@@ -30,14 +30,14 @@ const USUAL_FLOOR_COLOR: Vec3 = Vec3::new(0.62, 0.61, 0.59);
 pub struct SceneAssets {
     pub graph: Arc<Graph>,
     /// The names of what can be looked at.
-    pub subjects: Subjects,
+    pub gaze_target_names: GazeTargetNames,
     pub light: Light,
     pub floor: Arc<Model>,
     pub mirrors: Vec<Mirror>,
-    pub objects: Vec<Object>,
+    pub objects: Vec<SceneObject>,
     /// One for each of `[[characters]]`.
-    pub roles: Vec<Role>,
-    pub drops: Option<Drops>,
+    pub characters: Vec<CharacterSettings>,
+    pub drops: Option<DropSettings>,
     /// The files that were read, so that they can be watched.
     pub files: Vec<PathBuf>,
     /// The hash of those files that can bear on a body: the models, the clips and the graph.
@@ -55,23 +55,24 @@ impl SceneAssets {
         let graph = Arc::new(load_graph(document, &text.graph, &mut loader)?);
         // Every object is charged to the budget before any collider is built, so that a refusal is quick.
         for entry in &text.objects {
-            Object::reserve(entry.as_ref(), document, &mut loader)?;
+            SceneObject::reserve(entry.as_ref(), document, &mut loader)?;
         }
-        let objects = text.objects.iter().map(|entry| Object::new(entry, document, &mut loader));
+        let objects = text.objects.iter().map(|entry| SceneObject::new(entry, document, &mut loader));
         let objects = objects.collect::<Result<_>>()?;
-        let subjects = Subjects::new(text);
-        let mut role_reader = RoleReader { document, graph: &graph, subjects: &subjects, loader: &mut loader };
-        let roles = read_roles(text, &mut role_reader)?;
-        let drops = text.drops.as_ref().map(|drops| drops.check(&mut role_reader)).transpose()?;
+        let gaze_target_names = GazeTargetNames::new(text);
+        let mut character_reader =
+            CharacterReader { document, graph: &graph, gaze_target_names: &gaze_target_names, loader: &mut loader };
+        let characters = read_characters(text, &mut character_reader)?;
+        let drops = text.drops.as_ref().map(|drops| drops.check(&mut character_reader)).transpose()?;
         let light = load_light(document, &text.light, &loader)?;
         Ok(Self {
             graph,
-            subjects,
+            gaze_target_names,
             light,
             floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(USUAL_FLOOR_COLOR))),
             mirrors: text.mirrors.iter().map(|entry| mirror(entry.as_ref())).collect(),
             objects,
-            roles,
+            characters,
             drops,
             files: [document.named_files(), loader.side_files].concat(),
             fingerprint: loader.fingerprint,
@@ -82,18 +83,21 @@ impl SceneAssets {
 
     /// Every model of the world. One that is placed several times comes as often.
     pub fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
-        let roles = self.roles.iter().chain(self.drops.iter().flat_map(|drops| &drops.roles));
+        let characters = self.characters.iter().chain(self.drops.iter().flat_map(|drops| &drops.characters));
         let objects = self.objects.iter().map(|object| &object.model);
-        [&self.floor].into_iter().chain(objects).chain(roles.map(|role| &role.avatar.model))
+        [&self.floor]
+            .into_iter()
+            .chain(objects)
+            .chain(characters.map(|character_settings| &character_settings.avatar.model))
     }
 }
 
 /// Blames the first character, mirror or object that is one too many.
 fn check_counts(document: &Document, text: &SceneText) -> Result<()> {
-    if let Some(extra) = text.characters.get(limits::CHARACTERS.most) {
+    if let Some(extra) = text.characters.get(limits::CHARACTERS.max) {
         return Err(document.mistake(extra.span(), limits::CHARACTERS.exceeded().to_string()));
     }
-    if let Some(extra) = text.mirrors.get(limits::MIRRORS.most) {
+    if let Some(extra) = text.mirrors.get(limits::MIRRORS.max) {
         return Err(document.mistake(extra.span(), limits::MIRRORS.exceeded().to_string()));
     }
     let shapes = limits::SHAPES.budget();
@@ -120,28 +124,35 @@ fn load_graph(document: &Document, extension: &GraphText, loader: &mut AssetLoad
     }
     let mut load_clip =
         |document: &Document, clip: &ClipText| document.open(&clip.path, |path| loader.clip(path, clip));
-    Graph::new(&[(&base, &text), (document, extension)], Source::controls().map(Source::name), &mut load_clip)
+    Graph::new(
+        &[(&base, &text), (document, extension)],
+        InputSource::on_controllers().map(InputSource::name),
+        &mut load_clip,
+    )
 }
 
-fn read_roles(text: &SceneText, reader: &mut RoleReader) -> Result<Vec<Role>> {
+fn read_characters(text: &SceneText, reader: &mut CharacterReader) -> Result<Vec<CharacterSettings>> {
     let mut names = HashSet::new();
-    let mut roles = Vec::new();
+    let mut characters = Vec::new();
     for (number, entry) in (1_u64..).zip(&text.characters) {
         if let Some(name) = &entry.as_ref().name
             && !names.insert(name)
         {
             return Err(reader.document.mistake(name.span(), "another character has this name"));
         }
-        let mut role = reader.role(entry)?;
+        let mut character_settings = reader.read(entry)?;
         // Each character gets a seed of its own, so that twins do not blink together.
-        role.gaze.seed ^= number << 32;
-        roles.push(role);
+        character_settings.gaze.seed ^= number << 32;
+        characters.push(character_settings);
     }
-    Ok(roles)
+    Ok(characters)
 }
 
 fn mirror(text: &MirrorText) -> Mirror {
-    Mirror { place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)), size: text.size }
+    Mirror {
+        world_from_mirror: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
+        size: text.size,
+    }
 }
 
 fn load_light(document: &Document, text: &LightText, loader: &AssetLoader) -> Result<Light> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::face::Features;
+use crate::face::FaceRig;
 use crate::humanoid::{Description, Humanoid, NodeMap};
 use crate::import::Model;
 use crate::physics::LimbRadii;
@@ -18,18 +18,18 @@ pub struct Avatar {
     pub humanoid: Humanoid,
     pub node_map: NodeMap,
     pub limb_radii: LimbRadii,
-    pub features: Features,
+    pub features: FaceRig,
 }
 
 impl Avatar {
     /// Fails if `model` is not a humanoid.
     pub fn new(model: Arc<Model>, description: &Description) -> Result<Self> {
-        ensure!(!model.captured, "it is motion with no body to show; play it as a character's `clip`");
+        ensure!(!model.is_motion_capture, "it is motion with no body to show; play it as a character's `clip`");
         let humanoid = Humanoid::from_model(&model, description)?;
         Ok(Self {
             node_map: NodeMap::new(&model, &humanoid),
             limb_radii: LimbRadii::new(&model, &humanoid),
-            features: Features::new(&model, &humanoid),
+            features: FaceRig::new(&model, &humanoid),
             humanoid,
             model,
         })

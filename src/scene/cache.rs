@@ -12,7 +12,7 @@ use crate::humanoid::Description;
 use crate::import::Model;
 use crate::io::limits::SceneBudget;
 use crate::io::{FileStamp, Fingerprint, StampedFile};
-use crate::physics::{Solid, mesh_solid};
+use crate::physics::{CollisionShape, mesh_collision_shape};
 use crate::voice::Recording;
 
 /// About what a collider takes for each triangle, with its vertices and its bounding volume hierarchy.
@@ -129,7 +129,7 @@ pub struct AssetLoader<'a> {
     models: HashMap<FileVersion, Arc<Model>>,
     clips: Vec<LoadedClip>,
     /// Each collider that has been charged for. The cell is filled when the collider is first needed.
-    colliders: HashMap<ColliderKey, std::cell::OnceCell<Option<Solid>>>,
+    colliders: HashMap<ColliderKey, std::cell::OnceCell<Option<CollisionShape>>>,
 }
 
 impl<'a> AssetLoader<'a> {
@@ -188,7 +188,7 @@ impl<'a> AssetLoader<'a> {
         }
         // Only the clip is kept, so the file's meshes and textures are not charged for.
         let model = self.cache.model(path, &file, &self.budget)?;
-        let clip = text.pick(&model, path)?;
+        let clip = text.bake(&model, path)?;
         let charged = self.budget.data.spend(clip.memory_bytes());
         charged.with_context(|| format!("cannot add {} to the scene", path.display()))?;
         self.note_files(&model);
@@ -219,9 +219,9 @@ impl<'a> AssetLoader<'a> {
     }
 
     /// The collider that all placements of `model` at `scale` share. `None` if the model has no extent.
-    pub fn collider(&mut self, model: &Arc<Model>, scale: f32, convex: bool) -> Option<Solid> {
+    pub fn collider(&mut self, model: &Arc<Model>, scale: f32, convex: bool) -> Option<CollisionShape> {
         let cell = self.colliders.entry(ColliderKey::new(model, scale, convex)).or_default();
-        cell.get_or_init(|| mesh_solid(model, scale, convex)).clone()
+        cell.get_or_init(|| mesh_collision_shape(model, scale, convex)).clone()
     }
 }
 

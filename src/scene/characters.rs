@@ -8,8 +8,8 @@ use toml::Spanned;
 
 use super::Avatar;
 use super::cache::AssetLoader;
-use super::gaze::Subjects;
-use super::text::{CharacterText, ClipChoice, Start};
+use super::gaze::GazeTargetNames;
+use super::text::{CharacterText, ClipChoice, StartState};
 use crate::animation::{Clip, ClipText, Graph};
 use crate::face::GazeSettings;
 use crate::humanoid::Proportions;
@@ -18,8 +18,7 @@ use crate::settings::Document;
 
 /// Everything that the simulation needs to create one character.
 #[derive(Clone, Debug)]
-// RENAME: CharacterSettings
-pub struct Role {
+pub struct CharacterSettings {
     pub name: Option<String>,
     pub avatar: Arc<Avatar>,
     pub proportions: Proportions,
@@ -29,22 +28,19 @@ pub struct Role {
     pub tint: Vec3,
     /// Where the character starts in the world: the point between its feet, with +Z the way that it faces.
     pub place: Rigid,
-    pub start: Start,
+    pub start: StartState,
     /// Whether the character strolls about. This has no effect if it has a clip of its own.
     pub wander: bool,
-    // RENAME: own_clip
-    pub act: Option<Act>,
+    pub own_clip: Option<CharacterClip>,
     pub gaze: GazeSettings,
 }
 
 /// A clip that the scene tells one character to play, and how to play it.
 #[derive(Clone, Debug)]
-// RENAME: CharacterClip
-pub struct Act {
+pub struct CharacterClip {
     pub clip: Arc<Clip>,
     /// The time in the clip at which playing starts.
-    // RENAME: start_seconds
-    pub start: f32,
+    pub start_seconds: f32,
     /// Multiplies the playback speed. A negative speed plays the clip backwards.
     pub speed: f32,
     /// Whether the clip's root motion is ignored, so that the character stays where it is.
@@ -54,34 +50,31 @@ pub struct Act {
 }
 
 /// Reads characters. It holds the parts of the scene that a character's text can refer to.
-// RENAME: CharacterReader
-pub struct RoleReader<'a, 'cache> {
+pub struct CharacterReader<'a, 'cache> {
     /// The scene's file, for resolving paths and for showing the line of a mistake.
     pub document: &'a Document,
     /// The animation graph, whose clips a character can play by name.
     pub graph: &'a Graph,
-    // RENAME: gaze_target_names
-    pub subjects: &'a Subjects,
+    pub gaze_target_names: &'a GazeTargetNames,
     pub loader: &'a mut AssetLoader<'cache>,
 }
 
-impl RoleReader<'_, '_> {
+impl CharacterReader<'_, '_> {
     /// Checks one character's table, fills in its defaults and loads its files.
-    // RENAME: read
-    pub fn role(&mut self, entry: &Spanned<CharacterText>) -> Result<Role> {
+    pub fn read(&mut self, entry: &Spanned<CharacterText>) -> Result<CharacterSettings> {
         let text = entry.as_ref();
         let avatar = self.load_avatar(entry)?;
         let own_clip = match &text.clip {
-            Some(choice) => Some(Act {
+            Some(choice) => Some(CharacterClip {
                 clip: self.load_clip(choice, text, &avatar)?,
-                start: text.clip_start,
+                start_seconds: text.clip_start,
                 speed: text.clip_speed.unwrap_or(1.0),
                 in_place: text.in_place,
                 turn_rate: text.turn_degrees_per_second.to_radians(),
             }),
             None => None,
         };
-        Ok(Role {
+        Ok(CharacterSettings {
             name: text.name.clone().map(Spanned::into_inner),
             proportions: text.proportions.clone(),
             scale: text.scale.unwrap_or(1.0),
@@ -89,16 +82,16 @@ impl RoleReader<'_, '_> {
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             start: text.start,
             wander: text.wander,
-            gaze: text.gaze.check(self.document, self.subjects, &avatar.features)?,
+            gaze: text.gaze.check(self.document, self.gaze_target_names, &avatar.features)?,
             avatar,
-            act: own_clip,
+            own_clip: own_clip,
         })
     }
 
     /// Loads the character's file, or else the built-in avatar.
     fn load_avatar(&mut self, entry: &Spanned<CharacterText>) -> Result<Arc<Avatar>> {
         let text = entry.as_ref();
-        let description = text.rig.describe(&text.bones);
+        let description = text.rig.to_description(&text.bones);
         match &text.path {
             Some(path) => self.document.open(path, |path| self.loader.avatar(Some(path), &description)),
             None => {

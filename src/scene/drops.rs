@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::Role;
-use super::characters::RoleReader;
-use super::text::{CharacterText, Start};
+use super::CharacterSettings;
+use super::characters::CharacterReader;
+use super::text::{CharacterText, StartState};
 use crate::io::limits;
 use crate::settings::{Amount, Extent, Factor, Signed};
 
-const MAX_CHARACTERS: usize = limits::CHARACTERS.most;
+const MAX_CHARACTERS: usize = limits::CHARACTERS.max;
 const DEFAULT_LIMIT: usize = 8;
 /// Above the ground, and ahead of a wearer who starts at the origin.
 const DEFAULT_POSITION: Vec3 = Vec3::new(0.0, 4.0, -3.0);
@@ -58,24 +58,21 @@ pub struct DropsText {
 
 /// A checked [`DropsText`], with its defaults filled in and its avatars loaded. Fields of the same name mean the same.
 #[derive(Clone, Debug)]
-// RENAME: DropSettings
-pub struct Drops {
+pub struct DropSettings {
     pub every_seconds: Option<f32>,
     pub limit: usize,
     pub position: Vec3,
     pub radius: f32,
     /// The characters to drop, in turn. There is at least one. The simulation chooses where each drop appears.
-    // RENAME: characters
-    pub roles: Vec<Role>,
+    pub characters: Vec<CharacterSettings>,
     /// Whether each dropped character is tinted a random colour.
-    // RENAME: has_random_tints
-    pub colourful: bool,
+    pub has_random_tints: bool,
     pub seed: u64,
 }
 
 impl DropsText {
     /// Checks the limit, fills in the defaults and loads the avatars.
-    pub fn check(&self, reader: &mut RoleReader) -> Result<Drops> {
+    pub fn check(&self, reader: &mut CharacterReader) -> Result<DropSettings> {
         if let Some(limit) = &self.limit
             && !(1..=MAX_CHARACTERS).contains(limit.as_ref())
         {
@@ -89,21 +86,21 @@ impl DropsText {
         for path in &self.paths {
             characters.push(read_dropped_character(reader, Some(path.clone()))?);
         }
-        Ok(Drops {
+        Ok(DropSettings {
             every_seconds: self.every_seconds,
             limit: self.limit.as_ref().map_or(DEFAULT_LIMIT, |limit| *limit.as_ref()),
             position: self.position.unwrap_or(DEFAULT_POSITION),
             radius: self.radius.unwrap_or(DEFAULT_RADIUS_METRES),
-            roles: characters,
-            colourful: uses_built_in_avatar,
+            characters: characters,
+            has_random_tints: uses_built_in_avatar,
             seed: self.seed,
         })
     }
 }
 
 /// Makes a character that starts as a ragdoll and then wanders. It wears the avatar at `path`, or the built-in one.
-fn read_dropped_character(reader: &mut RoleReader, path: Option<Spanned<String>>) -> Result<Role> {
-    let text = CharacterText { path, start: Start::Ragdoll, wander: true, ..CharacterText::default() };
+fn read_dropped_character(reader: &mut CharacterReader, path: Option<Spanned<String>>) -> Result<CharacterSettings> {
+    let text = CharacterText { path, start: StartState::Ragdoll, wander: true, ..CharacterText::default() };
     // The scene's file has no such entry, so the entry's span is empty.
-    reader.role(&Spanned::new(0..0, text))
+    reader.read(&Spanned::new(0..0, text))
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::text::SceneText;
-use crate::face::{EyeKind, EyeSettings, Eyes, Features, GazeSettings, HeadShares, Target, UvLimits};
+use crate::face::{EyeKind, EyeRig, EyeRigSettings, FaceRig, GazeSettings, HeadShares, LookTarget, UvLimits};
 use crate::settings::{self, Document, Offset, Share, Signed};
 
 /// Where someone looks, and how their eyes show it.
@@ -50,14 +50,13 @@ enum TargetText {
 
 /// Looks up the things that a gaze can be aimed at by name.
 #[derive(Clone, Debug)]
-// RENAME: GazeTargetNames
-pub struct Subjects {
+pub struct GazeTargetNames {
     /// The names of the wearer, the objects and then the characters, with `None` for any that has no name. The
     /// simulation lists its points of interest in the same order.
     names: Vec<Option<String>>,
 }
 
-impl Subjects {
+impl GazeTargetNames {
     pub(super) fn new(text: &SceneText) -> Self {
         let mut names = vec![Some("wearer".to_owned())];
         for object in &text.objects {
@@ -72,9 +71,9 @@ impl Subjects {
     /// Returns the target called `name`, or else a message for the user.
     ///
     /// If a name is repeated, the last is chosen, so a character takes precedence over an object.
-    pub fn find(&self, name: &str) -> Result<Target, String> {
+    pub fn find(&self, name: &str) -> Result<LookTarget, String> {
         match self.names.iter().rposition(|known| known.as_deref() == Some(name)) {
-            Some(index) => Ok(Target::Interest(index)),
+            Some(index) => Ok(LookTarget::Interest(index)),
             None => {
                 let known_names = self.names.iter().flatten().map(String::as_str);
                 Err(settings::unknown("character or object", name, known_names))
@@ -85,7 +84,12 @@ impl Subjects {
 
 impl GazeText {
     /// Resolves the target's name, checks the eyes' settings against `face_rig`, and fills in the defaults.
-    pub fn check(&self, document: &Document, target_names: &Subjects, face_rig: &Features) -> Result<GazeSettings> {
+    pub fn check(
+        &self,
+        document: &Document,
+        target_names: &GazeTargetNames,
+        face_rig: &FaceRig,
+    ) -> Result<GazeSettings> {
         let defaults = HeadShares::default();
         Ok(GazeSettings {
             target: self.resolve_target(document, target_names)?,
@@ -98,10 +102,10 @@ impl GazeText {
         })
     }
 
-    fn resolve_target(&self, document: &Document, target_names: &Subjects) -> Result<Target> {
-        let Some(target) = &self.target else { return Ok(Target::Free) };
+    fn resolve_target(&self, document: &Document, target_names: &GazeTargetNames) -> Result<LookTarget> {
+        let Some(target) = &self.target else { return Ok(LookTarget::Free) };
         match target.as_ref() {
-            TargetText::Point(point) => Ok(Target::Point(*point)),
+            TargetText::Point(point) => Ok(LookTarget::Point(*point)),
             TargetText::Named(name) => {
                 target_names.find(name).map_err(|message| document.mistake(target.span(), message))
             }
@@ -109,20 +113,20 @@ impl GazeText {
     }
 
     /// Fails if the table asks for a material or a kind of eyes that the avatar does not have.
-    fn check_eyes(&self, document: &Document, face_rig: &Features) -> Result<EyeSettings> {
+    fn check_eyes(&self, document: &Document, face_rig: &FaceRig) -> Result<EyeRigSettings> {
         if let Some(material) = &self.material {
             let names = face_rig.material_names.iter().map(String::as_str).filter(|name| !name.is_empty());
             document.find("material", material, names)?;
         }
-        let settings = EyeSettings {
+        let settings = EyeRigSettings {
             kind: self.eyes.clone().map(Spanned::into_inner),
             material: self.material.clone().map(Spanned::into_inner),
-            uv_gain: self.uv_gain.unwrap_or(EyeSettings::default().uv_gain),
+            uv_gain: self.uv_gain.unwrap_or(EyeRigSettings::default().uv_gain),
             uv_limits: self.uv_limits,
         };
         // An eye rig that cannot be of the wanted kind silently takes another, so building one reveals the lack.
         if let Some(wanted) = &self.eyes
-            && Eyes::new(face_rig, &settings).kind != *wanted.as_ref()
+            && EyeRig::new(face_rig, &settings).kind != *wanted.as_ref()
         {
             let missing = match wanted.as_ref() {
                 EyeKind::Bones => "eye bones that move its mesh",

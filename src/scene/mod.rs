@@ -25,12 +25,12 @@ use anyhow::Result;
 pub use assets::{SceneAssets, WORLD_TABLES};
 pub use avatar::{Avatar, BUILT_IN_AVATAR};
 pub use cache::{AssetCache, triangles};
-pub use characters::{Act, Role};
+pub use characters::{CharacterClip, CharacterSettings};
 pub use keys::{SettingsByKey, flatten, is_carried_by_takes, split_key};
-pub use object::Object;
+pub use object::SceneObject;
 pub use schema::{SCHEMA_NAME, is_our_schema, schema};
 pub use settings::{SceneSettings, spawn_point};
-pub use text::{Background, BodySource, Overlays, SceneText, Start, ViewSettings, WindowView};
+pub use text::{Background, BodySource, DebugOverlays, SceneText, StartState, ViewSettings, WindowView};
 pub use timeline::{Restart, SceneChange, SceneTimeline};
 
 use crate::humanoid::Proportions;
@@ -123,7 +123,7 @@ impl Scene {
             None => Arc::new(SceneAssets::load(document, &text, cache)?),
         };
         let mut loader = AssetLoader::after(&assets, cache)?;
-        let description = text.avatar.rig.describe(&text.avatar.bones);
+        let description = text.avatar.rig.to_description(&text.avatar.bones);
         let mut origin = SceneOrigin {
             avatar_path: avatar_path.map(Path::to_owned),
             stated: Arc::new(flatten(&document.parse()?)),

@@ -12,7 +12,7 @@ use super::shapes;
 use super::text::{BasicShape, ObjectText, PartText};
 use crate::import::{Animation, Material, Model, Shading};
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
-use crate::physics::Solid;
+use crate::physics::CollisionShape;
 use crate::settings::Document;
 
 /// The colour of shapes that are given none, in sRGB.
@@ -21,8 +21,7 @@ const DEFAULT_ROUGHNESS: f32 = 0.7;
 
 /// A piece of scenery or a prop, loaded and ready for the simulation to place.
 #[derive(Clone, Debug)]
-// RENAME: SceneObject
-pub struct Object {
+pub struct SceneObject {
     pub name: Option<String>,
     pub model: Arc<Model>,
     /// Where the object starts in the world.
@@ -35,8 +34,7 @@ pub struct Object {
     /// The indices of the model's animations that play.
     pub animations: Vec<usize>,
     /// This is `None` for an object that nothing collides with.
-    // RENAME: collision_shape
-    pub solid: Option<Solid>,
+    pub collision_shape: Option<CollisionShape>,
     /// Whether physics moves the object, which makes it a prop.
     pub dynamic: bool,
     /// A prop's mass in kilograms. If it is `None`, the mass comes from the prop's volume.
@@ -48,10 +46,10 @@ struct ObjectGeometry {
     model: Arc<Model>,
     scale: f32,
     tint: Vec3,
-    collision_shape: Option<Solid>,
+    collision_shape: Option<CollisionShape>,
 }
 
-impl Object {
+impl SceneObject {
     /// Loads the object's file, if it has one, and charges the scene's memory budget for the object and its collider.
     ///
     /// This is called for every object before [`Self::new`] is called for any, so that a scene that is too large is
@@ -97,7 +95,7 @@ impl Object {
             scale: geometry.scale,
             tint: geometry.tint,
             casts_shadow: text.shadow.unwrap_or(true),
-            solid: geometry.collision_shape,
+            collision_shape: geometry.collision_shape,
             dynamic: text.dynamic,
             mass: text.mass,
         })
@@ -149,7 +147,7 @@ fn geometry_from_shapes(text: &ObjectText, parts: &[PartText]) -> ObjectGeometry
     let collision_shape = if text.is_single_shape() {
         parts[0].collision_shape()
     } else {
-        Solid::compound(parts.iter().map(|part| (part.collision_shape(), part.object_from_part())))
+        CollisionShape::compound(parts.iter().map(|part| (part.collision_shape(), part.object_from_part())))
     };
     ObjectGeometry {
         model: Arc::new(shapes::model(parts, color, material)),

@@ -5,7 +5,7 @@ use strum::VariantArray;
 
 use super::drops::RagdollSettings;
 use super::text::{BodySettings, VoiceText};
-use super::{AssetCache, Avatar, Overlays, SceneAssets, SceneText, ViewSettings};
+use super::{AssetCache, Avatar, DebugOverlays, SceneAssets, SceneText, ViewSettings};
 use crate::animation::Graph;
 use crate::body::FeetSettings;
 use crate::face::GazeSettings;
@@ -13,7 +13,7 @@ use crate::humanoid::{Description, Proportions};
 use crate::locomotion::LocomotionSettings;
 use crate::math::Rigid;
 use crate::settings::{Document, StreamSettings};
-use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Source, TrackingSettings};
+use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, InputSource, TrackingSettings};
 use crate::voice::{VoiceSettings, VoiceSource};
 
 /// Parameters of the default graph, each with the key that sets it unless `[input]` says otherwise.
@@ -44,7 +44,7 @@ pub struct SceneSettings {
     pub gaze: GazeSettings,
     pub voice: VoiceSettings,
     pub view: ViewSettings,
-    pub debug: Overlays,
+    pub debug: DebugOverlays,
     pub stream: StreamSettings,
     pub spawn: Rigid,
     pub ragdoll: RagdollSettings,
@@ -64,7 +64,7 @@ impl SceneSettings {
         }
         let spawn = spawn_point(&text);
         Ok(Self {
-            description: text.avatar.rig.describe(&text.avatar.bones),
+            description: text.avatar.rig.to_description(&text.avatar.bones),
             proportions: text.avatar.proportions,
             fit: text.avatar.fit,
             calibration: text.calibration,
@@ -73,7 +73,7 @@ impl SceneSettings {
             locomotion: text.locomotion,
             body: text.body,
             feet: text.feet,
-            gaze: text.gaze.check(document, &assets.subjects, &avatar.features)?,
+            gaze: text.gaze.check(document, &assets.gaze_target_names, &avatar.features)?,
             voice: check_voice(document, &text.voice, cache)?,
             view: text.view,
             debug: text.debug,
@@ -96,14 +96,14 @@ fn check_input(document: &Document, mut input: InputSettings, graph: &Graph) -> 
         let known = actions.iter().map(String::as_str).chain(graph.parameter_names());
         document.find("action or parameter", name, known)?;
     }
-    input.suggest_actions();
+    input.bind_default_actions();
     // Each button also sets the graph parameter of its own name.
-    for source in Source::controls() {
-        input.suggest(&source.name(), vec![source]);
+    for source in InputSource::on_controllers() {
+        input.bind_default(&source.name(), vec![source]);
     }
     for (parameter, key) in USUAL_BINDINGS {
         if graph.parameter_names().any(|name| name == parameter) {
-            input.suggest(parameter, vec![Source::try_from(key.to_owned()).map_err(anyhow::Error::msg)?]);
+            input.bind_default(parameter, vec![InputSource::try_from(key.to_owned()).map_err(anyhow::Error::msg)?]);
         }
     }
     Ok(input)
@@ -116,6 +116,6 @@ fn check_voice(document: &Document, text: &VoiceText, cache: &mut AssetCache) ->
         (None, true) => VoiceSource::Microphone,
         (None, false) => VoiceSource::None,
     };
-    let silence_db = text.silence_db.unwrap_or(VoiceSettings::USUAL_SILENCE_DB);
+    let silence_db = text.silence_db.unwrap_or(VoiceSettings::DEFAULT_SILENCE_DB);
     Ok(VoiceSettings { source, record: text.record, silence_db })
 }

@@ -12,7 +12,7 @@ use crate::import::{
     EncodedImage, Image, Material, Mesh, Model, Node, Part, Primitive, Sampler, Skeleton, Slot, Texture, Transform,
 };
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
-use crate::physics::Solid;
+use crate::physics::CollisionShape;
 
 /// The number of quads round a sphere or a cylinder.
 const SEGMENTS: u32 = 32;
@@ -38,11 +38,11 @@ impl PartText {
     }
 
     /// The part's collision shape, in the part's own space.
-    pub fn collision_shape(&self) -> Solid {
+    pub fn collision_shape(&self) -> CollisionShape {
         match self.shape {
-            BasicShape::Box => Solid::cuboid(self.size),
-            BasicShape::Sphere => Solid::ball(self.size.x),
-            BasicShape::Cylinder => Solid::cylinder(self.size.x, self.size.y),
+            BasicShape::Box => CollisionShape::cuboid(self.size),
+            BasicShape::Sphere => CollisionShape::ball(self.size.x),
+            BasicShape::Cylinder => CollisionShape::cylinder(self.size.x, self.size.y),
         }
     }
 }

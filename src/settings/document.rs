@@ -117,7 +117,7 @@ impl Document {
         let (table, _syntax_errors) = DeTable::parse_recoverable(&self.text);
         let root = as_value(table);
         let keys = outline::keys_at(&root, &span);
-        let is_worth_naming = |key: &&str| key.len() <= limits::NAME.most && !mentions(message, key);
+        let is_worth_naming = |key: &&str| key.len() <= limits::NAME.max && !mentions(message, key);
         if !span.is_empty() && keys.last().is_some_and(is_worth_naming) {
             self.render(span, &keys, message)
         } else {
@@ -131,7 +131,7 @@ impl Document {
         let line = self.line_at(&span);
         // A wrongly encoded letter in a key without quotes breaks the syntax, and then the encoding is the real cause.
         let before_comment = line.split('#').next().unwrap_or_default();
-        let mut words = before_comment.split_whitespace().filter(|word| word.len() <= limits::NAME.most);
+        let mut words = before_comment.split_whitespace().filter(|word| word.len() <= limits::NAME.max);
         match words.find_map(|word| files::check_encoding(word).err()) {
             Some(encoding_error) => self.mistake(span, encoding_error.to_string()),
             None => self.mistake(span, format!("{}{}", error.message(), backslash_hint(line))),

@@ -17,5 +17,5 @@ mod tests;
 pub use document::Document;
 pub use ranges::{Amount, Decibels, Degrees, Extent, Factor, Offset, Share, Signed, Stature};
 pub use render_scale::{resolution, resolution_schema};
-pub use stream::{Address, StreamSettings};
+pub use stream::{StreamAddress, StreamSettings};
 pub use suggest::{nearest, unknown};

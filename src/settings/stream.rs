@@ -16,22 +16,21 @@ const LOOPBACK: &str = "127.0.0.1";
 #[serde(default, deny_unknown_fields)]
 pub struct StreamSettings {
     /// Where to send the body and face, such as "127.0.0.1:39539".
-    pub vmc: Option<Address>,
+    pub vmc: Option<StreamAddress>,
     /// The port to take trackers and face weights on, such as 39540.
-    pub vmc_listen: Option<Address>,
+    pub vmc_listen: Option<StreamAddress>,
 }
 
 /// "host:port", or a port alone for this computer only.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "toml::Value")]
 #[schemars(rename = "Address", !try_from, with = "serde_json::Value", extend("type" = ["string", "integer"]))]
-// RENAME: StreamAddress
-pub struct Address {
+pub struct StreamAddress {
     host: String,
     port: u16,
 }
 
-impl Address {
+impl StreamAddress {
     /// Looks the host up. An IPv4 address is preferred, because most VMC programs listen only on IPv4.
     pub fn resolve(&self) -> std::io::Result<SocketAddr> {
         let host_without_brackets = self.host.trim_matches(['[', ']']);
@@ -41,7 +40,7 @@ impl Address {
     }
 }
 
-impl TryFrom<toml::Value> for Address {
+impl TryFrom<toml::Value> for StreamAddress {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
@@ -55,7 +54,7 @@ impl TryFrom<toml::Value> for Address {
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for StreamAddress {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}:{}", self.host, self.port)
     }
@@ -67,7 +66,8 @@ mod tests {
 
     #[test]
     fn a_port_alone_is_on_loopback_and_nonsense_is_refused() {
-        let read = |value: toml::Value| Address::try_from(value).map(|address| address.resolve().unwrap().to_string());
+        let read =
+            |value: toml::Value| StreamAddress::try_from(value).map(|address| address.resolve().unwrap().to_string());
         for value in [39540.into(), "39540".into(), ":39540".into(), "127.0.0.1:39540".into()] {
             assert_eq!(read(value).unwrap(), "127.0.0.1:39540");
         }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::animation::{Animator, BuiltinParameter, Graph, REFERENCE_LEG};
-use crate::body::Walk;
-use crate::face::{self, Face, GazeSettings, Observed, Sights};
-use crate::humanoid::{Bone, ScaledSkeleton, WorldPose, share_roll};
+use crate::animation::{Animator, BuiltinParameter, Graph, REFERENCE_LEG_LENGTH};
+use crate::body::AnimatedBody;
+use crate::face::{self, Face, FaceTracking, GazeCandidates, GazeSettings};
+use crate::humanoid::{Bone, ScaledSkeleton, WorldPose, distribute_twist};
 use crate::math::{Ground, Rigid};
-use crate::physics::Springs;
+use crate::physics::SpringBones;
 use crate::render_scene::Instance;
 use crate::scene::Avatar;
 
@@ -28,7 +28,7 @@ pub struct Actor {
     /// The final pose, after IK or from a ragdoll.
     pub world_pose: WorldPose,
     pub face: Face,
-    spring_bones: Springs,
+    spring_bones: SpringBones,
 }
 
 impl Actor {
@@ -61,7 +61,8 @@ impl Actor {
         const MOVING_SPEED: f32 = 0.1;
 
         // The graph wants the velocity in the root's space, and scaled as if the legs had the reference length.
-        let local_velocity = self.root.rotation.conjugate() * velocity * REFERENCE_LEG / self.skeleton.leg_length();
+        let local_velocity =
+            self.root.rotation.conjugate() * velocity * REFERENCE_LEG_LENGTH / self.skeleton.leg_length();
         let speed = local_velocity.length();
         let is_backing_up = local_velocity.z < BACKWARD_COSINE * speed;
         self.animator.set(BuiltinParameter::VelocityX, local_velocity.x);
@@ -74,26 +75,30 @@ impl Actor {
     /// Advances the graph by `dt`, and writes its pose to `animated`.
     pub fn animate(&mut self, dt: f32) {
         self.animator.update(dt);
-        self.animator.pose().stand(&self.skeleton, self.root, &mut self.animated);
+        self.animator.pose().write_world_pose(&self.skeleton, self.root, &mut self.animated);
     }
 
     /// Borrows the input and the output of IK at once: the animation that IK reads, and the pose that it writes.
-    pub fn split_for_ik<'a>(&'a mut self, ground: &'a dyn Ground, lock_feet: bool) -> (Walk<'a>, &'a mut WorldPose) {
-        let body = Walk {
+    pub fn split_for_ik<'a>(
+        &'a mut self,
+        ground: &'a dyn Ground,
+        lock_feet: bool,
+    ) -> (AnimatedBody<'a>, &'a mut WorldPose) {
+        let body = AnimatedBody {
             skeleton: &self.skeleton,
             pose: self.animator.pose(),
             animated: &self.animated,
             root: self.root,
             ground,
-            lock: lock_feet,
+            lock_feet: lock_feet,
         };
         (body, &mut self.world_pose)
     }
 
     /// Advances the gaze, blinks, expressions and lips, and poses the eye and jaw bones.
-    pub fn step_face(&mut self, candidates: &Sights, tracking: Observed, dt: f32) {
-        let context = face::Body {
-            features: &self.avatar.features,
+    pub fn step_face(&mut self, candidates: &GazeCandidates, tracking: FaceTracking, dt: f32) {
+        let context = face::FaceContext {
+            face_rig: &self.avatar.features,
             skeleton: &self.skeleton,
             pose: self.animator.pose(),
             world_pose: &mut self.world_pose,
@@ -105,10 +110,10 @@ impl Actor {
     /// swings the spring bones and applies the face.
     pub fn pose_instance(&mut self, instance: &mut Instance, dt: f32) {
         let avatar = &self.avatar;
-        share_roll(&self.skeleton, &mut self.world_pose);
+        distribute_twist(&self.skeleton, &mut self.world_pose);
         avatar.node_map.apply(&avatar.model, &avatar.humanoid, &self.skeleton, &self.world_pose, &mut instance.nodes);
         self.spring_bones.step(&avatar.model, &mut instance.nodes, dt);
-        self.face.show(&avatar.features, instance);
+        self.face.apply_to(&avatar.features, instance);
         instance.foreground = true;
     }
 
@@ -118,10 +123,10 @@ impl Actor {
     }
 }
 
-fn new_spring_bones(avatar: &Avatar) -> Springs {
+fn new_spring_bones(avatar: &Avatar) -> SpringBones {
     let humanoid = &avatar.humanoid;
     // Every node moves with some bone, its owner. A node is itself a bone if it is its owner's node.
     let is_bone = |node: usize| humanoid.node(humanoid.owner(node)) == Some(node);
     let hips_node = humanoid.node(Bone::Hips).unwrap_or_default();
-    Springs::new(&avatar.model, hips_node, is_bone)
+    SpringBones::new(&avatar.model, hips_node, is_bone)
 }

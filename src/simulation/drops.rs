@@ -34,7 +34,7 @@ impl Simulation {
         let Some(drops) = &self.scene.assets.drops else { return };
         self.dropper.seconds_since_drop += dt;
         let is_time = drops.every_seconds.is_some_and(|interval| self.dropper.seconds_since_drop >= interval);
-        if !is_time && !self.wearer.actions.pressed(Action::Drop) {
+        if !is_time && !self.wearer.actions.was_just_pressed(Action::Drop) {
             return;
         }
         let drop_index = self.dropper.drop_count;
@@ -43,15 +43,15 @@ impl Simulation {
 
         // The scene's roles take turns. The random choices depend only on the seed and the count, so a replay drops the
         // same characters.
-        let mut role = drops.roles[drop_index % drops.roles.len()].clone();
+        let mut character_settings = drops.characters[drop_index % drops.characters.len()].clone();
         let mut random = Rng::with_seed(drops.seed.wrapping_add(drop_index as u64));
-        role.place = random_transform(&mut random, drops.position, drops.radius);
-        if drops.colourful {
-            role.tint = random_tint(&mut random);
+        character_settings.place = random_transform(&mut random, drops.position, drops.radius);
+        if drops.has_random_tints {
+            character_settings.tint = random_tint(&mut random);
         }
-        role.gaze.seed = random.u64(..);
+        character_settings.gaze.seed = random.u64(..);
 
-        let (character, instance) = Character::new(&role, &self.scene, &mut self.physics);
+        let (character, instance) = Character::new(&character_settings, &self.scene, &mut self.physics);
         if let Some(&oldest) = self.dropper.characters.get(drop_index % drops.limit) {
             self.characters[oldest].remove_from_physics(&mut self.physics);
             self.characters[oldest] = character;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Simulation;
 use super::actor::Actor;
 use super::ids::{EntityId, ObjectId};
-use crate::face::{Interest, InterestKind, Observed, Target, viewpoint};
+use crate::face::{FaceTracking, InterestKind, LookTarget, PointOfInterest, viewpoint};
 use crate::settings;
 use crate::tracking::{TURN_AROUND, TrackingFrame};
 
@@ -30,12 +30,12 @@ impl Simulation {
     /// If a name is not in the scene, or a point is not finite.
     pub fn set_gaze_target(&mut self, character: Option<&str>, target: GazeTarget) -> Result<()> {
         let target = match target {
-            GazeTarget::Free => Target::Free,
+            GazeTarget::Free => LookTarget::Free,
             GazeTarget::Point(point) => {
                 ensure!(point.length().is_finite(), "cannot look at {point}");
-                Target::Point(point)
+                LookTarget::Point(point)
             }
-            GazeTarget::Named(name) => self.scene.assets.subjects.find(name).map_err(anyhow::Error::msg)?,
+            GazeTarget::Named(name) => self.scene.assets.gaze_target_names.find(name).map_err(anyhow::Error::msg)?,
         };
         let actor = match character {
             None => &mut self.wearer.actor,
@@ -54,7 +54,7 @@ impl Simulation {
     /// Steps every face. Only the wearer's has tracking.
     pub(super) fn step_faces(&mut self, frame: &TrackingFrame, dt: f32) {
         self.update_gaze_candidates(dt);
-        let tracking = Observed {
+        let tracking = FaceTracking {
             // Devices look along -Z, and faces along +Z.
             gaze: frame.gaze.map(|gaze| TURN_AROUND * gaze),
             vowels: frame.vowels,
@@ -63,7 +63,7 @@ impl Simulation {
         let candidates = &self.gaze_candidates;
         self.wearer.actor.step_face(candidates, tracking, dt);
         self.characters.par_iter_mut().for_each(|character| {
-            character.actor.step_face(candidates, Observed::default(), dt);
+            character.actor.step_face(candidates, FaceTracking::default(), dt);
         });
     }
 
@@ -88,7 +88,7 @@ impl Simulation {
 
     /// An object as a point of interest, with no velocity. The point is the first node that the object's animations
     /// move, or else the first root node of its model.
-    fn object_interest(&self, object: ObjectId) -> Interest {
+    fn object_interest(&self, object: ObjectId) -> PointOfInterest {
         let definition = &self.scene.assets.objects[object.index()];
         let model = &definition.model;
         let mut channels = definition.animations.iter().flat_map(|&animation| &model.animations[animation].channels);
@@ -105,12 +105,12 @@ impl Simulation {
         } else {
             InterestKind::Scenery
         };
-        Interest { position, velocity: Vec3::ZERO, kind }
+        PointOfInterest { position, velocity: Vec3::ZERO, kind }
     }
 }
 
 /// The point between an actor's eyes as a point of interest, with no velocity.
-fn face_interest(actor: &Actor) -> Interest {
+fn face_interest(actor: &Actor) -> PointOfInterest {
     let position = viewpoint(&actor.skeleton, &actor.world_pose).position;
-    Interest { position, velocity: Vec3::ZERO, kind: InterestKind::Face }
+    PointOfInterest { position, velocity: Vec3::ZERO, kind: InterestKind::Face }
 }

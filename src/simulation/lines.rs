@@ -78,8 +78,8 @@ fn draw_ik_targets(pen: &mut LinePen, wearer: &Wearer) {
         pen.axes(world_pose.get(Bone::LeftFoot.on(side)));
         let [_, elbow, _] = Limb::Arm(side).bones();
         let [_, knee, _] = Limb::Leg(side).bones();
-        pen.line(world_pose.positions[elbow], solver.arms[index].joint_target, YELLOW);
-        pen.line(world_pose.positions[knee], solver.legs.joint_targets[index], YELLOW);
+        pen.line(world_pose.positions[elbow], solver.arms[index].pole_target, YELLOW);
+        pen.line(world_pose.positions[knee], solver.legs.pole_targets[index], YELLOW);
     }
 }
 
@@ -93,9 +93,9 @@ fn draw_foot_rays(pen: &mut LinePen, wearer: &Wearer) {
     let legs = &wearer.solver.legs;
     let Some(feet) = &legs.feet else { return };
     for (foot, ray_top) in feet.iter().zip(legs.ray_tops) {
-        let is_locked = foot.freedom.value < 0.5;
+        let is_locked = foot.unlock_weight.value < 0.5;
         let color = if is_locked { GREEN } else { RED };
-        for hit in foot.hold.hits.iter().flatten() {
+        for hit in foot.foothold.hits.iter().flatten() {
             pen.line(hit.point.with_y(ray_top), hit.point, color);
             pen.line(hit.point, hit.point + hit.normal * NORMAL_LENGTH, YELLOW);
         }

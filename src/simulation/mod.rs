@@ -30,12 +30,12 @@ use rayon::prelude::*;
 pub use faces::GazeTarget;
 pub use subject::Subject;
 
-use crate::face::Sights;
+use crate::face::GazeCandidates;
 use crate::humanoid::Bone;
 use crate::math::{Rigid, horizontal};
 use crate::physics::{Impact, Physics};
 use crate::render_scene::{Instance, RenderScene};
-use crate::scene::{Overlays, Scene};
+use crate::scene::{DebugOverlays, Scene};
 use crate::tracking::{Calibration, TrackingFrame};
 use character::Character;
 use drops::Dropper;
@@ -56,7 +56,7 @@ pub struct Simulation {
     interaction: Interaction,
     wearer_ragdoll: WearerRagdoll,
     dropper: Dropper,
-    gaze_candidates: Sights,
+    gaze_candidates: GazeCandidates,
     /// One for each of the scene's objects, in the same order.
     objects: Vec<SimulatedObject>,
     /// The scene's characters in their order, and then any that have been dropped from the sky.
@@ -69,7 +69,7 @@ pub struct Simulation {
     /// The time since the first frame, stalls included. The objects' animations play by it.
     elapsed_seconds: f64,
     /// Which debug drawings are on.
-    pub(crate) overlays: Overlays,
+    pub(crate) overlays: DebugOverlays,
 }
 
 impl Simulation {
@@ -77,15 +77,18 @@ impl Simulation {
     pub fn new(scene: &Scene) -> Self {
         let assets = &scene.assets;
         let fixed_objects = assets.objects.iter().filter(|object| !object.dynamic);
-        let terrain = fixed_objects.filter_map(|object| Some((object.solid.as_ref()?, object.place)));
+        let terrain = fixed_objects.filter_map(|object| Some((object.collision_shape.as_ref()?, object.place)));
         let mut physics = Physics::new(terrain);
 
         let mut wearer = Wearer::new(scene);
         wearer.actor.reset_secondary(&scene.settings.gaze);
         let (objects, object_instances) =
             assets.objects.iter().map(|object| SimulatedObject::new(object, &mut physics)).unzip();
-        let (characters, character_instances) =
-            assets.roles.iter().map(|role| Character::new(role, scene, &mut physics)).unzip();
+        let (characters, character_instances) = assets
+            .characters
+            .iter()
+            .map(|character_settings| Character::new(character_settings, scene, &mut physics))
+            .unzip();
         let interaction = Interaction::new(&mut physics);
 
         let floor = Instance { casts_shadow: false, ..Instance::new(Arc::clone(&assets.floor)) };
@@ -106,7 +109,7 @@ impl Simulation {
             interaction,
             wearer_ragdoll: WearerRagdoll::default(),
             dropper: Dropper::new(scene),
-            gaze_candidates: Sights { interests: Vec::new(), mirrors: assets.mirrors.clone() },
+            gaze_candidates: GazeCandidates { interests: Vec::new(), mirrors: assets.mirrors.clone() },
             objects,
             characters,
             render_scene,
@@ -216,7 +219,7 @@ impl Simulation {
         let feet = self.wearer.actor.root.position;
         instances.floor.nodes[0] = Affine3A::from_translation(horizontal(feet).round());
 
-        self.render_scene.focus = feet;
+        self.render_scene.shadow_focus = feet;
         self.render_scene.vignette = self.wearer.locomotion.vignette;
         self.draw_teleport_arc();
         self.draw_overlays();

@@ -9,7 +9,7 @@ use crate::import::Transform;
 use crate::math::Rigid;
 use crate::physics::{BodyId, Physics};
 use crate::render_scene::Instance;
-use crate::scene::Object;
+use crate::scene::SceneObject;
 
 /// An animation is taken to last at least this long, so that looping one with a single key does not divide by zero.
 const MIN_LOOP_SECONDS: f32 = 1e-3;
@@ -25,8 +25,8 @@ pub struct SimulatedObject {
 
 impl SimulatedObject {
     /// Adds the object to the physics world if it is a prop, and returns the object with the instance that shows it.
-    pub fn new(definition: &Object, physics: &mut Physics) -> (Self, Instance) {
-        let body = match &definition.solid {
+    pub fn new(definition: &SceneObject, physics: &mut Physics) -> (Self, Instance) {
+        let body = match &definition.collision_shape {
             Some(shape) if definition.dynamic => Some(physics.add_prop(shape, definition.place, definition.mass)),
             _ => None,
         };
@@ -42,9 +42,15 @@ impl SimulatedObject {
     }
 
     /// Brings the object and its instance up to date, at `elapsed_seconds` since the simulation's first frame.
-    pub fn update(&mut self, definition: &Object, physics: &Physics, elapsed_seconds: f64, instance: &mut Instance) {
+    pub fn update(
+        &mut self,
+        definition: &SceneObject,
+        physics: &Physics,
+        elapsed_seconds: f64,
+        instance: &mut Instance,
+    ) {
         if let Some(body) = self.body {
-            self.world_from_object = physics.place(body);
+            self.world_from_object = physics.interpolated_transform(body);
         }
         let can_move = self.body.is_some() || !definition.animations.is_empty();
         if can_move {
@@ -58,18 +64,18 @@ impl SimulatedObject {
     }
 
     /// Samples the animations, and writes the instance's morph weights and world matrices.
-    fn pose_instance(&mut self, definition: &Object, elapsed_seconds: f64, instance: &mut Instance) {
+    fn pose_instance(&mut self, definition: &SceneObject, elapsed_seconds: f64, instance: &mut Instance) {
         let model = &definition.model;
         for &index in &definition.animations {
             let animation = &model.animations[index];
-            let end_time = animation.span().end;
+            let end_time = animation.time_range().end;
             let time = (elapsed_seconds % f64::from(end_time.max(MIN_LOOP_SECONDS))) as f32;
-            animation.pose(time, &mut self.local_transforms);
+            animation.sample_pose(time, &mut self.local_transforms);
             for (part, weights) in model.parts.iter().zip(&mut instance.morphs) {
-                animation.morph(time, part.node, weights);
+                animation.sample_morph_weights(time, part.node, weights);
             }
         }
         let world_from_model = self.world_from_object.affine() * Affine3A::from_scale(Vec3::splat(definition.scale));
-        model.skeleton.compose_into(world_from_model, &self.local_transforms, &mut instance.nodes);
+        model.skeleton.write_world_matrices(world_from_model, &self.local_transforms, &mut instance.nodes);
     }
 }

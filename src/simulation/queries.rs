@@ -40,8 +40,7 @@ impl Simulation {
 
     /// Where locomotion has taken tracking space: [`Self::world_from_tracking`] without the correction to the height of
     /// the floor. Used as a spawn point, this starts the wearer where they are now.
-    // RENAME: tracking_origin
-    pub(crate) fn place(&self) -> Rigid {
+    pub(crate) fn tracking_origin(&self) -> Rigid {
         self.wearer.locomotion.world_from_tracking
     }
 
@@ -51,14 +50,12 @@ impl Simulation {
     }
 
     /// Everything that there is to draw.
-    // RENAME: render_scene
-    pub(crate) fn content(&self) -> &RenderScene {
+    pub(crate) fn render_scene(&self) -> &RenderScene {
         &self.render_scene
     }
 
     /// The posed model of the wearer's avatar.
-    // RENAME: wearer_instance
-    pub(crate) fn worn(&self) -> &Instance {
+    pub(crate) fn wearer_instance(&self) -> &Instance {
         self.instance(EntityId::Wearer)
     }
 
@@ -68,19 +65,17 @@ impl Simulation {
     }
 
     /// The headset's pose in the world, looking along -Z. Until a headset is tracked, the avatar's eyes stand in.
-    // RENAME: wearer_viewpoint
-    pub(crate) fn head(&self) -> Rigid {
+    pub(crate) fn wearer_viewpoint(&self) -> Rigid {
         if let Some(headset) = self.wearer.tracking_filter.headset {
             return self.world_from_tracking() * headset;
         }
         let actor = &self.wearer.actor;
-        let head_from_view = Rigid::new(actor.skeleton.eyes(), TURN_AROUND.rotation);
+        let head_from_view = Rigid::new(actor.skeleton.head_to_eyes(), TURN_AROUND.rotation);
         actor.world_pose.get(Bone::Head) * head_from_view
     }
 
     /// The point on the ground under the wearer's body, with +Z the way that the body faces.
-    // RENAME: wearer_root
-    pub(crate) fn stance(&self) -> Rigid {
+    pub(crate) fn wearer_root(&self) -> Rigid {
         self.wearer.actor.root
     }
 

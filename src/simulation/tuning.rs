@@ -36,14 +36,12 @@ impl Simulation {
     }
 
     /// Starts locomotion afresh, with tracking space at `origin` in the world.
-    // RENAME: set_tracking_origin
-    pub(crate) fn move_to(&mut self, origin: Rigid) {
+    pub(crate) fn set_tracking_origin(&mut self, origin: Rigid) {
         self.wearer.locomotion = Locomotion::new(self.scene.settings.locomotion, origin);
     }
 
     /// Repeats a change of scene that is noted in a take, in the way that the live run made it.
-    // RENAME: apply_change
-    pub(crate) fn follow(&mut self, change: &SceneChange) {
+    pub(crate) fn apply_change(&mut self, change: &SceneChange) {
         match change.restart {
             Some(restart) => self.replace_with(Self::with_calibration(&change.scene, restart.calibration)),
             None => self.retune(&change.scene),
@@ -55,7 +53,7 @@ impl Simulation {
     pub(crate) fn replace_with(&mut self, new: Self) {
         let old = std::mem::replace(self, new);
         self.overlays = old.overlays;
-        self.overlays.follow_change(old.scene.settings.debug, self.scene.settings.debug);
+        self.overlays.apply_change(old.scene.settings.debug, self.scene.settings.debug);
         self.draw_overlays();
     }
 
@@ -65,7 +63,7 @@ impl Simulation {
         let new = Scene { assets: Arc::clone(&self.scene.assets), ..scene.clone() };
         let old = std::mem::replace(&mut self.scene, new.clone());
 
-        self.overlays.follow_change(old.settings.debug, new.settings.debug);
+        self.overlays.apply_change(old.settings.debug, new.settings.debug);
         if old.settings.calibration != new.settings.calibration {
             self.wearer.tracking_filter.calibrator.change_settings(new.settings.calibration);
         }

@@ -26,7 +26,7 @@ pub struct LineReader {
 impl LineReader {
     pub fn new(bytes: impl Read + Send + 'static) -> Result<Self> {
         let mut bytes = BufReader::new(bytes);
-        let encoding = files::unmarked_encoding(bytes.fill_buf()?);
+        let encoding = files::guess_encoding(bytes.fill_buf()?);
         let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(bytes);
         let text: Box<dyn Read + Send> = Box::new(text);
         Ok(Self { text: BufReader::new(text), line: String::new(), number: 0, was_ended: true, after_return: false })

@@ -64,7 +64,7 @@ impl NotedFile {
         let is_as_noted =
             |place: &&PathBuf| files::read(place).is_ok_and(|bytes| self.fingerprint == Some(Fingerprint::of(&bytes)));
         if let Some(first) = places.first() {
-            let has_choice = places.iter().any(|place| !files::same(place, first));
+            let has_choice = places.iter().any(|place| !files::is_same_file(place, first));
             let found = places.iter().filter(|_| has_choice).find(is_as_noted).unwrap_or(first);
             return Ok(Some(found.strip_prefix(".").unwrap_or(found).to_owned()));
         }
@@ -125,7 +125,7 @@ mod tests {
             let noted = NotedFile::new(Some(&avatar), Fingerprint::default(), &take, Some(&home));
             assert!(!format!("{noted:?}").contains("zoe") && noted.path.as_ref().unwrap().is_relative(), "{noted:?}");
             let is_found_from = |take: &Path, file: &Path| {
-                noted.find(take, Some(&home)).is_ok_and(|found| files::same(&found.unwrap(), file))
+                noted.find(take, Some(&home)).is_ok_and(|found| files::is_same_file(&found.unwrap(), file))
             };
             assert!(is_found_from(&take, &avatar));
             assert_eq!(is_found_from(&create("far/a/b/c/take.csv"), &avatar), avatar.starts_with(&home));

@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
-use super::{InputSettings, Source, TrackingFrame};
+use super::{InputSettings, InputSource, TrackingFrame};
 
 /// An analogue input counts as pressed when its value is at least this.
 pub const PRESS_THRESHOLD: f32 = 0.5;
@@ -51,17 +51,16 @@ impl Action {
 
 /// How strongly each action is being asked for. The arrays are indexed by [`Action`].
 #[derive(Debug)]
-// RENAME: ActionValues
-pub struct Actions {
+pub struct ActionValues {
     /// The sources that are bound to each action.
-    sources: [Vec<Source>; Action::COUNT],
+    sources: [Vec<InputSource>; Action::COUNT],
     /// Each action's value in this frame, from 0 to 1.
     current: [f32; Action::COUNT],
     /// Each action's value in the previous frame.
     previous: [f32; Action::COUNT],
 }
 
-impl Actions {
+impl ActionValues {
     pub fn new(settings: &InputSettings) -> Self {
         let sources = std::array::from_fn(|index| settings.sources(Action::VARIANTS[index]).to_vec());
         Self { sources, current: [0.0; Action::COUNT], previous: [0.0; Action::COUNT] }
@@ -71,7 +70,7 @@ impl Actions {
     pub fn update(&mut self, frame: &TrackingFrame) {
         self.previous = self.current;
         for (value, sources) in self.current.iter_mut().zip(&self.sources) {
-            *value = Source::strongest(sources, frame);
+            *value = InputSource::strongest(sources, frame);
         }
     }
 
@@ -81,8 +80,7 @@ impl Actions {
     }
 
     /// Whether the action is pressed in this frame, and was not in the previous one.
-    // RENAME: was_just_pressed
-    pub fn pressed(&self, action: Action) -> bool {
+    pub fn was_just_pressed(&self, action: Action) -> bool {
         self.current[action as usize] >= PRESS_THRESHOLD && self.previous[action as usize] < PRESS_THRESHOLD
     }
 }

@@ -11,7 +11,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Calibration, Fit, FitMode, Measures, WearerSize};
+use super::{AvatarSize, Calibration, Fit, FitMode, WearerSize};
 use crate::math::Rigid;
 use crate::settings::Stature;
 
@@ -224,7 +224,7 @@ impl Calibrator {
     }
 
     /// The fit of `avatar` for this frame, which eases towards the wearer's size. The first call jumps straight to it.
-    pub fn fit(&mut self, mode: FitMode, avatar: Measures, dt: f32) -> Fit {
+    pub fn fit(&mut self, mode: FitMode, avatar: AvatarSize, dt: f32) -> Fit {
         let goal = Fit::new(mode, avatar, self.size());
         let fit = self.eased_fit.unwrap_or(goal).eased_towards(goal, dt);
         self.eased_fit = Some(fit);
@@ -232,15 +232,14 @@ impl Calibrator {
     }
 
     /// Makes the next fit jump to its goal, as it should for a new avatar.
-    // RENAME: skip_easing
-    pub fn snap(&mut self) {
+    pub fn skip_easing(&mut self) {
         self.eased_fit = None;
     }
 
     /// From now on fits avatars to `size`, whatever is measured. The next fit jumps to that size.
     pub fn fix_size(&mut self, size: WearerSize) {
         self.fixed_size = Some(size);
-        self.snap();
+        self.skip_easing();
     }
 
     /// The size that avatars are being fitted to.
@@ -296,7 +295,7 @@ fn upright_height(samples: &[f32]) -> f32 {
 mod tests {
     use super::*;
 
-    const AVATAR: Measures = Measures { eye_height: 1.0, wrist_span: 0.8, arms: 0.6 };
+    const AVATAR: AvatarSize = AvatarSize { eye_height: 1.0, wrist_span: 0.8, total_arm_length: 0.6 };
     /// Frames a second.
     const RATE: f32 = 90.0;
     /// How far a worn headset sways from side to side.
@@ -319,7 +318,7 @@ mod tests {
     fn settled_fit(settings: CalibrationSettings, remembered: Option<Calibration>, mode: FitMode, height: f32) -> Fit {
         let fit = *run(&mut Calibrator::new(settings, remembered), mode, height, SWAY, 6.0).last().unwrap();
         let round = |value: f32| (value * 100.0).round() / 100.0;
-        Fit { scale: round(fit.scale), arms: round(fit.arms), lift: round(fit.lift) }
+        Fit { scale: round(fit.scale), arm_scale: round(fit.arm_scale), lift: round(fit.lift) }
     }
 
     #[test]
@@ -348,15 +347,15 @@ mod tests {
     #[test]
     fn each_mode_sizes_what_it_names() {
         let fit = |mode| settled_fit(CalibrationSettings::default(), None, mode, 1.7);
-        assert_eq!(fit(FitMode::Height), Fit { scale: 1.7, arms: 1.0, lift: 0.0 });
-        assert_eq!(fit(FitMode::Arms), Fit { scale: 1.88, arms: 1.0, lift: 0.17 });
-        assert_eq!(fit(FitMode::Both), Fit { scale: 1.7, arms: 1.14, lift: 0.0 });
-        assert_eq!(fit(FitMode::None), Fit { scale: 1.0, arms: 1.0, lift: 0.0 });
+        assert_eq!(fit(FitMode::Height), Fit { scale: 1.7, arm_scale: 1.0, lift: 0.0 });
+        assert_eq!(fit(FitMode::Arms), Fit { scale: 1.88, arm_scale: 1.0, lift: 0.17 });
+        assert_eq!(fit(FitMode::Both), Fit { scale: 1.7, arm_scale: 1.14, lift: 0.0 });
+        assert_eq!(fit(FitMode::None), Fit { scale: 1.0, arm_scale: 1.0, lift: 0.0 });
     }
 
     #[test]
     fn a_known_height_corrects_the_floor_but_not_a_chair() {
-        let lifted_by = |lift| Fit { scale: 1.7, arms: 1.0, lift };
+        let lifted_by = |lift| Fit { scale: 1.7, arm_scale: 1.0, lift };
         let unstated = CalibrationSettings::default();
         let stated = CalibrationSettings { height: Some(1.7 / EYE_HEIGHT_PER_HEIGHT), ..unstated };
         for (settings, remembered) in [(stated, None), (unstated, Some(Calibration::new(1.7, None)))] {

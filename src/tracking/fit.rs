@@ -27,14 +27,12 @@ pub enum FitMode {
 
 /// The size of an avatar before it is fitted.
 #[derive(Clone, Copy, Debug)]
-// RENAME: AvatarSize
-pub struct Measures {
+pub struct AvatarSize {
     pub eye_height: f32,
     /// The distance from wrist to wrist, with the arms spread.
     pub wrist_span: f32,
     /// The lengths of the two arms added together, which is the part of `wrist_span` that can be changed.
-    // RENAME: total_arm_length
-    pub arms: f32,
+    pub total_arm_length: f32,
 }
 
 /// The size that an avatar is fitted to. Whatever has not been measured is filled in with a typical value.
@@ -57,28 +55,27 @@ pub struct Fit {
     /// The factor on the size of the whole avatar.
     pub scale: f32,
     /// A further factor on the length of its arms.
-    // RENAME: arm_scale
-    pub arms: f32,
+    pub arm_scale: f32,
     /// How far to raise tracking space, so that the eyes of an upright wearer are level with the standing avatar's.
     pub lift: f32,
 }
 
 impl Fit {
-    pub(super) fn new(mode: FitMode, avatar: Measures, wearer: WearerSize) -> Self {
+    pub(super) fn new(mode: FitMode, avatar: AvatarSize, wearer: WearerSize) -> Self {
         let height_scale = wearer.eye_height / avatar.eye_height;
         let scale = match mode {
-            FitMode::None => return Self { scale: 1.0, arms: 1.0, lift: 0.0 },
+            FitMode::None => return Self { scale: 1.0, arm_scale: 1.0, lift: 0.0 },
             FitMode::Height | FitMode::Both => height_scale,
             FitMode::Arms => wearer.wrist_span / avatar.wrist_span,
         };
         let arm_scale = if mode == FitMode::Both {
             // The arms alone make up the span that is missing, which is measured here at the avatar's own scale.
             let missing_span = wearer.wrist_span / height_scale - avatar.wrist_span;
-            (1.0 + missing_span / avatar.arms).clamp(MIN_ARM_SCALE, MAX_ARM_SCALE)
+            (1.0 + missing_span / avatar.total_arm_length).clamp(MIN_ARM_SCALE, MAX_ARM_SCALE)
         } else {
             1.0
         };
-        Self { scale, arms: arm_scale, lift: scale * avatar.eye_height - wearer.tracked_eye_height }
+        Self { scale, arm_scale: arm_scale, lift: scale * avatar.eye_height - wearer.tracked_eye_height }
     }
 
     /// This fit after `dt` seconds of exponential smoothing towards `goal`.
@@ -87,6 +84,10 @@ impl Fit {
             let gap = to - from;
             if gap.abs() < EASING_TOLERANCE { to } else { from + gap * damp_factor(EASING_HALF_LIFE, dt) }
         };
-        Self { scale: ease(self.scale, goal.scale), arms: ease(self.arms, goal.arms), lift: ease(self.lift, goal.lift) }
+        Self {
+            scale: ease(self.scale, goal.scale),
+            arm_scale: ease(self.arm_scale, goal.arm_scale),
+            lift: ease(self.lift, goal.lift),
+        }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, json};
 use strum::VariantArray;
 use toml::Spanned;
 
-use super::{Action, Source};
+use super::{Action, InputSource};
 
 /// The input bindings. They are first read from the scene file, and defaults are then added for what it leaves unbound.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -17,40 +17,38 @@ use super::{Action, Source};
 pub struct InputSettings {
     /// The sources of each action or graph parameter, by its name. A name keeps its span in the scene file, so that an
     /// error can point at it.
-    pub bindings: BTreeMap<Spanned<String>, Vec<Source>>,
+    pub bindings: BTreeMap<Spanned<String>, Vec<InputSource>>,
 }
 
 impl InputSettings {
     /// Binds `sources` to the action or parameter called `name`, unless it is bound already.
-    // RENAME: bind_default
-    pub fn suggest(&mut self, name: &str, sources: Vec<Source>) {
+    pub fn bind_default(&mut self, name: &str, sources: Vec<InputSource>) {
         // A default is not in the scene file, so its span is empty.
         self.bindings.entry(Spanned::new(0..0, name.to_owned())).or_insert(sources);
     }
 
     /// Gives each action that is not bound yet its default sources.
-    // RENAME: bind_default_actions
-    pub fn suggest_actions(&mut self) {
+    pub fn bind_default_actions(&mut self) {
         for action in Action::VARIANTS {
-            let sources = action.default_sources().iter().filter_map(|&name| Source::try_from(name.to_owned()).ok());
-            self.suggest(&action.to_string(), sources.collect());
+            let sources =
+                action.default_sources().iter().filter_map(|&name| InputSource::try_from(name.to_owned()).ok());
+            self.bind_default(&action.to_string(), sources.collect());
         }
     }
 
     /// The sources that are bound to `action`.
-    pub fn sources(&self, action: Action) -> &[Source] {
+    pub fn sources(&self, action: Action) -> &[InputSource] {
         let name: &str = action.into();
         self.bindings.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// Help text for the terminal, with a line for each bound key of the keyboard that says what the key does.
-    // RENAME: describe_keys
-    pub fn describe(&self) -> String {
+    pub fn describe_keys(&self) -> String {
         let mut text = String::new();
         for (name, sources) in &self.bindings {
             let purpose = name.as_ref().replace('_', " ");
             for source in sources {
-                if let Source::Key(key) = source {
+                if let InputSource::Key(key) = source {
                     let key_name = key.to_string().to_uppercase();
                     text += &format!("  {key_name:<14}{purpose}\n");
                 }
@@ -68,7 +66,7 @@ impl JsonSchema for InputSettings {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let source_list = json_schema!({ "type": "array", "items": { "enum": Source::all_names() } });
+        let source_list = json_schema!({ "type": "array", "items": { "enum": InputSource::all_names() } });
         generator.definitions_mut().insert("Sources".into(), source_list.into());
         let sources = json!({ "$ref": "#/definitions/Sources" });
         let actions: Map<_, _> = Action::VARIANTS.iter().map(|action| (action.to_string(), sources.clone())).collect();

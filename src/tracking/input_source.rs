@@ -35,8 +35,7 @@ fn button_value(is_down: bool) -> f32 {
 /// by name, such as `left_trigger` or `key_w`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-// RENAME: InputSource
-pub enum Source {
+pub enum InputSource {
     Controller {
         /// 0 for the left hand, and 1 for the right.
         hand: usize,
@@ -47,10 +46,9 @@ pub enum Source {
     Key(Keys),
 }
 
-impl Source {
+impl InputSource {
     /// Every source on the left controller, and then every source on the right.
-    // RENAME: on_controllers
-    pub fn controls() -> impl Iterator<Item = Self> {
+    pub fn on_controllers() -> impl Iterator<Item = Self> {
         (0..2).flat_map(|hand| (0..CONTROLLER_INPUTS.len()).map(move |input| Self::Controller { hand, input }))
     }
 
@@ -61,7 +59,7 @@ impl Source {
 
     fn all() -> impl Iterator<Item = Self> {
         let keys = Keys::names().filter_map(Keys::named).map(Self::Key);
-        Self::controls().chain(keys)
+        Self::on_controllers().chain(keys)
     }
 
     /// The source's name in a scene file.
@@ -85,7 +83,7 @@ impl Source {
     }
 }
 
-impl TryFrom<String> for Source {
+impl TryFrom<String> for InputSource {
     type Error = String;
 
     /// Finds the source that is called `name`. The error is a message for the user.

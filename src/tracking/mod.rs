@@ -21,14 +21,14 @@ mod keys;
 mod offsets;
 mod tracker_offsets;
 
-pub use action::{Action, Actions, PRESS_THRESHOLD};
+pub use action::{Action, ActionValues, PRESS_THRESHOLD};
 pub use calibration::Calibration;
 pub use calibrator::{CalibrationSettings, Calibrator};
-pub use fit::{Fit, FitMode, Measures, WearerSize};
+pub use fit::{AvatarSize, Fit, FitMode, WearerSize};
 pub use frame::{EXPRESSIONS, Tracker, TrackingFrame};
 pub use hand::{Controller, HAND_JOINTS, Hand, TouchSensors, finger_joints};
 pub use input_settings::InputSettings;
-pub use input_source::Source;
+pub use input_source::InputSource;
 pub use keys::Keys;
 pub use offsets::{TURN_AROUND, TrackingSettings, WristOffset};
 pub use tracker_offsets::{RawTracker, TrackerOffsets};

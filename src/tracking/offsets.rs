@@ -62,15 +62,13 @@ pub struct WristOffset {
 
 impl TrackingSettings {
     /// Converts the headset's pose to that of the point between the avatar's eyes, facing +Z like the head bone.
-    // RENAME: eyes_pose
-    pub fn eyes(&self, headset: Rigid) -> Rigid {
+    pub fn eyes_pose(&self, headset: Rigid) -> Rigid {
         headset * Rigid::new(-self.viewpoint_offset, TURN_AROUND.rotation)
     }
 
     /// The pose of the hand bone in tracking space, or `None` if `hand` is not tracked. A bare hand's joints are
     /// preferred to a controller. `side` is 0 for the left hand, and 1 for the right.
-    // RENAME: wrist_pose
-    pub fn wrist(&self, hand: &Hand, side: usize) -> Option<Rigid> {
+    pub fn wrist_pose(&self, hand: &Hand, side: usize) -> Option<Rigid> {
         let sign = mirror_sign(side);
         if let Some(joints) = &hand.joints {
             // OpenXR's wrist joint has its -Z along the fingers, and its +Y out of the back of the hand.
@@ -137,7 +135,7 @@ mod tests {
     fn fingers_and_palm_lie_as_documented_on_both_hands() {
         let hand = Hand { grip: Some(Rigid::IDENTITY), ..Hand::default() };
         for (side, sign) in [(0, -1.0), (1, 1.0)] {
-            let wrist = TrackingSettings::default().wrist(&hand, side).unwrap();
+            let wrist = TrackingSettings::default().wrist_pose(&hand, side).unwrap();
             assert!(wrist.position.abs_diff_eq(Vec3::new(0.025 * sign, 0.06, 0.035), 1e-6));
             // The fingers are pitched by 30 degrees from -Y towards -Z, and the palm faces the other hand.
             let fingers = wrist.rotation * Vec3::NEG_X * sign;
@@ -152,13 +150,13 @@ mod tests {
         let right_fingers = |wrist: Rigid| wrist.rotation * Vec3::NEG_X;
         let palm = Rigid::new(Vec3::ZERO, Quat::from_rotation_x(-0.5));
         let hand = Hand { grip: Some(Rigid::IDENTITY), palm: Some(palm), ..Hand::default() };
-        let wrist = TrackingSettings::default().wrist(&hand, 1).unwrap();
+        let wrist = TrackingSettings::default().wrist_pose(&hand, 1).unwrap();
         assert!(right_fingers(wrist).abs_diff_eq(palm.rotation * Vec3::NEG_Z, 1e-5));
         assert!(wrist.position.abs_diff_eq(palm * WRIST_IN_PALM, 1e-6));
 
         let settings =
             TrackingSettings { wrist_offset: Some(Vec3::Y), wrist_pitch_degrees: Some(0.0), ..Default::default() };
-        let wrist = settings.wrist(&hand, 1).unwrap();
+        let wrist = settings.wrist_pose(&hand, 1).unwrap();
         assert_eq!(wrist.position, Vec3::Y);
         assert!(right_fingers(wrist).abs_diff_eq(Vec3::NEG_Y, 1e-5));
     }

@@ -70,8 +70,7 @@ impl TrackerOffsets {
     }
 
     /// The pose in tracking space of each joint whose device is among `devices`, indexed by [`Tracker`].
-    // RENAME: joint_poses
-    pub fn joints(&self, devices: &[RawTracker]) -> [Option<Rigid>; Tracker::COUNT] {
+    pub fn joint_poses(&self, devices: &[RawTracker]) -> [Option<Rigid>; Tracker::COUNT] {
         self.mounts.map(|mount| {
             let mount = mount?;
             let device = devices.iter().find(|device| device.id == mount.device_id)?;
@@ -80,8 +79,7 @@ impl TrackerOffsets {
     }
 
     /// The joints to which a device has been assigned.
-    // RENAME: assigned_joints
-    pub fn worn(&self) -> impl Iterator<Item = Tracker> {
+    pub fn assigned_joints(&self) -> impl Iterator<Item = Tracker> {
         Tracker::VARIANTS.iter().copied().filter(|&joint| self.mounts[joint as usize].is_some())
     }
 }
@@ -150,14 +148,14 @@ mod tests {
             for device in &mut devices {
                 device.pose = movement * device.pose;
             }
-            for (joint, found) in offsets.joints(&devices).into_iter().enumerate() {
+            for (joint, found) in offsets.joint_poses(&devices).into_iter().enumerate() {
                 assert_eq!(found.is_some(), has_device(joint), "{subset:b}");
                 if let Some(found) = found {
                     let expected = movement * joint_poses[joint];
                     assert!(found.affine().abs_diff_eq(expected.affine(), 1e-4), "{subset:b}");
                 }
             }
-            assert_eq!(offsets.joints(&[]), [None; Tracker::COUNT]);
+            assert_eq!(offsets.joint_poses(&[]), [None; Tracker::COUNT]);
         }
     }
 }

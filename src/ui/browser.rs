@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Label, Ui, vec2};
 
-use super::{Command, Status};
+use super::{RunCommand, RunStatus};
 use crate::io::files;
 
 /// The size of one page of entries.
@@ -32,7 +32,7 @@ struct BrowserEntry {
 
 impl AvatarBrowser {
     /// Shows the toolbar, the folder's path and one page of its entries. Clicking an avatar asks for it to be worn.
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
         let worn_avatar = status.scene.origin.avatar_path.as_ref().and_then(|path| std::path::absolute(path).ok());
         if self.folder.is_none() {
             self.enter(starting_folder(worn_avatar.as_deref()));
@@ -45,14 +45,14 @@ impl AvatarBrowser {
             if clicked.is_folder {
                 self.enter(clicked.path);
             } else {
-                commands.push(Command::Open(clicked.path));
+                commands.push(RunCommand::Open(clicked.path));
             }
         }
         self.show_page_buttons(ui);
     }
 
     /// Shows a shortcut to each usual folder that exists, and the button that goes back to the scene's own avatar.
-    fn show_toolbar(&mut self, ui: &mut Ui, folder: &Path, status: &Status, commands: &mut Vec<Command>) {
+    fn show_toolbar(&mut self, ui: &mut Ui, folder: &Path, status: &RunStatus, commands: &mut Vec<RunCommand>) {
         let list_of_drives = cfg!(windows).then(PathBuf::new);
         let shortcuts = [
             ("Up", folder.parent().map(Path::to_owned).or(list_of_drives)),
@@ -69,7 +69,7 @@ impl AvatarBrowser {
                 }
             }
             if ui.add_enabled(status.setup.avatar.is_some(), Button::new("Take off")).clicked() {
-                commands.push(Command::Undress);
+                commands.push(RunCommand::ResetAvatar);
             }
         });
     }
@@ -124,7 +124,7 @@ impl BrowserEntry {
         let path = entry.path();
         let file_type = entry.file_type().ok()?;
         let is_folder = file_type.is_dir() || (file_type.is_symlink() && path.is_dir());
-        let is_avatar = AVATAR_EXTENSIONS.contains(&files::ending(&path).as_str());
+        let is_avatar = AVATAR_EXTENSIONS.contains(&files::lowercase_extension(&path).as_str());
         let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
         ((is_folder || is_avatar) && !is_hidden).then_some(Self { path, is_folder })
     }

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 /// A request from the user, which the live session carries out. Moving the wearer is not among these, because
 /// movement is part of the `TrackingFrame`.
 #[derive(Debug, PartialEq)]
-// RENAME: RunCommand
-pub enum Command {
+pub enum RunCommand {
     Quit,
     /// Shows or hides the debug drawing of the skeleton.
     ToggleSkeleton,
@@ -19,8 +18,7 @@ pub enum Command {
     /// Opens a `.toml` file as the scene, or wears any other file as the avatar.
     Open(PathBuf),
     /// Takes off the avatar that the user chose, and goes back to the scene's own.
-    // RENAME: ResetAvatar
-    Undress,
+    ResetAvatar,
     /// Sets a dotted key of the scene, such as `locomotion.speed`, to a value. `None` undoes an unsaved change to it.
     Set(&'static str, Option<toml::Value>),
     /// Writes the changes into the scene file.

@@ -14,8 +14,7 @@ const HISTORY_LENGTH: usize = 240;
 const PLOT_HEIGHT: f32 = 44.0;
 
 /// How long recent frames took on the CPU, and the latest one on the GPU.
-// RENAME: FrameTimes
-pub struct Meter {
+pub struct FrameTimes {
     /// The time from each frame to the next.
     frame: TimeSeries,
     /// The part of each frame that was spent stepping the simulation.
@@ -24,7 +23,7 @@ pub struct Meter {
     last_frame_at: Instant,
 }
 
-impl Default for Meter {
+impl Default for FrameTimes {
     fn default() -> Self {
         Self {
             frame: TimeSeries::new("Frame", Color32::LIGHT_BLUE),
@@ -35,10 +34,9 @@ impl Default for Meter {
     }
 }
 
-impl Meter {
+impl FrameTimes {
     /// Records one frame. The frame's own length is taken to be the time since the previous call.
-    // RENAME: record_frame
-    pub fn count(&mut self, simulation_time: Duration, gpu: &Timings) {
+    pub fn record_frame(&mut self, simulation_time: Duration, gpu: &Timings) {
         let now = Instant::now();
         self.frame.push(now - self.last_frame_at);
         self.last_frame_at = now;

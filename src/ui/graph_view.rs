@@ -6,7 +6,7 @@ use egui::{Align2, Color32, FontId, Grid, Label, Pos2, Rect, Sense, Shape, Strok
 use glam::Vec2;
 
 use super::knob_widgets::labelled_row;
-use crate::animation::{Animator, BlendWeight, Kind, Space};
+use crate::animation::{Animator, BlendSpace, BlendWeight, ParameterKind};
 
 const EDGE_COLOR: Color32 = Color32::from_gray(90);
 const ACTIVE_COLOR: Color32 = Color32::LIGHT_BLUE;
@@ -28,9 +28,9 @@ pub fn show_parameters(ui: &mut Ui, animator: &Animator) {
             ui.label(&parameter.name);
             // Every parameter is stored as a number, in which 1 is true and 0 is false.
             match parameter.kind {
-                Kind::Float | Kind::Button => ui.label(format!("{value:.2}")),
-                Kind::Bool | Kind::Trigger if value >= 0.5 => ui.colored_label(ACTIVE_COLOR, "true"),
-                Kind::Bool | Kind::Trigger => ui.label("false"),
+                ParameterKind::Float | ParameterKind::Button => ui.label(format!("{value:.2}")),
+                ParameterKind::Bool | ParameterKind::Trigger if value >= 0.5 => ui.colored_label(ACTIVE_COLOR, "true"),
+                ParameterKind::Bool | ParameterKind::Trigger => ui.label("false"),
             };
             if index % 2 == 1 {
                 ui.end_row();
@@ -45,7 +45,7 @@ pub fn show_blend_spaces(ui: &mut Ui, animator: &Animator) {
     let mut spaces: Vec<_> = animator.spaces().collect();
     spaces.sort_by_key(|(space, _)| Reverse(space.labels.len()));
     for (space, position) in spaces {
-        let weights = space.shape.weights(position);
+        let weights = space.triangulation.weights(position);
         let blended: Vec<String> = weights
             .iter()
             .filter(|blend| blend.weight > MIN_SHOWN_WEIGHT)
@@ -58,8 +58,8 @@ pub fn show_blend_spaces(ui: &mut Ui, animator: &Animator) {
 
 /// Plots the triangulation of `space`, with a dot at the current `position`. In a space with two axes, the triangle
 /// that is being blended is filled and its corners are named.
-fn plot_blend_space(ui: &mut Ui, space: &Space, position: Vec2, weights: [BlendWeight; 3]) {
-    let triangulation = &space.shape;
+fn plot_blend_space(ui: &mut Ui, space: &BlendSpace, position: Vec2, weights: [BlendWeight; 3]) {
+    let triangulation = &space.triangulation;
     let has_two_axes = !triangulation.triangles.is_empty();
     let height = if has_two_axes { 190.0 } else { 16.0 };
     // The wider margin leaves room for the names of the points.
@@ -75,7 +75,7 @@ fn plot_blend_space(ui: &mut Ui, space: &Space, position: Vec2, weights: [BlendW
         painter.add(Shape::convex_polygon(corners.into(), ACTIVE_TRIANGLE_COLOR, Stroke::NONE));
     }
     let triangle_edges = triangulation.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-    for edge in triangle_edges.chain(triangulation.edges.iter().copied()) {
+    for edge in triangle_edges.chain(triangulation.hull_edges.iter().copied()) {
         painter.line_segment(edge.map(point_on_screen), Stroke::new(1.0, EDGE_COLOR));
     }
     for &point in &triangulation.points {

@@ -2,10 +2,10 @@
 
 use toml::Value;
 
-use super::Status;
+use super::RunStatus;
 
 /// Returns the value that a key has in the running scene, whether the scene file states it or it is a default.
-type ReadValue = fn(&Status) -> Option<Value>;
+type ReadValue = fn(&RunStatus) -> Option<Value>;
 
 pub struct Knob {
     /// The scene's dotted key, such as `locomotion.speed`.

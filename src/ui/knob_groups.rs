@@ -6,10 +6,10 @@
 use serde::Serialize;
 use toml::Value;
 
-use super::Status;
+use super::RunStatus;
 use super::knob::KnobWidget::{Checkbox, Choice, Slider, VectorSliders};
 use super::knob::{Knob, KnobWidget, SliderRange};
-use crate::face::Target;
+use crate::face::LookTarget;
 use crate::tracking::WristOffset;
 
 /// The range of a small adjustment to a position.
@@ -60,7 +60,7 @@ pub const VIEWPOINT: &[Knob] = &[
 pub const SEATED_AND_SOUND: &[Knob] = &[
     Knob::new("calibration.seated", "Seated", Checkbox, |status| to_toml(status.scene.settings.calibration.seated)),
     Knob::new("voice.microphone", "Move the lips with the microphone", Checkbox, |status| {
-        to_toml(status.scene.settings.voice.listens())
+        to_toml(status.scene.settings.voice.uses_microphone())
     }),
     Knob::new("voice.record", "Record sound with takes", Checkbox, |status| {
         to_toml(status.scene.settings.voice.record)
@@ -208,13 +208,13 @@ fn to_toml(value: impl Serialize) -> Option<Value> {
 }
 
 /// The offset that is in force for the right wrist, which is the one that the scene's keys describe.
-fn right_wrist(status: &Status) -> WristOffset {
+fn right_wrist(status: &RunStatus) -> WristOffset {
     status.scene.settings.tracking.wrist_offset_for(status.right_hand, 1)
 }
 
-fn gaze_point(status: &Status) -> [f32; 3] {
+fn gaze_point(status: &RunStatus) -> [f32; 3] {
     match status.scene.settings.gaze.target {
-        Target::Point(point) => point.to_array(),
+        LookTarget::Point(point) => point.to_array(),
         _ => DEFAULT_GAZE_POINT,
     }
 }
@@ -249,18 +249,18 @@ mod tests {
                 let mut setup = Setup::default();
                 setup.changes.insert(knob.key.into(), value.clone());
                 let loaded = setup.clone().load().unwrap();
-                let status = Status {
+                let status = RunStatus {
                     scene: loaded.scene(),
                     setup: &setup,
                     simulation: &simulation,
                     right_hand: &Hand::default(),
-                    fault: None,
-                    remembers: false,
-                    unsaved: false,
-                    loaded: true,
+                    load_error: None,
+                    remembers_changes: false,
+                    has_unsaved_changes: false,
+                    changes_have_loaded: true,
                     recorded_seconds: None,
-                    countdown: None,
-                    timeline: None,
+                    calibration_countdown: None,
+                    replay: None,
                 };
                 let read_back = (knob.read)(&status).unwrap();
                 assert_eq!(round_numbers(&read_back), value, "{}", knob.key);

@@ -4,31 +4,31 @@ use egui::{Align, Button, Layout, Slider, SliderClamping, Ui, Vec2, vec2};
 use toml::Value;
 
 use super::knob::{Knob, KnobWidget, SliderRange};
-use super::{Command, Status};
+use super::{RunCommand, RunStatus};
 
 /// The width of the column of labels. It is a multiple of a button's height, so that it grows in the headset's menu.
 const LABEL_WIDTH_IN_HEIGHTS: f32 = 4.9;
 
 /// Shows a widget for each of `knobs`.
-pub fn show(ui: &mut Ui, knobs: &[Knob], status: &Status, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, knobs: &[Knob], status: &RunStatus, commands: &mut Vec<RunCommand>) {
     for knob in knobs {
         // The user's own change comes first, so that a slider does not jump back while that change is loading.
         let changed_value = status.setup.changes.get(knob.key).cloned();
         let Some(value) = changed_value.or_else(|| (knob.read)(status)) else { continue };
         if let Some(edited) = edit_knob(ui, knob, round_numbers(&value)) {
-            commands.push(Command::Set(knob.key, Some(round_numbers(&edited))));
+            commands.push(RunCommand::Set(knob.key, Some(round_numbers(&edited))));
         }
     }
 }
 
 /// Shows a widget for each of `knobs`, and under them a Reset button that undoes their unsaved changes.
-pub fn show_with_reset(ui: &mut Ui, knobs: &[Knob], status: &Status, commands: &mut Vec<Command>) {
+pub fn show_with_reset(ui: &mut Ui, knobs: &[Knob], status: &RunStatus, commands: &mut Vec<RunCommand>) {
     show(ui, knobs, status, commands);
     let is_changed = |knob: &Knob| status.setup.changes.contains_key(knob.key);
     if ui.add_enabled(knobs.iter().any(is_changed), Button::new("Reset")).clicked() {
         for knob in knobs {
             if is_changed(knob) {
-                commands.push(Command::Set(knob.key, None));
+                commands.push(RunCommand::Set(knob.key, None));
             }
         }
     }

@@ -13,10 +13,10 @@ use glam::{Affine3A, Quat, Vec3};
 use super::laser_pointer::{LaserPointer, LaserRay};
 use super::menu_pages::MenuPages;
 use super::surface::UiSurface;
-use super::{Command, Status, messages};
+use super::{RunCommand, RunStatus, messages};
 use crate::math::{Rigid, damp_factor, facing, yaw_of};
-use crate::render::Drawing;
-use crate::tracking::{Action, PRESS_THRESHOLD, Source, TURN_AROUND, TrackingFrame};
+use crate::render::UiDrawing;
+use crate::tracking::{Action, InputSource, PRESS_THRESHOLD, TURN_AROUND, TrackingFrame};
 
 /// The size of the menu, in points.
 const MENU_SIZE: egui::Vec2 = vec2(640.0, 480.0);
@@ -48,7 +48,7 @@ pub struct Menu {
     pointer: LaserPointer,
     pages: MenuPages,
     /// The laser's beam, as a strip of unit length along +X and unit width along Y.
-    beam: Drawing,
+    beam: UiDrawing,
     /// Stretches `beam` along the pointer's ray. It is `None` while there is no beam to draw.
     tracking_from_beam: Option<Affine3A>,
 }
@@ -79,10 +79,10 @@ impl Menu {
     /// space, which point along -Z.
     pub fn run(
         &mut self,
-        status: &Status,
+        status: &RunStatus,
         frame: &TrackingFrame,
         aims: [Option<Rigid>; 2],
-        commands: &mut Vec<Command>,
+        commands: &mut Vec<RunCommand>,
     ) {
         let dt = (frame.time - self.previous_time) as f32;
         self.previous_time = frame.time;
@@ -115,7 +115,7 @@ impl Menu {
         // Clicking a slider's number starts text entry, but a headset has no keyboard.
         self.surface.context.memory_mut(egui::Memory::stop_text_input);
         // Someone who is about to calibrate or record needs their hands free and their view clear.
-        if commands.iter().any(|command| matches!(command, Command::Calibrate | Command::Record(true))) {
+        if commands.iter().any(|command| matches!(command, RunCommand::Calibrate | RunCommand::Record(true))) {
             self.open = false;
         }
         // egui draws plain colour with a white texel of its font atlas, so the beam needs the surface's textures.
@@ -124,16 +124,15 @@ impl Menu {
 
     /// The surface's drawing, and then the beam's if it shows. Each comes with the matrix from its own coordinates to
     /// tracking space.
-    // RENAME: drawings
-    pub fn sheets(&self) -> impl Iterator<Item = (&Drawing, Affine3A)> {
+    pub fn drawings(&self) -> impl Iterator<Item = (&UiDrawing, Affine3A)> {
         let surface = (&self.surface.drawing, self.tracking_from_points());
         let beam = self.tracking_from_beam.map(|tracking_from_beam| (&self.beam, tracking_from_beam));
         [Some(surface), beam].into_iter().flatten()
     }
 
-    fn toggle_on_button_press(&mut self, status: &Status, frame: &TrackingFrame) {
+    fn toggle_on_button_press(&mut self, status: &RunStatus, frame: &TrackingFrame) {
         let buttons = status.scene.settings.input.sources(Action::Menu);
-        let button_is_down = Source::strongest(buttons, frame) >= PRESS_THRESHOLD;
+        let button_is_down = InputSource::strongest(buttons, frame) >= PRESS_THRESHOLD;
         if button_is_down && !self.button_was_down {
             self.open = !self.open;
             self.anchor = None;
@@ -199,11 +198,11 @@ fn enlarge_for_headset(style: &mut Style) {
     spacing.slider_rail_height = 12.0;
 }
 
-fn unit_beam() -> Drawing {
+fn unit_beam() -> UiDrawing {
     let mut strip = Mesh::default();
     strip.add_colored_rect(Rect::from_min_max(pos2(0.0, -0.5), pos2(1.0, 0.5)), BEAM_COLOR);
     let primitive = ClippedPrimitive { clip_rect: Rect::EVERYTHING, primitive: Primitive::Mesh(strip) };
-    Drawing { primitives: vec![primitive], ..Drawing::default() }
+    UiDrawing { primitives: vec![primitive], ..UiDrawing::default() }
 }
 
 /// Where `ray` hits the menu, in points, or `None` if it misses.
@@ -216,7 +215,7 @@ fn area_at(name: &'static str, top: f32) -> Area {
     Area::new(Id::unique(name)).fixed_pos(pos2(0.0, top)).fade_in(false)
 }
 
-fn show_menu(ui: &Ui, pages: &mut MenuPages, status: &Status, commands: &mut Vec<Command>) {
+fn show_menu(ui: &Ui, pages: &mut MenuPages, status: &RunStatus, commands: &mut Vec<RunCommand>) {
     area_at("menu", 0.0).show(ui.ctx(), |ui| {
         Frame::side_top_panel(ui.style()).inner_margin(MARGIN).corner_radius(12).show(ui, |ui| {
             ui.set_width(MENU_SIZE.x - 2.0 * MARGIN);
@@ -234,7 +233,7 @@ fn show_cursor(ui: &Ui, pointer: &LaserPointer) {
 }
 
 /// Shows the messages from the foot of an open menu downwards, or near the middle of where a closed one would be.
-fn show_messages(ui: &Ui, status: &Status, menu_is_open: bool) {
+fn show_messages(ui: &Ui, status: &RunStatus, menu_is_open: bool) {
     let top = MENU_SIZE.y * if menu_is_open { 0.92 } else { 0.4 };
     area_at("messages", top).order(Order::Foreground).interactable(false).show(ui.ctx(), |ui| {
         ui.set_width(MENU_SIZE.x);

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::browser::AvatarBrowser;
-use super::{Command, Status, knob_groups, knob_widgets, main_buttons, messages};
+use super::{RunCommand, RunStatus, knob_groups, knob_widgets, main_buttons, messages};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum MenuPage {
@@ -32,7 +32,7 @@ pub struct MenuPages {
 }
 
 impl MenuPages {
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
         ui.columns(TABS.len(), |columns| {
             for (column, (page, label)) in columns.iter_mut().zip(TABS) {
                 column.vertical_centered_justified(|ui| ui.selectable_value(&mut self.selected, page, label));

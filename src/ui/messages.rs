@@ -4,7 +4,7 @@
 use egui::{Color32, Frame, RichText, Ui};
 use tracing::Level;
 
-use super::Status;
+use super::RunStatus;
 use crate::log::notice;
 
 const ERROR_COLOR: Color32 = Color32::from_rgb(140, 20, 25);
@@ -15,19 +15,21 @@ const MAX_LINES: usize = 8;
 const MAX_LINE_LENGTH: usize = 320;
 
 /// Whether [`show`] has anything to show.
-pub fn any(status: &Status) -> bool {
-    status.fault.is_some() || status.countdown.is_some() || notice::recent(|notices| !notices.is_empty())
+pub fn any(status: &RunStatus) -> bool {
+    status.load_error.is_some()
+        || status.calibration_countdown.is_some()
+        || notice::recent(|notices| !notices.is_empty())
 }
 
 /// Shows the calibration countdown, then the reason that the scene failed to load, then the recent log messages.
-pub fn show(ui: &mut Ui, status: &Status) {
-    if let Some(time_left) = status.countdown {
+pub fn show(ui: &mut Ui, status: &RunStatus) {
+    if let Some(time_left) = status.calibration_countdown {
         let verb = if status.scene.settings.calibration.seated { "Sit" } else { "Stand" };
         // Adding one makes the count go 3, 2, 1 and not 2, 1, 0.
         let seconds = time_left.as_secs() + 1;
         show_card(ui, INFO_COLOR, RichText::new(format!("{verb} upright and look ahead: {seconds}")).heading());
     }
-    if let Some(error) = status.fault {
+    if let Some(error) = status.load_error {
         show_card(ui, ERROR_COLOR, abridged(error));
     }
     // The notices are copied out before they are drawn, so that the log is not locked while egui runs.
@@ -40,7 +42,7 @@ pub fn show(ui: &mut Ui, status: &Status) {
 }
 
 /// Shows the length so far of the take that is being recorded, if one is.
-pub fn show_recording_time(ui: &mut Ui, status: &Status) {
+pub fn show_recording_time(ui: &mut Ui, status: &RunStatus) {
     if let Some(seconds) = status.recorded_seconds {
         let seconds = seconds as u64;
         show_card(ui, INFO_COLOR, format!("Recording {}:{:02}", seconds / 60, seconds % 60).into());

@@ -28,8 +28,8 @@ mod timeline;
 
 use std::time::Duration;
 
-pub use command::Command;
-pub use frame_times::Meter;
+pub use command::RunCommand;
+pub use frame_times::FrameTimes;
 pub use menu::Menu;
 pub use panel::Panel;
 
@@ -40,8 +40,7 @@ use crate::simulation::Simulation;
 use crate::tracking::Hand;
 
 /// A read-only view of a live run in the current frame, for the interface to display.
-// RENAME: RunStatus
-pub struct Status<'a> {
+pub struct RunStatus<'a> {
     /// The scene that is running.
     pub scene: &'a Scene,
     /// The scene file, avatar and changed settings that the user has asked for. Loading takes time, so `scene` may not
@@ -51,23 +50,17 @@ pub struct Status<'a> {
     /// The right hand's latest input. The wrist sliders need it, because their defaults depend on the controller.
     pub right_hand: &'a Hand,
     /// Why `setup` failed to load, if it did. The last scene that loaded goes on running.
-    // RENAME: load_error
-    pub fault: Option<&'a str>,
+    pub load_error: Option<&'a str>,
     /// Whether changes are kept for the next run without being saved, as they can be when there is no scene file.
-    // RENAME: remembers_changes
-    pub remembers: bool,
+    pub remembers_changes: bool,
     /// Whether there are changes that will be lost unless they are saved.
-    // RENAME: has_unsaved_changes
-    pub unsaved: bool,
+    pub has_unsaved_changes: bool,
     /// Whether all the changes have loaded without an error, so that saving them cannot break the scene file.
-    // RENAME: changes_have_loaded
-    pub loaded: bool,
+    pub changes_have_loaded: bool,
     /// The length so far of the take that is being recorded, if one is.
     pub recorded_seconds: Option<f64>,
     /// The time left before the wearer is measured, if they have asked to be.
-    // RENAME: calibration_countdown
-    pub countdown: Option<Duration>,
+    pub calibration_countdown: Option<Duration>,
     /// How far the replay has got, if the run is replaying a take.
-    // RENAME: replay
-    pub timeline: Option<ReplayProgress>,
+    pub replay: Option<ReplayProgress>,
 }

@@ -14,8 +14,8 @@ use winit::window::Window;
 
 use super::browser::AvatarBrowser;
 use super::surface::UiSurface;
-use super::{Command, Meter, Status, main_buttons, messages, panel_sections, timeline};
-use crate::render::Drawing;
+use super::{FrameTimes, RunCommand, RunStatus, main_buttons, messages, panel_sections, timeline};
+use crate::render::UiDrawing;
 use crate::scene::WindowView;
 
 /// The width of the panel's contents. Like the other lengths here, it is in points.
@@ -61,8 +61,7 @@ impl Panel {
     /// also move the wearer or the camera.
     ///
     /// Apart from Tab's, the release of a key or button is never consumed, so that none can be left stuck down.
-    // RENAME: handle_event
-    pub fn takes(&mut self, event: &WindowEvent) -> bool {
+    pub fn handle_event(&mut self, event: &WindowEvent) -> bool {
         let is_typing = self.open && self.surface.context.egui_wants_keyboard_input();
         let consumed = match event {
             WindowEvent::KeyboardInput { event: key, is_synthetic, .. } => {
@@ -95,11 +94,11 @@ impl Panel {
     /// are shown over it unless the panel is open.
     pub fn run(
         &mut self,
-        status: &Status,
-        frame_times: &Meter,
+        status: &RunStatus,
+        frame_times: &FrameTimes,
         window_size: UVec2,
         view: &mut WindowView,
-        commands: &mut Vec<Command>,
+        commands: &mut Vec<RunCommand>,
     ) {
         let mouse_moved_lately = self.mouse_moved_at.is_some_and(|at| at.elapsed() < OPEN_BUTTON_TIME);
         let shows_while_closed = *view != WindowView::Spectator && (mouse_moved_lately || messages::any(status));
@@ -134,7 +133,7 @@ impl Panel {
     }
 
     /// What the panel last drew, with the matrix from its points to clip space.
-    pub fn drawing(&self) -> (&Drawing, Mat4) {
+    pub fn drawing(&self) -> (&UiDrawing, Mat4) {
         let size = self.surface.context.content_rect().size();
         let scale = Mat4::from_scale(Vec3::new(2.0 / size.x, 2.0 / size.y, 1.0));
         let clip_from_points = Mat4::from_translation(Vec3::new(-1.0, -1.0, 0.0)) * scale;
@@ -200,8 +199,8 @@ fn show_open_button(ui: &Ui) -> bool {
 }
 
 /// Shows the timeline if the run is a replay.
-fn show_timeline(ui: &Ui, width: f32, status: &Status, commands: &mut Vec<Command>) {
-    let Some(progress) = status.timeline else { return };
+fn show_timeline(ui: &Ui, width: f32, status: &RunStatus, commands: &mut Vec<RunCommand>) {
+    let Some(progress) = status.replay else { return };
     area_in_corner("timeline", Align2::RIGHT_BOTTOM, Vec2::ZERO).show(ui.ctx(), |ui| {
         background(ui).show(ui, |ui| {
             ui.set_width(width);
@@ -210,7 +209,7 @@ fn show_timeline(ui: &Ui, width: f32, status: &Status, commands: &mut Vec<Comman
     });
 }
 
-fn show_messages(ui: &Ui, free_width: f32, status: &Status) {
+fn show_messages(ui: &Ui, free_width: f32, status: &RunStatus) {
     area_in_corner("messages", Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN)).interactable(false).show(ui.ctx(), |ui| {
         ui.set_width(free_width.min(MAX_MESSAGE_WIDTH));
         let right_aligned = Layout::top_down(Align::Max);

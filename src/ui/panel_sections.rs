@@ -3,7 +3,7 @@
 use egui::{CollapsingHeader, Ui};
 
 use super::browser::AvatarBrowser;
-use super::{Command, Meter, Status, graph_view, knob_groups, knob_widgets};
+use super::{FrameTimes, RunCommand, RunStatus, graph_view, knob_groups, knob_widgets};
 use crate::scene::WindowView;
 
 /// In points. It leaves room in the panel for a slider's label, buttons and number.
@@ -12,11 +12,11 @@ const SLIDER_WIDTH: f32 = 105.0;
 /// Shows every section. `view` is the camera that the window shows, which the user may change here.
 pub fn show(
     ui: &mut Ui,
-    status: &Status,
-    frame_times: &Meter,
+    status: &RunStatus,
+    frame_times: &FrameTimes,
     browser: &mut AvatarBrowser,
     view: &mut WindowView,
-    commands: &mut Vec<Command>,
+    commands: &mut Vec<RunCommand>,
 ) {
     ui.spacing_mut().slider_width = SLIDER_WIDTH;
     CollapsingHeader::new("Wrists")
@@ -50,12 +50,12 @@ pub fn show(
 
 /// Shows a button for each camera. A click changes `view` at once, and also sets the scene's key so that the choice can
 /// be saved.
-fn show_camera_choice(ui: &mut Ui, view: &mut WindowView, commands: &mut Vec<Command>) {
+fn show_camera_choice(ui: &mut Ui, view: &mut WindowView, commands: &mut Vec<RunCommand>) {
     let cameras = [(WindowView::Eye, "eye"), (WindowView::Third, "third"), (WindowView::Spectator, "spectator")];
     knob_widgets::labelled_row(ui, "Camera", |ui| {
         for (camera, name) in cameras {
             if ui.selectable_value(view, camera, name).clicked() {
-                commands.push(Command::Set("view.window", Some(name.into())));
+                commands.push(RunCommand::Set("view.window", Some(name.into())));
             }
         }
     });
@@ -63,17 +63,17 @@ fn show_camera_choice(ui: &mut Ui, view: &mut WindowView, commands: &mut Vec<Com
 
 /// Shows a checkbox for each debug drawing. A click toggles the drawing at once, as its F key does, and also sets the
 /// scene's key so that the choice can be saved.
-fn show_debug_switches(ui: &mut Ui, status: &Status, commands: &mut Vec<Command>) {
+fn show_debug_switches(ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
     let overlays = status.simulation.overlays;
     let switches = [
-        ("Skeleton (F1)", "debug.skeleton", overlays.skeleton, Command::ToggleSkeleton),
-        ("IK and joint targets (F2)", "debug.targets", overlays.targets, Command::ToggleTargets),
-        ("Foot rays (F3)", "debug.rays", overlays.rays, Command::ToggleRays),
-        ("Colliders (F4)", "debug.colliders", overlays.colliders, Command::ToggleColliders),
+        ("Skeleton (F1)", "debug.skeleton", overlays.skeleton, RunCommand::ToggleSkeleton),
+        ("IK and joint targets (F2)", "debug.targets", overlays.targets, RunCommand::ToggleTargets),
+        ("Foot rays (F3)", "debug.rays", overlays.rays, RunCommand::ToggleRays),
+        ("Colliders (F4)", "debug.colliders", overlays.colliders, RunCommand::ToggleColliders),
     ];
     for (label, key, mut is_on, toggle) in switches {
         if ui.checkbox(&mut is_on, label).changed() {
-            commands.extend([toggle, Command::Set(key, Some(is_on.into()))]);
+            commands.extend([toggle, RunCommand::Set(key, Some(is_on.into()))]);
         }
     }
 }

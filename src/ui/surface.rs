@@ -5,12 +5,12 @@ use std::sync::Arc;
 use egui::epaint::ImageDelta;
 use egui::{Color32, Context, ImageData, Pos2, RawInput, Rect, TextureId, Theme, Ui, Vec2};
 
-use crate::render::Drawing;
+use crate::render::UiDrawing;
 
 /// One egui context, with the triangles and textures that it last produced.
 pub struct UiSurface {
     pub context: Context,
-    pub drawing: Drawing,
+    pub drawing: UiDrawing,
 }
 
 impl UiSurface {
@@ -30,7 +30,7 @@ impl UiSurface {
             // A press counts as a click however long it is held.
             options.input_options.max_click_duration = f64::INFINITY;
         });
-        let mut surface = Self { context, drawing: Drawing::default() };
+        let mut surface = Self { context, drawing: UiDrawing::default() };
         surface.preload_fonts(pixels_per_point);
         surface
     }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Slider, SliderClamping, Ui, vec2};
 
-use super::Command;
+use super::RunCommand;
 use crate::playback::ReplayProgress;
 
 /// All the buttons are this wide, in points, so that nothing shifts when Pause becomes Play.
@@ -13,12 +13,12 @@ const MIN_SLIDER_WIDTH: f32 = 40.0;
 
 /// Shows the buttons and the slider. A replay that is itself being recorded can only go forwards, so Back and the
 /// slider are disabled if `is_recording`.
-pub fn show(ui: &mut Ui, progress: ReplayProgress, is_recording: bool, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, progress: ReplayProgress, is_recording: bool, commands: &mut Vec<RunCommand>) {
     let pause_label = if progress.paused { "Play" } else { "Pause" };
     let buttons = [
-        (pause_label, true, Command::Pause(!progress.paused)),
-        ("Back", !is_recording, Command::StepBack),
-        ("Step", true, Command::StepForward),
+        (pause_label, true, RunCommand::Pause(!progress.paused)),
+        ("Back", !is_recording, RunCommand::StepBack),
+        ("Step", true, RunCommand::StepForward),
     ];
     ui.horizontal(|ui| {
         for (label, enabled, command) in buttons {
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, progress: ReplayProgress, is_recording: bool, commands:
             .suffix(" s")
             .update_while_editing(false);
         if ui.add_enabled(!is_recording, slider).changed() {
-            commands.extend([Command::Pause(true), Command::Seek(position)]);
+            commands.extend([RunCommand::Pause(true), RunCommand::Seek(position)]);
         }
         if progress.seeking {
             ui.label("seeking");

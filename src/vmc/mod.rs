@@ -16,10 +16,10 @@ use std::net::{SocketAddr, UdpSocket};
 use anyhow::{Context, Result};
 use strum::EnumCount;
 
-pub use receiver::Heard;
+pub use receiver::VmcReceiver;
 
 use crate::math::Rigid;
-use crate::settings::{Address, StreamSettings};
+use crate::settings::{StreamAddress, StreamSettings};
 use crate::simulation::Simulation;
 use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
 use sender::VmcSender;
@@ -32,14 +32,13 @@ const MAX_PACKET_BYTES: usize = 1 << 16;
 
 /// Both directions of the protocol. The default value has no socket, and does nothing.
 #[derive(Default)]
-// RENAME: VmcStream
-pub struct Stream {
+pub struct VmcStream {
     sender: Option<VmcSender>,
     listener: Option<VmcListener>,
-    receiver: Heard,
+    receiver: VmcReceiver,
 }
 
-impl Stream {
+impl VmcStream {
     /// Opens the sockets that `settings` asks for. If one fails, the error is logged and the other still works.
     pub fn open(settings: &StreamSettings) -> Self {
         let log_error = |error: &anyhow::Error| tracing::error!("{error:#}");
@@ -58,7 +57,7 @@ impl Stream {
         let Some(listener) = &mut self.listener else { return };
         for _ in 0..MAX_PACKETS_PER_FRAME {
             let Some(packet) = listener.next_packet() else { break };
-            self.receiver.hear(packet, frame.time);
+            self.receiver.receive_packet(packet, frame.time);
         }
         self.receiver.apply(frame);
     }
@@ -84,7 +83,7 @@ struct VmcListener {
 }
 
 impl VmcListener {
-    fn open(address: &Address) -> Result<Self> {
+    fn open(address: &StreamAddress) -> Result<Self> {
         let socket = address.resolve().and_then(bind_nonblocking).with_context(|| {
             format!("cannot listen for VMC on {address}; choose another port, or close the program that has it")
         })?;

@@ -73,8 +73,8 @@ impl ReceivedTrackers {
     /// Until a calibration has assigned a tracker, each tracker whose serial names a joint is taken to be exactly at
     /// that joint.
     fn joint_poses(&self) -> [Option<Rigid>; Tracker::COUNT] {
-        let mut joints = self.offsets.joints(&self.poses);
-        let is_calibrated = self.offsets.worn().next().is_some();
+        let mut joints = self.offsets.joint_poses(&self.poses);
+        let is_calibrated = self.offsets.assigned_joints().next().is_some();
         if !is_calibrated {
             for (tracker, details) in self.poses.iter().zip(&self.details) {
                 if let Some(joint) = details.named_joint {

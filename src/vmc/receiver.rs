@@ -20,18 +20,16 @@ const QUATERNION_LENGTH_TOLERANCE: f32 = 0.1;
 
 /// What has been received so far. This type has no socket, and is handed each packet as bytes.
 #[derive(Default)]
-// RENAME: VmcReceiver
-pub struct Heard {
+pub struct VmcReceiver {
     trackers: ReceivedTrackers,
     face: ReceivedFace,
 }
 
-impl Heard {
+impl VmcReceiver {
     /// Takes in one UDP packet that arrived at frame time `now`, in seconds.
     ///
     /// As the protocol asks, anything that is unknown or malformed is ignored.
-    // RENAME: receive_packet
-    pub fn hear(&mut self, bytes: &[u8], now: f64) {
+    pub fn receive_packet(&mut self, bytes: &[u8], now: f64) {
         let bundle_count = bytes.windows(BUNDLE_TAG.len()).filter(|&window| window == BUNDLE_TAG).count();
         if bundle_count > MAX_BUNDLES {
             return;
@@ -130,7 +128,7 @@ mod tests {
     }
 
     /// A frame at `time` that holds only what `receiver` adds to it.
-    fn frame_at(receiver: &mut Heard, time: f64) -> TrackingFrame {
+    fn frame_at(receiver: &mut VmcReceiver, time: f64) -> TrackingFrame {
         let mut frame = TrackingFrame { time, ..TrackingFrame::default() };
         receiver.apply(&mut frame);
         frame
@@ -138,13 +136,13 @@ mod tests {
 
     #[test]
     fn weights_wait_to_be_applied_and_lapse_when_the_sender_stops() {
-        let mut receiver = Heard::default();
+        let mut receiver = VmcReceiver::default();
         for (name, weight) in [("Joy", 0.5), ("a", 7.0), ("Blink_R", 0.75), ("blink", 0.25), ("Fun", f32::NAN)] {
-            receiver.hear(&message("Blend/Val", name, &[weight]), 0.0);
+            receiver.receive_packet(&message("Blend/Val", name, &[weight]), 0.0);
         }
         assert_eq!(frame_at(&mut receiver, 0.0).expressions, [None; 7]);
 
-        receiver.hear(&message("Blend/Apply", "", &[]), 0.0);
+        receiver.receive_packet(&message("Blend/Apply", "", &[]), 0.0);
         let frame = frame_at(&mut receiver, 0.1);
         assert_eq!(frame.expressions, [Some(0.5), None, None, None, None, Some(0.25), Some(0.75)]);
         assert_eq!(frame.vowels[0], 1.0);
@@ -155,15 +153,15 @@ mod tests {
 
     #[test]
     fn a_tracker_with_only_a_serial_number_finds_its_joint_by_calibration() {
-        let mut receiver = Heard::default();
-        receiver.hear(&tracker_message("LHR-1", [0.0, 1.0, 0.1]), 0.0);
+        let mut receiver = VmcReceiver::default();
+        receiver.receive_packet(&tracker_message("LHR-1", [0.0, 1.0, 0.1]), 0.0);
         assert_eq!(frame_at(&mut receiver, 0.0).trackers[HIPS], None);
 
         let mut joints = [Rigid::IDENTITY; Tracker::COUNT];
         joints[HIPS].position = Vec3::Y;
         receiver.assign_trackers(&joints);
         // The tracker moves half a metre ahead, which is +Z in Unity's space and -Z in tracking space.
-        receiver.hear(&tracker_message("LHR-1", [0.0, 1.0, 0.6]), 0.1);
+        receiver.receive_packet(&tracker_message("LHR-1", [0.0, 1.0, 0.6]), 0.1);
         let hips = frame_at(&mut receiver, 0.1).trackers[HIPS].unwrap();
         assert!(hips.position.abs_diff_eq(Vec3::new(0.0, 1.0, -0.5), 1e-5));
 
@@ -174,13 +172,13 @@ mod tests {
     fn a_packet_of_too_many_nested_bundles_is_ignored() {
         const TOO_DEEP: usize = 3000;
         let mut packet = tracker_message("waist", [0.0, 1.0, 0.0]);
-        let mut receiver = Heard::default();
+        let mut receiver = VmcReceiver::default();
         for depth in 1..=TOO_DEEP {
             packet = wrap_in_bundle(&packet);
             if [3, MAX_BUNDLES, TOO_DEEP].contains(&depth) {
                 // The depth serves as the time, so that the tracker of the packet before has timed out.
                 let time = depth as f64;
-                receiver.hear(&packet, time);
+                receiver.receive_packet(&packet, time);
                 assert_eq!(frame_at(&mut receiver, time).trackers[HIPS].is_some(), depth < TOO_DEEP);
             }
         }

@@ -11,7 +11,7 @@ use super::bundle_writer::BundleWriter;
 use super::conventions::{EXPRESSIONS, flip_handedness, unity_bone_name};
 use crate::humanoid::{Bone, PerBone};
 use crate::math::Rigid;
-use crate::settings::Address;
+use crate::settings::StreamAddress;
 use crate::simulation::Simulation;
 use crate::tracking::TURN_AROUND;
 
@@ -36,7 +36,7 @@ pub struct VmcSender {
 
 impl VmcSender {
     /// Resolves `address`, and opens a socket that can reach it.
-    pub fn open(address: &Address) -> Result<Self> {
+    pub fn open(address: &StreamAddress) -> Result<Self> {
         let failure_message = || format!("cannot send VMC to {address}; check `vmc` under [stream]");
         let destination = address.resolve().with_context(failure_message)?;
         // If the destination is this computer, the socket is bound to loopback so that it is not open to the network.
@@ -84,7 +84,7 @@ fn write_frame(writer: &mut BundleWriter, simulation: &Simulation, seconds: f32)
 fn write_skeleton(writer: &mut BundleWriter, simulation: &Simulation) {
     // The root is the origin of tracking space, so it carries all the movement that comes from the sticks. A receiver
     // that ignores the root sees only the wearer's real movement, and keeps the avatar in its camera's view.
-    let world_from_root = simulation.place();
+    let world_from_root = simulation.tracking_origin();
     write_pose(writer, "/VMC/Ext/Root/Pos", "root", world_from_root);
 
     // The simulation's bones face +Z at rest. The protocol's face ahead, which here is -Z, so each gets a half turn.

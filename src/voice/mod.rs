@@ -43,11 +43,9 @@ pub struct VoiceSettings {
 }
 
 impl VoiceSettings {
-    // RENAME: DEFAULT_SILENCE_DB
-    pub const USUAL_SILENCE_DB: f32 = -48.0;
+    pub const DEFAULT_SILENCE_DB: f32 = -48.0;
 
-    // RENAME: uses_microphone
-    pub fn listens(&self) -> bool {
+    pub fn uses_microphone(&self) -> bool {
         self.source == VoiceSource::Microphone
     }
 }
@@ -69,8 +67,8 @@ pub struct Voice {
 impl Voice {
     /// Opens the sound for a run in real time. If the microphone cannot be opened, this warns and goes on without it.
     pub fn live(settings: &VoiceSettings) -> Self {
-        if !settings.listens() {
-            return Self::recorded(settings);
+        if !settings.uses_microphone() {
+            return Self::offline(settings);
         }
         match Microphone::open() {
             Ok(microphone) => Self::from_input(SoundInput::Microphone(microphone), settings),
@@ -82,8 +80,7 @@ impl Voice {
     }
 
     /// Opens the sound for a run that must be repeatable. This uses a recording, but never the microphone.
-    // RENAME: offline
-    pub fn recorded(settings: &VoiceSettings) -> Self {
+    pub fn offline(settings: &VoiceSettings) -> Self {
         match &settings.source {
             VoiceSource::Recording(recording) => {
                 Self::from_input(SoundInput::Recording(Arc::clone(recording)), settings)
@@ -99,8 +96,7 @@ impl Voice {
     /// Returns a copy of `frame` with the vowels of the sound just before the frame's time.
     ///
     /// A recording starts to play at the first frame that is passed in.
-    // RENAME: add_vowels
-    pub fn dub(&mut self, frame: &TrackingFrame) -> TrackingFrame {
+    pub fn add_vowels(&mut self, frame: &TrackingFrame) -> TrackingFrame {
         let mut frame = frame.clone();
         if let Some(tracker) = &mut self.tracker {
             frame.vowels = tracker.update(frame.time);

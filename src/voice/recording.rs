@@ -57,7 +57,7 @@ impl Recording {
         // The header of a file that was piped or cut short declares more samples than the file has room for.
         let bytes_per_sample = u64::from(spec.bits_per_sample.div_ceil(8).max(1));
         let sample_count = u64::from(reader.len()).min(file_bytes / bytes_per_sample);
-        limits::SOUND.check(sample_count)?;
+        limits::SOUND_SAMPLES.check(sample_count)?;
 
         let full_scale = 2_f32.powi(i32::from(spec.bits_per_sample) - 1);
         let interleaved: Box<dyn Iterator<Item = hound::Result<f32>>> = match spec.sample_format {

@@ -40,8 +40,7 @@ impl WavRecorder {
     }
 
     /// Saves the sound up to the take's frame at `time`, in seconds. The file is a valid WAV file after every call.
-    // RENAME: record_until
-    pub fn follow(&mut self, time: f64) -> Result<()> {
+    pub fn record_until(&mut self, time: f64) -> Result<()> {
         let sample_rate = f64::from(self.microphone.sample_rate());
         let start_time = *self.start_time.get_or_insert(time);
         let samples_due = (time - start_time) * sample_rate - f64::from(self.writer.len());

@@ -98,7 +98,7 @@ impl Devices {
         self.last_time = Some(time);
         let [left, right] = &self.hands;
         Ok(TrackingFrame {
-            trackers: self.tracker_offsets.joints(&self.tracker_poses),
+            trackers: self.tracker_offsets.joint_poses(&self.tracker_poses),
             head: locate_valid(&self.head_space, tracking_space, time)?,
             hands: [self.read_hand(left, tracking_space, time)?, self.read_hand(right, tracking_space, time)?],
             gaze: self.read_gaze(time)?,

@@ -10,8 +10,8 @@ use openxr as xr;
 use strum::EnumCount;
 
 use super::devices::Devices;
-use super::projection_layer::{EyeSettings, ProjectionLayer, StereoTarget};
-use super::session_state::{SessionCall, SessionEvent, SessionState, Status};
+use super::projection_layer::{EyeImageSettings, ProjectionLayer, StereoTarget};
+use super::session_state::{SessionCall, SessionEvent, SessionState, SessionStatus};
 use super::space::TrackingSpace;
 use super::{Runtime, STEREO, VulkanSession};
 use crate::gpu::{Gpu, ImageShape};
@@ -52,7 +52,7 @@ impl PendingFrame {
 
 impl Headset {
     /// Creates a session. `gpu` must have been created through `runtime`.
-    pub fn new(runtime: &Runtime, gpu: &Arc<Gpu>, settings: EyeSettings) -> Result<Self> {
+    pub fn new(runtime: &Runtime, gpu: &Arc<Gpu>, settings: EyeImageSettings) -> Result<Self> {
         let (instance, device) = gpu.raw_handles();
         let info = xr::vulkan::SessionCreateInfo {
             instance: instance.as_raw() as _,
@@ -78,16 +78,14 @@ impl Headset {
     }
 
     /// The size, format and layer count of the colour image that [`Self::render_frame`] draws to.
-    // RENAME: color_shape
-    pub fn shape(&self) -> ImageShape {
+    pub fn color_shape(&self) -> ImageShape {
         self.layer.color_shape()
     }
 
     /// Handles every event that the runtime has queued, and returns the session's status. A lost session is an error.
-    // RENAME: poll_events
-    pub fn poll(&mut self) -> Result<Status> {
+    pub fn poll_events(&mut self) -> Result<SessionStatus> {
         self.handle_queued_events().map_err(explain_error)?;
-        if self.state.status == Status::Lost {
+        if self.state.status == SessionStatus::Lost {
             bail!(SESSION_LOST);
         }
         Ok(self.state.status)
@@ -130,8 +128,7 @@ impl Headset {
     }
 
     /// Blocks until the runtime wants the next frame, and reads the devices as predicted for that frame's display time.
-    // RENAME: wait_frame
-    pub fn wait(&mut self) -> Result<(PendingFrame, TrackingFrame)> {
+    pub fn wait_frame(&mut self) -> Result<(PendingFrame, TrackingFrame)> {
         let timing = self.frame_waiter.wait().map_err(explain_error)?;
         let display_time = timing.predicted_display_time;
         let mut frame = self.devices.read(&self.tracking.space, display_time).map_err(explain_error)?;
@@ -142,8 +139,7 @@ impl Headset {
     }
 
     /// The aim poses of the left and right controllers, in tracking space. Each points along its -Z.
-    // RENAME: aim_poses
-    pub fn aims(&self) -> [Option<Rigid>; 2] {
+    pub fn aim_poses(&self) -> [Option<Rigid>; 2] {
         self.devices.aim_poses(&self.tracking.space)
     }
 
@@ -155,8 +151,7 @@ impl Headset {
     }
 
     /// Vibrates the left and right controllers for this frame, if the session has focus. Strengths are from 0 to 1.
-    // RENAME: vibrate
-    pub fn pulse(&self, strengths: [f32; 2]) -> Result<()> {
+    pub fn vibrate(&self, strengths: [f32; 2]) -> Result<()> {
         if self.state.focused {
             self.devices.vibrate(strengths).map_err(explain_error)?;
         }
@@ -167,8 +162,7 @@ impl Headset {
     ///
     /// `draw` must fill the top left `drawn_size` pixels of each eye's image, and submit its GPU work before it
     /// returns. It is not called if the runtime wants no image, or cannot locate the eyes.
-    // RENAME: render_frame
-    pub fn show(
+    pub fn render_frame(
         &mut self,
         frame: PendingFrame,
         drawn_size: UVec2,
@@ -178,11 +172,10 @@ impl Headset {
     }
 
     /// Asks the runtime to end the session and waits until it has, so that the runtime does not report a crash.
-    // RENAME: shut_down
-    pub fn leave(mut self) {
+    pub fn shut_down(mut self) {
         let deadline = Instant::now() + EXIT_TIMEOUT;
-        if self.state.status == Status::Running && self.session.request_exit().is_ok() {
-            while self.poll().is_ok_and(|status| status != Status::Quit) && Instant::now() < deadline {
+        if self.state.status == SessionStatus::Running && self.session.request_exit().is_ok() {
+            while self.poll_events().is_ok_and(|status| status != SessionStatus::Quit) && Instant::now() < deadline {
                 std::thread::sleep(EXIT_POLL_INTERVAL);
             }
         }

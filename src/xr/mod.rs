@@ -29,9 +29,9 @@ mod xdev;
 
 pub use headset::{Headset, PendingFrame};
 pub use loader::quieten_loader;
-pub use projection_layer::EyeSettings;
+pub use projection_layer::EyeImageSettings;
 pub use runtime::Runtime;
-pub use session_state::Status;
+pub use session_state::SessionStatus;
 pub use views::{EyePose, EyeTangents};
 
 type VulkanSession = openxr::Session<openxr::Vulkan>;

@@ -13,14 +13,13 @@ use super::VulkanSession;
 use super::swapchain::StereoSwapchain;
 use super::views::{EyePose, StereoViews};
 use super::visibility_mask::VisibilityMask;
-use crate::gpu::{Gpu, Image, ImageShape};
+use crate::gpu::{Gpu, GpuImage, ImageShape};
 
 /// The scene covers the whole display, with no passthrough behind it.
 const BLEND_MODE: xr::EnvironmentBlendMode = xr::EnvironmentBlendMode::OPAQUE;
 
 /// What the renderer needs of the eyes' images.
-// RENAME: EyeImageSettings
-pub struct EyeSettings {
+pub struct EyeImageSettings {
     /// The size of each eye's image, in pixels. A frame may draw to less than the whole image.
     pub size: UVec2,
     /// The renderer's depth format. Depth is submitted only if the runtime accepts this format.
@@ -35,9 +34,9 @@ pub struct EyeSettings {
 pub struct StereoTarget<'a> {
     /// The left eye, then the right.
     pub eyes: [EyePose; 2],
-    pub color: &'a Image,
+    pub color: &'a GpuImage,
     /// The image that receives depth, if the runtime takes a depth layer.
-    pub depth: Option<&'a Image>,
+    pub depth: Option<&'a GpuImage>,
     /// A list of triangles that the lenses hide, which need not be shaded. It may be empty. In each vertex, `x` and `y`
     /// are the tangents of the angles right and up from the eye's axis, and `z` is the eye's index.
     pub hidden_area: &'a [Vec3],
@@ -61,7 +60,7 @@ impl ProjectionLayer {
         session: &VulkanSession,
         frame_stream: xr::FrameStream<xr::Vulkan>,
         gpu: &Arc<Gpu>,
-        settings: EyeSettings,
+        settings: EyeImageSettings,
         supports_depth: bool,
     ) -> Result<Self> {
         let raw_formats = session.enumerate_swapchain_formats()?;

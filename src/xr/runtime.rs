@@ -58,8 +58,7 @@ impl Runtime {
     }
 
     /// Lists each optional feature by name, with whether this runtime supports it.
-    // RENAME: optional_features
-    pub fn abilities(&self) -> [OptionalFeature; 7] {
+    pub fn optional_features(&self) -> [OptionalFeature; 7] {
         let enabled = &self.extensions;
         let has_body_trackers = enabled.htcx_vive_tracker_interaction || XdevList::is_offered(enabled);
         [

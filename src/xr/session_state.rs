@@ -27,8 +27,7 @@ pub enum SessionCall {
 
 /// OpenXR's session states, reduced to the cases that the frame loop tells apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-// RENAME: SessionStatus
-pub enum Status {
+pub enum SessionStatus {
     /// The session has not begun, or has been stopped because the headset was taken off. There are no frames.
     #[default]
     Idle,
@@ -43,7 +42,7 @@ pub enum Status {
 /// What the runtime's events have said about the session so far.
 #[derive(Debug, Default)]
 pub struct SessionState {
-    pub status: Status,
+    pub status: SessionStatus,
     /// Whether the program receives the controllers' input. While the runtime's own menu has focus, frames still go on.
     pub focused: bool,
     /// The time, in nanoseconds, of each recentre that has been announced but has not yet taken effect.
@@ -53,7 +52,7 @@ pub struct SessionState {
 impl SessionState {
     /// Applies an event, and returns the call that the caller must make in answer, if there is one.
     pub fn handle(&mut self, event: SessionEvent) -> Option<SessionCall> {
-        if matches!(self.status, Status::Quit | Status::Lost) {
+        if matches!(self.status, SessionStatus::Quit | SessionStatus::Lost) {
             return None;
         }
         match event {
@@ -70,20 +69,20 @@ impl SessionState {
     fn enter(&mut self, state: RuntimeState) -> Option<SessionCall> {
         self.focused = state == RuntimeState::FOCUSED;
         match state {
-            RuntimeState::READY if self.status == Status::Idle => {
-                self.status = Status::Running;
+            RuntimeState::READY if self.status == SessionStatus::Idle => {
+                self.status = SessionStatus::Running;
                 Some(SessionCall::Begin)
             }
-            RuntimeState::STOPPING if self.status == Status::Running => {
-                self.status = Status::Idle;
+            RuntimeState::STOPPING if self.status == SessionStatus::Running => {
+                self.status = SessionStatus::Idle;
                 Some(SessionCall::End)
             }
             RuntimeState::EXITING => {
-                self.status = Status::Quit;
+                self.status = SessionStatus::Quit;
                 None
             }
             RuntimeState::LOSS_PENDING => {
-                self.status = Status::Lost;
+                self.status = SessionStatus::Lost;
                 None
             }
             _ => None,
@@ -132,10 +131,10 @@ mod tests {
         let mut session = SessionState::default();
         for _ in 0..3 {
             assert_eq!(go_through(&mut session, &PUT_ON), [SessionCall::Begin]);
-            assert_eq!(session.status, Status::Running);
+            assert_eq!(session.status, SessionStatus::Running);
             assert!(session.focused);
             assert_eq!(go_through(&mut session, &TAKE_OFF), [SessionCall::End]);
-            assert_eq!(session.status, Status::Idle);
+            assert_eq!(session.status, SessionStatus::Idle);
             assert!(!session.focused);
         }
     }
@@ -144,7 +143,7 @@ mod tests {
     fn frames_go_on_without_focus() {
         let mut session = focused_session();
         assert_eq!(go_through(&mut session, &[RuntimeState::VISIBLE]), []);
-        assert_eq!(session.status, Status::Running);
+        assert_eq!(session.status, SessionStatus::Running);
         assert!(!session.focused);
         assert_eq!(go_through(&mut session, &[RuntimeState::FOCUSED]), []);
         assert!(session.focused);
@@ -155,7 +154,7 @@ mod tests {
         let mut session = focused_session();
         let states = [&TAKE_OFF[..], &[RuntimeState::EXITING]].concat();
         assert_eq!(go_through(&mut session, &states), [SessionCall::End]);
-        assert_eq!(session.status, Status::Quit);
+        assert_eq!(session.status, SessionStatus::Quit);
     }
 
     #[test]
@@ -165,7 +164,7 @@ mod tests {
             for mut session in [SessionState::default(), focused_session()] {
                 assert_eq!(session.handle(loss), None);
                 assert_eq!(go_through(&mut session, &later_states), []);
-                assert_eq!(session.status, Status::Lost);
+                assert_eq!(session.status, SessionStatus::Lost);
                 assert!(!session.focused);
             }
         }

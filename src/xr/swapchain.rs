@@ -8,12 +8,12 @@ use glam::UVec2;
 use openxr as xr;
 
 use super::VulkanSession;
-use crate::gpu::{Gpu, Image, ImageShape};
+use crate::gpu::{Gpu, GpuImage, ImageShape};
 
 /// A set of images that the runtime owns and lends out one at a time. Each image has an array layer for each eye.
 pub struct StereoSwapchain {
     /// The wrappers of the runtime's images, in the order of the swapchain's indices.
-    images: Vec<Image>,
+    images: Vec<GpuImage>,
     swapchain: xr::Swapchain<xr::Vulkan>,
     shape: ImageShape,
     gpu: Arc<Gpu>,
@@ -40,7 +40,7 @@ impl StereoSwapchain {
             mip_count: 1,
         })?;
         // SAFETY: the images have this shape, and dropping the swapchain waits for every frame that used them.
-        let wrap = |handle| unsafe { Image::borrow(gpu, name, shape, vk::Image::from_raw(handle)) };
+        let wrap = |handle| unsafe { GpuImage::borrow(gpu, name, shape, vk::Image::from_raw(handle)) };
         let images = swapchain.enumerate_images()?.into_iter().map(wrap).collect::<Result<_>>()?;
         Ok(Self { images, swapchain, shape, gpu: gpu.clone() })
     }
@@ -51,7 +51,7 @@ impl StereoSwapchain {
     }
 
     /// Takes the next image, and waits until the compositor has finished reading it.
-    pub fn acquire(&mut self) -> Result<&Image> {
+    pub fn acquire(&mut self) -> Result<&GpuImage> {
         let index = self.swapchain.acquire_image()?;
         // The `openxr` crate reports a timeout as success, so only a wait with no time limit is safe.
         self.swapchain.wait_image(xr::Duration::INFINITE)?;
@@ -77,6 +77,6 @@ impl Drop for StereoSwapchain {
         self.images.clear();
         // SAFETY: no other thread uses the queue, as the `Headset` that owns this swapchain lives on the queue's
         // thread. No frame is being recorded, as the `Headset` is borrowed while one is, and so cannot be dropped.
-        unsafe { self.gpu.settle() };
+        unsafe { self.gpu.flush_deletions() };
     }
 }

@@ -10,9 +10,9 @@ use ash::vk::{self, Handle};
 use openxr::sys::platform::VkGetInstanceProcAddr;
 
 use super::Runtime;
-use crate::gpu::{NO_VULKAN, Provider};
+use crate::gpu::{NO_VULKAN, VulkanProvider};
 
-impl Provider for Runtime {
+impl VulkanProvider for Runtime {
     fn create_instance(&self, entry: &ash::Entry, info: &vk::InstanceCreateInfo) -> Result<ash::Instance> {
         let info = (&raw const *info).cast();
         // SAFETY: the caller's borrow keeps `info` and all that it points to alive, and the handle that is loaded has

@@ -3,7 +3,7 @@
 use inhabit::glam::{Quat, Vec2, Vec3};
 use inhabit::{Bone, GazeTarget, Rigid, Scene, Simulation, TrackingFrame};
 
-use crate::graphics::{Bench, centroid, difference, pixels_where, pose_cells, pose_columns, tile};
+use crate::graphics::{Sandbox, centroid, difference, pixels_where, pose_cells, pose_columns, tile};
 use crate::motion::{EYE_HEIGHT, max_of, move_person, observe, scene, translation, try_scene, turn_head};
 use crate::support::{inhabit, shared, succeeds};
 
@@ -198,22 +198,22 @@ fn inspect_tells_how_the_eyes_work() {
 
 /// Renders a close-up of the built-in avatar's face for each entry of `cells`. A take holds each entry for 0.3 s, under
 /// the header `columns`. That is brief, so that all the pictures are taken before the first blink.
-fn close_ups(bench: &Bench, eye_height: f32, columns: &str, cells: &[String]) -> Vec<image::RgbImage> {
+fn close_ups(sandbox: &Sandbox, eye_height: f32, columns: &str, cells: &[String]) -> Vec<image::RgbImage> {
     let head = pose_cells(Vec3::Y * eye_height, Quat::IDENTITY);
     let rows: String =
         (0..cells.len() * 10).map(|row| format!("{},{head},{}\n", row as f32 * 0.03, cells[row / 10])).collect();
-    bench.write("take.csv", format!("time,{},{columns}\n{rows}", pose_columns("head")));
-    bench.write("scene.toml", "");
+    sandbox.write("take.csv", format!("time,{},{columns}\n{rows}", pose_columns("head")));
+    sandbox.write("scene.toml", "");
     let times: Vec<_> = (0..cells.len()).map(|index| (index as f32 * 0.3 + 0.28).to_string()).collect();
     let options = "render --scene scene.toml --take take.csv --camera face --size 300x300 --out out.png --at";
-    succeeds(bench.inhabit().args(options.split(' ')).arg(times.join(",")));
+    succeeds(sandbox.inhabit().args(options.split(' ')).arg(times.join(",")));
     let count = cells.len() as u32;
-    (0..count).map(|index| tile(&bench.picture("out.png"), index, count)).collect()
+    (0..count).map(|index| tile(&sandbox.picture("out.png"), index, count)).collect()
 }
 
 /// How far the pupils are, in pixels, from where they are when the eyes look ahead, for each of `gazes`. A gaze is the
 /// X and Y of a direction whose Z is -1.
-fn pupil_shifts(bench: &Bench, eye_height: f32, gazes: &[Vec2]) -> Vec<Vec2> {
+fn pupil_shifts(sandbox: &Sandbox, eye_height: f32, gazes: &[Vec2]) -> Vec<Vec2> {
     // Each pupil is found by its white glint, which no eyelid covers.
     let find_pupils = |picture: &image::RgbImage| {
         let around_eyes = image::imageops::crop_imm(picture, 98, 115, 110, 50).to_image();
@@ -221,7 +221,7 @@ fn pupil_shifts(bench: &Bench, eye_height: f32, gazes: &[Vec2]) -> Vec<Vec2> {
     };
     let cells: Vec<_> = [Vec2::ZERO].iter().chain(gazes).map(|gaze| format!("{},{},-1", gaze.x, gaze.y)).collect();
     let pupils: Vec<Vec2> =
-        close_ups(bench, eye_height, "gaze_x,gaze_y,gaze_z", &cells).iter().map(find_pupils).collect();
+        close_ups(sandbox, eye_height, "gaze_x,gaze_y,gaze_z", &cells).iter().map(find_pupils).collect();
     let looking_ahead = pupils[0];
     pupils[1..].iter().map(|&pupil| pupil - looking_ahead).collect()
 }
@@ -233,13 +233,13 @@ fn pupils_in_pictures_move_the_right_way_and_stop_at_the_limits() {
     /// The built-in avatar's eyes move by shifting a texture. A unit of UV is 0.15 m, or about this many pixels.
     const PIXELS_PER_UV: f32 = 100.0;
 
-    let Some(bench) = Bench::new() else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
     // The limits are the defaults of `gaze.uv_limits`, for a gaze along the axis and then against it. They have the
     // signs of the picture, in which Y runs down and the avatar's right is on the left.
     for (axis, eye_height, uv_limits) in [(X, 1.62, [-0.15, 0.15]), (Y, 1.62, [-0.05, 0.08]), (X, 1.1, [-0.15, 0.15])] {
         // In each direction, one gaze is within the limit and two are beyond it.
         let gazes = [0.2, 1.0, 3.0, -0.2, -1.0, -3.0].map(|slope| Vec2::AXES[axis] * slope);
-        for (shifts, limit) in pupil_shifts(&bench, eye_height, &gazes).chunks(3).zip(uv_limits) {
+        for (shifts, limit) in pupil_shifts(&sandbox, eye_height, &gazes).chunks(3).zip(uv_limits) {
             let [within, beyond, far_beyond] = [0, 1, 2].map(|index| shifts[index][axis] / (PIXELS_PER_UV * limit));
             assert!((0.15..0.8).contains(&within), "{shifts:?}");
             assert!((0.8..1.2).contains(&beyond) && (beyond - far_beyond).abs() < 0.05, "{shifts:?}");
@@ -251,9 +251,9 @@ fn pupils_in_pictures_move_the_right_way_and_stop_at_the_limits() {
 
 #[test]
 fn each_number_key_makes_a_different_face() {
-    let Some(bench) = Bench::new() else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
     let cells = ["", "1", "2", "3", "4", "5"].map(|key| format!("{key},0,0,-1"));
-    let faces = close_ups(&bench, EYE_HEIGHT, "keys,gaze_x,gaze_y,gaze_z", &cells);
+    let faces = close_ups(&sandbox, EYE_HEIGHT, "keys,gaze_x,gaze_y,gaze_z", &cells);
     let faces: Vec<_> = faces.iter().map(|face| image::imageops::crop_imm(face, 105, 110, 90, 80).to_image()).collect();
     for (index, face) in faces.iter().enumerate() {
         assert!(faces[..index].iter().all(|other| difference(face, other) > 0.004), "key {index}");
@@ -262,19 +262,19 @@ fn each_number_key_makes_a_different_face() {
 
 #[test]
 fn a_hand_that_monado_tracks_curls_the_fingers() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("--take take.csv --scale 8") else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("--take take.csv --scale 8") else { return };
     let places = [Vec3::Y * 1.6, Vec3::new(-0.2, 1.2, -0.3), Vec3::new(0.2, 1.2, -0.3)];
     let poses = places.map(|position| pose_cells(position, Quat::IDENTITY));
     let columns = ["head", "left", "right"].map(pose_columns);
     // The virtual headset curls a tracked hand's last three fingers by its squeeze: 0 on the left, and 1 on the right.
     let columns = format!("time,{},left_hand_tracked,left_squeeze,right_hand_tracked,right_squeeze", columns.join(","));
-    bench.write("take.csv", format!("{columns}\n0,{},1,0,1,1\n", poses.join(",")));
-    bench.write("scene.toml", "");
+    sandbox.write("take.csv", format!("{columns}\n0,{},1,0,1,1\n", poses.join(",")));
+    sandbox.write("scene.toml", "");
     succeeds(program.args("--vr --scene scene.toml --record live.csv --seconds 5".split(' ')));
 
     let mut simulation = Simulation::new(&scene(""));
-    for frame in inhabit::TakeReader::open(&bench.path("live.csv")).unwrap() {
+    for frame in inhabit::TakeReader::open(&sandbox.path("live.csv")).unwrap() {
         // Without the buttons, only the joints can close a hand.
         let mut frame = frame.unwrap();
         for hand in &mut frame.hands {

@@ -13,13 +13,13 @@ use crate::support::{inhabit, own_folders, root, skip};
 
 /// A scratch folder in which to run the program with Vulkan. Only one sandbox exists at a time, since drawing on the
 /// CPU takes every core.
-pub struct Bench {
+pub struct Sandbox {
     folder: TempDir,
     /// Makes other tests wait for their sandbox until this one is dropped.
     _lock: MutexGuard<'static, ()>,
 }
 
-impl Bench {
+impl Sandbox {
     /// Waits until no other sandbox exists. Without Vulkan, skips the test and returns `None`.
     pub fn new() -> Option<Self> {
         static LOCK: Mutex<()> = Mutex::new(());
@@ -27,12 +27,12 @@ impl Bench {
 
         let folder = TempDir::new().unwrap();
         // A test that fails poisons the lock, which must not fail the tests after it.
-        let bench = Self { folder, _lock: LOCK.lock().unwrap_or_else(PoisonError::into_inner) };
-        if let Some(error) = VULKAN_ERROR.get_or_init(|| bench.vulkan_error()) {
+        let sandbox = Self { folder, _lock: LOCK.lock().unwrap_or_else(PoisonError::into_inner) };
+        if let Some(error) = VULKAN_ERROR.get_or_init(|| sandbox.vulkan_error()) {
             skip(error);
             return None;
         }
-        Some(bench)
+        Some(sandbox)
     }
 
     /// Renders one pixel, and returns what the program printed if it found no usable Vulkan driver.
@@ -198,6 +198,6 @@ pub fn difference(a: &RgbImage, b: &RgbImage) -> f32 {
 }
 
 /// A path as a string, to go in a list of arguments.
-pub fn text_of(path: &Path) -> &str {
+pub fn path_str(path: &Path) -> &str {
     path.to_str().unwrap()
 }

@@ -9,7 +9,7 @@ use image::RgbImage;
 use inhabit::glam::{Quat, UVec2, Vec3};
 
 use crate::graphics::{
-    Bench, assert_no_validation_errors, enable_vulkan_validation, pixels_where, pose_cells, pose_columns, tile,
+    Sandbox, assert_no_validation_errors, enable_vulkan_validation, pixels_where, pose_cells, pose_columns, tile,
     transcript,
 };
 use crate::support::{shared, succeeds};
@@ -69,40 +69,41 @@ fn dark_span(picture: &RgbImage) -> f32 {
 
 #[test]
 fn a_take_moves_the_body_in_both_eyes_and_the_window_until_the_runtime_dies() {
-    let Some((bench, avatar)) = Bench::new().zip(shared("avatars/rpm_female_apose_72morphs.glb")) else { return };
+    let Some((sandbox, avatar)) = Sandbox::new().zip(shared("avatars/rpm_female_apose_72morphs.glb")) else { return };
     // The wearer's arms hang down, and then stretch out sideways, which makes their reflection much wider. Screenshots
     // are taken at 12 s and 20 s, which is so late because the first frames compile shaders for the CPU.
     let shots = "--shot 12:down.png --window-shot 12:window-down.png --shot 20:out.png --window-shot 20:window-out.png";
-    let Some(mut program) = bench.in_headset(&format!("--take take.csv --scale 25 {shots} --kill-runtime 20.5")) else {
+    let Some(mut program) = sandbox.in_headset(&format!("--take take.csv --scale 25 {shots} --kill-runtime 20.5"))
+    else {
         return;
     };
     let down = head_and_grip_cells(Vec3::new(0.22, 0.85, 0.05));
     let out = head_and_grip_cells(Vec3::new(0.72, 1.35, 0.08));
-    bench.write("take.csv", format!("time,{}\n0,{down}\n12.5,{out}\n", head_and_grip_columns()));
-    bench.write("scene.toml", MIRROR_ALONE);
+    sandbox.write("take.csv", format!("time,{}\n0,{down}\n12.5,{out}\n", head_and_grip_columns()));
+    sandbox.write("scene.toml", MIRROR_ALONE);
 
     let printed =
         run_validated(program.arg(&avatar).args(["--vr", "--scene", "scene.toml", "--record", "live.csv"]), 1);
     assert!(printed.contains("error: the OpenXR runtime has stopped"), "{printed}");
     for eye in 0..2 {
-        let [down, out] = ["down.png", "out.png"].map(|name| dark_span(&tile(&bench.picture(name), eye, 2)));
+        let [down, out] = ["down.png", "out.png"].map(|name| dark_span(&tile(&sandbox.picture(name), eye, 2)));
         assert!(out > 2.0 * down, "eye {eye} sees a span of {down} and then {out}");
     }
-    let [down, out] = ["window-down.png", "window-out.png"].map(|name| dark_span(&bench.picture(name)));
+    let [down, out] = ["window-down.png", "window-out.png"].map(|name| dark_span(&sandbox.picture(name)));
     assert!(out > 2.0 * down, "the window shows a span of {down} and then {out}");
 
     // The recording must have survived the runtime's death, and must show the same.
-    let mut replay = bench.inhabit();
+    let mut replay = sandbox.inhabit();
     replay.arg("render").arg(&avatar).args("--scene scene.toml --take live.csv --at 6,30 --camera eyes".split(' '));
     succeeds(replay.args(["--size", "200x200", "--out", "replay.png"]));
-    let [down, out] = [0, 1].map(|moment| dark_span(&tile(&bench.picture("replay.png"), moment, 2)));
+    let [down, out] = [0, 1].map(|moment| dark_span(&tile(&sandbox.picture("replay.png"), moment, 2)));
     assert!(out > 2.0 * down, "the replay shows a span of {down} and then {out}");
 }
 
 #[test]
 fn every_control_and_a_tracked_hand_reach_the_recording() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("--take take.csv --scale 8") else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("--take take.csv --scale 8") else { return };
     let controls = [
         ("left_trigger", 0.75),
         ("left_squeeze", 0.25),
@@ -115,7 +116,7 @@ fn every_control_and_a_tracked_hand_reach_the_recording() {
     let names = controls.map(|(name, _)| name).join(",");
     let values = controls.map(|(_, value)| value.to_string()).join(",");
     let grip = Vec3::new(0.2, 1.2, -0.3);
-    bench.write(
+    sandbox.write(
         "take.csv",
         format!(
             "time,{},{names},right_hand_tracked\n0,{},{values},1\n",
@@ -123,12 +124,12 @@ fn every_control_and_a_tracked_hand_reach_the_recording() {
             head_and_grip_cells(grip)
         ),
     );
-    bench.write("scene.toml", "[view]\nwindow = 'third'\nrender_scale = 0.5\n");
+    sandbox.write("scene.toml", "[view]\nwindow = 'third'\nrender_scale = 0.5\n");
 
     let printed = run_validated(program.args(["--scene", "scene.toml", "--record", "live.csv", "--seconds", "8"]), 0);
     // The eyes are 8% of 960x1080, halved again by `render_scale`.
     assert!(printed.contains("Monado") && printed.contains("at 38x43 an eye"), "{printed}");
-    let rows = bench.rows("live.csv");
+    let rows = sandbox.rows("live.csv");
     let last = rows.last().unwrap();
     assert!(
         last.position("head").abs_diff_eq(HEADSET_POSITION, 1e-3) && last.position("right").abs_diff_eq(grip, 1e-3),
@@ -147,34 +148,35 @@ fn every_control_and_a_tracked_hand_reach_the_recording() {
 
 #[test]
 fn a_spectator_watches_a_take_to_its_end() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("--scale 8") else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("--scale 8") else { return };
     // The take has a gap of an hour, which the replay must skip.
     let rows = [0.0, 0.5, 3600.0].map(|time| format!("{time},{}\n", head_and_grip_cells(Vec3::new(0.3, 0.9, 0.0))));
-    bench.write("take.csv", format!("time,{}\n{}", head_and_grip_columns(), rows.concat()));
+    sandbox.write("take.csv", format!("time,{}\n{}", head_and_grip_columns(), rows.concat()));
     run_validated(program.args(["--replay", "take.csv", "--record", "copy.csv"]), 0);
-    let copied: Vec<_> = bench.rows("copy.csv").iter().map(|row| (row.number("time"), row.number("right_x"))).collect();
+    let copied: Vec<_> =
+        sandbox.rows("copy.csv").iter().map(|row| (row.number("time"), row.number("right_x"))).collect();
     assert_eq!(copied, [(0.0, 0.3), (0.5, 0.3), (3600.0, 0.3)]);
-    assert!(!bench.path("config/inhabit").exists(), "a replay must not measure the wearer");
+    assert!(!sandbox.path("config/inhabit").exists(), "a replay must not measure the wearer");
 }
 
 #[test]
 fn doctor_finds_the_headset() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("") else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("") else { return };
     let report = succeeds(program.arg("doctor"));
     assert!(["Monado", "depth layer: offered", "Ready for VR"].iter().all(|words| report.contains(words)), "{report}");
 }
 
 #[test]
 fn dynamic_resolution_and_a_search_for_trackers_pass_validation() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("--take take.csv --scale 25") else { return };
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("--take take.csv --scale 25") else { return };
     // A click of the left stick, after one second, calibrates.
     let rows = [(0, 0), (1, 1)]
         .map(|(time, click)| format!("{time},{},{click}\n", head_and_grip_cells(Vec3::new(0.3, 0.9, 0.0))));
-    bench.write("take.csv", format!("time,{},left_stick_click\n{}", head_and_grip_columns(), rows.concat()));
-    bench.write("scene.toml", "view.render_scale = 'auto'");
+    sandbox.write("take.csv", format!("time,{},left_stick_click\n{}", head_and_grip_columns(), rows.concat()));
+    sandbox.write("scene.toml", "view.render_scale = 'auto'");
     let printed = run_validated(program.args(["--vr", "--scene", "scene.toml", "--seconds", "5"]), 0);
     assert!(printed.contains("Body trackers: none") && !printed.contains("without body trackers"), "{printed}");
 }

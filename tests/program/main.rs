@@ -5,12 +5,11 @@
 //! - `support` runs the program, and skips a test that lacks what it needs.
 //! - `folder` gives a scratch folder to tests that draw nothing.
 //! - `graphics` gives a sandbox to tests that draw, and measures their pictures.
-//! - `desk` opens the program's window on a virtual X screen, and works it with mouse and keys.
+//! - `screen` opens the program's window on a virtual X screen, and works it with mouse and keys.
 //! - `motion` steps a `Simulation` with scripted movement, and collects the solved bodies.
 
 mod arms;
 mod commands;
-mod desk;
 mod desktop;
 mod export;
 mod face;
@@ -33,6 +32,7 @@ mod rigs;
 mod samples;
 mod schema;
 mod scorers;
+mod screen;
 mod springs;
 mod stream;
 mod support;

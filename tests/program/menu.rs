@@ -2,7 +2,7 @@
 
 use inhabit::glam::{Quat, Vec2, Vec3};
 
-use crate::graphics::{Bench, centroid, pixels_where, pose_cells, tile};
+use crate::graphics::{Sandbox, centroid, pixels_where, pose_cells, tile};
 use crate::headset::{HEADSET_POSITION, head_and_grip_columns, run_validated};
 use crate::support::root;
 
@@ -90,9 +90,9 @@ impl TakeBuilder {
 
 #[test]
 fn everything_is_done_by_pointing_and_remembered() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("--take take.csv --scale 8") else { return };
-    std::fs::copy(root().join("assets/android.glb"), bench.path("me.glb")).unwrap();
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("--take take.csv --scale 8") else { return };
+    std::fs::copy(root().join("assets/android.glb"), sandbox.path("me.glb")).unwrap();
     let mut take = TakeBuilder::default();
     take.wait(8.0);
     take.open_menu();
@@ -107,13 +107,13 @@ fn everything_is_done_by_pointing_and_remembered() {
     take.wait(3.0);
     take.open_menu();
     take.click(&[RECORD, QUIT]);
-    bench.write("take.csv", take.to_csv());
+    sandbox.write("take.csv", take.to_csv());
 
     // The menu records into the user's documents folder, which this file puts in the sandbox.
-    std::fs::create_dir(bench.path("config")).unwrap();
-    bench.write("config/user-dirs.dirs", format!("XDG_DOCUMENTS_DIR=\"{}\"\n", bench.path("papers").display()));
+    std::fs::create_dir(sandbox.path("config")).unwrap();
+    sandbox.write("config/user-dirs.dirs", format!("XDG_DOCUMENTS_DIR=\"{}\"\n", sandbox.path("papers").display()));
     let printed = run_validated(program.args(["--vr", "--seconds", "100"]), 0);
-    let settings = bench.read("config/inhabit/settings.toml");
+    let settings = sandbox.read("config/inhabit/settings.toml");
     for line in [
         "me.glb\"",
         "\"tracking.wrist_pitch_degrees\" = 31.0",
@@ -123,7 +123,7 @@ fn everything_is_done_by_pointing_and_remembered() {
     ] {
         assert!(settings.contains(line), "{line} is not in {settings}\n{printed}");
     }
-    let rows = bench.rows("papers/inhabit takes/take-001.csv");
+    let rows = sandbox.rows("papers/inhabit takes/take-001.csv");
     assert_eq!(rows.iter().filter(|row| row.number("calibrate") == 1.0).count(), 1, "{printed}");
     // The clicks must have ended the recording, long before `--seconds` would have.
     assert!(rows.last().unwrap().number("time") < take.time, "{printed}");
@@ -131,14 +131,14 @@ fn everything_is_done_by_pointing_and_remembered() {
 
 #[test]
 fn an_error_is_shown_to_both_eyes_and_the_run_goes_on() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("--scale 25 --shot 10:eyes.png") else { return };
-    std::fs::create_dir_all(bench.path("config/inhabit")).unwrap();
-    bench.write("config/inhabit/settings.toml", "version = 1\navatar = 'gone.glb'");
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("--scale 25 --shot 10:eyes.png") else { return };
+    std::fs::create_dir_all(sandbox.path("config/inhabit")).unwrap();
+    sandbox.write("config/inhabit/settings.toml", "version = 1\navatar = 'gone.glb'");
     run_validated(program.args(["--vr", "--seconds", "12"]), 0);
     // An error is shown on a red card. As the card is near, the left eye sees it further to the right.
     let [seen_by_left, seen_by_right] = [0, 1].map(|eye| {
-        let picture = tile(&bench.picture("eyes.png"), eye, 2);
+        let picture = tile(&sandbox.picture("eyes.png"), eye, 2);
         let red = pixels_where(&picture, |[red, green, blue]| red > 120 && green.max(blue) < 35);
         assert!(red.len() > 50, "eye {eye} sees no error");
         centroid(&red)

@@ -2,8 +2,8 @@
 
 use image::RgbImage;
 
-use crate::desk::{Desk, wait_for};
 use crate::graphics::{difference, pixels_where};
+use crate::screen::{VirtualScreen, wait_for};
 use crate::support::{root, succeeds};
 
 const WIDTH: u32 = 720;
@@ -31,44 +31,44 @@ fn scenery(picture: &RgbImage) -> RgbImage {
 
 #[test]
 fn with_no_scene_the_avatar_and_a_wrist_are_remembered_and_go_with_a_take() {
-    let Some(desk) = Desk::new((WIDTH, HEIGHT)) else { return };
-    let bench = &desk.bench;
-    bench.write("a page.glb", "<!DOCTYPE html>");
-    std::fs::copy(root().join("assets/android.glb"), bench.path("Zoë.glb")).unwrap();
-    let wait_for_setting = |words: &str| wait_for(words, || bench.read("config/inhabit/settings.toml").find(words));
+    let Some(screen) = VirtualScreen::new((WIDTH, HEIGHT)) else { return };
+    let sandbox = &screen.sandbox;
+    sandbox.write("a page.glb", "<!DOCTYPE html>");
+    std::fs::copy(root().join("assets/android.glb"), sandbox.path("Zoë.glb")).unwrap();
+    let wait_for_setting = |words: &str| wait_for(words, || sandbox.read("config/inhabit/settings.toml").find(words));
 
     // The first run sets the wrists' pitch, and picks first the broken avatar and then the good one.
-    let program = desk.open(&["--desktop"]);
-    desk.open_panel();
-    desk.click(PITCH_SLIDER_END);
+    let program = screen.open(&["--desktop"]);
+    screen.open_panel();
+    screen.click(PITCH_SLIDER_END);
     wait_for_setting("\"tracking.wrist_pitch_degrees\" = 90.0");
-    desk.click(AVATAR_HEADING);
-    desk.click(FIRST_FILE);
-    desk.wait_for_picture("the error", shows_error);
-    desk.click(SECOND_FILE);
+    screen.click(AVATAR_HEADING);
+    screen.click(FIRST_FILE);
+    screen.wait_for_picture("the error", shows_error);
+    screen.click(SECOND_FILE);
     wait_for_setting("Zoë.glb");
-    desk.click(QUIT);
-    desk.ends(program);
-    assert!(bench.read("state/inhabit/inhabit.log").contains("a page.glb"));
+    screen.click(QUIT);
+    screen.wait_for_exit(program);
+    assert!(sandbox.read("state/inhabit/inhabit.log").contains("a page.glb"));
 
     // The second run records a take, whose notes must name the remembered avatar.
     let take = "inhabit takes/take-001.csv";
-    let program = desk.open(&["--desktop"]);
-    desk.open_panel();
-    desk.click(RECORD);
-    wait_for("a take", || (bench.rows(take).len() > 2).then_some(()));
-    desk.click(RECORD);
-    wait_for("the take's end", || desk.printed().find("Recorded"));
-    desk.click(QUIT);
-    desk.ends(program);
-    assert!(bench.read(take).contains("# avatar: ../Zoë.glb\n# avatar in home: Zoë.glb\n"));
+    let program = screen.open(&["--desktop"]);
+    screen.open_panel();
+    screen.click(RECORD);
+    wait_for("a take", || (sandbox.rows(take).len() > 2).then_some(()));
+    screen.click(RECORD);
+    wait_for("the take's end", || screen.printed().find("Recorded"));
+    screen.click(QUIT);
+    screen.wait_for_exit(program);
+    assert!(sandbox.read(take).contains("# avatar: ../Zoë.glb\n# avatar in home: Zoë.glb\n"));
 
     // Solved with no scene, the take must have the remembered pitch of 90°, and not the default of 30°.
-    bench.write("usual.toml", "tracking.wrist_pitch_degrees = 30");
-    bench.write("bent.toml", "tracking.wrist_pitch_degrees = 90");
+    sandbox.write("usual.toml", "tracking.wrist_pitch_degrees = 30");
+    sandbox.write("bent.toml", "tracking.wrist_pitch_degrees = 90");
     let hand_rotation = |options: &[&str]| {
-        succeeds(bench.inhabit().args(["solve", take, "--out", "body.csv"]).args(options));
-        let parts = ["x", "y", "z", "w"].map(|part| bench.rows("body.csv")[1].number(&format!("rightHand_q{part}")));
+        succeeds(sandbox.inhabit().args(["solve", take, "--out", "body.csv"]).args(options));
+        let parts = ["x", "y", "z", "w"].map(|part| sandbox.rows("body.csv")[1].number(&format!("rightHand_q{part}")));
         inhabit::glam::Quat::from_array(parts)
     };
     let noted = hand_rotation(&[]);
@@ -79,7 +79,7 @@ fn with_no_scene_the_avatar_and_a_wrist_are_remembered_and_go_with_a_take() {
 
 #[test]
 fn a_saved_scene_reloads_a_broken_one_is_shown_and_save_keeps_the_comments() {
-    let Some(desk) = Desk::new((WIDTH, HEIGHT)) else { return };
+    let Some(screen) = VirtualScreen::new((WIDTH, HEIGHT)) else { return };
     let scene_with_floor =
         |color: &str| format!("# Mine\n[tracking]\nwrist_yaw_degrees = 4 # a guess\n\n[floor]\ncolor = {color}\n");
     // The floor fills the window's bottom right corner.
@@ -89,34 +89,34 @@ fn a_saved_scene_reloads_a_broken_one_is_shown_and_save_keeps_the_comments() {
     };
     let floor_is_red = |picture: &RgbImage| floor_red_minus_blue(picture) > 120;
     let floor_is_blue = |picture: &RgbImage| floor_red_minus_blue(picture) < -120;
-    desk.bench.write("scene.toml", scene_with_floor("[1, 0, 0]"));
-    let program = desk.start(&["--desktop", "--scene", "scene.toml"]);
-    desk.wait_for_picture("a red floor", floor_is_red);
+    screen.sandbox.write("scene.toml", scene_with_floor("[1, 0, 0]"));
+    let program = screen.open_and_record(&["--desktop", "--scene", "scene.toml"]);
+    screen.wait_for_picture("a red floor", floor_is_red);
 
     // A colour that is out of range is reported, and the run goes on with the old scene.
-    desk.bench.write("scene.toml", scene_with_floor("[0, 0, 7]"));
-    assert!(floor_is_red(&desk.wait_for_picture("the mistake", shows_error)));
-    desk.row("a frame in spite of the mistake", |_| true);
-    assert!(desk.printed().contains("scene.toml:6"));
+    screen.sandbox.write("scene.toml", scene_with_floor("[0, 0, 7]"));
+    assert!(floor_is_red(&screen.wait_for_picture("the mistake", shows_error)));
+    screen.wait_for_row("a frame in spite of the mistake", |_| true);
+    assert!(screen.printed().contains("scene.toml:6"));
     // Many editors save by writing another file and renaming it.
-    desk.bench.write("scene.toml~", scene_with_floor("[0, 0, 1]"));
-    std::fs::rename(desk.bench.path("scene.toml~"), desk.bench.path("scene.toml")).unwrap();
-    desk.wait_for_picture("a blue floor", |picture| floor_is_blue(picture) && !shows_error(picture));
+    screen.sandbox.write("scene.toml~", scene_with_floor("[0, 0, 1]"));
+    std::fs::rename(screen.sandbox.path("scene.toml~"), screen.sandbox.path("scene.toml")).unwrap();
+    screen.wait_for_picture("a blue floor", |picture| floor_is_blue(picture) && !shows_error(picture));
 
     // The Save button changes colour once there is something to save.
-    desk.open_panel();
+    screen.open_panel();
     let save_color = |picture: &RgbImage| *picture.get_pixel(SAVE[0] - 30, SAVE[1]);
-    let disabled_color = save_color(&desk.screenshot());
-    desk.click(YAW_PLUS);
-    desk.wait_for_picture("Save to be enabled", |picture| save_color(picture) != disabled_color);
-    desk.click(SAVE);
-    wait_for("the save", || desk.printed().find("Saved"));
-    assert_eq!(desk.bench.read("scene.toml"), scene_with_floor("[0, 0, 1]").replace("= 4 #", "= 5.0 #"));
-    let never_grabbed = desk.bench.rows("live.csv").iter().all(|row| row.position("mouse").is_nan());
+    let disabled_color = save_color(&screen.screenshot());
+    screen.click(YAW_PLUS);
+    screen.wait_for_picture("Save to be enabled", |picture| save_color(picture) != disabled_color);
+    screen.click(SAVE);
+    wait_for("the save", || screen.printed().find("Saved"));
+    assert_eq!(screen.sandbox.read("scene.toml"), scene_with_floor("[0, 0, 1]").replace("= 4 #", "= 5.0 #"));
+    let never_grabbed = screen.sandbox.rows("live.csv").iter().all(|row| row.position("mouse").is_nan());
     assert!(never_grabbed, "a click on the panel also reached the scene");
-    desk.click(QUIT);
-    desk.ends(program);
-    assert!(!desk.bench.path("config/inhabit/settings.toml").exists());
+    screen.click(QUIT);
+    screen.wait_for_exit(program);
+    assert!(!screen.sandbox.path("config/inhabit/settings.toml").exists());
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn the_timeline_scrubs_a_replay_both_ways_and_holds_it_at_its_end() {
     const STANDING_X: u32 = 567;
     const CROUCHING_X: u32 = 602;
 
-    let Some(desk) = Desk::new((WIDTH, HEIGHT)) else { return };
+    let Some(screen) = VirtualScreen::new((WIDTH, HEIGHT)) else { return };
     // The wearer sinks to a crouch through the middle of the take. Against green, their height is easy to see.
     let row = |tenths: u16| {
         let time = f32::from(tenths) / 10.0;
@@ -134,33 +134,33 @@ fn the_timeline_scrubs_a_replay_both_ways_and_holds_it_at_its_end() {
         format!("{time},0,{eye_height},0,0,0,0,1\n")
     };
     let rows: String = (0..600).map(row).collect();
-    desk.bench.write("take.csv", format!("time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw\n{rows}"));
-    desk.bench.write("scene.toml", "view = { window = 'spectator', background = 'green' }");
-    let program = desk.open(&["--desktop", "--scene", "scene.toml", "--replay", "take.csv"]);
+    screen.sandbox.write("take.csv", format!("time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw\n{rows}"));
+    screen.sandbox.write("scene.toml", "view = { window = 'spectator', background = 'green' }");
+    let program = screen.open(&["--desktop", "--scene", "scene.toml", "--replay", "take.csv"]);
     // This is counted in pixels from the top of the window, so it grows as the wearer crouches.
     let top_of_head = |picture: &RgbImage| {
         pixels_where(&scenery(picture), |color| color != GREEN).first().map_or(f32::NAN, |pixel| pixel.y)
     };
     let green_share =
         |picture: &RgbImage| pixels_where(picture, |color| color == GREEN).len() as f32 / (WIDTH * HEIGHT) as f32;
-    desk.wait_for_picture("the avatar alone on green", |picture| {
+    screen.wait_for_picture("the avatar alone on green", |picture| {
         (0.85..0.99).contains(&green_share(picture)) && top_of_head(picture) > 20.0
     });
 
-    desk.open_panel();
-    let standing_top = top_of_head(&desk.screenshot());
+    screen.open_panel();
+    let standing_top = top_of_head(&screen.screenshot());
     let scrub_to = |x: u32, what: &str, test_top: &dyn Fn(f32) -> bool| {
         // The timeline ignores clicks until the program has measured the take's length, so the click is repeated.
         wait_for(what, || {
-            desk.click([x, HEIGHT - 17]);
+            screen.click([x, HEIGHT - 17]);
             std::thread::sleep(std::time::Duration::from_secs(2));
-            Some(desk.screenshot()).filter(|picture| test_top(top_of_head(picture)))
+            Some(screen.screenshot()).filter(|picture| test_top(top_of_head(picture)))
         })
     };
     let crouched = scrub_to(CROUCHING_X, "the crouch", &|top| top > standing_top + 40.0);
     scrub_to(STANDING_X, "the stand", &|top| top < standing_top + 15.0);
     let crouched_again = scrub_to(CROUCHING_X, "the crouch again", &|top| top > standing_top + 40.0);
     assert!(difference(&scenery(&crouched), &scenery(&crouched_again)) < 0.02);
-    desk.click(QUIT);
-    desk.ends(program);
+    screen.click(QUIT);
+    screen.wait_for_exit(program);
 }

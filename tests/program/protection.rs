@@ -1,7 +1,7 @@
 //! Which files an output replaces, and which it leaves alone.
 
 use crate::folder::Folder;
-use crate::graphics::Bench;
+use crate::graphics::Sandbox;
 use crate::support::{fixture, installed, names_in, refuses, root, succeeds};
 
 /// A folder with a short take in `take.csv`.
@@ -47,19 +47,19 @@ fn not_even_force_replaces_a_file_that_is_being_read() {
 
 #[test]
 fn render_leaves_other_programs_pictures_and_videos_alone() {
-    let Some(bench) = Bench::new().filter(|_| installed(&["ffmpeg"])) else { return };
-    let photo = || image::RgbaImage::new(3, 3).save(bench.path("frame-1.png")).unwrap();
+    let Some(sandbox) = Sandbox::new().filter(|_| installed(&["ffmpeg"])) else { return };
+    let photo = || image::RgbaImage::new(3, 3).save(sandbox.path("frame-1.png")).unwrap();
     let mut ffmpeg = std::process::Command::new("ffmpeg");
-    succeeds(ffmpeg.args(["-f", "lavfi", "-i", "color=size=16x16:duration=0.1"]).arg(bench.path("holiday.mp4")));
+    succeeds(ffmpeg.args(["-f", "lavfi", "-i", "color=size=16x16:duration=0.1"]).arg(sandbox.path("holiday.mp4")));
     for (out, span) in [("frame-1.png", ""), ("frame-%d.png", "--to 0.02"), ("holiday.mp4", "--to 0.02")] {
         photo();
         let render = || {
-            let mut command = bench.inhabit();
+            let mut command = sandbox.inhabit();
             command.args(["render", "--size", "16x16", "--out", out]).args(span.split_whitespace());
             command
         };
         assert!(refuses(&mut render()).contains("--force"));
-        assert_eq!(bench.picture("frame-1.png").width(), 3);
+        assert_eq!(sandbox.picture("frame-1.png").width(), 3);
         succeeds(render().arg("--force"));
         succeeds(&mut render());
     }

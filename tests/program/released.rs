@@ -4,7 +4,7 @@ use inhabit::glam::Quat;
 use inhabit::{Scene, TakeReader};
 
 use crate::folder::Folder;
-use crate::graphics::{Bench, text_of, transcript};
+use crate::graphics::{Sandbox, path_str, transcript};
 use crate::support::{fixture, succeeds, warnings};
 
 fn released(name: &str) -> String {
@@ -21,7 +21,7 @@ fn a_take_has_every_row_and_column() {
 
     // An unknown column would bring a warning.
     let folder = Folder::new();
-    assert_eq!(warnings(&mut folder.run(&["solve", text_of(&path), "--out", "body.csv"])), "");
+    assert_eq!(warnings(&mut folder.run(&["solve", path_str(&path), "--out", "body.csv"])), "");
     assert_eq!(folder.text("body.csv").lines().count(), rows + 1);
 }
 
@@ -41,7 +41,7 @@ fn the_notes_of_a_take_apply_over_its_scene() {
 
     // The second take was recorded on another computer, and has come here with its whole project.
     for (avatar, scene) in
-        [(text_of(&avatar), text_of(&own_scene)), ("C:\\project\\avatars\\me.vrm", "C:\\project\\room.toml")]
+        [(path_str(&avatar), path_str(&own_scene)), ("C:\\project\\avatars\\me.vrm", "C:\\project\\room.toml")]
     {
         let notes = format!("# avatar: {avatar}\n# scene: {scene}\n# set: tracking.wrist_pitch_degrees = 42.0\n");
         folder
@@ -84,15 +84,15 @@ fn a_scene_whose_colour_has_an_alpha_still_opens_and_says_what_it_ignores() {
 
 #[test]
 fn remembered_settings_and_the_calibration_reach_a_run_in_a_headset() {
-    let Some(bench) = Bench::new() else { return };
-    let Some(mut program) = bench.in_headset("") else { return };
-    std::fs::create_dir_all(bench.path("config/inhabit")).unwrap();
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut program) = sandbox.in_headset("") else { return };
+    std::fs::create_dir_all(sandbox.path("config/inhabit")).unwrap();
     for name in ["settings.toml", "calibration.toml"] {
-        bench.write(&format!("config/inhabit/{name}"), released(name));
+        sandbox.write(&format!("config/inhabit/{name}"), released(name));
     }
     let output = program.args(["--vr", "--seconds", "0.1", "--record", "live.csv"]).output().unwrap();
     assert!(output.status.success(), "{}", transcript(&output));
-    let take = bench.read("live.csv");
+    let take = sandbox.read("live.csv");
     for note in [
         r#"# calibration: {"version":1,"eye_height":1.6200055,"wrist_span":1.3108109}"#,
         "# set: locomotion.speed = 3.0",
@@ -100,5 +100,5 @@ fn remembered_settings_and_the_calibration_reach_a_run_in_a_headset() {
     ] {
         assert!(take.contains(note), "{note}");
     }
-    assert_eq!(bench.read("config/inhabit/settings.toml"), released("settings.toml"));
+    assert_eq!(sandbox.read("config/inhabit/settings.toml"), released("settings.toml"));
 }

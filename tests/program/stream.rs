@@ -13,7 +13,7 @@ use inhabit::Rigid;
 use inhabit::glam::{Quat, Vec3};
 use serde_json::Value;
 
-use crate::desk::{ChildGuard, Desk};
+use crate::screen::{ChildGuard, VirtualScreen};
 use crate::support::{python_with, root, succeeds};
 
 /// The numbers in each of one frame's messages. A key is the message's address without `/VMC/Ext/`, followed by any
@@ -87,20 +87,20 @@ fn position_in_unity(frame: &VmcFrame, chain: &str) -> Vec3 {
 
 #[test]
 fn the_solved_body_arrives_in_unitys_space_and_names() {
-    let Some((desk, peer)) = Desk::new((160, 120)).zip(Peer::start(free_port(), "")) else { return };
-    desk.bench.write(
+    let Some((screen, peer)) = VirtualScreen::new((160, 120)).zip(Peer::start(free_port(), "")) else { return };
+    screen.sandbox.write(
         "scene.toml",
         format!("stream.vmc = '127.0.0.1:{}'\nspawn = {{ position = [2, 0, -1], yaw_degrees = 30 }}", peer.port),
     );
-    let program = desk.start(&["--desktop", "--scene", "scene.toml"]);
+    let program = screen.open_and_record(&["--desktop", "--scene", "scene.toml"]);
     // The mouse raises the right hand, so that the pose is not symmetrical.
-    desk.hold_until(&["x"], "mousemove 120 40", |row| row.number("right_y") > 1.1);
-    desk.xdotool("key Escape");
-    desk.ends(program);
-    succeeds(desk.inhabit().args(["solve", "live.csv", "--out", "body.csv"]));
+    screen.hold_until(&["x"], "mousemove 120 40", |row| row.number("right_y") > 1.1);
+    screen.xdotool("key Escape");
+    screen.wait_for_exit(program);
+    succeeds(screen.inhabit().args(["solve", "live.csv", "--out", "body.csv"]));
 
     // The last body that `solve` gives is compared with the frame that was sent at the same time, `T`.
-    let last = desk.bench.rows("body.csv").pop().unwrap();
+    let last = screen.sandbox.rows("body.csv").pop().unwrap();
     let frame = peer.frames().find(|frame| (frame["T"][0] - last.number("time")).abs() < 1e-4).unwrap();
     let trunk = "Hips Spine Chest UpperChest";
     let right_arm = "RightShoulder RightUpperArm RightLowerArm RightHand";
@@ -128,10 +128,11 @@ fn the_solved_body_arrives_in_unitys_space_and_names() {
 fn a_tracker_and_face_weights_move_the_avatar_and_are_recorded() {
     let listen_port = free_port();
     let options = "--tracker human://LEFT_FOOT -0.1 0.4 0.3 --weight Joy 0.75 --weight O 0.5";
-    let Some((desk, peer)) = Desk::new((160, 120)).zip(Peer::start(listen_port, options)) else { return };
-    desk.bench.write("scene.toml", format!("[stream]\nvmc = {}\nvmc_listen = {listen_port}", peer.port));
-    let _program = desk.start(&["--desktop", "--scene", "scene.toml"]);
-    let row = desk.row("what was sent", |row| row.number("face_happy") == 0.75 && row.number("left_foot_y") > 0.0);
+    let Some((screen, peer)) = VirtualScreen::new((160, 120)).zip(Peer::start(listen_port, options)) else { return };
+    screen.sandbox.write("scene.toml", format!("[stream]\nvmc = {}\nvmc_listen = {listen_port}", peer.port));
+    let _program = screen.open_and_record(&["--desktop", "--scene", "scene.toml"]);
+    let row =
+        screen.wait_for_row("what was sent", |row| row.number("face_happy") == 0.75 && row.number("left_foot_y") > 0.0);
     assert_eq!((row.position("left_foot"), row.number("mouth_oh")), (Vec3::new(-0.1, 0.4, -0.3), 0.5));
     // The body that comes back must show what the peer sent.
     let foot = |frame: &VmcFrame| position_in_unity(frame, "Hips LeftUpperLeg LeftLowerLeg LeftFoot");

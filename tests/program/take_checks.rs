@@ -4,7 +4,7 @@ use inhabit::glam::{Quat, Vec3};
 use inhabit::{Rigid, TakeReader};
 
 use crate::folder::Folder;
-use crate::graphics::{pose_cells, pose_columns, text_of};
+use crate::graphics::{path_str, pose_cells, pose_columns};
 use crate::support::{fixture, refuses, succeeds, warnings};
 
 /// The clean take with `convert` applied to every pose.
@@ -36,7 +36,7 @@ fn a_take_that_cannot_be_right_is_refused_by_every_command_with_its_cause() {
         ("avatar-gone", &["gone.glb", "--avatar"]),
     ] {
         let path = fixture(&format!("takes/{name}.csv"));
-        let take = text_of(&path);
+        let take = path_str(&path);
         for command in
             [&["solve", take, "--out", "o.bvh"][..], &["render", "--take", take, "--out", "o.png"], &["--replay", take]]
         {
@@ -95,8 +95,8 @@ fn what_is_doubtful_but_possible_brings_a_warning() {
         (converted(|pose| Rigid::new(pose.position + Vec3::Y * 1.3, pose.rotation)), "floor is not at y = 0"),
     ] {
         folder.write("take.csv", take);
-        let said = warnings(&mut folder.run(&["solve", "take.csv", "--to", "0", "--out", "body.csv"]));
-        assert!(said.contains(cause), "{cause}: {said}");
+        let printed = warnings(&mut folder.run(&["solve", "take.csv", "--to", "0", "--out", "body.csv"]));
+        assert!(printed.contains(cause), "{cause}: {printed}");
     }
 }
 
@@ -122,7 +122,7 @@ fn the_ways_out_give_the_clean_body() {
     folder.write("raised.toml", "tracking.floor_offset = 1.62");
     assert!(greatest_difference(&folder.solve(&[&path("head-at-zero"), "--scene", "raised.toml"]), &clean) < 0.01);
     let avatar = crate::support::root().join("assets/android.glb");
-    assert_eq!(folder.solve(&[&path("avatar-gone"), "--avatar", text_of(&avatar), "--scene", "bare.toml"]), clean);
+    assert_eq!(folder.solve(&[&path("avatar-gone"), "--avatar", path_str(&avatar), "--scene", "bare.toml"]), clean);
 
     folder.write("stage.toml", "characters = [{ name = 'dancer' }]");
     folder.solve(&[&path("head-never-tracked"), "--scene", "stage.toml", "--character", "dancer"]);
@@ -132,15 +132,15 @@ fn the_ways_out_give_the_clean_body() {
 fn a_stray_or_missing_time_gives_the_clean_body_and_a_warning_with_its_line() {
     let folder = Folder::new();
     let clean_path = fixture("takes/clean.csv");
-    let clean = folder.solve(&[text_of(&clean_path)]);
-    succeeds(&mut folder.run(&["solve", text_of(&clean_path), "--out", "clean.bvh"]));
+    let clean = folder.solve(&[path_str(&clean_path)]);
+    succeeds(&mut folder.run(&["solve", path_str(&clean_path), "--out", "clean.bvh"]));
     let read = |name: &str| std::fs::read_to_string(fixture(&format!("takes/{name}.csv"))).unwrap();
     let far_behind = read("one-time-far-ahead").replace("\n1000,", "\n-1000,");
     for take in [read("one-time-far-ahead"), read("time-not-available"), far_behind] {
         folder.write("take.csv", take);
         assert!(greatest_difference(&folder.solve(&["take.csv"]), &clean) < 1e-3);
-        let said = warnings(&mut folder.run(&["solve", "take.csv", "--out", "o.bvh"]));
-        assert_eq!(said.matches("line 71").count(), 1, "{said}");
+        let printed = warnings(&mut folder.run(&["solve", "take.csv", "--out", "o.bvh"]));
+        assert_eq!(printed.matches("line 71").count(), 1, "{printed}");
         assert_eq!(folder.text("o.bvh").lines().count(), folder.text("clean.bvh").lines().count());
     }
 }

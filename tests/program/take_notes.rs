@@ -2,9 +2,9 @@
 
 use inhabit::glam::Quat;
 
-use crate::desk::{Desk, wait_for};
 use crate::folder::Folder;
-use crate::graphics::{Bench, Row};
+use crate::graphics::{Row, Sandbox};
+use crate::screen::{VirtualScreen, wait_for};
 use crate::support::{fixture, refuses, root, succeeds, warnings};
 
 const SIZE: (u32, u32) = (160, 120);
@@ -14,95 +14,97 @@ fn rotation(row: &Row, name: &str) -> Quat {
 }
 
 /// Solves `live.csv` into `body.csv` with these further arguments. Returns the body and the warnings.
-fn solve(bench: &Bench, arguments: &[&str]) -> (String, String) {
-    let said = warnings(bench.inhabit().args(["solve", "live.csv", "--out", "body.csv"]).args(arguments));
-    (bench.read("body.csv"), said)
+fn solve(sandbox: &Sandbox, arguments: &[&str]) -> (String, String) {
+    let printed = warnings(sandbox.inhabit().args(["solve", "live.csv", "--out", "body.csv"]).args(arguments));
+    (sandbox.read("body.csv"), printed)
 }
 
 /// Records `live.csv` in `scene.toml`, which has each of `texts` in turn for a few frames.
-fn record(desk: &Desk, texts: &[&str]) {
-    let bench = &desk.bench;
-    bench.write("scene.toml", texts[0]);
-    let program = desk.start(&["--desktop", "--scene", "scene.toml"]);
+fn record(screen: &VirtualScreen, texts: &[&str]) {
+    let sandbox = &screen.sandbox;
+    sandbox.write("scene.toml", texts[0]);
+    let program = screen.open_and_record(&["--desktop", "--scene", "scene.toml"]);
     for (saves, text) in texts.iter().enumerate().skip(1) {
-        bench.write("scene.toml", text);
-        wait_for("the change", || (bench.read("live.csv").matches("# scene hash").count() > saves).then_some(()));
+        sandbox.write("scene.toml", text);
+        wait_for("the change", || (sandbox.read("live.csv").matches("# scene hash").count() > saves).then_some(()));
         for _ in 0..3 {
-            desk.row("a frame after the change", |_| true);
+            screen.wait_for_row("a frame after the change", |_| true);
         }
     }
-    desk.xdotool("key Escape");
-    desk.ends(program);
+    screen.xdotool("key Escape");
+    screen.wait_for_exit(program);
 }
 
 /// How many rows of `live.csv` come before the last line that starts with `note`.
-fn rows_before(bench: &Bench, note: &str) -> usize {
-    let take = bench.read("live.csv");
+fn rows_before(sandbox: &Sandbox, note: &str) -> usize {
+    let take = sandbox.read("live.csv");
     take[..take.rfind(note).unwrap()].lines().filter(|line| !line.starts_with('#')).count() - 1
 }
 
 #[test]
 fn a_change_applies_at_its_own_row_and_later_edits_change_nothing() {
-    let Some(desk) = Desk::new(SIZE) else { return };
-    let bench = &desk.bench;
-    std::fs::copy(root().join("assets/android.glb"), bench.path("me.glb")).unwrap();
+    let Some(screen) = VirtualScreen::new(SIZE) else { return };
+    let sandbox = &screen.sandbox;
+    std::fs::copy(root().join("assets/android.glb"), sandbox.path("me.glb")).unwrap();
     let scene = |pitch: u32| format!("avatar.path = 'me.glb'\ntracking.wrist_pitch_degrees = {pitch}\n");
-    record(&desk, &[&scene(10), &scene(70)]);
-    assert!(!bench.read("live.csv").contains(bench.path("").to_str().unwrap()), "no path is absolute");
+    record(&screen, &[&scene(10), &scene(70)]);
+    assert!(!sandbox.read("live.csv").contains(sandbox.path("").to_str().unwrap()), "no path is absolute");
 
-    let (recorded, said) = solve(bench, &[]);
-    assert!(!said.contains("differs"), "{said}");
-    let hand_in_grip: Vec<Quat> = (bench.rows("live.csv").iter().zip(bench.rows("body.csv")))
+    let (recorded, printed) = solve(sandbox, &[]);
+    assert!(!printed.contains("differs"), "{printed}");
+    let hand_in_grip: Vec<Quat> = (sandbox.rows("live.csv").iter().zip(sandbox.rows("body.csv")))
         .map(|(taken, solved)| rotation(taken, "right").inverse() * rotation(&solved, "rightHand"))
         .collect();
-    let changed_at = rows_before(bench, "# set: tracking.wrist_pitch_degrees = 70");
+    let changed_at = rows_before(sandbox, "# set: tracking.wrist_pitch_degrees = 70");
     for (row, hand) in hand_in_grip.iter().enumerate() {
         let expected = if row < changed_at { 0.0 } else { 60.0 };
         assert!((hand.angle_between(hand_in_grip[0]).to_degrees() - expected).abs() < 0.5, "row {row} of {changed_at}");
     }
-    assert_eq!(solve(bench, &["--scene", "scene.toml"]).0, recorded);
+    assert_eq!(solve(sandbox, &["--scene", "scene.toml"]).0, recorded);
 
     // Neither a changed key, a new key, a new graph nor the loss of the avatar's key reaches the take.
     let graph = "[[graph.layers]]\nname = 'waving'\nstates.only = { motion = 'wave' }";
-    bench.write("scene.toml", format!("tracking = {{ wrist_pitch_degrees = 99, wrist_yaw_degrees = 40 }}\n{graph}"));
-    let (body, said) = solve(bench, &[]);
-    assert!(body == recorded && said.contains("scene.toml differs"), "{said}");
-    assert_ne!(solve(bench, &["--scene", "scene.toml"]).0, recorded, "a scene that is asked for applies");
+    sandbox.write("scene.toml", format!("tracking = {{ wrist_pitch_degrees = 99, wrist_yaw_degrees = 40 }}\n{graph}"));
+    let (body, printed) = solve(sandbox, &[]);
+    assert!(body == recorded && printed.contains("scene.toml differs"), "{printed}");
+    assert_ne!(solve(sandbox, &["--scene", "scene.toml"]).0, recorded, "a scene that is asked for applies");
 
     // Another scene changes only what it sets.
-    bench.write("room.toml", "floor.color = [1, 0, 0]");
-    let (body, said) = solve(bench, &["--scene", "room.toml"]);
-    assert!(body == recorded && said.contains("me.glb"), "{said}");
+    sandbox.write("room.toml", "floor.color = [1, 0, 0]");
+    let (body, printed) = solve(sandbox, &["--scene", "room.toml"]);
+    assert!(body == recorded && printed.contains("me.glb"), "{printed}");
 
-    std::fs::copy(fixture("avatars/small.vrm"), bench.path("me.glb")).unwrap();
-    assert!(solve(bench, &[]).1.contains("me.glb differs"));
-    std::fs::remove_file(bench.path("me.glb")).unwrap();
-    assert!(refuses(bench.inhabit().args(["solve", "live.csv", "--out", "gone.glb"])).contains("--avatar"));
+    std::fs::copy(fixture("avatars/small.vrm"), sandbox.path("me.glb")).unwrap();
+    assert!(solve(sandbox, &[]).1.contains("me.glb differs"));
+    std::fs::remove_file(sandbox.path("me.glb")).unwrap();
+    assert!(refuses(sandbox.inhabit().args(["solve", "live.csv", "--out", "gone.glb"])).contains("--avatar"));
 }
 
 #[test]
 fn a_new_avatar_and_a_new_world_come_in_at_their_own_rows() {
-    let Some(desk) = Desk::new(SIZE) else { return };
-    let bench = &desk.bench;
-    std::fs::copy(fixture("avatars/small.vrm"), bench.path("me.vrm")).unwrap();
+    let Some(screen) = VirtualScreen::new(SIZE) else { return };
+    let sandbox = &screen.sandbox;
+    std::fs::copy(fixture("avatars/small.vrm"), sandbox.path("me.vrm")).unwrap();
     let dressed = "avatar = { path = 'me.vrm', fit = 'none' }\n";
-    record(&desk, &["avatar.fit = 'none'", dressed, &format!("{dressed}spawn.position = [7, 0, 0]")]);
-    solve(bench, &[]);
-    let body = bench.rows("body.csv");
+    record(&screen, &["avatar.fit = 'none'", dressed, &format!("{dressed}spawn.position = [7, 0, 0]")]);
+    solve(sandbox, &[]);
+    let body = sandbox.rows("body.csv");
     let shin = |row: usize| body[row].position("leftLowerLeg").distance(body[row].position("leftFoot"));
-    let dressed_at = rows_before(bench, "# avatar: me.vrm");
+    let dressed_at = rows_before(sandbox, "# avatar: me.vrm");
     assert!((shin(dressed_at - 1) - shin(0)).abs() < 0.02 && shin(0) - shin(dressed_at) > 0.05);
-    let moved_at = rows_before(bench, "# start: 7 ");
+    let moved_at = rows_before(sandbox, "# start: 7 ");
     assert!(body[moved_at - 1].position("head").x.abs() < 0.5 && (body[moved_at].position("head").x - 7.0).abs() < 0.5);
 
-    bench.write("room.toml", "floor.color = [1, 0, 0]");
-    assert_eq!(solve(bench, &["--scene", "room.toml"]).0, solve(bench, &[]).0, "another scene keeps the move");
+    sandbox.write("room.toml", "floor.color = [1, 0, 0]");
+    assert_eq!(solve(sandbox, &["--scene", "room.toml"]).0, solve(sandbox, &[]).0, "another scene keeps the move");
 
-    let said = warnings(bench.inhabit().args(["solve", "live.csv", "--out", "one.glb"]));
-    assert!(said.contains("one skeleton"), "{said}");
-    succeeds(bench.inhabit().args(["--desktop", "--replay", "live.csv", "--record", "again.csv"]).envs(desk.display()));
-    succeeds(bench.inhabit().args(["solve", "again.csv", "--out", "again-body.csv"]));
-    assert_eq!(bench.read("again-body.csv"), bench.read("body.csv"), "a replay makes the same changes");
+    let printed = warnings(sandbox.inhabit().args(["solve", "live.csv", "--out", "one.glb"]));
+    assert!(printed.contains("one skeleton"), "{printed}");
+    succeeds(
+        sandbox.inhabit().args(["--desktop", "--replay", "live.csv", "--record", "again.csv"]).envs(screen.display()),
+    );
+    succeeds(sandbox.inhabit().args(["solve", "again.csv", "--out", "again-body.csv"]));
+    assert_eq!(sandbox.read("again-body.csv"), sandbox.read("body.csv"), "a replay makes the same changes");
 }
 
 #[test]
@@ -113,8 +115,8 @@ fn a_setting_that_names_what_another_scene_lacks_is_left_out_with_a_warning() {
     folder.write("plain.csv", format!("{pitch}{rows}"));
     folder.write("take.csv", format!("{pitch}# set: gaze.target = lamp\n{rows}"));
     folder.write("room.toml", "");
-    let said = warnings(&mut folder.run(&["solve", "take.csv", "--scene", "room.toml", "--out", "in-room.csv"]));
-    assert!(said.contains("`gaze.target`"), "{said}");
+    let printed = warnings(&mut folder.run(&["solve", "take.csv", "--scene", "room.toml", "--out", "in-room.csv"]));
+    assert!(printed.contains("`gaze.target`"), "{printed}");
     assert_eq!(folder.text("in-room.csv"), folder.solve(&["plain.csv", "--scene", "room.toml"]));
 }
 

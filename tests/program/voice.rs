@@ -3,30 +3,30 @@
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::desk::ChildGuard;
-use crate::graphics::{Bench, Row, difference, tile, transcript};
+use crate::graphics::{Row, Sandbox, difference, tile, transcript};
+use crate::screen::ChildGuard;
 use crate::support::{inhabit, installed, refuses, root, succeeds};
 
 /// Writes `speech.wav`, in which a speech synthesiser says the vowel "aa" `times` times.
-fn write_speech(bench: &Bench, times: usize) {
+fn write_speech(sandbox: &Sandbox, times: usize) {
     // To eSpeak, double brackets hold phonemes. The options choose a Spanish voice and a slow speed.
     let phonemes = format!("[[{}]]", vec!["'a"; times].join(" "));
     succeeds(
-        Command::new("espeak-ng").args(["-v", "es+m4", "-s", "80", "-w"]).arg(bench.path("speech.wav")).arg(phonemes),
+        Command::new("espeak-ng").args(["-v", "es+m4", "-s", "80", "-w"]).arg(sandbox.path("speech.wav")).arg(phonemes),
     );
 }
 
 #[test]
 fn a_recording_opens_the_mouth_and_its_end_shuts_it() {
-    let Some(bench) = Bench::new().filter(|_| installed(&["espeak-ng"])) else { return };
-    write_speech(&bench, 1);
-    bench.write("scene.toml", "voice.path = 'speech.wav'");
-    bench.write("quiet.toml", "");
+    let Some(sandbox) = Sandbox::new().filter(|_| installed(&["espeak-ng"])) else { return };
+    write_speech(&sandbox, 1);
+    sandbox.write("scene.toml", "voice.path = 'speech.wav'");
+    sandbox.write("quiet.toml", "");
     // Each is a pair of pictures: one during the vowel, and one after the sound has ended.
     let [by_flag, by_scene, silent] = ["quiet.toml --voice speech.wav", "scene.toml", "quiet.toml"].map(|options| {
         let command = format!("render --camera face --size 200x200 --at 0.15,2 --out out.png --scene {options}");
-        succeeds(bench.inhabit().args(command.split(' ')));
-        [0, 1].map(|moment| tile(&bench.picture("out.png"), moment, 2))
+        succeeds(sandbox.inhabit().args(command.split(' ')));
+        [0, 1].map(|moment| tile(&sandbox.picture("out.png"), moment, 2))
     });
     assert!(by_flag == by_scene && by_flag[1] == silent[1]);
     assert!(difference(&by_flag[0], &silent[0]) > 0.001);
@@ -48,11 +48,11 @@ const SOUND_SOCKET: &str = "sound";
 
 /// A command that runs `program` in the sandbox, where it can reach the test's own sound server but never the user's.
 #[cfg(target_os = "linux")]
-fn isolated(bench: &Bench, program: &str) -> Command {
+fn isolated(sandbox: &Sandbox, program: &str) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(bench.path("")).env("PULSE_SERVER", format!("unix:{}", bench.path(SOUND_SOCKET).display()));
+    command.current_dir(sandbox.path("")).env("PULSE_SERVER", format!("unix:{}", sandbox.path(SOUND_SOCKET).display()));
     for name in ["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PULSE_RUNTIME_PATH"] {
-        command.env(name, bench.path(""));
+        command.env(name, sandbox.path(""));
     }
     command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command
@@ -60,10 +60,10 @@ fn isolated(bench: &Bench, program: &str) -> Command {
 
 /// Starts a PulseAudio server whose only device is a null sink, so that its microphone hears whatever is played.
 #[cfg(target_os = "linux")]
-fn start_sound_server(bench: &Bench) -> ChildGuard {
-    let socket = bench.path(SOUND_SOCKET);
+fn start_sound_server(sandbox: &Sandbox) -> ChildGuard {
+    let socket = sandbox.path(SOUND_SOCKET);
     let socket_module = format!("module-native-protocol-unix auth-anonymous=1 socket={}", socket.display());
-    let mut command = isolated(bench, "pulseaudio");
+    let mut command = isolated(sandbox, "pulseaudio");
     command.args(["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"]);
     command.args(["-L", "module-null-sink", "-L", &socket_module]);
     let server = ChildGuard::spawn(command.stderr(Stdio::null()));
@@ -78,27 +78,27 @@ fn start_sound_server(bench: &Bench) -> ChildGuard {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_microphone_is_heard_only_when_asked_for_and_its_absence_is_a_warning() {
-    let Some(bench) = Bench::new().filter(|_| installed(&["espeak-ng", "pulseaudio", "paplay", "xvfb-run"])) else {
+    let Some(sandbox) = Sandbox::new().filter(|_| installed(&["espeak-ng", "pulseaudio", "paplay", "xvfb-run"])) else {
         return;
     };
-    bench.write("scene.toml", "");
+    sandbox.write("scene.toml", "");
     // This records a take in desktop mode, and returns all that the program printed.
     let record = |take: &str, options: &str| {
-        let mut program = isolated(&bench, "xvfb-run");
+        let mut program = isolated(&sandbox, "xvfb-run");
         program.args(["-a", env!("CARGO_BIN_EXE_inhabit"), "--desktop", "--scene", "scene.toml", "--record", take]);
         let output = program.args(options.split(' ')).output().unwrap();
         assert!(output.status.success(), "{}", transcript(&output));
         transcript(&output)
     };
-    let widest_mouth = |take: &str| bench.rows(take).iter().map(|row| row.number("mouth_aa")).fold(0.0, f32::max);
+    let widest_mouth = |take: &str| sandbox.rows(take).iter().map(|row| row.number("mouth_aa")).fold(0.0, f32::max);
 
     // There is no sound server yet.
     let printed = record("none.csv", "--microphone --seconds 0.2");
     assert!(widest_mouth("none.csv") == 0.0 && printed.contains("no microphone"), "{printed}");
 
-    let _server = start_sound_server(&bench);
-    write_speech(&bench, 100);
-    let play_speech = || ChildGuard::spawn(isolated(&bench, "paplay").args(["--latency-msec=20", "speech.wav"]));
+    let _server = start_sound_server(&sandbox);
+    write_speech(&sandbox, 100);
+    let play_speech = || ChildGuard::spawn(isolated(&sandbox, "paplay").args(["--latency-msec=20", "speech.wav"]));
     let playing = play_speech();
     record("off.csv", "--seconds 1");
     assert_eq!(widest_mouth("off.csv"), 0.0);
@@ -108,14 +108,14 @@ fn the_microphone_is_heard_only_when_asked_for_and_its_absence_is_a_warning() {
     let printed = record("on.csv", "--microphone --seconds 4");
     let widest = widest_mouth("on.csv");
     assert!(widest > 0.6 && !printed.contains("microphone"), "{widest}: {printed}");
-    assert!(!bench.path("on.wav").exists());
+    assert!(!sandbox.path("on.wav").exists());
 
     // Recorded sound must be as long as its take, and must be loud wherever the take's mouth is open.
     record("kept.csv", "--record-audio --seconds 6");
-    let mut wav = hound::WavReader::open(bench.path("kept.wav")).unwrap();
+    let mut wav = hound::WavReader::open(sandbox.path("kept.wav")).unwrap();
     let sample_rate = wav.spec().sample_rate as f32;
     let sound: Vec<f32> = wav.samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
-    let rows = bench.rows("kept.csv");
+    let rows = sandbox.rows("kept.csv");
     let seconds_in = |row: &Row| row.number("time") - rows[0].number("time");
     assert!((sound.len() as f32 / sample_rate - seconds_in(rows.last().unwrap())).abs() < 0.07);
     let is_loud_near = |row: &Row| {

@@ -8,7 +8,7 @@ use super::GraphSource;
 use super::text::SpannedName;
 use super::values::as_number;
 use crate::animation::BuiltinParameter;
-use crate::animation::parameters::{self, Kind, Parameter};
+use crate::animation::parameters::{self, Parameter, ParameterKind};
 use crate::settings::Document;
 
 /// Lists the built-in parameters, then one for each of `buttons`, then those that `sources` declare. A later source may
@@ -19,7 +19,7 @@ pub fn collect_parameters(sources: &[GraphSource], buttons: impl Iterator<Item =
         parameters.push(Parameter { name: builtin.to_string(), kind: builtin.kind(), default: 0.0 });
     }
     for name in buttons {
-        parameters.push(Parameter { name, kind: Kind::Button, default: 0.0 });
+        parameters.push(Parameter { name, kind: ParameterKind::Button, default: 0.0 });
     }
     let reserved_count = parameters.len();
 
@@ -42,10 +42,10 @@ pub fn collect_parameters(sources: &[GraphSource], buttons: impl Iterator<Item =
 fn read_declaration(document: &Document, name: &SpannedName, value: &Spanned<Value>) -> Result<Parameter> {
     let name = name.as_ref().clone();
     match value.as_ref() {
-        Value::Boolean(default) => Ok(Parameter { name, kind: Kind::Bool, default: f32::from(*default) }),
-        Value::String(word) if word == "trigger" => Ok(Parameter { name, kind: Kind::Trigger, default: 0.0 }),
+        Value::Boolean(default) => Ok(Parameter { name, kind: ParameterKind::Bool, default: f32::from(*default) }),
+        Value::String(word) if word == "trigger" => Ok(Parameter { name, kind: ParameterKind::Trigger, default: 0.0 }),
         other => match as_number(other) {
-            Some(default) => Ok(Parameter { name, kind: Kind::Float, default }),
+            Some(default) => Ok(Parameter { name, kind: ParameterKind::Float, default }),
             None => Err(document.mistake(value.span(), "expected true, false, a number or \"trigger\"")),
         },
     }

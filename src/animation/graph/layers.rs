@@ -12,7 +12,7 @@ use super::motions::MotionResolver;
 use super::text::{LayerMode, LayerText, OneOrMore, SpannedName, StateText, TransitionText};
 use super::values::ValueReader;
 use super::{ChannelSetting, GraphLayer, GraphSource, GraphState, Transition};
-use crate::animation::Channel;
+use crate::animation::PoseChannel;
 use crate::animation::mask::{LayerMask, MaskEntry};
 use crate::animation::parameters::{Condition, NumberSource, Parameter};
 use crate::settings::Document;
@@ -108,7 +108,7 @@ fn merge_table(layer: &mut GraphLayer, table: LayerTable, earlier_layers: &[Grap
     if let Some(mode) = text.mode {
         layer.additive = mode == LayerMode::Additive;
     }
-    layer.channels.extend(reader.channels("IK target", &Channel::IK, &text.ik)?);
+    layer.channels.extend(reader.channels("IK target", &PoseChannel::IK, &text.ik)?);
 
     // This table's transitions go in front of those of earlier tables.
     let mut transitions = Vec::new();
@@ -138,10 +138,10 @@ fn compile_state(
     text: &StateText,
     motions: &mut MotionResolver,
 ) -> Result<GraphState> {
-    let mut channels = reader.channels("IK target", &Channel::IK, &text.ik)?;
-    channels.extend(reader.channels("expression", &Channel::EXPRESSIONS, &text.expressions)?);
+    let mut channels = reader.channels("IK target", &PoseChannel::IK, &text.ik)?;
+    channels.extend(reader.channels("expression", &PoseChannel::EXPRESSIONS, &text.expressions)?);
     if let Some(look) = &text.look {
-        channels.push(ChannelSetting { channel: Channel::Look, value: reader.weight(look)? });
+        channels.push(ChannelSetting { channel: PoseChannel::Look, value: reader.weight(look)? });
     }
     let motion = match &text.motion {
         Some(motion) => Some(motions.find(reader.document, motion)?),

@@ -21,7 +21,7 @@ pub use text::GraphText;
 use super::mask::LayerMask;
 use super::parameters::{Condition, NumberSource, Parameter};
 use super::triangulation::BlendTriangulation;
-use super::{Channel, Clip, ClipLibrary, ClipText};
+use super::{Clip, ClipLibrary, ClipText, PoseChannel};
 use crate::settings::Document;
 use motions::MotionResolver;
 
@@ -32,7 +32,7 @@ pub struct Graph {
     pub(super) parameters: Vec<Parameter>,
     /// The clips that states and blend spaces use.
     pub(super) clips: Vec<Arc<Clip>>,
-    pub(super) spaces: Vec<Space>,
+    pub(super) spaces: Vec<BlendSpace>,
     /// Each layer is applied on top of those before it.
     pub(super) layers: Vec<GraphLayer>,
     /// Every built-in or declared clip, whether or not the graph uses it.
@@ -54,15 +54,13 @@ pub enum Motion {
 
 /// Motions placed at points on a line or a plane. Parameters select a position, and the motions around it are blended.
 #[derive(Debug)]
-// RENAME: BlendSpace
-pub struct Space {
+pub struct BlendSpace {
     pub name: String,
     pub x_axis: NumberSource,
     /// A space with one axis has the constant 0 here.
     pub y_axis: NumberSource,
     /// The points, and the triangles between them.
-    // RENAME: triangulation
-    pub shape: BlendTriangulation,
+    pub triangulation: BlendTriangulation,
     /// The motion at each point.
     pub motions: Vec<Motion>,
     /// The name of the motion at each point, for display.
@@ -71,7 +69,7 @@ pub struct Space {
     pub match_speed: bool,
 }
 
-impl Space {
+impl BlendSpace {
     /// The position in this space that the parameters' current `values` select.
     pub(super) fn position(&self, values: &[f32]) -> Vec2 {
         Vec2::new(self.x_axis.get(values), self.y_axis.get(values))
@@ -116,7 +114,7 @@ pub struct GraphState {
 /// A value that a layer or state gives to one channel of the pose.
 #[derive(Clone, Copy, Debug)]
 pub struct ChannelSetting {
-    pub channel: Channel,
+    pub channel: PoseChannel,
     /// Clamped to the range from 0 to 1 when it is applied.
     pub value: NumberSource,
 }

@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::text::{PointText, SpaceText, SpannedName};
 use super::values::{ValueReader, as_number};
-use super::{ClipLoader, GraphSource, Motion, Space};
+use super::{BlendSpace, ClipLoader, GraphSource, Motion};
 use crate::animation::library::BUILT_IN;
 use crate::animation::parameters::{NumberSource, Parameter};
 use crate::animation::triangulation::BlendTriangulation;
@@ -33,7 +33,7 @@ struct ResolvedMotion {
 /// Looks up motions by name while a graph compiles, and collects the clips and blend spaces that a [`Motion`] indexes.
 pub struct MotionResolver<'a> {
     pub clips: Vec<Arc<Clip>>,
-    pub spaces: Vec<Space>,
+    pub spaces: Vec<BlendSpace>,
     /// The built-in clips, and those that the sources declare.
     pub library: ClipLibrary,
     parameters: &'a [Parameter],
@@ -136,11 +136,11 @@ impl<'a> MotionResolver<'a> {
             return Err(document.mistake(text.points.span(), "a space needs at least one point"));
         }
 
-        self.spaces.push(Space {
+        self.spaces.push(BlendSpace {
             name: name.to_owned(),
             x_axis,
             y_axis,
-            shape: BlendTriangulation::new(positions),
+            triangulation: BlendTriangulation::new(positions),
             motions,
             labels,
             match_speed: text.match_speed,

@@ -5,8 +5,8 @@ use toml::{Spanned, Value};
 
 use super::text::ValueTable;
 use super::{Assignment, ChannelSetting};
-use crate::animation::Channel;
-use crate::animation::parameters::{self, Kind, NumberSource, Parameter};
+use crate::animation::PoseChannel;
+use crate::animation::parameters::{self, NumberSource, Parameter, ParameterKind};
 use crate::settings::Document;
 
 /// Numbers in a graph must be smaller than this in magnitude, which also rules out infinities and NaN.
@@ -36,7 +36,7 @@ impl ValueReader<'_> {
         let mistake = |message: String| self.document.mistake(value.span(), message);
         if let Value::String(name) = value.as_ref() {
             let index = parameters::find(self.parameters, name).map_err(mistake)?;
-            if self.parameters[index].kind == Kind::Trigger {
+            if self.parameters[index].kind == ParameterKind::Trigger {
                 return Err(mistake(format!("`{name}` is a trigger, and a number is needed here")));
             }
             return Ok(NumberSource::Parameter(index));
@@ -59,7 +59,12 @@ impl ValueReader<'_> {
 
     /// Reads a table of weights, such as `ik = { left_hand = 0 }`. `known` has the valid keys with their channels, and
     /// `noun` is what an error message calls a key.
-    pub fn channels(self, noun: &str, known: &[(&str, Channel)], table: &ValueTable) -> Result<Vec<ChannelSetting>> {
+    pub fn channels(
+        self,
+        noun: &str,
+        known: &[(&str, PoseChannel)],
+        table: &ValueTable,
+    ) -> Result<Vec<ChannelSetting>> {
         let mut settings = Vec::new();
         for (name, value) in table {
             let index = self.document.find(noun, name, known.iter().map(|&(key, _)| key))?;
@@ -87,8 +92,10 @@ impl ValueReader<'_> {
         let expected =
             |what: &str| self.document.mistake(value.span(), format!("`{name}` is a {kind}; expected {what}"));
         match kind {
-            Kind::Float | Kind::Button => as_number(value.as_ref()).ok_or_else(|| expected("a number")),
-            Kind::Bool | Kind::Trigger => {
+            ParameterKind::Float | ParameterKind::Button => {
+                as_number(value.as_ref()).ok_or_else(|| expected("a number"))
+            }
+            ParameterKind::Bool | ParameterKind::Trigger => {
                 value.as_ref().as_bool().map(f32::from).ok_or_else(|| expected("true or false"))
             }
         }

@@ -12,7 +12,7 @@ use crate::reload::{SceneUpdate, WorldChange};
 use crate::render::{EnvironmentMap, Renderer, StagedModel};
 use crate::scene::{Restart, SceneSettings, SceneTimeline};
 use crate::simulation::Simulation;
-use crate::vmc::Stream;
+use crate::vmc::VmcStream;
 use crate::voice::Voice;
 
 /// A new scene waits no longer than this for its models. A hidden window draws no frames, and so uploads nothing.
@@ -66,13 +66,13 @@ impl LiveSession {
         if self.uploading.is_none()
             && let Some(mut update) = self.live_settings.poll()
         {
-            renderer.expect(std::mem::take(&mut update.prepared.models));
+            renderer.preload(std::mem::take(&mut update.prepared.models));
             self.uploading = Some(UploadingScene { update, since: Instant::now() });
         }
         let is_ready = |scene: &mut UploadingScene| !renderer.is_uploading() || scene.since.elapsed() > LONGEST_UPLOAD;
         let Some(UploadingScene { update, .. }) = self.uploading.take_if(is_ready) else { return Ok(()) };
         if let Some(environment) = update.prepared.environment {
-            renderer.expect_surroundings(environment);
+            renderer.preload_environment(environment);
         }
         self.timeline = Arc::clone(&update.loaded.timeline);
         let before = self.scene().settings.clone();
@@ -93,7 +93,7 @@ impl LiveSession {
                 self.simulation.retune(scene);
                 return None;
             }
-            WorldChange::Edited => self.simulation.place(),
+            WorldChange::Edited => self.simulation.tracking_origin(),
             WorldChange::Replaced => scene.settings.spawn,
         };
         let calibration = self.simulation.calibration();
@@ -103,7 +103,7 @@ impl LiveSession {
                 if let Some(calibration) = calibration {
                     prebuilt.set_calibration(calibration);
                 }
-                prebuilt.move_to(place);
+                prebuilt.set_tracking_origin(place);
                 prebuilt
             }
             _ => Simulation::starting_at(scene, place, calibration),
@@ -120,8 +120,8 @@ impl LiveSession {
         }
         if settings.stream != before.stream {
             // The old socket must let go of its port first.
-            self.stream = Stream::default();
-            self.stream = Stream::open(&settings.stream);
+            self.stream = VmcStream::default();
+            self.stream = VmcStream::open(&settings.stream);
         }
     }
 }

@@ -7,14 +7,14 @@ use anyhow::Result;
 
 use super::{LiveSession, Recorder};
 use crate::simulation::Simulation;
-use crate::ui::Command;
+use crate::ui::RunCommand;
 
 /// The wearer gets this long to lower the pointing hand and look ahead before they are measured.
 const CALIBRATION_DELAY: Duration = Duration::from_secs(3);
 
 impl LiveSession {
     /// Carries out `command`. If that fails the error is logged, and the run goes on.
-    pub fn execute(&mut self, command: Command) {
+    pub fn execute(&mut self, command: RunCommand) {
         if let Err(error) = self.try_execute(command) {
             tracing::error!("{error:#}");
         }
@@ -22,26 +22,26 @@ impl LiveSession {
         self.simulation.draw_overlays();
     }
 
-    fn try_execute(&mut self, command: Command) -> Result<()> {
+    fn try_execute(&mut self, command: RunCommand) -> Result<()> {
         let overlays = &mut self.simulation.overlays;
         match (command, &mut self.replay) {
-            (Command::Quit, _) => self.stop.store(true, Ordering::Relaxed),
-            (Command::ToggleSkeleton, _) => overlays.skeleton = !overlays.skeleton,
-            (Command::ToggleTargets, _) => overlays.targets = !overlays.targets,
-            (Command::ToggleRays, _) => overlays.rays = !overlays.rays,
-            (Command::ToggleColliders, _) => overlays.colliders = !overlays.colliders,
-            (Command::Open(path), _) => self.live_settings.open(path),
-            (Command::Undress, _) => self.live_settings.wear(None),
-            (Command::Set(key, value), _) => self.live_settings.set(key, value),
-            (Command::Save, _) => self.live_settings.save()?,
-            (Command::Calibrate, _) => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
-            (Command::Record(true), _) => self.start_recording()?,
-            (Command::Record(false), _) => self.stop_recording(),
-            (Command::Pause(paused), Some(replay)) => replay.set_paused(paused, self.recorder.is_none()),
-            (Command::StepForward, Some(replay)) => replay.step_forward(),
-            (Command::StepBack, Some(replay)) => replay.step_back(),
-            (Command::Seek(seconds), Some(replay)) => replay.seek(seconds),
-            (Command::Pause(_) | Command::StepForward | Command::StepBack | Command::Seek(_), None) => {}
+            (RunCommand::Quit, _) => self.stop.store(true, Ordering::Relaxed),
+            (RunCommand::ToggleSkeleton, _) => overlays.skeleton = !overlays.skeleton,
+            (RunCommand::ToggleTargets, _) => overlays.targets = !overlays.targets,
+            (RunCommand::ToggleRays, _) => overlays.rays = !overlays.rays,
+            (RunCommand::ToggleColliders, _) => overlays.colliders = !overlays.colliders,
+            (RunCommand::Open(path), _) => self.live_settings.open(path),
+            (RunCommand::ResetAvatar, _) => self.live_settings.wear(None),
+            (RunCommand::Set(key, value), _) => self.live_settings.set(key, value),
+            (RunCommand::Save, _) => self.live_settings.save()?,
+            (RunCommand::Calibrate, _) => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
+            (RunCommand::Record(true), _) => self.start_recording()?,
+            (RunCommand::Record(false), _) => self.stop_recording(),
+            (RunCommand::Pause(paused), Some(replay)) => replay.set_paused(paused, self.recorder.is_none()),
+            (RunCommand::StepForward, Some(replay)) => replay.step_forward(),
+            (RunCommand::StepBack, Some(replay)) => replay.step_back(),
+            (RunCommand::Seek(seconds), Some(replay)) => replay.seek(seconds),
+            (RunCommand::Pause(_) | RunCommand::StepForward | RunCommand::StepBack | RunCommand::Seek(_), None) => {}
         }
         Ok(())
     }
@@ -50,7 +50,7 @@ impl LiveSession {
     fn start_recording(&mut self) -> Result<()> {
         self.stop_recording();
         let calibration = self.simulation.calibration();
-        let fresh = Simulation::starting_at(self.scene(), self.simulation.place(), calibration);
+        let fresh = Simulation::starting_at(self.scene(), self.simulation.tracking_origin(), calibration);
         let take = Recorder::fresh_name()?;
         let sound = self.scene().settings.voice.record.then(|| take.with_extension("wav"));
         self.recorder = Some(Recorder::start(&take, sound.as_deref(), fresh.scene(), calibration)?);

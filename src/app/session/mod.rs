@@ -22,8 +22,8 @@ use crate::scene::{Restart, Scene, SceneTimeline};
 use crate::simulation::Simulation;
 use crate::take::TakeRow;
 use crate::tracking::{Calibration, Hand, TrackingFrame};
-use crate::ui::Status;
-use crate::vmc::Stream;
+use crate::ui::RunStatus;
+use crate::vmc::VmcStream;
 use crate::voice::Voice;
 use changes::{PreparedScene, UploadingScene, stage_models};
 
@@ -38,7 +38,7 @@ pub struct LiveSession {
     /// The take that moves the avatar in place of the live devices.
     replay: Option<Replay>,
     voice: Voice,
-    stream: Stream,
+    stream: VmcStream,
     recorder: Option<Recorder>,
     /// Whether the run was started in order to record, and so ends if recording fails.
     must_record: bool,
@@ -64,7 +64,7 @@ impl LiveSession {
         let RunOptions { loaded, preferences, player, record, record_sound, seconds } = options;
         let timeline = Arc::clone(&loaded.timeline);
         let scene = &timeline.first;
-        renderer.expect(stage_models(gpu, &timeline, None)?);
+        renderer.preload(stage_models(gpu, &timeline, None)?);
         let calibration = match &player {
             Some(player) => player.take().calibration(),
             None => remembered,
@@ -84,7 +84,7 @@ impl LiveSession {
             uploading: None,
             replay: player.map(Replay::new),
             voice: Voice::live(&scene.settings.voice),
-            stream: Stream::open(&scene.settings.stream),
+            stream: VmcStream::open(&scene.settings.stream),
             must_record: recorder.is_some(),
             recorder,
             right_hand: Hand::default(),
@@ -119,19 +119,19 @@ impl LiveSession {
         self.stop.load(Ordering::Relaxed) || is_out_of_time || self.replay.as_ref().is_some_and(Replay::is_over)
     }
 
-    pub fn status(&self) -> Status<'_> {
-        Status {
+    pub fn status(&self) -> RunStatus<'_> {
+        RunStatus {
             scene: self.scene(),
             setup: self.live_settings.wanted(),
             simulation: &self.simulation,
             right_hand: &self.right_hand,
-            fault: self.live_settings.fault(),
-            remembers: self.live_settings.remembers(),
-            unsaved: self.live_settings.is_unsaved(),
-            loaded: self.live_settings.is_loaded(),
+            load_error: self.live_settings.fault(),
+            remembers_changes: self.live_settings.remembers(),
+            has_unsaved_changes: self.live_settings.is_unsaved(),
+            changes_have_loaded: self.live_settings.is_loaded(),
             recorded_seconds: self.recorder.as_ref().map(Recorder::seconds),
-            countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
-            timeline: self.replay.as_ref().map(Replay::progress),
+            calibration_countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
+            replay: self.replay.as_ref().map(Replay::progress),
         }
     }
 
@@ -163,7 +163,7 @@ impl LiveSession {
         if self.is_live()
             && let Some(joints) = self.simulation.standing_joints()
         {
-            for tracker in self.stream.assign_trackers(&joints).worn() {
+            for tracker in self.stream.assign_trackers(&joints).assigned_joints() {
                 tracing::info!("A VMC tracker is on the {tracker}.");
             }
         }
@@ -173,14 +173,14 @@ impl LiveSession {
 
     fn play_row(&mut self, row: &TakeRow) -> Result<()> {
         if let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) {
-            self.simulation.follow(change);
+            self.simulation.apply_change(change);
             self.note_change(change.restart)?;
         }
         self.step(&row.frame)
     }
 
     fn step(&mut self, frame: &TrackingFrame) -> Result<()> {
-        let frame = self.voice.dub(frame);
+        let frame = self.voice.add_vowels(frame);
         // The frame is recorded first, so that one which brings the program down is in the take.
         if let Some(recorder) = &mut self.recorder {
             let written = recorder.write(&frame);

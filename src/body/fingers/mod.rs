@@ -44,11 +44,10 @@ impl Fingers {
     ///
     /// A controller and a camera never agree on where a wrist is. For a moment after a change between the two, this
     /// also moves the poses in `hand`, to hide the difference from later stages.
-    // RENAME: update
-    pub fn sense(&mut self, side: Side, hand: &mut Hand, wrist: Option<Rigid>, animator: &mut Animator, dt: f32) {
+    pub fn update(&mut self, side: Side, hand: &mut Hand, wrist: Option<Rigid>, animator: &mut Animator, dt: f32) {
         self.update_curls(side, hand, animator, dt);
         let has_joints = hand.joints.is_some();
-        self.tracked_weight.follow(if has_joints { 1.0 } else { 0.0 }, SOURCE_HALF_LIFE, dt);
+        self.tracked_weight.update(if has_joints { 1.0 } else { 0.0 }, SOURCE_HALF_LIFE, dt);
 
         self.lost_seconds += dt;
         let Some(wrist) = wrist else { return };
@@ -66,8 +65,7 @@ impl Fingers {
     }
 
     /// Blends the tracked joints over the graph's fingers in `world_pose`, by `weight` from 0 to 1.
-    // RENAME: apply_tracked_joints
-    pub fn pose(&self, side: Side, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32) {
+    pub fn apply_tracked_joints(&self, side: Side, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32) {
         let weight = weight * self.tracked_weight.value;
         if weight > 1e-3 {
             for (finger, &rotations) in self.tracked_rotations.iter().enumerate() {
@@ -83,7 +81,7 @@ impl Fingers {
             Some(curls) if !has_controller => curls.value,
             _ => button_curls(hand),
         };
-        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).follow(goal, BUTTON_HALF_LIFE, dt);
+        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).update(goal, BUTTON_HALF_LIFE, dt);
         let [grip, index, thumb] = curls.to_array();
         animator.set(BuiltinParameter::LeftGrip.on(side), grip);
         animator.set(BuiltinParameter::LeftIndex.on(side), index);
@@ -105,7 +103,7 @@ pub(super) fn blend_finger(
     for (phalanx, bone) in bones.into_iter().enumerate() {
         let local = locals[phalanx];
         let goal = skeleton.limits[bone].clamp(rotations[phalanx]);
-        world_pose.attach(bone, Rigid::new(local.position, local.rotation.slerp(goal, weight)));
+        world_pose.set_local(bone, Rigid::new(local.position, local.rotation.slerp(goal, weight)));
     }
 }
 

@@ -129,7 +129,7 @@ fn fingers_close_onto_a_ball_and_stop_at_its_surface() {
     let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
     for (side, radius) in [(Side::Left, 0.03), (Side::Right, 0.05), (Side::Left, 0.15)] {
         let mut world_pose = WorldPose::default();
-        LocalPose::humanoid().stand(&skeleton, Rigid::IDENTITY, &mut world_pose);
+        LocalPose::humanoid().write_world_pose(&skeleton, Rigid::IDENTITY, &mut world_pose);
         // The ball's surface is 1.5 cm under the middle knuckle.
         let centre = world_pose.positions[Bone::LeftMiddleProximal.on(side)] - Vec3::Y * (radius + 0.015);
         let distance = |point: Vec3| point.distance(centre) - radius;

@@ -122,7 +122,7 @@ fn proportions(skeleton: &ScaledSkeleton, resize: f32) -> [f32; PROPORTION_COUNT
     let to_head = |bone: Bone| skeleton.rest[Bone::Head] - skeleton.rest[bone];
 
     let thigh_length = mean_of_sides(&|side| skeleton.offsets[Bone::LeftLowerLeg.on(side)].length());
-    let arm_length = mean_of_sides(&|side| skeleton.length(Limb::Arm(side)));
+    let arm_length = mean_of_sides(&|side| skeleton.limb_length(Limb::Arm(side)));
     let shoulder_width = skeleton.rest[Bone::LeftUpperArm].x - skeleton.rest[Bone::RightUpperArm].x;
     let shoulders_below_head = mean_of_sides(&|side| to_head(Bone::LeftUpperArm.on(side)).y);
     let neck_below_head = to_head(Bone::Neck).y;

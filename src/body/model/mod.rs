@@ -133,7 +133,7 @@ impl BodyModel {
         }
         self.inertializer.apply(&mut pose);
 
-        let familiarity = self.familiarity.follow(self.tick_familiarity, FAMILIARITY_HALF_LIFE, dt);
+        let familiarity = self.familiarity.update(self.tick_familiarity, FAMILIARITY_HALF_LIFE, dt);
         pose.to_estimate(skeleton, &sample, familiarity.clamp(0.0, 1.0))
     }
 

@@ -107,7 +107,7 @@ impl PoseInertializer {
         const NEGLIGIBLE: f32 = 1e-14;
 
         for offset in &mut self.offsets {
-            if offset.follow(Vec3::ZERO, HALF_LIFE, dt).length_squared() < NEGLIGIBLE {
+            if offset.update(Vec3::ZERO, HALF_LIFE, dt).length_squared() < NEGLIGIBLE {
                 *offset = SpringDamper::default();
             }
         }

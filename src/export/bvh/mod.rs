@@ -83,7 +83,7 @@ fn can_move_in_parent(skeleton: &ScaledSkeleton, bone: Bone) -> bool {
         let [_upper, lower, end] = limb.bones();
         bone == lower || bone == end
     });
-    ends_a_limb_bone || skeleton.translation
+    ends_a_limb_bone || skeleton.clips_translate_bones
 }
 
 /// Whether `start`, the text of a file up to at least its first frame, is a BVH that we wrote.

@@ -145,7 +145,7 @@ fn check_arrangement(tree: &RigTree, map: &BoneMap) -> Result<(), HumanoidError>
 
         let far_end = match bone {
             Bone::Hips => Some(Bone::Head),
-            _ if bone.segment_of().is_some() => bone.next(),
+            _ if bone.segment_of().is_some() => bone.next_in_chain(),
             _ => None,
         };
         if let Some(far_end) = far_end

@@ -25,7 +25,7 @@ impl<'a> RigTree<'a> {
     pub fn new(model: &'a Model) -> Self {
         let skeleton = &model.skeleton;
         let positions: Vec<Vec3> =
-            skeleton.compose(&skeleton.rest()).iter().map(|matrix| matrix.translation.into()).collect();
+            skeleton.world_matrices(&skeleton.rest()).iter().map(|matrix| matrix.translation.into()).collect();
         let is_candidate = candidate_nodes(model);
 
         let mut depths = vec![0; positions.len()];

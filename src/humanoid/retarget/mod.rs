@@ -25,8 +25,7 @@ const MAX_STANCE_ERROR: f32 = 0.4;
 const JUMP_ANGLE: f32 = 0.7;
 
 /// An animation as evenly spaced poses of the rig that it was made on, which stands on y = 0 and faces +Z.
-// RENAME: RetargetedAnimation
-pub struct Performance {
+pub struct RetargetedAnimation {
     /// The skeleton of the animation's own rig.
     pub skeleton: ScaledSkeleton,
     /// The poses from the first key to the last, both included. There are at least two.
@@ -35,7 +34,7 @@ pub struct Performance {
     pub duration: f32,
 }
 
-impl Performance {
+impl RetargetedAnimation {
     /// Resamples `animation`, which moves the nodes of `model`.
     ///
     /// It fails if the rig is no humanoid, the animation is too long, or the keys give poses that are not usable.
@@ -50,7 +49,8 @@ impl Performance {
         let locals_at = |frame: usize| sample(model, animation, start + duration * frame as f32 / intervals);
 
         // If the file has no pose that stands, the frame that stands best serves as the reference pose.
-        let error = |locals: &[Transform]| reference::stance_error(&model.skeleton.compose(locals), &found.nodes);
+        let error =
+            |locals: &[Transform]| reference::stance_error(&model.skeleton.world_matrices(locals), &found.nodes);
         let mut reference_pose = reference::choose_pose(model, &found.nodes);
         if error(&reference_pose) > MAX_STANCE_ERROR {
             let errors: Vec<f32> = (0..=last_frame).map(|frame| error(&locals_at(frame))).collect();
@@ -61,13 +61,13 @@ impl Performance {
         let skeleton = ScaledSkeleton::new(&humanoid, &Proportions::default(), 1.0);
 
         let mut frames: Vec<WorldPose> = (0..=last_frame)
-            .map(|frame| pose_from_nodes(&humanoid, &skeleton, &model.skeleton.compose(&locals_at(frame))))
+            .map(|frame| pose_from_nodes(&humanoid, &skeleton, &model.skeleton.world_matrices(&locals_at(frame))))
             .collect();
         ensure!(
             frames.iter().all(is_usable),
             "its keys fling a bone far away, or scale it to nothing; export it again"
         );
-        if model.captured {
+        if model.is_motion_capture {
             mocap::normalise(&mut frames, &skeleton);
         }
         Ok(Self { skeleton, frames, duration: duration.max(1.0 / FRAMES_PER_SECOND) })
@@ -77,7 +77,7 @@ impl Performance {
 /// Each node's transform relative to its parent, at `time` seconds in `animation`.
 fn sample(model: &Model, animation: &Animation, time: f32) -> Vec<Transform> {
     let mut locals = model.skeleton.rest();
-    animation.pose(time, &mut locals);
+    animation.sample_pose(time, &mut locals);
     locals
 }
 
@@ -86,14 +86,14 @@ fn sample(model: &Model, animation: &Animation, time: f32) -> Vec<Transform> {
 /// Many motion captures open with one key of T-pose for calibration. Such a key is recognised by the jump that
 /// follows it, and is left out.
 fn motion_times(model: &Model, animation: &Animation, nodes: &BoneMap) -> Range<f32> {
-    let Range { start, end } = animation.span();
+    let Range { start, end } = animation.time_range();
     let Some(&second_key) = animation.channels.first().and_then(|channel| channel.times.get(1)) else {
         return start..end;
     };
     let first_pose = sample(model, animation, start);
     let second_pose = sample(model, animation, second_key);
     let jumps = |&node: &usize| first_pose[node].rotation.angle_between(second_pose[node].rotation) > JUMP_ANGLE;
-    if model.captured && nodes.values().iter().flatten().any(jumps) { second_key..end } else { start..end }
+    if model.is_motion_capture && nodes.values().iter().flatten().any(jumps) { second_key..end } else { start..end }
 }
 
 fn is_usable(world_pose: &WorldPose) -> bool {
@@ -111,7 +111,7 @@ fn pose_from_nodes(humanoid: &Humanoid, skeleton: &ScaledSkeleton, matrices: &[A
                 world_pose.set(bone, Rigid::new(posed.translation.into(), turn_from_tpose));
             }
             // A stand-in moves rigidly with its parent.
-            None => world_pose.attach(bone, Rigid::new(skeleton.offsets[bone], Quat::IDENTITY)),
+            None => world_pose.set_local(bone, Rigid::new(skeleton.offsets[bone], Quat::IDENTITY)),
         }
     }
     for limb in Limb::ALL {
@@ -128,7 +128,7 @@ fn align_hinge(world_pose: &mut WorldPose, limb: Limb) {
     let animated = world_pose.rotations[upper];
     let upper_direction = animated * limb.axis();
     let lower_direction = world_pose.rotations[lower] * limb.axis();
-    let hinged = align([limb.axis(), limb.bend()], [upper_direction, lower_direction]);
+    let hinged = align([limb.axis(), limb.bend_direction()], [upper_direction, lower_direction]);
     // The correction fades out for a limb too straight to show its hinge, and for a limb that is bent backwards and
     // would need nearly a half turn. The thresholds are in radians.
     let clearly_bent = smoothstep(0.2, 0.6, upper_direction.angle_between(lower_direction));

@@ -105,7 +105,7 @@ pub fn charge_declared(root: &Root, json: &Value, budget: &Budget) -> Result<()>
 /// instance has posed vertices of its own.
 fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize>> {
     // This budget limits time and not memory: reading a morph target visits every vertex, however few it moves.
-    let morph_work = limits::MORPHED.budget();
+    let morph_work = limits::MORPH_DELTAS.budget();
     let mut bytes_per_instance = Vec::new();
     for mesh in json["meshes"].list() {
         let mut instance_bytes = mesh["weights"].list().len() * size_of::<f32>();

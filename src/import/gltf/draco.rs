@@ -31,7 +31,7 @@ impl<'a> DracoPrimitive<'a> {
         let compressed = file.views.get(view)?;
 
         let declared_bytes = PrimitiveSize::declared(&file.root, primitive).bytes(primitive);
-        let available_bytes = (declared_bytes + file.budget.left()) as u64;
+        let available_bytes = (declared_bytes + file.budget.remaining()) as u64;
         // The attributes get half of the memory, because they are copied out of the decoded mesh afterwards.
         let decode_limits = DecodeLimits::default()
             .with_max_faces(available_bytes / FACE_BYTES)

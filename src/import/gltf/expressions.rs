@@ -43,7 +43,7 @@ pub fn read(
     let mut reader = ExpressionReader {
         parts,
         materials,
-        binds: limits::BINDS.budget(),
+        binds: limits::EXPRESSION_BINDS.budget(),
         found_dangling_bind: false,
         found_color_bind: false,
     };

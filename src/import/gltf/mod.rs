@@ -88,7 +88,7 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Mode
         vrm,
         constraints,
         springs,
-        captured: false,
+        is_motion_capture: false,
         licence: licence::read(&file.json),
         fingerprint: file.folder.fingerprint.get(),
         side_files: file.folder.named_files.take(),

@@ -23,9 +23,9 @@ const MAX_PARAMETER: f32 = 1000.0;
 pub fn read(json: &Value, skeleton: &Skeleton, warnings: &mut Vec<String>) -> Result<Springs> {
     let mut reader = SpringReader {
         skeleton,
-        rest: skeleton.compose(&skeleton.rest()),
+        rest: skeleton.world_matrices(&skeleton.rest()),
         has_joint: vec![false; skeleton.nodes().len()],
-        collision_pairs: limits::CONTACTS.budget(),
+        collision_pairs: limits::SPRING_COLLIDER_PAIRS.budget(),
         springs: Springs::default(),
         found_damage: false,
     };

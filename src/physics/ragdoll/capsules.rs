@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::parry::query::details::distance_segment_segment;
 use rapier3d::prelude::{Pose, Segment};
 
-use super::Launch;
+use super::RagdollStart;
 use crate::humanoid::{Bone, Limb, Side};
 
 /// The length of a hand, as a share of the length of its arm.
@@ -32,8 +32,8 @@ impl PartCapsule {
 ///
 /// The trunk's capsules lie across the body like the rungs of a ladder. The trunk therefore settles on its front, back
 /// or side, and does not roll like a log.
-pub fn fit(start: &Launch, bone: Bone) -> Vec<PartCapsule> {
-    let Launch { skeleton, world_pose, .. } = *start;
+pub fn fit(start: &RagdollStart, bone: Bone) -> Vec<PartCapsule> {
+    let RagdollStart { skeleton, world_pose, .. } = *start;
     let joints = &world_pose.positions;
     let side = bone.side().unwrap_or(Side::Left);
     match bone.on(Side::Left) {
@@ -53,7 +53,7 @@ pub fn fit(start: &Launch, bone: Bone) -> Vec<PartCapsule> {
         }
         // The head is nearly a ball. Its centre is level with the eyes, and a quarter of the way forward to them.
         Bone::Neck => {
-            let centre = world_pose.get(Bone::Head) * (skeleton.eyes() * Vec3::new(0.0, 1.0, 0.25));
+            let centre = world_pose.get(Bone::Head) * (skeleton.head_to_eyes() * Vec3::new(0.0, 1.0, 0.25));
             let towards_neck = centre.lerp(joints[Bone::Head], 0.3);
             vec![PartCapsule { from: towards_neck, to: centre, radius: radius_of(start, Bone::Head) }]
         }
@@ -68,7 +68,7 @@ pub fn fit(start: &Launch, bone: Bone) -> Vec<PartCapsule> {
         Bone::LeftLowerArm => {
             let arm = Limb::Arm(side);
             let hand = world_pose.get(Bone::LeftHand.on(side));
-            let fingers = hand * (arm.axis() * HAND_LENGTH_SHARE * skeleton.length(arm));
+            let fingers = hand * (arm.axis() * HAND_LENGTH_SHARE * skeleton.limb_length(arm));
             let radius = radius_of(start, bone);
             vec![
                 PartCapsule { from: joints[bone], to: hand.position, radius },
@@ -76,14 +76,14 @@ pub fn fit(start: &Launch, bone: Bone) -> Vec<PartCapsule> {
             ]
         }
         _ => {
-            let next_joint = joints[bone.next().unwrap_or(bone)];
+            let next_joint = joints[bone.next_in_chain().unwrap_or(bone)];
             vec![PartCapsule { from: joints[bone], to: next_joint, radius: radius_of(start, bone) }]
         }
     }
 }
 
 /// A capsule of the trunk, centred on `centre`. `across` runs from the right hip or shoulder to the left.
-fn rung(start: &Launch, centre: Vec3, across: Vec3) -> PartCapsule {
+fn rung(start: &RagdollStart, centre: Vec3, across: Vec3) -> PartCapsule {
     let radius = radius_of(start, Bone::Hips);
     // The axis is shortened a little, to no less than a centimetre each way, since the round ends add to the width.
     let half_across = across / 2.0;
@@ -92,6 +92,6 @@ fn rung(start: &Launch, centre: Vec3, across: Vec3) -> PartCapsule {
 }
 
 /// The measured radius of `bone`, at the avatar's present size.
-fn radius_of(start: &Launch, bone: Bone) -> f32 {
+fn radius_of(start: &RagdollStart, bone: Bone) -> f32 {
     start.limb_radii.radii[bone] * start.skeleton.scale
 }

@@ -37,15 +37,13 @@ const MAX_STRIKE_SPEED: f32 = 4.0;
 const STRIKE_FALLOFF: f32 = 0.45;
 
 /// Everything that a ragdoll is made from.
-// RENAME: RagdollStart
-pub struct Launch<'a> {
+pub struct RagdollStart<'a> {
     pub skeleton: &'a ScaledSkeleton,
     pub limb_radii: &'a LimbRadii,
     /// The pose in which the ragdoll starts, in world space.
     pub world_pose: &'a WorldPose,
     /// The pose `dt` seconds earlier. The parts' velocities are the difference between the two poses.
-    // RENAME: previous_pose
-    pub earlier: &'a WorldPose,
+    pub previous_pose: &'a WorldPose,
     pub dt: f32,
     /// Whether this is the wearer's own body, which the wearer's hands pass through.
     pub worn: bool,
@@ -71,7 +69,7 @@ struct BoneAttachment {
 
 impl Ragdoll {
     /// Adds the ragdoll's bodies and joints to the world.
-    pub fn new(physics: &mut Physics, start: &Launch) -> Self {
+    pub fn new(physics: &mut Physics, start: &RagdollStart) -> Self {
         let parts = all_parts();
         let world_pose = start.world_pose;
         let transforms = parts.map(|part| part_transform(world_pose, part.bone));
@@ -123,9 +121,8 @@ impl Ragdoll {
     ///
     /// Only the hips take their position from physics. The other joints follow by forward kinematics, so no bone
     /// changes length when Rapier's joints drift apart.
-    // RENAME: write_pose
-    pub fn pose(&self, physics: &Physics, world_pose: &mut WorldPose) {
-        let transforms = self.bodies.map(|id| physics.place(id));
+    pub fn write_pose(&self, physics: &Physics, world_pose: &mut WorldPose) {
+        let transforms = self.bodies.map(|id| physics.interpolated_transform(id));
         for bone in Bone::all() {
             let BoneAttachment { part, rotation_in_part, offset_in_parent } = self.attachments[bone];
             let position = match bone.parent() {
@@ -137,8 +134,7 @@ impl Ragdoll {
     }
 
     /// The speed of the fastest part, in metres per second.
-    // RENAME: fastest_part_speed
-    pub fn speed(&self, physics: &Physics) -> f32 {
+    pub fn fastest_part_speed(&self, physics: &Physics) -> f32 {
         self.bodies.iter().map(|&id| physics.velocity(id).length()).fold(0.0, f32::max)
     }
 
@@ -148,8 +144,7 @@ impl Ragdoll {
     }
 
     /// Whether `body` is one of this ragdoll's parts.
-    // RENAME: contains
-    pub fn has(&self, body: BodyId) -> bool {
+    pub fn contains(&self, body: BodyId) -> bool {
         self.bodies.contains(&body)
     }
 
@@ -185,8 +180,8 @@ fn part_transform(world_pose: &WorldPose, bone: Bone) -> Rigid {
     let joints = &world_pose.positions;
     let upper_direction = (joints[lower] - joints[upper]).normalize_or(limb.axis());
     let lower_direction = (joints[end] - joints[lower]).normalize_or(limb.axis());
-    let bend = lower_direction + world_pose.rotations[upper] * limb.bend() * STRAIGHT_LIMB_BIAS;
-    let upper_rotation = align([limb.axis(), limb.bend()], [upper_direction, bend]);
+    let bend = lower_direction + world_pose.rotations[upper] * limb.bend_direction() * STRAIGHT_LIMB_BIAS;
+    let upper_rotation = align([limb.axis(), limb.bend_direction()], [upper_direction, bend]);
     let rotation = if bone == upper {
         upper_rotation
     } else {
@@ -209,9 +204,9 @@ fn overlapping_parts(capsules: &[Vec<PartCapsule>], index: usize) -> u32 {
 /// A dynamic body at `transform` that moves as `bone` did between the two starting poses.
 ///
 /// The linear velocity is measured at the middle of `capsule`, which stands in for the part's centre of mass.
-fn moving_body(start: &Launch, bone: Bone, transform: Rigid, capsule: &PartCapsule) -> RigidBodyBuilder {
+fn moving_body(start: &RagdollStart, bone: Bone, transform: Rigid, capsule: &PartCapsule) -> RigidBodyBuilder {
     let current = start.world_pose.get(bone);
-    let previous = start.earlier.get(bone);
+    let previous = start.previous_pose.get(bone);
     let per_second = 1.0 / start.dt.max(1e-3);
     let centre = capsule.from.midpoint(capsule.to);
     let previous_centre = previous * (current.inverse() * centre);

@@ -24,8 +24,7 @@ const SETTLING_SUBSTEPS: u32 = 240;
 const MIN_FRAME_SECONDS: f32 = 1e-3;
 
 /// The state of one avatar's spring bones.
-// RENAME: SpringBones
-pub struct Springs {
+pub struct SpringBones {
     strands: Vec<Strand>,
     /// The model's colliders, in world space.
     colliders: Vec<ColliderShape>,
@@ -37,10 +36,10 @@ pub struct Springs {
     previous_hips: Option<Rigid>,
 }
 
-impl Springs {
+impl SpringBones {
     /// `hips` is the node of the hips. `is_bone` says whether a node is a humanoid bone, and such nodes never swing.
     pub fn new(model: &Model, hips: usize, is_bone: impl Fn(usize) -> bool) -> Self {
-        let rest_matrices = model.skeleton.compose(&model.skeleton.rest());
+        let rest_matrices = model.skeleton.world_matrices(&model.skeleton.rest());
         Self {
             strands: Strand::find_all(model, is_bone),
             colliders: model.springs.colliders.iter().map(|collider| collider.shape).collect(),

@@ -36,10 +36,10 @@ fn plain_chain(gravity: f32) -> Model {
 /// Simulates `rate` frames a second, and returns the tip's position in the body's space in each frame. `body` gives the
 /// body's world matrix at a time in seconds.
 fn simulate_tip(model: &Model, rate: f32, seconds: f32, body: impl Fn(f32) -> Affine3A) -> Vec<Vec3> {
-    let mut springs = Springs::new(model, 0, |node| node == 0);
+    let mut springs = SpringBones::new(model, 0, |node| node == 0);
     let mut nodes = [Affine3A::IDENTITY; 4];
     let step = |index: u32| {
-        model.skeleton.compose_into(body(index as f32 / rate), &model.skeleton.rest(), &mut nodes);
+        model.skeleton.write_world_matrices(body(index as f32 / rate), &model.skeleton.rest(), &mut nodes);
         springs.step(model, &mut nodes, 1.0 / rate);
         nodes[0].inverse().transform_point3(nodes[TIP].translation.into())
     };

@@ -6,7 +6,7 @@ use super::*;
 use crate::import::{AlphaMode, Sampler, Slot, Texture, Toon};
 
 /// Draws `surfaces` from the front, and returns the colour of the middle pixel.
-fn middle(offscreen: &mut Offscreen, surfaces: Vec<(Primitive, Material)>) -> IVec3 {
+fn middle(offscreen: &mut OffscreenRenderer, surfaces: Vec<(Primitive, Material)>) -> IVec3 {
     color_at(&draw_from_front(offscreen, &scene_of([instance(surfaces, 0)])), SIZE.as_vec2() / 2.0)
 }
 

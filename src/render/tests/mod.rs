@@ -11,7 +11,7 @@ use std::sync::Arc;
 use glam::{Affine3A, IVec3, UVec2, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
-use super::{Fov, Offscreen, View, Viewer};
+use super::{Fov, OffscreenRenderer, View, Viewer};
 use crate::import::{Material, Mesh, Model, Node, Part, Primitive, Shading, Skeleton, Skin};
 use crate::render_scene::{Instance, RenderScene};
 
@@ -21,8 +21,8 @@ const GREEN: Vec3 = Vec3::Y;
 const BLUE: Vec3 = Vec3::Z;
 
 /// Returns `None`, which skips the test, if the machine has no Vulkan.
-fn offscreen() -> Option<Offscreen> {
-    crate::gpu::unless_skipped(Offscreen::new())
+fn offscreen() -> Option<OffscreenRenderer> {
+    crate::gpu::unless_skipped(OffscreenRenderer::new())
 }
 
 /// Returns a camera at z = 1 that looks at the origin, and sees the plane z = 0 from -1 to 1 in both x and y.
@@ -30,7 +30,7 @@ fn front() -> View {
     View::looking_at(Vec3::Z, Vec3::ZERO, Fov::centred(90.0, SIZE))
 }
 
-fn draw_from_front(offscreen: &mut Offscreen, scene: &RenderScene) -> RgbaImage {
+fn draw_from_front(offscreen: &mut OffscreenRenderer, scene: &RenderScene) -> RgbaImage {
     offscreen.picture(scene, &[front()], Viewer::Onlooker, SIZE).unwrap()
 }
 

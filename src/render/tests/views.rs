@@ -7,7 +7,7 @@ use glam::Quat;
 use image::Rgb32FImage;
 
 use super::*;
-use crate::gpu::{Frames, Gpu, Native};
+use crate::gpu::{FrameQueue, Gpu, NativeVulkan};
 use crate::import::{EncodedImage, Influences, Texture};
 use crate::math::Rigid;
 use crate::render::{OffscreenTarget, Renderer, Shot, StagedModel};
@@ -16,14 +16,14 @@ use crate::render_scene::{Line, Mirror};
 /// Drives a [`Renderer`] one frame at a time, for tests that need more control than `OffscreenRenderer` gives.
 struct FrameHarness {
     renderer: Renderer,
-    frames: Frames,
+    frames: FrameQueue,
     target: OffscreenTarget,
 }
 
 impl FrameHarness {
     fn new(gpu: &Arc<Gpu>) -> Self {
         let renderer = Renderer::new(gpu).unwrap();
-        let frames = Frames::new(gpu).unwrap();
+        let frames = FrameQueue::new(gpu).unwrap();
         let target = OffscreenTarget::new(&renderer, SIZE, 1).unwrap();
         Self { renderer, frames, target }
     }
@@ -59,7 +59,7 @@ fn each_eye_sees_the_reflection_where_geometry_puts_it() {
     let behind_glass = instance(vec![(square(Vec3::new(-0.3, 0.0, -0.3), 0.3), two_sided(GREEN))], 0);
     let before_glass = instance(vec![(square(Vec3::new(0.0, -0.3, 0.2), 0.2), unlit(BLUE))], 0);
     let mut scene = scene_of([behind_viewer, behind_glass, before_glass]);
-    scene.mirrors.push(Mirror { place: Rigid::IDENTITY, size: Vec2::splat(1.4) });
+    scene.mirrors.push(Mirror { world_from_mirror: Rigid::IDENTITY, size: Vec2::splat(1.4) });
 
     // The eyes are far apart and canted, with asymmetric fields of view, so that symmetry cannot hide a mistake.
     let eyes = [
@@ -97,7 +97,7 @@ fn the_head_is_hidden_from_its_wearer_but_not_from_mirror_sun_or_onlooker() {
 
     assert_near(find_color(&draw_from_front(&mut offscreen, &scene), 0, RED), pixel_of(&front(), head));
 
-    scene.mirrors.push(Mirror { place: Rigid::IDENTITY, size: Vec2::ONE });
+    scene.mirrors.push(Mirror { world_from_mirror: Rigid::IDENTITY, size: Vec2::ONE });
     let own = offscreen.picture(&scene, &[front()], Viewer::Wearer, SIZE).unwrap();
     assert_near(find_color(&own, 0, RED), pixel_of(&front(), head.with_z(-head.z)));
 }
@@ -147,7 +147,7 @@ fn an_environment_is_the_background_and_lights_what_faces_it() {
 
 #[test]
 fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
-    let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&Native, None)) else { return };
+    let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&NativeVulkan, None)) else { return };
     let mut harness = FrameHarness::new(&gpu);
     let scene = scene_of([instance(vec![(square(Vec3::ZERO, 4.0), unlit(RED))], 0)]);
     // One triangle hides the top left of view 0. The other is for the bottom right of view 1, and must have no effect.
@@ -171,7 +171,7 @@ fn leaving_out_what_the_glass_hides_changes_no_pixel() {
             instance.nodes[0] = Rigid::new(position, Quat::from_rotation_x(pitch)).affine();
             instance
         }));
-        scene.mirrors.push(Mirror { place: Rigid::upright(Vec3::ZERO, 0.2), size: Vec2::ONE });
+        scene.mirrors.push(Mirror { world_from_mirror: Rigid::upright(Vec3::ZERO, 0.2), size: Vec2::ONE });
         draw_from_front(&mut offscreen, &scene)
     });
     assert!([RED, GREEN, BLUE].into_iter().all(|color| find_color(&clipped, 0, color).is_some()));
@@ -180,7 +180,7 @@ fn leaving_out_what_the_glass_hides_changes_no_pixel() {
 
 #[test]
 fn a_preloaded_model_is_uploaded_over_several_frames_and_freed_with_its_source() {
-    let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&Native, None)) else { return };
+    let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&NativeVulkan, None)) else { return };
     let mut harness = FrameHarness::new(&gpu);
     let textured = |image: usize| {
         let mut material = unlit(Vec3::ONE);
@@ -196,7 +196,7 @@ fn a_preloaded_model_is_uploaded_over_several_frames_and_freed_with_its_source()
     let scene = scene_of([Instance::new(Arc::new(model))]);
     let source = Arc::downgrade(&scene.instances[0].model);
 
-    harness.renderer.expect(vec![StagedModel::new(&gpu, &scene.instances[0].model).unwrap()]);
+    harness.renderer.preload(vec![StagedModel::new(&gpu, &scene.instances[0].model).unwrap()]);
     let mut frame_count = 0;
     // The limit ends the loop if the upload never finishes.
     while harness.renderer.is_uploading() && frame_count < 9 {

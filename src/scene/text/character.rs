@@ -18,8 +18,7 @@ use crate::settings::{Amount, Degrees, Factor, Share, Signed};
 /// Whether a character starts on its feet, or limp as a ragdoll that falls and then gets up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-// RENAME: StartState
-pub enum Start {
+pub enum StartState {
     #[default]
     Standing,
     Ragdoll,
@@ -53,7 +52,7 @@ pub struct CharacterText {
     /// The rotation in degrees about the world's X axis, then Y, then Z. Unrotated, the character faces +Z.
     #[serde(with = "Degrees::<Vec3>")]
     pub rotation_degrees: Vec3,
-    pub start: Start,
+    pub start: StartState,
     /// Where the character looks, and how its eyes show it.
     pub gaze: GazeText,
     /// The clip that the character plays.

@@ -18,8 +18,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use character::{CharacterText, ClipChoice, Start};
-pub use view::{Background, Overlays, ViewSettings, WindowView};
+pub use character::{CharacterText, ClipChoice, StartState};
+pub use view::{Background, DebugOverlays, ViewSettings, WindowView};
 pub use wearer::{AvatarText, BodySettings, BodySource, SpawnText, VoiceText};
 pub use world::{BasicShape, FloorText, LightText, MirrorText, ObjectText, PartText};
 
@@ -59,7 +59,7 @@ pub struct SceneText {
     /// The window's camera and the headset's resolution.
     pub view: ViewSettings,
     /// The debug drawings that start switched on.
-    pub debug: Overlays,
+    pub debug: DebugOverlays,
     /// Sending and receiving poses with the VMC protocol.
     pub stream: StreamSettings,
     /// How ragdolls get up.

@@ -52,8 +52,7 @@ impl Default for ViewSettings {
 /// Which debug drawings are on. F1 to F4 switch them during a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-// RENAME: DebugOverlays
-pub struct Overlays {
+pub struct DebugOverlays {
     /// Draws the skeleton.
     pub skeleton: bool,
     /// Draws the IK targets, and the pole targets that elbows and knees point at.
@@ -64,12 +63,11 @@ pub struct Overlays {
     pub colliders: bool,
 }
 
-impl Overlays {
+impl DebugOverlays {
     /// Applies a change in the scene's `[debug]` table, from `before` to `after`, to the overlays that are now on.
     ///
     /// Only the switches that the change affects are set. The others stay as F1 to F4 have left them.
-    // RENAME: apply_change
-    pub fn follow_change(&mut self, before: Self, after: Self) {
+    pub fn apply_change(&mut self, before: Self, after: Self) {
         let merge = |current: bool, before: bool, after: bool| if before == after { current } else { after };
         self.skeleton = merge(self.skeleton, before.skeleton, after.skeleton);
         self.targets = merge(self.targets, before.targets, after.targets);

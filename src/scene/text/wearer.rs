@@ -62,8 +62,7 @@ pub struct RigText {
 
 impl RigText {
     /// Fills in the defaults, and combines these settings with the `bones` overrides of the same avatar.
-    // RENAME: to_description
-    pub fn describe(&self, bones: &BTreeMap<Bone, String>) -> Description {
+    pub fn to_description(&self, bones: &BTreeMap<Bone, String>) -> Description {
         let defaults = Description::default();
         Description {
             bones: bones.clone(),

@@ -4,11 +4,11 @@ use glam::Vec3;
 
 use super::{Character, PreviousPose};
 use crate::animation::BuiltinParameter;
-use crate::body::{Rising, is_face_up, keep_above};
+use crate::body::{GetUpBlend, is_face_up, keep_above_ground};
 use crate::humanoid::Bone;
 use crate::locomotion::Footing;
 use crate::math::{Rigid, SpringDamper, yaw_of};
-use crate::physics::{Impact, Launch, Physics, Ragdoll};
+use crate::physics::{Impact, Physics, Ragdoll, RagdollStart};
 use crate::simulation::actor::Actor;
 use crate::simulation::wearer::Interaction;
 
@@ -35,7 +35,7 @@ pub struct LimpState {
 
 /// A get-up that is under way.
 pub struct GetUpState {
-    pub blend: Rising,
+    pub blend: GetUpBlend,
     /// The time since the graph left the get-up clip. It is 0 while the clip plays.
     seconds_since_clip: f32,
 }
@@ -48,10 +48,10 @@ impl LimpState {
         /// How far above each joint the rays that find the ground start.
         const RAY_OFFSET: f32 = 0.12;
 
-        self.ragdoll.pose(physics, &mut actor.world_pose);
+        self.ragdoll.write_pose(physics, &mut actor.world_pose);
         // The ragdoll's capsules do not cover every finger and clavicle, so those could poke into the ground.
         if self.ragdoll.trunk_velocity(physics).length() < LANDED_SPEED {
-            keep_above(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
+            keep_above_ground(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
         }
     }
 
@@ -60,9 +60,9 @@ impl LimpState {
         const STILL_SPEED: f32 = 0.2;
         const SLOW_SPEED: f32 = 0.6;
 
-        let is_still = self.ragdoll.speed(physics) < STILL_SPEED;
+        let is_still = self.ragdoll.fastest_part_speed(physics) < STILL_SPEED;
         let is_slow = self.ragdoll.trunk_velocity(physics).length() < SLOW_SPEED;
-        let is_held = interaction.held_bodies().any(|body| self.ragdoll.has(body));
+        let is_held = interaction.held_bodies().any(|body| self.ragdoll.contains(body));
         self.still_seconds = if is_still && !is_held { self.still_seconds + dt } else { 0.0 };
         self.slow_seconds = if is_slow && !is_held { self.slow_seconds + dt } else { 0.0 };
         self.unheld_seconds = if is_held { 0.0 } else { self.unheld_seconds + dt };
@@ -110,7 +110,7 @@ impl Character {
         actor.world_pose.clone_from(&actor.animated);
         actor.world_pose.transform(world_from_root);
         let lowest = actor.world_pose.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
-        actor.world_pose.shift(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
+        actor.world_pose.translate(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
         // With the same pose a second ago, the ragdoll starts at rest.
         self.previous_pose = PreviousPose { world_pose: actor.world_pose.clone(), seconds_ago: 1.0 };
         self.collapse(physics);
@@ -134,11 +134,11 @@ impl Character {
     /// Swaps the collider for a ragdoll that has the body's current pose and motion, and knocks it with `impact`.
     fn go_limp(&mut self, physics: &mut Physics, impact: Impact) {
         self.remove_from_physics(physics);
-        let start = Launch {
+        let start = RagdollStart {
             skeleton: &self.actor.skeleton,
             limb_radii: &self.actor.avatar.limb_radii,
             world_pose: &self.actor.world_pose,
-            earlier: &self.previous_pose.world_pose,
+            previous_pose: &self.previous_pose.world_pose,
             dt: self.previous_pose.seconds_ago,
             worn: self.is_wearer,
         };
@@ -174,7 +174,7 @@ impl Character {
             if is_face_up(&self.actor.world_pose) { BuiltinParameter::GetUpBack } else { BuiltinParameter::GetUpFront };
         self.actor.animator.set(trigger, true);
         self.end_ragdoll(physics);
-        let blend = Rising::new(&self.actor.world_pose, &self.actor.animated, physics);
+        let blend = GetUpBlend::new(&self.actor.world_pose, &self.actor.animated, physics);
         self.stand_at(blend.root);
         self.fall_state = FallState::GettingUp(Box::new(GetUpState { blend, seconds_since_clip: 0.0 }));
     }
@@ -205,7 +205,7 @@ impl Character {
 
         let FallState::GettingUp(get_up) = &mut self.fall_state else { return };
         get_up.blend.blend(&self.actor.skeleton, &mut self.actor.world_pose, physics, self.get_up_blend_speed, dt);
-        let is_clip_playing = self.actor.animator.holds(BuiltinParameter::Rising);
+        let is_clip_playing = self.actor.animator.is_true(BuiltinParameter::Rising);
         get_up.seconds_since_clip = if is_clip_playing { 0.0 } else { get_up.seconds_since_clip + dt };
         if get_up.seconds_since_clip > SETTLING_SECONDS && get_up.blend.is_blended() {
             self.fall_state = FallState::Standing;

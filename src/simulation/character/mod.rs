@@ -27,7 +27,7 @@ use crate::locomotion::Footing;
 use crate::math::{Rigid, SpringDamper, facing, yaw_of};
 use crate::physics::{CharacterCollider, Physics};
 use crate::render_scene::Instance;
-use crate::scene::{Act, Avatar, Role, Scene, Start};
+use crate::scene::{Avatar, CharacterClip, CharacterSettings, Scene, StartState};
 use fall::FallState;
 use wander::Wander;
 
@@ -40,7 +40,7 @@ pub struct Character {
 
     // What the character does. With neither a clip nor `wander`, it stands idle.
     /// The clip that the scene gives the character to play.
-    performance: Option<Act>,
+    performance: Option<CharacterClip>,
     /// The playback position in that clip, in seconds.
     performance_time: f64,
     wander: Option<Wander>,
@@ -83,23 +83,31 @@ pub struct PreviousPose {
 }
 
 impl Character {
-    /// Makes the character that `role` describes, in its first pose, and returns it with the instance that shows it.
-    pub fn new(role: &Role, scene: &Scene, physics: &mut Physics) -> (Self, Instance) {
-        let skeleton = ScaledSkeleton::new(&role.avatar.humanoid, &role.proportions, role.scale);
+    /// Makes the character that `character_settings` describes, in its first pose, and returns it with the instance that shows it.
+    pub fn new(character_settings: &CharacterSettings, scene: &Scene, physics: &mut Physics) -> (Self, Instance) {
+        let skeleton = ScaledSkeleton::new(
+            &character_settings.avatar.humanoid,
+            &character_settings.proportions,
+            character_settings.scale,
+        );
         let mut character = Self {
-            name: role.name.clone(),
-            performance: role.act.clone(),
-            performance_time: role.act.as_ref().map_or(0.0, |performance| performance.start.into()),
-            wander: role.wander.then(|| Wander::new(role.place.position)),
-            ..Self::idle(&role.avatar, skeleton, scene, role.place)
+            name: character_settings.name.clone(),
+            performance: character_settings.own_clip.clone(),
+            performance_time: character_settings
+                .own_clip
+                .as_ref()
+                .map_or(0.0, |performance| performance.start_seconds.into()),
+            wander: character_settings.wander.then(|| Wander::new(character_settings.place.position)),
+            ..Self::idle(&character_settings.avatar, skeleton, scene, character_settings.place)
         };
-        character.actor.reset_secondary(&role.gaze);
-        if role.start == Start::Ragdoll {
-            character.start_as_ragdoll(role.place, physics);
+        character.actor.reset_secondary(&character_settings.gaze);
+        if character_settings.start == StartState::Ragdoll {
+            character.start_as_ragdoll(character_settings.place, physics);
         } else {
             character.step(physics, 0.0);
         }
-        let instance = Instance { tint: role.tint, ..Instance::new(Arc::clone(&role.avatar.model)) };
+        let instance =
+            Instance { tint: character_settings.tint, ..Instance::new(Arc::clone(&character_settings.avatar.model)) };
         (character, instance)
     }
 
@@ -180,7 +188,7 @@ impl Character {
         self.actor.animator.set(BuiltinParameter::Performing, self.performance.is_some() && self.is_standing());
         self.actor.animate(dt);
         if let FallState::GettingUp(get_up) = &self.fall_state {
-            get_up.blend.tilt(&self.actor.skeleton, &mut self.actor.animated);
+            get_up.blend.tilt_to_slope(&self.actor.skeleton, &mut self.actor.animated);
         }
 
         self.solve_legs(physics, dt);

@@ -3,9 +3,9 @@
 use glam::{Quat, Vec3};
 
 use super::Character;
-use crate::animation::Channel;
-use crate::body::keep_above;
-use crate::face::Target;
+use crate::animation::PoseChannel;
+use crate::body::keep_above_ground;
+use crate::face::LookTarget;
 use crate::humanoid::Bone;
 use crate::physics::Physics;
 
@@ -28,18 +28,19 @@ impl Character {
         self.legs.plant(&body, step_delay, dt);
 
         let lowest_offset = -MAX_SINK * body.skeleton.leg_length();
-        let ground_offset = match self.legs.lower_ground() {
+        let ground_offset = match self.legs.lowest_ground_height() {
             Some(ground_height) => (ground_height - body.root.position.y).clamp(lowest_offset, 0.0),
             None => 0.0,
         };
         // The left foot's IK weight stands for both feet here.
-        let hips_offset = self.hips_offset.follow(ground_offset * body.pose[Channel::LeftFootIk], SINK_HALF_LIFE, dt);
+        let hips_offset =
+            self.hips_offset.update(ground_offset * body.pose[PoseChannel::LeftFootIk], SINK_HALF_LIFE, dt);
         world_pose.clone_from(body.animated);
-        world_pose.shift(Vec3::Y * hips_offset);
+        world_pose.translate(Vec3::Y * hips_offset);
 
         let recoil = self.recoil.value;
         if recoil.length() > MIN_RECOIL {
-            world_pose.bend(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(recoil) * BEND_PER_RECOIL));
+            world_pose.rotate_subtree(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(recoil) * BEND_PER_RECOIL));
         }
         self.legs.solve(&body, world_pose, dt);
     }
@@ -47,11 +48,11 @@ impl Character {
     /// Turns the head and chest after the eyes. A character that plays a clip from the scene keeps the clip's head,
     /// unless it has been told where to look.
     pub(super) fn turn_head(&mut self, dt: f32) {
-        let has_gaze_target = self.actor.face.target != Target::Free;
+        let has_gaze_target = self.actor.face.target != LookTarget::Free;
         let may_turn = self.is_standing() && (self.performance.is_none() || has_gaze_target);
         let turn_weight = if may_turn { 1.0 } else { 0.0 };
         let actor = &mut self.actor;
-        let weight = actor.animator.pose()[Channel::Look] * turn_weight;
+        let weight = actor.animator.pose()[PoseChannel::Look] * turn_weight;
         // Feedback: faces are stepped later, so the head turns to where the eyes looked in the previous frame.
         actor.face.turn_head(&actor.skeleton, &mut actor.world_pose, weight, dt);
     }
@@ -70,7 +71,7 @@ impl Character {
             height < LOW_SHARE * actor.skeleton.rest[bone].y
         };
         if is_low(Bone::Hips) || is_low(Bone::Head) {
-            keep_above(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
+            keep_above_ground(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
         }
     }
 }

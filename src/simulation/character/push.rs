@@ -43,7 +43,7 @@ impl Character {
         if !self.is_wearer {
             // Only one impact is acted on, and a touch takes the place of any that was found before it.
             for touch in interaction.touches() {
-                let Some(inwards) = collider.inwards(physics, touch.position, TOUCH_MARGIN) else { continue };
+                let Some(inwards) = collider.inward_direction(physics, touch.position, TOUCH_MARGIN) else { continue };
                 let speed = touch.velocity.dot(inwards).max(0.0);
                 is_hard |= speed > HARD_HAND_SPEED * stability;
                 let momentum = inwards * (RESTING_HAND_MOMENTUM + HAND_MASS * speed);

@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 
 use super::Character;
-use crate::animation::REFERENCE_LEG;
-use crate::math::{Rigid, damp_factor, wrap};
+use crate::animation::REFERENCE_LEG_LENGTH;
+use crate::math::{Rigid, damp_factor, wrap_angle};
 use crate::physics::Physics;
 
 /// The half-life with which a wandering character reaches the velocity that it wants.
@@ -33,16 +33,16 @@ impl Character {
     /// Turns and moves the root as far as the terrain allows, and tells the graph how the character moved.
     pub(super) fn travel(&mut self, physics: &Physics, dt: f32) {
         let intent = self.update_intent(dt);
-        self.yaw = wrap(self.yaw + intent.turn_rate * dt);
+        self.yaw = wrap_angle(self.yaw + intent.turn_rate * dt);
         let intended_velocity = Quat::from_rotation_y(self.yaw) * intent.velocity;
         // Root motion is not smoothed, or the clip's feet would slide.
         let own_velocity = if self.performance.is_some() {
             intended_velocity
         } else {
-            self.walk_velocity.follow(intended_velocity, WALK_HALF_LIFE, dt)
+            self.walk_velocity.update(intended_velocity, WALK_HALF_LIFE, dt)
         };
         self.push_velocity *= 1.0 - damp_factor(PUSH_HALF_LIFE, dt);
-        let recoil = self.recoil.follow(self.push_velocity, RECOIL_HALF_LIFE, dt);
+        let recoil = self.recoil.update(self.push_velocity, RECOIL_HALF_LIFE, dt);
 
         let wanted = (own_velocity + recoil) * dt;
         let moved = self.footing.travel(physics, wanted, Some(self.actor.skeleton.eye_height()));
@@ -50,7 +50,7 @@ impl Character {
         self.footing.fall(physics, dt);
 
         let half_life = if self.footing.fall_speed.is_some() { FALL_HALF_LIFE } else { STEP_HALF_LIFE };
-        let root_height = self.root_height.follow(self.footing.position.y, half_life, dt);
+        let root_height = self.root_height.update(self.footing.position.y, half_life, dt);
         self.actor.root = Rigid::upright(self.footing.position.with_y(root_height), self.yaw);
         if dt > 0.0 {
             self.actor.set_travel(moved / dt, intent.turn_rate);
@@ -64,9 +64,9 @@ impl Character {
         if let Some(performance) = &self.performance {
             self.performance_time += f64::from(dt * performance.speed);
             let full_weight_sample = performance.clip.sample(self.performance_time, 1.0);
-            self.actor.animator.inputs.performance.sum(std::iter::once(full_weight_sample));
+            self.actor.animator.inputs.performance.set_weighted_sum(std::iter::once(full_weight_sample));
 
-            let root_motion = performance.clip.velocity * leg_length / REFERENCE_LEG * performance.speed;
+            let root_motion = performance.clip.velocity * leg_length / REFERENCE_LEG_LENGTH * performance.speed;
             let root_motion_weight = if performance.in_place { 0.0 } else { 1.0 };
             TravelIntent { velocity: root_motion * root_motion_weight, turn_rate: performance.turn_rate }
         } else if let Some(wander) = &mut self.wander {

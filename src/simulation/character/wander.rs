@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 
-use crate::math::{horizontal, wrap, yaw_of};
+use crate::math::{horizontal, wrap_angle, yaw_of};
 
 /// Further from home than this, a character's next heading is back towards home.
 const HOME_RADIUS: f32 = 4.0;
@@ -65,6 +65,6 @@ impl Wander {
     /// The rate, in radians a second, at which to turn from `yaw` to the chosen heading. It is 0 during a pause.
     pub fn turn_rate(&self, yaw: f32) -> f32 {
         let walking_weight = if self.speed > 0.0 { 1.0 } else { 0.0 };
-        (TURN_GAIN * wrap(self.target_yaw - yaw)).clamp(-MAX_TURN_RATE, MAX_TURN_RATE) * walking_weight
+        (TURN_GAIN * wrap_angle(self.target_yaw - yaw)).clamp(-MAX_TURN_RATE, MAX_TURN_RATE) * walking_weight
     }
 }

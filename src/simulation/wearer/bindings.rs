@@ -1,7 +1,7 @@
 //! Sets parameters of the wearer's animation graph from the buttons and keys that the scene's `[input]` binds to them.
 
 use crate::animation::{Animator, Graph};
-use crate::tracking::{InputSettings, Source, TrackingFrame};
+use crate::tracking::{InputSettings, InputSource, TrackingFrame};
 
 /// A binding for each graph parameter that has one.
 pub struct ParameterBindings {
@@ -13,7 +13,7 @@ struct ParameterBinding {
     /// An index into the graph's parameters.
     parameter: usize,
     /// The buttons, axes and keys. The one that is pressed furthest gives the value.
-    sources: Vec<Source>,
+    sources: Vec<InputSource>,
     /// The value in the previous frame, from 0 to 1.
     last_value: f32,
 }
@@ -34,9 +34,9 @@ impl ParameterBindings {
     /// state of the graph has given to a bound parameter is not overwritten at once.
     pub fn apply(&mut self, frame: &TrackingFrame, animator: &mut Animator) {
         for binding in &mut self.bindings {
-            let value = Source::strongest(&binding.sources, frame);
+            let value = InputSource::strongest(&binding.sources, frame);
             if value != binding.last_value {
-                animator.press(binding.parameter, binding.last_value, value);
+                animator.set_from_button(binding.parameter, binding.last_value, value);
                 binding.last_value = value;
             }
         }

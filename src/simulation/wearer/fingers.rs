@@ -4,7 +4,7 @@
 //! are blended over that, and last the finger closes onto whatever the hand holds.
 
 use super::Interaction;
-use crate::animation::{Animator, Channel};
+use crate::animation::{Animator, PoseChannel};
 use crate::body::{Fingers, close_fingers};
 use crate::humanoid::Side;
 use crate::math::move_towards;
@@ -44,8 +44,8 @@ impl WearerFingers {
         for side in Side::BOTH {
             let index = side as usize;
             let hand = &mut frame.hands[index];
-            let wrist = settings.wrist(hand, index);
-            self.hands[index].sense(side, hand, wrist, animator, dt);
+            let wrist = settings.wrist_pose(hand, index);
+            self.hands[index].update(side, hand, wrist, animator, dt);
         }
     }
 
@@ -53,13 +53,13 @@ impl WearerFingers {
     pub fn pose(&mut self, actor: &mut Actor, interaction: &Interaction, physics: &Physics, dt: f32) {
         for side in Side::BOTH {
             // When a state of the graph turns off a hand's IK, the animation has the fingers as well as the wrist.
-            let hand_ik = actor.animator.pose()[Channel::LeftHandIk.on(side)];
-            self.hands[side as usize].pose(side, &actor.skeleton, &mut actor.world_pose, hand_ik);
+            let hand_ik = actor.animator.pose()[PoseChannel::LeftHandIk.on(side)];
+            self.hands[side as usize].apply_tracked_joints(side, &actor.skeleton, &mut actor.world_pose, hand_ik);
 
             let grasp = &mut self.grasps[side as usize];
             grasp.update(interaction.held_by(side), physics, dt);
             if let Some(body) = grasp.body {
-                let signed_distance = |point| physics.distance(body, point);
+                let signed_distance = |point| physics.signed_distance(body, point);
                 close_fingers(&actor.skeleton, &mut actor.world_pose, side, &signed_distance, grasp.weight * hand_ik);
             }
         }

@@ -32,14 +32,14 @@ pub use tracking_filter::TrackingFilter;
 
 use super::actor::Actor;
 use crate::animation::BuiltinParameter;
-use crate::body::{Body, Stance};
+use crate::body::{BodySolver, Stance};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::locomotion::{HandRay, Locomotion, Walker};
 use crate::math::{Rigid, horizontal};
 use crate::physics::Physics;
 use crate::render_scene::Instance;
 use crate::scene::{BodySource, Scene};
-use crate::tracking::{Action, Actions, TrackingFrame};
+use crate::tracking::{Action, ActionValues, TrackingFrame};
 use bindings::ParameterBindings;
 use model_input::ModelInput;
 use tracking_filter::TrackedJoints;
@@ -54,9 +54,9 @@ pub struct Wearer {
     pub actor: Actor,
     pub tracking_filter: TrackingFilter,
     pub locomotion: Locomotion,
-    pub solver: Body,
+    pub solver: BodySolver,
     /// The actions, such as moving and teleporting, that this frame's buttons and keys ask for.
-    pub actions: Actions,
+    pub actions: ActionValues,
     /// The transform, in world space, by which a snap turn, a teleport or a recentre moved the wearer in this frame. It
     /// is the identity if the body only started afresh, and `None` if the body moved continuously.
     pub jump: Option<Rigid>,
@@ -73,11 +73,11 @@ impl Wearer {
     pub fn new(scene: &Scene) -> Self {
         let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
         Self {
-            solver: Body::new(&skeleton, scene.settings.feet),
+            solver: BodySolver::new(&skeleton, scene.settings.feet),
             actor: Actor::new(Arc::clone(&scene.avatar), skeleton, &scene.assets.graph, scene.settings.spawn),
             tracking_filter: TrackingFilter::new(scene, None),
             locomotion: Locomotion::new(scene.settings.locomotion, scene.settings.spawn),
-            actions: Actions::new(&scene.settings.input),
+            actions: ActionValues::new(&scene.settings.input),
             jump: None,
             calibration_requested: false,
             parameter_bindings: ParameterBindings::new(&scene.settings.input, &scene.assets.graph),
@@ -102,12 +102,12 @@ impl Wearer {
         }
         self.locomotion.settings = scene.settings.locomotion;
         self.solver.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
-        self.actor.face.retune(&scene.avatar.features, &scene.settings.gaze);
+        self.actor.face.apply_settings(&scene.avatar.features, &scene.settings.gaze);
     }
 
     /// Switches to the input bindings of `scene`.
     pub fn rebind_input(&mut self, scene: &Scene) {
-        self.actions = Actions::new(&scene.settings.input);
+        self.actions = ActionValues::new(&scene.settings.input);
         self.parameter_bindings = ParameterBindings::new(&scene.settings.input, &scene.assets.graph);
     }
 
@@ -134,7 +134,7 @@ impl Wearer {
         let starts_afresh = self.stance.is_none();
         if starts_afresh {
             self.jump = Some(Rigid::IDENTITY);
-            self.solver = Body::new(&self.actor.skeleton, scene.settings.feet);
+            self.solver = BodySolver::new(&self.actor.skeleton, scene.settings.feet);
             self.model_input = ModelInput::default();
         }
         let stance = self.estimate_stance(&joints, frame.recentre, dt);
@@ -153,7 +153,7 @@ impl Wearer {
     pub fn read_input(&mut self, scene: &Scene, frame: &TrackingFrame, dt: f32) -> TrackedJoints {
         self.actions.update(frame);
         self.parameter_bindings.apply(frame, &mut self.actor.animator);
-        self.calibration_requested = frame.calibrate || self.actions.pressed(Action::Calibrate);
+        self.calibration_requested = frame.calibrate || self.actions.was_just_pressed(Action::Calibrate);
         if self.calibration_requested {
             self.tracking_filter.calibrator.restart();
         }
@@ -166,7 +166,7 @@ impl Wearer {
 
     /// Returns this frame's stance. `recentred` says that the runtime has just moved tracking space.
     fn estimate_stance(&mut self, joints: &TrackedJoints, recentred: bool, dt: f32) -> Stance {
-        let eyes_from_head = Rigid::upright(-self.actor.skeleton.eyes(), 0.0);
+        let eyes_from_head = Rigid::upright(-self.actor.skeleton.head_to_eyes(), 0.0);
         let head = joints.eyes * eyes_from_head;
         let wrist_positions = joints.wrists.map(|wrist| Some(wrist?.position));
 
@@ -211,7 +211,7 @@ impl Wearer {
             stance: stance.position,
             // Feedback (ground height): foot locking found this ground in the previous frame. Locomotion raises and
             // lowers tracking space by it on stairs.
-            underfoot: self.solver.legs.underfoot(),
+            underfoot: self.solver.legs.ground_height_range(),
         };
         if let Some(jump) = self.locomotion.update(&self.actions, &walker, physics, dt) {
             self.add_jump(jump);

@@ -5,7 +5,7 @@
 use glam::{Quat, Vec3};
 
 use super::tracking_filter::TrackedJoints;
-use crate::animation::{BuiltinParameter, Channel};
+use crate::animation::{BuiltinParameter, PoseChannel};
 use crate::body::{BodyModel, Observation, Stance};
 use crate::humanoid::{Bone, Side, WorldPose};
 use crate::math::{Rigid, rotation_between, smoothstep};
@@ -51,15 +51,15 @@ impl ModelInput {
 
         let pose = &mut actor.animator.inputs.model;
         let is_not_finger = |bone: Bone| bone.phalanx().is_none();
-        pose.read(skeleton, &self.estimated_pose, stance.root(), is_not_finger);
+        pose.read_world_pose(skeleton, &self.estimated_pose, stance.root(), is_not_finger);
         for side in Side::BOTH {
             let lifted = 1.0 - estimate.contacts[side as usize];
-            pose[Channel::LeftSwing.on(side)] = lifted * (1.0 - planted_weight);
-            pose[Channel::LeftArmModelled.on(side)] = 1.0;
+            pose[PoseChannel::LeftSwing.on(side)] = lifted * (1.0 - planted_weight);
+            pose[PoseChannel::LeftArmModelled.on(side)] = 1.0;
         }
-        pose[Channel::Stepping] = 1.0;
-        pose[Channel::TrunkModelled] = 1.0;
-        pose[Channel::LegsModelled] = 1.0;
+        pose[PoseChannel::Stepping] = 1.0;
+        pose[PoseChannel::TrunkModelled] = 1.0;
+        pose[PoseChannel::LegsModelled] = 1.0;
 
         // The model has seen few squats that are held for long, and would slowly turn one into sitting. Without a
         // tracker to correct the model, a squat is reported as unfamiliar, so that the graph falls back on clips.

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::tracking_filter::TrackedJoints;
 use super::{STICK_WALK_SPEED, Wearer};
-use crate::animation::{BuiltinParameter, REFERENCE_LEG, StrideHint};
-use crate::body::{Stance, Support, Targets};
+use crate::animation::{BuiltinParameter, REFERENCE_LEG_LENGTH, StrideHint};
+use crate::body::{BodyTargets, Stance, Support};
 use crate::humanoid::Bone;
 use crate::math::smoothstep;
 use crate::physics::Physics;
@@ -53,13 +53,13 @@ impl Wearer {
         let leg_length = skeleton.leg_length();
         let is_jumping = stance.head.position.y > skeleton.rest[Bone::Head].y + JUMP_HEIGHT * leg_length;
         let is_falling = locomotion.footing.fall_speed.is_some();
-        let support = stance.resting.support;
+        let support = stance.support_detector.support;
 
         let animator = &mut self.actor.animator;
-        animator.inputs.stride = stride_hint(stance, leg_length);
-        animator.set(BuiltinParameter::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG / leg_length);
+        animator.inputs.stride_hint = stride_hint(stance, leg_length);
+        animator.set(BuiltinParameter::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG_LENGTH / leg_length);
         animator.set(BuiltinParameter::Grounded, !is_falling && !is_jumping);
-        animator.set(BuiltinParameter::Kneeling, support == Support::Knees);
+        animator.set(BuiltinParameter::Kneeling, support == Support::Kneeling);
         animator.set(BuiltinParameter::Sitting, support == Support::SittingOnFloor);
         animator.set(BuiltinParameter::Lying, support == Support::Lying);
         // Feedback (crouch): how far IK had to lower the hips in the previous frame.
@@ -69,7 +69,7 @@ impl Wearer {
     }
 
     /// Takes the tracked joints and the stance from tracking space into the world.
-    fn ik_targets(&self, joints: &TrackedJoints, stance: &Stance) -> Targets {
+    fn ik_targets(&self, joints: &TrackedJoints, stance: &Stance) -> BodyTargets {
         let world_from_tracking = self.locomotion.world_from_tracking;
         // On a walk by thumbstick, feet that stand still in the room would skate through the world. So the trackers on
         // the hips and feet are then left out, and the animation has the legs.
@@ -78,16 +78,16 @@ impl Wearer {
             let joint = joints.trackers[tracker as usize]?;
             uses_trackers.then(|| world_from_tracking * joint)
         };
-        Targets {
+        BodyTargets {
             head: world_from_tracking * stance.head,
             wrists: joints.wrists.map(|wrist| Some(world_from_tracking * wrist?)),
             hips: tracker_target(Tracker::Hips),
             feet: [Tracker::LeftFoot, Tracker::RightFoot].map(tracker_target),
-            twist: stance.heading.chest.value - stance.heading.feet.value,
-            drop: stance.drop,
+            chest_twist: stance.heading.chest.value - stance.heading.feet.value,
+            head_drop: stance.head_drop,
             stoop: world_from_tracking.rotation * stance.stoop,
             leaning: stance.leaning,
-            support: stance.resting.support,
+            support: stance.support_detector.support,
         }
     }
 }

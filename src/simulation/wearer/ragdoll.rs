@@ -47,7 +47,7 @@ impl WearerRagdoll {
         interaction: &Interaction,
         dt: f32,
     ) {
-        if wearer.actions.pressed(Action::GoLimp) && self.detached.is_none() {
+        if wearer.actions.was_just_pressed(Action::GoLimp) && self.detached.is_none() {
             self.detach(wearer, scene, physics, dt);
         }
         let world_pose = &mut wearer.actor.world_pose;

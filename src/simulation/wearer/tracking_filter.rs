@@ -6,11 +6,11 @@
 use glam::Vec3;
 use strum::{EnumCount, VariantArray};
 
-use crate::body::Holding;
+use crate::body::ControllerFilter;
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::math::Rigid;
 use crate::scene::Scene;
-use crate::tracking::{Calibration, Calibrator, Fit, Measures, TURN_AROUND, Tracker, TrackingFrame};
+use crate::tracking::{AvatarSize, Calibration, Calibrator, Fit, TURN_AROUND, Tracker, TrackingFrame};
 
 /// The wearer's joints, in tracking space with its floor corrected. Rotations are those of bones: the identity in a
 /// T-pose that faces +Z. `None` means not tracked.
@@ -28,13 +28,13 @@ pub struct TrackedJoints {
 pub struct TrackingFilter {
     pub calibrator: Calibrator,
     /// The size of the avatar before it is fitted.
-    avatar_measures: Measures,
+    avatar_measures: AvatarSize,
     /// The fit that the skeleton was last built for. While this is `None`, the next frame builds the skeleton.
     fit: Option<Fit>,
     /// The headset's last pose as its frame gave it, or `None` if it has never been tracked. A headset that loses
     /// tracking is taken to stay where it was.
     pub headset: Option<Rigid>,
-    controller_filters: [Holding; 2],
+    controller_filters: [ControllerFilter; 2],
 }
 
 impl TrackingFilter {
@@ -53,7 +53,7 @@ impl TrackingFilter {
     pub fn change_avatar(&mut self, scene: &Scene) {
         self.avatar_measures = measure_avatar(scene);
         self.fit = None;
-        self.calibrator.snap();
+        self.calibrator.skip_easing();
     }
 
     /// The vertical move that is applied to every tracked pose. It is the scene's `floor_offset`, plus the lift that
@@ -72,12 +72,12 @@ impl TrackingFilter {
         dt: f32,
     ) -> TrackedJoints {
         let settings = &scene.settings.tracking;
-        let raw_wrists = std::array::from_fn(|index| settings.wrist(&frame.hands[index], index));
+        let raw_wrists = std::array::from_fn(|index| settings.wrist_pose(&frame.hands[index], index));
         if let Some(headset) = frame.head {
             self.measure_wearer(headset, raw_wrists, settings.floor_offset, dt);
             if self.headset.is_none() {
                 // The first fit to a real wearer is made at once.
-                self.calibrator.snap();
+                self.calibrator.skip_easing();
             }
             self.headset = Some(headset);
         }
@@ -85,7 +85,7 @@ impl TrackingFilter {
 
         let Some(headset) = self.headset else { return untracked_joints(skeleton) };
         let correction = self.floor_correction(scene);
-        let eyes = correction * settings.eyes(headset);
+        let eyes = correction * settings.eyes_pose(headset);
         let wrists = std::array::from_fn(|index| {
             let wrist = raw_wrists[index].map(|wrist| correction * wrist);
             self.controller_filters[index].update(wrist, eyes.position, skeleton.eye_height(), dt)
@@ -113,11 +113,11 @@ impl TrackingFilter {
     /// Updates the fit, and builds `skeleton` again if its scale or the length of its arms has changed.
     fn fit_skeleton(&mut self, scene: &Scene, skeleton: &mut ScaledSkeleton, dt: f32) {
         let fit = self.calibrator.fit(scene.settings.fit, self.avatar_measures, dt);
-        let is_new_size = self.fit.is_none_or(|last| last.scale != fit.scale || last.arms != fit.arms);
+        let is_new_size = self.fit.is_none_or(|last| last.scale != fit.scale || last.arm_scale != fit.arm_scale);
         self.fit = Some(fit);
         if is_new_size {
             let mut proportions = scene.settings.proportions.clone();
-            proportions.arms *= fit.arms;
+            proportions.arms *= fit.arm_scale;
             *skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &proportions, fit.scale);
         }
     }
@@ -125,19 +125,19 @@ impl TrackingFilter {
 
 /// The joints before any headset has been tracked: the avatar stands at the origin, and faces -Z as a headset would.
 fn untracked_joints(skeleton: &ScaledSkeleton) -> TrackedJoints {
-    let eyes = Rigid::upright(skeleton.rest[Bone::Head] + skeleton.eyes(), 0.0);
+    let eyes = Rigid::upright(skeleton.rest[Bone::Head] + skeleton.head_to_eyes(), 0.0);
     TrackedJoints { eyes: TURN_AROUND * eyes, wrists: [None; 2], trackers: [None; Tracker::COUNT] }
 }
 
 /// Measures the avatar of `scene`, with the scene's proportions and at its own scale.
-fn measure_avatar(scene: &Scene) -> Measures {
+fn measure_avatar(scene: &Scene) -> AvatarSize {
     /// A typical distance between the wrists of spread arms, as a share of the eye height.
     const TYPICAL_WRIST_SPAN: f32 = 0.84;
 
     let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
-    let both_arms_length = Side::BOTH.iter().map(|&side| skeleton.length(Limb::Arm(side))).sum();
+    let both_arms_length = Side::BOTH.iter().map(|&side| skeleton.limb_length(Limb::Arm(side))).sum();
     // The hands of an avatar without arms rest wherever the artist left them, and say nothing of its span.
     let wrist_span =
         if skeleton.half_body { TYPICAL_WRIST_SPAN * skeleton.eye_height() } else { skeleton.wrist_span() };
-    Measures { eye_height: skeleton.eye_height(), wrist_span, arms: both_arms_length }
+    AvatarSize { eye_height: skeleton.eye_height(), wrist_span, total_arm_length: both_arms_length }
 }

@@ -56,8 +56,8 @@ impl Grabber {
         let threshold = if was_closed { OPEN_GRASP } else { CLOSE_GRASP };
         self.is_closed = grasp > threshold;
         let has_just_closed = self.is_closed && !was_closed;
-        if has_just_closed && let Some(body) = physics.grabbable(palm.position, GRAB_REACH) {
-            self.grip.take(physics, body, palm);
+        if has_just_closed && let Some(body) = physics.nearest_grabbable(palm.position, GRAB_REACH) {
+            self.grip.grab(physics, body, palm);
             return true;
         }
         false
@@ -86,7 +86,7 @@ impl Grabber {
 
     /// Moves the hand at once by `jump`, which does not count as velocity. With `moves_held`, a held prop goes along.
     pub fn teleport(&mut self, physics: &mut Physics, jump: Rigid, moves_held: bool) {
-        self.grip.jump(physics, jump, moves_held);
+        self.grip.teleport(physics, jump, moves_held);
         if let Some(sweep) = &mut self.sweep {
             sweep.start = jump * sweep.start;
             sweep.end = jump * sweep.end;

@@ -127,7 +127,7 @@ impl Interaction {
         const FULLY_CLOSED: f32 = 1.0;
 
         let cursor = if let Some(ray) = ray {
-            self.mouse_depth = self.mouse_depth.or_else(|| physics.pick(ray));
+            self.mouse_depth = self.mouse_depth.or_else(|| physics.pick_distance(ray));
             self.mouse_depth.map(|depth| Rigid::upright(ray * (Vec3::NEG_Z * depth), 0.0))
         } else {
             self.mouse_depth = None;

@@ -32,7 +32,7 @@ impl Pusher {
 
     /// Makes the ball appear at its next target, without passing through whatever lies between.
     pub fn teleport_to_next_target(&mut self) {
-        self.collider.jump();
+        self.collider.teleport_to_next_target();
         self.sweep = None;
     }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use image::RgbImage;
 use inhabit::glam::UVec2;
 
-use crate::graphics::{Bench, Row, assert_no_validation_errors, enable_vulkan_validation};
+use crate::graphics::{Row, Sandbox, assert_no_validation_errors, enable_vulkan_validation};
 use crate::support::{skip, succeeds};
 
 /// A process that is killed when this guard is dropped, so that it cannot outlive its test.
@@ -45,23 +45,23 @@ pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
 }
 
 /// A virtual X screen of one test's own, and the sandbox that the program runs in.
-pub struct Desk {
+pub struct VirtualScreen {
     /// The value of `DISPLAY` that selects this screen, such as `:1`.
     display: String,
     _server: ChildGuard,
-    pub bench: Bench,
+    pub sandbox: Sandbox,
     /// The size, in pixels, that the program's window is given.
     window_size: UVec2,
 }
 
-impl Desk {
+impl VirtualScreen {
     /// Starts the screen. Without Vulkan, Xvfb or xdotool, skips the test and returns `None`.
     pub fn new((window_width, window_height): (u32, u32)) -> Option<Self> {
-        let bench = Bench::new()?;
+        let sandbox = Sandbox::new()?;
         // `-displayfd 1` prints the number of the free display that the server takes. `-fbdir` keeps the screen's
         // pixels in a file in the sandbox, from which screenshots are read.
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24 -fbdir".split(' ')).arg(bench.path(""));
+        xvfb.args("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24 -fbdir".split(' ')).arg(sandbox.path(""));
         xvfb.stdout(Stdio::piped()).stderr(Stdio::null());
         let xdotool_version = Command::new("xdotool").arg("version").output();
         let Ok(child) = xdotool_version.and_then(|_| xvfb.spawn()) else {
@@ -71,12 +71,12 @@ impl Desk {
         let mut server = ChildGuard { child };
         let number = BufReader::new(server.child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let window_size = UVec2::new(window_width, window_height);
-        Some(Self { display: format!(":{number}"), _server: server, bench, window_size })
+        Some(Self { display: format!(":{number}"), _server: server, sandbox, window_size })
     }
 
     /// A command that runs the program in the sandbox, with its window on this screen.
     pub fn inhabit(&self) -> Command {
-        let mut program = self.bench.inhabit();
+        let mut program = self.sandbox.inhabit();
         program.env("DISPLAY", &self.display);
         program
     }
@@ -94,9 +94,9 @@ impl Desk {
     /// Starts the program under Vulkan's validation, with the sandbox as its home folder. Its window is then resized,
     /// moved to the top left corner and given the focus.
     pub fn open(&self, arguments: &[&str]) -> ChildGuard {
-        let log = File::create(self.bench.path("log")).unwrap();
+        let log = File::create(self.sandbox.path("log")).unwrap();
         let mut command = self.inhabit();
-        enable_vulkan_validation(&mut command).args(arguments).env("HOME", self.bench.path(""));
+        enable_vulkan_validation(&mut command).args(arguments).env("HOME", self.sandbox.path(""));
         let program = ChildGuard::spawn(command.stdout(log.try_clone().unwrap()).stderr(log));
         wait_for("the window", || self.printed().find("Desktop mode"));
         let UVec2 { x: width, y: height } = self.window_size;
@@ -106,19 +106,19 @@ impl Desk {
 
     /// Like [`Self::open`], but the program also records the take `live.csv`. Returns once a frame has been recorded
     /// in the resized window.
-    pub fn start(&self, arguments: &[&str]) -> ChildGuard {
+    pub fn open_and_record(&self, arguments: &[&str]) -> ChildGuard {
         let program = self.open(&[arguments, &["--record", "live.csv"]].concat());
         self.xdotool("mousemove 120 90");
         // The first of these two frames may have begun before the window was resized and the mouse moved.
         for _ in 0..2 {
-            self.row("a frame in the small window", |_| true);
+            self.wait_for_row("a frame in the small window", |_| true);
         }
         program
     }
 
     /// All that the program has printed since it was opened.
     pub fn printed(&self) -> String {
-        self.bench.read("log")
+        self.sandbox.read("log")
     }
 
     /// Opens the panel, and waits until its grey background reaches from its top left to its bottom right corner.
@@ -139,9 +139,9 @@ impl Desk {
 
     /// Waits until `live.csv` gains a row that passes `test`, and returns that row.
     #[track_caller]
-    pub fn row(&self, what: &str, test: impl Fn(&Row) -> bool) -> Row {
-        let earlier_rows = self.bench.rows("live.csv").len();
-        wait_for(what, || self.bench.rows("live.csv").into_iter().skip(earlier_rows).find(&test))
+    pub fn wait_for_row(&self, what: &str, test: impl Fn(&Row) -> bool) -> Row {
+        let earlier_rows = self.sandbox.rows("live.csv").len();
+        wait_for(what, || self.sandbox.rows("live.csv").into_iter().skip(earlier_rows).find(&test))
     }
 
     /// Presses `inputs`, runs the xdotool script `meanwhile`, and lets go once a recorded row passes `test`. An input
@@ -157,7 +157,7 @@ impl Desk {
         move_all("down");
         // `sleep 0` gives xdotool a command even if `meanwhile` is empty.
         self.xdotool(format!("sleep 0 {meanwhile}").trim_end());
-        let row = self.row(&format!("the effect of {inputs:?} {meanwhile}"), test);
+        let row = self.wait_for_row(&format!("the effect of {inputs:?} {meanwhile}"), test);
         move_all("up");
         row
     }
@@ -170,7 +170,7 @@ impl Desk {
         const COLOR_COUNT_FIELD: usize = 19;
         const BYTES_PER_COLOR: u32 = 12;
 
-        let xwd = std::fs::read(self.bench.path("Xvfb_screen0")).unwrap();
+        let xwd = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
         let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]);
         let first_pixel = field(HEADER_SIZE_FIELD) + BYTES_PER_COLOR * field(COLOR_COUNT_FIELD);
         let bytes_per_line = field(BYTES_PER_LINE_FIELD);
@@ -190,7 +190,7 @@ impl Desk {
     /// Waits for the program to exit, asserts that it succeeded with no validation errors, and returns all that it
     /// printed.
     #[track_caller]
-    pub fn ends(&self, mut program: ChildGuard) -> String {
+    pub fn wait_for_exit(&self, mut program: ChildGuard) -> String {
         let status = wait_for("the program to end", || program.child.try_wait().unwrap());
         let printed = self.printed();
         assert!(status.success(), "{status}: {printed}");
