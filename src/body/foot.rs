@@ -78,7 +78,7 @@ impl Foot {
             ground_height: ground_height.unwrap_or(floor_height),
             ground_normal,
             ground_weight: if ground_height.is_some() { 1.0 } else { 0.0 },
-            foothold: foothold,
+            foothold,
             unlock_weight: SpringDamper::at(0.0),
             step_progress: None,
             last_target: pose,

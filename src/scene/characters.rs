@@ -84,7 +84,7 @@ impl CharacterReader<'_, '_> {
             wander: text.wander,
             gaze: text.gaze.check(self.document, self.gaze_target_names, &avatar.features)?,
             avatar,
-            own_clip: own_clip,
+            own_clip,
         })
     }
 

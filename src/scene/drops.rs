@@ -91,7 +91,7 @@ impl DropsText {
             limit: self.limit.as_ref().map_or(DEFAULT_LIMIT, |limit| *limit.as_ref()),
             position: self.position.unwrap_or(DEFAULT_POSITION),
             radius: self.radius.unwrap_or(DEFAULT_RADIUS_METRES),
-            characters: characters,
+            characters,
             has_random_tints: uses_built_in_avatar,
             seed: self.seed,
         })

@@ -90,7 +90,7 @@ impl Actor {
             animated: &self.animated,
             root: self.root,
             ground,
-            lock_feet: lock_feet,
+            lock_feet,
         };
         (body, &mut self.world_pose)
     }

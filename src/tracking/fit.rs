@@ -75,7 +75,7 @@ impl Fit {
         } else {
             1.0
         };
-        Self { scale, arm_scale: arm_scale, lift: scale * avatar.eye_height - wearer.tracked_eye_height }
+        Self { scale, arm_scale, lift: scale * avatar.eye_height - wearer.tracked_eye_height }
     }
 
     /// This fit after `dt` seconds of exponential smoothing towards `goal`.
