@@ -30,11 +30,11 @@ pub struct ExternalInputs {
     pub model: LocalPose,
     /// The current pose of the clip that the scene gives a character. A graph plays it as the motion `performance`.
     pub performance: LocalPose,
-    /// The phase that the wearer's real arm swing suggests. Gaits speed up or slow down to reach it, in proportion to
-    /// its confidence.
+    /// The phase that the wearer's real arm swing suggests. Gaits (the clips that walk or run) speed up or slow down to
+    /// reach that phase, in proportion to the hint's confidence.
     pub stride_hint: StrideHint,
-    /// The factor by which the leg IK lengthens each stride (stride warping); 1 for none. The cadence is divided by it,
-    /// so that the feet still cover the ground at the same speed.
+    /// The factor, up to 1, by which the leg IK shortens each stride (stride warping). The cadence is divided by this
+    /// factor, so that the feet still cover the ground at the same speed.
     pub stride_scale: f32,
 }
 
@@ -51,7 +51,7 @@ pub struct Animator {
     /// One player for each of the graph's layers.
     players: Vec<LayerPlayer>,
     pub inputs: ExternalInputs,
-    /// The pose underneath the first layer.
+    /// The pose underneath the first layer: a T-pose with relaxed fingers.
     rest: LocalPose,
     /// The result of the last update.
     pose: LocalPose,
@@ -155,6 +155,7 @@ impl Animator {
         let context = LayerContext { graph: &self.graph, layer, values: &self.values, inputs: &self.inputs };
         let has_effect = self.players[index].play(&context, &self.pose, &mut self.scratch, dt);
         let weight = layer.weight.get(&self.values).clamp(0.0, 1.0);
+        // A layer with `sync` has no states of its own, and reuses the pose of the earlier layer `source`.
         if let Some(source) = layer.sync {
             self.pose.blend(self.players[source].pose(), &layer.mask, weight);
         } else if has_effect {
@@ -171,6 +172,7 @@ impl Animator {
         }
         let player = &self.players[index];
         let Some(&current) = player.current() else { return };
+        // A layer that is cross-fading as many states as it can hold takes no transition until one has faded out.
         if player.is_full() {
             return;
         }

@@ -7,11 +7,12 @@ use crate::humanoid::{Bone, Side};
 
 /// One float channel of a [`LocalPose`](super::LocalPose). Each runs from 0 to 1 unless it gives a unit.
 ///
-/// The order matters: motion channels come first, and each right channel that [`Self::on`] is used for directly follows
-/// its left one.
+/// The order matters: the motion channels, which clips store, come first. The right channel of a pair directly follows
+/// the left, as [`Self::on`] requires.
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
 pub enum PoseChannel {
-    // Motion channels are stored in clips and external poses. A layer mask treats each like the bone in `Self::bone`.
+    // Motion channels are stored in clips and in the body model's pose. A layer mask includes each of them if it
+    // includes the bone that `Self::bone` returns.
     /// 1 while the foot is in its swing phase, and 0 while it is planted. Foot locking reads this.
     LeftSwing,
     RightSwing,
@@ -28,7 +29,7 @@ pub enum PoseChannel {
     RightArmModelled,
     LegsModelled,
 
-    // The remaining channels are set by the graph's layers and states. Layer masks do not affect them.
+    // The remaining channels are set by the graph's layers and states. Every layer mask includes them.
     /// An IK weight: at 1 the IK places this body part, and at 0 the part is left as animated.
     HeadIk,
     LeftHandIk,
@@ -76,7 +77,7 @@ impl PoseChannel {
         Self::VARIANTS[self as usize + side as usize]
     }
 
-    /// The bone that decides whether a layer mask includes this channel, or `None` if masks do not affect the channel.
+    /// The bone that decides whether a layer mask includes this channel, or `None` if every mask includes the channel.
     pub fn bone(self) -> Option<Bone> {
         match self {
             Self::LeftSwing => Some(Bone::LeftFoot),

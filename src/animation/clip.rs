@@ -8,7 +8,7 @@ use super::{LocalPose, PoseChannel, hands};
 use crate::humanoid::{Bone, RetargetedAnimation, Side};
 use crate::math::{Rigid, smoothstep};
 
-/// The leg length, in metres, that every velocity in a graph or clip is scaled to. One graph then suits every avatar.
+/// Every velocity in a graph or clip is given for legs of this many metres, so that one graph suits every avatar.
 pub const REFERENCE_LEG_LENGTH: f32 = 0.85;
 
 /// A hand fully supports the body when its wrist is this close to the floor, in leg lengths.
@@ -90,14 +90,15 @@ impl Clip {
     }
 }
 
-/// Converts the frame at `index` into a key: removes the root motion, and fills in the motion channels.
+/// Converts the frame at `index` into a key: removes the root motion, and fills in the contact channels.
 fn bake_key(animation: &RetargetedAnimation, gait: &GaitAnalysis, index: usize) -> LocalPose {
     let RetargetedAnimation { skeleton, frames, .. } = animation;
     let frame = &frames[index];
+    // The root is taken to travel at a constant velocity, so any surge or sway stays in the hips.
     let root_position = gait.root_motion * index as f32 / (frames.len() - 1) as f32;
 
     let mut key = LocalPose::new(Bone::COUNT, PoseChannel::MOTION_COUNT);
-    // A finger bone that the animation's rig lacks stays relaxed.
+    // A finger bone that the animation's rig lacks stays relaxed. Any other missing bone is read from its stand-in.
     hands::relax(&mut key);
     let is_animated = |bone: Bone| skeleton.present[bone] || bone.phalanx().is_none();
     key.read_world_pose(skeleton, frame, Rigid::upright(root_position, 0.0), is_animated);

@@ -17,8 +17,8 @@ const GROUNDED_CLEARANCE: f32 = 0.2;
 const AIRBORNE_CLEARANCE: f32 = 0.5;
 /// The height of the wrist of a hand that lies on the floor, in leg lengths.
 const RESTING_WRIST_HEIGHT: f32 = 0.06;
-/// A floor under the squared distance from the waist to a supporting hand, in squared leg lengths. Without it, a hand
-/// directly below the waist would ask for an endless lean.
+/// A lower bound on the squared horizontal distance from the waist to a supporting hand, in squared leg lengths.
+/// Without the bound, a hand directly below the waist would need an infinite lean.
 const MIN_LEVER_SQUARED: f32 = 0.1;
 /// The most that the spine leans to bring a hand to the floor, in radians.
 const MAX_LEAN: f32 = 0.45;
@@ -95,7 +95,8 @@ impl LocalPose {
         }
         let waist = world_pose.positions[Bone::Spine];
         let leg_length = skeleton.leg_length();
-        // The lean that one hand asks for, as axis times angle. A small angle of gap / lever closes the gap.
+        // This gives the lean that one hand needs, as axis times angle. An angle of about gap / lever closes the gap.
+        // The support is squared because it both scales the lean and weights the average below.
         let lean_for = |side: Side| {
             let wrist = world_pose.positions[Bone::LeftHand.on(side)];
             let gap = (wrist.y - floor_height - RESTING_WRIST_HEIGHT * leg_length).max(0.0);

@@ -14,7 +14,7 @@ const MAX_IN_PLACE_SPEED: f32 = 0.05;
 const MIN_GAIT_SPEED: f32 = 0.15;
 /// The planted feet of an in-place loop must slide faster than this, in leg lengths a second, to count as walking.
 const MIN_TREADMILL_SPEED: f32 = 0.25;
-/// A sole within this many leg lengths of the animation's lowest sole is on the treadmill.
+/// In an in-place loop, a foot is down while its sole is within this many leg lengths of the lowest that a sole gets.
 const TREADMILL_CONTACT_HEIGHT: f32 = 0.02;
 
 /// A foot goes from planted to swinging between these two speeds over the ground, in leg lengths a second.
@@ -59,6 +59,7 @@ impl GaitAnalysis {
         let root_motion = horizontal(hips_travel) * extracted_share;
 
         let is_in_place = looping && root_motion.length() < MAX_IN_PLACE_SPEED * leg_length * duration;
+        // A walk in place is treated as a walk on a treadmill, whose ground moves backwards under the feet.
         let ground_velocity = if is_in_place { treadmill_velocity(animation) } else { Vec3::ZERO };
         let velocity = root_motion / *duration - ground_velocity;
 

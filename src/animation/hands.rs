@@ -52,6 +52,7 @@ pub fn set_shape(pose: &mut LocalPose, curls: FingerCurls) {
 
 /// The rotation of one phalanx in its parent's space when its finger has this `curl`, as in [`FingerCurls`].
 pub fn curl_rotation(side: Side, finger: usize, phalanx: usize, curl: f32) -> Quat {
+    // Only the thumb's curl is ever negative.
     let left_rotation = if curl < 0.0 {
         RAISED_THUMB[phalanx] * -curl
     } else if finger == THUMB {

@@ -9,7 +9,7 @@ use super::playback::{FlatBlend, MotionPlayback};
 use super::{ExternalInputs, LocalPose};
 use crate::math::smoothstep;
 
-/// The most states that a layer blends at once. With this many, it takes no transition until one has faded out.
+/// The most states that a layer blends at once. With this many, it takes no transition until a state has faded out.
 const MAX_ACTIVE_STATES: usize = 8;
 
 /// A state that contributes to its layer's pose: the current state, or an earlier one that is not yet faded out.
@@ -145,6 +145,7 @@ impl ActiveState {
         if state.motion.is_some() {
             if layer.additive {
                 self.playback.sample(graph, blend, inputs, additive_pose);
+                // Clocks at zero give the motion's starting pose.
                 MotionPlayback::default().sample(graph, blend, inputs, additive_reference);
                 pose.add_difference(additive_pose, additive_reference);
             } else {

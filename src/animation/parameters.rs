@@ -11,14 +11,14 @@ use crate::settings;
 /// A value counts as true from this number upwards.
 pub const TRUE_THRESHOLD: f32 = 0.5;
 
-/// The parameters that every graph has. The simulation sets them all, except for `Rising`.
+/// The parameters that every graph has. The simulation sets them all, except for `Rising`, which the graph sets.
 ///
 /// They are the graph's first parameters, so a variant cast to `usize` is its index. Floats come first, then bools,
 /// then triggers, and each right parameter directly follows its left one.
 #[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum BuiltinParameter {
-    /// The length of the velocity below. It is negative when the body backs up.
+    /// The length of the vector (`VelocityX`, `VelocityZ`), negated when the body backs up.
     Speed,
     /// The velocity to the body's left, in metres a second for legs of [`super::REFERENCE_LEG_LENGTH`].
     VelocityX,
@@ -32,7 +32,7 @@ pub enum BuiltinParameter {
     StickSpeed,
     /// How closely the tracking resembles the body model's training data, from 0 to 1. It is 0 when the model is off.
     Familiarity,
-    /// How far the controller's squeeze closes the hand, from 0 to 1.
+    /// How far the controller's grip button closes the hand, from 0 to 1.
     LeftGrip,
     RightGrip,
     /// How far the controller's trigger curls the index finger, from 0 to 1.
@@ -55,7 +55,7 @@ pub enum BuiltinParameter {
     Lying,
     /// Whether a character is playing the clip that the scene gives it.
     Performing,
-    /// Whether the body is a ragdoll.
+    /// Whether the body has gone limp as a ragdoll.
     Limp,
     /// Whether a get-up clip is playing. The graph sets this parameter, and the simulation reads it.
     Rising,

@@ -1,5 +1,7 @@
 //! Plays one state's motion: flattens its blend spaces into weighted clips, advances their clocks, and samples them.
 //!
+//! A motion is a clip, a blend space, or an external pose, which is one that is made outside the graph.
+//!
 //! The gaits in a motion (its loops that walk or run) form a sync group. They share one phase, counted in strides from
 //! a strike of the left foot, so that their feet land together whatever their durations. Other clips share a plain
 //! time.
@@ -15,7 +17,7 @@ const NEGLIGIBLE_WEIGHT: f32 = 1e-4;
 /// The sync group runs while the gaits' total weight is above this.
 const MIN_GAIT_WEIGHT: f32 = 0.05;
 
-/// The phases, in strides, just before each foot lifts. A walk starts at one of them.
+/// The phases, in strides, just before each foot lifts. A walk starts at one of these two phases.
 const LEFT_LIFT_PHASE: f64 = 0.58;
 const RIGHT_LIFT_PHASE: f64 = 0.08;
 /// A walk starts with the right foot if more than this share of its velocity is to the right.
@@ -24,10 +26,10 @@ const RIGHT_FOOT_FIRST_SHARE: f32 = 0.2;
 /// Speed matching keeps the cadence between these multiples of the clips' own.
 const MIN_CADENCE_SCALE: f32 = 0.6;
 const MAX_CADENCE_SCALE: f32 = 1.8;
-/// Speed matching divides by the blended stride, so takes it to be at least this many metres long.
+/// Speed matching divides by the length of the blended stride, which is therefore at least this many metres.
 const MIN_STRIDE_LENGTH: f32 = 1e-3;
 
-/// The relative change in cadence for each stride by which the phase lags [`ExternalInputs::stride_hint`].
+/// The cadence rises by this multiple of itself for each stride that the phase lags [`ExternalInputs::stride_hint`].
 const HINT_GAIN: f32 = 4.0;
 /// The most that the hint slows down and speeds up the cadence, as fractions of the cadence.
 const MAX_HINT_SLOWDOWN: f32 = 0.5;
@@ -37,8 +39,8 @@ const MAX_HINT_SPEEDUP: f32 = 0.6;
 #[derive(Debug)]
 pub struct FlatBlend {
     leaves: Vec<BlendLeaf>,
-    /// The position in the last blend space with `match_speed` that the tree passed through, if there was one. It is
-    /// the velocity that the strides must cover, in the unit of [`Clip::velocity`].
+    /// The velocity that the strides must cover, in the unit of [`Clip::velocity`]. It is the position in the blend
+    /// space with `match_speed` that was flattened last, or `None` if the tree has no such space.
     target_velocity: Option<Vec2>,
 }
 
@@ -176,6 +178,7 @@ impl MotionPlayback {
         }
 
         // Speed matching: choose the cadence at which the blended stride covers the target velocity.
+        // `gaits.stride` is not divided by the gaits' weight, as blending in a standing clip does shorten the stride.
         let natural_cadence = gaits.cadence / gaits.weight;
         let matched_cadence = match blend.target_velocity {
             Some(velocity) => velocity.length() / gaits.stride.length().max(MIN_STRIDE_LENGTH),
@@ -191,7 +194,7 @@ impl MotionPlayback {
         self.phase += f64::from(dt * cadence * catch_up / inputs.stride_scale);
     }
 
-    /// Overwrites the joints and the motion channels of `pose` with the blend at the current time and phase.
+    /// Overwrites the joints of `pose`, and the channels that clips store, with the blend at the current clocks.
     pub fn sample(&self, graph: &Graph, blend: &FlatBlend, inputs: &ExternalInputs, pose: &mut LocalPose) {
         pose.set_weighted_sum(blend.leaves.iter().map(|&BlendLeaf { motion, weight }| match motion {
             Motion::Clip(index) => {

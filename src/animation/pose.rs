@@ -71,8 +71,8 @@ impl LocalPose {
         }
     }
 
-    /// Overwrites this pose with the weighted sum of `samples`, whose weights must add up to 1. Channels that the
-    /// samples lack are left alone.
+    /// Overwrites this pose with the weighted sum of `samples`, whose weights must add up to 1. A sample may have
+    /// fewer channels than this pose, as a clip's keys do, and the remaining channels are then left alone.
     pub fn set_weighted_sum<'a>(&mut self, samples: impl Iterator<Item = WeightedSample<'a>>) {
         self.blocks.fill(JointBlock::ZERO);
         for (index, WeightedSample { from, to, fraction, weight }) in samples.enumerate() {

@@ -144,6 +144,7 @@ fn gaits_blend_in_step_and_their_strides_cover_the_speed() {
     }
     let strikes = swing.windows(2).filter(|pair| pair[0] > 0.01 && pair[1] <= 0.01).count() as f32;
 
+    // The 3,000 updates last this long. Each of the two clips holds one stride.
     let seconds = 30.0;
     let stride_length = (walk.velocity.z * walk.duration).midpoint(jog.velocity.z * jog.duration);
     assert!((strikes - seconds * speed / stride_length).abs() <= 1.0, "{strikes}");

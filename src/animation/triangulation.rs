@@ -42,9 +42,9 @@ impl BlendTriangulation {
         if !triangles.is_empty() || hull.len() == 1 {
             hull.push(hull[0]);
         }
-        let edges = hull.windows(2).map(|pair| [pair[0], pair[1]]).collect();
+        let hull_edges = hull.windows(2).map(|pair| [pair[0], pair[1]]).collect();
         let (triangles, _remainder) = triangles.as_chunks::<3>();
-        Self { points, triangles: triangles.to_vec(), hull_edges: edges }
+        Self { points, triangles: triangles.to_vec(), hull_edges }
     }
 
     /// The three points to blend at `position`. Their weights sum to 1.
@@ -69,6 +69,7 @@ impl BlendTriangulation {
                 BlendWeight { point: to, weight: fraction },
                 BlendWeight { point: to, weight: 0.0 },
             ],
+            // A hull always has an edge, so this arm only avoids a panic.
             None => [1.0, 0.0, 0.0].map(|weight| BlendWeight { point: 0, weight }),
         }
     }

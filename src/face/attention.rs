@@ -1,7 +1,7 @@
 //! Chooses the point that a character wants to look at.
 //!
-//! A character with a set target looks at that target. Otherwise it picks something in view at random every second or
-//! two, favouring what is near and interesting, and a fast-moving prop interrupts whatever it is looking at.
+//! A character that has been told what to look at has a *set target*, and looks at that. Any other picks something in
+//! view at random every second or two, favouring what is near and interesting, and is distracted by a fast-moving prop.
 //!
 //! Every position here is in world space. A `view` is the transform of the point between the eyes, which faces +Z.
 
@@ -23,7 +23,7 @@ const MIN_DISTANCE: f32 = 0.05;
 const IDLE_DISTANCE: f32 = 4.0;
 /// The width and height of the region that idle glances fall in, in radians.
 const IDLE_SPREAD: Vec2 = Vec2::new(0.3, 0.14);
-/// An idle glance ends once the head has turned this many radians away from it.
+/// An idle glance ends once the head has turned this many radians away from the glance's point.
 const MAX_IDLE_ANGLE: f32 = 0.35;
 
 // A candidate's appeal is its weight in the random choice.
@@ -47,7 +47,7 @@ const STARTLE_CHECK_INTERVAL: f32 = 0.15;
 const IDLE_DWELL: f32 = 0.9;
 /// The average seconds that the eyes stay on something they have chosen.
 const CHOSEN_DWELL: f32 = 2.2;
-/// The seconds that the eyes stay on a prop after it last startled them.
+/// The seconds that the eyes stay on a prop after it last startled the character.
 const STARTLED_DWELL: f32 = 0.7;
 
 /// What a character has been told to look at.
@@ -114,6 +114,7 @@ pub struct Attention {
 
 impl Attention {
     pub fn new(random: Rng) -> Self {
+        // The focus is a placeholder, since the first choice is due at once.
         Self { random, focus: AttentionFocus::Idle(Vec3::ZERO), until_next_choice: 0.0, until_startle_check: 0.0 }
     }
 

@@ -6,8 +6,8 @@ use crate::animation::PoseChannel;
 
 /// One of the expressions. Each but `Wide` is a VRM 1.0 preset, and converts to that preset's name.
 ///
-/// The order matters: the vowels come first, in the order of a tracking frame's, and the expressions that show the gaze
-/// come last.
+/// The order matters: the vowels come first, in the order of `TrackingFrame::vowels`, and the expressions that show the
+/// gaze come last.
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "camelCase")]
 pub enum ExpressionKind {
@@ -63,7 +63,7 @@ impl ExpressionKind {
     pub const MOUTH_OPENINGS: [(Self, f32); 6] =
         [(Self::Aa, 1.0), (Self::Ih, 0.3), (Self::Ou, 0.35), (Self::Ee, 0.55), (Self::Oh, 0.7), (Self::Surprised, 0.6)];
 
-    /// The group that this expression is suppressed with, or `None` if nothing can suppress it.
+    /// The group that this expression belongs to, or `None` if nothing can suppress it.
     pub fn override_group(self) -> Option<OverrideGroup> {
         match self {
             Self::Aa | Self::Ih | Self::Ou | Self::Ee | Self::Oh => Some(OverrideGroup::Mouth),

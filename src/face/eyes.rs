@@ -13,7 +13,8 @@ use crate::import::{LookAt, RangeMap};
 use crate::math::{Rigid, smoothstep};
 use crate::settings::Share;
 
-/// The range of look morphs in a file that states none. ARKit's are usually modelled to about this angle.
+/// A range map is VRM's linear map from a gaze angle to an eye's movement. This is the map for a file that has none:
+/// ARKit's look morphs are usually modelled to reach full weight at about this angle.
 const DEFAULT_RANGE_MAP: RangeMap = RangeMap { input_degrees: 30.0, output: 1.0 };
 /// How far the lids shut, from 0 to 1, when the eyes look down by [`LID_DROP_DEGREES`] or more.
 const MAX_LID_DROP: f32 = 0.35;
@@ -38,7 +39,7 @@ pub enum EyeKind {
 pub struct EyeRigSettings {
     /// Without a kind, one is chosen from what the avatar's file has.
     pub kind: Option<EyeKind>,
-    /// The name of the material whose textures slide. Naming one prefers [`EyeKind::Uv`].
+    /// The name of the material whose textures slide. If it is set, [`EyeKind::Uv`] is the preferred kind.
     pub material: Option<String>,
     /// The texture's shift in U and V for each unit of the gaze direction's X and Y. A negative gain reverses the
     /// shift.
@@ -81,7 +82,7 @@ pub struct EyeRig {
     /// The indices of the materials whose textures [`Self::slide_textures`] moves. If the kind is `Uv` and this is
     /// empty, the textures are moved by a VRM's look expressions instead.
     sliding_materials: Vec<usize>,
-    /// A VRM's range maps, if they were written for the way in which these eyes move.
+    /// A VRM's range maps. Maps for bones are kept only if the kind is `Bones`, and maps for expressions only if not.
     look_at: Option<LookAt>,
     uv_gain: Vec2,
     uv_limits: UvLimits,
@@ -94,7 +95,7 @@ struct EyeRange {
 }
 
 impl EyeRig {
-    /// Chooses the first kind of eyes that the file supports. A setting that the file cannot meet is ignored.
+    /// Chooses the most preferred kind of eyes that the file supports. A setting that the file cannot meet is ignored.
     pub fn new(rig: &FaceRig, settings: &EyeRigSettings) -> Self {
         let expression_kind = rig.look_expression_kind();
         let named_materials = settings.material.as_ref().map_or_else(Vec::new, |name| rig.materials_called(name));
@@ -154,6 +155,7 @@ impl EyeRig {
     }
 
     /// The joint limits of one eye bone. A VRM's range maps may narrow them, since a flat iris soon leaves its socket.
+    /// Only each map's greatest output is used. Within the limits, the bone aims exactly at the point.
     fn bone_range(&self, skeleton: &ScaledSkeleton, side: Side) -> EyeRange {
         let limit = skeleton.limits[Bone::LeftEye.on(side)];
         // Yaw is the rotation about Y, and pitch is the rotation about X.
@@ -176,6 +178,7 @@ impl EyeRig {
         match self.kind {
             EyeKind::None => 0.0,
             EyeKind::Morphs | EyeKind::Uv if self.sliding_materials.is_empty() => {
+                // One expression moves both eyes, so VRM uses the outer map for both directions.
                 let sideways = self.look_at.map_or(DEFAULT_RANGE_MAP, |look_at| look_at.outer);
                 let down = self.look_at.map_or(DEFAULT_RANGE_MAP, |look_at| look_at.down);
                 let up = self.look_at.map_or(DEFAULT_RANGE_MAP, |look_at| look_at.up);

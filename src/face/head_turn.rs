@@ -1,4 +1,4 @@
-//! A procedural look-at that turns a character's chest, neck and head after its eyes, on top of its animation.
+//! A procedural look-at that turns a character's chest, neck and head to follow its eyes, on top of its animation.
 //!
 //! The wearer's avatar does not use this, because its head is tracked.
 
@@ -64,6 +64,7 @@ impl HeadTurn {
         let angles_to_point = point.map_or(Vec2::ZERO, |point| gaze_angles(view.inverse() * point));
         let goal = (angles_to_point * total_share.min(1.0)).clamp(-MAX_ANGLES, MAX_ANGLES) * weight;
         let angles = self.angles.update(goal, HALF_LIFE, dt);
+        // Shares of zero never get past this test, so the division by `total_share` below is safe.
         if angles.length() < NEGLIGIBLE_ANGLE {
             return;
         }

@@ -1,6 +1,7 @@
 //! Turns expression weights into morph target weights and texture transforms, by the rules of VRM 1.0.
 //!
-//! In both functions, `expressions` and `weights` have one entry for each [`ExpressionKind`], in order.
+//! In both functions, `expressions` and `weights` have one entry for each [`ExpressionKind`], in order. A *bind* is
+//! VRM's word for one morph target or texture transform that an expression drives.
 
 use glam::{Affine2, Mat2};
 use strum::{EnumCount, VariantArray};
@@ -14,7 +15,7 @@ use crate::render_scene::Instance;
 /// A binary expression is rounded to 0 or 1. An override lets an expression suppress a group of others, so that, for
 /// example, a smile that already shuts the eyes is not combined with a blink.
 pub fn apply_overrides(expressions: &[Expression], weights: &mut ExpressionWeights) {
-    // How much each override group is suppressed, where 1 or more is completely.
+    // This is how much each override group is suppressed, where 1 or more is completely.
     let mut suppression = [0.0_f32; OverrideGroup::COUNT];
     for ((kind, expression), weight) in ExpressionKind::VARIANTS.iter().zip(expressions).zip(weights.iter_mut()) {
         if expression.binary {

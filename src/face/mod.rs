@@ -5,8 +5,10 @@
 //! **In, every frame:** the solved body, the expression and look-at channels of the animation graph's pose, what there
 //! is to look at ([`GazeCandidates`]), and any eye, voice or face tracking ([`FaceTracking`]).
 //!
-//! **Out:** rotations of the eye and jaw bones, morph target weights and texture transforms. A character that the user
-//! does not wear also turns its head.
+//! **Out:** rotations of the eye and jaw bones, morph target weights and texture transforms. Anyone but the wearer
+//! also turns the head.
+//!
+//! In this folder, a *character* is anyone with a face, the wearer included.
 //!
 //! A [`Face`] is one character's state. Each frame, `attention` chooses a point to look at, `fixation` moves the gaze
 //! towards that point, `eyes` shows the gaze, `blink` shuts the lids, and `mixer` applies the expressions to the model.
@@ -56,12 +58,13 @@ const JAW_DROP: f32 = 0.26;
 pub struct GazeSettings {
     pub target: LookTarget,
     pub eyes: EyeRigSettings,
+    /// How much the head and the chest turn towards the target.
     pub shares: HeadShares,
     /// Seeds the random glances and blinks.
     pub seed: u64,
 }
 
-/// What was measured of the user's real face in one frame. The default value measures nothing.
+/// What was measured of the wearer's real face in one frame. The default value measures nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FaceTracking {
     /// The direction of the gaze, as a unit vector in the head's space.
@@ -123,7 +126,8 @@ impl Face {
         }
     }
 
-    /// Adopts the target and the eye settings of `settings`, without interrupting a glance or a blink.
+    /// Adopts the target and the eye settings of `settings`, without interrupting a glance or a blink. The
+    /// `shares` and the `seed` are read only by [`Self::new`].
     pub fn apply_settings(&mut self, rig: &FaceRig, settings: &GazeSettings) {
         self.target = settings.target;
         self.eyes = EyeRig::new(rig, &settings.eyes);
@@ -138,7 +142,7 @@ impl Face {
     /// Advances the face by `dt` seconds. Poses the eye and jaw bones, and computes the expression weights that
     /// [`Self::apply_to`] writes.
     pub fn step(&mut self, context: FaceContext, candidates: &GazeCandidates, tracking: FaceTracking, dt: f32) {
-        let FaceContext { face_rig: rig, skeleton, pose, world_pose } = context;
+        let FaceContext { face_rig, skeleton, pose, world_pose } = context;
         let view = viewpoint(skeleton, world_pose);
         let gaze = self.step_gaze(view, candidates, tracking.gaze, dt);
         let look_weight = pose[PoseChannel::Look];
@@ -162,9 +166,9 @@ impl Face {
             pose[PoseChannel::BlinkLeft].max(closure(tracked_left_lid)),
             pose[PoseChannel::BlinkRight].max(closure(tracked_right_lid)),
         );
-        mixer::apply_overrides(&rig.expressions, &mut self.weights);
+        mixer::apply_overrides(&face_rig.expressions, &mut self.weights);
 
-        if rig.speaks_by_jaw {
+        if face_rig.speaks_by_jaw {
             self.open_jaw(world_pose);
         }
     }
@@ -184,8 +188,8 @@ impl Face {
             self.fixation = Fixation::on(point);
             return GazeStep { point, saccade_angle: 0.0 };
         }
-        // Attention measures "straight ahead" without the head's own turn. The head follows the eyes, so otherwise the
-        // two would chase each other.
+        // Attention measures "straight ahead" without the turn that `turn_head` adds. That turn follows the eyes, so
+        // including it would make a feedback loop.
         let unturned_view = Rigid::new(view.position, view.rotation * self.head_turn.rotation().conjugate());
         let goal = self.attention.step(self.target, unturned_view, candidates, dt);
         self.fixation.step(view, goal, dt)
@@ -219,7 +223,8 @@ impl Face {
         ExpressionKind::VARIANTS.iter().map(<&str>::from).zip(self.weights)
     }
 
-    /// Like [`Self::expressions`], but only the vowels, emotions and blinks, which do not depend on the kind of eyes.
+    /// Like [`Self::expressions`], but only the vowels, emotions and blinks. The expressions that show the gaze are
+    /// left out, because their weights depend on whether this avatar's eyes use bones, morph targets or textures.
     pub fn presets(&self) -> impl Iterator<Item = (&'static str, f32)> {
         self.expressions().take(ExpressionKind::LookLeft as usize)
     }

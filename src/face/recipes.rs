@@ -75,7 +75,7 @@ pub fn for_expression(kind: ExpressionKind) -> &'static [MorphRecipe] {
             &[("browInnerUp", 0.8), ("browOuterUp*", 0.9), ("eyeWide*", 0.9), ("jawOpen", 0.35)],
             &[("RbrowUp_h", 1.0), ("LbrowUp_h", 1.0), ("MouthOpen_h", 0.5), ("t_MouthOpen_h", 0.5)],
         ],
-        // A blink is made from the two single-eyed blinks, as a fallback in `rig.rs`.
+        // A blink has no recipe, because `rig.rs` makes it from the two single-eyed blinks.
         ExpressionKind::Blink => &[],
         ExpressionKind::BlinkLeft => &[&[("eyeBlinkLeft", 1.0)], &[("blinkLeft", 1.0)], &[("LeyeClose_h", 1.0)]],
         ExpressionKind::BlinkRight => &[&[("eyeBlinkRight", 1.0)], &[("blinkRight", 1.0)], &[("ReyeClose_h", 1.0)]],

@@ -70,7 +70,8 @@ fn is_sliding_eye(material: &Material) -> bool {
     is_clamped && matches!(normalise_name(&material.name).as_str(), "eye" | "eyes")
 }
 
-/// Makes each [`ExpressionKind`] from the best that the file has: a VRM preset, else a recipe, else a fallback.
+/// Makes each [`ExpressionKind`] from the best that the file has: a VRM preset, else a recipe (a mix of morph
+/// targets with well-known names), else a fallback.
 fn find_expressions(model: &Model) -> Vec<Expression> {
     let morphs = MorphCatalogue::new(model);
     let mut expressions = Vec::new();
@@ -140,7 +141,8 @@ impl MorphCatalogue {
         Self { morphs }
     }
 
-    /// A bind with `weight` for each morph target that matches `pattern`, in which a final `*` means "Left" or "Right".
+    /// Each morph target that matches `pattern`, with the `weight` that it has when its expression is at full strength.
+    /// A final `*` in the pattern means "Left" or "Right".
     fn binds(&self, pattern: &str, weight: f32) -> impl Iterator<Item = MorphBind> {
         // Normalising the pattern removes its `*`.
         let suffixes: &[&str] = if pattern.ends_with('*') { &["left", "right"] } else { &[""] };

@@ -14,7 +14,7 @@ pub enum HumanoidError {
         /// The names of the nodes most likely to be the bone.
         candidates: Vec<String>,
     },
-    /// An override matches no node, or several.
+    /// An override, which is the user's own choice of a node for a bone, matches no node, or several.
     #[error("[avatar.bones] {bone} = \"{name}\" matches {matches} nodes and must match one{}", candidates_hint(.candidates))]
     BadOverride {
         /// The bone.

@@ -1,4 +1,5 @@
 //! Measures a rig in the T-pose to find its floor, eyes, soles and unit of length, then moves it into standard space.
+//! Standard space is in metres, with the origin on the floor under the hips, +Y up and +Z forward.
 //!
 //! The file's unit is unknown until the end, so the work is done in file units. What a rig does not show is filled in
 //! from a typical adult, whose measurements are written as `0.06 * metre`. There, `metre` is the number of file units
@@ -31,7 +32,7 @@ pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     let mut joints = PerBone::from_fn(|bone| survey.rig_joints[bone].unwrap_or_default());
     let hips = joints[Bone::Hips];
 
-    // A half body has no feet, so its hips are taken to be a metre above the floor.
+    // A half body has only a head, a torso and hands, so its hips are taken to be a metre above the floor.
     let floor = if humanoid.half_body { hips.y - metre } else { survey.floor_height(humanoid, model) };
     if humanoid.half_body {
         stand_ins::invent_limbs(&mut joints, floor, metre);
@@ -133,7 +134,7 @@ impl RigSurvey {
     fn head_to_eyes(&self, head: Vec3) -> Vec3 {
         /// A head's height above its joint is at most this multiple of its half-width. Anything higher is a hat.
         const MAX_HEIGHT_PER_HALF_WIDTH: f32 = 2.6;
-        /// A mesh lower than this many metres is too small to be the whole head.
+        /// A mesh that rises less than this many metres above the joint is too small to be the whole head.
         const MIN_HEAD_HEIGHT: f32 = 0.12;
         /// The eyes are this share of the way from the joint to the crown.
         const EYE_HEIGHT_SHARE: f32 = 0.4;

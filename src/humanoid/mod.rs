@@ -11,7 +11,8 @@
 //!
 //! The folder uses these terms throughout:
 //!
-//! - A *node* is an index into the file's own hierarchy, and a [`Bone`] is a part of the standard humanoid.
+//! - A *rig* is a file's own hierarchy of transforms. A *node* is an index into that hierarchy, and a [`Bone`] is a
+//!   part of the standard humanoid.
 //! - A bone's *joint* is the point at its root, about which the bone turns.
 //! - *Standard space* is in metres, with the origin on the floor under the hips, +X to the avatar's left, +Y up and
 //!   +Z forward. In the standard T-pose every bone's rotation is the identity.
@@ -104,7 +105,7 @@ impl Humanoid {
             reference_pose,
             half_body: found.half_body,
             description: description.clone(),
-            // `landmarks::measure` completes the four fields below.
+            // `landmarks::measure` moves the next two fields into standard space, and fills in the last two.
             tpose: straightened.matrices,
             standard_from_file: straightened.upright_from_file,
             joints: PerBone::default(),

@@ -16,14 +16,15 @@ pub struct NodeMap {
     constraints: Vec<Constraint>,
 }
 
-/// Every node moves rigidly with the bone that owns it. Its role says what else applies.
+/// Every node moves rigidly with its owner: the bone that the node is, or else its nearest ancestor that is a bone, or
+/// else the hips. The node's role says what else moves the node.
 #[derive(Clone, Copy, Debug)]
 enum NodeRole {
-    /// A bone's own node, or a root. It stays with its bone even if a constraint turns its parent in the file.
+    /// A bone's own node, or a root. It stays with its owner even if a constraint turns its parent node.
     Driven,
     /// A node that also takes a part of a limb's twist.
     Twist(TwistBone),
-    /// Any other node. It goes along when a constraint turns its parent in the file.
+    /// Any other node. It follows its parent node when a constraint turns that parent.
     Carried,
 }
 
@@ -57,8 +58,8 @@ struct TwistBone {
 impl TwistBone {
     /// The twist that the node needs on top of its bone's rotation, in the T-pose's axes.
     ///
-    /// The share of the twist should rise from 0 at the bone's root, through the configured share at its middle, to 1
-    /// at its end. The bone's rotation already has the configured share, so only the difference is returned.
+    /// The share of the twist should rise from 0 at the bone's root, through the skeleton's `twist_shares` at its
+    /// middle, to 1 at its end. The bone's rotation already has the middle share, so only the difference is returned.
     fn extra_twist(self, skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Quat {
         let middle_share = self.segment.pick(skeleton.twist_shares[self.limb]);
         let change_to_nearer_end = if self.along < 0.5 { middle_share } else { 1.0 - middle_share };
@@ -92,7 +93,7 @@ impl NodeMap {
         Self { roles, constraints: constraints::in_dependency_order(&model.constraints) }
     }
 
-    /// Writes every node's world matrix into `world`. The twist of `world_pose` must have been distributed already.
+    /// Writes every node's world matrix into `world`. `world_pose` must have been through `distribute_twist`.
     pub fn apply(
         &self,
         model: &Model,

@@ -78,9 +78,10 @@ pub fn nearest_axis(direction: Vec3) -> Vec3 {
     Vec3::AXES[axis] * direction[axis].signum()
 }
 
-/// Scores how far a pose is from a symmetrical, upright stance. `world` holds every node's matrix in that pose.
+/// Scores how far a pose is from standing straight and symmetrically. `world` holds every node's matrix in that pose.
 ///
-/// The score has no unit. A perfect stance scores 0, and a real rig's T-pose or A-pose scores under 0.1.
+/// The score has no unit, and is unrelated to the wearer's stance. A perfect pose scores 0, and a real rig's T-pose or
+/// A-pose scores under 0.1.
 pub fn stance_error(world: &[Affine3A], nodes: &BoneMap) -> f32 {
     let joint = |bone: Bone| nodes[bone].map(|node| Vec3::from(world[node].translation));
     let direction = |from: Bone, to: Bone| (joint(to)? - joint(from)?).try_normalize();
@@ -109,7 +110,7 @@ pub fn upright_rotation(world: &[Affine3A], nodes: &BoneMap) -> Quat {
     let joint = |bone: Bone| nodes[bone].map_or(Vec3::ZERO, |node| world[node].translation.into());
     let right_to_left = |left_bone: Bone| joint(left_bone) - joint(left_bone.on(Side::Right));
     let across_limbs = right_to_left(Bone::LeftUpperLeg) + right_to_left(Bone::LeftUpperArm);
-    // A half body has no arms or legs, so its hands say which way is left.
+    // A half body (a head, a torso and hands) has no arms or legs, so its hands say which way is left.
     let left = if across_limbs == Vec3::ZERO { right_to_left(Bone::LeftHand) } else { across_limbs };
     let up = joint(Bone::Head) - joint(Bone::Hips);
     // Snapping keeps a slight lean as part of the character's posture, where an exact fit would tilt the whole rig.

@@ -38,7 +38,7 @@ impl Sole {
 /// The bone lengths and joint limits that animation and IK work with. Lengths are in metres.
 #[derive(Clone, Debug)]
 pub struct ScaledSkeleton {
-    /// The position of each joint in the T-pose, in standard space.
+    /// The position of each joint in the T-pose, from the floor under the hips: +X is left, +Y up and +Z forward.
     pub rest: PerBone<Vec3>,
     /// The offset of each joint from its parent's joint in the T-pose. The hips' offset is from the origin.
     pub offsets: PerBone<Vec3>,
@@ -55,7 +55,7 @@ pub struct ScaledSkeleton {
     pub arm_stretch: f32,
     /// How much a leg may lengthen to reach, as a share of its length.
     pub leg_stretch: f32,
-    /// The extra distance between the feet.
+    /// The distance that the user adds between the feet.
     pub feet_spacing: f32,
     /// Whether clips translate every bone, and not only the hips.
     pub clips_translate_bones: bool,

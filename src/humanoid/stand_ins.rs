@@ -38,8 +38,8 @@ fn place_straight_limb(joints: &mut PerBone<Vec3>, limb: Limb, root: Vec3, tip: 
 
 /// Places a joint for each optional bone that is `None` in `rig_joints`. The eyes must have been placed already.
 ///
-/// A stand-in mostly shares the position of a neighbouring joint, so that turning it cannot pull the mesh away from
-/// the real joints.
+/// `rig_joints` has the joints of the bones that the rig really has. Most stand-ins share the position of a
+/// neighbouring joint, so that turning them cannot pull the mesh away from the real joints.
 pub fn place_missing_joints(
     joints: &mut PerBone<Vec3>,
     rig_joints: &PerBone<Option<Vec3>>,

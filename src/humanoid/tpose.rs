@@ -15,7 +15,7 @@ const CLEARLY_BENT: f32 = 0.5;
 const MAX_HINGE_TWIST: f32 = 2.0;
 /// A shin within this many radians of the vertical is taken to stand on a flat foot.
 const MAX_STANDING_TILT: f32 = 0.26;
-/// A foot is turned to point straight ahead only if its unit direction already has at least this much of +Z.
+/// A foot is turned to point straight ahead only if the Z component of its unit direction is already above this.
 const MIN_FOOT_FORWARD: f32 = 0.3;
 /// Roughly how far a thumb hangs below the plane of the palm, in radians.
 const THUMB_DROOP: f32 = 0.3;
@@ -159,7 +159,8 @@ impl Straightener<'_> {
         };
         self.turn(hand, swing);
 
-        // A forearm twists along its length, so it takes half of the twist. Without one, the hand takes both halves.
+        // A forearm twists along its length, so it takes half of the twist. If the rig has no forearm, the hand
+        // takes both halves.
         let half_twist = Quat::from_rotation_x(twist / 2.0);
         let forearm = Bone::LeftLowerArm.on(side);
         self.turn(if self.nodes[forearm].is_some() { forearm } else { hand }, half_twist);

@@ -23,7 +23,7 @@ pub(super) struct PerSegment {
     pub lower: f32,
 }
 
-/// Twists the upper and lower bone of each limb by the shares in the rig's settings.
+/// Gives the upper and lower bone of each limb the shares of twist that the avatar's [`super::Description`] sets.
 ///
 /// This is the last change to a pose before it is mapped onto the file's nodes. No joint moves, and the hands and
 /// feet keep their rotations. The function also passes the rotation of a missing chest bone down the spine.
@@ -40,13 +40,13 @@ pub fn distribute_twist(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose) {
             upper: faded_twist(parent_rotation.conjugate() * upper_rotation, axis),
             lower: faded_twist(untwisted_lower.conjugate() * rotations[end], axis),
         };
-        // The upper bone starts with all of its twist and gives some back. The lower bone starts with none.
+        // `upper_rotation` has all of the upper twist already, so the excess is removed. `untwisted_lower` has none.
         let share = skeleton.twist_shares[index];
         rotations[upper] = upper_rotation * Quat::from_axis_angle(axis, twist.upper * (share.upper - 1.0));
         rotations[lower] = untwisted_lower * Quat::from_axis_angle(axis, twist.lower * share.lower);
         world_pose.twist_angles[index] = twist;
     }
-    // Where a rig lacks a chest bone, that part of the mesh is skinned to the bone below, which must turn for both.
+    // Where a rig lacks a chest bone, that part of the mesh is skinned to the bone's parent, which must turn for both.
     for (bone, parent) in [(Bone::UpperChest, Bone::Chest), (Bone::Chest, Bone::Spine)] {
         if !skeleton.present[bone] {
             rotations[parent] = rotations[bone];

@@ -1,6 +1,6 @@
 //! Refuses a body so out of proportion that the solvers' arithmetic would break down on it.
 //!
-//! The checks run in standard space, after the body has been scaled to about a person's height.
+//! The checks run on the T-pose, after it has been converted to metres and stood on the origin.
 
 use glam::Vec3;
 

@@ -1,4 +1,4 @@
-//! Builds a graph's list of parameters from the built-in ones and the `[parameters]` table of each source.
+//! Builds a graph's list of parameters from the built-in ones and the `[parameters]` table of each source (graph file).
 
 use anyhow::Result;
 use strum::VariantArray;

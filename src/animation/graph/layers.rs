@@ -27,7 +27,7 @@ struct LayerTable<'a> {
     text: &'a LayerText,
 }
 
-/// Compiles the layers of all `sources`, in the order in which their names first appear.
+/// Compiles the layers of all `sources` (the graph's files), in the order in which their names first appear.
 pub fn compile(
     sources: &[GraphSource],
     parameters: &[Parameter],

@@ -32,6 +32,7 @@ pub struct Graph {
     pub(super) parameters: Vec<Parameter>,
     /// The clips that states and blend spaces use.
     pub(super) clips: Vec<Arc<Clip>>,
+    /// The blend spaces.
     pub(super) spaces: Vec<BlendSpace>,
     /// Each layer is applied on top of those before it.
     pub(super) layers: Vec<GraphLayer>,
@@ -65,7 +66,7 @@ pub struct BlendSpace {
     pub motions: Vec<Motion>,
     /// The name of the motion at each point, for display.
     pub labels: Vec<String>,
-    /// Whether the axes are a velocity. If so, the cadence of the gaits is scaled so that their strides cover it.
+    /// Whether the axes are a velocity. If so, walks and runs change their cadence until their strides match it.
     pub match_speed: bool,
 }
 
@@ -134,13 +135,13 @@ pub struct Transition {
     pub to: usize,
     /// All of these must hold.
     pub conditions: Vec<Condition>,
-    /// How many times the current state's motion must have played first. A state that has no clip counts seconds.
+    /// How many times the current state's motion must have played first. If that state has no clip, this is in seconds.
     pub exit_time: Option<f32>,
     /// The length of the cross-fade, in seconds.
     pub blend_time: f32,
 }
 
-/// One file's contribution to a graph: the document, for error messages, and the graph that was parsed from it.
+/// One file's contribution to a graph: the file's text, for error messages, and the graph that was parsed from it.
 type GraphSource<'a> = (&'a Document, &'a GraphText);
 
 /// Loads a clip that a document names. The caller supplies it, so that this folder reads no files.

@@ -1,4 +1,6 @@
 //! Resolves the name of a motion to a clip, a blend space or an external pose, and compiles the blend spaces.
+//!
+//! A *source* is one of the files that make up the graph. Each source extends those before it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -80,7 +82,7 @@ impl<'a> MotionResolver<'a> {
     fn resolve(&mut self, document: &Document, name: &SpannedName, depth: usize) -> Result<ResolvedMotion> {
         let key = name.as_ref().as_str();
         let known = self.resolved.get(key).copied();
-        // A space that contains itself recurses until it too meets this limit.
+        // There is no separate check for cycles: a space that contains itself recurses until it passes this limit.
         if depth + known.map_or(0, |known| known.levels) > MAX_NESTING {
             let message = format!("spaces nest more than {MAX_NESTING} deep, or one contains itself");
             return Err(document.mistake(name.span(), message));
@@ -100,7 +102,7 @@ impl<'a> MotionResolver<'a> {
         Ok(resolved)
     }
 
-    /// The error for a name that is no motion.
+    /// The error for a name that matches no clip, blend space or external pose.
     fn unknown_name(&self, document: &Document, name: &SpannedName) -> Error {
         let clips = self.library.keys().map(String::as_str);
         let spaces = self.space_texts.keys().copied();

@@ -89,7 +89,7 @@ fn starts_with_metacarpal(tree: &RigTree, hand: usize, chain: &[usize]) -> bool 
     // The words are joined so that "InHand" matches.
     let joined_name = tree.parsed_names[first].words.concat();
     let named_as_palm = PALM_WORDS.iter().any(|word| joined_name.contains(word));
-    // A metacarpal starts nearer to the wrist than it is long, and leaves three more nodes for the finger.
+    // A metacarpal is longer than the gap from the wrist to its start, and leaves three more nodes for the finger.
     let shaped_as_palm = chain.len() > 3 && tree.distance(first, second) > tree.distance(hand, first);
     named_as_palm || shaped_as_palm
 }

@@ -3,7 +3,7 @@
 //! A model and the user's overrides go in. A checked [`BoneMap`] comes out, or an error that names the bone at fault.
 //! The sources are tried from the most trusted to the least, and each fills in what the earlier ones left open:
 //!
-//! 1. the user's overrides;
+//! 1. the user's overrides, each of which names the node for one bone;
 //! 2. the bone map of a VRM file;
 //! 3. the nodes' names (`names.rs`);
 //! 4. the skeleton's shape (`shape/`).
@@ -58,6 +58,7 @@ pub fn find_bones(model: &Model, description: &Description) -> Result<FoundBones
     }
 
     let half_body = is_half_body(&map);
+    // A half body needs only the required bones of the midline, as its hands are known to exist.
     let is_needed = |bone: Bone| bone.is_required() && !(half_body && bone.side().is_some());
     if let Some(bone) = Bone::all().find(|&bone| is_needed(bone) && map[bone].is_none()) {
         return Err(HumanoidError::MissingBone { bone, candidates: likely_nodes(&tree, &map, bone) });
@@ -114,8 +115,8 @@ fn resolve_override(tree: &RigTree, bone: Bone, name: &str) -> Result<usize, Hum
     Err(HumanoidError::BadOverride { bone, name: name.into(), matches: matches.len(), candidates })
 }
 
-/// The names to suggest for a missing bone: a few unassigned children of the bone above it, and then a few unassigned
-/// nodes whose names are like the bone's.
+/// The names to suggest for a missing bone: a few unassigned children of its nearest ancestor that was found, and then
+/// a few unassigned nodes whose names are like the bone's.
 fn likely_nodes(tree: &RigTree, map: &BoneMap, bone: Bone) -> Vec<String> {
     const MAX_OF_EACH_KIND: usize = 3;
     let is_free = |&node: &usize| !is_assigned(map, node);
@@ -127,8 +128,8 @@ fn likely_nodes(tree: &RigTree, map: &BoneMap, bone: Bone) -> Vec<String> {
     by_place.iter().copied().chain(by_name).map(String::from).collect()
 }
 
-/// Checks that no node is two bones, that no bone is above one of its own ancestors, and that the spine and the long
-/// bones of the limbs have some length.
+/// Checks that no node is two bones, that the file's hierarchy has no bone as an ancestor of a bone that it should hang
+/// from, and that the spine and the long bones of the limbs have some length.
 fn check_arrangement(tree: &RigTree, map: &BoneMap) -> Result<(), HumanoidError> {
     for bone in Bone::all() {
         let Some(node) = map[bone] else { continue };

@@ -8,7 +8,7 @@ use crate::humanoid::{Bone, BoneMap, PerBone, Side};
 /// The terms that each bone's name may end in, best first. A left bone's row serves both sides.
 ///
 /// Some terms serve two bones, and the earlier row takes its node first. So `Leg` is the shin in a rig that also has
-/// `UpLeg`, but the thigh in a rig that has `Knee`. `Shoulder` is the upper arm only if no other node is.
+/// `UpLeg`, but the thigh in a rig that has `Knee`. `Shoulder` is the upper arm only if no node fits better.
 const TERMS: &[(Bone, &[&str])] = &[
     (Bone::Hips, &["hips", "hip", "pelvis"]),
     (Bone::Head, &["head"]),
@@ -30,9 +30,9 @@ const VAGUE_TERMS: &[&str] = &["arm", "leg", "hip", "shoulder"];
 /// A node whose name fits a bone. Matches compare field by field, in this order, and the least is the best.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NameMatch {
-    /// Whether the node moves no vertex. This is held only against a required bone, as eye bones often move nothing.
+    /// Whether the bone is required and the node moves no vertex. Optional bones, such as eyes, often move nothing.
     moves_nothing: bool,
-    /// Whether the node lies outside the subtree of the bone above.
+    /// Whether the node lies outside the subtree of the bone's nearest ancestor that has been found.
     detached: bool,
     /// How many other words come before the term in the node's name.
     extra_words: usize,

@@ -1,4 +1,7 @@
 //! Finds the hips, spine and neck from the way in which the limbs and the head connect.
+//!
+//! In the comments here, "up" and "above" are anatomical, and so mean towards the head. `Skeleton::is_below` is about
+//! the hierarchy instead, and tests for a descendant.
 
 use super::{RigTree, assign_if_free};
 use crate::humanoid::{Bone, BoneMap};
@@ -39,7 +42,7 @@ fn assign_torso(tree: &RigTree, map: &mut BoneMap, torso: &[usize]) {
     let mut remaining = indices.into_iter().filter_map(|index| torso.get(index).copied()).peekable();
     for bone in [Bone::Spine, Bone::Chest, Bone::UpperChest] {
         match map[bone] {
-            // This bone is already assigned, so nodes at or below its level are no use to the bones above it.
+            // This bone is already assigned, so the bones above it can use only nodes that are nearer the head.
             Some(assigned) => {
                 while remaining.peek().is_some_and(|&node| tree.depths[node] <= tree.depths[assigned]) {
                     remaining.next();

@@ -15,7 +15,7 @@ pub struct RigTree<'a> {
     pub depths: Vec<usize>,
     /// Whether the node or any of its descendants moves a vertex. Animators' controls and end markers do not.
     pub deforms: Vec<bool>,
-    /// The length of the longest path from each node down to a leaf, through candidates.
+    /// The length of the longest path from each node down to a leaf, through nodes that could be bones.
     pub reach: Vec<f32>,
     /// Whether each node is a candidate: a node that could be a bone, unlike a mesh or a camera outside the armature.
     is_candidate: Vec<bool>,
@@ -101,8 +101,8 @@ fn candidate_nodes(model: &Model) -> Vec<bool> {
     for &node in model.skins.iter().flat_map(|skin| &skin.joints) {
         is_candidate[node] = true;
     }
-    // Exporters leave joints without weights out of the skin. So the skin's joints are joined by their descendants,
-    // apart from those that hold meshes, and by their ancestors.
+    // Exporters leave joints without weights out of the skin. So the descendants of the skin's joints are candidates
+    // too, unless they hold meshes, and so are the joints' ancestors.
     for &node in skeleton.order() {
         if let Some(parent) = skeleton.nodes()[node].parent {
             is_candidate[node] |= is_candidate[parent] && model.parts.iter().all(|part| part.node != node);

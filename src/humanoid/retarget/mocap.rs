@@ -38,8 +38,8 @@ fn standard_orientation(frames: &[WorldPose]) -> Quat {
     let summed_hips_axis = |axis: Vec3| frames.iter().map(|frame| frame.rotations[Bone::Hips] * axis).sum::<Vec3>();
     let hips_upright = rotation_between(nearest_axis(summed_hips_axis(Vec3::Y)), Vec3::Y);
 
-    // Hips that point along another axis may belong to someone who lies down throughout. That axis is taken as up
-    // only if the feet keep to a floor across it better than they do across Y.
+    // If the hips' up is not +Y, either the file has another axis up or the performer lies down throughout. The other
+    // axis is taken as up only if the lower foot's height varies less along that axis than along Y.
     let candidate_up = hips_upright.conjugate() * Vec3::Y;
     let candidate_is_up = lower_foot_range(frames, candidate_up) < lower_foot_range(frames, Vec3::Y);
     let upright = if candidate_is_up { hips_upright } else { Quat::IDENTITY };
@@ -59,7 +59,8 @@ fn lower_foot_range(frames: &[WorldPose], up: Vec3) -> f32 {
 
 /// Removes a constant tilt from one foot, so that the foot is flat, on average, while it is planted.
 ///
-/// Of the frames in which the shin is upright, the third with the lowest ankle are taken to have the foot planted.
+/// Of the frames in which the shin is upright, the 33% in which the ankle is lowest count as planted. If there are
+/// no such frames, the foot is left alone.
 fn flatten_foot(frames: &mut [WorldPose], side: Side) {
     let [_, shin, foot] = Limb::Leg(side).bones();
     let mut standing: Vec<&WorldPose> =

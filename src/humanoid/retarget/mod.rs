@@ -17,11 +17,12 @@ use crate::math::{Rigid, align, rotation_of, smoothstep};
 
 /// The rate at which an animation is resampled.
 const FRAMES_PER_SECOND: f32 = 60.0;
-/// No joint may be this many metres from the origin, which is further than anyone runs in the longest clip.
+/// No joint may be this many metres from the origin, which is further than anyone runs in the longest allowed clip.
 const MAX_DISTANCE: f32 = 20_000.0;
-/// A reference pose with a greater stance error is no stance at all, as when every bone lies along its own X axis.
+/// The reference pose is the pose from which the T-pose is derived. One with a greater [`reference::stance_error`] is
+/// not a standing body at all, as when every bone lies along its own X axis.
 const MAX_STANCE_ERROR: f32 = 0.4;
-/// A bone that turns by more than this many radians between two keys has jumped, and has not been captured moving.
+/// A turn of more than this many radians between two keys is a jump to another pose, too fast to be real motion.
 const JUMP_ANGLE: f32 = 0.7;
 
 /// An animation as evenly spaced poses of the rig that it was made on, which stands on y = 0 and faces +Z.

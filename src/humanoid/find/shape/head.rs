@@ -13,7 +13,7 @@ const EYE_SYMMETRY_TOLERANCE: f32 = 0.25;
 /// Finds the head's node on the highest branch that starts between the arms.
 ///
 /// The head is the first fork among the branch's first three nodes, since the eyes, jaw and hair fork from a head.
-/// Without a fork, it is the later of the first two nodes that moves any vertices.
+/// Without a fork, the head is the second node if that moves any vertices, and otherwise the first.
 pub fn find_head(tree: &RigTree, arms: &BranchPair) -> Option<usize> {
     let is_arm = |node: usize| arms.chains.iter().any(|arm| arm[0] == node);
     let other_branches = tree.children(arms.fork).filter(|&node| tree.deforms[node] && !is_arm(node));

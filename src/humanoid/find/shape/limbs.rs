@@ -59,6 +59,7 @@ pub fn find_leg(tree: &RigTree, chain: &[usize]) -> Option<LimbNodes> {
     };
     let is_very_long = |index: usize| segment(index).length() > VERY_LONG_SHARE * chain_length;
 
+    // The hip must leave at least two segments after it, for the thigh and the shin.
     let hip = (0..tip - 1).find(|&index| is_long_and_steep(index) || is_very_long(index))?;
     let ankle = (hip + 2..tip).find(|&index| !is_long_and_steep(index)).unwrap_or(tip);
     LimbNodes::between(tree, chain, hip, ankle)
@@ -79,7 +80,8 @@ pub fn find_arm(tree: &RigTree, chain: &[usize]) -> Option<LimbNodes> {
     // A short palm bone may stand between the wrist and the fork.
     let has_palm_bone = finger_fork > 2 && segment_length(finger_fork - 1) < PALM_SHARE * tree.reach[chain[0]];
     let wrist = if has_palm_bone { finger_fork - 1 } else { finger_fork };
-    // Twist bones split the upper arm and the forearm alike, so an odd number of segments includes a clavicle.
+    // There are `wrist` segments before the wrist. Twist bones split the upper arm and the forearm alike, so an odd
+    // number of segments includes a clavicle.
     let has_clavicle = wrist % 2 == 1 || segment_length(0) < CLAVICLE_SHARE * segment_length(1);
     let shoulder = if has_clavicle { 1 } else { 0 };
     LimbNodes::between(tree, chain, shoulder, wrist)

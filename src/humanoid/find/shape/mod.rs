@@ -30,8 +30,8 @@ struct BranchPair {
 
 /// Fills in the bones that `map` still lacks after the search by name.
 ///
-/// A limb is taken whole or not at all. It must agree with the bones of that limb that are already assigned, apart
-/// from those marked in `vaguely_named`, which it may replace.
+/// The guess for a limb is taken whole or not at all. It must agree with the limb's bones that are already assigned,
+/// apart from those marked in `vaguely_named`. Those had only a name such as "arm" or "leg", and may be replaced.
 pub fn assign(tree: &RigTree, map: &mut BoneMap, vaguely_named: &PerBone<bool>) {
     let is_complete = |map: &BoneMap, limb: Limb| limb.bones().iter().all(|&bone| map[bone].is_some());
     if map[Bone::Head].is_some() && Limb::ALL.iter().all(|&limb| is_complete(map, limb)) {
@@ -87,7 +87,8 @@ fn guess_bones(tree: &RigTree) -> Option<BoneMap> {
     has_all_limbs.then_some(map)
 }
 
-/// Every pair of sibling branches that move vertices, and that match in their length and in where they start.
+/// Every pair of sibling branches that move vertices, and that match both in their length and in how far their
+/// second nodes are from the fork.
 fn branch_pairs(tree: &RigTree) -> Vec<BranchPair> {
     let lengths_match = |a: f32, b: f32| (a - b).abs() <= LENGTH_TOLERANCE * a.max(b);
     let mut pairs = Vec::new();
@@ -107,7 +108,7 @@ fn branch_pairs(tree: &RigTree) -> Vec<BranchPair> {
     pairs
 }
 
-/// The legs are the pair whose higher tip is the lowest.
+/// The legs are the pair that reaches lowest, judged by the higher of each pair's two tips.
 fn pick_legs<'a>(tree: &RigTree, pairs: &'a [BranchPair]) -> Option<&'a BranchPair> {
     best_by_score(pairs, |pair| {
         let [a, b] = &pair.chains;
