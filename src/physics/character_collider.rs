@@ -23,7 +23,8 @@ pub struct Impact {
     pub point: Vec3,
     /// That thing's momentum, in kilogram metres per second.
     pub momentum: Vec3,
-    /// That thing's speed towards the character, in metres per second.
+    /// That thing's speed towards the character, in metres per second. It only decides whether the character falls, and
+    /// has no effect on a ragdoll.
     pub speed: f32,
 }
 
@@ -92,6 +93,7 @@ impl CharacterCollider {
     /// walks into a thing at rest feels no impact.
     pub fn impact(&self, physics: &Physics) -> Option<Impact> {
         let as_impact = |&BodyContact { centre, velocity, mass, .. }: &BodyContact| {
+            // The margin is unlimited, because the centre of a large body may be far from the capsules.
             let speed = velocity.dot(self.inward_direction(physics, centre, f32::MAX)?);
             (speed > MIN_IMPACT_SPEED).then_some(Impact { point: centre, momentum: velocity * mass, speed })
         };

@@ -11,7 +11,7 @@ use super::{BodyId, MAX_CONTACTS, Physics};
 pub(super) struct ColliderTag {
     /// The number of the ragdoll that the collider is in, counted from 1. It is 0 for any other collider.
     pub ragdoll: u32,
-    /// In a ragdoll, the one bit that stands for the collider's part.
+    /// In a ragdoll, `1 << index` of the part, or rigid body, that the collider belongs to.
     pub part_bit: u32,
     /// In a ragdoll, the bits of the parts that the collider passes through.
     pub ignored_parts: u32,
@@ -22,8 +22,8 @@ pub(super) struct ColliderTag {
 impl ColliderTag {
     /// Marks a `HandCollider`, which is one of the wearer's hands or feet.
     pub const HAND: u32 = 1;
-    /// Marks a collider that passes through hand colliders: one that is held, that was just released, or that is in
-    /// the wearer's own ragdoll.
+    /// Marks a collider that passes through hand colliders, because it is held, was just released, or is in the
+    /// wearer's own ragdoll.
     pub const IGNORES_HANDS: u32 = 2;
 
     pub fn of(collider: &Collider) -> Self {
@@ -46,7 +46,7 @@ impl ColliderTag {
     /// Whether a collider with this tag passes through one with the tag `other`.
     ///
     /// A hand pushes only dynamic bodies, other than hands and those that ignore hands. A part of a ragdoll passes
-    /// through the parts of the same ragdoll that it lists.
+    /// through those parts of the same ragdoll that are in its `ignored_parts`.
     fn passes_through(self, other: Self, other_is_dynamic: bool) -> bool {
         let can_be_pushed = other_is_dynamic && !other.is_hand() && !other.ignores_hands();
         let is_ignored_part = self.ragdoll == other.ragdoll && self.ignored_parts & other.part_bit != 0;

@@ -51,7 +51,7 @@ pub struct HandVelocity {
     pub angular: Vec3,
 }
 
-/// The hold that one hand, or the mouse, can take on a body.
+/// The hold that one hand, or the mouse, can take on a body. It is unrelated to a controller's grip pose.
 #[derive(Debug)]
 pub struct Grip {
     /// A kinematic body with no collider, which follows the hand and carries the hand's end of the spring.
@@ -121,9 +121,11 @@ impl Grip {
         let is_light = physics.effective_mass(held.body) < LIGHT_MASS;
         let Some(body) = physics.world.bodies.get_mut(held.body) else { return };
         if is_light && let Some(throw) = throw {
-            // A spring near its full stretch means that the body is stuck behind something, so the body just drops.
+            // A spring near its full stretch means that the body is stuck behind something, so the body is given no
+            // linear velocity.
             let stretch = (from_rapier(body.position()) * held.anchor_in_body).distance(hand.position);
             let kept_up = stretch < 0.9 * MAX_STRETCH;
+            // The hand's turning adds to the velocity of a centre of mass that is away from the palm.
             let lever = hand.rotation * held.anchor_in_hand;
             let velocity = if kept_up { throw.linear + throw.angular.cross(lever) } else { Vec3::ZERO };
             body.set_linvel(velocity, true);
@@ -131,8 +133,8 @@ impl Grip {
         }
     }
 
-    /// Pulls the held body after `hand`, and makes a released body solid again once it is clear of the hand. Call it
-    /// before every step.
+    /// Pulls the held body after `hand`, and lets a released body collide with hands again once it is clear of this
+    /// hand. Call this before every step.
     pub fn drive(&mut self, physics: &mut Physics, hand: Rigid) {
         // A ragdoll's bodies are removed when its character gets up.
         self.held.take_if(|held| !physics.contains(held.body));

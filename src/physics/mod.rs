@@ -34,7 +34,7 @@ use crate::math::Rigid;
 use bodies::{BodySnapshot, TIME_STEP};
 use contacts::BodyContact;
 
-/// At most this many contacts are recorded in a frame, so that recording them never allocates.
+/// At most this many contacts are recorded in a frame, so that recording never allocates. Any more are ignored.
 const MAX_CONTACTS: usize = 256;
 
 /// The Rapier world, advanced at a fixed time step.
@@ -47,11 +47,11 @@ pub struct Physics {
     previous: Vec<BodySnapshot>,
     /// The seconds that have passed since the last step and have not been simulated yet.
     accumulator: f32,
-    /// The contacts from the steps of the latest frame that took any.
+    /// The contacts with hands, feet and characters, from the latest frame that took at least one step.
     contacts: Vec<BodyContact>,
     /// How many of the world's bodies belong to a [`HandCollider`] or a [`Grip`].
     hand_body_count: usize,
-    /// How many ragdolls have ever been made, which is also the number of the newest.
+    /// How many ragdolls have ever been made, which is also the id in the collider tags of the newest ragdoll.
     ragdolls_made: u32,
 }
 

@@ -1,7 +1,7 @@
 //! Queries against the terrain, which is the floor and the fixed colliders, for walking, teleporting and placing feet.
 //!
-//! Props and ragdolls are not terrain: nobody stands on them, and they never stop a walker. Positions are in world
-//! space, and lengths are in metres.
+//! Props and ragdolls are not terrain: nobody stands on them, and they never stop a walker, which is the wearer or a
+//! character on foot. Positions are in world space, and lengths are in metres.
 
 use glam::Vec3;
 use rapier3d::control::{CharacterLength, KinematicCharacterController};
@@ -52,6 +52,7 @@ impl Physics {
 
     /// The first surface on the line from `from` to `to`. The hit's normal faces `from`.
     pub fn first_hit(&self, from: Vec3, to: Vec3) -> Option<Hit> {
+        // The ray's direction is not normalised, so the time of impact runs from 0 at `from` to 1 at `to`.
         let (_, hit) = self.terrain().cast_ray_and_get_normal(&Ray::new(from, to - from), 1.0, true)?;
         let normal = hit.normal * -hit.normal.dot(to - from).signum();
         Some(Hit { point: from.lerp(to, hit.time_of_impact), normal })

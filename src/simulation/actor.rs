@@ -57,7 +57,7 @@ impl Actor {
     pub fn set_travel(&mut self, velocity: Vec3, turn_rate: f32) {
         /// The body is backing up if the cosine from its facing to its velocity is below this, which is past 120°.
         const BACKWARD_COSINE: f32 = -0.5;
-        /// The body counts as moving above this speed, in the graph's unit.
+        /// The body counts as moving above this speed, in metres a second for legs of the reference length.
         const MOVING_SPEED: f32 = 0.1;
 
         // The graph wants the velocity in the root's space, and scaled as if the legs had the reference length.
@@ -125,7 +125,7 @@ impl Actor {
 
 fn new_spring_bones(avatar: &Avatar) -> SpringBones {
     let humanoid = &avatar.humanoid;
-    // Every node moves with some bone, its owner. A node is itself a bone if it is its owner's node.
+    // `Humanoid::owner` gives the bone that a node moves with. A node is itself a bone if it is that bone's own node.
     let is_bone = |node: usize| humanoid.node(humanoid.owner(node)) == Some(node);
     let hips_node = humanoid.node(Bone::Hips).unwrap_or_default();
     SpringBones::new(&avatar.model, hips_node, is_bone)

@@ -41,8 +41,8 @@ impl Simulation {
         self.dropper.drop_count += 1;
         self.dropper.seconds_since_drop = 0.0;
 
-        // The scene's roles take turns. The random choices depend only on the seed and the count, so a replay drops the
-        // same characters.
+        // The characters that `[drops]` lists take turns. The random choices depend only on the seed and the count, so
+        // a replay drops the same characters.
         let mut character_settings = drops.characters[drop_index % drops.characters.len()].clone();
         let mut random = Rng::with_seed(drops.seed.wrapping_add(drop_index as u64));
         character_settings.place = random_transform(&mut random, drops.position, drops.radius);

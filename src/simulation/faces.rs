@@ -51,7 +51,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Steps every face. Only the wearer's has tracking.
+    /// Steps every face. Only the wearer's face follows tracked eyes, vowels and expressions.
     pub(super) fn step_faces(&mut self, frame: &TrackingFrame, dt: f32) {
         self.update_gaze_candidates(dt);
         let tracking = FaceTracking {

@@ -19,7 +19,7 @@ const YELLOW: Vec3 = Vec3::new(1.0, 0.8, 0.0);
 impl Simulation {
     /// Draws the arc while the wearer aims a teleport: blue with a marker if they can land, and red if they cannot.
     pub(super) fn draw_teleport_arc(&mut self) {
-        /// The marker is a small ring inside two that lie close together and look like one thick ring.
+        /// The marker is three rings. The outer two lie close together, and look like one thick ring.
         const MARKER_RADII: [f32; 3] = [0.05, 0.24, 0.25];
         /// The marker floats this far up, so that the ground does not hide it.
         const MARKER_HEIGHT: f32 = 0.01;
@@ -37,7 +37,7 @@ impl Simulation {
         }
     }
 
-    /// Draws the debug drawings that are switched on, in place of the last ones.
+    /// Draws the debug drawings that are switched on, in place of the previous frame's.
     pub(crate) fn draw_overlays(&mut self) {
         let mut pen = LinePen::start(&mut self.render_scene.overlays);
         if self.overlays.skeleton {

@@ -53,9 +53,12 @@ pub struct Simulation {
     physics: Physics,
     wearer: Wearer,
     fingers: WearerFingers,
+    /// The wearer's hands, feet and mouse in the physics world.
     interaction: Interaction,
     wearer_ragdoll: WearerRagdoll,
+    /// What has been dropped from the sky, if the scene drops limp characters.
     dropper: Dropper,
+    /// Everything that a face can look at.
     gaze_candidates: GazeCandidates,
     /// One for each of the scene's objects, in the same order.
     objects: Vec<SimulatedObject>,
@@ -146,7 +149,8 @@ impl Simulation {
         self.run_stages(frame.sanitised(), dt);
     }
 
-    /// Measures the wearer as [`Self::step`] would, and moves nothing. This is for a quick first pass over a take.
+    /// Measures the wearer's size as [`Self::step`] would, and moves nothing. This is for a quick first pass over a
+    /// take.
     pub(crate) fn measure(&mut self, frame: &TrackingFrame) {
         let dt = self.advance_clock(frame.time);
         let mut frame = frame.sanitised();
@@ -199,7 +203,7 @@ impl Simulation {
         self.update_render_scene(dt);
     }
 
-    /// The last stage: poses the instance of every body and object, and draws the lines.
+    /// The last stage: poses the instance of every body and object, and draws the teleport arc and the debug drawings.
     fn update_render_scene(&mut self, dt: f32) {
         let instances = self.instance_layout.split(&mut self.render_scene.instances);
 

@@ -14,7 +14,7 @@ use crate::scene::SceneObject;
 /// An animation is taken to last at least this long, so that looping one with a single key does not divide by zero.
 const MIN_LOOP_SECONDS: f32 = 1e-3;
 
-/// The state of one object that changes. The rest is in the scene's [`Object`], which is called its definition here.
+/// The changing state of one object. The rest is in its [`SceneObject`], which is called its definition here.
 pub struct SimulatedObject {
     pub world_from_object: Rigid,
     /// The physics body, if the object is a prop.

@@ -64,7 +64,7 @@ impl Simulation {
         self.wearer.tracking_filter.calibrator.size()
     }
 
-    /// The headset's pose in the world, looking along -Z. Until a headset is tracked, the avatar's eyes stand in.
+    /// The headset's pose in the world, looking along -Z. Until a headset is tracked, the avatar's eyes are used.
     pub(crate) fn wearer_viewpoint(&self) -> Rigid {
         if let Some(headset) = self.wearer.tracking_filter.headset {
             return self.world_from_tracking() * headset;

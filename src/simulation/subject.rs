@@ -17,8 +17,8 @@ pub struct Subject<'a> {
     pub face: &'a Face,
     /// The same pose on the nodes of the avatar's file, with spring bones and morph weights.
     pub instance: &'a Instance,
-    /// Whether the body came here at once, as by a snap turn, a teleport or a recentre. An exporter must not
-    /// interpolate between the frame before and this one.
+    /// Whether the body moved discontinuously in this frame, as by a snap turn, a teleport or a recentre. An exporter
+    /// must not interpolate between the frame before and this one.
     pub jumped: bool,
 }
 

@@ -24,7 +24,8 @@ impl Simulation {
         self.replace_instance(EntityId::Wearer, self.wearer.new_instance());
     }
 
-    /// Starts from an earlier measurement of the wearer, such as the one stored in a take.
+    /// Starts from an earlier measurement of the wearer, such as the one stored in a take. Whatever has been measured
+    /// so far is forgotten.
     pub fn set_calibration(&mut self, calibration: Calibration) {
         self.wearer.tracking_filter = TrackingFilter::new(&self.scene, Some(calibration));
     }
@@ -32,6 +33,7 @@ impl Simulation {
     /// Fits the avatar to `size` at once, whatever is measured later. Call this before the first frame.
     pub(crate) fn fix_size(&mut self, size: WearerSize) {
         self.wearer.tracking_filter.calibrator.fix_size(size);
+        // An empty frame of no length rebuilds the skeleton at that size, and poses it.
         self.run_stages(TrackingFrame::default(), 0.0);
     }
 
@@ -40,7 +42,8 @@ impl Simulation {
         self.wearer.locomotion = Locomotion::new(self.scene.settings.locomotion, origin);
     }
 
-    /// Repeats a change of scene that is noted in a take, in the way that the live run made it.
+    /// Repeats an edit of the scene, such as a slider's, that was made while a take was being recorded. The simulation
+    /// restarts only if the live one did.
     pub(crate) fn apply_change(&mut self, change: &SceneChange) {
         match change.restart {
             Some(restart) => self.replace_with(Self::with_calibration(&change.scene, restart.calibration)),
@@ -67,7 +70,7 @@ impl Simulation {
         if old.settings.calibration != new.settings.calibration {
             self.wearer.tracking_filter.calibrator.change_settings(new.settings.calibration);
         }
-        // Only a new face reads the gaze's seed, so another seed counts as another avatar.
+        // The gaze's random seed is read only when a face is made, so a new seed is treated as a new avatar.
         let is_new_avatar = !Arc::ptr_eq(&old.avatar, &new.avatar)
             || old.settings.proportions != new.settings.proportions
             || old.settings.gaze.seed != new.settings.gaze.seed;

@@ -30,7 +30,7 @@ pub enum Action {
 }
 
 impl Action {
-    /// The names of the sources that the action has unless the scene binds it.
+    /// The names of the buttons, stick directions and keys that ask for the action, unless the scene binds others.
     pub(super) fn default_sources(self) -> &'static [&'static str] {
         match self {
             Self::MoveForward => &["left_stick_up", "key_w"],

@@ -1,4 +1,4 @@
-//! The wearer's measurements, in the form in which they are remembered between runs and noted in takes.
+//! The wearer's measurements, in the form in which they are remembered between runs and stored in takes.
 
 use serde::{Deserialize, Deserializer, Serialize};
 

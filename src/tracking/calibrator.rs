@@ -2,8 +2,8 @@
 //!
 //! The wearer need not strike a pose. Their eye height is taken from the first three seconds in which the headset is
 //! level and seems to be worn, and their wrist span from whenever they happen to spread their arms. A height that the
-//! scene states, or that is remembered from an earlier run, is trusted over the measured one. The difference between
-//! the two then shows how far the runtime's floor is out. All lengths are in metres.
+//! scene states, or that is remembered from an earlier run, is trusted over the measured height. The difference between
+//! the two then shows the error in the height of the runtime's floor. All lengths are in metres.
 
 use std::ops::Range;
 
@@ -32,6 +32,7 @@ const SAMPLE_COUNT: usize = 30;
 const MIN_WORN_MOVEMENT: f32 = 0.0007;
 /// The head counts as level while the cosine of its tilt is at least this, which is about 37 degrees.
 const MIN_LEVEL_COSINE: f32 = 0.8;
+/// A headset at or above this height is not taken to be worn.
 const MAX_EYE_HEIGHT: f32 = 2.6;
 /// A standing person's eyes are higher than a seated person's by more than this.
 const MIN_STANDING_RISE: f32 = 0.15;
@@ -172,7 +173,8 @@ impl Calibrator {
         let has_stood_up = self.consecutive_high_samples >= SAMPLE_COUNT;
         if self.samples_needed > 0 || has_stood_up {
             self.measured_eye_height = Some(upright_height(&self.height_samples));
-            // A motionless headset is less sure to be worn, so its samples count only after the first second.
+            // A motionless headset is less sure to be worn, so its samples count towards settling only after the first
+            // second.
             if is_moving || self.height_samples.len() > SAMPLE_COUNT / 3 {
                 self.samples_needed = self.samples_needed.saturating_sub(1);
             }
@@ -193,7 +195,7 @@ impl Calibrator {
     }
 
     /// The wearer's true eye height when standing. In order of preference it comes from the settings, from an earlier
-    /// calibration, or from the measurement. Seated mode cannot measure it.
+    /// calibration, or from the measurement. Seated mode cannot measure the standing height.
     fn standing_eye_height(&self) -> Option<f32> {
         if let Some(height) = self.settings.height {
             return Some(height * EYE_HEIGHT_PER_HEIGHT);
@@ -270,8 +272,8 @@ impl Calibrator {
     }
 }
 
-/// The lowest height at which a headset is believed to be on someone's head. One that is not moving must be higher,
-/// because it may be lying on furniture.
+/// The lowest height at which a headset is believed to be on someone's head. A headset that is not moving must be
+/// higher, because it may be lying on furniture.
 fn min_worn_height(seated: bool, is_moving: bool) -> f32 {
     match (seated, is_moving) {
         (true, true) => 0.5,

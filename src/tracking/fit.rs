@@ -45,7 +45,7 @@ pub struct WearerSize {
     /// The height in tracking space of the wearer's eyes when their back is straight. It differs from `eye_height` when
     /// they are seated, or when the runtime has the floor at the wrong height.
     pub(super) tracked_eye_height: f32,
-    /// Whether `tracked_eye_height` was measured in seated mode.
+    /// Whether `tracked_eye_height` was measured in seated mode, in which the avatar stands while the wearer sits.
     pub(super) seated: bool,
 }
 

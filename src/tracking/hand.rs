@@ -76,7 +76,8 @@ pub enum Controller {
 
 impl Hand {
     /// How firmly the hand grabs, from 0 to 1. For a controller this is its squeeze. For a bare hand it is how far the
-    /// fingers have closed into a pinch or a fist, whichever is more.
+    /// fingers have closed into a pinch or a fist, whichever is more. A hand that reports both joints and a grip pose
+    /// counts as a controller here.
     pub fn grasp(&self) -> f32 {
         match &self.joints {
             Some(joints) if self.grip.is_none() => bare_hand_grasp(joints),
@@ -106,7 +107,8 @@ fn straightness([knuckle, middle, last, tip]: [Vec3; 4]) -> f32 {
 /// The positions at which a finger's last three bones start, followed by the position of its tip. `finger` goes from 0
 /// for the thumb to 4 for the little finger.
 pub fn finger_joints(joints: &[Rigid; HAND_JOINTS], finger: usize) -> [Vec3; 4] {
-    // The thumb starts after the palm and the wrist. Stepping by five skips each other finger's metacarpal.
+    // The thumb starts after the palm and the wrist. It has four joints and the other fingers have five, so stepping by
+    // five skips their metacarpals.
     let first = 2 + 5 * finger;
     std::array::from_fn(|joint| joints[first + joint].position)
 }

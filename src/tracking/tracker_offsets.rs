@@ -45,7 +45,7 @@ struct CandidateMatch {
 impl TrackerOffsets {
     /// Matches `devices` to joints greedily, the nearest pair first, and records each device's offset from its joint.
     ///
-    /// `joint_poses` are where the joints of someone who stands as the wearer does now would be. They are indexed by
+    /// `joint_poses` are where the wearer's joints are expected to be as they stand upright. The poses are indexed by
     /// [`Tracker`], are in tracking space, and face their own -Z.
     pub fn assign(devices: &[RawTracker], joint_poses: &[Rigid; Tracker::COUNT]) -> Self {
         let mut candidates = Vec::new();

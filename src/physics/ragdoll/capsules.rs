@@ -36,6 +36,7 @@ pub fn fit(start: &RagdollStart, bone: Bone) -> Vec<PartCapsule> {
     let RagdollStart { skeleton, world_pose, .. } = *start;
     let joints = &world_pose.positions;
     let side = bone.side().unwrap_or(Side::Left);
+    // A right bone is matched as its left twin, so each `Left` case serves both sides.
     match bone.on(Side::Left) {
         // One rung joins the hip joints, and another crosses the belly.
         Bone::Hips => {
@@ -51,13 +52,15 @@ pub fn fit(start: &RagdollStart, bone: Bone) -> Vec<PartCapsule> {
             let rung_at = |share: f32| rung(start, joints[Bone::Chest].lerp(left.midpoint(right), share), left - right);
             vec![rung_at(0.15), rung_at(0.75)]
         }
-        // The head is nearly a ball. Its centre is level with the eyes, and a quarter of the way forward to them.
+        // The part that starts at the neck is the head, which is nearly a ball. Its centre is level with the eyes, and
+        // a quarter of the way forward to them.
         Bone::Neck => {
             let centre = world_pose.get(Bone::Head) * (skeleton.head_to_eyes() * Vec3::new(0.0, 1.0, 0.25));
             let towards_neck = centre.lerp(joints[Bone::Head], 0.3);
             vec![PartCapsule { from: towards_neck, to: centre, radius: radius_of(start, Bone::Head) }]
         }
-        // The foot's capsule rests on the sole, and reaches to the tip of the toes.
+        // The foot's capsule rests on the sole, and reaches to the tip of the toes. Both feet take their radius from
+        // the left shin.
         Bone::LeftFoot => {
             let sole = skeleton.soles[side as usize];
             let radius = radius_of(start, Bone::LeftLowerLeg) * FOOT_RADIUS_SHARE;

@@ -106,7 +106,8 @@ impl Ragdoll {
         let attachments = PerBone::from_fn(|bone| {
             let part = part_moving(&parts, bone);
             let part_rotation = transforms[part].rotation;
-            // A long bone of a limb gives up its own twist and takes its part's rotation, which faces the hinge.
+            // The upper or lower bone of an arm or leg loses its own twist. It takes its part's rotation, which is
+            // lined up with the hinge of the elbow or knee (see `part_transform`).
             let rotation = if bone.segment_of().is_some() { part_rotation } else { world_pose.rotations[bone] };
             BoneAttachment {
                 part,
@@ -169,8 +170,8 @@ impl Ragdoll {
 
 /// The world transform in which the part that starts at `bone` begins.
 ///
-/// Most parts take their bone's transform. The long bones of a limb may be twisted any way in the pose, but their
-/// parts are joined by a hinge, so those parts are turned to face the way in which the limb is bent.
+/// Most parts take their bone's transform. The upper and lower bones of a limb may be twisted any way in the pose, but
+/// their parts are joined by a hinge, so those parts are turned to face the way in which the limb is bent.
 fn part_transform(world_pose: &WorldPose, bone: Bone) -> Rigid {
     /// The weight of the upper bone's own bend direction, which decides the hinge of a nearly straight limb.
     const STRAIGHT_LIMB_BIAS: f32 = 0.15;

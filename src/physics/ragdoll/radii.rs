@@ -38,6 +38,7 @@ impl LimbRadii {
     }
 }
 
+/// The usual radius of `bone`, as a share of the eye height. A right bone has the value of its left twin.
 fn typical_radius_per_eye_height(bone: Bone) -> f32 {
     match bone.on(Side::Left) {
         Bone::Hips | Bone::Head => 0.062,

@@ -43,7 +43,7 @@ pub struct Strand {
     moved_nodes: Vec<MovedNode>,
 }
 
-/// A node, and the link that the node moves rigidly with.
+/// A node of the model, and the index in `Strand::links` of the link that the node moves rigidly with.
 struct MovedNode {
     node: usize,
     link: usize,
@@ -141,7 +141,7 @@ impl Strand {
         }
     }
 
-    /// Returns the world-space transform that gives the tails their inertia, and notes where the anchor now is.
+    /// Returns the world-space transform that gives the tails their inertia, and records where the anchor now is.
     ///
     /// The tails are stored in the anchor's space, so they start the frame having moved along with the anchor. Each
     /// substep undoes an equal share of that movement, which leaves the tails behind as if they had stayed put.
@@ -170,6 +170,7 @@ impl StrandLink {
     }
 
     /// Moves the tail on by one substep, if the frame has any, and then sets `swing` to point the bone at the tail.
+    /// `lag` comes from [`Strand::lag_per_substep`].
     fn substep(&mut self, frame: &SpringFrame, nodes: &[Affine3A], parent_swing: Rigid, lag: Rigid) {
         let joint = &frame.joints[self.joint];
         let head = parent_swing * Vec3::from(nodes[joint.node].translation);

@@ -119,7 +119,7 @@ impl Character {
     /// Goes limp without having been hit. A body that stands perfectly straight would balance, so the left knee is
     /// given a nudge.
     pub(super) fn collapse(&mut self, physics: &mut Physics) {
-        /// In the space of the hips, where it is mostly forwards. In kilogram metres a second.
+        /// The nudge is mostly forwards. It is in the space of the hips, and in kilogram metres a second.
         const NUDGE_MOMENTUM: Vec3 = Vec3::new(0.4, 0.0, 2.0);
 
         let world_pose = &self.actor.world_pose;
@@ -151,7 +151,8 @@ impl Character {
         self.actor.animator.update(0.0);
     }
 
-    /// Ends the ragdoll of a limp character that has come to rest, or that has fallen out of the world.
+    /// Ends the ragdoll of a limp character that has come to rest. A character that has fallen out of the world is
+    /// instead put back, standing, where it started.
     pub(super) fn get_up_if_ready(&mut self, physics: &mut Physics, interaction: &Interaction, dt: f32) {
         /// Hips below this height have gone through the floor.
         const MIN_HIPS_HEIGHT: f32 = -2.0;

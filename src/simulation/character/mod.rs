@@ -1,9 +1,9 @@
 //! A body that no one is tracking: a non-player character, or the wearer's own body while it is limp.
 //!
-//! In go the character's [`Role`] from the scene, the physics world and the wearer's hands. Out comes the pose of its
-//! [`Actor`]. Each frame has two parts:
+//! In go the character's [`CharacterSettings`] from the scene, the physics world and the wearer's hands. Out comes the
+//! pose of its [`Actor`]. Each frame has two parts:
 //!
-//! 1. [`Character::react`] may change the physics world. It feels pushes (`push.rs`), and starts or ends a ragdoll
+//! 1. [`Character::react`] may change the physics world. It detects pushes (`push.rs`), and starts or ends a ragdoll
 //!    (`fall.rs`).
 //! 2. [`Character::step`] only reads the physics world, so characters run it in parallel. It moves the root
 //!    (`travel.rs`, `wander.rs`), runs the graph, and fits the animation to the ground (`pose.rs`).
@@ -39,7 +39,7 @@ pub struct Character {
     is_wearer: bool,
 
     // What the character does. With neither a clip nor `wander`, it stands idle.
-    /// The clip that the scene gives the character to play.
+    /// The clip that the scene gives the character to play. The graph plays it by the name `performance`.
     performance: Option<CharacterClip>,
     /// The playback position in that clip, in seconds.
     performance_time: f64,
@@ -48,9 +48,11 @@ pub struct Character {
     home: Rigid,
 
     // Where the character is, and how it moves.
+    /// The point on the ground under the character, and whether the character is falling.
     footing: Footing,
+    /// The heading, in radians about +Y. At 0 the character faces +Z.
     yaw: f32,
-    /// The height of the root, which follows `footing` smoothly over steps.
+    /// The height of the root, which follows `footing` smoothly on stairs.
     root_height: SpringDamper<f32>,
     /// The smoothed velocity at which the character tries to wander.
     walk_velocity: SpringDamper<Vec3>,
@@ -83,7 +85,8 @@ pub struct PreviousPose {
 }
 
 impl Character {
-    /// Makes the character that `character_settings` describes, in its first pose, and returns it with the instance that shows it.
+    /// Makes the character that `character_settings` describes, in its first pose, and returns it with the instance
+    /// that shows it.
     pub fn new(character_settings: &CharacterSettings, scene: &Scene, physics: &mut Physics) -> (Self, Instance) {
         let skeleton = ScaledSkeleton::new(
             &character_settings.avatar.humanoid,

@@ -24,6 +24,7 @@ impl Character {
         // A clip from the scene keeps its own footwork, so it plays without foot locking.
         let lock_feet = self.performance.is_none();
         let (body, world_pose) = self.actor.split_for_ik(physics, lock_feet);
+        // A character's feet take their corrective steps without any delay.
         let step_delay = 0.0;
         self.legs.plant(&body, step_delay, dt);
 
@@ -45,8 +46,8 @@ impl Character {
         self.legs.solve(&body, world_pose, dt);
     }
 
-    /// Turns the head and chest after the eyes. A character that plays a clip from the scene keeps the clip's head,
-    /// unless it has been told where to look.
+    /// Turns the head and chest to follow the eyes. A character that plays a clip from the scene keeps the clip's head
+    /// motion, unless it has been told where to look.
     pub(super) fn turn_head(&mut self, dt: f32) {
         let has_gaze_target = self.actor.face.target != LookTarget::Free;
         let may_turn = self.is_standing() && (self.performance.is_none() || has_gaze_target);

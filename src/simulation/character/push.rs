@@ -10,7 +10,7 @@ use crate::simulation::wearer::Interaction;
 // Speeds are in metres a second, and momenta in kilogram metres a second.
 /// A hand that moves into a character faster than this knocks it over.
 const HARD_HAND_SPEED: f32 = 2.5;
-/// A physics body knocks a character over if it is faster than this, and has more than this momentum.
+/// A physics body knocks a character over if it exceeds both this speed and this momentum.
 const HARD_BODY_SPEED: f32 = 1.2 * HARD_HAND_SPEED;
 const MIN_HARD_MOMENTUM: f32 = 1.0;
 /// A physics body with more momentum than this knocks a character over even if it is slower.
@@ -29,7 +29,7 @@ const PUSHED_MASS: f32 = 3.0;
 const MAX_PUSH_SPEED: f32 = 1.2;
 
 impl Character {
-    /// Moves the character's collider after its body, and reacts to whatever has run into the collider.
+    /// Moves the character's collider to its pose, and reacts to whatever has run into the collider.
     pub(super) fn react_to_pushes(&mut self, physics: &mut Physics, interaction: &Interaction) {
         // Feedback: the character has not been stepped yet, so the collider follows its pose of the previous frame.
         let world_pose = &self.actor.world_pose;
@@ -41,7 +41,8 @@ impl Character {
         let mut impact = collider.impact(physics);
         let mut is_hard = impact.is_some_and(|impact| is_hard_body_impact(impact, stability));
         if !self.is_wearer {
-            // Only one impact is acted on, and a touch takes the place of any that was found before it.
+            // Only one impact is acted on, and a touch replaces any impact that was found before it. If any of them was
+            // hard, the character still falls.
             for touch in interaction.touches() {
                 let Some(inwards) = collider.inward_direction(physics, touch.position, TOUCH_MARGIN) else { continue };
                 let speed = touch.velocity.dot(inwards).max(0.0);

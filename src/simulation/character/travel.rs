@@ -12,7 +12,7 @@ const WALK_HALF_LIFE: f32 = 0.25;
 /// The half-lives with which a push fades, and with which the body gives way to it.
 const PUSH_HALF_LIFE: f32 = 0.2;
 const RECOIL_HALF_LIFE: f32 = 0.08;
-/// The half-lives with which the root's height follows the footing: on the ground, and in a fall.
+/// The half-lives with which the root's height follows the point under the character: on the ground, and in a fall.
 const STEP_HALF_LIFE: f32 = 0.08;
 const FALL_HALF_LIFE: f32 = 0.005;
 /// A move shorter than this is too short to tell whether anything was in the way.
@@ -57,8 +57,8 @@ impl Character {
         }
     }
 
-    /// Advances the character's clip or its wandering, and returns the movement that this asks for. A clip's pose is
-    /// also handed to the graph here.
+    /// Advances the clip that the scene gives the character (its `performance`) or its wandering, and returns the
+    /// movement that this asks for. A clip's pose is also handed to the graph here.
     fn update_intent(&mut self, dt: f32) -> TravelIntent {
         let leg_length = self.actor.skeleton.leg_length();
         if let Some(performance) = &self.performance {

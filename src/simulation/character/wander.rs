@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::math::{horizontal, wrap_angle, yaw_of};
 
-/// Further from home than this, a character's next heading is back towards home.
+/// A character's home is where it started. Further from home than this, its next heading is back towards home.
 const HOME_RADIUS: f32 = 4.0;
 /// The chance that a walk is followed by a pause.
 const PAUSE_CHANCE: f32 = 0.4;

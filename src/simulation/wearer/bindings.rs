@@ -12,7 +12,7 @@ pub struct ParameterBindings {
 struct ParameterBinding {
     /// An index into the graph's parameters.
     parameter: usize,
-    /// The buttons, axes and keys. The one that is pressed furthest gives the value.
+    /// The buttons, axes and keys. The source that is pressed furthest gives the value.
     sources: Vec<InputSource>,
     /// The value in the previous frame, from 0 to 1.
     last_value: f32,

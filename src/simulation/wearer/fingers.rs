@@ -52,7 +52,7 @@ impl WearerFingers {
     /// Poses the fingers of the solved body from the tracked joints, and closes them on whatever is held.
     pub fn pose(&mut self, actor: &mut Actor, interaction: &Interaction, physics: &Physics, dt: f32) {
         for side in Side::BOTH {
-            // When a state of the graph turns off a hand's IK, the animation has the fingers as well as the wrist.
+            // When a state of the graph turns off a hand's IK, the animation poses the fingers as well as the wrist.
             let hand_ik = actor.animator.pose()[PoseChannel::LeftHandIk.on(side)];
             self.hands[side as usize].apply_tracked_joints(side, &actor.skeleton, &mut actor.world_pose, hand_ik);
 

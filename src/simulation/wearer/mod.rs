@@ -11,8 +11,8 @@
 //!
 //! The simulation then runs [`Interaction`], [`WearerFingers`] and [`WearerRagdoll`] on the solved body.
 //!
-//! The filter corrects the height of tracking space's floor. In the later stages, tracking space means the corrected
-//! one.
+//! The filter raises or lowers every tracked pose to correct the height of the floor. In the later stages, "tracking
+//! space" includes that correction.
 
 mod bindings;
 mod fingers;
@@ -54,6 +54,7 @@ pub struct Wearer {
     pub actor: Actor,
     pub tracking_filter: TrackingFilter,
     pub locomotion: Locomotion,
+    /// The state of IK.
     pub solver: BodySolver,
     /// The actions, such as moving and teleporting, that this frame's buttons and keys ask for.
     pub actions: ActionValues,
@@ -64,7 +65,8 @@ pub struct Wearer {
     calibration_requested: bool,
     parameter_bindings: ParameterBindings,
     model_input: ModelInput,
-    /// While this is `None`, the next frame starts the body afresh, with no blend from its last pose.
+    /// The previous frame's stance. While this is `None`, the next frame starts the body afresh, with no blend from its
+    /// last pose.
     stance: Option<Stance>,
 }
 
@@ -96,7 +98,8 @@ impl Wearer {
     /// Applies those settings of `scene` that can change without starting the body afresh.
     pub fn apply_settings(&mut self, scene: &Scene) {
         if scene.settings.body.source != BodySource::Model {
-            // With no familiarity, the graph lets go of the body model's last pose.
+            // `Familiarity` is how far the body model can be trusted. At 0 the graph goes back to clips, and does not
+            // hold the model's last pose.
             self.model_input = ModelInput::default();
             self.actor.animator.set(BuiltinParameter::Familiarity, 0.0_f32);
         }

@@ -1,4 +1,4 @@
-//! Runs the body model, and turns its estimate into the pose that the graph plays as the motion `model`.
+//! Runs the body model, and turns its estimate into a pose that the graph can play like a clip, by the name `model`.
 //!
 //! The model works in tracking space, so it knows nothing of thumbsticks or stairs.
 
@@ -25,14 +25,15 @@ impl ModelInput {
         self.model.rebase(jump);
     }
 
-    /// Estimates this frame's pose, and gives it to the actor's graph along with the parameter `familiarity`.
+    /// Estimates this frame's pose, and gives it to the actor's graph along with the parameter `familiarity`, which
+    /// says from 0 to 1 how closely the tracking resembles the model's training data.
     pub fn update(&mut self, actor: &mut Actor, joints: &TrackedJoints, stance: &Stance, dt: f32) {
         let skeleton = &actor.skeleton;
         let observation = Observation { head: stance.head, wrists: joints.wrists, trackers: joints.trackers };
         let mut estimate = self.model.estimate(skeleton, &observation, dt);
 
-        // The model lifts or rocks a foot whenever one might be moving. The stance knows better when the wearer only
-        // leans or stands still, and the feet are then kept flat and planted.
+        // The model lifts or rocks a foot whenever one might be moving. The stance is better at telling when the wearer
+        // only leans or stands still, and the feet are then kept flat and planted.
         let planted_weight = stance.leaning.max(stance.still);
         for side in Side::BOTH {
             let rotation = flatten_foot(estimate.rotations[Bone::LeftFoot.on(side)], planted_weight);
@@ -52,6 +53,8 @@ impl ModelInput {
         let pose = &mut actor.animator.inputs.model;
         let is_not_finger = |bone: Bone| bone.phalanx().is_none();
         pose.read_world_pose(skeleton, &self.estimated_pose, stance.root(), is_not_finger);
+        // The channels tell IK which feet are in the air, that this pose takes steps, and that all of it comes from the
+        // model and not from clips.
         for side in Side::BOTH {
             let lifted = 1.0 - estimate.contacts[side as usize];
             pose[PoseChannel::LeftSwing.on(side)] = lifted * (1.0 - planted_weight);

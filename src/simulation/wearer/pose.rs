@@ -72,7 +72,7 @@ impl Wearer {
     fn ik_targets(&self, joints: &TrackedJoints, stance: &Stance) -> BodyTargets {
         let world_from_tracking = self.locomotion.world_from_tracking;
         // On a walk by thumbstick, feet that stand still in the room would skate through the world. So the trackers on
-        // the hips and feet are then left out, and the animation has the legs.
+        // the hips and feet are then left out, and the animation poses the legs.
         let uses_trackers = self.locomotion.velocity.length() < STICK_WALK_SPEED;
         let tracker_target = |tracker: Tracker| {
             let joint = joints.trackers[tracker as usize]?;
@@ -95,7 +95,7 @@ impl Wearer {
 /// The phase of the stride that the wearer's arm swing suggests. Arms keep time with the legs only on a real walk
 /// through the room, and the estimate is good only for a forward one, so the confidence grows with the forward speed.
 fn stride_hint(stance: &Stance, leg_length: f32) -> StrideHint {
-    /// The forward speeds, in leg lengths a second, at which the arms are not believed at all and are believed in full.
+    /// The forward speeds, in leg lengths a second, at which the confidence starts to grow and is kept in full.
     const MIN_SPEED: f32 = 0.2;
     const FULL_SPEED: f32 = 0.6;
 

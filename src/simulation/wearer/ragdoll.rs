@@ -11,7 +11,7 @@ use crate::scene::Scene;
 use crate::simulation::character::{Character, PreviousPose};
 use crate::tracking::Action;
 
-/// The rate of the blend back is what would cover the distance to the wearer at this many metres a second.
+/// The blend back to the tracked pose lasts as long as it would take to reach the wearer at this many metres a second.
 const RETURN_SPEED: f32 = 1.2;
 /// Limits on how long the blend back takes.
 const MIN_RETURN_SECONDS: f32 = 0.8;
@@ -83,6 +83,7 @@ impl WearerRagdoll {
     fn detach(&mut self, wearer: &Wearer, scene: &Scene, physics: &mut Physics, dt: f32) {
         // No velocity can be measured across a jump or in no time, so the ragdoll then starts at rest.
         let starts_at_rest = wearer.jump.is_some() || dt == 0.0;
+        // Here `tracked_pose` is still the previous frame's.
         let previous = if starts_at_rest { &wearer.actor.world_pose } else { &self.tracked_pose };
         let previous_pose = PreviousPose { world_pose: previous.clone(), seconds_ago: dt };
         let character = Box::new(Character::limp_copy_of(&wearer.actor, previous_pose, scene, physics));
@@ -91,7 +92,8 @@ impl WearerRagdoll {
 }
 
 impl DetachedBody {
-    /// Steps the body as a character. Once it stands, it leaves the physics world and returns to `tracked_pose`.
+    /// Steps the body as a character. Once the body stands, it leaves the physics world, and the blend back to
+    /// `tracked_pose` advances.
     fn step(&mut self, tracked_pose: &WorldPose, physics: &mut Physics, interaction: &Interaction, dt: f32) {
         if self.return_progress == 0.0 {
             self.character.react(physics, interaction, dt);

@@ -1,7 +1,7 @@
 //! Turns the poses of the devices into the wearer's joints, and fits the avatar's skeleton to the wearer.
 //!
-//! On the way it corrects the height of the floor, and drops controllers that are not held and trackers that the scene
-//! switches off.
+//! On the way it corrects the height of the floor, and ignores controllers that are not held and trackers that the
+//! scene switches off.
 
 use glam::Vec3;
 use strum::{EnumCount, VariantArray};
@@ -28,12 +28,13 @@ pub struct TrackedJoints {
 pub struct TrackingFilter {
     pub calibrator: Calibrator,
     /// The size of the avatar before it is fitted.
-    avatar_measures: AvatarSize,
+    avatar_size: AvatarSize,
     /// The fit that the skeleton was last built for. While this is `None`, the next frame builds the skeleton.
     fit: Option<Fit>,
     /// The headset's last pose as its frame gave it, or `None` if it has never been tracked. A headset that loses
     /// tracking is taken to stay where it was.
     pub headset: Option<Rigid>,
+    /// These decide whether each controller is being held.
     controller_filters: [ControllerFilter; 2],
 }
 
@@ -42,7 +43,7 @@ impl TrackingFilter {
     pub fn new(scene: &Scene, calibration: Option<Calibration>) -> Self {
         Self {
             calibrator: Calibrator::new(scene.settings.calibration, calibration),
-            avatar_measures: measure_avatar(scene),
+            avatar_size: measure_avatar(scene),
             fit: None,
             headset: None,
             controller_filters: Default::default(),
@@ -51,7 +52,7 @@ impl TrackingFilter {
 
     /// Makes the next frame fit the avatar of `scene`, at once and not gradually.
     pub fn change_avatar(&mut self, scene: &Scene) {
-        self.avatar_measures = measure_avatar(scene);
+        self.avatar_size = measure_avatar(scene);
         self.fit = None;
         self.calibrator.skip_easing();
     }
@@ -99,8 +100,8 @@ impl TrackingFilter {
         TrackedJoints { eyes, wrists, trackers }
     }
 
-    /// Shows one frame to the calibrator. The poses are raised by `floor_offset`, but not by the fit's lift, which is a
-    /// result of the measuring.
+    /// Passes one frame's poses to the calibrator. The poses are raised by `floor_offset`, but not by the fit's lift,
+    /// which is a result of the measuring.
     fn measure_wearer(&mut self, headset: Rigid, wrists: [Option<Rigid>; 2], floor_offset: f32, dt: f32) {
         let raised = |pose: Rigid| pose.position + Vec3::Y * floor_offset;
         let both_wrists = match wrists {
@@ -112,7 +113,7 @@ impl TrackingFilter {
 
     /// Updates the fit, and builds `skeleton` again if its scale or the length of its arms has changed.
     fn fit_skeleton(&mut self, scene: &Scene, skeleton: &mut ScaledSkeleton, dt: f32) {
-        let fit = self.calibrator.fit(scene.settings.fit, self.avatar_measures, dt);
+        let fit = self.calibrator.fit(scene.settings.fit, self.avatar_size, dt);
         let is_new_size = self.fit.is_none_or(|last| last.scale != fit.scale || last.arm_scale != fit.arm_scale);
         self.fit = Some(fit);
         if is_new_size {
@@ -135,9 +136,9 @@ fn measure_avatar(scene: &Scene) -> AvatarSize {
     const TYPICAL_WRIST_SPAN: f32 = 0.84;
 
     let skeleton = ScaledSkeleton::new(&scene.avatar.humanoid, &scene.settings.proportions, 1.0);
-    let both_arms_length = Side::BOTH.iter().map(|&side| skeleton.limb_length(Limb::Arm(side))).sum();
+    let total_arm_length = Side::BOTH.iter().map(|&side| skeleton.limb_length(Limb::Arm(side))).sum();
     // The hands of an avatar without arms rest wherever the artist left them, and say nothing of its span.
     let wrist_span =
         if skeleton.half_body { TYPICAL_WRIST_SPAN * skeleton.eye_height() } else { skeleton.wrist_span() };
-    AvatarSize { eye_height: skeleton.eye_height(), wrist_span, total_arm_length: both_arms_length }
+    AvatarSize { eye_height: skeleton.eye_height(), wrist_span, total_arm_length }
 }

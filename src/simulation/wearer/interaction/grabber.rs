@@ -24,6 +24,7 @@ pub struct Touch {
 
 /// A hand that can hold one physics body. The mouse counts as such a hand.
 pub struct Grabber {
+    /// The spring that pulls a held body after the hand.
     grip: Grip,
     /// The palm's path through this frame. It is `None` for a mouse that is not dragging.
     sweep: Option<FrameSweep<Rigid>>,
@@ -38,8 +39,8 @@ impl Grabber {
         Self { grip: Grip::new(physics), sweep: None, velocity: HandVelocity::default(), is_closed: false }
     }
 
-    /// Moves the hand to `palm`, and opens or closes it by `grasp`, from 0 to 1. A hand grabs the nearest body only at
-    /// the moment when it closes. Returns whether it did so in this frame.
+    /// Moves the hand to `palm`, and opens or closes it by `grasp`, from 0 to 1. With no `palm`, the hand opens. A hand
+    /// grabs the nearest body only at the moment when it closes. Returns whether it grabbed a body in this frame.
     pub fn update(&mut self, physics: &mut Physics, palm: Option<Rigid>, grasp: f32, dt: f32) -> bool {
         let Some(palm) = palm else {
             self.sweep = None;

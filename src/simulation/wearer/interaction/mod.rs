@@ -33,7 +33,8 @@ pub struct Interaction {
     grabbers: [Grabber; 3],
     hand_pushers: [Pusher; 2],
     foot_pushers: [Pusher; 2],
-    /// How far along its ray the mouse holds. It is set when the ray first hits something, and kept for the drag.
+    /// The distance along the mouse's ray to the point that it drags. It is set when the ray first hits something, and
+    /// kept for the drag.
     mouse_depth: Option<f32>,
     /// Whether each hand's ball was touching anything when it was last checked.
     was_touching: [bool; 2],
@@ -55,6 +56,7 @@ impl Interaction {
     }
 
     /// Follows the wearer's solved body, grabs and lets go, and advances the physics world by `dt`.
+    /// `world_from_tracking` is used only for the mouse's ray.
     pub fn step(
         &mut self,
         wearer: &Wearer,
@@ -146,6 +148,7 @@ impl Interaction {
     }
 
     /// Moves the hands, the feet and whatever the hands hold at once by `jump`, so that they hit nothing on the way.
+    /// The mouse and whatever it holds are not moved.
     fn teleport(&mut self, physics: &mut Physics, jump: Rigid) {
         let [left, right, _mouse] = &mut self.grabbers;
         // A body that is held in both hands must be moved only once.
