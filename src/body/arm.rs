@@ -32,9 +32,9 @@ pub struct ArmGoal {
     /// The target of the hand bone.
     pub wrist: Rigid,
     /// How much the incoming pose's elbow and clavicle are believed, from 0 to 1. It is 1 if the body model made them
-    /// or no controller is followed. At 0, rules place them.
+    /// or no controller is followed. At 0 they are placed procedurally, from the wrist's pose.
     pub input_pose_weight: f32,
-    /// The height that the elbow stays above.
+    /// The world height of the floor, which the elbow stays above.
     pub floor_height: f32,
 }
 
@@ -122,6 +122,7 @@ fn pole_preference(
     input: ArmDirections,
     last_pole: Option<Vec3>,
 ) -> Vec3 {
+    // The weight of each cue: a relaxed arm, an unbent wrist, the incoming pose and the last frame.
     const RELAXED_VOTE: f32 = 4.0;
     const STRAIGHT_WRIST_VOTE: f32 = 4.0;
     const INPUT_POSE_VOTE: f32 = 9.0;

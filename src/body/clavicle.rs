@@ -66,9 +66,10 @@ pub fn solve(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, goal: &ArmGo
     let to_shoulder = world_pose.positions[upper_arm] - pivot;
     let to_wrist = goal.wrist.position - pivot;
 
-    // An input pose that is believed has turned the clavicle naturally already.
-    let left_wrist = side.mirror(chest.conjugate() * (to_wrist - to_shoulder)) / arm_length;
-    let natural = natural_turn(left_wrist) * side.sign() * (1.0 - goal.input_pose_weight);
+    // `natural_turn` is for a left arm, so a right wrist is mirrored on the way in and `sign` mirrors the turn back.
+    // The turn fades as `input_pose_weight` rises, because the incoming pose then has a natural clavicle already.
+    let wrist_as_left = side.mirror(chest.conjugate() * (to_wrist - to_shoulder)) / arm_length;
+    let natural = natural_turn(wrist_as_left) * side.sign() * (1.0 - goal.input_pose_weight);
     let mut turn = chest * (natural + torso_turn);
 
     for _ in 0..ITERATIONS {
@@ -86,7 +87,7 @@ pub fn solve(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, goal: &ArmGo
     world_pose.positions[upper_arm] = pivot + turned * rotation.conjugate() * to_shoulder;
 }
 
-/// How a left clavicle turns of itself, in the chest's space: it rises with a raised hand, and comes forward with a
+/// The natural turn of a left clavicle, in the chest's space: it rises with a raised hand, and comes forward with a
 /// hand that is held out or across the body. `wrist` is relative to the shoulder, in the chest's space and in arm
 /// lengths.
 fn natural_turn(wrist: Vec3) -> Vec3 {

@@ -29,6 +29,7 @@ pub fn keep_above_ground(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, 
     }
     world_pose.translate(Vec3::Y * lift);
 
+    // Swing the limbs, whose bones all have a side.
     let mut height_under_end = f32::MIN;
     for bone in Bone::all() {
         let Some(side) = bone.side() else { continue };
@@ -37,7 +38,7 @@ pub fn keep_above_ground(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, 
         let Some(end) = end_joint(bone, side) else { continue };
         let transform = world_pose.get(bone);
         let to_end = transform.rotation * locals[end].position;
-        // Fingers come straight after their hand and reuse its ground, which saves their rays.
+        // In `Bone`'s order, fingers come straight after their hand. They reuse its ground height, which saves rays.
         if bone.phalanx().is_none() {
             height_under_end = ground_height(transform.position + to_end);
         }
@@ -55,6 +56,7 @@ pub fn keep_above_ground(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, 
 
 /// Whether `bone`'s joint is one of those that are cleared by lifting the whole body.
 fn moves_with_trunk(bone: Bone) -> bool {
+    // Each right bone is looked up as its left twin, so the list covers both sides.
     matches!(
         bone.on(Side::Left),
         Bone::Hips

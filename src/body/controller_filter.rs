@@ -22,7 +22,8 @@ const PUT_DOWN_SECONDS: f32 = 1.0;
 /// How far a controller must move to count as moving, in metres: while held, and after it has been put down.
 const HELD_STILL_RADIUS: f32 = 0.004;
 const PUT_DOWN_STILL_RADIUS: f32 = 0.02;
-/// A wrist below the first height, under eyes above the second, is a controller left on the floor. In metres.
+/// A controller is on the floor if the wrist is below `ON_FLOOR_HEIGHT` while the eyes are above `UPRIGHT_EYE_HEIGHT`.
+/// Both are in metres.
 const ON_FLOOR_HEIGHT: f32 = 0.12;
 const UPRIGHT_EYE_HEIGHT: f32 = 0.9;
 

@@ -1,6 +1,7 @@
 //! Foot locking for one foot: it stays put while it bears weight, and follows its target while it swings.
 //!
 //! The foot also tracks the height and slope of the ground under it, and climbs stairs without passing through them.
+//! Locking holds only the *footprint*, which is the foot's horizontal position and yaw. Its tilt stays animated.
 
 use std::f32::consts::PI;
 
@@ -104,7 +105,7 @@ impl Foot {
         distance.max(LEG_LENGTHS_PER_RADIAN * yaw)
     }
 
-    /// Moves the foot and its history by `by`, which must turn only about Y.
+    /// Moves the foot and its last target by `by`, which must turn only about Y.
     pub fn rebase(&mut self, by: Rigid) {
         for pose in [&mut self.pose, &mut self.last_target] {
             pose.position = horizontal(by * pose.position);
@@ -177,6 +178,7 @@ impl Foot {
         if unlock_weight > 0.0 {
             // The foot moves as the target moves, and also closes the gap that built up while it was locked.
             let catch_up = damp_factor(CATCH_UP_HALF_LIFE, dt * unlock_weight);
+            // The goal is the target, shifted along the foot if it would otherwise rest on the edge of a stair.
             let goal = target.flat() * (Vec3::Z * probe.shift_off_edge(target.flat()) * self.ground_weight);
             position += (target.position - self.last_target.position) * unlock_weight;
             position += ((goal - position) * catch_up).clamp_length_max(MAX_CATCH_UP_SPEED * leg_length * dt);
@@ -187,6 +189,7 @@ impl Foot {
             }
         }
         if input.lock && dt > 0.0 {
+            // Limit the acceleration, by keeping the foot near where its last velocity would take it.
             let coasting = self.pose.position + self.velocity * dt;
             position = coasting + (position - coasting).clamp_length_max(MAX_ACCELERATION * leg_length * dt * dt);
         }
@@ -197,12 +200,13 @@ impl Foot {
         }
     }
 
-    /// Pushes `next_position` outwards so that the foot brakes as it nears `barrier`, or eases out if it is past it.
+    /// Pushes `next_position` outwards so that the foot brakes as it nears `barrier`, or eases back after crossing.
     fn keep_outside(&self, barrier: Barrier, next_position: Vec3, unlock_weight: f32, dt: f32) -> Vec3 {
         /// The clearance shrinks no faster than with this half-life, and an overlap decays with it.
         const HALF_LIFE: f32 = 0.025;
 
         let clearance = barrier.clearance(self.pose.position);
+        // A foot that has crossed the barrier is pushed back only as fast as it is unlocked.
         let elapsed = if clearance > 0.0 { dt } else { dt * unlock_weight };
         let min_clearance = clearance - clearance * damp_factor(HALF_LIFE, elapsed);
         next_position + barrier.outwards * (min_clearance - barrier.clearance(next_position)).max(0.0)
@@ -240,7 +244,7 @@ impl Foot {
     fn must_wait_for_stair(&self, input: &FootInput, next_height: f32, lift: f32) -> bool {
         /// The foot may enter ground that is this much above its sole, in metres.
         const TOLERANCE: f32 = 0.03;
-        /// With a larger lock error the foot is about to be dragged along by `MAX_DISTANCE`, so it waits no longer.
+        /// With a larger [`Foot::lock_error`], `MAX_DISTANCE` is about to drag the foot along, so it waits no longer.
         const MAX_WAITING_ERROR: f32 = 0.6;
 
         let blocked = next_height > self.ground_height + lift + TOLERANCE;

@@ -1,4 +1,6 @@
 //! Finds the ground under one foot, with five rays cast down through its sole.
+//!
+//! A *footprint* is the horizontal position and the yaw of a foot that lies flat. Its origin is under the ankle.
 
 use glam::Vec3;
 
@@ -8,6 +10,7 @@ use crate::math::{Ground, Hit, Rigid};
 /// Casts vertical rays for one foot, in world space.
 pub struct GroundProbe<'a> {
     pub ground: &'a dyn Ground,
+    /// The foot's heel, ball and tip, relative to its ankle.
     pub sole: Sole,
     /// The height that the rays start at.
     pub top: f32,
@@ -59,6 +62,7 @@ impl GroundProbe<'_> {
         let Sole { heel, ball, tip } = self.sole;
         let foothold = self.foothold(footprint);
         let Some(normal) = foothold.normal() else { return 0.0 };
+        // Only the left of the two rays at the ball is read. A ray that hit nothing counts as very low ground.
         let [at_heel, at_arch, at_ball, _, at_tip] =
             foothold.hits.map(|hit| hit.map_or(self.bottom, |hit| foothold.height_at_centre(hit, normal)));
         if at_tip > at_ball + EDGE_HEIGHT {

@@ -32,11 +32,11 @@ pub struct GetUpBlend {
     ground_normal: Vec3,
     /// `None` until the first blend measures them.
     offsets: Option<FallenOffsets>,
-    /// Runs from 0 to 1, at which the offsets have faded out, and then on.
+    /// 0 at the start, and 1 once the offsets have faded out. It keeps growing after that.
     progress: f32,
     /// The pose that was shown in the last frame.
     last_pose: WorldPose,
-    /// Whether the speed limit held the last frame back.
+    /// Whether `limit_speed` kept the last shown pose behind the animation.
     lagging: bool,
 }
 
@@ -45,6 +45,7 @@ pub struct GetUpBlend {
 struct FallenOffsets {
     /// A rotation vector for each bone, in its parent's space.
     rotations: PerBone<Vec3>,
+    /// The offset of the hips, in metres in world space.
     hips_position: Vec3,
 }
 
@@ -91,8 +92,8 @@ impl GetUpBlend {
         animated.transform(Rigid::new(moved_pivot - rotation * pivot, rotation));
     }
 
-    /// Turns `world_pose` from the solved animation into the pose to show. The offsets fade out in 1 / `blend_speed`
-    /// seconds.
+    /// On entry `world_pose` holds the solved animation, and on return the pose to show. The offsets fade out in
+    /// 1 / `blend_speed` seconds.
     pub fn blend(
         &mut self,
         skeleton: &ScaledSkeleton,
@@ -135,7 +136,7 @@ impl GetUpBlend {
     fn limit_speed(&mut self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, ground: &dyn Ground, dt: f32) {
         /// In metres a second.
         const MAX_JOINT_SPEED: f32 = 3.3;
-        /// Joints do not move in proportion to the blend, so it is repeated until they are within 5% of the limit.
+        /// Joints do not move in proportion to a blend, so the blend is repeated to get within 5% of the speed limit.
         const MAX_ITERATIONS: usize = 3;
         const TOLERANCE: f32 = 1.05;
 

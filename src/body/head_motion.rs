@@ -24,7 +24,7 @@ impl HeadPoints {
         Self { eyes: change(self.eyes), neck: change(self.neck) }
     }
 
-    /// The shortest vector that any point between the eyes and the neck has.
+    /// The shortest vector that lies between `eyes` and `neck`. For velocities, this is that of the slowest point.
     pub fn least(self) -> Vec3 {
         shortest_between(self.eyes, self.neck)
     }

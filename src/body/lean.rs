@@ -2,7 +2,8 @@
 //!
 //! The trunk is treated as a straight rod from the hips to the head. The work is done in the root's space, on the
 //! *overhang*: the horizontal offset from the hips to the head, in metres. More overhang means higher hips, because the
-//! head's height is given.
+//! head's height is given. The head's *tip* is its tilt from upright, as [`head_tip`] measures it. The *stoop* is the
+//! overhang that the stance attributes to bending over.
 
 use glam::{Quat, Vec3};
 
@@ -15,9 +16,10 @@ use crate::math::{Rigid, SpringDamper, damp_factor, horizontal, smoothstep, soft
 /// Half-lives of the lean: on the feet or a chair, and on the floor.
 const HALF_LIFE: f32 = 0.05;
 const ON_FLOOR_HALF_LIFE: f32 = 0.1;
-/// The half-life of the values that change with the support.
+/// The half-life of `lying_weight` and `min_hips_height`, which change when the wearer sits, kneels or lies down.
 const SUPPORT_HALF_LIFE: f32 = 0.15;
 
+/// The smoothed lean of one trunk.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lean {
     /// A horizontal vector in the root's space. It points the way that the trunk leans, and its length is the angle
@@ -30,7 +32,8 @@ pub struct Lean {
 }
 
 impl Lean {
-    /// Returns the unit vector from the head towards the hips, in world space. `trunk_length` is their distance.
+    /// Returns the unit vector from the head towards the hips, in world space. `trunk_length` is the distance
+    /// between the two, in metres.
     pub fn update(
         &mut self,
         skeleton: &ScaledSkeleton,
@@ -131,7 +134,7 @@ fn estimate_overhang(animated: &WorldPose, goal: &TrunkGoal, head: Rigid, trunk_
     overhang
 }
 
-/// The share of the head's offset from the animated head that becomes lean. The hips travel with the rest.
+/// The share of the head's offset from the animated head that becomes lean. The remainder moves the hips.
 fn lean_share(goal: &TrunkGoal, trunk_length: f32) -> f32 {
     /// At full height the body sways from the ankles, which takes the hips most of the way with the head.
     const STANDING: f32 = 0.3;

@@ -38,14 +38,14 @@ pub struct Legs {
 /// What one leg keeps between frames, apart from its [`Foot`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LegState {
-    /// `None` for a body that is never tracked.
+    /// Set by [`Legs::track`], so it stays `None` for every body but the wearer's.
     pub tracked: Option<TrackedFoot>,
     tracker_inertializer: RigidInertializer,
     /// How far the foot was lifted because the leg was too short to keep it on the ground, in metres.
     pub shortfall: f32,
     /// How far the heel is raised, in radians.
     heel_angle: SpringDamper<f32>,
-    /// How far a knee on the floor has pushed the foot, in the root's space.
+    /// How far the foot has been slid to keep the knee out of the floor, in metres in the root's space.
     kneel_slide: SpringDamper<Vec3>,
     /// The last distance from the hip to the foot, in leg lengths.
     last_extension: Option<f32>,
@@ -127,7 +127,8 @@ impl Legs {
     fn solve_leg(&mut self, body: &AnimatedBody, world_pose: &mut WorldPose, side: Side, foot: &Foot, dt: f32) {
         let settings = self.settings[side as usize];
         let state = &mut self.states[side as usize];
-        // `ground_weight` is how much the ground matters to this foot, and `ik_weight` how much the foot is planted.
+        // `ground_weight` scales every correction for the ground. `ik_weight` blends from the animated foot to the
+        // planted foot.
         let ground_weight = settings.position_weight * smoothstep(0.0, 1.0, foot.ground_weight);
         let ik_weight = ground_weight * body.pose[PoseChannel::LeftFootIk.on(side)];
 

@@ -20,6 +20,7 @@
 //!   body, turned to face as the feet do.
 //! - A *rotation vector* is an axis times an angle.
 //! - An array of two holds the left side and then the right, and is indexed by `side as usize`.
+//! - Sided bones and channels are written by their left name: `Bone::LeftHand.on(side)` is the hand on `side`.
 //! - Thresholds and gains are tuned values, not derived ones.
 
 mod animated_body;

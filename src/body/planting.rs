@@ -1,7 +1,8 @@
 //! Coordinates the foot locking of both feet: where each should be, which may move, and which takes a corrective step.
 //!
 //! A locked foot stays put while the body moves on. Once it is too far from the animated foot it takes a *corrective
-//! step*, which is a step that the animation does not contain.
+//! step*, which is a step that the animation does not contain. The *lock error* is the distance from the locked
+//! foot to the animated foot, in leg lengths. It counts a difference in yaw too.
 
 use glam::{FloatExt, Vec3};
 
@@ -43,7 +44,7 @@ impl Legs {
         }
     }
 
-    /// Where the animation or a tracker wants one foot, after stride scaling and the rig's extra foot spacing.
+    /// Where the animation or a tracker wants one foot, after stride scaling and the skeleton's `feet_spacing`.
     fn foot_target(&self, body: &AnimatedBody, side: Side) -> FootPose {
         let skeleton = body.skeleton;
         let bone = Bone::LeftFoot.on(side);

@@ -15,7 +15,7 @@ use crate::math::{Rigid, SpringDamper, damp_factor, smoothstep};
 const HAND_FOUND_HALF_LIFE: f32 = 0.09;
 const HAND_LOST_HALF_LIFE: f32 = 0.22;
 
-/// The IK targets of one frame, in world space: the tracked poses, and what the [`Stance`](super::Stance) made of them.
+/// The IK targets of one frame, in world space: the tracked poses, and the estimates of [`Stance`](super::Stance).
 pub struct BodyTargets {
     /// The head joint.
     pub head: Rigid,
@@ -73,6 +73,7 @@ impl BodySolver {
             self.solve_arm(body, world_pose, side, targets.wrists[side as usize], dt);
         }
         self.legs.track(body, targets.feet, dt);
+        // The confidence in a lean is the step delay, so a wearer who leans keeps their feet planted for longer.
         self.legs.plant(body, targets.leaning, dt);
         self.legs.solve(body, world_pose, dt);
 
@@ -108,8 +109,8 @@ impl BodySolver {
         }
     }
 
-    /// The point that the chest should help a hand to reach. After a controller is lost, the last solved wrist stands
-    /// in for it until the weight has faded.
+    /// The point that the chest should help a hand to reach. After a controller is lost, the point is the last solved
+    /// wrist, until the hand's tracked weight has faded.
     fn wrist_reach(&self, body: &AnimatedBody, targets: &BodyTargets, side: Side) -> Option<WristReach> {
         let index = side as usize;
         let weight = self.hand_tracked_weights[index].unwrap_or(1.0) * body.pose[PoseChannel::LeftHandIk.on(side)];
@@ -167,11 +168,12 @@ impl BodySolver {
         let AnimatedBody { skeleton, pose, animated, root, .. } = *body;
         let root_from_world = root.inverse();
         let hips_shift = root_from_world.rotation * (world_pose.positions[Bone::Hips] - animated.positions[Bone::Hips]);
-        // A clip's head is in balance. The body model's head is wherever the headset is, so a rule stands in for it.
+        // A clip's head is in balance. The body model's head is wherever the headset is, even in a lean, so the
+        // T-pose's head is used in its place, moved forward for a crouch.
         let animated_head = root_from_world * animated.positions[Bone::Head];
-        let rule_head =
+        let standard_head =
             skeleton.rest[Bone::Head] + Vec3::Z * CROUCHED_HEAD_AHEAD * skeleton.leg_length() * self.crouch.value;
-        Balance { head: animated_head.lerp(rule_head, pose[PoseChannel::TrunkModelled]), hips_shift }
+        Balance { head: animated_head.lerp(standard_head, pose[PoseChannel::TrunkModelled]), hips_shift }
     }
 
     /// Shortens the clips' strides while the hips are held higher than the clips have them. A real walker dips to take

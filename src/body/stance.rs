@@ -5,7 +5,8 @@
 //! go before the wearer must be walking.
 //!
 //! Thresholds scale with the body. Their units are the *trunk length*, from the hips to the head joint, and the
-//! *standing height* of the head joint.
+//! *standing height* of the head joint. The head's *tip* is its tilt from upright, and the *support* is what bears the
+//! wearer's weight: their feet, a chair or the floor.
 
 use glam::{Quat, Vec3};
 
@@ -54,7 +55,7 @@ pub struct Stance {
     pub stoop: Vec3,
     /// The head joint.
     pub head: Rigid,
-    /// Smoothed, in metres a second.
+    /// The smoothed velocities of the eyes and of the base of the neck, in metres a second.
     head_velocities: HeadPoints,
     /// How high the head joint has lately been when upright. People seldom stand at their full height.
     recent_height: f32,
@@ -86,7 +87,7 @@ impl Stance {
             descent: Descent::default(),
             slow_seconds: 0.0,
         };
-        // The head's speed is not known yet, so the rules that need a head at rest are ruled out.
+        // The head's speed is not known yet. A huge speed prevents any support that needs a head at rest.
         stance.support_detector =
             SupportDetector::new(SupportCues { speed: f32::MAX, ..stance.support_cues(skeleton) });
         stance
@@ -97,7 +98,8 @@ impl Stance {
         Rigid::upright(self.position, self.heading.feet.value)
     }
 
-    /// The horizontal move and the turn about Y that take the last frame's head to `head`.
+    /// The horizontal move and the turn about Y that take the last frame's head to `head`. After tracking space has
+    /// jumped, this is the transform to give to [`Self::rebase`]. The stance itself is not changed.
     pub fn jump_to(&self, head: Rigid) -> Rigid {
         let yaw = wrap_angle(yaw_of(facing(head.rotation)) - yaw_of(facing(self.head.rotation)));
         let shift = horizontal(head.position - self.head.position);
@@ -169,7 +171,7 @@ impl Stance {
         self.velocity.update(self.head_velocity() * walking_weight, VELOCITY_HALF_LIFE, dt);
     }
 
-    /// Takes the new `head`, and updates the velocities of its two points.
+    /// Stores the new `head`, and updates `head_velocities`.
     fn move_head(&mut self, skeleton: &ScaledSkeleton, head: Rigid, dt: f32) {
         const HALF_LIFE: f32 = 0.04;
 
@@ -211,7 +213,7 @@ impl Stance {
         /// In trunk lengths: a drop too small to mean a stoop, and the furthest that a bow is taken to reach.
         const IGNORED_DROP: f32 = 0.025;
         const MAX_BOW: f32 = 0.6;
-        /// The share of a pure bow's reach that is believed, because bent knees also lower the head.
+        /// The share of [`bow_reach`] that is believed, because bent knees also lower the head.
         const BOW_SHARE: f32 = 0.6;
         const HALF_LIFE: f32 = 0.08;
 
@@ -221,9 +223,9 @@ impl Stance {
         self.stoop = self.stoop.lerp(direction * reach * BOW_SHARE, damp_factor(HALF_LIFE, dt));
     }
 
-    /// Moves the root of a wearer who is on their feet. It goes with the head on a walk, and stays behind in a lean.
+    /// Moves the root of a wearer who is on their feet: along with the head on a walk, but hardly at all in a lean.
     fn stand(&mut self, skeleton: &ScaledSkeleton, balance: Balance, stick_walking: bool, dt: f32) {
-        /// The share of a pure bow's reach that a lean may have, and the further share for a lean straight ahead.
+        /// The share of [`bow_reach`] that a lean may have, and the further share for a lean straight ahead.
         const LEAN_SHARE: f32 = 0.6;
         const FORWARD_LEAN_EXTRA: f32 = 0.2;
         /// The furthest that the head is ever beyond what its drop explains, in trunk lengths.
@@ -241,7 +243,7 @@ impl Stance {
             HeadPoints::offsets(skeleton).map(offset).least()
         };
         let lean = shortest_between(offset_from(upright_head), offset_from(stooped_head));
-        // `explained` is how long a lean the head's drop accounts for.
+        // `explained` is the length of `lean`, in metres, that the head's drop accounts for.
         let forwardness = lean.normalize_or_zero().dot(root.rotation * Vec3::Z).max(0.0);
         let explained = bow_reach(trunk_length, self.head_drop) * (LEAN_SHARE + FORWARD_LEAN_EXTRA * forwardness);
 
@@ -256,7 +258,8 @@ impl Stance {
         self.position += excess(lean, MAX_UNEXPLAINED * trunk_length + explained);
     }
 
-    /// Starts a walk when `lean` outgrows what the head's drop and ordinary sway explain. Ends it when the head slows.
+    /// Starts a walk when `lean` outgrows what the head's drop and ordinary sway explain, and ends the walk when the
+    /// head slows. `lean` and `explained` are as in [`Self::stand`].
     fn detect_walking(&mut self, lean: Vec3, explained: f32, trunk_length: f32, dt: f32) {
         /// How far a slow head may sway without a step, and how much less a fast one may, in trunk lengths.
         const SWAY: f32 = 0.23;
@@ -280,7 +283,7 @@ impl Stance {
     }
 
     /// For a wearer who is not walking, updates `leaning` and lets the root creep under any lean that could not be held
-    /// for long.
+    /// for long. `lean` and `explained` are as in [`Self::stand`].
     fn hold_lean(&mut self, lean: Vec3, explained: f32, trunk_length: f32, dt: f32) {
         /// The share of `explained` that can be held, and the further share if the head tips into the lean.
         const HELD_SHARE: f32 = 0.6;
@@ -291,7 +294,7 @@ impl Stance {
 
         // A real lean tips the head the same way. `tipped` is 1 from a sine of 0.4, about 24°.
         let tipped = smoothstep(0.0, 0.4, (self.head.rotation * Vec3::Y).dot(lean.normalize_or_zero()));
-        // The confidence needs that tip and an offset of 0.04 to 0.1 trunk lengths. It takes a second to fade.
+        // `leaning` needs both a tipped head and an offset of 0.04 to 0.1 trunk lengths, and takes a second to fade.
         let displaced = smoothstep(0.04 * trunk_length, 0.1 * trunk_length, lean.length() + self.stoop.length());
         let leaning = smoothstep(0.25, 0.6, tipped) * displaced;
         self.leaning = leaning.max(self.leaning - dt);
@@ -324,6 +327,7 @@ impl Stance {
 
         let max_travel = MAX_TRAVEL * standing_height;
         if stick_walking || self.descent.retreat() > max_travel || self.descent.advance > max_travel {
+            // A default detector reports `Support::Standing`.
             self.support_detector = SupportDetector::default();
             self.descent = Descent::default();
         }

@@ -70,7 +70,8 @@ impl SupportDetector {
     }
 }
 
-/// The transitions from the `current` support. The first rule that matches wins.
+/// The transitions from the `current` support. The first rule that matches wins. The thresholds are in the units of
+/// [`SupportCues`], and each wait is in seconds.
 fn suggest(current: Support, cues: SupportCues) -> SupportSuggestion {
     /// Below this height the wearer is lying. They then stay lying until they are higher by the margin.
     const LYING_HEIGHT: f32 = 0.27;

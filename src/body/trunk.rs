@@ -9,7 +9,8 @@ use super::support::Support;
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
 use crate::math::{Rigid, rotation_vector, smoothstep, soft_positive};
 
-// How each kind of turn is shared among the hips, spine, chest, upper chest and neck.
+// The share of each kind of turn that the hips, spine, chest, upper chest and neck take. Each share is of the bone's
+// rotation in world space, so the shares do not add up to 1.
 /// The chest's yaw away from the feet.
 const TWIST_SHARES: TurnShares = [0.45, 0.6, 0.8, 1.0, 1.0];
 /// The lean of the whole trunk, which rounds the back a little.
@@ -44,8 +45,8 @@ pub struct TrunkGoal {
     /// The horizontal offset from the hips to the head that bending over accounts for, in metres.
     pub stoop: Vec3,
     pub support: Support,
-    /// How much the rules for twist, lean and neck apply: 1 for a clip, which knows nothing of the wearer, and 0 for
-    /// the body model's pose, which already twists and leans as the wearer does.
+    /// How much the solver adds its own twist, lean and neck turn. It is 1 for a clip, which does not depend on the
+    /// wearer, and 0 for the body model's pose, which already twists and leans as the wearer does.
     pub procedural_weight: f32,
 }
 
@@ -158,7 +159,7 @@ fn turn_for_wrist(
     wrist: WristReach,
 ) -> Vec3 {
     // In arm lengths: how far the arm and clavicle reach unaided, the width over which the chest's help eases in, and
-    // the largest shortfall that the chest answers to.
+    // the largest shortfall that the chest tries to make up.
     const UNAIDED_REACH: f32 = 1.08;
     const EASE_WIDTH: f32 = 0.05;
     const MAX_SHORTFALL: f32 = 0.3;

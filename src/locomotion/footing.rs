@@ -67,7 +67,7 @@ impl Footing {
             self.fall_speed = None;
         } else {
             self.fall_speed = Some(speed + GRAVITY * dt);
-            // The floor at height 0 has no edges, and anyone who got below it would fall for ever.
+            // Every scene has an endless floor at height 0. Anyone who got below that floor would fall for ever.
             self.position.y = (self.position.y - drop).max(0.0);
         }
     }

@@ -1,8 +1,8 @@
 //! Artificial locomotion: moving the wearer through the world by stick, snap turn, teleport, stairs and falls.
 //!
 //! The wearer's actions, their tracked pose and the physics world go in. `world_from_tracking` comes out: the place in
-//! the world of tracking space, which is the wearer's real room. Walking about that room moves the wearer within
-//! tracking space, and changes only its height, to follow the ground.
+//! the world of tracking space, which is the wearer's real room. Real walking moves the wearer within tracking space.
+//! Tracking space then stays where it is, except that it rises and falls with the virtual ground under the wearer.
 
 mod footing;
 mod settings;
@@ -43,11 +43,11 @@ pub struct HandRay {
 pub struct Walker {
     /// The point between the eyes, facing +Z, in tracking space.
     pub head: Rigid,
-    /// The left hand and the right, if they are tracked.
+    /// Where the left and the right hand point, if they are tracked.
     pub pointers: [Option<HandRay>; 2],
     /// The place on the floor where the wearer stands, in tracking space. It stays put while they lean.
     pub stance: Vec3,
-    /// The world heights of the ground under the lower foot and under the higher foot, if they are known.
+    /// The world heights of the ground under the avatar's lower and higher foot in the previous frame, if known.
     pub underfoot: Option<GroundHeightRange>,
 }
 
@@ -92,8 +92,8 @@ impl Locomotion {
 
     /// Advances by `dt` seconds.
     ///
-    /// After a snap turn or a teleport, it returns that jump as a transform of world space. The caller applies it to
-    /// whatever it remembers in world space, such as planted feet, so that those move with the wearer.
+    /// After a snap turn or a teleport, returns that jump as a transform of world space. The caller applies the jump to
+    /// any state that is kept in world space, such as planted feet, so that the state moves with the wearer.
     pub fn update(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
         let jump = self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt));
         // No virtual wall can stop real walking, so the footing follows the wearer's stance without collisions.
@@ -111,6 +111,7 @@ impl Locomotion {
     /// Moves tracking space by the movement stick, as far as walls allow.
     fn walk(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) {
         let axis = |positive: Action, negative: Action| actions.value(positive) - actions.value(negative);
+        // The stick's x is positive to the left, because a body that faces +Z has +X on its left.
         let stick = Vec2::new(axis(Action::MoveLeft, Action::MoveRight), axis(Action::MoveForward, Action::MoveBack));
         let dead_zone_fade = smoothstep(0.08, 0.2, stick.length());
         let asked = stick.clamp_length_max(1.0) * dead_zone_fade * self.settings.speed;
@@ -204,8 +205,8 @@ impl Locomotion {
 
     /// Eases the height of tracking space towards the ground. `underfoot` is as in [`Walker`].
     ///
-    /// On stairs it follows the lower foot. The avatar's head is pinned to the headset, so that foot can reach its step
-    /// only if the whole of tracking space comes down.
+    /// On stairs the goal is the lower foot's ground. The avatar's head is pinned to the headset, so that foot can
+    /// reach its step only if the whole of tracking space comes down.
     fn follow_ground(&mut self, underfoot: Option<GroundHeightRange>, dt: f32) {
         /// How far the feet may pull the floor away from the ground under the stance, in metres.
         const MAX_OFFSET: f32 = 0.8 * STEP_HEIGHT;

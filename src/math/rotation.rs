@@ -18,7 +18,7 @@ pub fn rotation_from_degrees(degrees: Vec3) -> Quat {
 ///
 /// glam's `from_rotation_arc` snaps small angles to zero, which would show as a tremor at the hand.
 pub fn rotation_between(from: Vec3, to: Vec3) -> Quat {
-    // The quaternion (cross, dot) turns twice as far as wanted. Adding the identity at the same length halves that.
+    // The quaternion (cross, dot) turns by twice the wanted angle. Adding an equally long identity halves the angle.
     let unnormalised = from.cross(to).extend(from.length() * to.length() + from.dot(to));
     match from.try_normalize() {
         Some(from) if to.length_squared() > 0.0 => match unnormalised.try_normalize() {

@@ -21,7 +21,7 @@ use crate::tracking::{HAND_JOINTS, Hand, TouchSensors, finger_joints};
 const BUTTON_HALF_LIFE: f32 = 0.045;
 /// The half-life of the blend between a controller and a bare hand.
 const SOURCE_HALF_LIFE: f32 = 0.08;
-/// After a longer gap in tracking, the arm's own blend hides the jump of the wrist, so none is needed here.
+/// After a longer gap in tracking, the arm's IK hides the jump of the wrist, so `wrist_inertializer` is reset.
 const MAX_GAP_SECONDS: f32 = 0.15;
 
 /// The state of one hand's fingers.
@@ -51,6 +51,7 @@ impl Fingers {
 
         self.lost_seconds += dt;
         let Some(wrist) = wrist else { return };
+        // `lost_seconds` includes this frame's `dt`, which is not part of the gap.
         if self.lost_seconds > MAX_GAP_SECONDS + dt {
             self.wrist_inertializer = RigidInertializer::default();
         }
@@ -60,6 +61,7 @@ impl Fingers {
             self.tracked_rotations =
                 std::array::from_fn(|finger| finger_rotations(side, finger, joints, wrist.rotation));
         }
+        // The inertializer starts a blend whenever `has_joints` changes.
         let blended_wrist = self.wrist_inertializer.update(wrist, has_joints, Rigid::IDENTITY, SOURCE_HALF_LIFE, dt);
         move_hand(hand, blended_wrist * wrist.inverse());
     }
@@ -77,7 +79,7 @@ impl Fingers {
     fn update_curls(&mut self, side: Side, hand: &Hand, animator: &mut Animator, dt: f32) {
         let has_controller = hand.grip.is_some();
         let goal = match self.curls {
-            // A lost controller reads as released. The fingers keep their shape instead, while the graph fades it out.
+            // A lost controller's buttons read as released. The curls are held instead, while the graph fades them out.
             Some(curls) if !has_controller => curls.value,
             _ => button_curls(hand),
         };

@@ -101,6 +101,7 @@ fn buttons_make_each_shape_and_blend_between_them() {
 fn tracked_joints_bend_the_fingers_and_take_over_from_a_controller_without_a_pop() {
     let fist = Hand { trigger: 1.0, squeeze: 1.0, ..with_controller() };
     let frames = perform(&[fist.clone(), bare([0.0, 0.0, 0.5, 1.0, 0.25]), fist]);
+    // This is the last frame of the bare hand.
     let SolvedHand { wrist, bends } = frames[2 * RATE as usize - 1];
     assert!(wrist.position.distance(Vec3::new(0.25, 1.2, -0.25)) < 0.005, "{wrist:?}");
     for (bend, joint_bend) in bends[1..].iter().zip([0.0_f32, 0.5, 1.0, 0.25]) {
@@ -134,6 +135,7 @@ fn fingers_close_onto_a_ball_and_stop_at_its_surface() {
         let centre = world_pose.positions[Bone::LeftMiddleProximal.on(side)] - Vec3::Y * (radius + 0.015);
         let distance = |point: Vec3| point.distance(centre) - radius;
         close_fingers(&skeleton, &mut world_pose, side, &distance, 1.0);
+        // Only the index, middle and ring fingers are checked. The fingertip is 2.4 cm beyond the last joint.
         for finger in 1..4 {
             let [_, middle, last] = Bone::finger(side, finger).map(|bone| world_pose.get(bone));
             let tip = last * side.mirror(Vec3::X * 0.024);

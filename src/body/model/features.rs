@@ -9,7 +9,7 @@ use crate::math::Rigid;
 
 /// Every body is resized so that its head joint stands this high, in metres.
 const STANDARD_HEAD_HEIGHT: f32 = 1.6;
-/// How many devices have their rotations read. They are the first: all but the elbows and the knees.
+/// Only this many devices, from the start of their order, have their rotations read: all but the elbows and the knees.
 const ORIENTED_COUNT: usize = 7;
 const PROPORTION_COUNT: usize = 8;
 
@@ -24,8 +24,8 @@ const MAX_FEATURE: f32 = 8.0;
 
 /// The network's input for one instant, which it reads as a flat array in the order of these fields.
 ///
-/// Vectors are relative to the sample's heading, on the resized body. Arrays are indexed by device, and a device that
-/// is not tracked gives zeros.
+/// Vectors are relative to [`Sample::heading`], a smoothed yaw of the head, and are measured on the resized body.
+/// Devices are in the order head, wrists, trackers, and a device that is not tracked gives zeros.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct FeatureVector {
@@ -38,7 +38,8 @@ pub struct FeatureVector {
     pub z_axes: [Vec3; ORIENTED_COUNT],
     /// How fast the head's Z axis changes.
     head_turn_rate: Vec3,
-    /// The head's offset from each of its trails, which says where it has lately come from.
+    /// The head's offset from each of its trails, which are low-pass filtered copies of its position. The offsets say
+    /// where the head has lately come from.
     trails: [Vec3; TRAIL_COUNT],
     /// 1 for a device that is tracked, and otherwise 0.
     pub present: [f32; DEVICE_COUNT],

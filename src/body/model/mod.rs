@@ -32,7 +32,7 @@ use sample::Sample;
 const TICK_SECONDS: f64 = 0.05;
 /// After a longer gap between frames, the past says nothing about the pose, and the model starts afresh.
 const MAX_GAP_SECONDS: f32 = 0.5;
-/// The hidden state is frozen after this much still input. Left to run, it would slowly widen the stance.
+/// The hidden state is frozen once the input has been still for this long. Otherwise the feet would drift apart.
 const FREEZE_AFTER_SECONDS: f64 = 3.0;
 const FAMILIARITY_HALF_LIFE: f32 = 0.25;
 
@@ -81,7 +81,7 @@ pub struct BodyModel {
 /// The input as it was when it last changed by more than a little.
 #[derive(Clone, Copy, Debug)]
 struct StillInput {
-    /// The time of that tick.
+    /// The time of the tick at which the input changed.
     since: f64,
     features: FeatureVector,
 }
@@ -158,6 +158,7 @@ impl BodyModel {
 
     /// Records `sample`, and runs every tick that has come due.
     fn advance(&mut self, skeleton: &ScaledSkeleton, sample: Sample, dt: f32) {
+        // The last tick was at most `TICK_SECONDS` before the previous frame, so nothing older will be read again.
         self.history.forget_before(self.time - TICK_SECONDS);
         self.time += f64::from(dt);
         self.history.push(self.time, sample);

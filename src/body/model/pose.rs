@@ -9,6 +9,7 @@ use crate::humanoid::{Bone, PerBone, ScaledSkeleton, Side};
 use crate::math::{SpringDamper, align, rotation_vector};
 
 /// The bones whose rotations the network outputs, in its order, each with the axis that lies along it in the T-pose.
+/// The axis is always the positive one, so it points back up the limb in a leg or a right arm.
 const BONES: [(Bone, Vec3); 17] = [
     (Bone::Hips, Vec3::Y),
     (Bone::Spine, Vec3::Y),
@@ -93,7 +94,7 @@ pub struct PoseInertializer {
 }
 
 impl PoseInertializer {
-    /// Changes the offsets so that `new` with them looks as `old` did with the offsets so far.
+    /// Adds the jump from `old` to `new` to the offsets, so that the shown pose does not change at the switch.
     pub fn record_jump(&mut self, old: &NetworkPose, new: &NetworkPose) {
         for (index, offset) in self.offsets.iter_mut().enumerate() {
             let jump = new.rotations[index].conjugate() * old.rotations[index];
