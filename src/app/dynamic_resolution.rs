@@ -7,8 +7,8 @@ const MIN_SCALE: f32 = 0.5;
 const LATE_PERIODS: f64 = 1.5;
 /// A late frame multiplies the scale by this factor.
 const LOWERING_FACTOR: f32 = 0.92;
-/// Late frames do not lower the scale again for this many frames. Two frames are in flight on the GPU, so a change
-/// takes that long to show in the timing.
+/// Late frames do not lower the scale again for this many frames. Frames at the old scale are still in flight on the
+/// GPU, so a lower scale takes a few frames to show in the timing.
 const SETTLING_FRAMES: u32 = 4;
 /// The amount that each rise adds to the scale.
 const RISE_STEP: f32 = 0.02;

@@ -50,6 +50,7 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
     let mut output = FrameOutput::new(&gpu)?;
     let view_settings = options.loaded.scene().settings.view;
+    // `None` stands for "auto", which is dynamic resolution and never exceeds a scale of 1.
     let allocated_scale = view_settings.render_scale.unwrap_or(1.0);
     let size = runtime.eye_size(allocated_scale)?;
     // Depth is reversed, so the range of distances runs from far to near.
@@ -68,7 +69,8 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     let recalled = stored_calibration.as_ref().and_then(|stored| stored.recalled);
     let session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
 
-    // A wearer who has never been measured is probably new to the program.
+    // A wearer who has never been measured is probably new to the program. The hint is left out of runs that remember
+    // no settings, such as replays.
     if session.status().remembers_changes && session.simulation.calibration().is_none() {
         tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
     }

@@ -49,7 +49,7 @@ pub enum RunMode {
 
 /// What a run is asked to do.
 pub struct RunOptions {
-    /// The scene to start in, and the setup that it was loaded from.
+    /// The scene to start in, and the setup that it was loaded from: the scene file, avatar and changed settings.
     pub loaded: LoadedSetup,
     /// The choices and settings that are remembered from one run to the next. A replay has none.
     pub preferences: Option<Preferences>,
@@ -88,7 +88,8 @@ pub fn run(mode: RunMode, options: RunOptions) -> Result<()> {
     }
 }
 
-/// Saves what the two eyes would see to the user's cache folder, as of the run's time limit or else its first frame.
+/// Saves a picture of what the two eyes would see, in the user's cache folder. It shows the moment of the run's time
+/// limit if there is one, and otherwise the first frame.
 fn save_fallback_picture(options: RunOptions) -> Result<()> {
     let seconds = options.seconds.unwrap_or(0.0);
     let settings = PictureSettings { camera: Camera::Stereo, size: FALLBACK_PICTURE_SIZE, transparent: false };

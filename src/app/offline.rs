@@ -75,6 +75,7 @@ impl OfflineRenderer {
                 on_progress(row.seconds)
             });
         }
+        // The fraction is ignored because a video's frame is asked for slightly after its exact time.
         ensure!(seconds.floor() <= MAX_STANDING_SECONDS, "without a take, the latest time is {MAX_STANDING_SECONDS} s");
         while self.standing_frame.time <= seconds {
             self.take_simulation.step_frame(&self.standing_frame);
@@ -128,6 +129,7 @@ impl OfflineRenderer {
     /// Warns if the take ended before `seconds`, in which case the picture shows the take's last row.
     fn warn_if_after_take(&self, seconds: f64) {
         let Some(player) = &self.player else { return };
+        // `due` is the time of the take's next row, and `played` is the time of the last row that was stepped.
         let has_ended = player.due().is_none();
         if has_ended && seconds > player.played() + TAKE_END_TOLERANCE_SECONDS {
             tracing::warn!("the take ends at {:.2} s, so that is shown for {seconds} s", player.played());

@@ -1,4 +1,7 @@
-//! A take being recorded, with its sound if that is wanted.
+//! Records a live run as a take, and optionally the microphone's sound as a WAV file.
+//!
+//! Besides its frames, a take holds *notes*: comment lines with what a replay needs in order to solve the same body.
+//! They name the avatar and the scene, and give the body's settings, the calibration and the starting place.
 
 use std::path::{Path, PathBuf};
 
@@ -13,9 +16,9 @@ use crate::voice::WavRecorder;
 pub struct Recorder {
     take: TakeWriter,
     sound: Option<WavRecorder>,
-    /// How the simulation last started.
+    /// The state in which the simulation last started or restarted, which the notes keep until the next restart.
     start: SimulationStart,
-    /// The time of the first frame, once there is one.
+    /// The `TrackingFrame::time` of the first recorded frame, once there is one.
     first_time: Option<f64>,
     /// The seconds from the first frame to the latest.
     seconds: f64,
@@ -29,8 +32,10 @@ struct SimulationStart {
 }
 
 impl Recorder {
-    /// Starts a take of a simulation that has just started in `scene`, knowing `calibration`.
-    /// Neither file may exist, and neither is left behind if the other cannot be made.
+    /// Starts a take at `path`, of a simulation that has just started in `scene` with `calibration`. `sound` is the
+    /// path of the WAV file, if one is wanted.
+    ///
+    /// Fails if either file already exists. If the WAV file cannot be created, the new take is deleted again.
     pub fn start(path: &Path, sound: Option<&Path>, scene: &Scene, calibration: Option<Calibration>) -> Result<Self> {
         let start = SimulationStart { place: scene.settings.spawn, calibration };
         let take = TakeWriter::create(path, notes(path, scene, start)?)?;
@@ -44,7 +49,7 @@ impl Recorder {
         }
     }
 
-    /// The next free name in the user's folder of takes.
+    /// Creates the user's folder of takes if need be, and returns the first numbered path there that is unused.
     pub fn fresh_name() -> Result<PathBuf> {
         let folder = dirs::document_dir().or_else(dirs::home_dir).unwrap_or_default().join("inhabit takes");
         std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
@@ -56,7 +61,8 @@ impl Recorder {
         self.take.path()
     }
 
-    /// Notes that `scene` is in force from the next frame on. With `restart`, the simulation has just started in it.
+    /// Writes notes which say that `scene` is in force from the next frame on. `restart` is set if the simulation has
+    /// just started again in `scene`, and is `None` if it runs on with new settings.
     pub fn note_change(&mut self, scene: &Scene, restart: Option<Restart>) -> Result<()> {
         if let Some(Restart { calibration }) = restart {
             self.start = SimulationStart { place: scene.settings.spawn, calibration };
@@ -78,7 +84,8 @@ impl Recorder {
     }
 }
 
-/// What the take at `take` says of `scene`.
+/// Builds the notes that describe `scene` and `start`. The files that they name are located relative to `take`, the
+/// take's own path, or to the home folder.
 fn notes(take: &Path, scene: &Scene, start: SimulationStart) -> Result<Notes> {
     let home = dirs::home_dir();
     let origin = &scene.origin;

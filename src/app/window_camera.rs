@@ -22,6 +22,7 @@ const WAIST_HEIGHT: f32 = 0.58;
 /// The spectator camera's near plane is at most this far from the wearer. Whatever is nearer to the camera, such as a
 /// mirror that the wearer faces, is clipped away and cannot block the view.
 const SPECTATOR_CLIP_METRES: f32 = 1.2;
+/// The colours, in linear RGBA, that the spectator camera can show in place of the scenery.
 const PLAIN_BACKGROUND: Vec4 = Vec4::new(0.45, 0.45, 0.45, 1.0);
 const GREEN_BACKGROUND: Vec4 = Vec4::new(0.0, 1.0, 0.0, 1.0);
 /// The smallest tangent of half the cropped view's height, which keeps that view from having no area.
@@ -49,7 +50,7 @@ impl WindowCameras {
         }
     }
 
-    /// Moves the cameras after the wearer. Returns the `chosen` camera's view, for a window of `size` pixels, and the
+    /// Makes the cameras follow the wearer. Returns the `chosen` camera's view, for a window of `size` pixels, and the
     /// kind of viewer to draw it for.
     ///
     /// Both orbiting cameras always follow the wearer, so that each is already in place when it is chosen.

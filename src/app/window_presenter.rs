@@ -38,6 +38,7 @@ pub struct WindowPresenter {
     scene_camera: Option<WindowView>,
     cameras: WindowCameras,
     panel: Panel,
+    /// Whether the window sets the frame rate, or is shown beside a headset that does.
     pacing: Pacing,
     /// The scene is drawn here, and then copied to the swapchain.
     target: OffscreenTarget,
@@ -60,7 +61,7 @@ impl WindowPresenter {
             Pacing::Headset => WindowView::Eye,
             Pacing::Window => WindowView::Third,
         };
-        // The view and the target's size are placeholders until the first picture.
+        // The view and the target's size are placeholders until the first picture. Each `1` is a number of views.
         Ok(Self {
             controls: Controls::new(window.initial_size),
             camera: settings.window.unwrap_or(default_camera),
@@ -81,12 +82,12 @@ impl WindowPresenter {
     /// Reads the window's new events, runs the panel, carries out the commands of both, and steers the camera.
     ///
     /// The keys that move the wearer are not acted on here. They reach the simulation in a `TrackingFrame`.
-    pub fn handle_events(&mut self, session: &mut LiveSession, meter: &FrameTimes) {
+    pub fn handle_events(&mut self, session: &mut LiveSession, frame_times: &FrameTimes) {
         let was_spectator = self.camera == WindowView::Spectator;
         self.controls.begin_frame(&self.window.events, |event| self.panel.handle_event(event));
         self.choose_camera(session.scene().settings.view.window);
         let size = self.controls.size.max(UVec2::ONE);
-        self.panel.run(&session.status(), meter, size, &mut self.camera, &mut self.controls.commands);
+        self.panel.run(&session.status(), frame_times, size, &mut self.camera, &mut self.controls.commands);
         // The spectator camera is for screen capture, so switching to it closes the panel.
         if self.camera == WindowView::Spectator && !was_spectator {
             self.panel.open = false;

@@ -35,6 +35,7 @@ fn a_steady_frame_allocates_nothing_outside_rapier() {
     // This first check shows that the counter works.
     assert_eq!(count_allocations(3, || drop(black_box(vec![0_u8; 8]))), 3);
 
+    // Rapier does allocate, but `physics` turns the counter off while Rapier runs.
     let mut wearer = WearerWorkload::new(None, None, None).unwrap();
     repeat(300, || wearer.frame());
     assert_eq!(count_allocations(1500, || wearer.frame()), 0);

@@ -25,11 +25,14 @@ pub struct WearerWorkload {
 
 impl WearerWorkload {
     /// Loads the workload's files. The defaults are the demo take, the scene's own avatar and the studio.
+    ///
+    /// Only the take's frames are used, and not the avatar, settings or calibration that it stores.
     pub fn new(take: Option<&Path>, avatar: Option<&Path>, scene: Option<&Path>) -> Result<Self> {
         let reader = match take {
             Some(path) => TakeReader::open(path)?,
             None => TakeReader::demo(),
         };
+        // The reader is an iterator of frames, and this `take` is `Iterator::take`.
         let frames: Vec<TrackingFrame> = reader.take(MAX_FRAMES).collect::<Result<_>>()?;
         ensure!(!frames.is_empty(), "the take has no rows");
         let simulation = Simulation::new(&Scene::open(scene, avatar)?);
@@ -39,6 +42,8 @@ impl WearerWorkload {
     /// Steps the simulation with the take's next frame, and computes the matrices that the renderer would upload.
     pub fn frame(&mut self) {
         self.simulation.step(&self.frames[self.next_frame]);
+        // When the take starts again, its time jumps back. The simulation gives that one frame a `dt` of zero, and
+        // counts on from the new time.
         self.next_frame = (self.next_frame + 1) % self.frames.len();
 
         let avatar = self.simulation.wearer_instance();

@@ -1,4 +1,4 @@
-//! The window's third-person camera, which orbits the wearer and follows them smoothly.
+//! A camera that orbits the wearer and follows them smoothly. The window's third-person and spectator views use it.
 
 use std::f32::consts::PI;
 
@@ -20,7 +20,7 @@ const MAX_DISTANCE_METRES: f32 = 40.0;
 pub struct Orbit {
     /// Radians round the subject. At zero the camera is behind the subject, and a positive yaw moves it to the right.
     yaw: f32,
-    /// Radians that the camera looks up. With a negative pitch it looks down from above.
+    /// Radians by which the camera looks up. With a negative pitch it looks down from above.
     pitch: f32,
     distance_metres: f32,
     /// The half-life of each stage of smoothing, in seconds.

@@ -13,7 +13,7 @@ pub const EYE_FOV_DEGREES: f32 = 85.0;
 const PORTRAIT_FOV_DEGREES: f32 = 36.0;
 /// How far a whole-body camera is above the centre of its picture, per metre of distance from the body.
 const BODY_CAMERA_RISE: f32 = 0.12;
-/// Anything more than this far in front of the subject, such as a wall, is clipped so that it cannot block the view.
+/// The near plane is at most this far from the wearer, so that a wall between them and the camera is clipped away.
 const CLEAR_DISTANCE_METRES: f32 = 1.2;
 
 /// The choices of `--camera`.
@@ -71,7 +71,7 @@ struct PortraitFraming {
 }
 
 impl PortraitFraming {
-    /// Frames the whole body. The frame does not shrink in a crouch, so that pictures of different poses compare.
+    /// Frames the whole body. The framing does not shrink in a crouch, so that different poses have one scale.
     fn body(simulation: &Simulation) -> Self {
         let floor = simulation.wearer_root().position;
         // The top is a fifth above the standing eye height, or at the highest vertex if that is higher.
@@ -94,8 +94,8 @@ impl PortraitFraming {
         Self { centre: eyes - Vec3::Y * above_eyes * 0.15, height_metres: above_eyes * 2.8 }
     }
 
-    /// The view that fills a picture of `size` pixels with this frame. `towards_camera` points from the centre to the
-    /// camera, in world space, and may have any length.
+    /// The view that fills a picture of `size` pixels with this framing. `towards_camera` points from the centre to
+    /// the camera, in world space, and may have any length.
     fn view(&self, towards_camera: Vec3, size: UVec2) -> View {
         let fov = Fov::centred(PORTRAIT_FOV_DEGREES, size);
         // `fov.up` is the tangent of half the vertical field of view.
@@ -107,7 +107,7 @@ impl PortraitFraming {
 
 /// Calls `visit` with each skinned vertex of the wearer's avatar in world space, and whether it belongs to the head.
 fn visit_wearer_vertices(simulation: &Simulation, mut visit: impl FnMut(Vec3, bool)) {
-    // Only the wearer's instance has its head nodes marked.
+    // `head_nodes` says for each node whether it is part of the head. It is empty except in the wearer's instance.
     for worn in simulation.render_scene().instances.iter().filter(|instance| !instance.head_nodes.is_empty()) {
         worn.model.visit_vertices(&worn.nodes, |point, node| visit(point, worn.head_nodes[node]));
     }

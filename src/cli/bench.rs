@@ -74,7 +74,7 @@ pub fn run(arguments: BenchArguments) -> Result<()> {
 fn time_cpu_workloads(arguments: &BenchArguments) -> Result<[BenchFigure; 5]> {
     let avatar = arguments.avatar.as_deref();
     let mut blending = BlendingWorkload::default();
-    let mut wearing = WearerWorkload::new(arguments.take.as_deref(), avatar, None)?;
+    let mut wearer = WearerWorkload::new(arguments.take.as_deref(), avatar, None)?;
     let mut crowd = CrowdWorkload::new(CROWD_RAGDOLLS)?;
 
     let blending_times = time_calls(Duration::from_secs(1), || {
@@ -82,7 +82,7 @@ fn time_cpu_workloads(arguments: &BenchArguments) -> Result<[BenchFigure; 5]> {
             blending.frame();
         }
     });
-    let wearer_times = time_calls(Duration::from_secs(3), || wearing.frame());
+    let wearer_times = time_calls(Duration::from_secs(3), || wearer.frame());
     let crowd_times = time_calls(Duration::from_secs(4), || crowd.frame());
     let loading_times = time_calls(Duration::from_secs(1), || drop(load_avatar(avatar)));
     Ok([
@@ -117,7 +117,7 @@ fn mean(times: &[f64]) -> f64 {
     times.iter().sum::<f64>() / times.len() as f64
 }
 
-/// `percent` must be under 100.
+/// The time that `percent` of the times are below. `percent` must be under 100.
 fn percentile(sorted_times: &[f64], percent: usize) -> f64 {
     sorted_times[sorted_times.len() * percent / 100]
 }

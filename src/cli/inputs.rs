@@ -24,7 +24,8 @@ impl VoiceOption {
         self.voice.as_deref()
     }
 
-    /// Makes the setup for a command line's `scene` and `avatar`, and loads any voice recording into it.
+    /// Makes the `Setup`, which says what to load, from a command line's `scene` and `avatar`. A `--voice` file is read
+    /// at once, and the others only when the setup is loaded.
     pub fn setup(&self, scene: Option<PathBuf>, avatar: Option<PathBuf>) -> Result<Setup> {
         let mut setup = Setup::new(scene, avatar);
         if let Some(path) = &self.voice {
@@ -34,7 +35,8 @@ impl VoiceOption {
     }
 }
 
-/// Opens the take at `path`, loads `setup` together with the settings that the take notes, and checks the wearer.
+/// Opens the take at `path`, loads `setup` together with the settings that are stored in the take, and then calls
+/// [`check_wearer`].
 pub fn open_take(path: &Path, setup: Setup) -> Result<(LoadedSetup, TakePlayer)> {
     let player = TakePlayer::new(TakeReader::open(path)?)?;
     let loaded = setup.load_for_take(player.take())?;
@@ -44,8 +46,8 @@ pub fn open_take(path: &Path, setup: Setup) -> Result<(LoadedSetup, TakePlayer)>
 
 /// Fails unless `take` has a wearer who stands on the floor.
 ///
-/// The user may have corrected `floor_offset` while recording, so the take passes with either its first or its last
-/// value of that setting.
+/// The setting `floor_offset` is added to every tracked height. The user may have corrected it while recording, so the
+/// take passes if it does so with either the first or the last value of that setting.
 pub fn check_wearer(take: &TakeReader, timeline: &SceneTimeline) -> Result<()> {
     let check_in = |scene: &Scene| take.check_wearer(scene.settings.tracking.floor_offset);
     let last_scene = timeline.at(f64::INFINITY);

@@ -15,8 +15,8 @@ pub struct ForceOption {
 }
 
 impl ForceOption {
-    /// Fails unless `out` is a free name, an empty file, or an earlier output. `is_earlier_output` recognises the last
-    /// by its content. With `--force`, any regular file passes unless it is one of the command's inputs.
+    /// Fails unless `out` is a free name, an empty file, or a file that inhabit wrote, which `is_earlier_output` tells
+    /// from its content. With `--force`, any regular file passes unless it is one of the command's inputs.
     ///
     /// Only a file that has been opened is known to be an input, so call this after opening the inputs.
     pub fn check_can_write(self, out: &Path, is_earlier_output: impl FnOnce(&Path) -> bool) -> Result<()> {

@@ -57,7 +57,7 @@ pub struct RenderArguments {
 
 /// The kind of output that the name given to `--out` asks for.
 enum RenderOutput {
-    /// One PNG file, which holds a strip of pictures if `--at` has several times.
+    /// One PNG file. If `--at` has several times, it holds a strip: their pictures side by side.
     Picture,
     /// A numbered PNG file for each frame.
     Sequence(Sequence),

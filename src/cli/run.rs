@@ -63,7 +63,7 @@ pub fn run(arguments: RunArguments) -> Result<()> {
         setup.voice = Some(VoiceSource::Microphone);
     }
 
-    // Only a live run uses the remembered preferences, and only a replay has a player.
+    // A replay or the demo has a player for its take. Any other run has the remembered preferences instead.
     let (loaded, preferences, player) = if let Some(path) = &replay {
         let (loaded, player) = open_take(path, setup)?;
         (loaded, None, Some(player))

@@ -77,6 +77,7 @@ pub fn run(arguments: SolveArguments) -> Result<()> {
     // An animation file has one skeleton, so the wearer is first measured over the whole take and then kept at that
     // size. A CSV has no such need, and shows the size changing as the wearer is measured, just as in a live run.
     let needs_fixed_size = format != Format::Csv && character_index.is_none();
+    // The measuring stage is never shown if there is no measuring to do.
     let mut progress = Progress::start("measuring", take.seconds());
     let mut solver = if needs_fixed_size {
         TakeSimulation::at_one_size(&timeline, &take, end_seconds, |seconds| progress.update(seconds))?
@@ -91,7 +92,7 @@ pub fn run(arguments: SolveArguments) -> Result<()> {
         let body = solver.simulation.subject(character_index);
         let mut export = Export::new(format, span, body, files::folder_of(&out), file).with_context(cannot_write)?;
         while let Some(mut row) = take.next_row()? {
-            // One row past the end is stepped, because the last frame may be interpolated towards it. A change of
+            // One row past `--to` is stepped, because the last frame may be interpolated towards it. A change of
             // scene at that row is ignored, since the new scene may lack the character.
             let is_past_end = span.ends_before(row.seconds);
             if is_past_end {

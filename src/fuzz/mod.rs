@@ -69,14 +69,14 @@ pub fn clip(bytes: &[u8]) {
     let first_animation = ClipText { path: no_path, animation: None, looping: None, bones: BTreeMap::new() };
     let Ok(clip) = first_animation.bake(&model, Path::new("clip")) else { return };
     let mut scene = SCENE_WITH_CHARACTER.clone();
-    if let Some(act) = &mut Arc::make_mut(&mut scene.assets).characters[0].own_clip {
-        act.clip = clip;
+    if let Some(own_clip) = &mut Arc::make_mut(&mut scene.assets).characters[0].own_clip {
+        own_clip.clip = clip;
     }
     simulate(Simulation::new(&scene), &crouching_frames());
 }
 
-/// Reads `bytes` as a take, and simulates its first frames with the last settings that it notes. No file that the take
-/// names is opened.
+/// Reads `bytes` as a take, and simulates its first frames with its last notes, which are the settings, calibration and
+/// starting place that it stores. No file that the take names is opened.
 pub fn take(bytes: &[u8]) {
     let Ok(reader) = TakeReader::from_bytes("take", bytes) else { return };
     // The check is run only to see that it does not panic, so its verdict is ignored.
@@ -100,7 +100,8 @@ pub fn take(bytes: &[u8]) {
     simulate(Simulation::starting_at(&scene, notes.start.unwrap_or_default(), notes.calibration), &frames);
 }
 
-/// Receives `packet` as VMC twice, once before the trackers are calibrated and once after, and simulates the result.
+/// Receives `packet` as VMC in each of two frames, and simulates the result. The trackers are assigned to joints after
+/// each frame, so the first frame has them uncalibrated and the second calibrated.
 pub fn osc(packet: &[u8]) {
     let mut receiver = VmcReceiver::default();
     // Any poses will do to calibrate against, so the joints are stacked 20 cm apart.

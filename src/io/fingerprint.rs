@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// A 64-bit XXH3 hash, written as `xxh3-` and 16 hexadecimal digits. Takes store it, so it must never change.
+/// A 64-bit XXH3 hash, written as `xxh3-` and 16 hexadecimal digits. Takes store it, so the algorithm is fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Fingerprint(u64);
 
@@ -21,12 +21,12 @@ impl Fingerprint {
         Self::of(&serde_json::to_vec(table).expect("every key of a TOML table is text"))
     }
 
-    /// The fingerprint of what this one covers and then `bytes`.
+    /// Extends the fingerprint to cover `bytes` too, by hashing them with the present value as the seed.
     pub fn followed_by(self, bytes: &[u8]) -> Self {
         Self(xxh3_64_with_seed(bytes, self.0))
     }
 
-    /// The fingerprint of what this one covers and then what `other` covers.
+    /// Combines two fingerprints into one. Their order matters.
     pub fn and(self, other: Self) -> Self {
         self.followed_by(&other.0.to_le_bytes())
     }

@@ -101,12 +101,12 @@ pub struct SizeLimit {
 }
 
 impl SizeLimit {
-    const fn count(most: usize, what: &'static str, advice: &'static str) -> Self {
-        Self { max: most, in_bytes: false, what, advice }
+    const fn count(max: usize, what: &'static str, advice: &'static str) -> Self {
+        Self { max, in_bytes: false, what, advice }
     }
 
-    const fn bytes(most: usize, what: &'static str, advice: &'static str) -> Self {
-        Self { max: most, in_bytes: true, what, advice }
+    const fn bytes(max: usize, what: &'static str, advice: &'static str) -> Self {
+        Self { max, in_bytes: true, what, advice }
     }
 
     /// Fails if `amount` is over the limit, or does not fit a `usize`.
@@ -174,8 +174,8 @@ impl Default for SceneBudget {
 }
 
 impl SceneBudget {
-    /// The budget for decoding one more file. It is a fresh one of [`DECODED`], or a copy of the scene's `data` if that
-    /// has less remaining. Spending from it does not charge the scene.
+    /// The budget for decoding one more file. It is a new [`DECODED`] budget, or a copy of the scene's `data` budget if
+    /// the scene has less than that remaining. Spending from the result does not charge the scene.
     pub fn for_decoding(&self) -> Budget {
         if self.data.remaining() < DECODED.max { self.data.clone() } else { DECODED.budget() }
     }

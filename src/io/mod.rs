@@ -1,4 +1,4 @@
-//! Files on disk: paths go in, and bytes or an error that names the file and the way out come out.
+//! Reading and writing files. Paths go in. Out come bytes, or an error that names the file and says what to do.
 
 pub mod files;
 mod fingerprint;

@@ -1,5 +1,5 @@
 //! Recognises what people give by mistake in place of a file, such as a URL, an archive or the web page of a failed
-//! download, so that the error can say what to do. Each explanation calls the file "it", and follows the file's name.
+//! download, so that the error can say what to do. An explanation calls the file "it", and the caller adds the name.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Writing files so that a failure, a crash or a full disk never damages one that is there.
+//! Writing files so that a failure, a crash or a full disk never damages an existing file.
 
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind};
@@ -10,9 +10,9 @@ use tempfile::TempPath;
 use super::files::folder_of;
 
 /// Linux gives up on a chain of symbolic links after this many.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
-/// Creates the file for a recording, which never takes the place of another.
+/// Creates the file for a recording. Fails if `path` already exists, so that a recording never overwrites a file.
 pub fn create_new(path: &Path) -> Result<File> {
     File::create_new(path).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => {
@@ -34,7 +34,7 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> Resul
     replacement.commit().with_context(failed)
 }
 
-/// A scratch file that takes the place of its target in one step. Dropped unfinished, it leaves nothing behind.
+/// A scratch file that replaces its target atomically. If it is dropped before `commit`, the scratch file is deleted.
 ///
 /// The target keeps its permissions. If it is a symbolic link, the file that it leads to is replaced.
 pub struct Replacement {
@@ -50,7 +50,8 @@ impl Replacement {
         let (file, scratch) = scratch.into_parts();
         if let Ok(existing) = target.metadata() {
             ensure!(existing.is_file(), "it is a folder, a pipe or a device");
-            // A private file's new content is private from the start. A read-only one must first be written.
+            // The permissions are copied now, so that others can never read the new content of a private file.
+            // Read-only permissions would prevent the writing, so those are left for `commit` to copy.
             if !existing.permissions().readonly() {
                 file.set_permissions(existing.permissions())?;
             }
@@ -75,7 +76,7 @@ impl Replacement {
 /// The path at the end of a chain of symbolic links. Unlike `canonicalize`, it allows that file to be missing.
 fn follow_links(path: &Path) -> Result<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         match path.read_link() {
             Ok(next) => path = folder_of(&path).join(next),
             Err(_) => return Ok(path),

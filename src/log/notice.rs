@@ -40,7 +40,7 @@ impl<S: Subscriber> Layer<S> for NoticeLayer {
         // A repeated message replaces its earlier copy.
         notices.retain(|notice| notice.text != text);
         if notices.len() == MAX_NOTICES {
-            // An error makes way only when all of the notices are errors.
+            // The oldest notice that is not an error is dropped. If all are errors, the oldest error is dropped.
             let oldest_non_error = notices.iter().position(|notice| notice.level != Level::ERROR);
             notices.remove(oldest_non_error.unwrap_or(0));
         }

@@ -145,7 +145,7 @@ impl<'de> Deserializer<'de> for TomlDeserializer<'_> {
     /// The only tuple structs in settings are glam's vectors and quaternions.
     fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &'static str, length: usize, visitor: V) -> Result<V::Value> {
         let given = self.value.as_array().map_or(0, |items| items.len());
-        // Stored scenes may have a colour with an alpha, and must still open.
+        // A list that is too long is only warned of, so that existing scenes which give a colour an alpha still open.
         if given > length {
             tracing::warn!("a setting has a list of {given} numbers and takes {length}, so the rest are ignored");
         }

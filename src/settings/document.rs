@@ -175,8 +175,8 @@ fn as_value(table: Spanned<DeTable>) -> Spanned<DeValue> {
     Spanned::new(table.span(), DeValue::Table(table.into_inner()))
 }
 
-/// The keys along `path`, without list indices. It is `None` if the path has a key that the library could not record:
-/// one that is read as an enum or a `Spanned`, such as a bone or the name of a graph's state.
+/// The keys along `path`, without list indices. Returns `None` if `serde_path_to_error` could not record one of them,
+/// which happens to a key that is read as an enum or a `Spanned`, such as a bone or the name of a graph's state.
 fn keys_of(path: &serde_path_to_error::Path) -> Option<Vec<&str>> {
     let mut keys = Vec::new();
     for segment in path {

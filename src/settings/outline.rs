@@ -40,7 +40,10 @@ fn descend<'a>(
     }
 }
 
-/// The keys that lead to the smallest key or value whose text contains `span`.
+/// The path of keys, outermost first, to the place `span`, which is a range of bytes in the file.
+///
+/// Values nest, so `span` may lie inside several, such as a table and a number in that table. Of all the keys and
+/// values whose text encloses `span`, the one with the shortest text is chosen. If none does, the path is empty.
 pub fn keys_at<'a>(root: &'a Spanned<DeValue<'a>>, span: &Range<usize>) -> Vec<&'a str> {
     let mut smallest_length = usize::MAX;
     let mut found = Vec::new();

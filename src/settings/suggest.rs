@@ -1,7 +1,7 @@
 //! Help with a name that does not exist: the name that was probably meant, or else a list of the valid ones.
 
-/// The most names that one message lists. The keys of any table in a scene fit.
-const MOST_LISTED: usize = 24;
+/// The most names that one message lists. It is enough to list all the keys of any table in a scene.
+const MAX_LISTED: usize = 24;
 
 /// All of `options`, sorted so that the one most like `word` comes first. Case is ignored.
 pub fn nearest<'a>(word: &str, options: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
@@ -31,9 +31,9 @@ pub fn unknown<'a>(kind: &str, name: &str, options: impl IntoIterator<Item = &'a
 
 /// `options` as a phrase, such as "`a`, `b` or `c`". A long list is cut short, and ends with how many are left out.
 pub(super) fn list_of_options(options: &[&str]) -> String {
-    let mut listed: Vec<String> = options.iter().take(MOST_LISTED).map(|option| format!("`{option}`")).collect();
-    if options.len() > MOST_LISTED {
-        listed.push(format!("{} more", options.len() - MOST_LISTED));
+    let mut listed: Vec<String> = options.iter().take(MAX_LISTED).map(|option| format!("`{option}`")).collect();
+    if options.len() > MAX_LISTED {
+        listed.push(format!("{} more", options.len() - MAX_LISTED));
     }
     let last = listed.pop().unwrap_or_default();
     if listed.is_empty() { last } else { format!("{} or {last}", listed.join(", ")) }
@@ -47,7 +47,7 @@ fn probably_meant<'a>(word: &str, options: &[&'a str]) -> Option<&'a str> {
         letters
     };
     let close_options = nearest(word, options.iter().copied().filter(|option| is_close(word, option)));
-    // The right letters in the wrong order are the surest sign, though `nearest` ranks `Hand` above `Head` for `Haed`.
+    // An option with the same letters in another order wins. `nearest` alone would answer `Haed` with `Hand`.
     let same_letters = close_options.iter().find(|option| sorted_letters(option) == sorted_letters(word));
     same_letters.or(close_options.first()).copied()
 }

@@ -53,6 +53,7 @@ impl AvatarBrowser {
 
     /// Shows a shortcut to each usual folder that exists, and the button that goes back to the scene's own avatar.
     fn show_toolbar(&mut self, ui: &mut Ui, folder: &Path, status: &RunStatus, commands: &mut Vec<RunCommand>) {
+        // On Windows, going up from the root of a drive leads to the empty path, which lists the drives.
         let list_of_drives = cfg!(windows).then(PathBuf::new);
         let shortcuts = [
             ("Up", folder.parent().map(Path::to_owned).or(list_of_drives)),

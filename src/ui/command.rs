@@ -21,7 +21,7 @@ pub enum RunCommand {
     ResetAvatar,
     /// Sets a dotted key of the scene, such as `locomotion.speed`, to a value. `None` undoes an unsaved change to it.
     Set(&'static str, Option<toml::Value>),
-    /// Writes the changes into the scene file.
+    /// Writes the settings that have been changed with `Set` into the scene file.
     Save,
     /// Measures the wearer, after a countdown that gives them time to stand up straight.
     Calibrate,

@@ -1,7 +1,8 @@
 //! The tables of every knob that the panel and the menu offer, in the groups in which they are shown.
 //!
-//! Each entry gives the scene's key, the label, the widget, and a function that reads the key's current value.
-//! `docs/` explains what each key does.
+//! A knob is a key of the scene file that the user can edit. Each entry gives the key, the label, the widget, and a
+//! function that reads the key's current value. `docs/` explains what each key does. The keys under `avatar.rig` are
+//! read from `settings.description`.
 
 use serde::Serialize;
 use toml::Value;
@@ -207,7 +208,8 @@ fn to_toml(value: impl Serialize) -> Option<Value> {
     Value::try_from(value).ok()
 }
 
-/// The offset that is in force for the right wrist, which is the one that the scene's keys describe.
+/// The offset from the grip that is in force for the right wrist (side 1). The scene's keys describe the right wrist,
+/// and are mirrored for the left.
 fn right_wrist(status: &RunStatus) -> WristOffset {
     status.scene.settings.tracking.wrist_offset_for(status.right_hand, 1)
 }

@@ -1,4 +1,6 @@
 //! Shows knobs as sliders, checkboxes and rows of buttons, and turns each edit into a command that sets a scene key.
+//!
+//! A knob is a key of the scene file that the user can edit. Its unsaved value, if any, is in `status.setup.changes`.
 
 use egui::{Align, Button, Layout, Slider, SliderClamping, Ui, Vec2, vec2};
 use toml::Value;

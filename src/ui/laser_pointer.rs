@@ -1,4 +1,6 @@
 //! Turns a controller into a mouse for the headset's menu: its ray moves the cursor, and its trigger clicks.
+//!
+//! The *surface* is the flat area that the menu is drawn on. Positions on it are in points, egui's unit of length.
 
 use egui::{Event, Modifiers, PointerButton, Pos2, pos2};
 use glam::{Affine3A, Vec3};

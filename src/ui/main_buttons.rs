@@ -8,7 +8,7 @@ const BUTTON_COUNT: f32 = 4.0;
 /// The height of these buttons, as a multiple of an ordinary button's.
 const HEIGHT_FACTOR: f32 = 1.5;
 
-/// Shows the buttons in one row that fills the width, with a line below that says whether the changes are saved.
+/// Shows the buttons in one row that fills the width, with a line below that says whether edits are saved.
 pub fn show(ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
     let gaps = (BUTTON_COUNT - 1.0) * ui.spacing().item_spacing.x;
     let width = (ui.available_width() - gaps) / BUTTON_COUNT;
@@ -17,6 +17,7 @@ pub fn show(ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
     let is_live = status.replay.is_none();
     let is_recording = status.recorded_seconds.is_some();
     let record_label = if is_recording { "Stop" } else { "Record" };
+    // The built-in scene has no file to save to, so its `setup.scene` is `None`.
     let can_save = status.has_unsaved_changes && status.changes_have_loaded && status.setup.scene.is_some();
     let buttons = [
         ("Calibrate", is_live, RunCommand::Calibrate),
@@ -35,7 +36,7 @@ pub fn show(ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
     ui.add(Label::new(describe_saving(status)).truncate());
 }
 
-/// A sentence that tells the user what will become of their changes.
+/// A sentence that tells the user what will become of the settings that they have changed.
 fn describe_saving(status: &RunStatus) -> String {
     let scene_file = status.setup.scene.as_deref().and_then(|path| path.file_name());
     match scene_file.map(|name| name.to_string_lossy()) {

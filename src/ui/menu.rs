@@ -20,16 +20,16 @@ use crate::tracking::{Action, InputSource, PRESS_THRESHOLD, TURN_AROUND, Trackin
 
 /// The size of the menu, in points.
 const MENU_SIZE: egui::Vec2 = vec2(640.0, 480.0);
-/// The surface is twice as tall as the menu, to leave room for messages below.
+/// The size of the area that egui draws in. It is twice as tall as the menu, to leave room for messages below.
 const SURFACE_SIZE: egui::Vec2 = vec2(MENU_SIZE.x, 2.0 * MENU_SIZE.y);
 /// The space between the menu's edge and its contents, in points.
 const MARGIN: f32 = 16.0;
 const METRES_PER_POINT: f32 = 0.00125;
 const PIXELS_PER_POINT: f32 = 2.0;
-/// The menu's centre in the anchor's space. It is out of arm's reach, and low enough that the wearer can see their face
-/// in a mirror over the top of it.
+/// The menu's centre in metres from the head (`Menu::anchor`), where -Z is ahead. The menu is out of arm's reach, and
+/// low enough that the wearer can see their face in a mirror over the top of it.
 const MENU_POSITION: Vec3 = Vec3::new(0.0, -0.36, -1.0);
-/// The half-life with which messages follow the head while the menu is closed.
+/// The half-life, in seconds, with which messages follow the head while the menu is closed.
 const FOLLOW_HALF_LIFE: f32 = 0.3;
 const BEAM_COLOR: Color32 = Color32::from_rgb(120, 200, 255);
 /// In metres.

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, status: &RunStatus) {
     if let Some(error) = status.load_error {
         show_card(ui, ERROR_COLOR, abridged(error));
     }
-    // The notices are copied out before they are drawn, so that the log is not locked while egui runs.
+    // The log messages (notices) are copied out before they are drawn, so that the log is not locked while egui runs.
     let cards: Vec<_> = notice::recent(|notices| {
         notices.iter().map(|notice| (level_color(notice.level), abridged(&notice.text))).collect()
     });

@@ -7,7 +7,8 @@
 //!
 //! egui is an immediate-mode library: each `show` function here lays out its widgets and handles their clicks in one
 //! call, every frame. Lengths are in *points*, egui's unit, which it multiplies by a scale factor to get pixels.
-//! A *knob* is a key of the scene file that the interface lets the user edit.
+//! A *knob* is a key of the scene file that the interface lets the user edit, and a *change* is such an edit. It takes
+//! effect by loading the scene again, and reaches the file only when it is saved.
 
 mod browser;
 mod command;

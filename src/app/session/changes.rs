@@ -1,4 +1,7 @@
-//! Swapping a newly loaded scene in under a live run.
+//! Switches a live run to a newly loaded scene, after the user has saved a file or changed a setting.
+//!
+//! A `SceneTimeline` is a scene together with, in a replay, the later scenes that the take switches to. A `WorldChange`
+//! says whether the simulation can run on in the new scene (`None`), or must restart in a *new world*.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,16 +18,17 @@ use crate::simulation::Simulation;
 use crate::vmc::VmcStream;
 use crate::voice::Voice;
 
-/// A new scene waits no longer than this for its models. A hidden window draws no frames, and so uploads nothing.
+/// A new scene waits no longer than this for its models to reach the GPU. Without a limit it could wait for ever,
+/// because models are uploaded as frames are drawn, and a hidden window draws none.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(2);
 
-/// All that is slow to make for a new scene. The loading thread makes it.
+/// The parts of a new scene that are slow to make, and so are made on the loading thread.
 pub struct PreparedScene {
     /// The models that the renderer does not have yet.
     models: Vec<StagedModel>,
-    /// The lighting of a new world.
+    /// The environment lighting, if the world is new.
     environment: Option<EnvironmentMap>,
-    /// The simulation of a new world.
+    /// A simulation of the timeline's first scene, if the world is new.
     simulation: Option<Simulation>,
 }
 
@@ -42,10 +46,11 @@ impl PreparedScene {
 /// A scene that has loaded, and waits for its models to reach the GPU.
 pub struct UploadingScene {
     update: SceneUpdate<PreparedScene>,
+    /// When the upload began.
     since: Instant,
 }
 
-/// Stages for the GPU each model of `timeline` that the `running` one does not have.
+/// Fills staging buffers for each model of `timeline` that is not also in the `running` timeline.
 pub fn stage_models(
     gpu: &Arc<Gpu>,
     timeline: &SceneTimeline,
@@ -61,7 +66,8 @@ fn models(timeline: &SceneTimeline) -> impl Iterator<Item = &Arc<Model>> {
 }
 
 impl LiveSession {
-    /// Takes up a saved file or a changed setting, once it has loaded and its models are on the GPU.
+    /// Switches to the scene that a saved file or a changed setting has produced, once its models are on the GPU.
+    /// Call this in every frame. It never waits for the loading or the upload.
     pub fn apply_changes(&mut self, renderer: &mut Renderer) -> Result<()> {
         if self.uploading.is_none()
             && let Some(mut update) = self.live_settings.poll()
@@ -84,7 +90,8 @@ impl LiveSession {
         self.note_change(restart)
     }
 
-    /// Moves the simulation to the new timeline. `prebuilt` is a simulation of its first scene, if the world is new.
+    /// Moves the simulation to the new `self.timeline`, at the scene that any replay has reached. `prebuilt` is a
+    /// simulation of the timeline's first scene, if the world is new. Returns `None` if there was no restart.
     fn switch_simulation(&mut self, world: WorldChange, prebuilt: Option<Simulation>) -> Option<Restart> {
         let changes_played = self.replay.as_ref().map_or(0, |replay| replay.changes_played());
         let scene = self.timeline.after(changes_played);
@@ -98,7 +105,8 @@ impl LiveSession {
         };
         let calibration = self.simulation.calibration();
         let new = match prebuilt {
-            // The prebuilt one saves a hitch, but a take replays exactly only from a start that playback can repeat.
+            // Using `prebuilt` avoids a slow frame. It is not used while recording, because a replay restarts with
+            // `starting_at`, and the recorded run must start in exactly the same way.
             Some(mut prebuilt) if self.recorder.is_none() && changes_played == 0 => {
                 if let Some(calibration) = calibration {
                     prebuilt.set_calibration(calibration);

@@ -18,7 +18,7 @@ impl LiveSession {
         if let Err(error) = self.try_execute(command) {
             tracing::error!("{error:#}");
         }
-        // A paused replay takes no step that would draw the overlays.
+        // A step redraws the debug drawings (overlays), but a paused replay takes no steps, so they are redrawn here.
         self.simulation.draw_overlays();
     }
 
@@ -37,6 +37,7 @@ impl LiveSession {
             (RunCommand::Calibrate, _) => self.calibrate_at = Some(Instant::now() + CALIBRATION_DELAY),
             (RunCommand::Record(true), _) => self.start_recording()?,
             (RunCommand::Record(false), _) => self.stop_recording(),
+            // Resuming at the end rewinds the replay, unless it is being recorded and so must only go forwards.
             (RunCommand::Pause(paused), Some(replay)) => replay.set_paused(paused, self.recorder.is_none()),
             (RunCommand::StepForward, Some(replay)) => replay.step_forward(),
             (RunCommand::StepBack, Some(replay)) => replay.step_back(),
@@ -46,7 +47,8 @@ impl LiveSession {
         Ok(())
     }
 
-    /// Starts a take. The scene starts afresh round the wearer, since only then can the take replay to the same body.
+    /// Starts a take, and restarts the simulation with the wearer where they are. A take stores no simulation state,
+    /// so it replays to the same body only if it begins with a new simulation.
     fn start_recording(&mut self) -> Result<()> {
         self.stop_recording();
         let calibration = self.simulation.calibration();

@@ -31,9 +31,11 @@ pub struct LiveSession {
     pub simulation: Simulation,
     /// How long the last frame's simulation took.
     pub step_time: Duration,
-    /// The scene that the simulation follows and, in a replay, the changes that the take makes to it.
+    /// The scene that the run starts in and, in a replay, the later scenes that the take switches to.
     timeline: Arc<SceneTimeline>,
+    /// Watches the scene's files and holds the user's changed settings, and loads a new scene when either changes.
     live_settings: LiveSettings<PreparedScene>,
+    /// The next scene, while it waits for its models to reach the GPU.
     uploading: Option<UploadingScene>,
     /// The take that moves the avatar in place of the live devices.
     replay: Option<Replay>,
@@ -54,7 +56,7 @@ pub struct LiveSession {
 }
 
 impl LiveSession {
-    /// `remembered` is what is known of the live wearer. A take brings its own calibration.
+    /// `remembered` is the wearer's calibration from an earlier run. A replay ignores it and uses the take's own.
     pub fn new(
         options: RunOptions,
         gpu: &Arc<Gpu>,
@@ -101,7 +103,7 @@ impl LiveSession {
         self.simulation.scene()
     }
 
-    /// The scene as it is at a replay's first row.
+    /// The scene at a replay's first row, before any change that the take records.
     pub fn first_scene(&self) -> &Scene {
         &self.timeline.first
     }
@@ -142,15 +144,18 @@ impl LiveSession {
         }
     }
 
-    /// Runs one frame. The time of `live` is in seconds from the first frame; a replay uses nothing else of it.
+    /// Runs one frame. `live` is the devices' input, and its `time` is in seconds from the run's first frame. A replay
+    /// uses only that time, and steps once for each row of the take that has become due.
     pub fn advance(&mut self, mut live: TrackingFrame) -> Result<()> {
         let start = Instant::now();
         self.first_frame.get_or_insert(start);
         live.calibrate |= self.calibrate_at.take_if(|at| *at <= start).is_some();
         self.stream.receive(&mut live);
+        // The replay is moved out of `self` for the moment, so that `play_row` can borrow all of `self`.
         match self.replay.take() {
             None => self.step(&live)?,
             Some(mut replay) => {
+                // A seek simulates the take up to the wanted time on another thread, and yields that simulation.
                 if let Some(sought) = replay.poll_seek(&self.timeline) {
                     self.simulation.replace_with(sought);
                 }
@@ -160,6 +165,7 @@ impl LiveSession {
             }
         }
         self.step_time = start.elapsed();
+        // There are standing joints only in a frame in which the wearer asks to calibrate.
         if self.is_live()
             && let Some(joints) = self.simulation.standing_joints()
         {
@@ -171,6 +177,7 @@ impl LiveSession {
         Ok(())
     }
 
+    /// Steps with one row of the replayed take, after switching to any new scene that starts at that row.
     fn play_row(&mut self, row: &TakeRow) -> Result<()> {
         if let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) {
             self.simulation.apply_change(change);
@@ -181,7 +188,7 @@ impl LiveSession {
 
     fn step(&mut self, frame: &TrackingFrame) -> Result<()> {
         let frame = self.voice.add_vowels(frame);
-        // The frame is recorded first, so that one which brings the program down is in the take.
+        // The frame is recorded before it is stepped, so that a frame which crashes the simulation is in the take.
         if let Some(recorder) = &mut self.recorder {
             let written = recorder.write(&frame);
             self.check_recording(written)?;
@@ -192,7 +199,7 @@ impl LiveSession {
         Ok(())
     }
 
-    /// Notes in the take, if one is being recorded, that the simulation has just taken up another scene.
+    /// Writes into the take, if one is being recorded, that the simulation has just switched to another scene.
     fn note_change(&mut self, restart: Option<Restart>) -> Result<()> {
         let Some(recorder) = &mut self.recorder else { return Ok(()) };
         let noted = recorder.note_change(self.simulation.scene(), restart);
