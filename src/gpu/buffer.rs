@@ -34,6 +34,8 @@ impl Buffer {
     pub const ALIGNMENT: usize = 256;
 
     /// Creates a buffer of `size` bytes in the GPU's own memory, with undefined contents.
+    ///
+    /// `name` says what the buffer holds. An error uses it as a plural, as in "a mesh's vertices".
     pub fn new(gpu: &Arc<Gpu>, name: &str, size: usize) -> Result<Self> {
         let limit = gpu.adapter.properties.limits.max_storage_buffer_range as usize;
         ensure!(size <= limit, "{name} need {} MB, and this GPU allows {} MB", size >> 20, limit >> 20);

@@ -1,8 +1,9 @@
 //! Records the parts of a frame that lie outside render passes: barriers, blits and compute dispatches.
 //!
-//! Each `unsafe` block here only records commands. Doing so is sound for three reasons: a `CommandRecorder` exists only
-//! while its command buffer is recording; an open render pass borrows the recorder, so none is open; and the deletion
-//! queue keeps every object that a command names until the frame has finished.
+//! Each `unsafe` block here only records commands. Doing so is sound for three reasons. A `CommandRecorder` exists only
+//! while its command buffer is recording. An open render pass borrows the recorder, and calls only `write` and `bind`,
+//! which are allowed inside a pass. The deletion queue keeps every object that a command names until the frame has
+//! finished.
 
 use std::sync::Arc;
 
@@ -94,6 +95,8 @@ impl CommandRecorder<'_> {
     }
 
     /// Like [`Self::transition`], but discards the contents, so it also works on an image that has never been used.
+    ///
+    /// The barrier still waits for earlier work with the usage `from`, so it is useful even if `from` equals `to`.
     pub fn discard(&mut self, image: &GpuImage, from: ImageUsage, to: ImageUsage) {
         self.image_barrier(image, image.shape.whole_range(), from, to, ImageContents::Discard);
     }
@@ -134,7 +137,8 @@ impl CommandRecorder<'_> {
         self.barrier(&vk::DependencyInfo::default().memory_barriers(&barriers));
     }
 
-    /// Records a barrier that makes later compute shaders and vertex fetches wait for earlier ones.
+    /// Records a barrier that makes later compute shaders and vertex fetches wait for all the earlier compute shaders
+    /// and vertex fetches.
     pub fn vertex_barrier(&mut self) {
         let stages = Stage::COMPUTE_SHADER | Stage::VERTEX_INPUT;
         let barriers = [vk::MemoryBarrier2::default()

@@ -16,7 +16,10 @@ const INITIAL_SCRATCH_BYTES: usize = 256 << 10;
 const DEVICE_LOST: &str =
     "the GPU stopped responding; start again, and update the graphics driver if it keeps happening";
 
-/// Records and submits frames. A [`Gpu`] has only one of these, so holding it mutably gives sole access to the queue.
+/// Records and submits frames.
+///
+/// Create only one `FrameQueue` for each [`Gpu`]. Nothing enforces this, but the `unsafe` code relies on `&mut
+/// FrameQueue` giving sole access to the Vulkan queue.
 pub struct FrameQueue {
     pub(super) gpu: Arc<Gpu>,
     pub(super) queue: vk::Queue,
@@ -162,7 +165,8 @@ impl FrameSlot {
         })
     }
 
-    /// Waits for the slot's frame if it has one, destroys what was dropped up to that frame, and reads its `timings`.
+    /// Waits for the slot's frame, if it has one. Then destroys the objects that were dropped during or before that
+    /// frame, and stores the frame's pass times in `timings`.
     fn wait(&mut self, gpu: &Gpu, timings: &mut Timings) -> Result<()> {
         let Some(frame) = self.frame_in_flight.take() else { return Ok(()) };
         // SAFETY: the fence was submitted with `frame`, and signals only when all earlier frames have finished too.

@@ -13,7 +13,7 @@ use glam::{UVec2, Vec4};
 use super::pipeline::view_mask;
 use super::{BufferSlice, CommandRecorder, GpuImage, ImageShape, ImageUsage, Pipeline, PipelineLayout, Rect, Resource};
 
-/// An image that a pass clears to zero and then draws into.
+/// An image that a pass draws into. [`CommandRecorder::begin_pass`] first clears the image to zero.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
     /// If this image is multisampled, its contents are discarded at the end of the pass.
@@ -103,6 +103,7 @@ impl<'frame> CommandRecorder<'frame> {
         let size = size.clamp(UVec2::ONE, attachment_shape.size);
         let info = vk::RenderingInfo::default()
             .render_area(Rect::whole(size).to_vulkan())
+            // Under multiview, Vulkan ignores the layer count, and takes the layers from the view mask.
             .layer_count(1)
             .view_mask(view_mask(attachment_shape.layers))
             .color_attachments(color.as_slice())
@@ -166,7 +167,7 @@ impl RenderPass<'_, '_> {
         unsafe { self.device().cmd_clear_attachments(self.commands.raw, &[attachment], &[region]) };
     }
 
-    /// Sets the pipeline and its dynamic state for the following draws.
+    /// Sets the pipeline and its dynamic state, including the viewport. Call this before the pass's first draw.
     ///
     /// Front faces wind anticlockwise. `mirrored` makes them clockwise, for geometry that has been reflected.
     pub fn set_state(&mut self, pipeline: &Pipeline, depth_mode: DepthMode, cull: vk::CullModeFlags, mirrored: bool) {

@@ -25,7 +25,8 @@ pub trait VulkanProvider {
     ) -> Result<ash::Device>;
 }
 
-/// Starts Vulkan directly, without OpenXR, on the best kind of GPU that has the features we need.
+/// Starts Vulkan directly, without OpenXR. Among the GPUs that have the required features, it prefers a discrete GPU,
+/// then any other hardware, and then a software rasteriser.
 pub struct NativeVulkan;
 
 impl VulkanProvider for NativeVulkan {

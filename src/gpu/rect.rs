@@ -20,9 +20,9 @@ impl Rect {
         self.min.cmpge(self.max).any()
     }
 
-    /// Returns up to four rectangles that together cover this one except for `hole`, which must lie inside it.
+    /// Returns up to four rectangles that together cover all of `self` except `hole`, which must lie inside `self`.
     pub fn excluding(self, hole: Option<Self>) -> impl Iterator<Item = Self> {
-        // With an empty hole in the bottom right corner, the piece above the hole is the whole rectangle.
+        // No hole is treated as an empty hole in the bottom right corner, which makes `above` the whole rectangle.
         let hole = hole.unwrap_or(Self { min: self.max, max: self.max });
         let rect = |left, top, right, bottom| Self { min: UVec2::new(left, top), max: UVec2::new(right, bottom) };
         let above = rect(self.min.x, self.min.y, self.max.x, hole.min.y);

@@ -54,7 +54,8 @@ impl WindowHandle {
 pub enum Pacing {
     /// The frame loop waits for the window's vertical sync.
     Window,
-    /// The frame loop never waits for the window, which misses a frame whenever it has no image ready.
+    /// The headset sets the rate. The frame loop never waits for the window, and skips the window whenever its
+    /// swapchain has no free image.
     Headset,
 }
 
@@ -160,6 +161,7 @@ impl Swapchain {
             )
         };
         match acquired {
+            // A suboptimal swapchain still works, so it is kept until it is out of date or the window is resized.
             Ok((index, _suboptimal)) => self.acquired_image = Some(index),
             Err(vk::Result::NOT_READY | vk::Result::TIMEOUT) => {}
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.created_for_size = None,

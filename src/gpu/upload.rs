@@ -13,7 +13,8 @@ use gpu_allocator::MemoryLocation;
 use super::commands::{BlitRegion, ImageContents};
 use super::{Buffer, CommandRecorder, Gpu, GpuImage, ImageShape, ImageUsage};
 
-/// A batch of copies that have been staged but not yet recorded. Their targets must not be used until they have been.
+/// A batch of copies that have been staged but not yet recorded. A buffer or an image must not be used until the copy
+/// that fills it has been recorded.
 pub struct Upload {
     gpu: Arc<Gpu>,
     buffers: Vec<StagedBuffer>,

@@ -44,7 +44,8 @@ impl CubeMap {
         Self { size, texels }
     }
 
-    /// Returns a map of `size` that is blurred as a surface of this perceptual `roughness`, from 0 to 1, reflects it.
+    /// Returns a map of `size` that holds the blurred reflection seen in a surface of this perceptual `roughness`, from
+    /// 0 to 1.
     ///
     /// This is the prefiltering half of the split-sum approximation. The map is convolved with the GGX distribution, on
     /// the assumption that the surface is seen along its normal.
@@ -69,7 +70,8 @@ impl CubeMap {
     }
 
     /// Projects the map onto nine spherical harmonics, and returns the RGB coefficients of the polynomial that
-    /// `diffuse_ambient` in `light.wgsl` evaluates.
+    /// `diffuse_ambient` in `light.wgsl` evaluates. For a surface's normal, the polynomial gives the irradiance over
+    /// pi, which is the radiance of a white matt surface.
     pub fn irradiance(&self) -> [Vec4; 9] {
         // Each gain is the product of two factors. One normalises the term: 1, 3, 3, 3, 15, 15, 15, 5/4 and 15/4. The
         // other is the convolution with a cosine lobe, which is 1, 2/3 and 1/4 for bands 0, 1 and 2.

@@ -45,12 +45,13 @@ impl Deformer {
     ) -> Result<()> {
         // This barrier waits for the previous frame's draws, which read the vertices that are about to be overwritten.
         commands.vertex_barrier();
-        // Every part is morphed before any is skinned, so each stage needs only one barrier after it.
-        for stage in [Self::morph, Self::skin] {
+        // Every part is morphed before any is skinned, so one barrier follows all the morphing and one follows all the
+        // skinning.
+        for deform in [Self::morph, Self::skin] {
             for (index, CachedInstance { model, parts }) in instances.iter_mut().enumerate() {
                 for part in parts {
                     if part.is_stale() && is_visible(index, part.bounds) {
-                        stage(self, commands, &model.meshes[part.mesh], part)?;
+                        deform(self, commands, &model.meshes[part.mesh], part)?;
                     }
                 }
             }

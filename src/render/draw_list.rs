@@ -30,7 +30,8 @@ struct DrawConstants {
     _padding: Vec2,
 }
 
-/// Identifies a [`DrawItem`] without borrowing the scene. Each field is an index within the field before.
+/// Identifies a [`DrawItem`] without borrowing the scene, by three indices: of an instance in the scene, of a part in
+/// that instance's model, and of a primitive in that part's mesh.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct DrawItemId {
     instance: usize,
@@ -93,6 +94,8 @@ impl<'a> DrawItem<'a> {
 }
 
 /// Returns the items that survive culling against `view`, in the scene's order.
+///
+/// `cached` holds the renderer's state for each of `instances`, at the same index.
 pub fn visible_items<'a>(
     view: &ViewContext,
     instances: &'a [Instance],
@@ -119,8 +122,8 @@ pub fn visible_items<'a>(
 struct DrawSortKey {
     blend_mode: BlendMode,
     render_queue: i32,
-    /// For a blended item this is minus its distance, so that blending goes from far to near. For a solid item this is
-    /// its size, so that small things come before the floors and walls that they are likely to hide.
+    /// For a blended item this is minus its distance, so that blending goes from far to near. For an opaque or masked
+    /// item this is its size, so that small things come before the floors and walls that they are likely to hide.
     rank: f32,
     id: DrawItemId,
 }

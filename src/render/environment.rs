@@ -73,7 +73,7 @@ impl EnvironmentMap {
         })
     }
 
-    /// Whether the map was made from this very `panorama`. The comparison is by address.
+    /// Whether the map was made from `panorama`, which is compared by address. `None` stands for the generated sky.
     pub fn is_made_from(&self, panorama: Option<&Arc<EncodedImage>>) -> bool {
         self.panorama.as_ref().map(Arc::as_ptr) == panorama.map(Arc::as_ptr)
     }

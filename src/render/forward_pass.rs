@@ -25,7 +25,8 @@ const BLOCKED_DEPTH: f32 = 1.0;
 /// A depth that is in front of the scene, but still fails the test against [`BLOCKED_DEPTH`].
 const ON_TOP_DEPTH: f32 = 0.999;
 
-/// A primitive with at most this many triangles costs next to nothing to draw five times, as splitting it needs.
+/// The most triangles that a primitive may have for `draw_solid_item` to split its drawing around a mirror. Splitting
+/// draws the primitive up to five times, which costs next to nothing for so few triangles.
 const MAX_TRIANGLES_TO_SPLIT: usize = 200;
 /// `lines.wgsl` expands each line into two triangles.
 const VERTICES_PER_LINE: usize = 6;
@@ -44,7 +45,7 @@ impl ForwardPass<'_, '_> {
     /// Draws the shot and ends the pass.
     ///
     /// `direct` is the shot's own view, and `reflections` are its views through mirrors, from furthest to nearest.
-    /// `hidden_area` is as in [`super::Shot`].
+    /// `hidden_area` holds the triangles that the headset's lenses hide, in the form that [`super::Shot`] describes.
     pub fn draw(
         mut self,
         draw_list: &mut DrawList,
@@ -81,8 +82,8 @@ impl ForwardPass<'_, '_> {
         reflection: &Reflection,
     ) -> Result<()> {
         let targets = self.targets;
-        // Block the rectangle that bounds the mirror, and then unblock the glass within it. The covered rectangle is
-        // all glass, so it needs neither step.
+        // Block the rectangle that bounds the mirror, and then unblock the glass within it. Every pixel of
+        // `covered_rect` is on the glass, so that rectangle needs neither step.
         bind_view(&mut self.pass, direct)?;
         for rect in reflection.view.scissor.excluding(reflection.covered_rect) {
             self.pass.clear_depth(rect, BLOCKED_DEPTH);
@@ -95,12 +96,14 @@ impl ForwardPass<'_, '_> {
             )?;
         }
         bind_view(&mut self.pass, &reflection.view)?;
+        // Reflections are not recursive: no mirror's glass is drawn inside a reflection.
         self.draw_scene(draw_list, &reflection.view, None)?;
         self.pass.clear_depth(reflection.view.scissor, FAR_DEPTH);
         Ok(())
     }
 
-    /// Draws the scene from `view`, which must be bound: solid surfaces, sky, guides, blended surfaces, then overlays.
+    /// Draws the scene from `view`, which must be bound. The order is solid (opaque or masked) surfaces, the sky, the
+    /// guide lines, blended surfaces, and then the overlay lines.
     ///
     /// `nearest_mirror` only saves time. The depth test would hide whatever is behind the glass, but lavapipe, Mesa's
     /// software rasteriser, pays nearly as much for a hidden pixel as for a visible one. So in the rectangle that the

@@ -10,7 +10,7 @@ use crate::gpu::CommandRecorder;
 use crate::import::Model;
 use crate::render_scene::Instance;
 
-/// How much of the preloaded models one frame uploads. Copying this much takes a third of a millisecond over PCIe 3.
+/// The bytes of preloaded models that one frame uploads. Copying this much takes a third of a millisecond over PCIe 3.
 const PRELOAD_BYTES_PER_FRAME: u64 = 4 << 20;
 
 /// The renderer's state for one [`Instance`] of the scene.
@@ -26,7 +26,8 @@ pub struct InstanceCache {
     pub instances: Vec<CachedInstance>,
     /// The models that have been drawn, and so are wholly on the GPU.
     resident: Vec<Arc<GpuModel>>,
-    /// The models that have not been drawn yet. Each frame uploads a little more of them.
+    /// The models that were handed to [`Self::preload`] ahead of need, and have not been drawn yet. Each frame uploads
+    /// a little more of their data.
     preloaded: Vec<StagedModel>,
 }
 

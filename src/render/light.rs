@@ -90,7 +90,7 @@ impl Lighting {
         2.0 * SHADOW_HALF_WIDTH_METRES / self.shadow_map.shape.size.x as f32
     }
 
-    /// Returns the sun's orthographic view, which is centred a metre above the scene's shadow focus.
+    /// Returns the sun's orthographic view. It is centred a metre above `shadow_focus`, which is at the wearer's feet.
     pub fn sun_view(&self, scene: &RenderScene) -> ViewContext {
         // In the sun's space, +Z points at the sun.
         let sun_from_world = crate::math::align([scene.light.towards_sun, Vec3::Y], [Vec3::Z, Vec3::Y]);
@@ -103,6 +103,7 @@ impl Lighting {
         let clip_from_world = Mat4::from_translation(Vec3::Z * 0.5)
             * Mat4::from_scale(scale)
             * Mat4::from_rotation_translation(sun_from_world, -snapped_centre);
+        // The shadow pass reads only the projection, so the eye's other fields are left as zero.
         let eye = EyeUniform { clip_from_world, ..EyeUniform::zeroed() };
         ViewContext::new([eye; 2], self.shadow_map.shape.size)
     }

@@ -9,8 +9,9 @@ use strum::EnumCount;
 use crate::gpu::{BlendMode, Buffer, DepthMode, GpuImage, GpuSampler};
 use crate::import::{AlphaMode, Material, Shading, Slot, Texture};
 
-/// An outline whose width is a fraction of the picture's height grows with distance. Culling allows for its width in a
-/// picture that spans this many metres, by which distance the model is a speck.
+/// Some outlines have a width that is a fraction of the picture's height, so their width in metres grows with distance.
+/// Culling needs an upper limit, and uses the width at the distance where the picture's height spans this many metres.
+/// A model that far away is only a speck.
 const FURTHEST_PICTURE_HEIGHT_METRES: f32 = 1000.0;
 /// Any negative cutoff tells the shaders that a material is not masked.
 const NO_ALPHA_CUTOFF: f32 = -1.0;
@@ -43,7 +44,7 @@ pub struct GpuMaterial {
     pub render_queue: i32,
     /// How far the outline can stand out from the mesh, or 0 if there is no outline.
     pub max_outline_metres: f32,
-    /// A texture for each slot, with a placeholder wherever the material has none.
+    /// A texture for each [`Slot`], such as base colour or normals, with a placeholder wherever the material has none.
     pub textures: [GpuTexture; Slot::COUNT],
 }
 

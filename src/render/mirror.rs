@@ -9,8 +9,8 @@ use crate::render_scene::Mirror;
 
 /// One shot's view through one mirror.
 pub struct Reflection {
-    /// The shot's eyes, reflected in the mirror's plane. The scissor bounds the glass for both eyes, and the clip plane
-    /// removes whatever is behind the mirror.
+    /// The shot's eyes, reflected in the mirror's plane. The scissor encloses the glass for both eyes, and the clip
+    /// plane removes whatever is behind the mirror.
     pub view: ViewContext,
     /// The glass in world space, as two triangles that wind anticlockwise when seen from the front.
     pub glass: [Vec3; 6],
@@ -27,6 +27,7 @@ impl Reflection {
             .map(|corner| mirror.world_from_mirror * (Vec2::from(corner) * mirror.size).extend(0.0));
         let normal = mirror.world_from_mirror.rotation * Vec3::Z;
         let plane = normal.extend(-normal.dot(mirror.world_from_mirror.position));
+        // The scissor of a shot's own view is the whole picture.
         let picture_size = direct.scissor.max;
         let clip_corners = |eye: EyeUniform| corners.map(|corner| eye.clip_from_world * corner.extend(1.0));
 
@@ -46,6 +47,7 @@ impl Reflection {
             world_from_eye: reflect * eye.world_from_eye,
             ..eye
         });
+        // A new context hides nothing, so the wearer's head shows in the mirror.
         let mut view = ViewContext::new(eyes, picture_size);
         view.scissor = scissor;
         view.frusta = std::array::from_fn(|eye| {
@@ -222,6 +224,7 @@ mod tests {
         for roll in (0..60).map(|step| step as f32 * 0.1) {
             let Some(Rect { min, max }) = covered(Vec3::Z * 2.0, Vec3::ZERO, roll) else { continue };
             for corner in [min, max, min.with_x(max.x), max.with_x(min.x)] {
+                // Y points down in the picture, so turning by `roll` undoes the mirror's roll.
                 let on_glass = Vec2::from_angle(roll).rotate((corner.as_vec2() - 50.0) / 25.0);
                 assert!(on_glass.abs().cmple(Vec2::new(0.51, 1.02)).all(), "{corner} at {roll}");
             }

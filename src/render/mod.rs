@@ -61,7 +61,8 @@ use view_context::ViewContext;
 
 /// A request for one picture of the scene: where to look from, and which images to draw into.
 ///
-/// The images have a layer for each view. Their usage must be that of attachments, and is left unchanged.
+/// The images have a layer for each view. They must already have the usage [`ImageUsage::Color`] or
+/// [`ImageUsage::Depth`], and still have it after the drawing.
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
     /// The name of this pass in the GPU's timings.
@@ -169,6 +170,7 @@ impl Renderer {
             let targets = shot.targets;
             let color = Attachment { image: &targets.color, resolve: Some(shot.color) };
             let depth = Attachment { image: &targets.depth, resolve: shot.depth };
+            // These barriers make the pass wait for earlier drawing to the multisampled images, which are reused.
             commands.discard(color.image, ImageUsage::Color, ImageUsage::Color);
             commands.discard(depth.image, ImageUsage::Depth, ImageUsage::Depth);
             let mut pass = commands.begin_pass(&self.layout, Some(color), depth, shot.size);

@@ -39,7 +39,7 @@ impl StagedModel {
         let uniforms: Vec<_> = materials.iter().map(MaterialUniform::new).collect();
         let material_uniforms = upload.buffer("a model's materials", &uniforms)?;
         let mut textures = TextureCache::new(&mut upload, &images)?;
-        let materials = materials.iter().map(|material| textures.bind_textures(material)).collect::<Result<_>>()?;
+        let materials = materials.iter().map(|material| textures.create_material(material)).collect::<Result<_>>()?;
         Ok(Self { model: GpuModel { source: source.clone(), meshes, materials, material_uniforms }, upload })
     }
 }
@@ -85,7 +85,7 @@ impl<'a> TextureCache<'a> {
     }
 
     /// Returns the GPU's version of `material`, with an image and a sampler in every texture slot.
-    fn bind_textures(&mut self, material: &Material) -> Result<GpuMaterial> {
+    fn create_material(&mut self, material: &Material) -> Result<GpuMaterial> {
         let mut textures = std::array::from_fn(|_| self.placeholder.clone());
         for (slot, texture) in material.textures.iter().enumerate() {
             if let Some(texture) = texture {

@@ -102,6 +102,7 @@ impl UiOverlay {
                 0,
                 &[Resource::Buffer(matrices), Resource::Image(&texture.image), Resource::Sampler(&self.sampler)],
             );
+            // The fragment shader does the clipping, because a scissor cannot clip a menu that is seen at an angle.
             pass.push_constants(clip_rect);
             pass.bind_vertex_buffers([vertices]);
             pass.draw_indexed(indices, 0..mesh.indices.len() as u32);
@@ -116,6 +117,7 @@ impl UiOverlay {
             }
             let size = UVec2::from(source.resolution().map(|side| side as u32));
             let levels = MAX_MIP_LEVELS.min(size.max_element().ilog2() + 1);
+            // The texels are sRGB, but the format is UNORM because the shader tints them first and then decodes them.
             let shape = ImageShape { levels, ..ImageShape::flat(Format::R8G8B8A8_UNORM, size) };
             let mut upload = Upload::new(commands.gpu());
             let image = upload.texture("letters", shape, &[source.as_raw()])?;

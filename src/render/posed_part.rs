@@ -14,7 +14,7 @@ use super::model::GpuModel;
 use crate::gpu::{Buffer, BufferSlice, Gpu};
 use crate::render_scene::Instance;
 
-/// The output of one stage of deformation, and the values that a compute shader derives that output from.
+/// The output of either morphing or skinning, and the values that a compute shader derives that output from.
 pub struct DeformedVertices<T> {
     pub inputs: Vec<T>,
     /// A [`DeformableVertex`] for each vertex of the mesh.
@@ -119,9 +119,11 @@ impl PosedPart {
                 let entry = palette[joint.palette_index];
                 let posed_bounds = joint.bounds.grown(morph_margin).transformed(&Affine3A::from_mat4(entry));
                 self.bounds = self.bounds.union(posed_bounds);
+                // This element is the head flag that `palette_entry` sets.
                 self.wholly_on_head &= entry.x_axis.w > 0.0;
             }
-            // The first joint that moves anything decides the winding. Its 3x3 matrix leaves out the head flag.
+            // The whole part takes its winding from the first joint that moves any vertex. The determinant is that of
+            // the 3x3 matrix, so the head flag does not affect it.
             let first_entry = skin_weights.joint_bounds.first().map(|joint| palette[joint.palette_index]);
             self.mirrored = first_entry.is_some_and(|entry| Mat3::from_mat4(entry).determinant() < 0.0);
         } else {

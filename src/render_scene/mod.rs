@@ -1,7 +1,7 @@
 //! A description of everything that is visible in one frame, as plain data with no GPU types.
 //!
 //! The simulation writes a [`RenderScene`] at each step: posed models, mirrors, light and lines. `render` reads the
-//! scene, and draws it from any number of views. Neither folder needs to import the other.
+//! scene, and draws it from any number of views. So neither `simulation` nor `render` needs to import the other.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ pub struct RenderScene {
     pub overlays: Vec<Line>,
     /// The strength of the comfort vignette, which darkens the edges of the wearer's view: 0 is off and 1 is full.
     pub vignette: f32,
-    /// The point around which the shadow map is placed. The simulation keeps this point at the wearer's feet.
+    /// The centre of the area in which shadows are drawn. The simulation keeps this point at the wearer's feet.
     pub shadow_focus: Vec3,
 }
 

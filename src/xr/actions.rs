@@ -10,7 +10,7 @@ use super::{HAND_PATHS, Runtime};
 
 /// The actions of the controllers and the eye tracker. Every action but `gaze` serves both hands.
 ///
-/// The actions from `trigger` to `thumb_touch` are the variants of [`HandControl`].
+/// Each action from `trigger` to `thumb_touch` reads the [`HandControl`] of the same name.
 pub struct InputActions {
     pub set: xr::ActionSet,
     /// The subaction paths of the left and right hands, which choose the hand that an action is read for.

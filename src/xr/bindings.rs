@@ -104,7 +104,8 @@ const MICROSOFT_MOTION: &[ControlBinding] =
     &[both_hands(HandControl::Squeeze, "squeeze/click"), both_hands(HandControl::Primary, "trackpad/click")];
 const SELECT: &[ControlBinding] = &[both_hands(HandControl::Trigger, "select/click")];
 
-/// Every controller that bindings are suggested for.
+/// Every controller that bindings are suggested for. A control that a profile does not list, such as `Menu` on the
+/// Index, is left unbound and reads as released.
 pub static PROFILES: [InteractionProfile; 8] = [
     InteractionProfile {
         path: "oculus/touch_controller",

@@ -1,7 +1,8 @@
 //! Finds and locates body trackers, through whichever of two extensions the runtime has.
 //!
-//! SteamVR offers trackers by role, through `XR_HTCX_vive_tracker_interaction`. Monado and WiVRn list them through
-//! `XR_MNDX_xdev_space`. Trackers are optional, so a failure here only leaves them out and never stops the program.
+//! SteamVR offers trackers through `XR_HTCX_vive_tracker_interaction`, by role: the body part that the user has chosen
+//! for each tracker in SteamVR's settings. Monado and WiVRn list them through `XR_MNDX_xdev_space`. Trackers are
+//! optional, so a failure here only leaves them out and never stops the program.
 
 use openxr::{self as xr, Binding, Posef};
 
@@ -11,8 +12,8 @@ use super::xdev::XdevList;
 use super::{Runtime, VulkanSession};
 use crate::tracking::RawTracker;
 
-/// SteamVR reports a tracker only if the user has given it a role. Any of these roles will do, because calibration
-/// assigns a tracker to a joint by its position on the body.
+/// SteamVR reports a tracker only if the user has given it a role. Any of these roles will do, because
+/// `TrackerOffsets::assign` ignores the role, and matches each tracker to a joint by its position on the body.
 const VIVE_ROLES: [&str; 10] = [
     "waist",
     "chest",
@@ -49,7 +50,8 @@ impl BodyTrackers {
     }
 
     /// Lists the devices of `XR_MNDX_xdev_space` again, to find trackers that have been switched on since the last
-    /// list. SteamVR's roles need no refresh, as each always has a space.
+    /// list. SteamVR's trackers need no refresh, because every role has an `xr::Space` from the start, whether or not a
+    /// tracker has that role.
     pub fn refresh(&mut self, session: &VulkanSession) {
         if let Some(list) = &mut self.xdevs
             && let Ok(new_list) = XdevList::new(session)
@@ -59,6 +61,8 @@ impl BodyTrackers {
     }
 
     /// Replaces the contents of `poses` with the id and pose of each tracker that is tracked at `time`.
+    ///
+    /// An id only tells one tracker from another. It is the index of a SteamVR role, or a hash for a Monado device.
     pub fn read(&self, tracking_space: &xr::Space, time: xr::Time, poses: &mut Vec<RawTracker>) {
         poses.clear();
         let mut add_if_tracked = |id: u64, space: &xr::Space| {

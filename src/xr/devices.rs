@@ -1,4 +1,7 @@
 //! Reads the head, controllers, hands, eyes and body trackers into a `TrackingFrame`, and vibrates the controllers.
+//!
+//! An `xr::Space` is OpenXR's handle to a coordinate frame. Each device has a space that moves with it, and a pose is
+//! read by locating that space in another.
 
 use glam::{Vec2, Vec3};
 use openxr::{self as xr, Posef};
@@ -29,7 +32,7 @@ pub struct Devices {
     body_trackers: BodyTrackers,
     /// The id and pose of each body tracker that was tracked when they were last read.
     tracker_poses: Vec<RawTracker>,
-    /// Which body tracker is on which joint, as found by the last calibration.
+    /// Which body tracker is on which joint, as found by the last call to [`Self::assign_trackers`].
     tracker_offsets: TrackerOffsets,
     /// The display time of the last frame that was read.
     last_time: Option<xr::Time>,
@@ -89,9 +92,10 @@ impl Devices {
         Ok(())
     }
 
-    /// Reads every device, with its pose predicted for `time`. The frame's `time` and `recentre` are not set.
+    /// Reads every device, with its pose predicted for `time`. The caller must set the result's `time` and `recentre`.
     ///
-    /// While the session lacks focus the runtime reports every action as inactive, so the controllers are untracked.
+    /// While the session lacks input focus, as when the runtime's own menu is open, the runtime reports every action as
+    /// inactive, so the controllers are untracked.
     pub fn read(&mut self, tracking_space: &xr::Space, time: xr::Time) -> xr::Result<TrackingFrame> {
         self.session.sync_actions(&[xr::ActiveActionSet::new(&self.actions.set)])?;
         self.body_trackers.read(tracking_space, time, &mut self.tracker_poses);
@@ -162,10 +166,10 @@ impl Devices {
         self.hands.each_ref().map(|hand| locate_valid(&hand.aim_space, tracking_space, time).ok().flatten())
     }
 
-    /// Calibrates the body trackers: assigns each to the nearest of `joints`, which are in tracking space.
+    /// Assigns each body tracker to the nearest of `joints`, which are in tracking space and indexed by [`Tracker`].
     ///
-    /// Trackers that have been switched on since the last calibration are included. They are all located at the time
-    /// of the last frame.
+    /// Trackers that have been switched on since the last call are included. Every tracker is located at the display
+    /// time of the last frame.
     pub fn assign_trackers(&mut self, tracking_space: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
         self.body_trackers.refresh(&self.session);
         if let Some(time) = self.last_time {

@@ -143,9 +143,9 @@ impl Headset {
         self.devices.aim_poses(&self.tracking.space)
     }
 
-    /// Calibrates the body trackers: finds which is on which of `joints`, and its offset from that joint.
+    /// Finds the joint that each body tracker is strapped to, and the tracker's offset from that joint.
     ///
-    /// `joints` are the poses of the wearer's joints, in tracking space.
+    /// `joints` are the expected poses of the wearer's joints, in tracking space and indexed by [`Tracker`].
     pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
         self.devices.assign_trackers(&self.tracking.space, joints)
     }

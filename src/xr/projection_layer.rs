@@ -159,6 +159,7 @@ impl ProjectionLayer {
                 sub_image: swapchain.sub_image(eye, drawn_size).into_raw(),
                 min_depth: 0.0,
                 max_depth: 1.0,
+                // `near_z` is OpenXR's name for the distance at `min_depth`. With reversed depth it exceeds `far_z`.
                 near_z: self.depth_metres.start,
                 far_z: self.depth_metres.end,
             })

@@ -45,7 +45,8 @@ pub struct SessionState {
     pub status: SessionStatus,
     /// Whether the program receives the controllers' input. While the runtime's own menu has focus, frames still go on.
     pub focused: bool,
-    /// The time, in nanoseconds, of each recentre that has been announced but has not yet taken effect.
+    /// The time of each move of tracking space's origin that has been announced but has not yet taken effect, in
+    /// nanoseconds on the runtime's clock.
     pending_recentres: Vec<i64>,
 }
 
@@ -65,7 +66,7 @@ impl SessionState {
         }
     }
 
-    /// Follows the runtime into `state`, and returns the call that the change needs, if there is one.
+    /// Records that the runtime has entered `state`, and returns the call that is needed in answer, if there is one.
     fn enter(&mut self, state: RuntimeState) -> Option<SessionCall> {
         self.focused = state == RuntimeState::FOCUSED;
         match state {

@@ -32,7 +32,10 @@ impl TrackingSpace {
     }
 }
 
-/// Prefers a reference space with its origin on the floor, and falls back on `LOCAL`, which every runtime has.
+/// Chooses among the coordinate frames that the runtime offers, which OpenXR calls reference spaces.
+///
+/// `LOCAL_FLOOR` has its origin on the floor below where the wearer started or recentred, and `STAGE` on the floor at
+/// the centre of the play area. The fallback, `LOCAL`, is not on the floor, but every runtime has it.
 fn choose_reference_type(offered: &[ReferenceSpaceType]) -> ReferenceSpaceType {
     let on_floor = [ReferenceSpaceType::LOCAL_FLOOR, ReferenceSpaceType::STAGE];
     on_floor.into_iter().find(|candidate| offered.contains(candidate)).unwrap_or(ReferenceSpaceType::LOCAL)
@@ -59,7 +62,8 @@ pub fn valid_pose(flags: SpaceLocationFlags, pose: xr::Posef) -> Option<Rigid> {
 
 /// Converts a pose if it is valid, and either its position or its orientation is tracked.
 ///
-/// This accepts a controller that the cameras have lost but whose gyroscope still reports, and rejects one that sleeps.
+/// This accepts a controller that the cameras have lost but whose gyroscope still reports. It rejects a controller in
+/// standby, whose pose is only the last that was known.
 fn tracked_pose(flags: SpaceLocationFlags, pose: xr::Posef) -> Option<Rigid> {
     let is_tracked = flags.intersects(SpaceLocationFlags::POSITION_TRACKED | SpaceLocationFlags::ORIENTATION_TRACKED);
     if is_tracked { valid_pose(flags, pose) } else { None }

@@ -6,7 +6,7 @@ use openxr as xr;
 use super::views::{EyePose, EyeTangents};
 use super::{STEREO, VulkanSession};
 
-/// The fractions of an image's width or height that count as its interior. The rest is its edge.
+/// The interior of an image, in fractions of the way across or up it. A point outside this range counts as on the edge.
 const INTERIOR: std::ops::Range<f32> = 0.02..0.98;
 
 /// The hidden triangles of both eyes, from `XR_KHR_visibility_mask`.
@@ -49,8 +49,8 @@ impl VisibilityMask {
 
 /// Whether the mask reaches a corner of each eye's image.
 ///
-/// A lens always hides the corners. A mask that reaches none was made for a narrower field of view, as Monado's default
-/// mask can be, and would black out parts of the image that the wearer can see.
+/// A lens always hides the corners. A mask that reaches no corner was made for a narrower field of view, as Monado's
+/// default mask sometimes is, and would black out parts of the image that the wearer can see.
 fn fits(vertices: &[Vec3], eyes: &[EyePose; 2]) -> bool {
     eyes.iter().enumerate().all(|(index, eye)| {
         let EyeTangents { left, up, right, down } = eye.tangents;

@@ -132,6 +132,7 @@ impl XdevList {
                 let info = XdevSpaceInfo { list: handle, id: xdev_id, offset: xr::Posef::IDENTITY };
                 let mut raw_space = sys::Space::default();
                 check(create_space(session.as_raw(), &XrStruct::new(TYPE_CREATE_SPACE_INFO, info), &mut raw_space))?;
+                // This is not a reference space, but the wrapper only takes ownership of the handle.
                 let space = xr::Space::reference_from_raw(session.clone(), raw_space);
                 list.trackers.push(XdevTracker { id, space });
             }

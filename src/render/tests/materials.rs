@@ -45,7 +45,7 @@ fn alpha_masks_and_blends_in_queue_order() {
     // Half of the light is 188 in sRGB.
     let half = middle(&mut offscreen, vec![layer(0.1, RED, 0.5, blend, 0), back()]);
     assert!((half - IVec3::new(188, 0, 188)).abs().max_element() <= 1, "{half}");
-    // The red layer is further away, but its higher queue draws it last.
+    // The red layer is further away, but has the higher render queue number, so it is drawn last.
     let queued = vec![layer(0.1, RED, 1.0, blend, 1), layer(0.2, GREEN, 1.0, blend, 0)];
     assert_eq!(middle(&mut offscreen, queued), IVec3::X * 255);
 }
@@ -87,7 +87,7 @@ fn mtoon_shows_its_shade_colour_away_from_the_sun_and_an_outline_beyond_its_edge
     back.normals = back.positions.clone();
     let mut scene = scene_of([instance(vec![(square(Vec3::ZERO, 0.5), material.clone()), (back, material)], 0)]);
     scene.light.ambient = 0.0;
-    // This gives the channels that are lit in the middle of the square, and just beyond its edge.
+    // This samples the middle of the square and a point just beyond its edge. Each lit colour channel gives 1.
     let mut colors = |towards_sun| {
         scene.light.towards_sun = towards_sun;
         let picture = draw_from_front(&mut offscreen, &scene);

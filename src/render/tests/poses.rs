@@ -28,7 +28,7 @@ fn morphs_and_joints_bring_a_mesh_in_from_out_of_view_and_each_change_shows() {
     let shift = |by: Vec3| MorphTarget {
         deltas: (0..4).map(|vertex| VertexDelta { vertex, position: by, normal: Vec3::ZERO }).collect(),
     };
-    // The square starts 50 m to the right. The last target brings it back, and every other target moves it up.
+    // The square starts 50 m to the right. The last target brings it back, and each of the rest moves it up.
     let targets = (0..300).map(|target| shift(if target == 299 { Vec3::NEG_X * 50.0 } else { Vec3::Y })).collect();
     let primitive = Primitive { targets, ..skinned(square(Vec3::X * 50.0, 0.2), &mut [(0, 1.0)]) };
     let mut scene = scene_of([instance(vec![(primitive, unlit(RED))], 1)]);

@@ -130,7 +130,7 @@ fn the_vignette_darkens_only_the_edge_of_the_wearers_view() {
 #[test]
 fn an_environment_is_the_background_and_lights_what_faces_it() {
     let Some(mut offscreen) = offscreen() else { return };
-    // The panorama is blue towards -X and red towards +X. The card is turned to face the blue side.
+    // The panorama is blue towards -X and red towards +X. The card, a white square, is turned towards the blue side.
     let halves = Rgb32FImage::from_fn(64, 32, |x, _| (if x < 32 { BLUE } else { RED } * 0.7).to_array().into());
     let mut card = instance(vec![(square(Vec3::ZERO, 0.5), Material::default())], 0);
     card.nodes[0] = Affine3A::from_quat(Quat::from_rotation_y(-FRAC_PI_2 * 0.6));
@@ -160,8 +160,9 @@ fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
 #[test]
 fn leaving_out_what_the_glass_hides_changes_no_pixel() {
     let Some(mut offscreen) = offscreen() else { return };
-    // A floor and a slope run through the glass, and a wall stands behind the glass. The forward pass clips such simple
-    // shapes at the mirror. Padding them with degenerate triangles makes the pass draw them whole instead.
+    // A floor and a slope run through the glass, and a wall stands behind the glass. The forward pass clips shapes with
+    // few triangles at the mirror. Padding them with degenerate triangles takes them over its limit,
+    // `MAX_TRIANGLES_TO_SPLIT`, so that the pass draws them whole instead.
     let [clipped, whole] = [0, 3000].map(|padding| {
         let places = [(Vec3::Y * -0.3, -FRAC_PI_2, RED), (Vec3::X * 0.9, -0.8, GREEN), (Vec3::NEG_Z, 0.0, BLUE)];
         let mut scene = scene_of(places.map(|(position, pitch, color)| {
