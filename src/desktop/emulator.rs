@@ -1,9 +1,9 @@
 //! Emulates a headset and two controllers with the mouse and keyboard.
 //!
 //! The user moves a very simple body: a place on the floor, a heading, a crouch and a lean. The head and hands ride on
-//! that body, and their poses are reported in a `TrackingFrame` just as a real headset's would be. `EMULATOR_KEYS`
-//! lists the keys. Everything here is in tracking space, in metres and radians, with +Y up and -Z ahead at a yaw of
-//! zero.
+//! that body, and their poses are reported in a `TrackingFrame` just as a real headset's would be. `EMULATOR_KEYS` in
+//! `key_map.rs` lists the keys. Everything here is in tracking space, in metres and radians, with +Y up and -Z ahead at
+//! a yaw of zero.
 
 use std::f32::consts::PI;
 
@@ -106,8 +106,8 @@ impl HeadsetEmulator {
     /// Advances by `dt` seconds, and returns the devices' poses and buttons. The frame's time is left to the caller.
     ///
     /// `camera_rotation` is the orientation of the window's camera in tracking space; the mouse moves a hand parallel
-    /// to that camera's image. `look_drag` is mouse motion, in window heights, that turns the head even when H is not
-    /// held.
+    /// to that camera's image. `look_drag` is mouse motion, in window heights, that turns the head while H is not held.
+    /// While H is held, all mouse motion turns it.
     pub fn step(&mut self, controls: &Controls, camera_rotation: Quat, look_drag: Vec2, dt: f32) -> TrackingFrame {
         if controls.was_just_pressed(KeyCode::Home) {
             self.reset_pose();
@@ -154,7 +154,7 @@ impl HeadsetEmulator {
         self.head_pitch = (self.head_pitch - turn.y).clamp(-MAX_PITCH_RADIANS, MAX_PITCH_RADIANS);
     }
 
-    /// Walks, leans and crouches as the keys say, and turns the body after the head.
+    /// Walks, leans and crouches as the keys say, and turns the body towards the head's yaw.
     fn move_body(&mut self, controls: &Controls, dt: f32) {
         // The arrows give a direction relative to the head's yaw. They lean while Shift is held, and otherwise walk.
         let rightwards = key_axis(controls, KeyCode::ArrowLeft, KeyCode::ArrowRight);
@@ -197,7 +197,7 @@ impl HeadsetEmulator {
         let head_tilt = Quat::IDENTITY.slerp(torso_tilt, HEAD_TILT_FRACTION);
         let rotation = head_tilt * Quat::from_rotation_y(self.head_yaw) * Quat::from_rotation_x(self.head_pitch);
 
-        // The neck is found from where the eyes would be if they looked level and the way that the body faces.
+        // The neck is placed from where the eyes would be if the head were level and had the body's yaw.
         let height = self.eye_height - self.crouch.value - (torso_length - torso_height);
         let unturned_eyes = self.floor_position + lean.with_y(height);
         let neck = unturned_eyes - Quat::from_rotation_y(self.body_yaw) * EYES_FROM_NECK;

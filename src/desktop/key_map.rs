@@ -27,7 +27,8 @@ pub const EMULATOR_KEYS: &str = "  \
   Home          stand as at the start
 ";
 
-/// The command that pressing a key issues, if there is one.
+/// The command that pressing a key issues, if there is one. Tab and V are not here, as the panel and the camera read
+/// those keys themselves.
 pub fn command_for(code: KeyCode) -> Option<RunCommand> {
     match code {
         KeyCode::Escape => Some(RunCommand::Quit),

@@ -39,7 +39,8 @@ impl FrameValues {
     }
 }
 
-/// A table of floats with a row for each frame. The columns hold each transform of [`FrameValues`], then its numbers.
+/// A table of floats with a row for each frame. The columns hold all the transforms of a [`FrameValues`], and then all
+/// its numbers.
 ///
 /// The file is a series of blocks of frames. A block is stored column by column, so that reading a few neighbouring
 /// columns, as a glTF channel needs, costs one read for each block.

@@ -18,8 +18,8 @@ pub struct HumanoidJoint {
 /// The hips' index in the list of joints.
 pub const HIPS: usize = 0;
 
-/// Lists the `wanted` bones that the avatar has. An avatar of only a trunk, head and hands gets its invisible limbs
-/// too, because its hands hang from them.
+/// Lists the `wanted` bones that the avatar has. The bones that VRM requires are listed even if they are only
+/// stand-ins, as in an avatar of only a trunk, head and hands, whose hands hang from invisible arms.
 pub fn humanoid_joints(skeleton: &ScaledSkeleton, wanted: impl Fn(Bone) -> bool) -> Vec<HumanoidJoint> {
     let mut joints: Vec<HumanoidJoint> = Vec::new();
     for bone in Bone::all() {

@@ -1,7 +1,8 @@
 //! Writes a solved body, or pictures of it, to files that other programs read.
 //!
-//! For a body, the simulation's [`Subject`] goes in after each row of a take, and a CSV, BVH, GLB or VRMA file comes
-//! out. A CSV is written row by row. The other formats hold evenly spaced frames, and are made in three steps:
+//! For a body, a [`Subject`] (the wearer or a character, as just solved) goes in after each row of a take is simulated,
+//! and a CSV, BVH, GLB or VRMA file comes out. A CSV is written row by row. The other formats hold evenly spaced
+//! frames, and are made in three steps:
 //!
 //! 1. The format samples what it needs of each row into [`FrameValues`].
 //! 2. The [`Resampler`] blends rows into frames, and stores the frames on disk in a [`FrameSpool`].
@@ -129,7 +130,8 @@ impl<'a> Export<'a> {
         Ok(Self { out, span, writer: BodyWriter::Frames { format, resampler } })
     }
 
-    /// Adds the body after one row. Call it for every row from the take's first to the first one after the span.
+    /// Adds the body after one row. Call it for every row from the take's first to the first one after the span, which
+    /// the span's last frames may blend towards.
     pub fn add(&mut self, row_time: RowTime, subject: Subject) -> Result<()> {
         match &mut self.writer {
             BodyWriter::Rows(csv) if self.span.contains(row_time.seconds) => {

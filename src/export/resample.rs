@@ -8,7 +8,8 @@ use super::{ExportSpan, FrameSpool, FrameValues};
 /// time, just before the second row. The simulation treats such a pause in the same way.
 const LONGEST_MOVE: f64 = 0.25;
 
-/// Blends each pair of neighbouring rows into the frames that fall between them, and appends those to a spool.
+/// Blends each pair of neighbouring rows into the frames that fall between them, and appends those frames to a
+/// [`FrameSpool`] on disk.
 pub struct Resampler {
     span: ExportSpan,
     spool: FrameSpool,
@@ -51,7 +52,7 @@ impl Resampler {
         Ok(())
     }
 
-    /// Makes any frames that are still waiting from the last row, and returns all the frames.
+    /// Makes the remaining frames as copies of the last row, and returns all the frames.
     pub fn finish(mut self) -> Result<FrameSpool> {
         for _ in self.spool.frame_count()..self.span.frame_count(self.latest_seconds)? {
             self.spool.push(&self.latest_row)?;

@@ -84,7 +84,7 @@ fn run_of_hashes(name: &str, last_hash: usize) -> Option<Placeholder> {
     let after = &name[last_hash + 1..];
     let bytes = before.len()..last_hash + 1;
     let counts = if bytes.len() > 1 {
-        // Hashes before a digit are a number sign, as in `take ##2.png`.
+        // A run ends only at its last hash. Hashes before a digit are a number sign, as in `take ##2.png`.
         !after.starts_with(|next| next == '#' || is_digit(next))
     } else {
         let letters_before = before.chars().rev().take_while(|letter| letter.is_alphabetic()).count();

@@ -12,7 +12,8 @@ pub const SIGNATURE: &str = concat!("inhabit ", env!("CARGO_PKG_VERSION"));
 /// This much of a file is enough to hold a solved CSV's header or a BVH's whole hierarchy.
 const START_BYTES: u64 = 64 * 1024;
 
-/// Whether `text` is the [`SIGNATURE`] of any release. The built-in assets say "inhabit tools/...", which is not one.
+/// Whether `text` is the [`SIGNATURE`] of any release. The built-in assets name "inhabit tools/..." as their generator,
+/// which does not count.
 pub fn is_signature(text: &str) -> bool {
     text.strip_prefix("inhabit ").is_some_and(|version| version.starts_with(|first: char| first.is_ascii_digit()))
 }
@@ -20,12 +21,13 @@ pub fn is_signature(text: &str) -> bool {
 /// Whether the file at `path` is a solved body, picture or video that inhabit wrote, judged by its content alone.
 /// The answer is no for a file that is missing, empty or unreadable, and for a video if ffmpeg is not installed.
 pub fn is_our_output(path: &Path) -> bool {
-    // Merely opening a pipe can wait for ever.
+    // Only a regular file is opened, because merely opening a named pipe can wait for ever.
     path.is_file() && recognise(path).unwrap_or(false)
 }
 
 fn recognise(path: &Path) -> std::io::Result<bool> {
-    // `files::open` would record the file as one of the command's inputs, and an input is never replaced.
+    // `files::open` is not used here, because it would record the file as one of the command's inputs, and an input is
+    // never replaced.
     let mut file = File::open(path)?;
     let mut start = Vec::new();
     (&file).take(START_BYTES).read_to_end(&mut start)?;

@@ -49,7 +49,8 @@ fn header(bones: &[Bone]) -> String {
 /// Whether `line` is exactly the header that some avatar's solved CSV has.
 pub fn is_header(line: &str) -> bool {
     let bones: Vec<Bone> = Bone::all().filter(|bone| line.contains(&format!(",{bone}_x,"))).collect();
-    // A take also has columns such as `head_x` and `hips_x`, but its hands are `left_x` and `right_x`.
+    // A take also has columns such as `head_x` and `hips_x`, but its hands are `left_x` and `right_x`. Requiring the
+    // hand bones therefore keeps a take from being mistaken for a solved CSV.
     let has_hands = bones.contains(&Bone::LeftHand) && bones.contains(&Bone::RightHand);
     has_hands && line == header(&bones)
 }

@@ -50,6 +50,7 @@ impl ExportSpan {
     pub fn frame_count(&self, take_end: f64) -> Result<usize> {
         let length = (take_end + TAKE_ROUNDING).min(self.to + EPSILON) - self.from;
         // The cast gives 0 for a negative number, which means that the take ends before the span starts.
+        // The added 1 is the frame at `from`, since both ends are included.
         let frames = ((length * self.fps).floor() + 1.0) as usize;
         ensure!(
             frames <= MOST_FRAMES,

@@ -48,7 +48,8 @@ struct WorstError {
     angle: f32,
 }
 
-/// Two seconds of the demo, by a wearer who opens their mouth steadily and rises by 10 cm, which stretches the legs.
+/// Two seconds of the built-in demo take, by a wearer who opens their mouth steadily and rises by 10 cm, which
+/// stretches the legs.
 fn rows() -> impl Iterator<Item = TrackingFrame> {
     let rows = TakeReader::demo().map(Result::unwrap).skip(200).step_by(2).take(FRAMES);
     rows.enumerate().map(|(frame, mut row)| {
@@ -61,7 +62,7 @@ fn rows() -> impl Iterator<Item = TrackingFrame> {
     })
 }
 
-/// The scene `text`, with the wearer's size typed in so that the avatar keeps one size.
+/// The scene `text`, with a fixed calibration added so that the avatar keeps one size.
 fn scene(text: &str, avatar: Option<&Path>) -> Scene {
     let text = format!("calibration = {{ height = 1.7, arm_span = 1.7 }}\n{text}");
     Scene::from_document(&Document::new("scene.toml", &text), avatar).unwrap()

@@ -175,8 +175,9 @@ impl Ffmpeg {
         Ok(())
     }
 
-    /// Closes the input, waits for the process to end, and fails if it did. Some versions exit with 0 after failing to
-    /// write the end of the file, so any error message also counts as a failure.
+    /// Waits for the process to end, and returns an error if the process failed. `Child::wait` first closes the input,
+    /// which tells ffmpeg to finish. Some versions of ffmpeg exit with 0 after failing to write the end of the file, so
+    /// any error message also counts as a failure.
     fn wait(&mut self) -> Result<()> {
         let status = self.child.wait()?;
         let mut message = Vec::new();

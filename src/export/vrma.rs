@@ -38,7 +38,8 @@ impl Vrma {
 }
 
 impl FrameFormat for Vrma {
-    /// The transforms are the joints and then the gaze. The numbers are the preset expressions.
+    /// The transforms are the joints and then the gaze. The numbers are the weights of VRM's preset expressions, each
+    /// padded to [`EXPRESSION_COLUMNS`].
     fn sample(&self, subject: Subject, values: &mut FrameValues) {
         sample_joints(&self.joints, subject.world_pose, values);
         values.transforms.push(Rigid::new(Vec3::ZERO, subject.face.gaze_rotation()));
@@ -58,7 +59,8 @@ impl FrameFormat for Vrma {
         let mut next_column = spool.transform_columns().end;
         let mut animation = AnimationBuilder::new(spool);
 
-        // Even a track that never moves gets a channel, or a player would keep what its previous animation left.
+        // Even a joint or expression that never moves gets a channel, or a player would keep what its previous
+        // animation left.
         let mut joint_nodes = Vec::new();
         let mut human_bones = BTreeMap::new();
         for (index, joint) in self.joints.iter().enumerate() {

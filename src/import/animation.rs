@@ -52,7 +52,8 @@ impl Animation {
         first.unwrap_or(0.0)..last.unwrap_or(0.0)
     }
 
-    /// Writes the pose at `time` into `locals`, which has each node's local transform. Whatever has no channel is left.
+    /// Writes the pose at `time` into `locals`, which has each node's local transform. A property with no channel keeps
+    /// its value.
     pub fn sample_pose(&self, time: f32, locals: &mut [Transform]) {
         for channel in &self.channels {
             let local = &mut locals[channel.node];

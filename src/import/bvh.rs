@@ -114,6 +114,7 @@ fn read_motion(tokens: &mut BvhTokens, nodes: &[Node], columns: &[Vec<MotionColu
     let mut motions = vec![NodeMotion::default(); nodes.len()];
     for _ in 0..frames {
         for (node, motion) in motions.iter_mut().enumerate() {
+            // A position column replaces that component of the joint's `OFFSET`, and is not added to it.
             let mut translation = nodes[node].rest.translation;
             let mut rotation = Quat::IDENTITY;
             // The order of a node's rotation columns is the order of its Euler angles.

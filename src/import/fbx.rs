@@ -32,7 +32,7 @@ pub fn parse(bytes: &[u8]) -> Result<Model> {
             let is_valid = times.is_sorted() && times.iter().chain(values).all(|number| number.is_finite());
             ensure!(is_valid, "the keys of animation \"{name}\" are damaged; export it again");
         }
-        // Mixamo adds an empty clip called "Take 001" beside the real one.
+        // Mixamo adds an empty clip called "Take 001" beside the real one, so empty clips are left out.
         if !channels.is_empty() {
             animations.push(Animation { name, channels });
         }

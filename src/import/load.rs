@@ -14,7 +14,7 @@ use crate::io::{Fingerprint, files};
 const SIGNATURE_BYTES: usize = 256;
 
 impl Model {
-    /// Reads a file that is not part of a scene.
+    /// Reads a file that is not part of a scene, and so shares its memory budget with no other file.
     pub fn load(path: &Path) -> Result<Self> {
         Self::load_within(path, &SceneBudget::default())
     }

@@ -26,7 +26,7 @@ pub struct Model {
     pub licence: Option<Licence>,
     /// The hash of the file, and of the buffers and images that it names.
     pub fingerprint: Fingerprint,
-    /// The buffers and images beside a `.gltf`, so that they can be watched.
+    /// The separate buffer and image files that a glTF names, so that they can be watched for changes.
     pub side_files: Vec<StampedFile>,
     /// The memory that the decoded meshes and motion take.
     pub data_bytes: usize,

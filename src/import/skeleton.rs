@@ -79,7 +79,8 @@ impl Skeleton {
                 None => order.push(index),
             }
         }
-        // `order` now holds the roots, and serves as the queue of a breadth-first walk. No root leads to a cycle.
+        // `order` now holds the roots, and serves as the queue of a breadth-first walk. Nodes in a cycle have no root
+        // above them, so the walk never reaches them and `order` comes out short.
         let mut visited = 0;
         while let Some(&node) = order.get(visited) {
             order.extend(&children[node]);

@@ -53,7 +53,8 @@ pub fn unity_bone_name(bone: Bone) -> String {
     name[..1].to_uppercase() + &name[1..]
 }
 
-/// The joint that a tracker is worn on, if the end of its serial names one, as in SlimeVR's `human://LEFT_FOOT`.
+/// The joint that a tracker is worn on, if the end of its serial (the name that the sender gives the device) names a
+/// joint, as in SlimeVR's `human://LEFT_FOOT`.
 pub fn joint_from_serial(serial: &str) -> Option<Tracker> {
     const SUFFIXES: [(&str, Tracker); 11] = [
         ("waist", Tracker::Hips),

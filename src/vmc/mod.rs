@@ -25,7 +25,7 @@ use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
 use sender::VmcSender;
 
 /// The most packets that are read in one frame, so that a flood cannot hold the frame up. A program that sends each
-/// message as its own packet needs about 130.
+/// message as its own packet sends about 130 a frame.
 const MAX_PACKETS_PER_FRAME: usize = 1000;
 /// No UDP packet is larger than this.
 const MAX_PACKET_BYTES: usize = 1 << 16;
@@ -62,7 +62,8 @@ impl VmcStream {
         self.receiver.apply(frame);
     }
 
-    /// Calibrates the received trackers: assigns each to the nearest of `joints`, which are in tracking space.
+    /// Calibrates the received trackers: assigns each to the nearest of `joints`. These are the poses of the standing
+    /// wearer's joints in tracking space, indexed by [`Tracker`].
     pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
         self.receiver.assign_trackers(joints)
     }

@@ -25,7 +25,7 @@ pub struct ReceivedFace {
 
 struct CommittedFace {
     weights: ReceivedWeights,
-    /// The frame time, in seconds, at which the weights were committed.
+    /// When the weights were committed, in seconds on the clock of `TrackingFrame::time`.
     time: f64,
 }
 
@@ -40,7 +40,7 @@ impl ReceivedFace {
         }
     }
 
-    /// Puts the pending weights into effect, at frame time `now`.
+    /// Puts the pending weights into effect, at `now`, which is the current `TrackingFrame::time`.
     pub fn commit(&mut self, now: f64) {
         self.committed = Some(CommittedFace { weights: self.pending, time: now });
     }
@@ -56,7 +56,8 @@ impl ReceivedFace {
     }
 }
 
-/// Sets the frame's expressions and the vowels that have a weight. Gaze is set only if the headset has not measured it.
+/// Replaces all of the frame's expressions, and those of its vowels that have a received weight. Gaze is set only if
+/// the headset has not measured it.
 fn write_weights(weights: ReceivedWeights, frame: &mut TrackingFrame) {
     // These patterns take the weights apart in the order of `EXPRESSIONS`.
     let [aa, ih, ou, ee, oh, after_vowels @ ..] = weights;
@@ -73,7 +74,7 @@ fn write_weights(weights: ReceivedWeights, frame: &mut TrackingFrame) {
     let right_eyelid = larger(blink_right, blink_both);
     frame.expressions = [happy, angry, sad, relaxed, surprised, left_eyelid, right_eyelid];
 
-    // Senders list every preset, so looks that are all zero may only mean that the eyes are not tracked.
+    // Senders list every expression even when they do not track the eyes, so four look weights of zero set no gaze.
     let [left, right, up, down] = looks.map(|weight| weight.unwrap_or(0.0) * FULL_LOOK_RADIANS);
     let has_look = left + right + up + down > 0.0;
     if has_look && frame.gaze.is_none() {

@@ -16,10 +16,11 @@ const MAX_TRACKERS: usize = 64;
 /// The trackers that have been received lately.
 #[derive(Default)]
 pub struct ReceivedTrackers {
-    /// Each tracker's id, which is a hash of its serial, and its latest pose in tracking space.
+    /// Each tracker's id, which is a hash of its serial (the name that the sender gives it), and its latest pose in
+    /// tracking space.
     poses: Vec<RawTracker>,
-    /// One entry for each of `poses`, in the same order. They are kept apart because `offsets` takes `poses` as a
-    /// slice.
+    /// One entry for each of `poses`, in the same order. The two lists are separate because the methods of
+    /// [`TrackerOffsets`] take a slice of [`RawTracker`].
     details: Vec<TrackerDetails>,
     /// Which tracker is on which joint, as found by the last calibration.
     offsets: TrackerOffsets,
@@ -28,12 +29,12 @@ pub struct ReceivedTrackers {
 struct TrackerDetails {
     /// The joint that the tracker's serial names, if it names one.
     named_joint: Option<Tracker>,
-    /// The frame time, in seconds, at which the tracker was last received.
+    /// When the tracker was last received, in seconds on the clock of `TrackingFrame::time`.
     received_at: f64,
 }
 
 impl ReceivedTrackers {
-    /// Records a tracker's `pose` in tracking space, as received at frame time `now`.
+    /// Records a tracker's `pose` in tracking space, as received at `now`, which is the current `TrackingFrame::time`.
     pub fn update(&mut self, serial: &str, pose: Rigid, now: f64) {
         let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(serial);
         if let Some(index) = self.poses.iter().position(|known| known.id == id) {
@@ -45,7 +46,8 @@ impl ReceivedTrackers {
         }
     }
 
-    /// Calibrates the trackers: assigns each to the nearest of `joints`, which are in tracking space.
+    /// Calibrates the trackers: assigns each to the nearest of `joints`. These are the poses of the standing wearer's
+    /// joints in tracking space, indexed by [`Tracker`].
     pub fn assign(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
         self.offsets = TrackerOffsets::assign(&self.poses, joints);
         self.offsets
@@ -70,8 +72,8 @@ impl ReceivedTrackers {
 
     /// The pose of each joint that has a tracker, indexed by [`Tracker`].
     ///
-    /// Until a calibration has assigned a tracker, each tracker whose serial names a joint is taken to be exactly at
-    /// that joint.
+    /// Until a calibration has assigned at least one tracker, each tracker whose serial names a joint is taken to be
+    /// exactly at that joint.
     fn joint_poses(&self) -> [Option<Rigid>; Tracker::COUNT] {
         let mut joints = self.offsets.joint_poses(&self.poses);
         let is_calibrated = self.offsets.assigned_joints().next().is_some();

@@ -26,7 +26,7 @@ pub struct VmcReceiver {
 }
 
 impl VmcReceiver {
-    /// Takes in one UDP packet that arrived at frame time `now`, in seconds.
+    /// Takes in one UDP packet that arrived at `now`, in seconds on the clock of `TrackingFrame::time`.
     ///
     /// As the protocol asks, anything that is unknown or malformed is ignored.
     pub fn receive_packet(&mut self, bytes: &[u8], now: f64) {
@@ -74,7 +74,8 @@ impl VmcReceiver {
         self.face.apply(frame);
     }
 
-    /// Calibrates the received trackers: assigns each to the nearest of `joints`, which are in tracking space.
+    /// Calibrates the received trackers: assigns each to the nearest of `joints`. These are the poses of the standing
+    /// wearer's joints in tracking space, indexed by [`Tracker`].
     pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
         self.trackers.assign(joints)
     }

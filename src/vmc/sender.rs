@@ -80,14 +80,16 @@ fn write_frame(writer: &mut BundleWriter, simulation: &Simulation, seconds: f32)
     writer.write("/VMC/Ext/Blend/Apply", None, NO_NUMBERS);
 }
 
-/// Writes the root's pose in the world, and then each bone that the avatar has, relative to its parent.
+/// Writes the world pose of the protocol's root (the transform that holds the whole avatar), and then each bone that
+/// the avatar has, relative to its parent.
 fn write_skeleton(writer: &mut BundleWriter, simulation: &Simulation) {
     // The root is the origin of tracking space, so it carries all the movement that comes from the sticks. A receiver
     // that ignores the root sees only the wearer's real movement, and keeps the avatar in its camera's view.
     let world_from_root = simulation.tracking_origin();
     write_pose(writer, "/VMC/Ext/Root/Pos", "root", world_from_root);
 
-    // The simulation's bones face +Z at rest. The protocol's face ahead, which here is -Z, so each gets a half turn.
+    // The simulation's bones face +Z at rest. The protocol's bones face ahead, which is -Z before the conversion to
+    // Unity's space, so each bone gets a half turn.
     let world_pose = |bone: Bone| Some(simulation.bone(bone)? * TURN_AROUND);
     for bone in Bone::all() {
         let Some(world_from_bone) = world_pose(bone) else { continue };

@@ -15,8 +15,8 @@ use realfft::{RealFftPlanner, RealToComplex};
 use super::VowelWeights;
 use crate::math::smoothstep;
 
-/// The length of the window. It holds a few periods of the lowest voice, and is no longer because the lips lag the
-/// sound by half of it.
+/// The length of the window. It holds a few periods of the lowest voice. It is kept that short because the lips lag the
+/// sound by half a window.
 pub const WINDOW_SECONDS: f32 = 0.032;
 /// The frequencies that the bands cover. They include the first three formants (the resonances that tell vowels apart),
 /// and are present even in sound of telephone quality.
@@ -92,6 +92,7 @@ impl VowelAnalyser {
         let highest = scores.into_iter().fold(f32::MIN, f32::max);
         let exponentials = scores.map(|score| (score - highest).exp());
         let sum: f32 = exponentials.iter().sum();
+        // The last class, noise, is in the sum but not in the result, so noise closes the mouth.
         std::array::from_fn(|vowel| mouth_opening * exponentials[vowel] / sum)
     }
 
@@ -108,6 +109,7 @@ impl VowelAnalyser {
         // takes the shares that fall outside the first and last bands.
         let mut padded = [0.0; BANDS + 2];
         for (&position, bin) in self.bin_positions.iter().zip(&self.fft_output) {
+            // A bin with a negative position is below `SPAN_HERTZ`.
             if position >= 0.0 {
                 let lower = position as usize;
                 padded[lower] += bin.norm_sqr() * (1.0 - position.fract());

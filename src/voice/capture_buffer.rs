@@ -1,6 +1,6 @@
 //! Carries the microphone's samples from the thread that captures them to the frame loop.
 //!
-//! Only the latest few milliseconds, which lip sync analyses, are held, unless the sound is being saved to a file.
+//! Only the latest window of sound, which lip sync analyses, is held, unless the sound is being saved to a file.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,7 +10,8 @@ use super::analyser::WINDOW_SECONDS;
 
 /// A device that delivers nothing for this long counts as silent, so that its last sound does not hold the mouth open.
 const STALE_AFTER: Duration = Duration::from_millis(150);
-/// The most sound that waits to be saved. Nothing drains it while there are no frames, as when the headset is off.
+/// The most sound that waits to be saved. Older sound is dropped, because nothing drains the backlog while there are no
+/// frames, as when the headset is off.
 const MAX_BACKLOG_SECONDS: usize = 10;
 
 /// Mono samples, from -1 to 1. Clones of a buffer share the same samples.

@@ -91,7 +91,8 @@ impl PulseConnection {
         socket.set_read_timeout(Some(REPLY_TIMEOUT))?;
         let mut connection = Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, sequence: 0 };
 
-        // A server accepts its own user without the real cookie, but still requires one of the right length.
+        // A server accepts a client that runs as the same user without the real cookie, but still requires a cookie of
+        // the right length.
         let stored_cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
         let cookie = stored_cookie.unwrap_or_else(|| vec![0; COOKIE_BYTES]);
         let auth =

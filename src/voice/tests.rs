@@ -175,8 +175,8 @@ fn any_sample_rate_bit_depth_and_number_of_channels_give_the_same_vowel() {
 
 #[test]
 fn a_damaged_file_is_refused_or_played_as_far_as_it_goes() {
-    // A file that is cut short can be played if it has at least one whole sample. With 40 samples, that is true of a
-    // cut before any byte of the last 39.
+    // A file that is cut short can be played if it has at least one whole sample. Of these 40 samples the first must be
+    // kept, so there is one playable cut for each byte of the other 39.
     let whole = encode_float_wav(&[0.5; 40]);
     let playable_cuts = (0..whole.len()).filter(|&length| Recording::parse(&whole[..length]).is_ok()).count();
     assert_eq!(playable_cuts, 39 * size_of::<f32>());

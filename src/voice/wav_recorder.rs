@@ -43,6 +43,7 @@ impl WavRecorder {
     pub fn record_until(&mut self, time: f64) -> Result<()> {
         let sample_rate = f64::from(self.microphone.sample_rate());
         let start_time = *self.start_time.get_or_insert(time);
+        // The file needs this many more samples to be exactly as long as the take so far.
         let samples_due = (time - start_time) * sample_rate - f64::from(self.writer.len());
         let tolerance = MAX_DRIFT_SECONDS * sample_rate;
 

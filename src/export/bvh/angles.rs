@@ -15,6 +15,7 @@ pub struct ChannelOrder {
 impl ChannelOrder {
     /// Gimbal lock comes when the middle angle nears 90°, so the middle axis is the one that `bone` turns about least.
     pub fn of(bone: Bone) -> Self {
+        // A bone on the right is matched as its twin on the left.
         match bone.on(Side::Left) {
             Bone::Hips | Bone::LeftLowerArm | Bone::LeftHand => {
                 Self { axes: EulerRot::YZX, names: "Yrotation Zrotation Xrotation" }

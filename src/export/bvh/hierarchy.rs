@@ -78,12 +78,14 @@ impl HierarchyWriter<'_> {
     }
 }
 
-/// The tip of a bone that has no children, in metres from its joint in the T-pose. Programs draw the bone to there.
-/// A foot's tip is measured from the avatar. The others are typical lengths, scaled to the avatar's height.
+/// The tip of a bone that has no children, in metres from its joint in the T-pose. Programs draw the bone to there. The
+/// tips of the feet and toes come from the avatar's own soles. The other tips are at typical lengths, scaled to the
+/// avatar's height.
 fn end_site(skeleton: &ScaledSkeleton, bone: Bone) -> Vec3 {
     let side = bone.side().unwrap_or(Side::Left);
     let size = skeleton.eye_height() / TYPICAL_EYE_HEIGHT;
     let sole = skeleton.soles[side as usize];
+    // A bone on the right is matched as its twin on the left.
     match bone.on(Side::Left) {
         Bone::Head => Vec3::Y * 0.18 * size,
         Bone::Jaw | Bone::LeftEye => Vec3::Z * 0.03 * size,

@@ -75,9 +75,9 @@ impl FrameFormat for Bvh {
 
 /// Whether the simulation can move the joint of `bone` away from its T-pose position in its parent's space.
 ///
-/// IK stretches the two bones of a limb, which moves the elbow and wrist or the knee and ankle. The rig setting
-/// `translation` lets clips move every joint. The spine, clavicles, fingers and face otherwise only turn, and a
-/// ragdoll keeps the lengths that the body had when it went limp.
+/// IK stretches the two bones of a limb, which moves the elbow and wrist or the knee and ankle. A scene's setting
+/// `avatar.rig.translation` lets clips move every joint. The spine, clavicles, fingers and face otherwise only turn,
+/// and a ragdoll keeps the lengths that the body had when it went limp.
 fn can_move_in_parent(skeleton: &ScaledSkeleton, bone: Bone) -> bool {
     let ends_a_limb_bone = Limb::ALL.iter().any(|limb| {
         let [_upper, lower, end] = limb.bones();

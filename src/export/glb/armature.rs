@@ -25,7 +25,7 @@ pub struct Armature {
     pub joints: Vec<ArmatureJoint>,
     /// For each of the model's nodes, its index in `joints` if it is a joint.
     pub joint_of_node: Vec<Option<usize>>,
-    /// The root node's scale, which is the size of the worn avatar over the size that it was made at.
+    /// The root node's scale, which is the avatar's size in the simulation divided by the size that it was made at.
     pub scale: f32,
     /// The world matrix of each of the model's nodes when the avatar stands at the origin in a T-pose.
     pub tpose: Vec<Affine3A>,
@@ -45,8 +45,8 @@ pub struct ArmatureJoint {
     rest_in_root: Rigid,
     /// The inverse of the linear part of the node's world matrix in the T-pose.
     inverse_tpose: Mat3A,
-    /// Whether the joint stays at rest. One that is above the hips and moves no vertex does, so that the root motion
-    /// is all on the hips.
+    /// Whether the joint stays at rest. This is true of an ancestor of the hips that moves no vertex, so that the
+    /// body's travel is all on the hips.
     is_static: bool,
 }
 
@@ -66,7 +66,8 @@ impl Armature {
         let mut joint_of_node: Vec<Option<usize>> = vec![None; tpose.len()];
         for &node in hierarchy.order() {
             let parent = hierarchy.ancestors(node).find_map(|ancestor| joint_of_node[ancestor]);
-            // A node with no mesh under a joint is kept too, because it may be a socket or mark the end of a bone.
+            // A node that is below a joint and has no mesh is kept too, because it may be an attachment point or mark
+            // the end of a bone.
             let is_marker = parent.is_some() && model.parts.iter().all(|part| part.node != node);
             if !is_essential[node] && !is_marker {
                 continue;

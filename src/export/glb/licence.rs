@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::export::gltf_writer::GltfBuilder;
 use crate::import::Licence;
 
-/// The terms that can name a licence, best first. VRM 0.x has `licenseName`, and VRM 1.0 has `licenseUrl`.
+/// The keys of [`Licence::terms`] whose value can name a licence, best first. VRM 0.x has `licenseName`, and VRM 1.0
+/// has `licenseUrl`.
 const NAMING_TERMS: [&str; 4] = ["licenseName", "licenseUrl", "otherLicenseUrl", "license"];
 
 /// Writes `asset.copyright` for any program to show, and the whole licence as `asset.extras.licence`, which our

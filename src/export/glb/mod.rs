@@ -1,8 +1,8 @@
 //! Writes the avatar and its animation as binary glTF (GLB).
 //!
 //! The avatar's decoded model goes in, with its node matrices, morph weights and texture transforms in each frame. A
-//! new file comes out, in which nothing is copied from the avatar's own file. The result therefore needs no extension
-//! to be read, and has none of the original's faults.
+//! new file comes out, which is built from that decoded data and copies no bytes of the avatar's own file. The result
+//! therefore requires no glTF extension of its reader, and has none of the original's faults.
 //!
 //! The file has one root node, `Armature`, whose constant scale fits the avatar to the wearer. The joints hang from it.
 
@@ -66,6 +66,7 @@ impl FrameFormat for Glb {
         let resting_joints: Vec<RestingJoint> =
             self.armature.joints.iter().map(|joint| RestingJoint { parent: joint.parent, rest: joint.rest }).collect();
         let tracks = joint_tracks(&spool, &resting_joints, self.armature.scale)?;
+        // The spool's columns of numbers are taken below in the order in which `sample` filled them.
         let mut next_column = spool.transform_columns().end;
         let mut animation = AnimationBuilder::new(spool);
         for (index, joint) in self.armature.joints.iter().enumerate() {

@@ -82,7 +82,8 @@ impl TextureUse {
         uses
     }
 
-    /// The texture's offset and then its scale. `uv_transforms` is how the face has moved each material's textures.
+    /// The texture's offset and then its scale. Its rotation is left out, because expressions do not animate that.
+    /// `uv_transforms` has, for each material, the transform that the expressions apply after `rest`.
     pub fn sample(&self, uv_transforms: &[Affine2]) -> [f32; Self::COLUMNS] {
         let (scale, _, offset) = (uv_transforms[self.material] * self.rest).to_scale_angle_translation();
         [offset.x, offset.y, scale.x, scale.y]
@@ -93,8 +94,8 @@ impl TextureUse {
         textures.materials[self.material].textures[self.slot as usize].is_none()
     }
 
-    /// Writes the transform and its channels, unless it is the identity throughout. The material must already be in
-    /// the file. The values of [`Self::sample`] are in the spool from `first_column` on.
+    /// Writes the transform and its channels, unless it is the identity throughout. The material must already be in the
+    /// file. The values of [`Self::sample`] are in the spool (the stored frames of `animation`) from `first_column` on.
     pub fn write_transform(
         &self,
         file: &mut GltfBuilder,

@@ -1,4 +1,5 @@
-//! Writes the columns of a frame spool as the channels of a glTF animation, with only the keys that are needed.
+//! Writes the columns of a [`FrameSpool`] (a table with a row for each frame) as the channels of a glTF animation, with
+//! only the keys that are needed.
 
 use std::collections::BTreeMap;
 
@@ -80,7 +81,8 @@ impl AnimationBuilder {
         let spool = &self.spool;
         let time_of = |frame: usize| (frame as f64 / spool.fps) as f32;
 
-        // Times and values go in separate views. The keys are chosen again for each, so that none is held in memory.
+        // Times and values go in separate views. Key reduction runs once for each view, so that no list of keys is held
+        // in memory.
         let mut key_count = 0;
         let times = file.add_view(None, |out| {
             track.visit_keys(spool, |frame, _| {
@@ -118,7 +120,8 @@ impl AnimationBuilder {
         Ok(())
     }
 
-    /// Adds the animation to `file`. This also drops the spool, which frees its space on disk.
+    /// Adds the animation to `file`. Its channels are inserted as JSON, because they are [`ChannelJson`]s and not the
+    /// crate's type. This also drops the spool, which frees its space on disk.
     pub fn finish(self, file: &mut GltfBuilder) -> Result<()> {
         let animation = file.root.push(json::Animation {
             name: Some(ANIMATION_NAME.into()),

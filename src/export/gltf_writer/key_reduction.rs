@@ -19,7 +19,8 @@ const NLERP_ERROR_FACTOR: f64 = 0.0041;
 /// The share of an angle's tolerance that is set aside for the difference between nlerp and slerp.
 const NLERP_SHARE: f64 = 0.1;
 
-/// One animated property, such as a joint's rotation: its columns in the spool, and how exactly it must be kept.
+/// One animated property, such as a joint's rotation: its columns in the [`FrameSpool`] that holds every frame, and how
+/// exactly it must be kept.
 pub struct SpooledTrack {
     pub columns: Range<usize>,
     pub tolerance: Tolerance,

@@ -1,7 +1,8 @@
 //! Builds a binary glTF file. The GLB and VRMA formats both use it.
 //!
-//! Nodes, meshes and materials go in as `gltf::json` structs, and motion as the columns of a frame spool. Out comes a
-//! file of two chunks: the JSON, which is built in memory, and the binary buffer, which is gathered on disk.
+//! Nodes, meshes and materials go in as `gltf::json` structs, and motion as the columns of a `FrameSpool` (a table with
+//! a row for each frame). Out comes a file of two chunks: the JSON, which is built in memory, and the binary buffer,
+//! which is gathered on disk.
 
 mod animation;
 mod key_reduction;
@@ -48,8 +49,8 @@ pub struct GltfBuilder {
 
 /// A piece of JSON that `gltf::json`'s structs have no field for, such as an extension.
 ///
-/// The crate's `extensions` and `extras` features would add fields for most of these, but the importer would then keep
-/// a second copy of that JSON for every file that it reads.
+/// The gltf crate's `extensions` and `extras` features are left off. They would add fields for most such pieces, but
+/// the importer would then keep a second copy of that JSON for every file that it reads.
 struct JsonInsertion {
     /// A JSON pointer, such as `/materials/0/extensions/KHR_materials_unlit`.
     pointer: String,

@@ -1,8 +1,8 @@
-//! Decides how far each track may stray when its keys are reduced.
+//! Decides how far each track (one animated property, such as a joint's rotation) may stray when its keys are reduced.
 //!
-//! The promise is about the world: no joint moves by more than 0.5 mm or turns by more than 0.1°. Tracks are in their
-//! parents' spaces, so their errors add up along a chain of joints, and a small turn of the hips moves a fingertip a
-//! long way. Each joint therefore gets only a share of the whole.
+//! The limit is in world space: key reduction moves no joint by more than 0.5 mm, and turns none by more than 0.1°.
+//! Tracks are in their parents' spaces, so their errors add up along a chain of joints, and a small turn of the hips
+//! moves a fingertip a long way. Each joint therefore gets only a share of the whole.
 
 use std::ops::Range;
 

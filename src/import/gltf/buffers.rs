@@ -63,7 +63,8 @@ impl<'a> BufferViews<'a> {
     }
 }
 
-/// Reads and checks the range that `view` names. It is a buffer view or its meshopt extension, which use the same keys.
+/// Reads and checks the range that `view` names. `view` is the JSON of a buffer view or of its meshopt extension, as
+/// both use the same keys.
 fn locate(view: &Value, buffers: &[Cow<[u8]>]) -> Result<ViewLocation> {
     let buffer = view["buffer"].as_usize().unwrap_or(0);
     let start = view["byteOffset"].as_usize().unwrap_or(0);

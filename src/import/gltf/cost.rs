@@ -15,11 +15,11 @@ use super::meshes::TRIANGLE_LIST;
 use super::{GltfFile, LenientJson};
 use crate::io::limits::{self, Budget};
 
-/// One attribute of one vertex, which is held as up to four floats.
+/// The size of one attribute of one vertex, which is held as up to four floats.
 const ATTRIBUTE_BYTES: usize = 16;
 const MATRIX_BYTES: usize = 64;
 const INDEX_BYTES: usize = size_of::<u32>();
-/// One vertex that a morph target moves: its index, and the changes in its position and normal.
+/// The size of one vertex that a morph target moves: its index, and the changes in its position and normal.
 const MORPH_DELTA_BYTES: usize = size_of::<crate::import::VertexDelta>();
 
 /// Refuses JSON with too many values. Call it before parsing, as a parsed value takes many times the room of its text.
@@ -63,7 +63,8 @@ impl PrimitiveSize {
         let attributes = primitive["attributes"].as_object().map_or(0, |attributes| attributes.len());
         let mut corner_bytes = INDEX_BYTES;
         if !primitive["attributes"]["NORMAL"].is_u64() {
-            // Flat shading makes each corner a vertex of its own, with a normal added, and any target may move it.
+            // Flat shading makes each corner a vertex of its own, with a normal added, and any morph target may move
+            // that vertex.
             corner_bytes += (attributes + 1) * ATTRIBUTE_BYTES + primitive["targets"].list().len() * MORPH_DELTA_BYTES;
         }
         self.vertices * attributes * ATTRIBUTE_BYTES + self.corners * corner_bytes
@@ -90,25 +91,25 @@ pub fn charge_declared(root: &Root, json: &Value, budget: &Budget) -> Result<()>
             }
         }
     }
-    let bytes_per_instance = charge_meshes(root, json, budget)?;
+    let bytes_per_part = charge_meshes(root, json, budget)?;
     for node in &root.nodes {
-        if let Some(instance_bytes) = node.mesh.and_then(|mesh| bytes_per_instance.get(mesh.value())) {
+        if let Some(part_bytes) = node.mesh.and_then(|mesh| bytes_per_part.get(mesh.value())) {
             let skin = node.skin.and_then(|skin| root.skins.get(skin.value()));
             let joints = skin.map_or(0, |skin| skin.joints.len());
-            budget.spend(instance_bytes + joints * MATRIX_BYTES)?;
+            budget.spend(part_bytes + joints * MATRIX_BYTES)?;
         }
     }
     Ok(())
 }
 
-/// Charges `budget` for each mesh once. Returns what each mesh costs again at every node that shows it, since each such
-/// instance has posed vertices of its own.
+/// Charges `budget` for each mesh once. Returns the further bytes that each mesh takes for every part (a node that
+/// shows the mesh), since each part has posed vertices of its own.
 fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize>> {
     // This budget limits time and not memory: reading a morph target visits every vertex, however few it moves.
     let morph_work = limits::MORPH_DELTAS.budget();
-    let mut bytes_per_instance = Vec::new();
+    let mut bytes_per_part = Vec::new();
     for mesh in json["meshes"].list() {
-        let mut instance_bytes = mesh["weights"].list().len() * size_of::<f32>();
+        let mut part_bytes = mesh["weights"].list().len() * size_of::<f32>();
         for primitive in mesh["primitives"].list() {
             let size = PrimitiveSize::declared(root, primitive);
             budget.spend(size.bytes(primitive))?;
@@ -120,11 +121,11 @@ fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize
             }
             let geometry_bytes = size.vertices * ATTRIBUTE_BYTES + size.corners * INDEX_BYTES;
             let weight_bytes = targets.len() * size_of::<f32>();
-            instance_bytes += MATRIX_BYTES + geometry_bytes + weight_bytes;
+            part_bytes += MATRIX_BYTES + geometry_bytes + weight_bytes;
         }
-        bytes_per_instance.push(instance_bytes);
+        bytes_per_part.push(part_bytes);
     }
-    Ok(bytes_per_instance)
+    Ok(bytes_per_part)
 }
 
 /// Charges the file's budget for its morph targets. A target keeps only the vertices that it moves, so its data has to

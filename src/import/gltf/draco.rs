@@ -48,8 +48,8 @@ impl<'a> DracoPrimitive<'a> {
         Ok(Some(Self { mesh, attribute_ids: &extension["attributes"] }))
     }
 
-    /// The attribute with the glTF name `name`, or `None` if that one is not compressed. `accessor` is the attribute's
-    /// accessor, which holds no data but says whether the numbers are normalised.
+    /// The attribute with the glTF name `name`, or `None` if that attribute is not compressed. `accessor` is the
+    /// attribute's accessor, which holds no data but says whether the numbers are normalised.
     pub fn attribute(&self, file: &GltfFile, name: &str, accessor: usize) -> Result<Option<AccessorData<f32>>> {
         let Some(id) = self.attribute_ids[name].as_usize() else { return Ok(None) };
         let attribute =

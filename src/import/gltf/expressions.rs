@@ -154,6 +154,7 @@ impl ExpressionReader<'_> {
         let mut binds = Vec::new();
         if let Some(target) = target {
             for (index, part) in self.parts.iter().enumerate() {
+                // A part has one weight for each morph target of its mesh.
                 if is_chosen(part) && target < part.weights.len() {
                     binds.push(MorphBind { part: index, target, weight: weight.clamp(0.0, 1.0) });
                 }
@@ -172,8 +173,9 @@ impl ExpressionReader<'_> {
             self.found_dangling_bind = true;
             return Ok(None);
         };
-        // In VRM a bind replaces the material's own transform, but a `TextureBind` is applied after that transform. It
-        // therefore starts by undoing the transform of the material's first texture, if that one can be inverted.
+        // In VRM a bind replaces the material's own transform, but a `TextureBind` is applied after that transform. The
+        // result therefore starts by undoing the transform of the material's first texture, if that transform can be
+        // inverted.
         let first_texture = self.materials[material].textures.iter().flatten().next();
         let own_transform = match first_texture {
             Some(texture) if texture.transform.matrix2.determinant().abs() > 1e-12 => texture.transform,

@@ -11,7 +11,7 @@ use base64::Engine;
 use crate::io::limits::{self, Budget};
 use crate::io::{Fingerprint, StampedFile, files};
 
-/// The folder of the model being loaded, with an account of what has been read from it.
+/// The folder of the model being loaded, with a record of what has been read from that folder.
 pub struct ModelFolder<'a> {
     /// The folder's path. It is `None` for a model that is not in a file, which can use only data URIs.
     path: Option<&'a Path>,
@@ -24,7 +24,7 @@ pub struct ModelFolder<'a> {
 }
 
 impl<'a> ModelFolder<'a> {
-    /// Starts the account with the model's own file.
+    /// Starts the record with `model_bytes`, the contents of the model's own file.
     pub fn new(path: Option<&'a Path>, model_bytes: &[u8]) -> Result<Self> {
         let bytes_read = limits::FILE.budget();
         bytes_read.spend(model_bytes.len())?;
@@ -36,7 +36,7 @@ impl<'a> ModelFolder<'a> {
         })
     }
 
-    /// The bytes that `uri` stands for. It is either a base64 data URI or a percent-encoded relative path.
+    /// The bytes that `uri` stands for. A URI is either a base64 data URI or a percent-encoded relative path.
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         if uri.starts_with("data:") {
             let (_, data) = uri.split_once(";base64,").context("a data URI is not base64")?;

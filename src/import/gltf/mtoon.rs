@@ -12,7 +12,8 @@ use crate::import::{AlphaMode, Material, Shading, Slot, Toon};
 
 /// Blended surfaces that write depth are moved this far ahead in the render queue, so that they are drawn first.
 const DEPTH_WRITING_QUEUE_LEAD: i32 = 500;
-/// The most that a VRM 0.x material may move itself ahead. It is less than the lead above, so the two kinds stay apart.
+/// The furthest ahead in the render queue that a VRM 0.x material may ask to be. It is smaller in size than
+/// [`DEPTH_WRITING_QUEUE_LEAD`], so that a surface that writes no depth does not overtake those that do.
 const MIN_QUEUE_OFFSET: f32 = -400.0;
 /// Where Unity's render queue starts for blended MToon materials that write depth, and for those that do not.
 const UNITY_DEPTH_WRITING_QUEUE: f32 = 2501.0;

@@ -54,7 +54,8 @@ struct SpringReader<'a> {
 }
 
 impl SpringReader<'_> {
-    /// VRM 1.0 lists each chain's joints from root to tip, with parameters for each. The last serves only as a tail.
+    /// VRM 1.0 lists each chain's joints from root to tip, with parameters for each. The last joint does not swing, and
+    /// serves only as the tail (the point aimed at) of the joint before it.
     fn read_vrm_1(&mut self, extension: &Value) -> Result<()> {
         // For each of the file's colliders, its index in `self.springs`, or `None` if it is damaged.
         let mut collider_indices = Vec::new();
@@ -90,7 +91,8 @@ impl SpringReader<'_> {
 
     /// VRM 0.x lists only root nodes, in groups that share parameters. Each root swings, and so do all its descendants.
     ///
-    /// Its vectors are in Unity's left-handed space, so one axis of each is flipped.
+    /// Its vectors are in Unity's left-handed space. A collider's offset goes into its node's space, which flips Z.
+    /// Gravity goes into world space, where the avatar has also had a half turn to face +Z, so X is flipped instead.
     fn read_vrm_0(&mut self, secondary_animation: &Value) -> Result<()> {
         let mut collider_groups = Vec::new();
         for group in secondary_animation["colliderGroups"].list() {
@@ -136,14 +138,16 @@ impl SpringReader<'_> {
         self.rest[node].translation.into()
     }
 
-    /// The colliders in all of the `collider_groups` that `chain` names.
+    /// The colliders in all of the `collider_groups` that `chain` names. This list is charged to the limit before it is
+    /// built, and [`Self::add_joint`] charges again for each joint's copy.
     fn colliders_of(&self, chain: &Value, collider_groups: &[Vec<usize>]) -> Result<Vec<usize>> {
         let named = chain["colliderGroups"].list().iter().filter_map(|group| collider_groups.get(group.as_usize()?));
         self.collision_pairs.spend(named.clone().map(Vec::len).sum::<usize>())?;
         Ok(named.flatten().copied().collect())
     }
 
-    /// A joint with the parameters of `joint` and the centre of `chain`. [`Self::add_joint`] fills in the rest.
+    /// A joint with the parameters of `joint` and the centre node of `chain`. Its `node`, `tail` and `colliders` are
+    /// placeholders, which [`Self::add_joint`] fills in.
     fn joint_template(
         &self,
         chain: &Value,

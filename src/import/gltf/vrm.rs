@@ -8,7 +8,8 @@ use super::{GltfFile, LenientJson, checked_item};
 use crate::import::{Constraint, ConstraintKind, Vrm};
 use crate::io::limits;
 
-/// Reads the bone map and the viewpoint, or returns `None` if the file is not a VRM. The face is left for the caller.
+/// Reads the bone map and the viewpoint, or returns `None` if the file is not a VRM. `expressions` and `look_at` are
+/// left empty, for the caller to fill in.
 pub fn read_humanoid(file: &GltfFile) -> Result<Option<Vrm>> {
     let extensions = &file.json["extensions"];
     let mut vrm = Vrm::default();
