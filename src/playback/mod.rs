@@ -1,7 +1,7 @@
-//! Playing takes. A take and its scenes go in, and a simulation that has followed its rows comes out.
+//! Playing takes. A take and its scenes go in, and a simulation that has been stepped with the take's rows comes out.
 //!
-//! [`TakePlayer`] hands out rows as they come due. [`TakeSimulation`] steps a simulation with them, for `solve` and
-//! `render`. [`Replay`] adds pausing and seeking, for a live run.
+//! A row is one recorded frame. [`TakePlayer`] hands out rows as their times are reached. [`TakeSimulation`] steps a
+//! simulation with them, for `solve` and `render`. [`Replay`] adds pausing and seeking, for a live run.
 
 mod one_size;
 mod player;

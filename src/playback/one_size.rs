@@ -12,13 +12,15 @@ use crate::scene::SceneTimeline;
 use crate::take::TakeReader;
 
 impl TakeSimulation {
-    /// A simulation whose wearer has, throughout, the size that is measured from the whole of `take`, and the avatar and
-    /// proportions that are in force at `end_seconds`. `progress` hears the seconds measured so far, and can stop it.
+    /// A simulation in which the wearer's skeleton never changes. It has the size that is measured from the whole of
+    /// `take`, and the avatar and proportions that are in force at `end_seconds`, where the output ends.
+    ///
+    /// `on_progress` is called with the seconds of the take measured so far. If it returns an error, so does this.
     pub fn at_one_size(
         timeline: &SceneTimeline,
         take: &TakeReader,
         end_seconds: f64,
-        mut progress: impl FnMut(f64) -> Result<()>,
+        mut on_progress: impl FnMut(f64) -> Result<()>,
     ) -> Result<Self> {
         let timeline = Arc::new(with_one_avatar(timeline, end_seconds));
         let mut measuring = Self::new(Arc::clone(&timeline), take.calibration());
@@ -27,7 +29,7 @@ impl TakeSimulation {
         while let Ok(Some(row)) = rows.next_row() {
             measuring.make_change(&row);
             measuring.simulation.measure(&row.frame);
-            progress(row.seconds)?;
+            on_progress(row.seconds)?;
         }
         let mut solving = Self::new(timeline, take.calibration());
         solving.fix_size(measuring.simulation.wearer_size());
@@ -35,28 +37,30 @@ impl TakeSimulation {
     }
 }
 
-/// `timeline` with the avatar, proportions and fit of the scene at `end_seconds` in every scene.
+/// A copy of `timeline` in which every scene has the avatar, proportions and fit of the scene at `end_seconds`. Warns
+/// if that alters a scene that is in force before then.
 fn with_one_avatar(timeline: &SceneTimeline, end_seconds: f64) -> SceneTimeline {
-    let kept = timeline.at(end_seconds);
+    let end_scene = timeline.at(end_seconds);
     let mut result = timeline.clone();
-    let starts = [0.0].into_iter().chain(timeline.changes.iter().map(|change| change.seconds));
-    let mut last_overruled = None;
-    for (index, (scene, start)) in result.scenes_mut().zip(starts).enumerate() {
-        // Rig settings such as stretch and twist leave the skeleton as it is, so each scene keeps its own.
-        let same_skeleton = scene.avatar.model.fingerprint == kept.avatar.model.fingerprint
-            && scene.settings.description.bones == kept.settings.description.bones;
-        let same_shape =
-            scene.settings.proportions == kept.settings.proportions && scene.settings.fit == kept.settings.fit;
+    let start_times = [0.0].into_iter().chain(timeline.changes.iter().map(|change| change.seconds));
+    let mut last_altered_scene = None;
+    for (scene_index, (scene, start)) in result.scenes_mut().zip(start_times).enumerate() {
+        // `[avatar.rig]` is not compared. It only sets how limbs twist, stretch and bend, so it may differ by scene.
+        let same_skeleton = scene.avatar.model.fingerprint == end_scene.avatar.model.fingerprint
+            && scene.settings.description.bones == end_scene.settings.description.bones;
+        let same_shape = scene.settings.proportions == end_scene.settings.proportions
+            && scene.settings.fit == end_scene.settings.fit;
         if start <= end_seconds && !(same_skeleton && same_shape) {
-            last_overruled = Some(index);
+            last_altered_scene = Some(scene_index);
         }
         if !same_skeleton {
-            scene.avatar = Arc::clone(&kept.avatar);
+            scene.avatar = Arc::clone(&end_scene.avatar);
         }
-        scene.settings.proportions.clone_from(&kept.settings.proportions);
-        scene.settings.fit = kept.settings.fit;
+        scene.settings.proportions.clone_from(&end_scene.settings.proportions);
+        scene.settings.fit = end_scene.settings.fit;
     }
-    if let Some(change) = last_overruled.and_then(|index| timeline.changes.get(index)) {
+    // Scene 0 comes before any change, so change N is the one that ends scene N. The warning gives its time.
+    if let Some(change) = last_altered_scene.and_then(|scene_index| timeline.changes.get(scene_index)) {
         tracing::warn!(
             "the avatar or its shape was changed {:.2} s into the take, and this format has one skeleton, so the later \
              one is used throughout; end before that with --to for the earlier one",

@@ -1,4 +1,7 @@
-//! Handing out a take's rows as they come due.
+//! Handing out a take's rows, which are its recorded frames, as their times are reached.
+//!
+//! A row has two times. `row.seconds` counts from the first row, never decreases, and decides when the row is due.
+//! `row.frame.time` is the recorded timestamp, which can have any origin, and is what the simulation steps by.
 
 use anyhow::Result;
 
@@ -7,17 +10,19 @@ use crate::take::{TakeReader, TakeRow};
 /// The time between a looping take's last row and its first.
 const LOOP_GAP_SECONDS: f64 = 1.0 / 60.0;
 
-/// A place in a take. All times are in seconds from the first row of the first lap.
+/// A position in a take. A lap is one pass through the take, and only the demo has more than one. The player's times
+/// are on the clock of `row.seconds`, counted from the first row of the first lap.
 pub struct TakePlayer {
     reader: TakeReader,
     loops: bool,
     /// The row that is due next, or `None` after the last.
     next: Option<TakeRow>,
-    /// When the latest row was due.
+    /// The time of the last row that was handed out.
     played: f64,
-    /// When the current lap began. It is added to each row's time, so that a loop never runs backwards.
+    /// When the lap of `next` begins. It is added to both times of each row, so that neither goes back at a new lap.
     lap_start: f64,
-    /// How many of the take's changes the rows so far have had.
+    /// How many changes the rows handed out so far have carried. A change is an edit to the settings, the avatar or the
+    /// scene that was made during the recording, and that the take stores at the row where it took effect.
     changes_played: usize,
 }
 
@@ -64,19 +69,21 @@ impl TakePlayer {
         self.changes_played
     }
 
-    /// Hands `step` every row that is due by `seconds`. None is skipped, so the body is the same at any frame rate.
+    /// Calls `step` with every row that is due by `seconds`. No row is skipped, so the solved body is the same at any
+    /// display rate.
     pub fn play_to(&mut self, seconds: f64, mut step: impl FnMut(&TakeRow) -> Result<()>) -> Result<()> {
         while let Some(row) = self.next.take_if(|row| row.seconds <= seconds) {
             step(&row)?;
             self.played = row.seconds;
-            if let Some(change) = row.change {
-                self.changes_played = change + 1;
+            if let Some(change_index) = row.change {
+                self.changes_played = change_index + 1;
             }
             self.next = self.read_next()?;
         }
         Ok(())
     }
 
+    /// Reads a row, starting a new lap if the take loops, and shifts the row's times into its lap.
     fn read_next(&mut self) -> Result<Option<TakeRow>> {
         let mut next = self.reader.next_row()?;
         if next.is_none() && self.loops {
@@ -101,11 +108,11 @@ mod tests {
         let mut demo = TakePlayer::demo().unwrap();
         let mut times = Vec::new();
         for seconds in [0.0, 0.5, 80.0] {
-            let note = |row: &TakeRow| {
+            let record_time = |row: &TakeRow| {
                 times.push(row.frame.time);
                 Ok(())
             };
-            demo.play_to(seconds, note).unwrap();
+            demo.play_to(seconds, record_time).unwrap();
             assert!(times.last().is_some_and(|last| (seconds - 0.02..=seconds).contains(last)));
         }
         assert!(times.windows(2).all(|pair| (0.016..0.018).contains(&(pair[1] - pair[0]))));

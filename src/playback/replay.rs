@@ -1,7 +1,8 @@
 //! A take in a live run, which can be paused, stepped and scrubbed.
 //!
-//! The body depends on every row before it, so seeking means simulating again from the first row. Another thread does
-//! that, while the pose that was last reached stays on show. All times are in seconds from the take's first row.
+//! The solved body depends on every earlier row, so seeking means simulating again from the first row. Another thread
+//! does that, while the last pose stays on show. Times are in seconds from the take's first row, apart from those of
+//! the live clock, which is the frame loop's.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,15 +15,15 @@ use crate::scene::SceneTimeline;
 use crate::simulation::Simulation;
 use crate::take::TakeRow;
 
-/// A replay does not sit through a longer pause in the take, such as the headset being off.
-const LONGEST_PAUSE_SECONDS: f64 = 1.0;
-/// The seeking thread simulates this much of the take between checks of whether the replay has ended.
+/// A longer gap between two rows, as when the headset was off, is shortened to this.
+const LONGEST_GAP_SECONDS: f64 = 1.0;
+/// The seeking thread simulates this much of the take between checks of whether the [`Replay`] has been dropped.
 const SEEK_STRIDE_SECONDS: f64 = 0.25;
 
-/// Where a replay has got to, for its timeline to show.
+/// Where a replay has got to, for the panel to show.
 #[derive(Clone, Copy)]
 pub struct ReplayProgress {
-    /// The seconds into the current lap.
+    /// The seconds into the current lap, which is one pass through the take. Only the demo has more than one.
     pub position: f64,
     /// The seconds in one lap.
     pub length: f64,
@@ -36,6 +37,7 @@ struct SeekResult {
     simulation: Simulation,
 }
 
+/// Plays a take at the pace of the live clock. The caller owns the simulation, and replaces it after each seek.
 pub struct Replay {
     player: TakePlayer,
     paused: bool,
@@ -48,8 +50,8 @@ pub struct Replay {
     seek_thread: Option<JoinHandle<Result<SeekResult>>>,
     /// Whether the seeking thread has a scene that has since changed, so that its result is of no use.
     seek_is_stale: bool,
-    /// Tells the seeking thread to give up.
-    ended: Arc<AtomicBool>,
+    /// Set when the replay is dropped, to tell the seeking thread to give up.
+    dropped: Arc<AtomicBool>,
 }
 
 impl Replay {
@@ -62,11 +64,11 @@ impl Replay {
             seek_target: None,
             seek_thread: None,
             seek_is_stale: false,
-            ended: Arc::default(),
+            dropped: Arc::default(),
         }
     }
 
-    /// Whether the take has played to its end, and nothing holds it there.
+    /// Whether the take has played to its end, and is neither paused nor seeking.
     pub fn is_over(&self) -> bool {
         !self.paused && !self.is_seeking() && self.player.due().is_none()
     }
@@ -75,20 +77,21 @@ impl Replay {
         self.seek_target.is_some() || self.seek_thread.is_some()
     }
 
-    /// How many of the take's changes have been made.
+    /// How many of the edits to the scene that the take recorded have been played.
     pub fn changes_played(&self) -> usize {
         self.player.changes_played()
     }
 
     pub fn progress(&self) -> ReplayProgress {
         let position = if self.paused && !self.is_seeking() {
-            // The row on show may be well before the place that was sought.
+            // In a gap between rows, the row on show may be well before `self.position`.
             self.player.played()
         } else {
             self.seek_target.unwrap_or(self.position)
         };
         let lap_start = self.player.lap_start();
         ReplayProgress {
+            // A time before this lap, such as the target of a seek, is shown as it is.
             position: if position > lap_start { position - lap_start } else { position },
             length: self.player.take().seconds(),
             paused: self.paused,
@@ -96,7 +99,7 @@ impl Replay {
         }
     }
 
-    /// Pauses at the take's end, so that the run does not end there.
+    /// Pauses if the take is over, so that the run does not end.
     pub fn hold_at_end(&mut self) {
         self.paused |= self.is_over();
     }
@@ -121,15 +124,18 @@ impl Replay {
     pub fn step_back(&mut self) {
         self.paused = true;
         if !self.is_seeking() {
+            // A seek stops at the last row that is due by its target, so aim just short of the row on show.
             self.seek(self.player.played() - 1e-6);
         }
     }
 
+    /// Asks for a seek, which [`Self::poll_seek`] starts. It replaces any earlier request that has not started.
     pub fn seek(&mut self, seconds: f64) {
         self.seek_target = Some(seconds.max(0.0));
     }
 
-    /// Called when the scene has changed, so that a paused pose shows the change and a seek in hand does not undo it.
+    /// Call this when the user has edited the scene. A paused pose is then simulated again so that it shows the edit,
+    /// and a seek that is running with the old scene is repeated.
     pub fn refresh(&mut self) {
         if self.paused || self.is_seeking() {
             self.seek_target.get_or_insert(self.position);
@@ -137,8 +143,8 @@ impl Replay {
         }
     }
 
-    /// Starts a seek that is wanted, and returns the simulation of one that has finished. It never waits.
-    /// A seek that fails is logged, and the replay stays where it was.
+    /// Starts the requested seek, if any, and returns the simulation of a seek that has finished. It never waits. A
+    /// seek that fails is logged, and the replay stays where it was.
     pub fn poll_seek(&mut self, timeline: &Arc<SceneTimeline>) -> Option<Simulation> {
         let simulation = self.finish_seek();
         if self.seek_thread.is_none()
@@ -146,8 +152,8 @@ impl Replay {
         {
             let player = self.player.rewound();
             let timeline = Arc::clone(timeline);
-            let ended = Arc::clone(&self.ended);
-            self.seek_thread = Some(std::thread::spawn(move || simulate_to(target, player?, timeline, &ended)));
+            let dropped = Arc::clone(&self.dropped);
+            self.seek_thread = Some(std::thread::spawn(move || simulate_to(target, player?, timeline, &dropped)));
             self.position = target;
         }
         simulation
@@ -179,8 +185,8 @@ impl Replay {
             return Ok(());
         }
         if !self.paused {
-            let end_of_pause = self.player.due().map_or(0.0, |due| due - LONGEST_PAUSE_SECONDS);
-            self.position = (self.position + elapsed).max(end_of_pause);
+            let earliest_position = self.player.due().map_or(0.0, |due| due - LONGEST_GAP_SECONDS);
+            self.position = (self.position + elapsed).max(earliest_position);
         }
         self.player.play_to(self.position, step)
     }
@@ -188,21 +194,21 @@ impl Replay {
 
 impl Drop for Replay {
     fn drop(&mut self) {
-        self.ended.store(true, Ordering::Relaxed);
+        self.dropped.store(true, Ordering::Relaxed);
     }
 }
 
-/// The seeking thread's work: plays from the first row to `target`, unless the replay has `ended`.
+/// The seeking thread's work: plays from the first row to `target`, and stops early if `dropped` is set.
 fn simulate_to(
     target: f64,
     mut player: TakePlayer,
     timeline: Arc<SceneTimeline>,
-    ended: &AtomicBool,
+    dropped: &AtomicBool,
 ) -> Result<SeekResult> {
     let mut solver = TakeSimulation::new(timeline, player.take().calibration());
     while let Some(due) = player.due()
         && due <= target
-        && !ended.load(Ordering::Relaxed)
+        && !dropped.load(Ordering::Relaxed)
     {
         player.play_to((due + SEEK_STRIDE_SECONDS).min(target), |row| {
             solver.step(row);

@@ -8,10 +8,12 @@ use crate::take::TakeRow;
 use crate::tracking::{Calibration, TrackingFrame, WearerSize};
 use crate::voice::Voice;
 
-/// A simulation, with the changes and the recorded voice that it is to follow.
+/// A simulation, with the two inputs besides frames that playing a take needs.
 pub struct TakeSimulation {
     pub simulation: Simulation,
+    /// The first scene, and a further one for each change: an edit that was made while the take was being recorded.
     timeline: Arc<SceneTimeline>,
+    /// Turns the scene's sound file, if it has one, into vowel weights for the lips.
     voice: Voice,
     /// The wearer's size, if it is fixed and not measured as the take goes on.
     fixed_size: Option<WearerSize>,
@@ -25,26 +27,28 @@ impl TakeSimulation {
         Self { simulation, timeline, voice, fixed_size: None }
     }
 
-    /// Gives the wearer `size` for the whole take. It is called before the first row.
+    /// Gives the wearer `size` for the whole take. Call this before the first row.
     pub(super) fn fix_size(&mut self, size: WearerSize) {
         self.fixed_size = Some(size);
         self.simulation.fix_size(size);
     }
 
-    /// Makes the change that `row` notes, if any, and steps to its frame.
+    /// Applies the change that takes effect at `row`, if there is one, and then steps with the row's frame.
     pub fn step(&mut self, row: &TakeRow) {
         self.make_change(row);
         self.step_frame(&row.frame);
     }
 
-    /// Steps to a frame that is no row of a take.
+    /// Steps with `frame`, which need not come from a take, and applies no change.
     pub fn step_frame(&mut self, frame: &TrackingFrame) {
         self.simulation.step(&self.voice.add_vowels(frame));
     }
 
+    /// Switches to the scene that takes over at `row`, if there is one.
     pub(super) fn make_change(&mut self, row: &TakeRow) {
         let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) else { return };
         self.simulation.apply_change(change);
+        // A restart replaces the simulation, and the new one does not have the fixed size.
         if let Some(size) = self.fixed_size
             && change.restart.is_some()
         {

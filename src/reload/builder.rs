@@ -1,5 +1,8 @@
 //! Turning a [`Setup`] into scenes. Every layer of settings is written into the scene's text, which is then read like
 //! any file, so a slider or a take can do nothing that a scene could not.
+//!
+//! A take gives one scene for each of its stages, which are the stretches between the edits made while recording. Its
+//! "own" scene is the one that it was recorded in.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -31,7 +34,7 @@ impl SceneFile {
         Ok(Self { path: path.map(Path::to_owned), text: document.text().to_owned(), table: document.parse()? })
     }
 
-    /// The settings that the file states.
+    /// The settings that are written in the file, by dotted key. Defaults and the world's tables are not included.
     pub fn stated(&self) -> SettingsByKey {
         scene::flatten(&self.table)
     }
@@ -40,7 +43,7 @@ impl SceneFile {
         self.document_with(&self.text)
     }
 
-    /// A document that stands where this file does, and holds `text`.
+    /// A document that holds `text` and has this file's path, for error messages and for resolving relative paths.
     fn document_with(&self, text: &str) -> Document {
         Document::new(self.path.as_deref().unwrap_or(Path::new("studio.toml")), text)
     }
@@ -53,7 +56,7 @@ enum NamingKeys {
     AvatarParts,
     /// The gaze target, which may name an object or a character.
     GazeTarget,
-    /// The graph, whose clips the scene's characters name, and the bindings that name its parameters.
+    /// The animation graph, which may not suit the scene's clips, and the `[input]` keys that name its parameters.
     Graph,
 }
 
@@ -74,9 +77,9 @@ impl NamingKeys {
 #[derive(Clone, Copy)]
 struct TakeLayer<'a> {
     stage: &'a TakeStage,
-    /// What the scene's file states that gives way to the take. Only the take's own scene has any.
+    /// The file's settings that the take's may override. This is empty unless the scene is the take's own.
     superseded: &'a SettingsByKey,
-    /// The take's settings that are not used.
+    /// The kinds of the take's settings that are not to be used.
     left_out: &'a [NamingKeys],
 }
 
@@ -89,7 +92,8 @@ pub struct SceneBuilder<'a> {
 }
 
 impl SceneBuilder<'_> {
-    /// Builds the scene of `file`, and one more for each change in the take. `assets` saves loading the world again.
+    /// Builds the scene of `file`, and one more for each later stage of the take. If `assets` are given, they are used
+    /// in place of loading the file's world again.
     pub fn timeline(&mut self, file: &SceneFile, assets: Option<Arc<SceneAssets>>) -> Result<SceneTimeline> {
         let Some(take) = &self.setup.take else {
             return Ok(SceneTimeline { first: self.scene(file, None, assets)?, changes: Vec::new() });
@@ -101,16 +105,16 @@ impl SceneBuilder<'_> {
         let mut assets = Arc::clone(&first.assets);
         let mut changes = Vec::new();
         for (before, stage) in take.stages.iter().zip(&take.stages[1..]) {
-            // Another scene was opened while recording. A scene that the user has chosen stays throughout.
+            // Follow a switch of scene that was made while recording, unless the user has chosen another scene.
             let scene_switches = take.is_own_scene && stage.scene != before.scene;
             if scene_switches {
                 file = SceneFile::read(stage.scene.as_deref())?;
                 superseded = file.stated();
             }
             let world_changes = scene_switches || !graph_of(stage).eq(graph_of(before));
-            // In another scene that has a spawn point of its own, starting again would only throw the wearer back there.
+            // A recorded restart is skipped if it would only send the wearer back to another scene's spawn point.
             let restart = stage.restart.filter(|_| take.is_own_scene || !states_spawn || world_changes);
-            // Only a simulation that starts again can take up another world.
+            // A running simulation cannot switch worlds, so new assets are loaded only at a restart.
             let kept_assets = (restart.is_none() || !world_changes).then_some(assets);
             let scene = self.take_scene(&file, stage, &superseded, kept_assets)?;
             assets = Arc::clone(&scene.assets);
@@ -119,7 +123,8 @@ impl SceneBuilder<'_> {
         Ok(SceneTimeline { first, changes })
     }
 
-    /// Builds the scene for one stage of a take. Settings that name what is not there are left out, with a warning.
+    /// Builds the scene for one stage of a take. If that fails, it tries again without each kind of [`NamingKeys`] in
+    /// turn, and then without all three, and warns of what it left out.
     fn take_scene(
         &mut self,
         file: &SceneFile,
@@ -149,11 +154,12 @@ impl SceneBuilder<'_> {
     /// Builds one scene, from `file` with all the setup's layers applied.
     fn scene(&mut self, file: &SceneFile, take: Option<TakeLayer>, assets: Option<Arc<SceneAssets>>) -> Result<Scene> {
         let setup = self.setup;
-        // First the keys that the take decides come out of the file.
+        // First, the keys whose values are to come from the take are removed from the file's text.
         let mut stated = file.stated();
         let removed = take.map_or_else(Vec::new, |take| take.keys_to_remove(&stated));
         stated.retain(|key, _| !removed.contains(key));
-        // Then the lowest layer fills in whatever the file no longer states, and unsaved changes go over everything.
+        // Then the take, or else the remembered settings, fill in the keys that the text lacks. The unsaved changes
+        // from the panel and the menu override everything.
         let mut added = match take {
             Some(take) => take.settings(),
             None => setup.remembered.clone(),
@@ -161,6 +167,7 @@ impl SceneBuilder<'_> {
         added.retain(|key, _| !stated.contains_key(key));
         added.extend(setup.changes.clone());
 
+        // `None` leaves the choice to the text, which gives its `avatar.path` or else the built-in avatar.
         let avatar = match (&setup.avatar, take.map(|take| &take.stage.avatar)) {
             (Some(given), _) => Some(given.as_path()),
             _ if stated.contains_key("avatar.path") => None,
@@ -177,7 +184,7 @@ impl SceneBuilder<'_> {
         };
         let mut scene = match edit::apply(&file.text, &removed, &added).and_then(|text| build(&text)) {
             Ok(scene) => scene,
-            // A mistake that is also in the saved file is shown there, where its line is the one in the user's editor.
+            // If the saved file fails too, its error is the one shown, since its line numbers match the user's editor.
             Err(error) if added.is_empty() && removed.is_empty() => return Err(blame_file(setup, avatar, error)),
             Err(error) => match build(&file.text) {
                 Err(file_error) => return Err(blame_file(setup, avatar, file_error)),
@@ -190,11 +197,13 @@ impl SceneBuilder<'_> {
         scene.origin.path.clone_from(&file.path);
         scene.origin.fingerprint = Fingerprint::of_table(&file.table).and(scene.assets.fingerprint);
         let settings = &mut scene.settings;
+        // The wearer starts where the take did, unless the text still has a spawn point.
         if let Some(start) = take.and_then(|take| take.stage.start)
             && !stated.keys().any(|key| key.starts_with("spawn."))
         {
             settings.spawn = start;
         }
+        // A take may come from anyone, so a scene that only the take names gets no network and no microphone.
         if setup.take.as_ref().is_some_and(|take| !take.scene_was_chosen) {
             settings.stream = Default::default();
             settings.voice.record = false;
@@ -209,17 +218,18 @@ impl SceneBuilder<'_> {
     }
 }
 
-/// Adds the way out to an error in a scene that only a take names. An error that is the `avatar`'s stays as it is.
+/// If only a take names the scene, adds advice on how to get past its `error`. An error about `avatar` gets none.
 fn blame_file(setup: &Setup, avatar: Option<&Path>, error: Error) -> Error {
-    let is_avatars = avatar.is_some_and(|path| error.to_string().contains(&*path.to_string_lossy()));
+    let is_about_avatar = avatar.is_some_and(|path| error.to_string().contains(&*path.to_string_lossy()));
     match &setup.take {
-        Some(take) if !take.scene_was_chosen && !is_avatars => error.context(OWN_SCENE_FAILED),
+        Some(take) if !take.scene_was_chosen && !is_about_avatar => error.context(OWN_SCENE_FAILED),
         _ => error,
     }
 }
 
-/// Rewords an error that a take's settings caused. Its first line names the key, and the rest shows a line of the edited
-/// scene, which is in no file.
+/// Rewords an error that a take's settings caused. Only its first line, which names the key, is kept: the rest quotes
+/// the edited text, which is in no file. If there are unsaved changes, they may be the cause, so the error is left
+/// alone.
 fn blame_layers(setup: &Setup, error: Error) -> Error {
     let Some(take) = setup.take.as_ref().filter(|_| setup.changes.is_empty()) else { return error };
     let message = format!("{error:#}");
@@ -238,14 +248,15 @@ impl TakeLayer<'_> {
         settings
     }
 
-    /// The keys of the scene's file that the take decides, given what the file now states.
+    /// The keys to remove from the scene's file so that the take's values apply. `stated` is what the file has now, and
+    /// a key that has been edited since the take was opened is kept.
     fn keys_to_remove(&self, stated: &SettingsByKey) -> Vec<String> {
         let take_decides = |key: &str, value: &toml::Value| match key {
             _ if self.leaves_out(key) => false,
             "avatar.path" => match &self.stage.avatar {
                 TakeAvatar::Unnoted => false,
                 TakeAvatar::BuiltIn | TakeAvatar::Found(_) => true,
-                // When a whole project has moved, its scene knows where the avatar of that name is now.
+                // If the scene names a file of the same name, that is probably the missing avatar, so its path stays.
                 TakeAvatar::Missing { noted, .. } => {
                     file_name(&noted.to_string_lossy()) != file_name(value.as_str().unwrap_or_default())
                 }

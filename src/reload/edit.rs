@@ -20,6 +20,7 @@ pub fn apply(text: &str, removed: &[String], changes: &SettingsByKey) -> Result<
         let failed = || format!("cannot set `{key}`");
         set(&mut document, &split_key(key).with_context(failed)?, value).with_context(failed)?;
     }
+    // A file with Windows line endings keeps them, on new lines too.
     let edited = document.to_string();
     Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
 }
@@ -34,7 +35,8 @@ fn remove(document: &mut DocumentMut, names: &[String]) -> Option<Item> {
     table.remove(last)
 }
 
-/// Sets the value that `names` lead to, adding tables as needed. Returns `None` if one of those is something else.
+/// Sets the value that `names` lead to, adding tables as needed. Returns `None` if a name that should be a table
+/// already has a value of another type.
 fn set(document: &mut DocumentMut, names: &[String], value: &toml::Value) -> Option<()> {
     let (last, tables) = names.split_last()?;
     let mut table: &mut dyn TableLike = document.as_table_mut();

@@ -1,4 +1,6 @@
 //! The one owner of a live run's settings: what is asked for, what is running, and what is wrong.
+//!
+//! A change is a setting that was made in the panel or the menu, and has not been saved to the scene's file.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,16 +18,16 @@ pub struct LiveSettings<P> {
     wanted: Setup,
     /// The latest load that succeeded.
     running: Arc<LoadedSetup>,
-    /// Why a saved file or a change is not in use. It stands until the mistake is mended.
+    /// Why a saved file or a change is not in use. It stays set until the mistake is mended.
     fault: Option<String>,
     /// Whether the avatar was picked while running, and not on the command line, so that Save writes it to the scene.
     avatar_was_picked: bool,
-    /// A replay has none, since it neither uses nor changes what is remembered.
+    /// What is remembered between runs. This is `None` in a replay, which neither uses nor alters it.
     preferences: Option<Preferences>,
     /// The file that changes are added to if they are left unsaved.
     pub(super) unsaved_file: Option<PathBuf>,
     loader: LoaderThread<P>,
-    /// Whether the loading thread has a request. It is given one at a time, so each starts from the result of the last.
+    /// Whether the loading thread has a request. It gets one at a time, so that each load starts from the last result.
     is_loading: bool,
     /// Whether `wanted` or a file has changed since the last request.
     needs_load: bool,
@@ -59,7 +61,7 @@ impl<P> LiveSettings<P> {
         self.fault.as_deref()
     }
 
-    /// Whether changes are kept for the next run without being saved.
+    /// Whether changes are kept for the next run without being saved, as they are when there is no scene file.
     pub fn remembers(&self) -> bool {
         self.preferences.is_some() && self.wanted.scene.is_none()
     }
@@ -80,6 +82,7 @@ impl<P> LiveSettings<P> {
         }
         if !self.wanted.scene.as_deref().is_some_and(|open| files::is_same_file(open, &path)) {
             if let Some(preferences) = &mut self.preferences {
+                // Remember the latest changes first, so that those that describe the wearer reach the new scene.
                 preferences.note(&Setup { changes: self.wanted.changes.clone(), ..self.running.setup.clone() });
                 self.wanted.remembered = preferences.wearer_settings();
             }
@@ -94,10 +97,10 @@ impl<P> LiveSettings<P> {
         self.request_load();
     }
 
-    /// Gives a dotted key a value, or takes back its unsaved one.
+    /// Gives a dotted key a value. `None` removes the unsaved change to that key.
     pub fn set(&mut self, key: &str, value: Option<toml::Value>) {
         if key == "voice.microphone" {
-            // The switch would do nothing while a voice from the command line is in force.
+            // A voice from the command line would override the microphone's switch, so it is dropped.
             self.wanted.voice = None;
         }
         match value {
@@ -118,7 +121,8 @@ impl<P> LiveSettings<P> {
         Ok(())
     }
 
-    /// A newly loaded scene, which the caller must take up. It never waits. A failed load is logged, and changes nothing.
+    /// Returns a newly loaded scene, if there is one, which the caller must then switch to. It never waits. A failed
+    /// load is logged, and leaves the running scene as it is.
     pub fn poll(&mut self) -> Option<SceneUpdate<P>> {
         if let Some(preferences) = &mut self.preferences {
             preferences.write_if_due();
@@ -139,7 +143,7 @@ impl<P> LiveSettings<P> {
         update
     }
 
-    /// Asks for `wanted` to be loaded: now, or as soon as the load in hand has finished.
+    /// Asks for `wanted` to be loaded: now, or as soon as the current load has finished.
     fn request_load(&mut self) {
         if self.is_loading {
             self.needs_load = true;
@@ -150,6 +154,7 @@ impl<P> LiveSettings<P> {
         }
     }
 
+    /// Brings `wanted`, `running` and `fault` up to date with a finished load, and returns its scene if it made one.
     fn accept(&mut self, outcome: ReloadOutcome<P>) -> Option<SceneUpdate<P>> {
         match outcome.rejection {
             Some(rejection) => self.withdraw(rejection),
@@ -157,6 +162,7 @@ impl<P> LiveSettings<P> {
         }
         let update = outcome.update?;
         let setup = &update.loaded.setup;
+        // A key that was edited in the file loses its unsaved change, unless the user has since opened another scene.
         if setup.scene == self.wanted.scene {
             for key in &outcome.edited_keys {
                 self.wanted.yield_to_file(key);
@@ -191,7 +197,7 @@ impl<P> LiveSettings<P> {
         let fault = fault.map(|error| format!("{error:#}"));
         if fault != self.fault {
             match &fault {
-                // A fault has a place of its own on screen, so this target keeps it from becoming a notice as well.
+                // The screen shows `fault` separately. This log target keeps it out of the on-screen messages.
                 Some(fault) => tracing::error!(target: "log", "{fault}"),
                 None => tracing::info!("The mistake is mended."),
             }
@@ -199,7 +205,7 @@ impl<P> LiveSettings<P> {
         self.fault = fault;
     }
 
-    /// Keeps the changes of `setup`, which the run is leaving behind, unless they are remembered anyway.
+    /// Appends the changes of `setup`, which the run is leaving, to `unsaved_file`, unless they are remembered anyway.
     fn keep_unsaved(&self, setup: &Setup) {
         let is_remembered = self.preferences.is_some() && setup.scene.is_none();
         if !is_remembered && let Some(file) = &self.unsaved_file {

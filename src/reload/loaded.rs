@@ -17,7 +17,7 @@ pub struct LoadedSetup {
     pub timeline: Arc<SceneTimeline>,
     /// The scene's file as it was read.
     pub(super) file: SceneFile,
-    /// Every file that the setup names, as it was at that time.
+    /// Every file that the setup names, with its state on disk at the time of the load.
     pub(super) watch: FileWatch,
     pub(super) cache: AssetCache,
 }

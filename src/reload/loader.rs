@@ -23,15 +23,15 @@ pub struct ReloadRequest {
 }
 
 pub enum LoaderEvent<P> {
-    /// A watched file has been saved. This is sent once, until the next request.
+    /// A watched file has been saved. This is not sent again until a request has been answered.
     FileSaved,
     /// The answer to a request.
     Reloaded(Box<ReloadOutcome<P>>),
 }
 
-/// The frame loop's end of the loading thread.
+/// The frame loop's handle on the loading thread. `P` is what [`Prepare`] makes for each new scene.
 pub struct LoaderThread<P> {
-    /// It is `None` only while this is being dropped.
+    /// This is `None` only during `drop`, where closing the channel tells the thread to stop.
     requests: Option<Sender<ReloadRequest>>,
     events: Receiver<LoaderEvent<P>>,
     thread: Option<JoinHandle<()>>,
@@ -62,7 +62,8 @@ impl<P> LoaderThread<P> {
 }
 
 impl<P> Drop for LoaderThread<P> {
-    /// Waits for the thread, which must not be the last to hold the GPU and so outlive the runtime that made it.
+    /// Waits for the thread to stop. Its `prepare` may hold the GPU device, which must not outlive the OpenXR runtime
+    /// that made it.
     fn drop(&mut self) {
         self.requests = None;
         if let Some(thread) = self.thread.take() {
@@ -71,6 +72,7 @@ impl<P> Drop for LoaderThread<P> {
     }
 }
 
+/// The loading thread's loop. It answers requests, and polls the files while there are none.
 fn serve<P>(
     mut watch: FileWatch,
     prepare: &Prepare<P>,

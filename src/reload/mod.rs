@@ -1,8 +1,8 @@
 //! Where a run's settings come from, and how they change while it runs.
 //!
-//! A scene file, an avatar, sliders, remembered settings and a take's notes go in, gathered in a [`Setup`]. A
-//! [`LoadedSetup`] comes out, which has the scene. In a live run [`LiveSettings`] owns the setup, and loads it again on
-//! another thread whenever a slider moves or a file is saved.
+//! A [`Setup`] goes in. It gathers a scene file, an avatar, the sliders' values, the settings remembered from earlier
+//! runs, and those recorded in a take. A [`LoadedSetup`] comes out, which has the scene. In a live run [`LiveSettings`]
+//! owns the setup, and loads it again on another thread whenever a slider moves or a file is saved.
 
 mod builder;
 mod edit;

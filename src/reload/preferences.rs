@@ -1,5 +1,5 @@
 //! `settings.toml`: the avatar and the changes that are remembered from one run to the next, when there is no scene
-//! file to keep them in.
+//! file to keep them in. A change is a setting that was made in the panel or the menu, stored by dotted key.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -36,7 +36,8 @@ pub struct Preferences {
 }
 
 impl Preferences {
-    /// Loads `given` with what is remembered added. Nothing that was remembered can stop it from loading.
+    /// Loads the setup `given` on the command line, with what is remembered added. A mistake in what is remembered is
+    /// logged and never stops the load. There are no preferences if `settings.toml` is unusable or has no folder.
     pub fn recall(given: Setup) -> Result<(LoadedSetup, Option<Self>)> {
         match stored::config_path("settings.toml") {
             Some(path) => Self::recall_from(path, given),
@@ -63,7 +64,7 @@ impl Preferences {
         Ok((loaded, Some(preferences)))
     }
 
-    /// Loads the studio as it was left, with the last avatar unless another is given.
+    /// Loads the studio, which is the built-in scene, as it was left. It has the last avatar unless another is given.
     fn load_studio(&self, given: Setup) -> Result<LoadedSetup> {
         let setup = Setup { changes: self.current.changes.clone(), ..given };
         if setup.avatar.is_none() && self.current.avatar.is_some() {

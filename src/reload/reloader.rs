@@ -1,6 +1,6 @@
-//! Loading a setup again while an earlier load is running, and saying how much of the scene is new.
+//! Loading a setup to replace the scene that is running, and saying how much of the scene is new.
 //!
-//! Nothing here remembers what is running. Each reload is told, so one that fails part of the way changes nothing.
+//! This module keeps no state. Each reload is passed the running setup, so one that fails midway leaves it intact.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -38,12 +38,13 @@ pub struct SceneUpdate<P> {
 
 /// What came of one reload.
 pub struct ReloadOutcome<P> {
-    /// There can be an update as well as a fault, since sliders still work while the saved file has a mistake.
+    /// The new scene. It can come together with a `fault`, since sliders still work while the saved file has a mistake.
     pub update: Option<SceneUpdate<P>>,
-    /// The keys that were edited in the scene's file. The file wins over an unsaved change to them.
+    /// The keys that were edited in the scene's file. For these, the file wins over any unsaved value from a slider.
     pub edited_keys: Vec<String>,
     /// Why the saved files or the changes cannot be used.
     pub fault: Option<Error>,
+    /// Set if a newly chosen scene or avatar failed. The choice is then dropped, whereas a `fault` waits to be mended.
     pub rejection: Option<Rejection>,
 }
 
@@ -54,7 +55,7 @@ pub struct Rejection {
     pub cause: Error,
 }
 
-/// Loads `wanted` to follow `running`. Moves `watch` to the files that were named, even if they failed to load.
+/// Loads `wanted` to replace `running`. Afterwards `watch` covers the files that were named, even those that failed.
 pub fn reload<P>(
     wanted: Setup,
     running: &LoadedSetup,
@@ -78,7 +79,7 @@ pub fn reload<P>(
         Ok(update)
     });
     if result.is_err() && same_scene && running.watch.changed().next().is_some() {
-        // A file has been saved with a mistake, so the changes are applied to the last good files instead.
+        // A file has been saved with a mistake, so the sliders' changes are applied to the last good files instead.
         outcome.fault = result.err();
         result = reload.load(wanted.clone(), running.file.clone(), WorldChange::None, Some(&running.watch));
     }
@@ -90,7 +91,7 @@ pub fn reload<P>(
         Err(cause) => outcome.fault = outcome.fault.or(Some(cause)),
     }
     if outcome.fault.is_some() {
-        // A load that failed may not have got as far as naming the file that will mend it.
+        // A failed load may have stopped before naming every file, so keep watching the running scene's files too.
         reload.named_files.extend(running.watch.paths().cloned());
     }
     *watch = reload.stamps.moved_to(reload.named_files);
@@ -101,7 +102,7 @@ pub fn reload<P>(
 struct Reload<'a, P> {
     running: &'a LoadedSetup,
     prepare: &'a Prepare<P>,
-    /// The watched files as they were just before the reload.
+    /// The watched files with their stamps from just before the reload. A stamp changes whenever its file is saved.
     stamps: FileWatch,
     named_files: BTreeSet<PathBuf>,
 }
@@ -135,6 +136,7 @@ fn edited_keys(before: &SceneFile, after: &SceneFile) -> Vec<String> {
     keys.into_iter().filter(|&key| before.get(key) != after.get(key)).cloned().collect()
 }
 
+/// How much of the simulation `file` disturbs. Saving any other watched file, even the avatar, counts as an edit.
 fn world_change(running: &LoadedSetup, file: &SceneFile) -> WorldChange {
     let differs = |table: &str| file.table.get(table) != running.file.table.get(table);
     let other_file_saved = running.watch.changed().any(|path| Some(path) != file.path.as_deref());

@@ -17,7 +17,7 @@ use crate::voice::VoiceSource;
 /// 3. the `take` that is played, or else the `remembered` settings;
 /// 4. the default.
 ///
-/// A take's own scene is the exception: what that file states gives way to the take. See [`TakeSetup`].
+/// The exception is the scene that a take was recorded in, where the take wins over the file. See [`TakeSetup`].
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     /// The scene's file, or `None` for the built-in studio.
@@ -38,7 +38,7 @@ impl Setup {
         Self { scene, avatar, ..Self::default() }
     }
 
-    /// Moves to another scene file, leaving behind the avatar and the changes that belonged to the last one.
+    /// Switches to another scene file, and forgets the avatar and the changes that belonged to the previous scene.
     pub(super) fn open_scene(&mut self, path: PathBuf) {
         self.scene = Some(path);
         self.avatar = None;
@@ -74,7 +74,8 @@ impl Setup {
     }
 }
 
-/// How the scene at `scene` names `file`: from its own folder if the file is in that, and otherwise in full.
+/// The path to write in the scene at `scene` for `file`: relative if the file is under the scene's folder, and
+/// otherwise absolute.
 fn path_in_scene(file: &Path, scene: &Path) -> Result<String> {
     let file = std::path::absolute(file)?;
     let path = file.strip_prefix(std::path::absolute(files::folder_of(scene))?).unwrap_or(&file);

@@ -1,4 +1,4 @@
-//! The files in the user's config folder, which several running copies may share.
+//! The files in the user's config folder, which several running copies of inhabit may share.
 
 use std::fs::File;
 use std::io::Write;
@@ -18,7 +18,7 @@ use crate::tracking::Calibration;
 /// The format of `settings.toml` and `calibration.toml` that this release reads and writes.
 pub const FORMAT: u32 = 1;
 
-/// The path of the file of that name, if this user has a config folder.
+/// The path of the file `name` in inhabit's config folder, or `None` if this user has no such folder.
 pub fn config_path(name: &str) -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("inhabit").join(name))
 }
@@ -42,7 +42,8 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 pub fn merge<T: Serialize + DeserializeOwned>(path: &Path, before: Option<&T>, after: &T) -> Result<()> {
     let folder = files::folder_of(path);
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    // The lock is on a file of its own, because the stored one is replaced. A drive with no locks does without.
+    // The lock is on a separate file, because saving replaces the stored file. A failure to lock is ignored, since some
+    // drives have no locks.
     let lock = File::create(path.with_extension("lock"))?;
     let _ = lock.lock();
 
@@ -62,6 +63,7 @@ pub fn merge<T: Serialize + DeserializeOwned>(path: &Path, before: Option<&T>, a
 
 /// The wearer's measurements, from one run in a headset to the next.
 pub struct StoredCalibration {
+    /// The file to write. It is `None` if there is no config folder, or if the file could not be read.
     path: Option<PathBuf>,
     /// What the file held when this run began.
     pub recalled: Option<Calibration>,

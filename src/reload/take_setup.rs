@@ -1,7 +1,10 @@
 //! Loading the scene for a take, so that the take gives the body that it was recorded with.
 //!
-//! A take carries its own settings, and names its avatar and its scene. Its own scene supplies only the world. Any
-//! other scene changes what it states and nothing more.
+//! A take's notes, which are comments in its file, record its settings and name its avatar and its scene. The scene
+//! that it was recorded in is its "own" scene. That scene supplies the world, but the take's settings win over the
+//! file's. With any other scene, the settings that the file states win, and the take supplies the rest.
+//!
+//! Settings can change during a recording. A stage is the stretch of a take from one such change to the next.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -22,16 +25,17 @@ pub const OWN_SCENE_FAILED: &str = "cannot load the take's own scene; mend it, o
 /// A take's part in a [`Setup`].
 #[derive(Clone, Debug)]
 pub struct TakeSetup {
-    /// How things stood at the first row, and then after each change.
+    /// The stage that begins at the first row, and then one for each change.
     pub stages: Arc<[TakeStage]>,
     /// The take's name, for messages.
     pub name: String,
     /// Whether the setup's scene is the one that the take was recorded in.
     pub is_own_scene: bool,
-    /// What the take's own scene stated when it was opened, and nothing for any other scene. These values give way to
-    /// the take's. A key that is edited later, during a replay, no longer matches and so applies.
+    /// The settings in the file of the take's own scene when it was opened. It is empty for any other scene. The take's
+    /// values win over these. A key that is edited in the file during a replay no longer has the value that is kept
+    /// here, and so the edit applies.
     pub superseded: SettingsByKey,
-    /// Whether the user chose the scene. One that only a take names may open neither the network nor the microphone.
+    /// Whether the user chose the scene. A scene that only the take names may not use the network or the microphone.
     pub scene_was_chosen: bool,
 }
 
@@ -41,16 +45,18 @@ pub struct TakeStage {
     /// The seconds from the first row.
     pub seconds: f64,
     pub avatar: TakeAvatar,
-    /// The scene's file. It is `None` for the studio, which also stands in for a file that was not found.
+    /// The scene's file. It is `None` for the built-in studio, which is also used if the file was not found.
     pub scene: Option<PathBuf>,
     pub settings: SettingsByKey,
+    /// Where tracking space was in the world when the simulation last started, if the take says.
     pub start: Option<Rigid>,
+    /// Set if the simulation started again at the beginning of this stage.
     pub restart: Option<Restart>,
 }
 
 #[derive(Clone, Debug)]
 pub enum TakeAvatar {
-    /// The take leaves the avatar to its scene. Format 1 says the same of the built-in avatar as of none.
+    /// The take names no avatar, so its scene decides. In format 1 this also covers the built-in avatar.
     Unnoted,
     BuiltIn,
     Found(PathBuf),
@@ -62,20 +68,23 @@ pub enum TakeAvatar {
 }
 
 impl TakeSetup {
+    /// Records that the user has opened another scene during the replay.
     pub(super) fn leave_own_scene(&mut self) {
         self.is_own_scene = false;
         self.superseded.clear();
         self.scene_was_chosen = true;
     }
 
+    /// Lets the scene file's value for `key` win over the take's from now on.
     pub(super) fn yield_to_file(&mut self, key: &str) {
         self.superseded.remove(key);
     }
 }
 
 impl Setup {
-    /// Loads this setup for playing `take`, and warns if the take's avatar or scene is not as it was.
+    /// Loads this setup for playing `take`, and warns if the take's avatar or scene has changed since the recording.
     pub fn load_for_take(mut self, take: &TakeReader) -> Result<LoadedSetup> {
+        // Only the built-in demo has no path, and it plays in the setup as it is.
         let Some(take_path) = take.path() else { return self.load() };
         let scene_was_chosen = self.scene.is_some();
         let mut stages = read_stages(take, take_path, !scene_was_chosen);
@@ -131,7 +140,7 @@ impl Setup {
     }
 }
 
-/// Looks up the files of each of the take's stages. `needs_scenes` asks for a warning about a scene that is gone.
+/// Makes the take's stages, and finds the files that they name. With `needs_scenes`, a missing scene gets a warning.
 fn read_stages(take: &TakeReader, take_path: &Path, needs_scenes: bool) -> Vec<TakeStage> {
     let home = dirs::home_dir();
     let name = take.name();
@@ -180,9 +189,9 @@ fn read_stages(take: &TakeReader, take_path: &Path, needs_scenes: bool) -> Vec<T
     stages
 }
 
-/// Migrates format 1, which notes only the settings that differed from its scene. The other settings, and the
-/// spawn point, are read from that file.
-/// If the user has chosen a scene, a mistake in the take's own is no reason to stop.
+/// Completes a stage from format 1, which notes only the settings that differed from its scene. The other settings, and
+/// the spawn point, are read from that scene's file. If the user has chosen a scene, a mistake in that file is only a
+/// warning.
 fn complete_format_1(stage: &mut TakeStage, scene_was_chosen: bool) -> Result<()> {
     let Some(path) = &stage.scene else { return Ok(()) };
     let file = match SceneFile::read(Some(path)) {
@@ -203,28 +212,29 @@ fn complete_format_1(stage: &mut TakeStage, scene_was_chosen: bool) -> Result<()
     Ok(())
 }
 
-/// Whether `scene` is as it was at some time during the recording, as far as the take can tell.
+/// Whether `scene` matches the hash that the take notes at any of its stages.
 fn has_noted_scene(take: &TakeReader, scene: &Scene) -> bool {
     let mut all_notes = [take.notes()].into_iter().chain(take.changes().iter().map(|change| &change.notes));
-    all_notes.any(|notes| notes_scene(notes, scene))
+    all_notes.any(|notes| notes_match_scene(notes, scene))
 }
 
 /// Whether `scene` has the world that the take had from its stage at `index` until the simulation next started again.
-/// Saving a setting during that time changed the scene's hash and not its world, so any of those hashes will do.
+/// Saving a setting during that time changed the scene's hash and not its world, so the hash of any stage will do.
 fn is_world_as_noted(take: &TakeReader, index: usize, scene: &Scene) -> bool {
+    // Stage 0 comes before any change, so stage N begins with change N - 1, and change N is the next.
     let at_start = index.checked_sub(1).map_or(take.notes(), |change| &take.changes()[change].notes);
     let later = take.changes()[index..].iter().take_while(|change| !change.restarts).map(|change| &change.notes);
-    [at_start].into_iter().chain(later).any(|notes| notes_scene(notes, scene))
+    [at_start].into_iter().chain(later).any(|notes| notes_match_scene(notes, scene))
 }
 
-/// Whether `notes` have the hash of `scene`, or have none to go by.
-fn notes_scene(notes: &Notes, scene: &Scene) -> bool {
+/// Whether `notes` have the hash of `scene`, or have no hash to compare.
+fn notes_match_scene(notes: &Notes, scene: &Scene) -> bool {
     notes.scene.fingerprint.is_none_or(|noted| noted == scene.origin.fingerprint)
 }
 
 /// Logs which avatar and scene are in use, and warns of each one that differs from what the take was recorded with.
 fn report_differences(take: &TakeReader, loaded: &LoadedSetup) {
-    let Some(layer) = &loaded.setup.take else { return };
+    let Some(take_setup) = &loaded.setup.take else { return };
     let name = take.name();
     let describe = |path: &Option<PathBuf>, built_in: &str| match path {
         Some(path) => path.display().to_string(),
@@ -237,9 +247,9 @@ fn report_differences(take: &TakeReader, loaded: &LoadedSetup) {
         if notes.avatar.fingerprint.is_some_and(|noted| noted != scene.avatar.model.fingerprint) {
             warnings.push(format!("{avatar} differs from the avatar that {name} was recorded with"));
         }
-        let starts_world = index == 0 || layer.stages[index].restart.is_some();
+        let starts_world = index == 0 || take_setup.stages[index].restart.is_some();
         if starts_world && !is_world_as_noted(take, index, scene) {
-            let effect = if layer.is_own_scene {
+            let effect = if take_setup.is_own_scene {
                 "the wearer's settings are still the take's, but the world and the files that it names are as they are now"
             } else {
                 "whatever it sets replaces the take's own"
@@ -257,7 +267,7 @@ fn report_differences(take: &TakeReader, loaded: &LoadedSetup) {
     if let Some(path) = origin.avatar_path.as_ref().filter(|_| loaded.setup.avatar.is_none()) {
         tracing::info!("The avatar is {}", path.display());
     }
-    if let Some(path) = origin.path.as_ref().filter(|_| !layer.scene_was_chosen) {
+    if let Some(path) = origin.path.as_ref().filter(|_| !take_setup.scene_was_chosen) {
         tracing::info!("The take's scene is {}", path.display());
     }
 }

@@ -55,9 +55,9 @@ impl Project {
 /// Stands in for a frame loop.
 struct TestRun {
     settings: LiveSettings<()>,
-    /// The scene that the loop has taken up.
+    /// The scene that the loop is running.
     scene: Scene,
-    /// How that differed from the one before.
+    /// How `scene` differed from the scene before it.
     world: WorldChange,
     /// While this is set, preparing a scene fails, as when the GPU is out of memory.
     gpu_is_full: Arc<AtomicBool>,
@@ -141,7 +141,7 @@ fn a_slider_decodes_no_file_again() {
     let first = run.scene.clone();
     run.settings.set("locomotion.speed", Some(3.into()));
     run.until(|run| run.speed() == 3.0);
-    // A recording is equal only to itself.
+    // Recordings compare by identity, so equal voice settings show that the WAV file was not decoded again.
     assert!(matches!(first.settings.voice.source, VoiceSource::Recording(_)));
     assert!(run.scene.settings.voice == first.settings.voice && Arc::ptr_eq(&run.scene.assets, &first.assets));
 }
@@ -392,7 +392,7 @@ fn the_calibration_is_stored_with_its_version_and_a_newer_one_is_left_alone() {
         assert_eq!(recall().recalled, Some(calibration));
     }
 
-    // A copy that has measured nothing new does not undo one that has.
+    // A running copy that has measured nothing new does not overwrite another copy's new measurements.
     let idle = recall();
     recall().remember(Calibration::new(1.7, None));
     idle.remember(calibration);

@@ -1,4 +1,5 @@
-//! Changes that were never saved to their scene. They are added to a file that no run empties, so none is lost.
+//! Settings that were changed in the panel or the menu and never saved to their scene. They are appended to a file that
+//! no run empties, so none is lost.
 
 use std::fmt::Write as _;
 use std::fs::File;

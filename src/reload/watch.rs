@@ -1,14 +1,14 @@
 //! Noticing that files have been saved.
 //!
-//! Each file is polled by name. So it does not matter whether an editor writes in place, renames another file over it or
-//! replaces its folder, or whether it lies behind a link or on a network drive, which sends no events.
+//! Each file is polled by name. So it does not matter whether an editor writes in place, renames another file over it
+//! or replaces its folder, or whether it lies behind a link or on a network drive, which sends no events.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::io::FileStamp;
 
-/// A set of files, each with the state that it had when it was loaded.
+/// A set of files, each with the stamp that it had when it was loaded. A stamp changes whenever its file is saved.
 #[derive(Clone, Default)]
 pub struct FileWatch {
     files: BTreeMap<PathBuf, WatchedFile>,
@@ -29,7 +29,8 @@ impl WatchedFile {
 }
 
 impl FileWatch {
-    /// Whether a file has changed, and all have been left alone since the last poll: a save may take several steps.
+    /// Whether a file differs from when it was loaded, and no file has changed since the last poll. The second
+    /// condition waits out a save that takes several steps.
     pub fn poll(&mut self) -> bool {
         let mut changed = false;
         let mut settled = true;
@@ -51,7 +52,8 @@ impl FileWatch {
         self.files.iter().filter(|(path, file)| FileStamp::of(path) != file.loaded).map(|(path, _)| path.as_path())
     }
 
-    /// The same files as they are now. Taken before a load, it makes sure that no save during the load is missed.
+    /// A watch on the same files with their present stamps. Call this before a load, so that a save during the load
+    /// still counts as a change.
     pub fn restamped(&self) -> Self {
         Self { files: self.files.keys().map(|path| (path.clone(), WatchedFile::now(path))).collect() }
     }

@@ -21,9 +21,9 @@ use crate::render_scene::{Light, Mirror};
 use crate::settings::Document;
 use crate::tracking::InputSource;
 
-/// The tables of a scene that its assets are made from. A running simulation cannot take up a change to them.
+/// The tables of a scene that its assets are made from. A change to one of them restarts the simulation.
 pub const WORLD_TABLES: [&str; 7] = ["graph", "drops", "light", "floor", "mirrors", "objects", "characters"];
-const USUAL_FLOOR_COLOR: Vec3 = Vec3::new(0.62, 0.61, 0.59);
+const DEFAULT_FLOOR_COLOR: Vec3 = Vec3::new(0.62, 0.61, 0.59);
 
 /// Everything that [`WORLD_TABLES`] describe, loaded.
 #[derive(Clone, Debug)]
@@ -37,10 +37,11 @@ pub struct SceneAssets {
     pub objects: Vec<SceneObject>,
     /// One for each of `[[characters]]`.
     pub characters: Vec<CharacterSettings>,
+    /// The characters that fall from the sky, if the scene has any.
     pub drops: Option<DropSettings>,
     /// The files that were read, so that they can be watched.
     pub files: Vec<PathBuf>,
-    /// The hash of those files that can bear on a body: the models, the clips and the graph.
+    /// The hash of the files that can affect a solved body: the models, the clips and the graph.
     pub fingerprint: Fingerprint,
     /// The bytes spent of the scene's budget for textures.
     pub(super) texture_bytes: usize,
@@ -69,7 +70,7 @@ impl SceneAssets {
             graph,
             gaze_target_names,
             light,
-            floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(USUAL_FLOOR_COLOR))),
+            floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(DEFAULT_FLOOR_COLOR))),
             mirrors: text.mirrors.iter().map(|entry| mirror(entry.as_ref())).collect(),
             objects,
             characters,
@@ -81,18 +82,15 @@ impl SceneAssets {
         })
     }
 
-    /// Every model of the world. One that is placed several times comes as often.
+    /// Every model of the world. A model is repeated for each object or character that uses it.
     pub fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
         let characters = self.characters.iter().chain(self.drops.iter().flat_map(|drops| &drops.characters));
         let objects = self.objects.iter().map(|object| &object.model);
-        [&self.floor]
-            .into_iter()
-            .chain(objects)
-            .chain(characters.map(|character_settings| &character_settings.avatar.model))
+        [&self.floor].into_iter().chain(objects).chain(characters.map(|character| &character.avatar.model))
     }
 }
 
-/// Blames the first character, mirror or object that is one too many.
+/// Fails at the first character, mirror or object that exceeds the scene's limit on their number.
 fn check_counts(document: &Document, text: &SceneText) -> Result<()> {
     if let Some(extra) = text.characters.get(limits::CHARACTERS.max) {
         return Err(document.mistake(extra.span(), limits::CHARACTERS.exceeded().to_string()));
@@ -140,10 +138,10 @@ fn read_characters(text: &SceneText, reader: &mut CharacterReader) -> Result<Vec
         {
             return Err(reader.document.mistake(name.span(), "another character has this name"));
         }
-        let mut character_settings = reader.read(entry)?;
-        // Each character gets a seed of its own, so that twins do not blink together.
-        character_settings.gaze.seed ^= number << 32;
-        characters.push(character_settings);
+        let mut character = reader.read(entry)?;
+        // Each character gets a seed of its own, so that identical characters do not blink together.
+        character.gaze.seed ^= number << 32;
+        characters.push(character);
     }
     Ok(characters)
 }
@@ -163,12 +161,12 @@ fn load_light(document: &Document, text: &LightText, loader: &AssetLoader) -> Re
         loader.budget.textures.spend(image.memory_bytes).with_context(failed)?;
         Ok(Arc::new(image))
     };
-    let usual = Light::default();
+    let defaults = Light::default();
     Ok(Light {
-        towards_sun: text.towards_sun.and_then(Vec3::try_normalize).unwrap_or(usual.towards_sun),
-        sun: text.sun.unwrap_or(usual.sun),
+        towards_sun: text.towards_sun.and_then(Vec3::try_normalize).unwrap_or(defaults.towards_sun),
+        sun: text.sun.unwrap_or(defaults.sun),
         environment: text.environment.as_ref().map(|path| document.open(path, load_environment)).transpose()?,
-        ambient: text.ambient.unwrap_or(usual.ambient),
-        exposure: text.exposure.unwrap_or(usual.exposure),
+        ambient: text.ambient.unwrap_or(defaults.ambient),
+        exposure: text.exposure.unwrap_or(defaults.exposure),
     })
 }

@@ -11,13 +11,16 @@ use crate::physics::LimbRadii;
 
 pub const BUILT_IN_AVATAR: &[u8] = include_bytes!("../../assets/android.glb");
 
-/// A model, and all that is worked out from it before any size is chosen. Characters that use one file share one.
+/// A model, and all that is worked out from it before any size is chosen. Characters with the same file and the same
+/// [`Description`] share one `Avatar`.
 #[derive(Debug)]
 pub struct Avatar {
     pub model: Arc<Model>,
     pub humanoid: Humanoid,
     pub node_map: NodeMap,
+    /// How thick the limbs are, for their colliders.
     pub limb_radii: LimbRadii,
+    /// What the model has for showing gaze, blinks and expressions.
     pub features: FaceRig,
 }
 

@@ -1,4 +1,7 @@
-//! Loading each of a scene's files once, however often it is named, and within one budget for the whole scene.
+//! Loading each of a scene's files once, however often it is named, and within one memory budget for the whole scene.
+//!
+//! To charge for something is to take its bytes from that budget, which fails if too few are left. A placement is one
+//! use of a model, as an object or an avatar.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -15,9 +18,9 @@ use crate::io::{FileStamp, Fingerprint, StampedFile};
 use crate::physics::{CollisionShape, mesh_collision_shape};
 use crate::voice::Recording;
 
-/// About what a collider takes for each triangle, with its vertices and its bounding volume hierarchy.
+/// Roughly the memory of a collider for each triangle, with its vertices and its bounding volume hierarchy.
 const COLLIDER_BYTES_PER_TRIANGLE: usize = 112;
-/// About what each placement of a model takes for a node or a part: its transforms, and its state in the renderer.
+/// Roughly the memory of a placement for each node, part or material: its transforms, and its state in the renderer.
 const PLACEMENT_BYTES_PER_NODE: usize = 112;
 
 static BUILT_IN: LazyLock<Arc<Model>> =
@@ -122,7 +125,7 @@ struct LoadedClip {
 pub struct AssetLoader<'a> {
     cache: &'a mut AssetCache,
     pub budget: SceneBudget,
-    /// The hash of the files so far, in the order in which they were first named.
+    /// The combined hash of the files loaded so far, in the order in which they were first named.
     pub fingerprint: Fingerprint,
     /// The buffers and images that those files name in turn.
     pub side_files: Vec<PathBuf>,
@@ -145,7 +148,7 @@ impl<'a> AssetLoader<'a> {
         }
     }
 
-    /// A loader with the budget that `assets` have left, for the wearer's avatar.
+    /// A loader for the wearer's avatar. It starts with what is left of the budget after `assets` were loaded.
     pub fn after(assets: &SceneAssets, cache: &'a mut AssetCache) -> Result<Self> {
         let loader = Self::new(cache);
         loader.budget.textures.spend(assets.texture_bytes)?;
@@ -164,7 +167,7 @@ impl<'a> AssetLoader<'a> {
         }
         let model = self.cache.model(path, &version, &self.budget)?;
         model.charge(&self.budget).with_context(|| format!("cannot add {} to the scene", path.display()))?;
-        self.note_files(&model);
+        self.record_files(&model);
         self.models.insert(version, Arc::clone(&model));
         Ok(model)
     }
@@ -180,7 +183,8 @@ impl<'a> AssetLoader<'a> {
         self.cache.avatar(model, description).with_context(|| format!("cannot use {name} as an avatar"))
     }
 
-    /// The clip that `text` picks out of the file at `path`, which is where its own `path` leads.
+    /// The clip that `text` picks out of the file at `path`, which is `text.path` resolved against the file that names
+    /// it.
     pub fn clip(&mut self, path: &Path, text: &ClipText) -> Result<Arc<Clip>> {
         let file = FileVersion::of(path);
         if let Some(loaded) = self.clips.iter().find(|loaded| loaded.file == file && loaded.text == *text) {
@@ -191,12 +195,13 @@ impl<'a> AssetLoader<'a> {
         let clip = text.bake(&model, path)?;
         let charged = self.budget.data.spend(clip.memory_bytes());
         charged.with_context(|| format!("cannot add {} to the scene", path.display()))?;
-        self.note_files(&model);
+        self.record_files(&model);
         self.clips.push(LoadedClip { file, text: text.clone(), clip: Arc::clone(&clip) });
         Ok(clip)
     }
 
-    fn note_files(&mut self, model: &Model) {
+    /// Adds the model's hash to `fingerprint`, and the files that it names to `side_files`.
+    fn record_files(&mut self, model: &Model) {
         self.fingerprint = self.fingerprint.and(model.fingerprint);
         self.side_files.extend(model.side_files.iter().map(|file| file.path.clone()));
     }

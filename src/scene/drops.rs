@@ -101,6 +101,6 @@ impl DropsText {
 /// Makes a character that starts as a ragdoll and then wanders. It wears the avatar at `path`, or the built-in one.
 fn read_dropped_character(reader: &mut CharacterReader, path: Option<Spanned<String>>) -> Result<CharacterSettings> {
     let text = CharacterText { path, start: StartState::Ragdoll, wander: true, ..CharacterText::default() };
-    // The scene's file has no such entry, so the entry's span is empty.
+    // This character is not written in the scene's file, so its span is empty.
     reader.read(&Spanned::new(0..0, text))
 }

@@ -124,7 +124,8 @@ impl GazeText {
             uv_gain: self.uv_gain.unwrap_or(EyeRigSettings::default().uv_gain),
             uv_limits: self.uv_limits,
         };
-        // An eye rig that cannot be of the wanted kind silently takes another, so building one reveals the lack.
+        // `EyeRig::new` falls back to another kind if the avatar lacks the wanted one, so compare the kind that it
+        // chose.
         if let Some(wanted) = &self.eyes
             && EyeRig::new(face_rig, &settings).kind != *wanted.as_ref()
         {

@@ -1,4 +1,5 @@
-//! A scene's settings by dotted key, such as `tracking.floor_offset`, as sliders, takes and remembered settings name them.
+//! A scene's settings by dotted key, such as `tracking.floor_offset`, which is how sliders, takes and remembered
+//! settings name them.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +22,8 @@ const BODY_TABLES: [&str; 9] =
 /// The keys of `[graph]` that name no file.
 const INLINE_GRAPH_KEYS: [&str; 3] = ["parameters", "spaces", "layers"];
 
-/// Each setting that a scene's text states, leaving out its world. Each key of `[graph]` is one value, however deep.
+/// Each setting that is written in `scene`, leaving out [`WORLD_TABLES`] other than `[graph]`. Each key directly under
+/// `[graph]` stays one value, even if it holds tables.
 pub fn flatten(scene: &Table) -> SettingsByKey {
     let mut settings = SettingsByKey::new();
     for (name, value) in scene {
@@ -49,7 +51,8 @@ pub fn split_key(key: &str) -> Result<Vec<String>> {
     Ok(Key::parse(key)?.iter().map(|name| name.get().to_owned()).collect())
 }
 
-/// Whether a take carries this setting. One that names a file is never carried, so that no take can make us open one.
+/// Whether a take records this setting. A setting that names a file never counts, so that a take's settings cannot make
+/// the program open a file.
 pub fn is_carried_by_takes(key: &str) -> bool {
     match split_key(key).as_deref() {
         Ok([table, name]) if table == "graph" => INLINE_GRAPH_KEYS.contains(&name.as_str()),
@@ -61,18 +64,18 @@ pub fn is_carried_by_takes(key: &str) -> bool {
 impl Scene {
     /// Every setting that shapes the wearer's body. Defaults are spelt out, since a later release may have others.
     pub(crate) fn body_settings(&self) -> Result<SettingsByKey> {
-        let own = &self.settings;
+        let checked = &self.settings;
         let mut settings = SettingsByKey::clone(&self.origin.stated);
-        insert_all(&mut settings, "avatar.fit", own.fit)?;
-        insert_all(&mut settings, "avatar.proportions", &own.proportions)?;
-        insert_all(&mut settings, "calibration", own.calibration)?;
-        insert_all(&mut settings, "tracking", &own.tracking)?;
-        insert_all(&mut settings, "locomotion", own.locomotion)?;
-        insert_all(&mut settings, "body", own.body)?;
-        insert_all(&mut settings, "feet", own.feet)?;
-        insert_all(&mut settings, "ragdoll", own.ragdoll)?;
-        let rig = &own.description;
-        for (name, share) in [
+        insert_all(&mut settings, "avatar.fit", checked.fit)?;
+        insert_all(&mut settings, "avatar.proportions", &checked.proportions)?;
+        insert_all(&mut settings, "calibration", checked.calibration)?;
+        insert_all(&mut settings, "tracking", &checked.tracking)?;
+        insert_all(&mut settings, "locomotion", checked.locomotion)?;
+        insert_all(&mut settings, "body", checked.body)?;
+        insert_all(&mut settings, "feet", checked.feet)?;
+        insert_all(&mut settings, "ragdoll", checked.ragdoll)?;
+        let rig = &checked.description;
+        for (name, value) in [
             ("upper_arm_twist", rig.upper_arm_twist),
             ("lower_arm_twist", rig.lower_arm_twist),
             ("upper_leg_twist", rig.upper_leg_twist),
@@ -81,11 +84,11 @@ impl Scene {
             ("leg_stretch", rig.leg_stretch),
             ("feet_spacing", rig.feet_spacing),
         ] {
-            insert_all(&mut settings, &format!("avatar.rig.{name}"), share)?;
+            insert_all(&mut settings, &format!("avatar.rig.{name}"), value)?;
         }
         insert_all(&mut settings, "avatar.rig.translation", rig.translation)?;
         for &action in Action::VARIANTS {
-            let sources: Vec<String> = own.input.sources(action).iter().map(|source| source.name()).collect();
+            let sources: Vec<String> = checked.input.sources(action).iter().map(|source| source.name()).collect();
             insert_all(&mut settings, &format!("input.{action}"), sources)?;
         }
         settings.retain(|key, _| is_carried_by_takes(key));

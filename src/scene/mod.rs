@@ -52,16 +52,16 @@ pub struct Scene {
     pub(crate) origin: SceneOrigin,
 }
 
-/// What a scene was made from, for a take to note.
+/// What a scene was made from, so that a take can record it.
 #[derive(Clone, Debug, Default)]
 pub struct SceneOrigin {
     /// The scene's file, or `None` for the built-in studio.
     pub path: Option<PathBuf>,
-    /// The hash of that file as it is saved, and of the models, clips and graph that it names.
+    /// The hash of the scene's file as it is saved, and of the models, clips and graph that it names.
     pub fingerprint: Fingerprint,
     /// The worn file, or `None` for the built-in avatar.
     pub avatar_path: Option<PathBuf>,
-    /// The settings that the scene's text states, unsaved changes included.
+    /// The settings that are written in the scene's text, by dotted key, including unsaved ones from the sliders.
     stated: Arc<SettingsByKey>,
 }
 
@@ -97,7 +97,7 @@ impl Scene {
         self.settings.proportions = proportions;
     }
 
-    /// Loads the file `scene`, or else the studio. With `avatar`, the one that the scene names is never opened.
+    /// Loads the file `scene`, or else the studio. If `avatar` is given, the scene's own avatar is never opened.
     pub(crate) fn open(scene: Option<&Path>, avatar: Option<&Path>) -> Result<Self> {
         Self::from_document(&document(scene)?, avatar)
     }
@@ -109,8 +109,9 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Makes the scene that `document` describes. `avatar_path` takes the place of its own avatar, and `assets` of its
-    /// own world, which is then not loaded. The caller fills in the origin's path and fingerprint, if it needs them.
+    /// Makes the scene that `document` describes. If `avatar_path` is given, it replaces the document's avatar. If
+    /// `assets` are given, the document's world is not loaded. The caller fills in the origin's path and fingerprint,
+    /// if it needs them.
     pub(crate) fn build(
         document: &Document,
         avatar_path: Option<&Path>,
@@ -130,7 +131,7 @@ impl Scene {
             ..SceneOrigin::default()
         };
         let avatar = match &text.avatar.path {
-            Some(own) if avatar_path.is_none() => document.open(own, |path| {
+            Some(own_path) if avatar_path.is_none() => document.open(own_path, |path| {
                 origin.avatar_path = Some(path.to_owned());
                 loader.avatar(Some(path), &description)
             })?,

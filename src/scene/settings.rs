@@ -1,4 +1,4 @@
-//! The part of a scene that a running simulation can take up at any time.
+//! The part of a scene that can change without restarting the simulation.
 
 use anyhow::Result;
 use strum::VariantArray;
@@ -17,7 +17,7 @@ use crate::tracking::{Action, CalibrationSettings, FitMode, InputSettings, Input
 use crate::voice::{VoiceSettings, VoiceSource};
 
 /// Parameters of the default graph, each with the key that sets it unless `[input]` says otherwise.
-const USUAL_BINDINGS: [(&str, &str); 6] = [
+const DEFAULT_PARAMETER_KEYS: [(&str, &str); 6] = [
     ("wave", "key_g"),
     ("happy", "key_1"),
     ("angry", "key_2"),
@@ -46,6 +46,7 @@ pub struct SceneSettings {
     pub view: ViewSettings,
     pub debug: DebugOverlays,
     pub stream: StreamSettings,
+    /// Where tracking space starts in the world.
     pub spawn: Rigid,
     pub ragdoll: RagdollSettings,
 }
@@ -89,7 +90,7 @@ pub fn spawn_point(text: &SceneText) -> Rigid {
     Rigid::upright(text.spawn.position, text.spawn.yaw_degrees.to_radians())
 }
 
-/// Checks the scene's bindings, and adds the usual ones that it leaves alone.
+/// Checks the scene's bindings, and adds the default binding for each name that the scene does not bind.
 fn check_input(document: &Document, mut input: InputSettings, graph: &Graph) -> Result<InputSettings> {
     let actions: Vec<String> = Action::VARIANTS.iter().map(Action::to_string).collect();
     for name in input.bindings.keys() {
@@ -101,7 +102,7 @@ fn check_input(document: &Document, mut input: InputSettings, graph: &Graph) -> 
     for source in InputSource::on_controllers() {
         input.bind_default(&source.name(), vec![source]);
     }
-    for (parameter, key) in USUAL_BINDINGS {
+    for (parameter, key) in DEFAULT_PARAMETER_KEYS {
         if graph.parameter_names().any(|name| name == parameter) {
             input.bind_default(parameter, vec![InputSource::try_from(key.to_owned()).map_err(anyhow::Error::msg)?]);
         }

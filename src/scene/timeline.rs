@@ -7,7 +7,7 @@ use crate::tracking::Calibration;
 #[derive(Clone, Debug)]
 pub struct SceneTimeline {
     pub first: Scene,
-    /// One for each change that the take notes, in order.
+    /// One for each edit to the settings, avatar or scene that the take recorded, in order.
     pub changes: Vec<SceneChange>,
 }
 
@@ -23,17 +23,17 @@ pub struct SceneChange {
 /// What a simulation that starts again keeps from before.
 #[derive(Clone, Copy, Debug)]
 pub struct Restart {
-    /// What is known of the wearer by then.
+    /// The wearer's measurements at the time of the restart.
     pub calibration: Option<Calibration>,
 }
 
 impl SceneTimeline {
-    /// The scene in force once so many of the changes have been made.
-    pub fn after(&self, changes: usize) -> &Scene {
-        self.changes.iter().take(changes).next_back().map_or(&self.first, |change| &change.scene)
+    /// The scene in force after the first `change_count` changes. With 0, that is `first`.
+    pub fn after(&self, change_count: usize) -> &Scene {
+        self.changes.iter().take(change_count).next_back().map_or(&self.first, |change| &change.scene)
     }
 
-    /// The scene in force so many seconds after the take's first row.
+    /// The scene in force at `seconds` from the take's first row.
     pub fn at(&self, seconds: f64) -> &Scene {
         self.after(self.changes.partition_point(|change| change.seconds <= seconds))
     }

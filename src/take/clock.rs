@@ -1,23 +1,23 @@
-//! When each row of a take is due.
+//! Working out when each row of a take is to be played.
 
 /// A step backwards of less than this many seconds is jitter in the timestamps.
 pub const JITTER_SECONDS: f64 = 0.25;
 
-/// Turns a take's own times into seconds from its first row, which never run backwards.
+/// Turns the timestamps in a take's `time` column into seconds from its first row, which never decrease.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TakeClock {
-    /// The take's own time that corresponds to 0 seconds. It moves when the take's clock starts again.
+    /// The timestamp that corresponds to 0 seconds. It moves when the timestamps jump back by more than jitter.
     origin: Option<f64>,
     /// The seconds of the latest row.
     seconds: f64,
 }
 
 impl TakeClock {
-    /// The seconds of the next row, whose own time is `time`.
+    /// The seconds of the next row, whose timestamp is `time`. Call this once for each row, in order.
     pub fn read(&mut self, time: f64) -> f64 {
         let origin = self.origin.get_or_insert(time);
         if time - *origin < self.seconds - JITTER_SECONDS {
-            // The take's clock has started again, as where two takes were joined, so the motion runs on.
+            // The timestamps have started again, as where two takes were joined. Carry on from the latest row.
             *origin = time - self.seconds;
         }
         self.seconds = self.seconds.max(time - *origin);

@@ -1,4 +1,7 @@
-//! The columns of a take. Naming, reading and writing all walk this one list, so they cannot disagree.
+//! The columns of a take. Naming, reading and writing all go through [`visit`], so they cannot disagree.
+//!
+//! Each helper copies a field of the frame into cells, visits them, and copies them back. That fills the field when the
+//! visitor is a reader, and leaves it as it was when the visitor is a writer.
 
 use std::fmt::{self, Arguments, Display};
 use std::str::FromStr;
@@ -100,7 +103,7 @@ fn flag(cells: &mut impl CellVisitor, column: Arguments, flag: &mut bool) {
     *flag = button.is_down();
 }
 
-/// Visits columns that mean something only together, so that one empty cell empties them all.
+/// Visits columns that mean something only together, and returns their values, or `None` if any cell is empty.
 fn group<T: FromStr + Display + Copy + Default, const N: usize>(
     cells: &mut impl CellVisitor,
     prefix: Arguments,

@@ -1,6 +1,6 @@
-//! Writing paths and settings into a take's comments, so that they outlive a trip through a spreadsheet.
+//! Writing paths and settings into a take's comments, so that they survive being opened and saved in a spreadsheet.
 //!
-//! A spreadsheet takes commas, semicolons, tabs and quotation marks for its own, so those are percent-encoded.
+//! A spreadsheet treats commas, semicolons, tabs and quotation marks as CSV syntax, so those are percent-encoded.
 
 use std::fmt::Write;
 
@@ -29,7 +29,8 @@ pub fn unescape(text: &str) -> Vec<u8> {
     percent_decode_str(text).collect()
 }
 
-/// A setting's value as it stands in a note: `42.0`, `snap`, `[0.1 0.0 -0.03]`, or else as TOML.
+/// A setting's value as a take's comment gives it. Simple values need no commas or quotation marks, as in `42.0`,
+/// `snap` and `[0.1 0.0 -0.03]`. Anything else is written as TOML.
 pub fn write_value(value: &Value) -> String {
     if let Some(word) = as_word(value) {
         return word;
@@ -41,7 +42,7 @@ pub fn write_value(value: &Value) -> String {
     }
 }
 
-/// Reads what [`write_value`] wrote. Format 1 has a list of numbers without its brackets.
+/// Reads what [`write_value`] wrote. It also reads a list of numbers without brackets, as takes in format 1 have.
 pub fn read_value(text: &str) -> Value {
     if let Ok(value) = text.parse() {
         return value;

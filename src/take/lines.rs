@@ -1,6 +1,7 @@
 //! A take's text, one line at a time, and a line as CSV cells.
 //!
-//! Lines are read before they are split because a comment is not CSV: a quotation mark in one opens nothing.
+//! Lines are read before they are split because a comment is not CSV: a quotation mark in a comment must not open a
+//! quoted cell.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -77,7 +78,7 @@ impl CsvRow {
         Self { parser, text: Vec::new(), ends: Vec::new() }
     }
 
-    /// Splits the latest line of `lines`, which is not empty, and reads on if a quoted cell holds a line break.
+    /// Splits the latest line of `lines`, which must not be empty, and reads on if a quoted cell holds a line break.
     pub fn read(&mut self, lines: &mut LineReader) -> Result<()> {
         let mut is_complete = self.read_line(&lines.line);
         while !is_complete && lines.was_ended {

@@ -1,8 +1,11 @@
 //! Takes: recorded tracking, as CSV.
 //!
-//! [`TakeWriter`] takes in tracking frames and [`Notes`], and a file comes out. [`TakeReader`] takes in a file, checks it
-//! as a whole, and gives the frames and notes back. Reading has three layers: `lines` splits text into comments and
-//! cells, `rows` turns cells into frames, and `reader` adds what the `survey` of the whole take has found.
+//! [`TakeWriter`] turns tracking frames and [`Notes`] into a file. Each frame is a row, and the notes are comments that
+//! record the avatar, the scene and the settings. [`TakeReader`] checks a file as a whole, and gives the frames and
+//! notes back.
+//!
+//! Reading has three layers: `lines` splits text into comments and cells, `rows` turns cells into frames, and `reader`
+//! adds what `survey`, a first pass over the whole take, has found.
 
 mod clock;
 mod columns;

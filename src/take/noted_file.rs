@@ -10,20 +10,20 @@ use crate::io::{Fingerprint, files};
 /// Stands for the user's name wherever that is a folder in a noted path.
 const USER_NAME_MARK: &str = "~";
 
-/// The avatar or the scene of a take.
+/// The avatar's or the scene's file, as the comments in a take (its notes) record it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NotedFile {
-    /// The way from the take's folder, which holds when both are moved together. `None` is the built-in file.
-    /// The path is absolute in format 1, and where the file is on another drive.
+    /// The path relative to the take's folder, which stays right when both are moved together. `None` is the built-in
+    /// file. The path is absolute in format 1, and where the file is on another drive.
     pub path: Option<PathBuf>,
-    /// The way from the home folder, if the file is in it, which holds when the take is moved alone.
+    /// The path relative to the home folder, if the file is in it. This stays right when the take is moved alone.
     pub from_home: Option<PathBuf>,
-    /// The hash of the file as it was. Format 1 has none.
+    /// The hash of the file at the time of recording. Format 1 has none.
     pub fingerprint: Option<Fingerprint>,
 }
 
 impl NotedFile {
-    /// Notes `file`, or the built-in one if that is `None`, for a take at `take`. `home` is the user's home folder.
+    /// Describes `file` for a take at `take`. A `file` of `None` is the built-in one. `home` is the user's home folder.
     pub fn new(file: Option<&Path>, fingerprint: Fingerprint, take: &Path, home: Option<&Path>) -> Self {
         let fingerprint = Some(fingerprint);
         let Some(file) = file else { return Self { fingerprint, ..Self::default() } };
@@ -56,7 +56,8 @@ impl NotedFile {
         }
         places.extend(noted_text.rsplit(['/', '\\']).next().map(|name| take_folder.join(name)));
 
-        // Merely asking after `\\host\share` makes Windows sign in to that host, so a take cannot send us to a new one.
+        // Even testing whether `\\host\share` exists makes Windows sign in to that host. So a take may name only the
+        // hosts that the take itself and the home folder are on.
         let own_hosts = [std::path::absolute(take).ok().as_deref(), home].map(|path| path.and_then(network_host));
         let is_safe = |place: &PathBuf| network_host(place).is_none() || own_hosts.contains(&network_host(place));
         places.retain(|place| is_safe(place) && place.is_file());
@@ -78,7 +79,7 @@ fn user_name(home: Option<&Path>) -> OsString {
     home.and_then(Path::file_name).unwrap_or(USER_NAME_MARK.as_ref()).to_owned()
 }
 
-/// `path` with each folder that is called `from` called `to`.
+/// `path`, with each component that is named `from` renamed to `to`.
 fn rename_folders(path: &Path, from: OsString, to: OsString) -> PathBuf {
     let rename = |part: Component| if part.as_os_str() == from { to.clone() } else { part.as_os_str().to_owned() };
     path.components().map(rename).collect()

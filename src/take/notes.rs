@@ -1,7 +1,7 @@
 //! A take's notes: the comments that say what else, besides its rows, it needs to replay to the same body.
 //!
-//! The notes above the header say how things stood when recording began. Notes between rows change some of them, from
-//! the next row on. Each note is one line, `# name: value`.
+//! The notes above the header, which is the row of column names, give the state when recording began. Notes between
+//! rows change part of that state, from the next row on. Each note is one line, `# name: value`.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -19,25 +19,29 @@ use crate::tracking::Calibration;
 
 /// The take format that this release writes.
 pub const FORMAT: u32 = 2;
+/// Written in place of a path, for the built-in avatar or scene.
 const BUILT_IN: &str = "built-in";
 
-/// How things stood at one row of a take.
+/// The avatar, scene and settings that are in force at one row of a take.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notes {
     /// The take's format, or 0 if it declares none, as when another program wrote it.
     pub format: u32,
     pub avatar: NotedFile,
     pub scene: NotedFile,
-    /// The settings that shape the wearer's body, by dotted key. Format 1 has only those that differed from the scene.
+    /// The settings that affect the wearer's body, by dotted key, such as `tracking.floor_offset`. Format 1 has only
+    /// those that differed from the scene.
     pub settings: BTreeMap<String, Value>,
-    /// What was known of the wearer when the simulation last started.
+    /// The wearer's measurements when the simulation last started.
     pub calibration: Option<Calibration>,
-    /// Where tracking space was in the world at that moment. Without it, the wearer starts at the scene's spawn point.
+    /// Where tracking space was in the world when the simulation last started. If this is `None`, the wearer starts at
+    /// the scene's spawn point.
     pub start: Option<Rigid>,
 }
 
 impl Notes {
-    /// Whether the take has notes between its rows, escapes in its notes, and no other comment that looks like a note.
+    /// Whether the take is in format 2 or later. Only then can notes come between rows, are their values
+    /// percent-encoded, and is a malformed `start` or `set` note an error and not an ordinary comment.
     pub(super) fn is_format_2(&self) -> bool {
         self.format >= 2
     }
@@ -75,7 +79,7 @@ impl Notes {
         Ok(text)
     }
 
-    /// Takes in one line, and returns the note's name if it is one of ours. Any other comment is no mistake.
+    /// Applies the note on `line`, and returns the note's name. Any other line is ignored, and gives `None`.
     pub(super) fn read<'a>(&mut self, line: &'a str) -> Result<Option<&'a str>> {
         // A spreadsheet may have padded the line with empty cells, or put it in quotation marks.
         let line = line.trim_start_matches('"').trim_end_matches([',', ';', '\t', '"', ' ']);
@@ -88,7 +92,7 @@ impl Notes {
         };
         let damaged = || format!("its {name} comment is damaged; correct or remove it");
         if matches!(name, "avatar hash" | "scene hash") {
-            // Only format 2 has hashes, so a take that has lost its first line is still known for what it is.
+            // Hashes came with format 2, so they identify it even if the `# inhabit take` line has been deleted.
             self.format = self.format.max(2);
         }
         match name {
@@ -124,7 +128,7 @@ impl Notes {
         NotedFile { path: (value != BUILT_IN).then(|| self.read_path(value)), ..NotedFile::default() }
     }
 
-    /// A note's bytes. Before format 2 nothing is escaped, so a `%` there is just that.
+    /// Decodes a note's value. Before format 2 nothing is escaped, so a `%` there is a literal percent sign.
     fn read_bytes(&self, value: &str) -> Vec<u8> {
         if self.is_format_2() { unescape(value) } else { value.into() }
     }
@@ -154,7 +158,7 @@ fn write_file(text: &mut String, name: &str, file: &NotedFile) -> std::fmt::Resu
     Ok(())
 }
 
-/// Reads the calibration's JSON, even after a spreadsheet has taken its commas and quotation marks for its own.
+/// Reads the calibration's JSON, even after a spreadsheet has treated its commas and quotation marks as CSV syntax.
 fn read_calibration(json: &str) -> serde_json::Result<Option<Calibration>> {
     if let Ok(calibration) = serde_json::from_str(json) {
         return Ok(calibration);
@@ -177,7 +181,7 @@ fn read_place(words: &str) -> Option<Rigid> {
     let position = Vec3::new(x, y, z);
     let rotation = Quat::from_xyzw(qx, qy, qz, qw);
     let is_place = position.length() < 1e6 && (rotation.length() - 1.0).abs() < 0.1;
-    // A quaternion that someone has rounded is normalised. One that we wrote must keep its exact bits.
+    // A quaternion that was rounded by hand is normalised. One that inhabit wrote must keep its exact bits.
     is_place.then(|| Rigid::new(position, if rotation.is_normalized() { rotation } else { rotation.normalize() }))
 }
 

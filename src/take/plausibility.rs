@@ -1,6 +1,6 @@
 //! Checking a take's poses as a whole, for the mistakes of someone who converts tracking from another program.
 //!
-//! Each check asks whether a person could have held the take's typical pose. Medians are used throughout, because real
+//! Each check asks whether a person could have held the take's typical pose. "Typical" means the median, because real
 //! takes have junk rows. Lengths are in metres, in tracking space.
 
 use anyhow::{Result, bail, ensure};
@@ -11,9 +11,9 @@ use crate::tracking::TrackingFrame;
 
 /// No more rows than this are kept, evenly spread over the take.
 const MOST_SAMPLES: usize = 2048;
-/// No hand is typically further than this from its head.
+/// A typical distance from head to hands above this shows that the unit of length is wrong.
 const LONGEST_REACH: f32 = 2.0;
-/// Hands are usually nearer their head than this.
+/// A typical distance above this also shows a wrong unit, if the head is above [`HIGHEST_HEAD`] too.
 const USUAL_REACH: f32 = 1.2;
 /// No head is typically higher than this, even on stairs or a ladder.
 const HIGHEST_HEAD: f32 = 4.5;
@@ -35,11 +35,13 @@ struct PoseSample {
 /// Whether any row so far has had a pose for one hand.
 #[derive(Default)]
 struct HandRows {
+    /// Some row's cells give a position other than zero.
     any_filled: bool,
+    /// Some row's pose is also one that the simulation accepts.
     any_valid: bool,
 }
 
-/// Rows from all through a take, in bounded memory.
+/// A bounded number of poses, sampled evenly from all through a take.
 #[derive(Default)]
 pub struct PoseSamples {
     samples: Vec<PoseSample>,
@@ -47,17 +49,17 @@ pub struct PoseSamples {
     tracked_rows: usize,
     /// The left hand's, then the right's.
     hand_rows: [HandRows; 2],
-    /// How many times every other sample has been dropped. One in 2 to this power of the rows is kept.
+    /// How many times the samples have been thinned by half. One tracked row in every `1 << halvings` is kept.
     halvings: u32,
 }
 
 impl PoseSamples {
     pub fn add(&mut self, frame: &TrackingFrame) {
-        let written = frame;
+        let raw_frame = frame;
         let frame = frame.sanitised();
         for (side, rows) in self.hand_rows.iter_mut().enumerate() {
             // Some recorders write zeros for a controller that is off, which is no mistake.
-            rows.any_filled |= written.hands[side].grip.is_some_and(|grip| grip.position != Vec3::ZERO);
+            rows.any_filled |= raw_frame.hands[side].grip.is_some_and(|grip| grip.position != Vec3::ZERO);
             rows.any_valid |= frame.hands[side].grip.is_some();
         }
         let Some(head) = frame.head else { return };
@@ -75,7 +77,7 @@ impl PoseSamples {
         }
     }
 
-    /// Refuses a wrong unit of length, up axis or order of the quaternion. Returns warnings of lesser doubts.
+    /// Refuses a wrong unit of length, up axis or order of the quaternion. Returns warnings for what is only suspect.
     pub fn check_conventions(&self) -> Result<Vec<String>> {
         self.check_unit()?;
         let mut warnings = Vec::from_iter(self.check_up_axis()?);
@@ -101,7 +103,7 @@ impl PoseSamples {
     }
 
     /// Refuses a take whose floor is far from y = 0, even with the scene's `floor_offset` added to every height.
-    /// Returns a warning if the head is higher than anyone's, but no higher than on a platform.
+    /// Returns a warning if the head is above a standing height, but low enough that the wearer may be on a platform.
     pub fn check_floor(&self, floor_offset: f32) -> Result<Option<String>> {
         let height = |percent| self.percentile(percent, |sample| Some(sample.head.position.y + floor_offset));
         let (Some(low), Some(typical), Some(high)) = (height(25), height(50), height(95)) else { return Ok(None) };
@@ -124,7 +126,8 @@ impl PoseSamples {
     fn check_unit(&self) -> Result<()> {
         let height = self.median(|sample| Some(sample.head.position.y)).unwrap_or(0.0);
         let reach = self.median(|sample| Some(sample.hands?.distance(sample.head.position)));
-        // The hands tell a wrong unit from a floor that is out. Without them, only the head's height is left.
+        // A wrong unit scales the reach, whereas a misplaced floor does not. Without hands, only the head's height is
+        // left to go by.
         let (evidence, size) = match reach {
             Some(reach) if reach > LONGEST_REACH || reach > USUAL_REACH && height > HIGHEST_HEAD => {
                 (format!("its hands are {reach:.1} from its head"), height.abs().max(2.0 * reach))
@@ -143,7 +146,8 @@ impl PoseSamples {
         bail!("{evidence}, so its lengths seem to be in {unit}; convert every position to metres")
     }
 
-    /// Looks for another axis along which the head is at a standing height and the hands hang below it.
+    /// Looks for an axis other than +Y along which the head is at a standing height and the hands hang below it.
+    /// Finding one is an error if the head is also at or below the floor along Y, and otherwise gives a warning.
     fn check_up_axis(&self) -> Result<Option<String>> {
         /// Hands that are this far below the head show which way is up.
         const HANGING: f32 = 0.3;
@@ -164,7 +168,7 @@ impl PoseSamples {
         if height(Vec3::Y, 25).is_some_and(|low| low < LOWEST_HEAD) {
             bail!(advice);
         }
-        // Someone who lies down or reaches out, away from the origin, looks the same.
+        // This is only a warning, as someone who lies down or reaches out, away from the origin, gives the same poses.
         Ok(Some(format!("unless the wearer is lying down or reaching out, {advice}")))
     }
 

@@ -16,21 +16,23 @@ use crate::tracking::{Calibration, TrackingFrame};
 /// The frames of a recorded take, in order.
 pub struct TakeReader {
     source: TakeSource,
+    /// What the first pass over the whole take found.
     survey: Arc<Survey>,
     rows: RowReader,
     clock: TakeClock,
     /// How many rows have been read.
     rows_read: usize,
-    /// How many of the survey's changes those rows had.
+    /// How many of the survey's changes took effect in the rows that have been read.
     changes_read: usize,
 }
 
 /// One row of a take, and its place in the whole.
 pub struct TakeRow {
     pub frame: TrackingFrame,
-    /// The seconds from the first row. They never fall.
+    /// The seconds from the first row, which never decrease. In contrast, `frame.time` is the file's timestamp, which
+    /// can have any origin and can step back.
     pub seconds: f64,
-    /// The index in [`TakeReader::changes`] of a change that applies from this row on.
+    /// If the settings, avatar or scene change at this row, the index of that change in [`TakeReader::changes`].
     pub change: Option<usize>,
 }
 
@@ -95,17 +97,17 @@ impl TakeReader {
         Self::at_first_row(self.source.clone(), Arc::clone(&self.survey))
     }
 
-    /// What was known of the wearer when the recording began.
+    /// The wearer's measurements when the recording began, if the take has them.
     pub fn calibration(&self) -> Option<Calibration> {
         self.survey.notes.calibration
     }
 
-    /// How things stood when the recording began.
+    /// The avatar, scene and settings when the recording began.
     pub(crate) fn notes(&self) -> &Notes {
         &self.survey.notes
     }
 
-    /// The changes that were made while recording, in order.
+    /// The edits to the settings, avatar or scene that were made while recording, in order.
     pub(crate) fn changes(&self) -> &[NotedChange] {
         &self.survey.changes
     }
@@ -122,7 +124,7 @@ impl TakeReader {
         self.source.name()
     }
 
-    /// The seconds from the first row to the latest that can be read.
+    /// The seconds from the first row to the last that can be read.
     pub(crate) fn seconds(&self) -> f64 {
         self.survey.seconds
     }
@@ -151,7 +153,8 @@ impl TakeReader {
         }
     }
 
-    /// Fails unless the take puts a wearer on the floor, once `floor_offset` metres are added to its heights.
+    /// Fails if the head is never tracked, or if the take's floor is far from y = 0 even after `floor_offset` metres
+    /// are added to its heights.
     pub(crate) fn check_wearer(&self, floor_offset: f32) -> Result<()> {
         let poses = &self.survey.poses;
         let checked = poses.check_head_is_tracked().and_then(|()| poses.check_floor(floor_offset));
@@ -163,6 +166,7 @@ impl TakeReader {
 
     /// The next row, or `None` after the last. Rows that were added since the take was checked are not read.
     pub(crate) fn next_row(&mut self) -> Result<Option<TakeRow>> {
+        // A damaged take is read on past its good rows, so that the damaged row gives its error.
         if self.rows_read >= self.survey.rows && self.survey.damage.is_none() {
             return Ok(None);
         }
@@ -174,6 +178,7 @@ impl TakeReader {
         }
         self.rows_read += 1;
         let mut change = None;
+        // The survey has too few changes only if the file was edited after it was checked.
         if row.changed_notes.is_some() && self.changes_read < self.survey.changes.len() {
             change = Some(self.changes_read);
             self.changes_read += 1;

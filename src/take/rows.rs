@@ -1,4 +1,7 @@
-//! A take's header and rows, each row taken by itself.
+//! Parsing a take's header and rows. Checks that need the whole take are in `survey`.
+//!
+//! Comments may come before the header and between rows. Those that record the avatar, the scene and the settings are
+//! called notes, and are gathered in [`Notes`].
 
 use std::fmt::{Arguments, Display};
 use std::io::Read;
@@ -43,7 +46,7 @@ pub struct RowReader {
     time_column: usize,
     /// For each column of [`columns::visit`], its index in the file.
     file_columns: Vec<Option<usize>>,
-    /// The notes so far.
+    /// The notes as they stand after the lines read so far.
     pub notes: Notes,
     /// What was odd but harmless so far. It is not logged here, because a take is read more than once.
     warnings: Vec<String>,
@@ -109,10 +112,11 @@ impl RowReader {
                 return Ok(None);
             }
             if self.is_comment() {
-                // A comment that was cut off may be half a note, and no row follows it anyway.
+                // A comment with no line ending may be half a note, so it is skipped. No row follows it anyway.
                 if self.notes.is_format_2() && self.lines.was_ended {
                     let note = self.notes.read(&self.lines.line)?;
                     changed |= note.is_some();
+                    // A `start` note, which places tracking space, is written only when the simulation starts.
                     restarts |= note == Some("start");
                 }
                 continue;
@@ -123,6 +127,7 @@ impl RowReader {
             self.cells.read(&mut self.lines)?;
             let is_cut_short = !self.lines.was_ended && self.cells.len() < self.width;
             if is_cut_short {
+                // A short row that ran over several lines was not cut off by a crash: a quoted cell took in the rest.
                 ensure!(self.lines.number == self.row_line, "it has a quotation mark that is never closed; remove it");
             }
             if self.cells.cells().all(str::is_empty) {
@@ -171,7 +176,7 @@ impl RowReader {
     }
 }
 
-/// Reads up to the header, taking in the notes on the way. Returns the delimiter that the header uses.
+/// Reads up to the header, applying the notes on the way. Returns the delimiter that the header uses.
 fn find_header(lines: &mut LineReader, notes: &mut Notes) -> Result<u8> {
     let mut bytes_read = 0;
     while bytes_read < PREAMBLE_BYTES && lines.advance().context(NO_HEADER)? {
@@ -222,6 +227,7 @@ struct PoseColumns<'a> {
     indices: &'a [Option<usize>],
 }
 
+/// Each pose among the `known` columns. A pose is found as seven consecutive names of which the last ends in `_qw`.
 fn pose_columns<'a>(known: &'a [String], file_columns: &'a [Option<usize>]) -> impl Iterator<Item = PoseColumns<'a>> {
     let width = POSE_ENDINGS.len();
     let runs =

@@ -15,7 +15,7 @@ const WARNINGS_OF_A_KIND: usize = 8;
 /// A longer pause in another program's take brings a warning.
 const NOTICEABLE_PAUSE_SECONDS: f64 = 2.0;
 
-/// A change that was made while the take was being recorded.
+/// An edit to the settings, the avatar or the scene that was made while the take was being recorded.
 #[derive(Clone, Debug)]
 pub struct NotedChange {
     /// The seconds from the first row to the first row that the change applies to.
@@ -28,16 +28,16 @@ pub struct NotedChange {
 
 /// What is known of a take before it is played.
 pub struct Survey {
-    /// The notes above the header.
+    /// The avatar, scene and settings at the first row, from the comments above the header.
     pub notes: Notes,
     pub changes: Vec<NotedChange>,
     /// How many rows can be read.
     pub rows: usize,
-    /// The seconds from the first of those rows to the latest.
+    /// The seconds from the first readable row to the last.
     pub seconds: f64,
-    /// Why the row after those cannot be read, if there is one. A take is usable up to a damaged row.
+    /// The first row that cannot be read, if there is one. A take is usable up to that row.
     pub damage: Option<RowDamage>,
-    /// The time to use in place of a stray one, by the row's index.
+    /// The timestamp to use in place of a stray one, which is missing or does not fit its neighbours, by row index.
     pub corrected_times: BTreeMap<usize, f64>,
     pub poses: PoseSamples,
     pub warnings: Vec<String>,
@@ -50,7 +50,8 @@ pub struct RowDamage {
 }
 
 impl Survey {
-    /// Reads all of `reader`. Fails if the take's units or axes are not ours.
+    /// Reads all of `reader`. Fails if the take seems not to be in seconds and metres, with Y up and quaternions as x,
+    /// y, z, w.
     pub fn new(mut reader: RowReader) -> Result<Self> {
         let notes = reader.notes.clone();
         let mut poses = PoseSamples::default();
@@ -103,16 +104,17 @@ impl Survey {
     }
 }
 
-/// A row that has notes above it, before its time has been checked.
+/// A row at which the notes change. It becomes a [`NotedChange`] once the rows' times have been corrected.
 struct ChangedRow {
     index: usize,
     notes: Notes,
     restarts: bool,
 }
 
-/// A warning for each leap in `times` that is kept, since it may be a mistake all the same.
-/// In a take that inhabit recorded, a pause is only the headset being off.
-fn describe_leaps(times: &[f64], lines: &[usize], is_ours: bool) -> Vec<String> {
+/// A warning for each large jump that is left in the corrected `times`, since it may still be a mistake. `lines` has
+/// each row's line number. A pause in a take that inhabit recorded gets no warning, as it means only that the headset
+/// was off.
+fn describe_leaps(times: &[f64], lines: &[usize], is_recorded_by_inhabit: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     for (pair, line) in times.windows(2).zip(lines.iter().skip(1)) {
         let step = pair[1] - pair[0];
@@ -121,7 +123,7 @@ fn describe_leaps(times: &[f64], lines: &[usize], is_ours: bool) -> Vec<String> 
                 "the time steps back by {:.1} s on line {line}, and the motion runs on from there",
                 -step
             ));
-        } else if step > NOTICEABLE_PAUSE_SECONDS && !is_ours {
+        } else if step > NOTICEABLE_PAUSE_SECONDS && !is_recorded_by_inhabit {
             warnings.push(format!("the time leaps by {step:.1} s on line {line}, which is kept as a pause"));
         }
     }

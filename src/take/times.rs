@@ -1,20 +1,23 @@
 //! Checking the `time` column as a whole: its unit, and stray times that would stretch the take.
+//!
+//! A step is the difference between the times of two consecutive rows, and the usual step is the median one. A stray is
+//! a time that does not fit its neighbours, such as a 0 in the middle of a take.
 
 use anyhow::{Result, ensure};
 
 use super::clock::JITTER_SECONDS;
 
-/// With fewer rows than this, a step that no device has may just be that of a few keyframes.
+/// A shorter take is never refused for its usual step, since it may be a few keyframes and not a device's output.
 const LEAST_ROWS_TO_REFUSE: usize = 30;
-/// A usual step this long is that of a device at up to 500 Hz, in milliseconds.
+/// A usual step of at least this suggests milliseconds, in which a device at up to 500 Hz has such a step.
 const TOO_LONG_STEP: f64 = 2.0;
-/// A usual step this short would be 1,250 rows a second. In minutes it is that of a device at over 20 Hz.
+/// A usual step below this would be over 1,250 rows a second. It suggests minutes, from a device at over 20 Hz.
 const TOO_SHORT_STEP: f64 = 0.0008;
 /// Stray times are looked for among this many rows at either end of a take.
 const END_ROWS: usize = 11;
-/// One of those rows is a stray if it is this many seconds from most of them.
+/// A row at the end of a take is a stray if it is more than this many seconds from the median time at that end.
 const STRAY_END_SECONDS: f64 = 10.0;
-/// After a leap, the time may come back at any of this many further leaps.
+/// After a [`Leap`] away, this many of the following leaps are tried as the one that comes back.
 const LEAPS_TO_COME_BACK: usize = 5;
 
 /// The median step forwards between rows, or `None` if there are too few steps to have a usual one.
@@ -50,9 +53,10 @@ pub fn check_unit(times: &[f64]) -> Result<Option<String>> {
     Ok(Some(doubt))
 }
 
-/// Gives each stray or missing (NaN) time the one that its neighbours imply. Returns the indices of those rows.
+/// Replaces each stray or missing (NaN) time by the one that its neighbours imply. Returns the indices of those rows.
 pub fn correct_strays(times: &mut [f64]) -> Vec<usize> {
     let step = usual_step(times).unwrap_or(0.0);
+    // Sparse keyframes can rightly be far apart, so only a densely sampled take has its ends checked.
     if step < JITTER_SECONDS && times.len() >= END_ROWS {
         erase_stray_ends(times);
     }
@@ -82,7 +86,7 @@ fn erase_stray_ends(times: &mut [f64]) {
 }
 
 /// Sets to NaN each run of times that leaps away, in either direction, and then leaps back to carry on as before.
-/// A pause never leaps back, and a clock that has started again catches up without a leap.
+/// Pauses and clocks that start again are left alone, because neither is followed by a leap back.
 fn erase_stray_middles(times: &mut [f64], usual_step: f64) {
     let timed_rows: Vec<usize> = (0..times.len()).filter(|&row| !times[row].is_nan()).collect();
     let leaps: Vec<Leap> = (timed_rows.windows(2))
@@ -116,7 +120,7 @@ fn is_stray_run(times: &[f64], usual_step: f64) -> bool {
     carries_on && !run.iter().any(|time| between.contains(time))
 }
 
-/// Replaces each run of NaN: evenly between its neighbours, or at either end of the take by `usual_step`.
+/// Replaces each run of NaN by linear interpolation, or at either end of the take by extrapolating with `usual_step`.
 fn fill_gaps(times: &mut [f64], usual_step: f64) {
     let mut start = 0;
     while start < times.len() {

@@ -11,11 +11,11 @@ use super::Notes;
 use super::columns::{self, CellVisitor};
 use crate::tracking::TrackingFrame;
 
-/// Hands each frame to the operating system as it comes, so that a crash loses none.
+/// Writes a take. Each frame goes to the operating system at once, unbuffered, so that a crash loses none.
 pub struct TakeWriter {
     file: File,
     path: PathBuf,
-    /// The notes as a reader of the file so far would have them.
+    /// The avatar, scene and settings as last recorded in the take's comments, so that only differences are added.
     notes: Notes,
     /// The text that the next write sends: any changed notes, and then a row.
     pending: RowText,
@@ -35,7 +35,8 @@ impl TakeWriter {
         &self.path
     }
 
-    /// Notes what differs from the notes so far, for the next row on. `restarts` says that the simulation starts again.
+    /// Records how `notes` differ from the last ones, in comments that go out with the next row. `restarts` says that
+    /// the simulation starts again at that row.
     pub fn change_notes(&mut self, notes: Notes, restarts: bool) -> Result<()> {
         self.pending.text += &notes.changes_since(&self.notes, restarts)?;
         self.notes = notes;
@@ -44,6 +45,7 @@ impl TakeWriter {
 
     pub fn write(&mut self, frame: &TrackingFrame) -> Result<()> {
         write!(self.pending.text, "{}", frame.time)?;
+        // `visit` also serves reading, so it needs a frame that it can change.
         columns::visit(&mut frame.clone(), &mut self.pending);
         self.end_row()
     }
