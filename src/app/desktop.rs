@@ -28,7 +28,9 @@ pub fn run(options: RunOptions, window: Window) -> Result<()> {
     let mut output = FrameOutput::new(&gpu)?;
     let view_settings = options.loaded.scene().settings.view;
     let mut presenter = WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Window, view_settings)?;
-    let mut session = LiveSession::new(options, &gpu, &mut output.renderer, None)?;
+    // The emulated wearer is not the person who was measured in a headset.
+    let remembered_calibration = None;
+    let mut session = LiveSession::new(options, &gpu, &mut output.renderer, remembered_calibration)?;
     let mut emulator = HeadsetEmulator::new(session.simulation.eye_height());
     print_keys(&gpu, &session);
 
@@ -38,7 +40,7 @@ pub fn run(options: RunOptions, window: Window) -> Result<()> {
         let frame_start = Instant::now();
         let dt = (frame_start - previous_frame_start).as_secs_f32().min(MAX_EMULATOR_DT);
         previous_frame_start = frame_start;
-        presenter.handle_events(&mut session, &output.meter);
+        presenter.handle_events(&mut session, &output.frame_times);
         session.apply_changes(&mut output.renderer)?;
 
         let mut frame = emulate_devices(&mut emulator, &presenter, &session, dt);
@@ -46,7 +48,8 @@ pub fn run(options: RunOptions, window: Window) -> Result<()> {
         session.advance(frame)?;
         presenter.hold_replay_while_panel_is_open(&mut session);
 
-        let was_drawn = output.draw(&session, None, Some(&mut presenter))?;
+        let headset_picture = None;
+        let was_drawn = output.draw(&session, headset_picture, Some(&mut presenter))?;
         output.present(&mut presenter)?;
         let min_frame_time = if was_drawn { MIN_FRAME_TIME } else { MIN_UNDRAWN_FRAME_TIME };
         std::thread::sleep(min_frame_time.saturating_sub(frame_start.elapsed()));

@@ -29,7 +29,7 @@ pub struct HeadsetPicture<'a> {
 pub struct FrameOutput {
     pub renderer: Renderer,
     /// The simulation's and the GPU's recent frame times, which the panel plots.
-    pub meter: FrameTimes,
+    pub frame_times: FrameTimes,
     frame_queue: FrameQueue,
     /// When the frame rate in the window's title was last updated.
     title_updated_at: Instant,
@@ -41,7 +41,7 @@ impl FrameOutput {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         Ok(Self {
             renderer: Renderer::new(gpu)?,
-            meter: FrameTimes::default(),
+            frame_times: FrameTimes::default(),
             frame_queue: FrameQueue::new(gpu)?,
             title_updated_at: Instant::now(),
             frames_since_title: 0,
@@ -66,7 +66,7 @@ impl FrameOutput {
             return Ok(false);
         }
         self.frames_since_title += 1;
-        self.meter.record_frame(session.step_time, self.frame_queue.timings());
+        self.frame_times.record_frame(session.step_time, self.frame_queue.timings());
 
         let headset_shot = headset.as_ref().map(|headset| headset.shot);
         self.frame_queue.submit(|commands| {

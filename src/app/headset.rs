@@ -106,7 +106,7 @@ impl HeadsetLoop {
     fn run(&mut self) -> Result<()> {
         while !self.session.is_over() {
             if let Some(presenter) = &mut self.presenter {
-                presenter.handle_events(&mut self.session, &self.output.meter);
+                presenter.handle_events(&mut self.session, &self.output.frame_times);
             }
             self.session.apply_changes(&mut self.output.renderer)?;
             match self.headset.poll_events()? {

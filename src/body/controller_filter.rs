@@ -14,7 +14,8 @@ const MAX_REACH: f32 = 0.75;
 const PUT_DOWN_REACH: f32 = 0.66;
 /// Within this reach, a controller that was put down counts as held again even if it does not move.
 const PICK_UP_REACH: f32 = 0.45;
-/// Reach is measured against at least this eye height, in metres, because a small avatar's wearer may have long arms.
+/// Reach is a share of the avatar's eye height, which stands in for the wearer's. That height counts as at least this
+/// many metres, or the tall wearer of a small avatar would seem to reach too far.
 const MIN_EYE_HEIGHT: f32 = 1.6;
 
 /// How long a controller must lie still to count as put down.
@@ -22,8 +23,8 @@ const PUT_DOWN_SECONDS: f32 = 1.0;
 /// How far a controller must move to count as moving, in metres: while held, and after it has been put down.
 const HELD_STILL_RADIUS: f32 = 0.004;
 const PUT_DOWN_STILL_RADIUS: f32 = 0.02;
-/// A controller is on the floor if the wrist is below `ON_FLOOR_HEIGHT` while the eyes are above `UPRIGHT_EYE_HEIGHT`.
-/// Both are in metres.
+/// A still controller is on the floor if the wrist is below `ON_FLOOR_HEIGHT` while the eyes are above
+/// `UPRIGHT_EYE_HEIGHT`, which shows that the wearer is not lying down. Both are in metres.
 const ON_FLOOR_HEIGHT: f32 = 0.12;
 const UPRIGHT_EYE_HEIGHT: f32 = 0.9;
 

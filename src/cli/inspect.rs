@@ -75,8 +75,8 @@ impl<'a> AvatarReport<'a> {
             model,
             bones,
             eye_height_metres: avatar.humanoid.eye_height(),
-            eye_kind: EyeRig::new(&avatar.features, &scene.settings.gaze.eyes).kind.to_string(),
-            expressions: avatar.features.available_expressions().collect(),
+            eye_kind: EyeRig::new(&avatar.face_rig, &scene.settings.gaze.eyes).kind.to_string(),
+            expressions: avatar.face_rig.available_expressions().collect(),
             morph_names: model.meshes.iter().flat_map(|mesh| &mesh.target_names).collect(),
             texture_warnings: model.check_textures(),
         }

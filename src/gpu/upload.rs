@@ -1,7 +1,8 @@
 //! Uploads buffers and textures through staging buffers.
 //!
-//! Any thread can create the resources and stage their data. A frame later records the copies, so nothing ever waits
-//! for the GPU.
+//! Any thread can create the resources and stage their data. The copies are recorded afterwards, in a frame's
+//! command buffer, so nothing ever waits for the GPU. A staging buffer can be dropped as soon as its copy is recorded,
+//! because the deletion queue frees nothing until the GPU has finished that frame.
 
 use std::sync::Arc;
 
@@ -104,7 +105,7 @@ impl StagedBuffer {
         let source = self.staging.whole();
         let target = self.target.whole();
         let region = vk::BufferCopy::default().size(target.size);
-        // SAFETY: the two buffers have the same size, and both outlive the frame.
+        // SAFETY: the two buffers have the same size, and the deletion queue keeps both until the frame is done.
         unsafe { commands.device().cmd_copy_buffer(commands.raw, source.buffer, target.buffer, &[region]) };
         target.size
     }
@@ -115,6 +116,7 @@ impl StagedImage {
     fn record(&self, commands: &mut CommandRecorder) -> u64 {
         let image = &self.target;
         let shape = image.shape;
+        // The image is new, so there is no earlier use to wait for. This only gives it the layout for copying.
         commands.discard(image, ImageUsage::CopyTarget, ImageUsage::CopyTarget);
         for level in 0..shape.levels {
             if let Some(staging) = self.levels.get(level as usize) {
@@ -123,7 +125,8 @@ impl StagedImage {
                     .image_extent(shape.extent_at(level));
                 let source = staging.whole().buffer;
                 let layout = ImageUsage::CopyTarget.layout();
-                // SAFETY: the buffer holds the whole level, and both the buffer and the image outlive the frame.
+                // SAFETY: the buffer holds the whole level, and the deletion queue keeps it and the image until the
+                // frame is done.
                 unsafe {
                     commands.device().cmd_copy_buffer_to_image(commands.raw, source, image.raw, layout, &[region]);
                 }

@@ -17,7 +17,7 @@ use super::{LoadedSetup, Setup};
 use crate::io::files;
 use crate::math::Rigid;
 use crate::scene::{Restart, Scene, SettingsByKey, is_carried_by_takes, spawn_point};
-use crate::take::{FORMAT, NotedFile, Notes, TakeReader};
+use crate::take::{NotedFile, Notes, TakeReader};
 
 /// The context of any error in a scene that the user did not ask for.
 pub const OWN_SCENE_FAILED: &str = "cannot load the take's own scene; mend it, or name another with --scene";
@@ -88,7 +88,7 @@ impl Setup {
         let Some(take_path) = take.path() else { return self.load() };
         let scene_was_chosen = self.scene.is_some();
         let mut stages = read_stages(take, take_path, !scene_was_chosen);
-        if take.notes().format < FORMAT {
+        if !take.notes().is_format_2() {
             complete_format_1(&mut stages[0], scene_was_chosen)?;
         }
         let noted_scene = stages[0].scene.clone();
@@ -146,7 +146,7 @@ fn read_stages(take: &TakeReader, take_path: &Path, needs_scenes: bool) -> Vec<T
     let name = take.name();
     let find_avatar = |noted: &NotedFile| match noted.find(take_path, home.as_deref()) {
         Ok(Some(path)) => TakeAvatar::Found(path),
-        Ok(None) if take.notes().format >= FORMAT => TakeAvatar::BuiltIn,
+        Ok(None) if take.notes().is_format_2() => TakeAvatar::BuiltIn,
         Ok(None) => TakeAvatar::Unnoted,
         Err(cause) => TakeAvatar::Missing {
             noted: noted.path.clone().unwrap_or_default(),

@@ -67,7 +67,7 @@ impl Deformer {
             && morphed.stale
         {
             let weights = commands.write(morphed.inputs.iter().copied())?;
-            // The order is that of the bindings in `morph.wgsl`.
+            // The order is that of the bindings in `morph.wgsl`. `first_delta` says where each vertex's `deltas` start.
             let buffers = [
                 mesh.rest_vertices.whole(),
                 morphs.first_delta.whole(),
@@ -86,7 +86,8 @@ impl Deformer {
         Ok(())
     }
 
-    /// Skins `part`, if it has a skin.
+    /// Skins `part`, if it has a skin. The part is stale, and either new joints or new morphs need a new skinning, so
+    /// there is no flag to check.
     fn skin(&self, commands: &mut CommandRecorder, mesh: &GpuMesh, part: &mut PosedPart) -> Result<()> {
         let unskinned = part.unskinned_vertices(mesh);
         if let Some(skin_weights) = &mesh.skin_weights

@@ -25,8 +25,8 @@ const BLOCKED_DEPTH: f32 = 1.0;
 /// A depth that is in front of the scene, but still fails the test against [`BLOCKED_DEPTH`].
 const ON_TOP_DEPTH: f32 = 0.999;
 
-/// The most triangles that a primitive may have for `draw_solid_item` to split its drawing around a mirror. Splitting
-/// draws the primitive up to five times, which costs next to nothing for so few triangles.
+/// The most triangles that a primitive may have for `draw_solid_item` to split its drawing around a mirror. A split
+/// primitive is drawn once in a rectangle inside the glass and once on each of that rectangle's four sides.
 const MAX_TRIANGLES_TO_SPLIT: usize = 200;
 /// `lines.wgsl` expands each line into two triangles.
 const VERTICES_PER_LINE: usize = 6;
@@ -82,8 +82,8 @@ impl ForwardPass<'_, '_> {
         reflection: &Reflection,
     ) -> Result<()> {
         let targets = self.targets;
-        // Block the rectangle that bounds the mirror, and then unblock the glass within it. Every pixel of
-        // `covered_rect` is on the glass, so that rectangle needs neither step.
+        // Block the rectangle that bounds the mirror, and then unblock the glass within it. `covered_rect` is a smaller
+        // rectangle of the screen that lies wholly inside the glass, so it needs neither step.
         bind_view(&mut self.pass, direct)?;
         for rect in reflection.view.scissor.excluding(reflection.covered_rect) {
             self.pass.clear_depth(rect, BLOCKED_DEPTH);
@@ -103,11 +103,11 @@ impl ForwardPass<'_, '_> {
     }
 
     /// Draws the scene from `view`, which must be bound. The order is solid (opaque or masked) surfaces, the sky, the
-    /// guide lines, blended surfaces, and then the overlay lines.
+    /// guide lines (which the scene can hide), blended surfaces, and then the overlay lines (which go on top).
     ///
     /// `nearest_mirror` only saves time. The depth test would hide whatever is behind the glass, but lavapipe, Mesa's
-    /// software rasteriser, pays nearly as much for a hidden pixel as for a visible one. So in the rectangle that the
-    /// glass covers, the sky is skipped, and simple shapes such as floors and walls are clipped at the mirror's plane.
+    /// software rasteriser, pays nearly as much for a hidden pixel as for a visible one. So in the mirror's
+    /// `covered_rect`, the sky is skipped, and simple shapes such as floors and walls are clipped at the mirror's plane.
     fn draw_scene(
         &mut self,
         draw_list: &mut DrawList,
@@ -131,7 +131,7 @@ impl ForwardPass<'_, '_> {
     }
 
     /// Draws an opaque or masked item. If the item is a simple shape that extends behind `nearest_mirror`, the drawing
-    /// is split: the item is clipped in the rectangle that the glass covers, and drawn whole outside that rectangle.
+    /// is split: the item is clipped in the mirror's `covered_rect`, and drawn whole outside that rectangle.
     fn draw_solid_item(
         &mut self,
         item: &DrawItem,

@@ -85,6 +85,8 @@ impl GpuMaterial {
 
 /// Whether the texture in `slot` holds colours, which are stored as sRGB, rather than linear data such as normals.
 pub fn texture_is_srgb(material: &Material, slot: usize) -> bool {
+    // `Surface` holds metalness and roughness, or else a specular or shade colour. `Mask` holds ambient occlusion, or
+    // an outline's width.
     let is_metallic_roughness =
         slot == Slot::Surface as usize && matches!(material.shading, Shading::MetallicRoughness { .. });
     let is_data = is_metallic_roughness || slot == Slot::Normal as usize || slot == Slot::Mask as usize;
@@ -120,7 +122,7 @@ pub struct MaterialUniform {
     min_alpha: f32,
     /// A transform for every slot but the last. That slot is the matcap, which is looked up by the normal instead.
     uv_transforms: [UvTransformUniform; Slot::COUNT - 1],
-    /// The padding aligns each uniform in an array well enough to be bound on its own.
+    /// The padding makes the size a multiple of any buffer offset alignment, so each uniform of an array can be bound.
     _padding: [Vec4; 9],
 }
 

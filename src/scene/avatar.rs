@@ -21,7 +21,7 @@ pub struct Avatar {
     /// How thick the limbs are, for their colliders.
     pub limb_radii: LimbRadii,
     /// What the model has for showing gaze, blinks and expressions.
-    pub features: FaceRig,
+    pub face_rig: FaceRig,
 }
 
 impl Avatar {
@@ -32,7 +32,7 @@ impl Avatar {
         Ok(Self {
             node_map: NodeMap::new(&model, &humanoid),
             limb_radii: LimbRadii::new(&model, &humanoid),
-            features: FaceRig::new(&model, &humanoid),
+            face_rig: FaceRig::new(&model, &humanoid),
             humanoid,
             model,
         })

@@ -82,7 +82,7 @@ impl CharacterReader<'_, '_> {
             place: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
             start: text.start,
             wander: text.wander,
-            gaze: text.gaze.check(self.document, self.gaze_target_names, &avatar.features)?,
+            gaze: text.gaze.check(self.document, self.gaze_target_names, &avatar.face_rig)?,
             avatar,
             own_clip,
         })

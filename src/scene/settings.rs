@@ -74,7 +74,7 @@ impl SceneSettings {
             locomotion: text.locomotion,
             body: text.body,
             feet: text.feet,
-            gaze: text.gaze.check(document, &assets.gaze_target_names, &avatar.features)?,
+            gaze: text.gaze.check(document, &assets.gaze_target_names, &avatar.face_rig)?,
             voice: check_voice(document, &text.voice, cache)?,
             view: text.view,
             debug: text.debug,

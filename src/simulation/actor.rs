@@ -40,7 +40,7 @@ impl Actor {
             root,
             animated: WorldPose::default(),
             world_pose: WorldPose::default(),
-            face: Face::new(&avatar.features, &GazeSettings::default()),
+            face: Face::new(&avatar.face_rig, &GazeSettings::default()),
             spring_bones: new_spring_bones(&avatar),
             avatar,
         }
@@ -48,7 +48,7 @@ impl Actor {
 
     /// Starts the secondary animation, which is the face and the spring bones, afresh. A new avatar needs this.
     pub fn reset_secondary(&mut self, gaze: &GazeSettings) {
-        self.face = Face::new(&self.avatar.features, gaze);
+        self.face = Face::new(&self.avatar.face_rig, gaze);
         self.spring_bones = new_spring_bones(&self.avatar);
     }
 
@@ -98,7 +98,7 @@ impl Actor {
     /// Advances the gaze, blinks, expressions and lips, and poses the eye and jaw bones.
     pub fn step_face(&mut self, candidates: &GazeCandidates, tracking: FaceTracking, dt: f32) {
         let context = face::FaceContext {
-            face_rig: &self.avatar.features,
+            face_rig: &self.avatar.face_rig,
             skeleton: &self.skeleton,
             pose: self.animator.pose(),
             world_pose: &mut self.world_pose,
@@ -113,7 +113,7 @@ impl Actor {
         distribute_twist(&self.skeleton, &mut self.world_pose);
         avatar.node_map.apply(&avatar.model, &avatar.humanoid, &self.skeleton, &self.world_pose, &mut instance.nodes);
         self.spring_bones.step(&avatar.model, &mut instance.nodes, dt);
-        self.face.apply_to(&avatar.features, instance);
+        self.face.apply_to(&avatar.face_rig, instance);
         instance.foreground = true;
     }
 

@@ -40,9 +40,9 @@ pub struct Notes {
 }
 
 impl Notes {
-    /// Whether the take is in format 2 or later. Only then can notes come between rows, are their values
-    /// percent-encoded, and is a malformed `start` or `set` note an error and not an ordinary comment.
-    pub(super) fn is_format_2(&self) -> bool {
+    /// Whether the take is in format 2 or later. Such a take notes every setting, may have notes between its rows,
+    /// escapes the text in its notes, and has no other comment that looks like a note.
+    pub fn is_format_2(&self) -> bool {
         self.format >= 2
     }
 

@@ -30,6 +30,8 @@ struct PoseSample {
     head: Rigid,
     /// Midway between the hands, or at the only one that is tracked.
     hands: Option<Vec3>,
+    /// How far one grip's +Y, which runs towards the wrist, points at the head, from -1 to 1. It is high on a hanging arm.
+    grip_uprightness: Option<f32>,
 }
 
 /// Whether any row so far has had a pose for one hand.
@@ -68,7 +70,10 @@ impl PoseSamples {
                 [Some(left), Some(right)] => Some(left.position.midpoint(right.position)),
                 [left, right] => left.or(right).map(|grip| grip.position),
             };
-            self.samples.push(PoseSample { head, hands });
+            let grip = frame.hands[0].grip.or(frame.hands[1].grip);
+            let grip_uprightness =
+                grip.map(|grip| (grip.rotation * Vec3::Y).dot((head.position - grip.position).normalize_or_zero()));
+            self.samples.push(PoseSample { head, hands, grip_uprightness });
         }
         self.tracked_rows += 1;
         if self.samples.len() == MOST_SAMPLES {
@@ -81,7 +86,7 @@ impl PoseSamples {
     pub fn check_conventions(&self) -> Result<Vec<String>> {
         self.check_unit()?;
         let mut warnings = Vec::from_iter(self.check_up_axis()?);
-        self.check_quaternion_order()?;
+        warnings.extend(self.check_quaternion_order()?);
         for (side, rows) in ["left", "right"].into_iter().zip(&self.hand_rows) {
             if rows.any_filled && !rows.any_valid {
                 warnings.push(format!(
@@ -172,22 +177,22 @@ impl PoseSamples {
         Ok(Some(format!("unless the wearer is lying down or reaching out, {advice}")))
     }
 
-    /// An upright head whose quaternion is written as w, x, y, z reads as upside down, whichever way it faces.
-    fn check_quaternion_order(&self) -> Result<()> {
-        let uprightness = |rotation: Quat| Some((rotation * Vec3::Y).y);
-        let as_written = self.median(|sample| uprightness(sample.head.rotation));
-        let reordered = self.median(|sample| {
-            let [w, x, y, z] = sample.head.rotation.to_array();
-            uprightness(Quat::from_xyzw(x, y, z, w))
-        });
+    /// Whatever is upright reads as upside down when its quaternion is written as w, x, y, z, whichever way it faces.
+    fn check_quaternion_order(&self) -> Result<Option<String>> {
+        let is_upside_down = self.median(|sample| Some((sample.head.rotation * Vec3::Y).y)).is_some_and(|up| up < -0.5);
         // Someone who really is upside down has their head near the floor.
         let is_high = self.median(|sample| Some(sample.head.position.y)).is_some_and(|y| y > STANDING_HEAD.start);
+        if !(is_upside_down && is_high) {
+            return Ok(None);
+        }
+        // Hands that are the right way up show that the order is right, and that the head alone was badly tracked.
+        let hands_are_upright = self.median(|sample| sample.grip_uprightness).is_some_and(|up| up > 0.3);
         ensure!(
-            !(is_high && as_written.is_some_and(|up| up < -0.5) && reordered.is_some_and(|up| up > 0.5)),
+            hands_are_upright,
             "its head is upside down, so each quaternion seems to be in the order w, x, y, z; put them in the order \
              x, y, z, w, or name their columns in the order that they have"
         );
-        Ok(())
+        Ok(Some("its head is upside down; check that head_qx to head_qw are in the order x, y, z, w".into()))
     }
 
     fn median(&self, measure: impl Fn(&PoseSample) -> Option<f32>) -> Option<f32> {

@@ -2,6 +2,9 @@
 //!
 //! A hand bone has the axes of the standard T-pose: the back of the hand faces +Y, the thumb is towards +Z, and the
 //! fingers point along -X on the right hand and +X on the left.
+//!
+//! In OpenXR's grip space, -Z runs through the fist from the little finger to the thumb, +X leaves the back of the
+//! right hand, and +Y points roughly at the wrist.
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
@@ -32,10 +35,10 @@ pub struct TrackingSettings {
     /// How far straight fingers tilt from the grip's -Y towards its -Z.
     #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_pitch_degrees: Option<f32>,
-    /// How far the hand bends towards its palm or its back, about the line of the thumb.
+    /// How far the hand bends towards its back, about the line of the thumb.
     #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_yaw_degrees: Option<f32>,
-    /// The hand's turn about the line of the fingers.
+    /// The hand's turn about the line of the fingers, which brings the thumb towards where the palm faced.
     #[serde(with = "Degrees::<Option<f32>>")]
     pub wrist_roll_degrees: Option<f32>,
     /// The offset from the avatar's eyes to the wearer's viewpoint, in the headset's space and in metres.
@@ -50,8 +53,8 @@ pub struct TrackingSettings {
 
 /// Where a wrist is in the space of its controller's grip pose, and how it is turned.
 ///
-/// The angles are Euler angles in radians, about X, Z and Y in that order. When all are zero, the fingers point along
-/// the grip's -Y and the thumb along its -Z.
+/// The angles are intrinsic Euler angles in radians: pitch about X, then yaw about Z (the thumb), then roll about Y (the
+/// fingers). When all are zero, the fingers point along the grip's -Y and the thumb along its -Z.
 #[derive(Clone, Copy, Debug)]
 pub struct WristOffset {
     pub position: Vec3,

@@ -23,6 +23,8 @@ pub struct LaserPointer {
     hand: usize,
     /// Whether each hand's trigger is pulled.
     pulled: [bool; 2],
+    /// Whether egui was last told that the button is down.
+    button_is_down: bool,
     /// Where the current press began, in points, for as long as the ray stays within the dead zone round it.
     pressed_at: Option<Pos2>,
     /// The pointing hand's ray, or `None` if neither controller is tracked.
@@ -40,7 +42,7 @@ pub struct LaserRay {
 impl Default for LaserPointer {
     /// The triggers start as pulled, so that one which is already down when the menu opens does not click anything.
     fn default() -> Self {
-        Self { hand: 1, pulled: [true; 2], pressed_at: None, ray: None }
+        Self { hand: 1, pulled: [true; 2], button_is_down: false, pressed_at: None, ray: None }
     }
 }
 
@@ -74,7 +76,9 @@ impl LaserPointer {
 
         let mut events = vec![Event::PointerMoved(cursor)];
         let pressed = self.pulled[self.hand];
-        if pressed != was_pulled[self.hand] {
+        // The second case ends a press whose controller lost tracking, so that the other hand does not go on dragging.
+        if pressed != was_pulled[self.hand] || (self.button_is_down && !pressed) {
+            self.button_is_down = pressed;
             self.pressed_at = if pressed { hit } else { None };
             let button = PointerButton::Primary;
             events.push(Event::PointerButton { pos: cursor, button, pressed, modifiers: Modifiers::default() });
@@ -91,4 +95,25 @@ fn intersect_plane(aim: Rigid, tracking_from_points: Affine3A) -> Option<Pos2> {
     let heads_towards_plane = origin.z * direction.z < 0.0;
     let hit = origin - direction * (origin.z / direction.z);
     (heads_towards_plane && hit.length() < MAX_HIT_DISTANCE).then_some(pos2(hit.x, hit.y))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_press_ends_when_its_controller_loses_tracking() {
+        let aim = Some(Rigid::upright(Vec3::Z, 0.0));
+        let mut pointer = LaserPointer::default();
+        let mut button_event = |aims, triggers| {
+            pointer.update(aims, triggers, Affine3A::IDENTITY).into_iter().find_map(|event| match event {
+                Event::PointerButton { pressed, .. } => Some(pressed),
+                _ => None,
+            })
+        };
+        button_event([aim, aim], [0.0, 0.0]);
+        assert_eq!(button_event([aim, aim], [0.0, 1.0]), Some(true));
+        assert_eq!(button_event([aim, None], [0.0, 1.0]), Some(false));
+        assert_eq!(button_event([aim, None], [0.0, 1.0]), None);
+    }
 }

@@ -87,10 +87,12 @@ fn what_is_doubtful_but_possible_brings_a_warning() {
     let folder = Folder::new();
     let clean = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();
     let (header, rows) = clean.split_once('\n').unwrap();
+    let flip = Rigid::new(Vec3::ZERO, Quat::from_rotation_z(180_f32.to_radians()));
     let without_last_cell: String = rows.lines().map(|row| format!("{},\n", row.rsplit_once(',').unwrap().0)).collect();
     for (take, cause) in [
         (format!("{clean}14,0,1.6,0,0,0,0,1\n"), "kept as a pause"),
         (format!("{clean}{rows}"), "steps back"),
+        (converted(|pose| if pose.position.y > 1.6 { pose * flip } else { pose }), "head is upside down"),
         (format!("{header}\n{without_last_cell}"), "`right_qw` is empty"),
         (converted(|pose| Rigid::new(pose.position + Vec3::Y * 1.3, pose.rotation)), "floor is not at y = 0"),
     ] {

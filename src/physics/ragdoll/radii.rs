@@ -38,7 +38,8 @@ impl LimbRadii {
     }
 }
 
-/// The usual radius of `bone`, as a share of the eye height. A right bone has the value of its left twin.
+/// The usual radius of `bone`, as a share of the eye height: 0.062 is 10 cm on an adult.
+/// A right bone has the value of its left twin.
 fn typical_radius_per_eye_height(bone: Bone) -> f32 {
     match bone.on(Side::Left) {
         Bone::Hips | Bone::Head => 0.062,
@@ -57,6 +58,7 @@ fn axis_weights(bone: Bone) -> Vec3 {
         Bone::Hips => Vec3::new(0.0, 0.0, 1.3),
         Bone::Head => Vec3::new(1.1, 0.0, 1.1),
         Bone::LeftUpperArm | Bone::LeftLowerArm => Vec3::new(0.0, 1.0, 1.0),
+        // The legs. Hands, feet and the rest also land here, but no capsule takes its radius from them.
         _ => Vec3::new(1.0, 0.0, 1.0),
     }
 }

@@ -105,7 +105,7 @@ impl Wearer {
         }
         self.locomotion.settings = scene.settings.locomotion;
         self.solver.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
-        self.actor.face.apply_settings(&scene.avatar.features, &scene.settings.gaze);
+        self.actor.face.apply_settings(&scene.avatar.face_rig, &scene.settings.gaze);
     }
 
     /// Switches to the input bindings of `scene`.
