@@ -4,7 +4,7 @@
 //! takes have junk rows. Lengths are in metres, in tracking space.
 
 use anyhow::{Result, bail, ensure};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use crate::math::Rigid;
 use crate::tracking::TrackingFrame;
