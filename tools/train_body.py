@@ -6,19 +6,20 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from body import captures, evaluation, export, familiarity, seated, training
+from body import captures, evaluation, export, familiarity, scripted, seated, training
 from body.episodes import EpisodeSource
 from body.network import Network
 
-# How many synthetic clips of sitting on a chair are added to the captures.
+# How many generated clips are added to the captures: of sitting at a desk, and of moving from posture to posture.
 SEATED_CLIPS = 100
+SCRIPTED_CLIPS = 700
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="folders of .bvh or .bvh.gz files")
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "assets" / "body-model.bin")
-    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--steps", type=int, default=20000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--hold-out", nargs="+", default=[], metavar="PERFORMER", help="score these, not train on them")
     args = parser.parse_args()
@@ -43,7 +44,8 @@ def main() -> None:
     minutes = sum(clip.seconds for clip in training_clips) / 60
     print(f"{minutes:.1f} minutes in {len(training_clips)} clips", flush=True)
 
-    source = EpisodeSource(training_clips + seated.make(training_clips, SEATED_CLIPS, random), random)
+    generated = seated.make(training_clips, SEATED_CLIPS, random) + scripted.make(SCRIPTED_CLIPS, random)
+    source = EpisodeSource(training_clips + generated, random)
     centroids = familiarity.fit(source)
     network = Network()
     training.train(network, source, args.steps, lambda: export.write(network, centroids, args.out))

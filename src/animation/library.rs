@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Clip, hands};
+use super::{Clip, breathing, hands};
 use crate::humanoid::{Bone, Description, RetargetedAnimation};
 use crate::import::{Animation, Model};
 use crate::settings;
@@ -20,7 +20,7 @@ pub type ClipLibrary = BTreeMap<String, Arc<Clip>>;
 /// The built-in clips that play once. The others loop.
 const PLAYED_ONCE: [&str; 3] = ["wave", "get_up_front", "get_up_back"];
 
-/// The clips that every graph can use: those in `assets/clips.glb`, and the hand shapes.
+/// The clips that every graph can use: those in `assets/clips.glb`, the hand shapes, and a breath.
 pub static BUILT_IN: LazyLock<ClipLibrary> = LazyLock::new(|| {
     let model = Model::parse(include_bytes!("../../assets/clips.glb"), None).expect("the embedded clips are valid");
     let mut library = ClipLibrary::new();
@@ -33,6 +33,7 @@ pub static BUILT_IN: LazyLock<ClipLibrary> = LazyLock::new(|| {
     for (name, curls) in hands::SHAPES {
         library.insert(name.to_owned(), Arc::new(Clip::from_hand_shape(curls)));
     }
+    library.insert("breathe".to_owned(), Arc::new(breathing::clip()));
     library
 });
 

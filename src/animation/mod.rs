@@ -14,6 +14,7 @@
 //! next. `docs/graph.md` describes the graph as its authors see it.
 
 mod animator;
+mod breathing;
 mod channel;
 mod clip;
 mod conversion;

@@ -9,6 +9,7 @@ use super::RunOptions;
 use super::dynamic_resolution::DynamicResolution;
 use super::frame_output::{FrameOutput, HeadsetPicture};
 use super::session::LiveSession;
+use super::tracker_setup::TrackerSetup;
 use super::window_presenter::WindowPresenter;
 use crate::desktop::{WINDOW_KEYS, Window};
 use crate::gpu::{Gpu, Pacing};
@@ -55,7 +56,7 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     let size = runtime.eye_size(allocated_scale)?;
     // Depth is reversed, so the range of distances runs from far to near.
     let eye_settings = EyeImageSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
-    let headset = Headset::new(runtime, &gpu, eye_settings)?;
+    let mut headset = Headset::new(runtime, &gpu, eye_settings)?;
     let eye_shape = headset.color_shape();
     let eye_targets = output.renderer.create_targets(eye_shape)?;
     let presenter = window.and_then(|window| {
@@ -67,7 +68,8 @@ pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Re
     // A replay neither uses nor changes the remembered calibration.
     let stored_calibration = options.player.is_none().then(StoredCalibration::recall);
     let recalled = stored_calibration.as_ref().and_then(|stored| stored.recalled);
-    let session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
+    let mut session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
+    session.headset_trackers = Some(TrackerSetup::new("trackers.toml", &mut headset));
 
     // A wearer who has never been measured is probably new to the program. The hint is left out of runs that remember
     // no settings, such as replays.
@@ -140,21 +142,22 @@ impl HeadsetLoop {
         for command in self.menu_commands.drain(..) {
             self.session.execute(command);
         }
+        let time = frame.time;
         self.session.advance(frame)?;
         if let Some(presenter) = &self.presenter {
             presenter.hold_replay_while_panel_is_open(&mut self.session);
         }
         if self.session.is_live() {
-            self.assign_trackers_if_calibrating();
+            self.set_up_trackers(time);
             self.headset.vibrate(self.session.simulation.haptics())?;
         }
         Ok(())
     }
 
-    /// If the wearer asked to calibrate in this frame, finds which body tracker is on which joint, and logs the result.
-    fn assign_trackers_if_calibrating(&mut self) {
-        let Some(joints) = self.session.simulation.standing_joints() else { return };
-        let offsets = self.headset.assign_trackers(&joints);
+    /// Keeps the body trackers on their joints, and logs the result if the wearer calibrated in the frame at `time`.
+    fn set_up_trackers(&mut self, time: f64) {
+        let Some(setup) = &mut self.session.headset_trackers else { return };
+        let Some(offsets) = setup.update(&mut self.headset, &self.session.simulation, time) else { return };
         let names: Vec<String> = offsets.assigned_joints().map(|tracker| tracker.to_string()).collect();
         let list = if names.is_empty() { "none".into() } else { names.join(", ") };
         tracing::info!("Calibrating. Body trackers: {list}.");

@@ -15,6 +15,7 @@ mod interrupt;
 mod offline;
 mod recorder;
 mod session;
+mod tracker_setup;
 mod window_camera;
 mod window_presenter;
 

@@ -2,18 +2,13 @@
 
 use glam::{Quat, Vec3};
 
-use super::fingers::{blend_finger, rest_direction};
+use super::fingers::{FINGERS, blend_finger, rest_direction};
 use crate::animation::curl_rotation;
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::Rigid;
 
-/// A finger closes in steps of this much curl, so that it cannot pass through a thin handle.
-const CURL_STEP: f32 = 1.0 / 12.0;
 /// How many times the step in which a finger touches is halved to find the point of contact.
 const BISECTIONS: usize = 6;
-/// A finger's radius, and the length of its last bone, as shares of the length of its first two bones.
-const RADIUS: f32 = 0.12;
-const TIP_LENGTH: f32 = 0.36;
 
 /// The curl of each of a finger's joints, from the knuckle outwards: 0 is straight, and 1 is as in a fist.
 type JointCurls = [f32; 3];
@@ -61,7 +56,7 @@ impl ClosingFinger<'_> {
             let with_free_curl = |curl: f32| -> JointCurls {
                 std::array::from_fn(|joint| if joint < first_free { curls[joint] } else { curl })
             };
-            let next_curl = (curls[2] + CURL_STEP).min(1.0);
+            let next_curl = (curls[2] + FINGERS.curl_step).min(1.0);
             let Some(mut touching_bone) = self.first_touching(with_free_curl(next_curl), first_free) else {
                 curls = with_free_curl(next_curl);
                 continue;
@@ -87,13 +82,13 @@ impl ClosingFinger<'_> {
     fn first_touching(&self, curls: JointCurls, first_free: usize) -> Option<usize> {
         let length = self.offsets[1].length() + self.offsets[2].length();
         // The skeleton has no joint at the fingertip, so the last bone's length is estimated.
-        let tip = rest_direction(self.side, self.finger) * length * TIP_LENGTH;
+        let tip = rest_direction(self.side, self.finger) * length * FINGERS.tip_length;
         let bone_ends = [self.offsets[1], self.offsets[2], tip];
         let mut transform = self.hand;
         for (bone, rotation) in self.rotations(curls).into_iter().enumerate() {
             transform = transform * Rigid::new(self.offsets[bone], rotation);
             let touches_at =
-                |share: f32| (self.signed_distance)(transform * (bone_ends[bone] * share)) < length * RADIUS;
+                |share: f32| (self.signed_distance)(transform * (bone_ends[bone] * share)) < length * FINGERS.radius;
             if bone >= first_free && (touches_at(0.5) || touches_at(1.0)) {
                 return Some(bone);
             }

@@ -1,15 +1,17 @@
-//! Solves a whole body from a tracked head, two hands and any extra trackers, with inverse kinematics (IK).
+//! Solves a whole body from a tracked head, two hands and any extra trackers.
 //!
-//! In go the tracked poses, the animation graph's pose and the ground. Out comes a `WorldPose` whose head and hands
-//! are at their targets and whose feet stand on the ground. For the wearer, each frame runs these stages:
+//! In go the tracked poses, the animation graph's pose and the ground. Out comes a `WorldPose` whose tracked joints are
+//! at their devices and whose feet stand on the ground. For the wearer, each frame runs these stages:
 //!
-//! 1. [`ControllerFilter`] drops a controller that is lost or has been put down.
-//! 2. [`Stance`] estimates where the wearer stands, which way they face, and whether they lean, walk, sit or lie.
-//! 3. [`BodyModel`], a neural network, estimates a whole pose. The animation graph blends that pose with clips.
-//! 4. [`BodySolver`] fits the graph's pose to the tracking: the trunk, then the arms, then the [`Legs`].
-//! 5. [`Fingers`] and [`close_fingers`] pose the fingers.
+//! 1. `estimate/` finds the wearer's size, heading and support.
+//! 2. `learned/` poses a standard human with a neural network, and retargets that pose to the avatar.
+//! 3. The animation graph blends that pose with clips.
+//! 4. `procedural/` adapts whatever came from clips to the wearer, by rules.
+//! 5. `ik/` fits the result to the trackers and the ground. [`BodySolver`] runs this stage and the one before.
+//! 6. [`Fingers`] and [`close_fingers`] pose the fingers.
 //!
-//! Other characters are not tracked. They use only [`Legs`], [`keep_above_ground`] and, after a fall, [`GetUpBlend`].
+//! Evidence has one order: a tracker, then the model, then rules. Other characters are not tracked. They use only
+//! [`footwork`], [`Legs`], [`keep_above_ground`] and, after a fall, [`GetUpBlend`].
 //!
 //! # Conventions
 //!
@@ -21,46 +23,28 @@
 //! - A *rotation vector* is an axis times an angle.
 //! - An array of two holds the left side and then the right, and is indexed by `side as usize`.
 //! - Sided bones and channels are written by their left name: `Bone::LeftHand.on(side)` is the hand on `side`.
-//! - Thresholds and gains are tuned values, not derived ones.
+//! - Each stage has its thresholds and gains in one parameter struct. They are tuned values, not derived ones.
 
 mod animated_body;
-mod arm;
-mod arm_swing;
-mod clavicle;
-mod clearance;
-mod controller_filter;
-mod feet_settings;
+mod estimate;
 mod fingers;
-mod foot;
-mod foot_pose;
-mod foothold;
 mod get_up;
 mod grasp;
-mod head_motion;
-mod heading;
-mod inertializer;
-mod lean;
-mod leg;
-mod legs;
-mod model;
-mod planting;
+mod ik;
+mod learned;
+mod parameters;
+mod procedural;
 mod solver;
 mod spine;
-mod stance;
-mod support;
-mod torso;
-mod trunk;
-mod two_bone;
 
 pub use animated_body::AnimatedBody;
-pub use clearance::keep_above_ground;
-pub use controller_filter::ControllerFilter;
-pub use feet_settings::FeetSettings;
+pub use estimate::{AnkleHeight, Balance, ControllerFilter, SizeEstimator, SizeEvidence, Stance, StanceInput, Support};
 pub use fingers::Fingers;
 pub use get_up::{GetUpBlend, is_face_up};
 pub use grasp::close_fingers;
-pub use legs::Legs;
-pub use model::{BodyModel, Observation};
+pub use ik::{FeetSettings, Legs, keep_above_ground};
+pub use learned::{LearnedPose, Observation, Reach, WearerShape};
+pub use procedural::{FootworkHints, footwork};
 pub use solver::{BodySolver, BodyTargets};
-pub use stance::{Balance, Stance};
-pub use support::Support;
+
+use parameters::parameters;

@@ -1,14 +1,15 @@
-//! The chain of bones from the hips to the head, as the trunk solver bends it.
+//! The chain of bones from the hips to the head, as the rules for clips and IK both bend it.
 
 use glam::{Quat, Vec3};
 
-use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
+use crate::humanoid::{Bone, PerBone, ScaledSkeleton, WorldPose};
 use crate::math::{Rigid, rotation_between, rotation_vector};
 
 const BONES: [Bone; 6] = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::Head];
 
 // Indices into `BONES`.
 pub const HIPS: usize = 0;
+pub const CHEST: usize = 2;
 pub const UPPER_CHEST: usize = 3;
 pub const NECK: usize = 4;
 pub const HEAD: usize = 5;
@@ -25,6 +26,8 @@ pub struct Spine {
     offsets: [Vec3; BONES.len()],
     /// The head joint, in world space.
     pub head_position: Vec3,
+    /// The factor on the distances between the joints.
+    pub length_scale: f32,
 }
 
 impl Spine {
@@ -34,13 +37,14 @@ impl Spine {
             rotations: BONES.map(|bone| animated.rotations[bone]),
             offsets: BONES.map(|bone| animated.local(bone).position),
             head_position,
+            length_scale: 1.0,
         }
     }
 
     /// The joint at `index`, in world space.
     pub fn position(&self, index: usize) -> Vec3 {
         let to_head: Vec3 = (index..HEAD).map(|bone| self.rotations[bone] * self.offsets[bone + 1]).sum();
-        self.head_position - to_head
+        self.head_position - to_head * self.length_scale
     }
 
     /// The position and rotation of the bone at `index`, in world space.
@@ -67,23 +71,33 @@ impl Spine {
         }
     }
 
-    /// Holds each bone between the hips and the head within its joint limits.
+    /// Holds each bone between the hips and the head within its joint limits. The hips stay in the same direction.
     pub fn apply_limits(&mut self, skeleton: &ScaledSkeleton) {
+        let to_hips = self.head_to_hips();
         for (index, &bone) in BONES[..HEAD].iter().enumerate().skip(1) {
             let parent = self.rotations[index - 1];
             let local = skeleton.limits[bone].clamp(parent.conjugate() * self.rotations[index]);
             self.rotations[index] = (parent * local).normalize();
         }
+        self.turn(rotation_vector(rotation_between(self.head_to_hips(), to_hips)), [1.0; 5]);
     }
 
-    /// Copies the six bones into `world_pose`.
+    /// Copies the six bones into `world_pose`, and moves all other bones with them.
     pub fn write(&self, world_pose: &mut WorldPose) {
-        for (index, bone) in BONES.into_iter().enumerate() {
-            world_pose.set(bone, self.transform(index));
+        let moves = std::array::from_fn::<_, { BONES.len() }, _>(|index| {
+            self.transform(index) * world_pose.get(BONES[index]).inverse()
+        });
+        let mut carriers = PerBone::from_fn(|_| HIPS);
+        for bone in Bone::all() {
+            // Each bone moves with itself if it is in the spine, and otherwise with whatever its parent moves with.
+            let own_index = BONES.iter().position(|&in_spine| in_spine == bone);
+            carriers[bone] = own_index.or(bone.parent().map(|parent| carriers[parent])).unwrap_or(HIPS);
+            world_pose.set(bone, moves[carriers[bone]] * world_pose.get(bone));
         }
     }
 
-    fn head_to_hips(&self) -> Vec3 {
+    /// The vector from the head joint to the hips, in world space.
+    pub fn head_to_hips(&self) -> Vec3 {
         self.position(HIPS) - self.head_position
     }
 }

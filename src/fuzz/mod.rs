@@ -22,7 +22,7 @@ use crate::scene::{Avatar, Scene, is_carried_by_takes};
 use crate::settings::Document;
 use crate::simulation::Simulation;
 use crate::take::TakeReader;
-use crate::tracking::TrackingFrame;
+use crate::tracking::{TrackerSource, TrackingFrame};
 use crate::vmc::VmcReceiver;
 
 /// The most frames that are simulated for one input. It is enough for state to carry from one frame into the next.
@@ -110,7 +110,7 @@ pub fn osc(packet: &[u8]) {
     for frame in &mut frames {
         receiver.receive_packet(packet, frame.time);
         receiver.apply(frame);
-        receiver.assign_trackers(&joint_poses);
+        receiver.trackers.assign_trackers(&joint_poses);
     }
     // A packet that changed nothing is not worth the time of a simulation.
     if frames != crouching_frames() {

@@ -1,5 +1,5 @@
-//! Measures a rig in the T-pose to find its floor, eyes, soles and unit of length, then moves it into standard space.
-//! Standard space is in metres, with the origin on the floor under the hips, +Y up and +Z forward.
+//! Measures a rig in the T-pose to find its floor, eyes, soles, chest and unit of length, then moves it into standard
+//! space. Standard space is in metres, with the origin on the floor under the hips, +Y up and +Z forward.
 //!
 //! The file's unit is unknown until the end, so the work is done in file units. What a rig does not show is filled in
 //! from a typical adult, whose measurements are written as `0.06 * metre`. There, `metre` is the number of file units
@@ -7,7 +7,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{Bone, Humanoid, PerBone, Side, Sole, stand_ins};
+use super::{Bone, ChestProfile, Humanoid, PerBone, Side, Sole, stand_ins};
 use crate::import::Model;
 
 // These are the typical adult's measurements, in metres.
@@ -24,8 +24,8 @@ const TYPICAL_ANKLE_TO_HEEL: f32 = 0.07;
 
 const METRES_PER_INCH: f32 = 0.0254;
 
-/// Fills in the humanoid's `joints` and `soles`, and shifts and scales its `tpose` and `standard_from_file` so that
-/// the rig stands on the origin and is in metres.
+/// Fills in the humanoid's `joints`, `soles` and `chest_profile`, and shifts and scales its `tpose` and
+/// `standard_from_file` so that the rig stands on the origin and is in metres.
 pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     let survey = RigSurvey::new(humanoid, model);
     let metre = survey.metre;
@@ -51,6 +51,7 @@ pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     let to_standard = Affine3A::from_scale(scale) * Affine3A::from_translation(-hips.with_y(floor));
     humanoid.joints = PerBone::from_fn(|bone| to_standard.transform_point3(joints[bone]));
     humanoid.soles = soles.map(|sole| sole.scaled(scale));
+    humanoid.chest_profile = survey.chest_profile(joints[Bone::Neck]).scaled(scale.x);
     for matrix in &mut humanoid.tpose {
         *matrix = to_standard * *matrix;
     }
@@ -154,6 +155,18 @@ impl RigSurvey {
         let face = offsets().filter(|offset| (offset.y - eye_height).abs() < 0.5 * head_height);
         let front = face.map(|offset| offset.z).fold(typical.z / 2.0, f32::max);
         Vec3::new(0.0, eye_height, EYE_DEPTH_SHARE * front)
+    }
+
+    /// Measures the upper body's mesh in front of `neck`, the joint at the base of the neck.
+    fn chest_profile(&self, neck: Vec3) -> ChestProfile {
+        /// Only a strip down the middle is measured. It reaches this many metres to each side, and below the neck.
+        const HALF_WIDTH: f32 = 0.1;
+        const DEPTH: f32 = 0.25;
+
+        let bones = [Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::LeftShoulder, Bone::RightShoulder];
+        let offsets = bones.into_iter().flat_map(|bone| &self.vertices[bone]).map(|&vertex| vertex - neck);
+        let is_in_strip = |offset: &Vec3| offset.x.abs() < HALF_WIDTH * self.metre && offset.y > -DEPTH * self.metre;
+        ChestProfile::around(offsets.filter(|offset| offset.z > 0.0).filter(is_in_strip))
     }
 
     /// Measures the sole of the foot whose joint is at `ankle`. `floor` is the height of the floor.

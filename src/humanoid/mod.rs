@@ -19,6 +19,7 @@
 //! - A *stand-in* is a joint made up for a bone that the rig lacks, so that solvers need no special case for the gap.
 
 mod bone;
+mod chest_profile;
 mod constraints;
 mod description;
 mod error;
@@ -48,6 +49,7 @@ pub use twist::distribute_twist;
 pub use world_pose::WorldPose;
 
 use crate::import::{Model, Skeleton, Transform};
+use chest_profile::ChestProfile;
 use find::FoundBones;
 
 /// The file's node for each bone, or `None` for a bone that the rig lacks.
@@ -69,6 +71,7 @@ pub struct Humanoid {
     joints: PerBone<Vec3>,
     /// The left and the right sole.
     soles: [Sole; 2],
+    chest_profile: ChestProfile,
     /// Whether the rig has only a head, a torso and hands.
     half_body: bool,
     description: Description,
@@ -105,11 +108,12 @@ impl Humanoid {
             reference_pose,
             half_body: found.half_body,
             description: description.clone(),
-            // `landmarks::measure` moves the next two fields into standard space, and fills in the last two.
+            // `landmarks::measure` moves the next two fields into standard space, and fills in the last three.
             tpose: straightened.matrices,
             standard_from_file: straightened.upright_from_file,
             joints: PerBone::default(),
             soles: Default::default(),
+            chest_profile: ChestProfile::default(),
         };
         landmarks::measure(&mut humanoid, model);
         validate::check_proportions(&humanoid, &model.skeleton)?;

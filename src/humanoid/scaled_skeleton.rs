@@ -3,7 +3,7 @@
 use glam::{Mat3, Quat, Vec3};
 
 use super::twist::PerSegment;
-use super::{Bone, Humanoid, Limb, Limit, PerBone, Proportions, Side};
+use super::{Bone, ChestProfile, Humanoid, Limb, Limit, PerBone, Proportions, Side};
 
 /// The points that a foot rolls over. Each is an offset from the ankle in the T-pose, where the foot is flat.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +47,7 @@ pub struct ScaledSkeleton {
     pub limits: PerBone<Limit>,
     /// The left and the right sole.
     pub soles: [Sole; 2],
+    pub chest_profile: ChestProfile,
     /// The skeleton's size as a multiple of the [`Humanoid`]'s.
     pub scale: f32,
     /// Whether the rig has only a head, a torso and hands.
@@ -68,7 +69,12 @@ pub struct ScaledSkeleton {
 impl ScaledSkeleton {
     /// Changes the lengths of the humanoid's bones by `proportions`, and then its whole size by the factor `scale`.
     pub fn new(humanoid: &Humanoid, proportions: &Proportions, scale: f32) -> Self {
-        let mut length_factors = PerBone::from_fn(|bone| proportions.length_factor(bone));
+        Self::fitted(humanoid, proportions, scale, |_| 1.0)
+    }
+
+    /// Does the same as [`Self::new`], with a further factor on the length of each bone.
+    pub fn fitted(humanoid: &Humanoid, proportions: &Proportions, scale: f32, factor: impl Fn(Bone) -> f32) -> Self {
+        let mut length_factors = PerBone::from_fn(|bone| proportions.length_factor(bone) * factor(bone));
         // The stand-in for a missing chest bone sits on its parent's joint and spans what is really the parent's
         // length, so the stand-in takes the parent's factor.
         for (bone, parent) in [(Bone::Chest, Bone::Spine), (Bone::UpperChest, Bone::Chest)] {
@@ -105,6 +111,7 @@ impl ScaledSkeleton {
             present: PerBone::from_fn(|bone| humanoid.nodes[bone].is_some()),
             limits: PerBone::from_fn(limit),
             soles,
+            chest_profile: humanoid.chest_profile.scaled(scale),
             scale,
             half_body: humanoid.half_body,
             arm_stretch: description.arm_stretch,
@@ -119,6 +126,21 @@ impl ScaledSkeleton {
     /// The offset from the head's joint to the point between the eyes, in the head's space.
     pub fn head_to_eyes(&self) -> Vec3 {
         self.offsets[Bone::LeftEye].midpoint(self.offsets[Bone::RightEye])
+    }
+
+    /// The part of [`Self::head_to_eyes`] that turns with the wearer's head, which is all of it unless the head is huge.
+    ///
+    /// A huge head that nodded about its eyes would lift the whole body off the floor. Such a head nods about its own
+    /// joint, and the rest of the offset turns with the chest.
+    pub fn head_to_viewpoint(&self) -> Vec3 {
+        /// A head is huge if its eyes are further than this from its joint, as a share of the eye height.
+        const HUGE: f32 = 0.12;
+        /// The same distance in a person.
+        const HUMAN: f32 = 0.06;
+
+        let to_eyes = self.head_to_eyes();
+        let is_huge = to_eyes.length() > HUGE * self.eye_height();
+        if is_huge { to_eyes.clamp_length_max(HUMAN * self.eye_height()) } else { to_eyes }
     }
 
     /// The height of the eyes above the floor in the T-pose.

@@ -10,7 +10,7 @@ use super::{Bone, Limb, ScaledSkeleton, WorldPose};
 use crate::math::{rotation_between, smoothstep, twist_angle};
 
 /// A twist beyond this many radians is distributed less and less, and at a half turn not at all.
-const TWIST_FADE_START: f32 = 0.55 * PI;
+const TWIST_FADE_START: f32 = 0.8 * PI;
 /// The same fade starts for a swing whose cosine is below this, which is a swing beyond 120°.
 const SWING_FADE_START_COSINE: f32 = -0.5;
 

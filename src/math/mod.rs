@@ -5,6 +5,8 @@
 
 mod color;
 mod ground;
+mod inertializer;
+mod ramp;
 mod rigid;
 mod rotation;
 mod smoothing;
@@ -12,9 +14,11 @@ mod yaw;
 
 pub use color::linear_from_srgb;
 pub use ground::{Ground, GroundHeightRange, Hit, MIN_GROUND_NORMAL_Y};
+pub use inertializer::Inertializer;
+pub use ramp::Ramp;
 pub use rigid::Rigid;
 pub use rotation::{
     align, rotation_between, rotation_from_degrees, rotation_of, rotation_vector, twist_angle, wrap_angle,
 };
-pub use smoothing::{SpringDamper, damp_factor, move_towards, smoothstep, soft_positive};
+pub use smoothing::{SpringDamper, damp_factor, move_towards, smoothstep, soft_limit, soft_positive};
 pub use yaw::{facing, heading, horizontal, yaw_of};

@@ -14,6 +14,11 @@ pub fn soft_positive(value: f32, width: f32) -> f32 {
     if value >= width { value } else { (value + width).max(0.0).powi(2) / (4.0 * width) }
 }
 
+/// A smooth `value.clamp(-limit, limit)`: small values pass unchanged, and large ones near the limit but never reach it.
+pub fn soft_limit(value: f32, limit: f32) -> f32 {
+    if limit > 0.0 { limit * (value / limit).tanh() } else { 0.0 }
+}
+
 /// The blend factor for exponential smoothing at any frame rate: the share of a gap that closes in `dt`, when half of
 /// the gap closes every `half_life`.
 pub fn damp_factor(half_life: f32, dt: f32) -> f32 {

@@ -13,6 +13,7 @@ mod preferences;
 mod reloader;
 mod setup;
 mod stored;
+mod stored_trackers;
 mod take_setup;
 #[cfg(test)]
 mod tests;
@@ -25,3 +26,4 @@ pub use preferences::Preferences;
 pub use reloader::{SceneUpdate, WorldChange};
 pub use setup::Setup;
 pub use stored::StoredCalibration;
+pub use stored_trackers::StoredTrackers;

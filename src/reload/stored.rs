@@ -15,7 +15,7 @@ use crate::scene::{SettingsByKey, flatten};
 use crate::settings::Document;
 use crate::tracking::Calibration;
 
-/// The format of `settings.toml` and `calibration.toml` that this release reads and writes.
+/// The format of the stored files that this release reads and writes.
 pub const FORMAT: u32 = 1;
 
 /// The path of the file `name` in inhabit's config folder, or `None` if this user has no such folder.
@@ -40,13 +40,7 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 /// Writes the keys that differ between `before` and `after`, and leaves the rest as another copy may have set them.
 /// A file that this release cannot read is left alone.
 pub fn merge<T: Serialize + DeserializeOwned>(path: &Path, before: Option<&T>, after: &T) -> Result<()> {
-    let folder = files::folder_of(path);
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    // The lock is on a separate file, because saving replaces the stored file. A failure to lock is ignored, since some
-    // drives have no locks.
-    let lock = File::create(path.with_extension("lock"))?;
-    let _ = lock.lock();
-
+    let _lock = lock(path)?;
     let after_text = toml::to_string(after)?;
     if read::<T>(path)?.is_none() {
         return io::write_whole(path, |out| Ok(out.write_all(after_text.as_bytes())?));
@@ -59,6 +53,25 @@ pub fn merge<T: Serialize + DeserializeOwned>(path: &Path, before: Option<&T>, a
     let removed: Vec<String> = before.keys().filter(|key| !changed.contains_key(*key)).cloned().collect();
     changed.retain(|key, value| before.get(key) != Some(value));
     edit::save(path, &removed, &changed)
+}
+
+/// Writes `contents` in place of the whole file, unless the file is one that this release cannot read.
+pub fn replace<T: Serialize + DeserializeOwned>(path: &Path, contents: &T) -> Result<()> {
+    let _lock = lock(path)?;
+    read::<T>(path)?;
+    let text = toml::to_string(contents)?;
+    io::write_whole(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// Creates the folder of `path`, and keeps other copies of inhabit from saving that file until the result is dropped.
+fn lock(path: &Path) -> Result<File> {
+    let folder = files::folder_of(path);
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    // The lock is on a separate file, because saving replaces the stored file. A failure to lock is ignored, since some
+    // drives have no locks.
+    let lock = File::create(path.with_extension("lock"))?;
+    let _ = lock.lock();
+    Ok(lock)
 }
 
 /// The wearer's measurements, from one run in a headset to the next.

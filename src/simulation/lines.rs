@@ -70,16 +70,16 @@ fn draw_skeleton(pen: &mut LinePen, world_pose: &WorldPose) {
 /// Draws axes at the head, the wrists' targets and the feet, and a line from each elbow and knee to its pole target.
 fn draw_ik_targets(pen: &mut LinePen, wearer: &Wearer) {
     let world_pose = &wearer.actor.world_pose;
-    let solver = &wearer.solver;
+    let ik = &wearer.solver.ik;
     pen.axes(world_pose.get(Bone::Head));
     for side in Side::BOTH {
         let index = side as usize;
-        pen.axes(solver.wrists[index]);
+        pen.axes(ik.arms[index].wrist_target);
         pen.axes(world_pose.get(Bone::LeftFoot.on(side)));
         let [_, elbow, _] = Limb::Arm(side).bones();
         let [_, knee, _] = Limb::Leg(side).bones();
-        pen.line(world_pose.positions[elbow], solver.arms[index].pole_target, YELLOW);
-        pen.line(world_pose.positions[knee], solver.legs.pole_targets[index], YELLOW);
+        pen.line(world_pose.positions[elbow], ik.arms[index].pole_target, YELLOW);
+        pen.line(world_pose.positions[knee], ik.legs.pole_targets[index], YELLOW);
     }
 }
 
@@ -90,7 +90,7 @@ fn draw_foot_rays(pen: &mut LinePen, wearer: &Wearer) {
     const NORMAL_LENGTH: f32 = 0.05;
 
     pen.ring(wearer.actor.root.position, ROOT_RADIUS, BLUE);
-    let legs = &wearer.solver.legs;
+    let legs = &wearer.solver.ik.legs;
     let Some(feet) = &legs.feet else { return };
     for (foot, ray_top) in feet.iter().zip(legs.ray_tops) {
         let is_locked = foot.unlock_weight.value < 0.5;

@@ -30,7 +30,12 @@ impl Simulation {
 
     /// The wearer's measurements, once they have settled.
     pub fn calibration(&self) -> Option<Calibration> {
-        self.wearer.tracking_filter.calibrator.calibration()
+        self.wearer.tracking_filter.size_estimator.calibration()
+    }
+
+    /// Whether the wearer should be asked if they are standing, because their size cannot be told.
+    pub(crate) fn is_size_in_doubt(&self) -> bool {
+        self.wearer.tracking_filter.size_estimator.is_in_doubt()
     }
 
     /// The transform that takes a pose in a [`TrackingFrame`](crate::TrackingFrame) to the world.
@@ -61,7 +66,7 @@ impl Simulation {
 
     /// The size that the avatar is being fitted to.
     pub(crate) fn wearer_size(&self) -> WearerSize {
-        self.wearer.tracking_filter.calibrator.size()
+        self.wearer.tracking_filter.size_estimator.size()
     }
 
     /// The headset's pose in the world, looking along -Z. Until a headset is tracked, the avatar's eyes are used.

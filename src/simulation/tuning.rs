@@ -32,7 +32,7 @@ impl Simulation {
 
     /// Fits the avatar to `size` at once, whatever is measured later. Call this before the first frame.
     pub(crate) fn fix_size(&mut self, size: WearerSize) {
-        self.wearer.tracking_filter.calibrator.fix_size(size);
+        self.wearer.tracking_filter.fix_size(size);
         // An empty frame of no length rebuilds the skeleton at that size, and poses it.
         self.run_stages(TrackingFrame::default(), 0.0);
     }
@@ -68,7 +68,7 @@ impl Simulation {
 
         self.overlays.apply_change(old.settings.debug, new.settings.debug);
         if old.settings.calibration != new.settings.calibration {
-            self.wearer.tracking_filter.calibrator.change_settings(new.settings.calibration);
+            self.wearer.tracking_filter.size_estimator.change_settings(new.settings.calibration);
         }
         // The gaze's random seed is read only when a face is made, so a new seed is treated as a new avatar.
         let is_new_avatar = !Arc::ptr_eq(&old.avatar, &new.avatar)

@@ -29,6 +29,9 @@ pub fn visit(frame: &mut TrackingFrame, cells: &mut impl CellVisitor) {
     }
     flag(cells, format_args!("recentre"), &mut frame.recentre);
     flag(cells, format_args!("calibrate"), &mut frame.calibrate);
+    let mut worn = frame.worn.map(ButtonCell::from);
+    cells.cell(format_args!("worn"), &mut worn);
+    frame.worn = worn.map(ButtonCell::is_down);
     value(cells, format_args!("keys"), &mut frame.keys);
     pose(cells, format_args!("mouse"), &mut frame.mouse);
     frame.gaze = group(cells, format_args!("gaze"), ["x", "y", "z"], frame.gaze.map(Vec3::into)).map(Vec3::from_array);

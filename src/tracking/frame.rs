@@ -24,6 +24,8 @@ pub struct TrackingFrame {
     pub time: f64,
     /// The headset's pose, which is midway between the eyes and looks along -Z.
     pub head: Option<Rigid>,
+    /// Whether the headset is on a head, or `None` if that is not known. The wearer is measured only while it is.
+    pub worn: Option<bool>,
     /// The left hand, then the right.
     pub hands: [Hand; 2],
     /// Whether tracking space has just been moved, in which case a jump in the poses is not a movement of the wearer.
@@ -112,6 +114,7 @@ fn valid_axis(value: f32) -> f32 {
 }
 
 /// A joint that a body tracker can be strapped to.
+// Each right joint directly follows its left twin, so that a side can be added to the left one's index.
 #[derive(
     Clone,
     Copy,

@@ -7,11 +7,10 @@
 //! - how strongly each [`Action`], such as walking forward, is being asked for;
 //! - the poses of the wrists and eyes, from those of the controllers and headset ([`TrackingSettings`]);
 //! - the pose of each joint that has a body tracker strapped to it ([`TrackerOffsets`]);
-//! - the wearer's size, and the [`Fit`] of an avatar to it ([`Calibrator`]).
+//! - the [`Fit`] of an avatar to a [`WearerSize`].
 
 mod action;
 mod calibration;
-mod calibrator;
 mod fit;
 mod frame;
 mod hand;
@@ -22,8 +21,7 @@ mod offsets;
 mod tracker_offsets;
 
 pub use action::{Action, ActionValues, PRESS_THRESHOLD};
-pub use calibration::Calibration;
-pub use calibrator::{CalibrationSettings, Calibrator};
+pub use calibration::{Calibration, CalibrationSettings};
 pub use fit::{AvatarSize, Fit, FitMode, WearerSize};
 pub use frame::{EXPRESSIONS, Tracker, TrackingFrame};
 pub use hand::{Controller, HAND_JOINTS, Hand, TouchSensors, finger_joints};
@@ -31,4 +29,4 @@ pub use input_settings::InputSettings;
 pub use input_source::InputSource;
 pub use keys::Keys;
 pub use offsets::{TURN_AROUND, TrackingSettings, WristOffset};
-pub use tracker_offsets::{RawTracker, TrackerOffsets};
+pub use tracker_offsets::{RawTracker, StoredMount, TrackerOffsets, TrackerSource};

@@ -1,6 +1,9 @@
 //! Calibrates body trackers: works out which device is on which joint, and the offset at which it is strapped on.
 
-use glam::Vec3;
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use strum::{EnumCount, VariantArray};
 
 use super::Tracker;
@@ -12,10 +15,16 @@ const MAX_DISTANCE: f32 = 0.45;
 /// along it, so height tells joints apart best.
 const AXIS_WEIGHTS: Vec3 = Vec3::new(1.0, 2.0, 1.0);
 
+/// A remembered device is believed to be on its joint again once it puts the joint within this of where it is expected:
+/// sideways, in height and forwards, in metres. The last allows for sitting.
+const RECOGNITION_TOLERANCE: Vec3 = Vec3::new(0.15, 0.15, 0.6);
+/// The hips, the chest or a foot must then also be turned within this many radians of how it is expected.
+const RECOGNITION_TURN: f32 = 0.8;
+
 /// A body tracker as the runtime or the network reports it, before it is known which joint it is on.
 #[derive(Clone, Copy, Debug)]
 pub struct RawTracker {
-    /// Any number that stays the same for one device.
+    /// Any number that stays the same for one device, from run to run.
     pub id: u64,
     /// The device's pose in tracking space.
     pub pose: Rigid,
@@ -28,11 +37,48 @@ pub struct TrackerOffsets {
     mounts: [Option<TrackerMount>; Tracker::COUNT],
 }
 
+/// Somewhere that body trackers come from: the headset's runtime, or the network.
+pub trait TrackerSource {
+    /// The devices that are tracked now, and their offsets.
+    fn trackers(&mut self) -> (&[RawTracker], &mut TrackerOffsets);
+
+    /// Looks for devices that have been switched on since the start.
+    fn find_new_trackers(&mut self) {}
+
+    /// Assigns each device to the nearest of `joint_poses`, as [`TrackerOffsets::assign`] does, and returns the result.
+    fn assign_trackers(&mut self, joint_poses: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
+        self.find_new_trackers();
+        let (devices, offsets) = self.trackers();
+        *offsets = TrackerOffsets::assign(devices, joint_poses);
+        *offsets
+    }
+
+    /// Whether a device is tracked that moves no joint.
+    fn has_unused_tracker(&mut self) -> bool {
+        let (devices, offsets) = self.trackers();
+        offsets.has_unassigned(devices)
+    }
+}
+
 /// Which device is strapped to one joint, and how.
 #[derive(Clone, Copy, Debug)]
 struct TrackerMount {
     device_id: u64,
     device_from_joint: Rigid,
+    /// False for a mount from an earlier run, until the device is seen where it should be. Before that it may be lying on
+    /// a table, or be on the other foot.
+    is_confirmed: bool,
+}
+
+/// A mount as it is remembered between runs.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredMount {
+    /// The bits of the device's id. TOML's integers are signed.
+    device: i64,
+    /// The joint in the device's space.
+    position: [f32; 3],
+    rotation: [f32; 4],
 }
 
 /// A device that might be on a joint.
@@ -71,16 +117,56 @@ impl TrackerOffsets {
 
     /// The pose in tracking space of each joint whose device is among `devices`, indexed by [`Tracker`].
     pub fn joint_poses(&self, devices: &[RawTracker]) -> [Option<Rigid>; Tracker::COUNT] {
-        self.mounts.map(|mount| {
-            let mount = mount?;
-            let device = devices.iter().find(|device| device.id == mount.device_id)?;
-            Some(device.pose * mount.device_from_joint)
-        })
+        self.mounts.map(|mount| mount.filter(|mount| mount.is_confirmed)?.joint_pose(devices))
+    }
+
+    /// Starts to use each remembered device that is now where it should be. `joint_poses` are as for [`Self::assign`].
+    pub fn recognise(&mut self, devices: &[RawTracker], joint_poses: &[Rigid; Tracker::COUNT]) {
+        for ((mount, &joint), expected) in self.mounts.iter_mut().zip(Tracker::VARIANTS).zip(joint_poses) {
+            let Some(mount) = mount else { continue };
+            let Some(pose) = mount.joint_pose(devices) else { continue };
+            let error = expected.inverse() * pose;
+            let may_turn =
+                matches!(joint, Tracker::LeftElbow | Tracker::RightElbow | Tracker::LeftKnee | Tracker::RightKnee);
+            let is_turned_right = may_turn || error.rotation.angle_between(Quat::IDENTITY) < RECOGNITION_TURN;
+            mount.is_confirmed |= is_turned_right && error.position.abs().cmplt(RECOGNITION_TOLERANCE).all();
+        }
+    }
+
+    /// Whether any of `devices` is on no joint.
+    pub fn has_unassigned(&self, devices: &[RawTracker]) -> bool {
+        let is_assigned =
+            |id: u64| self.mounts.iter().flatten().any(|mount| mount.is_confirmed && mount.device_id == id);
+        devices.iter().any(|device| !is_assigned(device.id))
+    }
+
+    /// The offsets of an earlier run. None is used until [`Self::recognise`] has found its device.
+    pub fn from_stored(stored: &BTreeMap<Tracker, StoredMount>) -> Self {
+        let mounts = std::array::from_fn(|index| {
+            let StoredMount { device, position, rotation } = *stored.get(&Tracker::VARIANTS[index])?;
+            let device_from_joint = Rigid::new(position.into(), Quat::from_array(rotation).normalize());
+            Some(TrackerMount { device_id: device.cast_unsigned(), device_from_joint, is_confirmed: false })
+        });
+        Self { mounts }
+    }
+
+    pub fn to_stored(self) -> BTreeMap<Tracker, StoredMount> {
+        let stored = |(&joint, mount): (&Tracker, Option<TrackerMount>)| {
+            let TrackerMount { device_id, device_from_joint: Rigid { position, rotation }, .. } = mount?;
+            Some((
+                joint,
+                StoredMount { device: device_id.cast_signed(), position: position.into(), rotation: rotation.into() },
+            ))
+        };
+        Tracker::VARIANTS.iter().zip(self.mounts).filter_map(stored).collect()
     }
 
     /// The joints to which a device has been assigned.
     pub fn assigned_joints(&self) -> impl Iterator<Item = Tracker> {
-        Tracker::VARIANTS.iter().copied().filter(|&joint| self.mounts[joint as usize].is_some())
+        Tracker::VARIANTS
+            .iter()
+            .copied()
+            .filter(|&joint| self.mounts[joint as usize].is_some_and(|mount| mount.is_confirmed))
     }
 }
 
@@ -92,14 +178,18 @@ impl TrackerMount {
             let sideways = joint_pose.rotation * Vec3::X;
             joint_pose.position += (device.pose.position - joint_pose.position).project_onto(sideways);
         }
-        Self { device_id: device.id, device_from_joint: device.pose.inverse() * joint_pose }
+        Self { device_id: device.id, device_from_joint: device.pose.inverse() * joint_pose, is_confirmed: true }
+    }
+
+    /// The joint's pose in tracking space, if the device is among `devices`.
+    fn joint_pose(&self, devices: &[RawTracker]) -> Option<Rigid> {
+        let device = devices.iter().find(|device| device.id == self.device_id)?;
+        Some(device.pose * self.device_from_joint)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::Quat;
-
     use super::*;
 
     /// The position of each joint of a standing person, in the order of [`Tracker`].
@@ -156,6 +246,34 @@ mod tests {
                 }
             }
             assert_eq!(offsets.joint_poses(&[]), [None; Tracker::COUNT]);
+        }
+    }
+
+    #[test]
+    fn a_remembered_tracker_is_used_only_once_it_is_on_its_joint_again() {
+        let joint_poses = JOINT_POSITIONS.map(|position| Rigid::upright(position, 0.0));
+        let [left, right] = [Tracker::LeftFoot as usize, Tracker::RightFoot as usize];
+        let device_on = |joint: usize, id: u64| RawTracker {
+            id,
+            pose: joint_poses[joint] * Rigid::upright(DEVICE_POSITIONS[left], 2.0),
+        };
+        let worn = [device_on(left, u64::MAX), device_on(right, 1)];
+        let calibrated = TrackerOffsets::assign(&worn, &joint_poses);
+        let text = toml::to_string(&calibrated.to_stored()).unwrap();
+        let mut recalled = TrackerOffsets::from_stored(&toml::from_str(&text).unwrap());
+
+        let swapped = [device_on(right, u64::MAX), device_on(left, 1)];
+        let on_a_table =
+            worn.map(|device| RawTracker { pose: Rigid::upright(Vec3::Y * 0.7, 0.0) * device.pose, ..device });
+        for devices in [swapped, on_a_table] {
+            recalled.recognise(&devices, &joint_poses);
+            assert!(recalled.has_unassigned(&devices));
+            assert_eq!(recalled.joint_poses(&devices), [None; Tracker::COUNT]);
+        }
+        recalled.recognise(&worn, &joint_poses);
+        assert!(!recalled.has_unassigned(&worn));
+        for foot in [left, right] {
+            assert!(recalled.joint_poses(&worn)[foot].unwrap().affine().abs_diff_eq(joint_poses[foot].affine(), 1e-5));
         }
     }
 }

@@ -262,6 +262,7 @@ mod tests {
                     changes_have_loaded: true,
                     recorded_seconds: None,
                     calibration_countdown: None,
+                    calibration_prompt: None,
                     replay: None,
                 };
                 let read_back = (knob.read)(&status).unwrap();

@@ -1,11 +1,12 @@
-//! Messages to the user, each on a coloured card: the calibration countdown, an error in the scene, what has lately
-//! been logged, and the length of the take that is being recorded.
+//! Messages to the user, each on a coloured card: a prompt or a countdown to calibrate, an error in the scene, what
+//! has lately been logged, and the length of the take that is being recorded.
 
 use egui::{Color32, Frame, RichText, Ui};
 use tracing::Level;
 
-use super::RunStatus;
+use super::{CalibrationPrompt, RunStatus};
 use crate::log::notice;
+use crate::tracking::{Action, InputSettings};
 
 const ERROR_COLOR: Color32 = Color32::from_rgb(140, 20, 25);
 const WARNING_COLOR: Color32 = Color32::from_rgb(100, 80, 30);
@@ -18,11 +19,15 @@ const MAX_LINE_LENGTH: usize = 320;
 pub fn any(status: &RunStatus) -> bool {
     status.load_error.is_some()
         || status.calibration_countdown.is_some()
+        || status.calibration_prompt.is_some()
         || notice::recent(|notices| !notices.is_empty())
 }
 
-/// Shows the calibration countdown, then the reason that the scene failed to load, then the recent log messages.
+/// Shows what concerns calibration, then the reason that the scene failed to load, then the recent log messages.
 pub fn show(ui: &mut Ui, status: &RunStatus) {
+    if let Some(prompt) = status.calibration_prompt {
+        show_card(ui, INFO_COLOR, prompt_text(prompt, &status.scene.settings.input).into());
+    }
     if let Some(time_left) = status.calibration_countdown {
         let verb = if status.scene.settings.calibration.seated { "Sit" } else { "Stand" };
         // Adding one makes the count go 3, 2, 1 and not 2, 1, 0.
@@ -46,6 +51,22 @@ pub fn show_recording_time(ui: &mut Ui, status: &RunStatus) {
     if let Some(seconds) = status.recorded_seconds {
         let seconds = seconds as u64;
         show_card(ui, INFO_COLOR, format!("Recording {}:{:02}", seconds / 60, seconds % 60).into());
+    }
+}
+
+/// The words of `prompt`, which name the first button that `input` binds to calibrating.
+fn prompt_text(prompt: CalibrationPrompt, input: &InputSettings) -> String {
+    let press = match input.sources(Action::Calibrate).first() {
+        Some(source) => format!("press {}", source.name().replace('_', " ")),
+        None => "choose Calibrate in the menu".to_owned(),
+    };
+    match prompt {
+        CalibrationPrompt::SizeInDoubt => {
+            format!("Are you standing? Then {press} to fit the avatar to you. If you are sitting, carry on.")
+        }
+        CalibrationPrompt::UnassignedTrackers => {
+            format!("To use your body trackers, stand upright, look ahead and {press}.")
+        }
     }
 }
 

@@ -40,6 +40,14 @@ use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::Hand;
 
+/// A reason to ask the wearer to calibrate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CalibrationPrompt {
+    /// The wearer may be short and standing, or taller and sitting.
+    SizeInDoubt,
+    UnassignedTrackers,
+}
+
 /// A read-only view of a live run in the current frame, for the interface to display.
 pub struct RunStatus<'a> {
     /// The scene that is running.
@@ -62,6 +70,8 @@ pub struct RunStatus<'a> {
     pub recorded_seconds: Option<f64>,
     /// The time left before the wearer is measured, if they have asked to be.
     pub calibration_countdown: Option<Duration>,
+    /// Why the wearer should be asked to calibrate, if they should.
+    pub calibration_prompt: Option<CalibrationPrompt>,
     /// How far the replay has got, if the run is replaying a take.
     pub replay: Option<ReplayProgress>,
 }

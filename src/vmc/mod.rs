@@ -14,14 +14,12 @@ mod sender;
 use std::net::{SocketAddr, UdpSocket};
 
 use anyhow::{Context, Result};
-use strum::EnumCount;
 
 pub use receiver::VmcReceiver;
 
-use crate::math::Rigid;
 use crate::settings::{StreamAddress, StreamSettings};
 use crate::simulation::Simulation;
-use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::{TrackerSource, TrackingFrame};
 use sender::VmcSender;
 
 /// The most packets that are read in one frame, so that a flood cannot hold the frame up. A program that sends each
@@ -62,10 +60,9 @@ impl VmcStream {
         self.receiver.apply(frame);
     }
 
-    /// Calibrates the received trackers: assigns each to the nearest of `joints`. These are the poses of the standing
-    /// wearer's joints in tracking space, indexed by [`Tracker`].
-    pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.receiver.assign_trackers(joints)
+    /// The body trackers that have been received.
+    pub fn trackers(&mut self) -> &mut impl TrackerSource {
+        &mut self.receiver.trackers
     }
 
     /// Sends the wearer's current pose and expressions, with `seconds` as their time. This never blocks.

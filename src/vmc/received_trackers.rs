@@ -1,12 +1,10 @@
 //! Keeps the body trackers that have been received over VMC, and works out which joint each one is on.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use strum::EnumCount;
 
 use super::conventions::joint_from_serial;
 use crate::math::Rigid;
-use crate::tracking::{RawTracker, Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::{RawTracker, Tracker, TrackerOffsets, TrackerSource, TrackingFrame};
 
 /// A tracker that is not received again within this many seconds is forgotten.
 const TIMEOUT_SECONDS: f64 = 0.5;
@@ -36,7 +34,7 @@ struct TrackerDetails {
 impl ReceivedTrackers {
     /// Records a tracker's `pose` in tracking space, as received at `now`, which is the current `TrackingFrame::time`.
     pub fn update(&mut self, serial: &str, pose: Rigid, now: f64) {
-        let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(serial);
+        let id = xxhash_rust::xxh3::xxh3_64(serial.as_bytes());
         if let Some(index) = self.poses.iter().position(|known| known.id == id) {
             self.poses[index].pose = pose;
             self.details[index].received_at = now;
@@ -44,13 +42,6 @@ impl ReceivedTrackers {
             self.poses.push(RawTracker { id, pose });
             self.details.push(TrackerDetails { named_joint: joint_from_serial(serial), received_at: now });
         }
-    }
-
-    /// Calibrates the trackers: assigns each to the nearest of `joints`. These are the poses of the standing wearer's
-    /// joints in tracking space, indexed by [`Tracker`].
-    pub fn assign(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.offsets = TrackerOffsets::assign(&self.poses, joints);
-        self.offsets
     }
 
     /// Fills in the joints of `frame` that the headset's own trackers have not measured.
@@ -76,8 +67,7 @@ impl ReceivedTrackers {
     /// exactly at that joint.
     fn joint_poses(&self) -> [Option<Rigid>; Tracker::COUNT] {
         let mut joints = self.offsets.joint_poses(&self.poses);
-        let is_calibrated = self.offsets.assigned_joints().next().is_some();
-        if !is_calibrated {
+        if !self.is_calibrated() {
             for (tracker, details) in self.poses.iter().zip(&self.details) {
                 if let Some(joint) = details.named_joint {
                     joints[joint as usize] = Some(tracker.pose);
@@ -85,5 +75,23 @@ impl ReceivedTrackers {
             }
         }
         joints
+    }
+
+    fn is_calibrated(&self) -> bool {
+        self.offsets.assigned_joints().next().is_some()
+    }
+}
+
+impl TrackerSource for ReceivedTrackers {
+    fn trackers(&mut self) -> (&[RawTracker], &mut TrackerOffsets) {
+        (&self.poses, &mut self.offsets)
+    }
+
+    fn has_unused_tracker(&mut self) -> bool {
+        if self.is_calibrated() {
+            self.offsets.has_unassigned(&self.poses)
+        } else {
+            self.details.iter().any(|details| details.named_joint.is_none())
+        }
     }
 }

@@ -2,13 +2,12 @@
 
 use glam::{Quat, Vec3};
 use rosc::{OscMessage, OscPacket, OscType};
-use strum::EnumCount;
 
 use super::conventions::flip_handedness;
 use super::received_face::ReceivedFace;
 use super::received_trackers::ReceivedTrackers;
 use crate::math::Rigid;
-use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::TrackingFrame;
 
 /// The bytes with which every OSC bundle starts.
 const BUNDLE_TAG: &[u8] = b"#bundle";
@@ -21,7 +20,7 @@ const QUATERNION_LENGTH_TOLERANCE: f32 = 0.1;
 /// What has been received so far. This type has no socket, and is handed each packet as bytes.
 #[derive(Default)]
 pub struct VmcReceiver {
-    trackers: ReceivedTrackers,
+    pub trackers: ReceivedTrackers,
     face: ReceivedFace,
 }
 
@@ -73,12 +72,6 @@ impl VmcReceiver {
         self.trackers.apply(frame);
         self.face.apply(frame);
     }
-
-    /// Calibrates the received trackers: assigns each to the nearest of `joints`. These are the poses of the standing
-    /// wearer's joints in tracking space, indexed by [`Tracker`].
-    pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.trackers.assign(joints)
-    }
 }
 
 /// Reads a position and a quaternion in Unity's space, and converts them to a pose in tracking space.
@@ -106,6 +99,8 @@ fn read_floats<const N: usize>(arguments: &[OscType]) -> Option<[f32; N]> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tracking::{Tracker, TrackerSource};
+    use strum::EnumCount;
 
     const HIPS: usize = Tracker::Hips as usize;
 
@@ -160,7 +155,7 @@ mod tests {
 
         let mut joints = [Rigid::IDENTITY; Tracker::COUNT];
         joints[HIPS].position = Vec3::Y;
-        receiver.assign_trackers(&joints);
+        receiver.trackers.assign_trackers(&joints);
         // The tracker moves half a metre ahead, which is +Z in Unity's space and -Z in tracking space.
         receiver.receive_packet(&tracker_message("LHR-1", [0.0, 1.0, 0.6]), 0.1);
         let hips = frame_at(&mut receiver, 0.1).trackers[HIPS].unwrap();

@@ -5,7 +5,6 @@
 
 use glam::{Vec2, Vec3};
 use openxr::{self as xr, Posef};
-use strum::EnumCount;
 
 use super::actions::{InputActions, profile_path};
 use super::bindings::PROFILES;
@@ -14,7 +13,7 @@ use super::hand_tracker::HandTracker;
 use super::space::{locate_tracked, locate_valid, to_rigid};
 use super::{Runtime, VulkanSession};
 use crate::math::Rigid;
-use crate::tracking::{Controller, Hand, RawTracker, TouchSensors, Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::{Controller, Hand, RawTracker, TouchSensors, TrackerOffsets, TrackingFrame};
 
 /// The length of one haptic pulse. It is longer than a frame, so that the pulses of successive frames join up.
 const PULSE_NANOSECONDS: i64 = 25_000_000;
@@ -32,7 +31,7 @@ pub struct Devices {
     body_trackers: BodyTrackers,
     /// The id and pose of each body tracker that was tracked when they were last read.
     tracker_poses: Vec<RawTracker>,
-    /// Which body tracker is on which joint, as found by the last call to [`Self::assign_trackers`].
+    /// Which body tracker is on which joint.
     tracker_offsets: TrackerOffsets,
     /// The display time of the last frame that was read.
     last_time: Option<xr::Time>,
@@ -166,17 +165,17 @@ impl Devices {
         self.hands.each_ref().map(|hand| locate_valid(&hand.aim_space, tracking_space, time).ok().flatten())
     }
 
-    /// Assigns each body tracker to the nearest of `joints`, which are in tracking space and indexed by [`Tracker`].
-    ///
-    /// Trackers that have been switched on since the last call are included. Every tracker is located at the display
-    /// time of the last frame.
-    pub fn assign_trackers(&mut self, tracking_space: &xr::Space, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
+    /// The body trackers that were tracked when they were last read, and their offsets.
+    pub fn trackers(&mut self) -> (&[RawTracker], &mut TrackerOffsets) {
+        (&self.tracker_poses, &mut self.tracker_offsets)
+    }
+
+    /// Lists the body trackers again, and reads them at the display time of the last frame.
+    pub fn find_new_trackers(&mut self, tracking_space: &xr::Space) {
         self.body_trackers.refresh(&self.session);
         if let Some(time) = self.last_time {
             self.body_trackers.read(tracking_space, time, &mut self.tracker_poses);
         }
-        self.tracker_offsets = TrackerOffsets::assign(&self.tracker_poses, joints);
-        self.tracker_offsets
     }
 
     /// Sends one haptic pulse to the left and right controllers. Each strength is from 0, for no pulse, to 1.

@@ -7,7 +7,6 @@ use anyhow::{Result, anyhow, bail};
 use ash::vk::Handle;
 use glam::UVec2;
 use openxr as xr;
-use strum::EnumCount;
 
 use super::devices::Devices;
 use super::projection_layer::{EyeImageSettings, ProjectionLayer, StereoTarget};
@@ -16,7 +15,7 @@ use super::space::TrackingSpace;
 use super::{Runtime, STEREO, VulkanSession};
 use crate::gpu::{Gpu, ImageShape};
 use crate::math::Rigid;
-use crate::tracking::{Tracker, TrackerOffsets, TrackingFrame};
+use crate::tracking::{RawTracker, TrackerOffsets, TrackerSource, TrackingFrame};
 
 const SESSION_LOST: &str = "the OpenXR runtime has stopped or lost the headset; start it again, and then this program";
 /// The longest that the program waits for the runtime to end the session on exit.
@@ -143,13 +142,6 @@ impl Headset {
         self.devices.aim_poses(&self.tracking.space)
     }
 
-    /// Finds the joint that each body tracker is strapped to, and the tracker's offset from that joint.
-    ///
-    /// `joints` are the expected poses of the wearer's joints, in tracking space and indexed by [`Tracker`].
-    pub fn assign_trackers(&mut self, joints: &[Rigid; Tracker::COUNT]) -> TrackerOffsets {
-        self.devices.assign_trackers(&self.tracking.space, joints)
-    }
-
     /// Vibrates the left and right controllers for this frame, if the session has focus. Strengths are from 0 to 1.
     pub fn vibrate(&self, strengths: [f32; 2]) -> Result<()> {
         if self.state.focused {
@@ -198,5 +190,15 @@ fn explain_error(error: impl Into<anyhow::Error>) -> anyhow::Error {
         }
         Some(_) => error.context("the OpenXR runtime refused a call"),
         None => error,
+    }
+}
+
+impl TrackerSource for Headset {
+    fn trackers(&mut self) -> (&[RawTracker], &mut TrackerOffsets) {
+        self.devices.trackers()
+    }
+
+    fn find_new_trackers(&mut self) {
+        self.devices.find_new_trackers(&self.tracking.space);
     }
 }

@@ -4,7 +4,6 @@
 //! functions are declared here.
 
 use std::ffi::{CStr, c_void};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::{size_of, transmute_copy};
 use std::ptr::null_mut;
 
@@ -83,7 +82,7 @@ type DestroyListFn = unsafe extern "system" fn(list: XdevListHandle) -> sys::Res
 
 /// A device that is taken to be a body tracker.
 pub struct XdevTracker {
-    /// A hash of the device's name and serial number, which stays the same when the devices are listed again.
+    /// A hash of the device's name and serial number, which stays the same from run to run.
     pub id: u64,
     /// The space that follows the device.
     pub space: xr::Space,
@@ -157,10 +156,7 @@ fn tracker_id(properties: &XdevProperties) -> Option<u64> {
     if properties.can_create_space == 0 || NOT_TRACKER_WORDS.iter().any(|word| name.contains(word)) {
         return None;
     }
-    let mut hasher = DefaultHasher::new();
-    name.hash(&mut hasher);
-    serial.hash(&mut hasher);
-    Some(hasher.finish())
+    Some(xxhash_rust::xxh3::xxh3_64(&[name.as_bytes(), serial.to_bytes()].concat()))
 }
 
 /// Looks up an extension function by name.

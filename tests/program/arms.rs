@@ -102,8 +102,10 @@ fn a_lost_controller_eases_to_the_side_and_back() {
             frame.hands[RIGHT].grip = is_tracked.then_some(Rigid::new(held_out, Quat::from_rotation_x(1.3)));
         });
         let hand = |frame: usize| bodies[frame].position(Bone::RightHand);
-        let longest_jump = max_of((1..bodies.len()).map(|frame| hand(frame).distance(hand(frame - 1))));
-        assert!(longest_jump < 0.06, "{source}");
+        for frame in 1..bodies.len() {
+            let jump = hand(frame).distance(hand(frame - 1));
+            assert!(jump < 0.06, "{source}: {jump} in frame {frame}");
+        }
         // Tracking comes back in frame 360.
         let while_lost = hand(350);
         assert!(while_lost.y < 1.0 && (0.12..0.35).contains(&while_lost.x), "{source}: {while_lost}");

@@ -9,6 +9,7 @@
 //! - `motion` steps a `Simulation` with scripted movement, and collects the solved bodies.
 
 mod arms;
+mod cases;
 mod commands;
 mod desktop;
 mod export;

@@ -49,6 +49,10 @@ impl SolvedBody {
         Self { time, bones: Bone::all().map(bone).collect(), world_from_tracking: simulation.world_from_tracking() }
     }
 
+    pub fn of_wearer(time: f32, simulation: &Simulation) -> Self {
+        Self::new(time, simulation, |bone| simulation.bone(bone))
+    }
+
     /// The position and rotation of a bone. The rotation is the identity in a T-pose that faces +Z.
     pub fn transform(&self, bone: Bone) -> Rigid {
         self.bones[bone as usize].unwrap()
@@ -56,6 +60,11 @@ impl SolvedBody {
 
     pub fn position(&self, bone: Bone) -> Vec3 {
         self.transform(bone).position
+    }
+
+    /// The direction in which the front of a bone faces.
+    pub fn facing(&self, bone: Bone) -> Vec3 {
+        self.transform(bone).rotation * Vec3::Z
     }
 
     /// Every bone that the avatar has, with its transform.
@@ -81,9 +90,7 @@ pub fn solve(scene: &Scene, seconds: f32, script: impl Fn(f32, &mut TrackingFram
 
 /// The wearer's body in each frame, at `rate` frames a second.
 pub fn solve_at(rate: f32, scene: &Scene, seconds: f32, script: impl Fn(f32, &mut TrackingFrame)) -> Vec<SolvedBody> {
-    observe(rate, scene, seconds, script, |time, simulation| {
-        SolvedBody::new(time, simulation, |bone| simulation.bone(bone))
-    })
+    observe(rate, scene, seconds, script, SolvedBody::of_wearer)
 }
 
 /// The body of the character named `a` in each frame, at `rate` frames a second. `script` still moves the wearer.

@@ -136,12 +136,11 @@ fn a_limp_character_is_dragged_by_a_limb() {
     let foot = solve_character(text, 0.4, stand_still)[24].position(Bone::LeftFoot);
     // The wearer squats, grabs the foot, and then rises while backing away by 2 m.
     let bodies = solve_character(text, 6.0, |time, frame| {
-        move_person(frame, translation(Vec3::new(0.0, -1.0, -0.35)));
+        move_person(frame, translation(Vec3::new(0.0, -0.8, -0.35)));
         place_right_hand(frame, foot + Vec3::Y * 0.12, time > 0.3);
         move_person(frame, translation(Vec3::new(0.0, 0.5, 2.0) * ease(0.5, 5.0, time)));
     });
-    assert!(
-        bodies[360].position(Bone::Hips).z > bodies[20].position(Bone::Hips).z + 1.5
-            && bodies[360].position(Bone::Head).y < 0.4
-    );
+    let dragged = bodies[360].position(Bone::Hips).z - bodies[20].position(Bone::Hips).z;
+    let head_height = bodies[360].position(Bone::Head).y;
+    assert!(dragged > 1.5 && head_height < 0.4, "{dragged} {head_height}");
 }

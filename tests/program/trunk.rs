@@ -122,7 +122,7 @@ fn after_moving_to(source: &str, head: Rigid) -> SolvedBody {
     });
     let joint_heights = bodies.iter().flat_map(|body| body.joints().map(|(_, joint)| joint.position.y));
     let lowest = min_of(joint_heights.skip(UNSETTLED_JOINTS));
-    assert!(lowest > 0.0, "{source}: a joint is {lowest} into the floor");
+    assert!(lowest > 0.0, "{source}: a joint is {lowest} into the floor, with the head at {head:?}");
     bodies.pop().unwrap()
 }
 

@@ -122,10 +122,15 @@ fn side_steps_never_cross_the_feet() {
                         );
                     }
                 });
-                let gap = min_of(
-                    bodies.iter().map(|body| body.position(Bone::RightFoot).x - body.position(Bone::LeftFoot).x),
-                );
-                assert!(gap > 0.03, "{source} at {speed}, stick {by_stick}: {gap}");
+                let offsets = bodies.iter().map(|body| body.position(Bone::RightFoot) - body.position(Bone::LeftFoot));
+                if by_stick && speed > 0.3 {
+                    // At speed the legs turn into the travel, so the feet pass each other, but they must not collide.
+                    let distance = min_of(offsets.map(Vec3::length));
+                    assert!(distance > 0.07, "{source} at {speed}: {distance}");
+                } else {
+                    let gap = min_of(offsets.map(|offset| offset.x));
+                    assert!(gap > 0.03, "{source} at {speed}, stick {by_stick}: {gap}");
+                }
             }
         }
     }

@@ -1,7 +1,8 @@
 """Training of the body model, which `src/body/model` runs. `tools/train_body.py` calls these modules in this order:
 
-    captures, seated    BVH files into clips, with foot contacts; synthetic clips of sitting
-    episodes            clips into episodes: short stretches of motion, augmented at random
+    captures, supports  BVH files into clips, with foot contacts and what bears the body's weight
+    seated, scripted    generated clips of what the captures lack; `scripted_poses` has the key poses
+    episodes, skeletons clips into episodes: short stretches of motion, augmented at random
     sensors             episodes into samples: what tracked devices would report
     features            samples into the network's input
     familiarity         the centroids of that input

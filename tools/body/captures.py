@@ -1,4 +1,4 @@
-"""Reads motion capture into clips of one frame rate and one size, and labels their foot contacts."""
+"""Reads motion capture into clips of one frame rate and one size, and labels their foot contacts and supports."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+from scipy.spatial.transform import Rotation
 
-from body import rig
+from body import rig, supports
 from body.rig import Floats
 from motion import bvh
 
@@ -26,6 +27,7 @@ class Clip:
     hips: Floats  # frames x 3: the position of the hips
     rotations: Floats  # frames x joints x 3 x 3, in the world
     lowest_sole: Floats  # frames: the least of `rig.sole_heights`
+    supports: rig.Indices  # frames: one of the labels in `supports`
     contacts: Floats  # frames x `rig.SOLES`: 1 where planted, and 0 where free
     holdable_frames: rig.Indices  # the frames whose pose a person could hold still
 
@@ -52,7 +54,24 @@ def label(kind: str, performer: str, captured_rate: float, offsets: Floats, hips
     contacts = rig.smoothstep(0.3, 0.12, slip) * rig.smoothstep(0.09, 0.05, heights - ground[:, None])
     both_planted = contacts.reshape(-1, 2, 2).max(-1).min(-1) > 0.9
     holdable_frames = np.flatnonzero(both_planted & (_speed(positions[:, rig.HEAD]) < 0.12) & (_speed(hips) < 0.1))
-    return Clip(kind, performer, captured_rate, offsets, hips, rotations, lowest_sole, contacts, holdable_frames)
+    support = supports.label(positions, _speed(hips))
+    return Clip(
+        kind, performer, captured_rate, offsets, hips, rotations, lowest_sole, support, contacts, holdable_frames
+    )
+
+
+def _with_upright_back(offsets: Floats, rotations: Floats) -> tuple[Floats, Floats]:
+    """Gives the same motion a rest pose in which the head is straight above the waist.
+
+    The rest poses of captures lean by up to 10°. Without this, one rotation would be a different lean for each
+    performer. `src/body/learned/retarget.rs` puts an avatar's own lean back.
+    """
+    rest = rig.rest(offsets)
+    turn, _ = Rotation.align_vectors([0, 1, 0], rest[rig.HEAD] - rest[rig.BACK[0]])
+    upright = turn.as_matrix().astype(np.float32)
+    on_back = np.isin(rig.PARENTS, rig.BACK)
+    rotations[:, rig.BACK] = rotations[:, rig.BACK] @ upright.T
+    return np.where(on_back[:, None], offsets @ upright.T, offsets), rotations
 
 
 def read(path: Path) -> Clip:
@@ -67,7 +86,8 @@ def read(path: Path) -> Clip:
         np.ascontiguousarray(make_interp_spline(times, values)(new_times), np.float32)
         for values in (motion.positions["Hips"] * scale, matrices)
     )
-    return label(path.name.split("-")[0], bvh.performer(path), 1 / frame_seconds, offsets * scale, hips, rotations)
+    offsets, rotations = _with_upright_back(offsets * scale, rotations)
+    return label(path.name.split("-")[0], bvh.performer(path), 1 / frame_seconds, offsets, hips, rotations)
 
 
 def read_folders(folders: list[Path]) -> list[Clip]:

@@ -1,20 +1,19 @@
 """Data augmentation: draws episodes from clips, varied in the ways that wearers differ from performers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from body import rig
+from body import rig, scripted, seated, skeletons
 from body.captures import RATE, Clip
 from body.features import TICK_SECONDS
 from body.rig import Floats, Indices
-from motion.skeleton import Array
+from motion.skeleton import SIDES, Array, euler
 
-MIRROR_X = np.array([-1, 1, 1], np.float32)
-# The knees and the ankles, whose offsets are the thighs and the shins.
-LEG_BONES = rig.joints("Leg", "Foot")
+# The shares of all episodes that come from the two kinds of generated clip.
+GENERATED_SHARES = {scripted.KIND: 0.22, seated.KIND: 0.015}
 ABOVE_HIPS = rig.joints("Spine", "Spine1", "Spine2", "Neck", "Head") + rig.ARMS
 
 
@@ -26,6 +25,8 @@ class Episodes:
     positions: Floats  # rows x ticks x joints x 3
     rotations: Floats  # rows x ticks x joints x 3 x 3
     contacts: Floats  # rows x ticks x `rig.SOLES`, from 0 to 1
+    supports: Indices  # rows x ticks: one of the labels in `supports`
+    sag: Floats  # rows x ticks: how far a relaxed spine has let the upper body's devices sink
     valid: Floats  # rows x ticks: 1, or 0 past the end of a clip
 
 
@@ -70,23 +71,24 @@ def _timeline(clip: Clip, ticks: int, random: np.random.Generator) -> Array:
     return float(np.clip(random.uniform(-0.1, 1.1), 0, 1) * spare_frames) + frames_per_tick * tick
 
 
-def _varied_proportions(offsets: Floats, random: np.random.Generator) -> Floats:
-    """Changes the bones' lengths at random: mostly within a person's range, and now and then within a cartoon's."""
-    spread = 0.15 if random.random() < 0.12 else 0.03
-    varied = offsets * np.exp(random.normal(0, 0.03, (len(offsets), 1)))
-    for names in (("Leg", "Foot"), ("ForeArm", "Hand"), ("Shoulder", "Arm"), ("Head",), ("UpLeg",)):
-        varied[rig.joints(*names)] *= np.exp(random.normal(0, spread))
-    # The spine's curve varies, and both legs get the same lengths.
-    varied[1 : rig.HEAD + 1, 2] += random.normal(0, 0.006, rig.HEAD)
-    varied[LEG_BONES] = (varied[LEG_BONES] + varied[rig.OPPOSITES[LEG_BONES]] * MIRROR_X) / 2
-    result = varied.astype(np.float32)
-    # The hips move up or down so that the ankles keep their height.
-    result[0, 1] += (rig.rest(offsets) - rig.rest(result))[rig.joints("Foot"), 1].mean()
-    return result * (rig.HEAD_HEIGHT / float(rig.rest(result)[rig.HEAD, 1]))
+def _clip_weights(clips: list[Clip]) -> Array:
+    """Each clip's chance of being drawn."""
+    kinds = np.array([clip.kind for clip in clips])
+    # Counting captured frames favours the original captures, which have the highest rates.
+    weights: Array = np.array([clip.seconds * clip.captured_rate for clip in clips])
+    # Dividing by a power of each activity's total gives the rarer activities a larger share.
+    for kind in set(kinds):
+        weights[kinds == kind] /= weights[kinds == kind].sum() ** 0.3
+    # Wearers have little room, so a clip counts for less the further it travels.
+    travel_speeds = np.array([np.linalg.norm(np.diff(clip.hips[::30], axis=0), axis=-1).mean() * 2 for clip in clips])
+    weights *= 1 - 0.6 * rig.smoothstep(0.2, 0.7, travel_speeds)
 
-
-def _both_legs_length(offsets: Floats) -> float:
-    return float(-offsets[LEG_BONES, 1].sum())
+    is_captured = ~np.isin(kinds, list(GENERATED_SHARES))
+    weights[is_captured] *= (1 - sum(GENERATED_SHARES.values())) / weights[is_captured].sum()
+    for kind, share in GENERATED_SHARES.items():
+        weights[kinds == kind] = share / max((kinds == kind).sum(), 1)
+    weights /= weights.sum()
+    return weights
 
 
 class EpisodeSource:
@@ -95,25 +97,13 @@ class EpisodeSource:
     def __init__(self, clips: list[Clip], random: np.random.Generator) -> None:
         self.clips = clips
         self.random = random
-        # `weights` is each clip's chance of being drawn. Counting captured frames favours clips of a high frame rate.
-        # Dividing by a power of each activity's total gives the rarer activities a larger share.
-        frames = np.array([clip.seconds * clip.captured_rate for clip in clips])
-        kinds = np.array([clip.kind for clip in clips])
-        self.weights: Array = frames / np.array([frames[kinds == kind].sum() for kind in kinds]) ** 0.3
-        # The synthetic seated clips count for less.
-        self.weights[kinds == "desk"] *= 0.3
-        self.weights /= self.weights.sum()
+        self.weights = _clip_weights(clips)
         # A clip is more likely to lend its arms the more they move.
         arm_speeds = np.array(
-            [np.abs(np.diff(clip.rotations[:, rig.joints("ForeArm")], axis=0)).mean() for clip in clips]
+            [np.abs(np.diff(clip.rotations[::6, rig.joints("ForeArm")], axis=0)).mean() for clip in clips]
         )
         self.arm_donor_weights: Array = self.weights * arm_speeds / (self.weights @ arm_speeds)
-        # `skeletons` holds each performer's offsets. One from a capture of the highest rate is listed ten times.
-        highest_rate = max(clip.captured_rate for clip in clips)
-        skeletons = {(clip.performer, clip.captured_rate > 0.9 * highest_rate): clip.offsets for clip in clips}
-        self.skeletons = [
-            offsets for (_, is_high_rate), offsets in skeletons.items() for _ in range(10 if is_high_rate else 1)
-        ]
+        self.skeletons = list({clip.performer: clip.offsets for clip in clips}.values())
 
     def _borrow_arms(self, rotations: Floats) -> None:
         """Replaces the arms' rotations by another clip's, as wearers move their arms with no regard to their legs."""
@@ -130,7 +120,8 @@ class EpisodeSource:
         """Adds turns of the head and sway of the trunk, of which wearers have more than performers do."""
         random = self.random
         shape = (1, len(rotations), 3)
-        look = smooth_noise(shape, random.uniform(4, 14), random)[0] * [12, 20, 4] * random.uniform(0.3, 1.2)
+        liveliness = random.uniform(0.3, 1.2) * random.choice([1, 2], p=[0.75, 0.25])
+        look = smooth_noise(shape, random.uniform(4, 14), random)[0] * [12, 20, 4] * liveliness
         rotations[:, rig.HEAD] = rotations[:, rig.HEAD] @ rotation_matrices(look)
         sway = smooth_noise(shape, random.uniform(2.5, 10), random)[0] * [3, 8, 3] * random.uniform(0, 1.5)
         # Half of the sway bends the lowest joint of the spine, and half the next.
@@ -138,47 +129,83 @@ class EpisodeSource:
         rotations[:, ABOVE_HIPS] = half_sway[:, None] @ rotations[:, ABOVE_HIPS]
         rotations[:, ABOVE_HIPS[1:]] = half_sway[:, None] @ rotations[:, ABOVE_HIPS[1:]]
 
-    def _draw_one(self, clip: Clip, ticks: int) -> tuple[Floats, ...]:
-        """One episode's offsets, hips' positions, lowest sole's heights, rotations, contacts and `valid` flags."""
+    def _draw_one(self, clip: Clip, ticks: int) -> dict[str, np.ndarray]:
+        """One episode, as arrays that are named after the fields of `Clip` and `Episodes`."""
         random = self.random
+        is_scripted = clip.kind == scripted.KIND
         frames = _timeline(clip, ticks, random)
-        skeleton = clip.offsets if random.random() < 0.2 else self.skeletons[random.integers(len(self.skeletons))]
-        offsets = _varied_proportions(skeleton, random)
-        scale = _both_legs_length(offsets) / _both_legs_length(clip.offsets)
+        skeleton = clip.offsets if random.random() < 0.4 else self.skeletons[random.integers(len(self.skeletons))]
+        offsets = skeletons.varied(skeleton, random)
+        scale = skeletons.leg_length(offsets) / skeletons.leg_length(clip.offsets)
         hips = _interpolate(clip.hips, frames) * scale
-        lowest_sole = _interpolate(clip.lowest_sole, frames) * scale
         rotations = _interpolate(clip.rotations, frames)
         contacts = _interpolate(clip.contacts, frames)
         # One draw decides both augmentations, so that some episodes have the two together.
-        restless = random.random()
-        if restless < 0.16:
+        restless = random.random() / (2 if is_scripted else 1)
+        if restless < 0.13:
             self._borrow_arms(rotations)
-        if 0.06 < restless < 0.3:
+        if 0.05 < restless < 0.26:
             self._fidget(rotations)
         # Half of the episodes are mirrored.
         if random.random() < 0.5:
-            offsets = offsets[rig.OPPOSITES] * MIRROR_X
-            hips = hips * MIRROR_X
+            offsets = offsets[rig.OPPOSITES] * rig.MIRROR_X
+            hips = hips * rig.MIRROR_X
             contacts = contacts[:, [2, 3, 0, 1]]
-            rotations = rotations[:, rig.OPPOSITES] * np.outer(MIRROR_X, MIRROR_X)
-        return offsets, hips, lowest_sole, rotations, contacts, (frames < len(clip.hips) - 1).astype(np.float32)
+            rotations = rotations[:, rig.OPPOSITES] * np.outer(rig.MIRROR_X, rig.MIRROR_X)
+        # Captured performers relax by themselves. A scripted one does so at some moment, within a second or two.
+        full_sag = random.uniform(0, 0.032) if is_scripted and random.random() < 0.6 else 0.0
+        sag = full_sag * rig.smoothstep(-15, 15, np.arange(ticks, dtype=np.float32) - random.uniform(-0.5, 0.8) * ticks)
+        return {
+            "offsets": offsets,
+            "hips": hips,
+            "lowest_sole": _interpolate(clip.lowest_sole, frames) * scale,
+            "rotations": rotations,
+            "contacts": contacts,
+            "supports": clip.supports[np.clip(frames, 0, len(clip.hips) - 1).astype(np.intp)],
+            "sag": sag,
+            "valid": (frames < len(clip.hips) - 1).astype(np.float32),
+        }
 
     def draw(self, clip_indices: Indices, rows: int, ticks: int) -> Episodes:
         """Draws `rows` episodes of `ticks` each from the clips at `clip_indices`."""
         chosen = self.random.choice(clip_indices, rows, p=self.weights[clip_indices] / self.weights[clip_indices].sum())
-        drawn = zip(*(self._draw_one(self.clips[index], ticks) for index in chosen), strict=True)
-        offsets, hips, lowest_sole, rotations, contacts, valid = (np.stack(values) for values in drawn)
-        positions = rig.from_hips(offsets, rotations) + hips[:, :, None]
+        drawn = [self._draw_one(self.clips[index], ticks) for index in chosen]
+        arrays = {name: np.stack([episode[name] for episode in drawn]) for name in drawn[0]}
+        hips = arrays.pop("hips")
+        positions = rig.from_hips(arrays["offsets"], arrays["rotations"]) + hips[:, :, None]
 
         # On another skeleton the feet would slide and miss the floor. So the whole body is shifted: horizontally, to
         # cancel the slip of the planted soles, and vertically, to put the lowest sole back at its captured height.
-        planted = np.minimum(contacts[:, 1:], contacts[:, :-1])[..., None] ** 2
+        planted = np.minimum(arrays["contacts"][:, 1:], arrays["contacts"][:, :-1])[..., None] ** 2
         slip = (np.diff(positions[:, :, rig.SOLES], axis=1) * planted).sum(2) / np.maximum(planted.sum(2), 1)
         shift = np.zeros_like(hips)
         shift[:, 1:] = -slip.cumsum(1)
-        shift[..., 1] = lowest_sole - rig.sole_heights(offsets, positions).min(-1)
+        shift[..., 1] = arrays.pop("lowest_sole") - rig.sole_heights(arrays["offsets"], positions).min(-1)
         positions += gaussian_filter1d(shift, 1.2, axis=1, mode="nearest")[:, :, None]
-        return Episodes(offsets, positions, rotations, contacts, valid)
+        return Episodes(positions=positions, **arrays)
+
+
+def with_lost_arms_hanging(episodes: Episodes, wrists_present: Floats) -> Episodes:
+    """Lets each raised arm hang while its controller is lost, so that the network learns to drop an untracked arm.
+
+    `wrists_present` is rows x ticks x 2, of 1 or 0. An arm that is low anyway keeps its swing.
+    """
+    rotations = episodes.rotations.copy()
+    positions = episodes.positions.copy()
+    for index, (side, sign) in enumerate(SIDES.items()):
+        shoulder, elbow, wrist = rig.joints(side + "Arm", side + "ForeArm", side + "Hand")
+        upper = euler("Z", -sign * 83.0)
+        hanging = np.stack([upper.as_matrix(), (upper * euler("Y", -sign * 14.0)).as_matrix()]).astype(np.float32)
+        for row in np.flatnonzero(wrists_present[..., index].min(1) == 0):
+            lost = np.flatnonzero(wrists_present[row, :, index] == 0)
+            chest = rotations[row, lost, rig.CHEST]
+            forearm_downness = -sign * (chest[..., 1] * rotations[row, lost, elbow, :, 0]).sum(-1)
+            if forearm_downness.min() > 0.6:
+                continue
+            for bone, end, in_chest in zip((shoulder, elbow), (elbow, wrist), hanging, strict=True):
+                rotations[row, lost, bone] = chest @ in_chest
+                positions[row, lost, end] = positions[row, lost, bone] + chest @ in_chest @ episodes.offsets[row, end]
+    return replace(episodes, rotations=rotations, positions=positions)
 
 
 def as_captured(clip: Clip) -> Episodes:
@@ -187,4 +214,6 @@ def as_captured(clip: Clip) -> Episodes:
     offsets = clip.offsets[None]
     rotations = clip.rotations[None, ticks]
     positions = rig.from_hips(offsets, rotations) + clip.hips[None, ticks, None]
-    return Episodes(offsets, positions, rotations, clip.contacts[None, ticks], np.ones(positions.shape[:2], np.float32))
+    valid = np.ones(positions.shape[:2], np.float32)
+    contacts = clip.contacts[None, ticks]
+    return Episodes(offsets, positions, rotations, contacts, clip.supports[None, ticks], 0 * valid, valid)

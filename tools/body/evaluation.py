@@ -7,16 +7,17 @@ from body import rig, sensors
 from body.captures import Clip
 from body.episodes import as_captured
 from body.features import TICK_SECONDS
-from body.loss import joint_positions, prepare
-from body.network import Network
+from body.loss import BONE_COUNT, LIMB_BONES, joint_positions, prepare
+from body.network import AXES, CONTACTS, SUPPORTS, Network
 from body.rig import LOWER, UPPER, Floats
 
 
 def _measure(network: Network, clip: Clip, devices: int) -> dict[str, Floats]:
     """Each figure of the report at each tick of `clip`, with the first `devices` tracked.
 
-    `body`, `upper` and `lower` are mean joint errors in cm. `slide` is the speed in cm/s of the stillest sole, and is
-    NaN unless a foot is planted. `contact %` is how often the network is right about whether a foot is planted.
+    `body`, `upper` and `lower` are mean joint errors in cm, and `arms` and `legs` are mean errors in degrees of the
+    bones' directions. `slide` is the speed in cm/s of the stillest sole, and is NaN unless a foot is planted. The last
+    two are how often the network is right about whether a foot is planted, and about what bears the body's weight.
     """
     episodes = as_captured(clip)
     batch = prepare(episodes, sensors.ideal(episodes, devices))
@@ -27,12 +28,17 @@ def _measure(network: Network, clip: Clip, devices: int) -> dict[str, Floats]:
     # Only X and Z count towards sliding.
     soles = positions[rig.SOLES][:, [0, 2]]
     speed = 100 * soles.diff(dim=2, prepend=soles[:, :, :1]).norm(dim=1).amin(0) / TICK_SECONDS
+    directions = outputs[AXES].unflatten(0, (BONE_COUNT, 2, 3))[LIMB_BONES, 0]
+    limb_errors = torch.cosine_similarity(directions, batch["axes"][LIMB_BONES, 0]).clamp(-1, 1).acos().rad2deg()
     figures = {
         "body": error[UPPER + LOWER].mean(0),
         "upper": error[UPPER].mean(0),
         "lower": error[LOWER].mean(0),
+        "arms": limb_errors[:4].mean(0),
+        "legs": limb_errors[4:].mean(0),
         "slide": torch.where(planted.any(0), speed, torch.nan),
-        "contact %": 100 * ((outputs[-2:] > 0) == planted).float().mean(0),
+        "contact %": 100 * ((outputs[CONTACTS] > 0) == planted).float().mean(0),
+        "support %": 100 * (outputs[SUPPORTS].argmax(0) == batch["supports"].argmax(0)).float(),
     }
     # The first half second is left out, while the hidden state settles.
     return {name: values[round(0.5 / TICK_SECONDS) :, 0].numpy() for name, values in figures.items()}

@@ -10,7 +10,7 @@ from body import rig, sensors
 from body.episodes import Episodes
 from body.features import TICK_SECONDS
 from body.loss import joint_positions, prepare
-from body.network import Network
+from body.network import CONTACTS, Network
 from body.rig import Floats
 from motion import postures
 from motion.pose import add, solve
@@ -22,7 +22,7 @@ CHECK_TICKS = 30
 def _check_motion() -> Episodes:
     """The check file's episode: someone waves and dips while they are carried round a bend."""
     time = np.arange(CHECK_TICKS, dtype=np.float64) * TICK_SECONDS
-    dip = {"hips.y": -0.1 * np.sin(2 * time) ** 2, "head.pitch": 30 * np.sin(3 * time), "head.roll": 8 * time}
+    dip = {"hips.y": -0.2 * np.sin(2 * time) ** 2, "head.pitch": 30 * np.sin(3 * time), "head.roll": 8 * time}
     motion = solve(add(postures.wave(postures.idle(time / 4), time), dip))
     turn = euler("Y", 150 + 50 * time)
     travel = np.outer(time**2, [0.2, 0, -0.3])
@@ -30,8 +30,16 @@ def _check_motion() -> Episodes:
     positions = np.stack([turn.apply(motion.positions[name]) + travel for name in rig.NAMES], axis=1)
     rotations = np.stack([(turn * motion.rotations[name]).as_matrix() for name in rig.NAMES], axis=1)
     scale = rig.HEAD_HEIGHT / offsets[: rig.HEAD + 1, 1].sum()
-    arrays = (offsets * scale, positions * scale, rotations, np.ones((CHECK_TICKS, 4)), np.ones(CHECK_TICKS))
-    return Episodes(*(array[None].astype(np.float32) for array in arrays))
+    valid = np.ones((1, CHECK_TICKS), np.float32)
+    return Episodes(
+        offsets=(offsets * scale)[None].astype(np.float32),
+        positions=(positions * scale)[None].astype(np.float32),
+        rotations=rotations[None].astype(np.float32),
+        contacts=np.ones((1, CHECK_TICKS, 4), np.float32),
+        supports=np.zeros((1, CHECK_TICKS), np.intp),
+        sag=0 * valid,
+        valid=valid,
+    )
 
 
 def _check(network: Network) -> Floats:
@@ -47,7 +55,7 @@ def _check(network: Network) -> Floats:
     for worn in (sensors.THREE_POINTS, len(rig.DEVICES)):
         batch = prepare(episodes, sensors.ideal(episodes, worn))
         outputs = network.run_from_start(batch["inputs"].permute(1, 2, 0))
-        estimate = torch.cat([joint_positions(outputs, batch).flatten(0, 1), outputs[-2:].sigmoid()])[..., 0].T.numpy()
+        estimate = torch.cat([joint_positions(outputs, batch).flatten(0, 1), outputs[CONTACTS].sigmoid()])[..., 0].T.numpy()
         parts.append(np.hstack([devices[:, :worn].reshape(CHECK_TICKS, -1), estimate]))
     return np.concatenate([part.ravel() for part in parts], dtype=np.float32)
 

@@ -1,6 +1,6 @@
 """Clusters the training input with k-means, so that the program can detect input that is unlike any of it.
 
-`src/body/model/familiarity.rs` measures the distance from its input to the nearest centroid.
+`src/body/learned/model/familiarity.rs` measures the distance from its input to the nearest centroid.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from body import features, rig, sensors
 from body.episodes import EpisodeSource
 from body.rig import Floats
 
-CENTROID_COUNT = 256
+CENTROID_COUNT = 384
 # The head's velocity is multiplied by this, so that it counts for less in a distance.
 VELOCITY_SCALE = 0.4
 
@@ -30,8 +30,8 @@ def fit(source: EpisodeSource) -> Floats:
 
     Familiarity is 1 within the first distance of a centroid, which covers 99.8% of the input, and 0 beyond the second.
     """
-    episodes = source.draw(np.arange(len(source.clips)), rows=3000, ticks=16)
-    inputs, _ = features.encode(sensors.ideal(episodes, sensors.THREE_POINTS), episodes.offsets)
+    episodes = source.draw(np.arange(len(source.clips)), rows=6000, ticks=10)
+    inputs, _ = features.encode(sensors.ideal(episodes, sensors.THREE_POINTS))
     # Every third tick is used, but not the first, which has no velocities.
     points = _cluster_points(inputs[:, 3::3].reshape(-1, features.COUNT))
     centroids, _ = kmeans2(points, CENTROID_COUNT, minit="++", rng=source.random)

@@ -1,4 +1,4 @@
-"""The network's input. `src/body/model/features.rs` computes the same, and the two must stay in step."""
+"""The network's input. `src/body/learned/model/features.rs` computes the same, and the two must stay in step."""
 
 from dataclasses import dataclass
 
@@ -28,11 +28,17 @@ TRAIL_SCALE = 4
 TURN_RATE_SCALE = 0.5
 # Every feature is clamped to this magnitude.
 MAX_FEATURE = 8.0
-# The usual value of each length that `proportions` measures, in metres.
-USUAL_PROPORTIONS = np.array([0.85, 0.41, 0.57, 0.36, 0.12, 0.18, 0.0, 0.0], np.float32)
-# The length of the input. Each device has a position, a velocity and a flag, and each oriented one has two axes. Four
-# numbers are the turn rates of the head and of the heading.
-COUNT = 7 * len(rig.DEVICES) + 6 * ORIENTED_COUNT + 4 + 3 * len(TRAIL_TIME_CONSTANTS) + len(USUAL_PROPORTIONS)
+# The anchor is where the head was when the wearer last stood upright. It follows the head with this time constant, in
+# seconds, and stops as the head sinks from the first of these shares of its standing height to the second.
+ANCHOR_TIME_CONSTANT = 0.3
+ANCHOR_HEIGHTS = (0.96, 0.92)
+# A typical wearer's `skeletons.reach`, and the feature for each unit of difference from it.
+TYPICAL_REACH = np.array([0.84, 0.46], np.float32)
+REACH_SCALE = 12
+# The length of the input. Each device has a position, a velocity and a flag, and each oriented one has two axes. The
+# other numbers are the head's turn rate (3), the trails (6), the anchor (3), the wrists in the head's frame (6), the
+# heading's turn rate (1), whether the anchor is known (1) and the reach (2).
+COUNT = 7 * len(rig.DEVICES) + 6 * ORIENTED_COUNT + 22
 
 
 @dataclass(frozen=True)
@@ -42,27 +48,7 @@ class Samples:
     positions: Floats  # rows x ticks x devices x 3
     rotations: Floats  # rows x ticks x `ORIENTED_COUNT` x 3 x 3
     present: Floats  # rows x ticks x devices: 1 if tracked, and otherwise 0
-
-
-def proportions(offsets: Floats) -> Floats:
-    """For each row, how eight of the skeleton's lengths differ from the usual ones, scaled to about -1 to 1."""
-    rest = rig.rest(offsets)
-    lengths = np.linalg.norm(offsets, axis=-1)
-    thigh, shin, upper, lower = (lengths[:, rig.joints(name)].mean(1) for name in ("Leg", "Foot", "ForeArm", "Hand"))
-    shoulders = rest[:, rig.joints("Arm")]
-    head = rest[:, rig.HEAD]
-    values = [
-        thigh + shin,
-        thigh,
-        upper + lower,  # the arm
-        shoulders[:, 0, 0] - shoulders[:, 1, 0],  # the width of the shoulders
-        head[:, 1] - shoulders[..., 1].mean(1),  # the shoulders, below the head
-        head[:, 1] - rest[:, rig.NECK, 1],  # the neck, below the head
-        head[:, 2] - rest[:, rig.joints("Foot"), 2].mean(1),  # the ankles, behind the head
-        head[:, 2] - rest[:, rig.HIPS, 2],  # the hips, behind the head
-    ]
-    result: Floats = np.clip(8 * (np.stack(values, -1) - USUAL_PROPORTIONS), -1.2, 1.2)
-    return result
+    reach: Floats  # rows x 2: the estimate of the wearer's `skeletons.reach`
 
 
 def _low_pass(values: Floats, time_constant: float) -> Floats:
@@ -72,6 +58,21 @@ def _low_pass(values: Floats, time_constant: float) -> Floats:
     # The first value is taken out and put back, so that the filter starts settled on it.
     filtered = lfilter([1 - mean_decay, mean_decay - decay], [1, -decay], values - values[:, :1], axis=1)
     return np.asarray(filtered + values[:, :1], np.float32)
+
+
+def _anchor(head: Floats) -> tuple[Floats, Floats]:
+    """The head's horizontal offset from its anchor, and how sure it is that the wearer has been seen upright.
+
+    The offset tells a squat (straight down) from a chair (back) and from kneeling (forwards), however long they last.
+    """
+    upright = rig.smoothstep(ANCHOR_HEIGHTS[1], ANCHOR_HEIGHTS[0], head[..., 1] / rig.HEAD_HEIGHT)
+    kept = np.exp(-upright * TICK_SECONDS / ANCHOR_TIME_CONSTANT)
+    kept[:, 0] = 1 - upright[:, 0]
+    moves = (head - _previous_tick(head)) * np.array([1, 0, 1], np.float32)
+    offsets = np.zeros_like(head)
+    for tick in range(1, head.shape[1]):
+        offsets[:, tick] = (offsets[:, tick - 1] + moves[:, tick]) * kept[:, tick, None]
+    return offsets, 1 - kept.cumprod(1)
 
 
 def _previous_tick(values: Floats) -> Floats:
@@ -88,7 +89,7 @@ def turned(vectors: Floats, yaw: Floats) -> Floats:
     return np.stack([cos * x + sin * z, y, cos * z - sin * x], axis=-1)
 
 
-def encode(samples: Samples, offsets: Floats) -> tuple[Floats, Floats]:
+def encode(samples: Samples) -> tuple[Floats, Floats]:
     """Returns the features, as rows x ticks x `COUNT`, and the heading, as a yaw of rows x ticks in radians.
 
     The features and the network's output are relative to that heading. A device that is not tracked gives zeros.
@@ -119,6 +120,8 @@ def encode(samples: Samples, offsets: Floats) -> tuple[Floats, Floats]:
         wrists += 0.5 * (_previous_tick(wrists) - wrists) * (present * _previous_tick(present))[:, :, WRISTS]
     head_turn_rate = TURN_RATE_SCALE * (head_rotation[..., 2] - _previous_tick(head_rotation[..., 2])) / TICK_SECONDS
     trails = [TRAIL_SCALE * (head - _low_pass(head, time_constant)) for time_constant in TRAIL_TIME_CONSTANTS]
+    from_anchor, anchor_is_known = _anchor(head)
+    trails.append(POSITION_SCALE * from_anchor)
     # This limits each length smoothly to 2.
     trails = [trail / np.sqrt(1 + 0.25 * (trail**2).sum(-1, keepdims=True)) for trail in trails]
     vectors: Floats = np.concatenate(
@@ -126,8 +129,10 @@ def encode(samples: Samples, offsets: Floats) -> tuple[Floats, Floats]:
     )
     features: list[NDArray[np.floating]] = [
         turned(vectors, -yaw).reshape(*yaw.shape, -1),
+        (positions[:, :, WRISTS] @ head_rotation).reshape(*yaw.shape, -1),
         samples.present,
         TURN_RATE_SCALE * np.sin(yaw - _previous_tick(yaw))[..., None] / TICK_SECONDS,
-        np.repeat(proportions(offsets)[:, None], yaw.shape[1], axis=1),
+        anchor_is_known[..., None],
+        np.repeat(REACH_SCALE * (samples.reach - TYPICAL_REACH)[:, None], yaw.shape[1], axis=1),
     ]
     return np.clip(np.concatenate(features, axis=-1, dtype=np.float32), -MAX_FEATURE, MAX_FEATURE), yaw

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from body import features, rig
+from body import features, rig, supports
 from body.episodes import Episodes
 from body.features import TICK_SECONDS, Samples
-from body.network import LONG_AXES
+from body.network import AXES, CONTACTS, LONG_AXES, SUPPORTS
 from body.sensors import THREE_POINTS
 
 # The network's inputs and their ground truth, by the names that `prepare` gives them.
@@ -33,11 +33,13 @@ def _joint_weights() -> Tensor:
 
 
 JOINT_WEIGHTS = _joint_weights()
+# The indices in `rig.ESTIMATED` of the long bones of the arms and the legs.
+LIMB_BONES = [rig.ESTIMATED.index(joint) for joint in rig.joints("Arm", "ForeArm", "UpLeg", "Leg")]
 
 
 def prepare(episodes: Episodes, samples: Samples) -> Batch:
     """Computes the features of `samples`, and gathers the ground truth from `episodes` that the loss needs."""
-    inputs, yaw = features.encode(samples, episodes.offsets)
+    inputs, yaw = features.encode(samples)
     bones = np.arange(BONE_COUNT)
     # These are the two axes of each bone that the network should output, relative to the heading.
     columns = episodes.rotations[:, :, rig.ESTIMATED].swapaxes(-1, -2)
@@ -53,6 +55,7 @@ def prepare(episodes: Episodes, samples: Samples) -> Batch:
         "head": episodes.positions[:, :, rig.HEAD],
         "positions": episodes.positions,
         "contacts": episodes.contacts,
+        "supports": np.eye(supports.COUNT, dtype=np.float32)[episodes.supports],
         "trackers": samples.present[..., THREE_POINTS:],  # 1 for each tracker that is tracked
         "valid": episodes.valid,
         "offsets": np.broadcast_to(offsets[:, None], (*yaw.shape, *offsets.shape[1:])),
@@ -68,7 +71,7 @@ def _length(vectors: Tensor, floor: float = 1e-3) -> Tensor:
 def joint_positions(outputs: Tensor, batch: Batch) -> Tensor:
     """Forward kinematics from the tracked head: the joints' positions in the world, as joints x 3 x ticks x rows."""
     # Gram-Schmidt makes each bone's two output directions into orthonormal axes.
-    long_axis, z_axis = outputs[:-2].unflatten(0, (BONE_COUNT, 2, 3)).unbind(1)
+    long_axis, z_axis = outputs[AXES].unflatten(0, (BONE_COUNT, 2, 3)).unbind(1)
     long_axis = long_axis / _length(long_axis)[:, None]
     z_axis = z_axis - long_axis * (long_axis * z_axis).sum(1, keepdim=True)
     z_axis = z_axis / _length(z_axis)[:, None]
@@ -95,16 +98,19 @@ def loss(outputs: Tensor, batch: Batch) -> Tensor:
     contacts = batch["contacts"]
     # A foot is planted if either its ankle or its ball is.
     planted = contacts.unflatten(0, (2, 2)).amax(1)
-    axis_error = (outputs[:-2] - batch["axes"].flatten(0, 2)).abs().mean(0)
+    axis_errors = outputs[AXES].unflatten(0, (BONE_COUNT, 2, 3)) - batch["axes"]
+    contact_error = torch.nn.functional.binary_cross_entropy_with_logits(outputs[CONTACTS], planted, reduction="none")
     distance = _length(error, 0.003)
     # The terms are: every joint's position; the position of each joint with a tracker, again; the height of planted
-    # soles; the bones' rotations; and the foot contacts.
+    # soles; the bones' rotations; the directions of the limbs, again; the foot contacts; and the support.
     pose_loss = (
         (JOINT_WEIGHTS * distance).sum(0)
-        + 0.12 * (batch["trackers"] * distance[rig.DEVICES[THREE_POINTS:]]).sum(0)
+        + 0.08 * (batch["trackers"] * distance[rig.DEVICES[THREE_POINTS:]]).sum(0)
         + 0.3 * (contacts * error[rig.SOLES, 1].abs()).mean(0)
-        + 0.12 * axis_error
-        + 0.03 * torch.nn.functional.binary_cross_entropy_with_logits(outputs[-2:], planted, reduction="none").mean(0)
+        + 0.12 * axis_errors.abs().mean((0, 1, 2))
+        + 0.2 * _length(axis_errors[LIMB_BONES, 0], 0.01).mean(0)
+        + 0.03 * contact_error.mean(0)
+        - 0.01 * (batch["supports"] * outputs[SUPPORTS].log_softmax(0)).sum(0)
     )
     stays_planted = torch.minimum(contacts[:, 1:], contacts[:, :-1])
     velocity_error = _length(error.diff(dim=2), 0.0005) / TICK_SECONDS

@@ -1,4 +1,4 @@
-"""The neural network. `src/body/model/network.rs` runs the same one.
+"""The neural network. `src/body/learned/model/network.rs` runs the same one.
 
 An encoder turns the features into an embedding. A gated recurrent unit (GRU) folds one embedding into its hidden state
 at each tick. A read-out of three dense layers turns an embedding and a hidden state into the outputs.
@@ -10,17 +10,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
-from body import features, rig
+from body import features, rig, supports
 
-EMBEDDING_SIZE = 192
-STATE_SIZE = 160
-READ_OUT_SIZE = 256
+EMBEDDING_SIZE = 256
+STATE_SIZE = 224
+READ_OUT_SIZE = 320
 DROPOUT = 0.1
 # A bone's rotation is output as the directions of two of its axes: its long axis, and Z. This list has the long axis of
 # each estimated bone, which is X (0) for the arms and Y (1) for the rest.
 LONG_AXES = [0 if joint in rig.ARMS else 1 for joint in rig.ESTIMATED]
-# The outputs are those two directions for each bone, and then the logits that the left and the right foot are planted.
-OUTPUT_COUNT = 6 * len(rig.ESTIMATED) + 2
+# The outputs are those two directions for each bone, the logits that the left and the right foot are planted, and the
+# logit of each support.
+AXES = slice(0, 6 * len(rig.ESTIMATED))
+CONTACTS = slice(AXES.stop, AXES.stop + 2)
+SUPPORTS = slice(CONTACTS.stop, CONTACTS.stop + supports.COUNT)
+OUTPUT_COUNT = SUPPORTS.stop
 
 
 class Network:
@@ -34,7 +38,7 @@ class Network:
             # The untrained network outputs nearly the T-pose.
             self.read_out_output.weight *= 0.1
             t_pose_axes = [torch.eye(3)[[long_axis, 2]].flatten() for long_axis in LONG_AXES]
-            self.read_out_output.bias.copy_(torch.cat([*t_pose_axes, torch.zeros(2)]))
+            self.read_out_output.bias.copy_(torch.cat([*t_pose_axes, torch.zeros(OUTPUT_COUNT - AXES.stop)]))
             # These are the biases of the update gates. A range of them makes some units slow to forget.
             self.gru.bias_hh_l0[STATE_SIZE : 2 * STATE_SIZE] = torch.linspace(-1, 3, STATE_SIZE)
 

@@ -16,6 +16,9 @@ Indices = NDArray[np.intp]
 
 # Every body is resized so that its head joint stands this high.
 HEAD_HEIGHT = 1.6
+# The eyes of the standard human, relative to the head joint.
+EYES = np.array([0.0, 0.07, 0.09], np.float32)
+MIRROR_X = np.array([-1, 1, 1], np.float32)
 NAMES = list(JOINTS)
 # Each joint's parent. The hips are their own.
 PARENTS = np.array([NAMES.index(parent or name) for name, (parent, _) in JOINTS.items()])
@@ -30,6 +33,8 @@ def joints(*names: str) -> list[int]:
 
 HIPS, CHEST, NECK, HEAD = joints("Hips", "Spine2", "Neck", "Head")
 ARMS = joints("Shoulder", "Arm", "ForeArm", "Hand")
+# The bones between the hips and the head.
+BACK = joints("Spine", "Spine1", "Spine2", "Neck")
 # The four joints whose contact with the floor is labelled: the ankle and the ball of each foot.
 SOLES = joints("LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase")
 # The untracked joints on which accuracy is scored.
@@ -57,6 +62,12 @@ CHAINS = _chains()
 def rest(offsets: Floats) -> Floats:
     """The joints' positions in the T-pose. Both `offsets` and the result are ... x joints x 3."""
     return CHAINS @ offsets + offsets[..., :1, :]
+
+
+def standard_offsets() -> Floats:
+    """The offsets of the built-in skeleton, which has an average person's proportions, resized to `HEAD_HEIGHT`."""
+    offsets = np.array([offset for _, offset in JOINTS.values()], np.float32)
+    return offsets * (HEAD_HEIGHT / float(rest(offsets)[HEAD, 1]))
 
 
 def from_hips(offsets: Floats, rotations: Floats) -> Floats:

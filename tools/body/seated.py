@@ -6,6 +6,7 @@ from body import captures, rig
 from body.captures import RATE, Clip
 from motion.skeleton import SIDES, euler
 
+KIND = "desk"
 # The length of each clip.
 SECONDS = 10
 
@@ -57,7 +58,7 @@ def _seat(clip: Clip, span: slice, random: np.random.Generator) -> Clip:
     # The hips go to the height at which the feet rest on the floor.
     hips = np.zeros((len(seated_rotations), 3), np.float32)
     hips[:, 1] = -rig.sole_heights(clip.offsets, rig.from_hips(clip.offsets[None], seated_rotations[None, :1])[0]).min()
-    return captures.label("desk", clip.performer, clip.captured_rate, clip.offsets, hips, seated_rotations)
+    return captures.label(KIND, clip.performer, clip.captured_rate, clip.offsets, hips, seated_rotations)
 
 
 def make(clips: list[Clip], count: int, random: np.random.Generator) -> list[Clip]:

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from body import rig
+from body import rig, skeletons
 from body.episodes import Episodes, rotation_matrices, smooth_noise
-from body.features import ORIENTED_COUNT, WRISTS, Samples
+from body.features import ORIENTED_COUNT, TYPICAL_REACH, WRISTS, Samples
 from body.rig import Floats
 
 # How many of `rig.DEVICES` are worn for the head and the hands, and with the hips and the feet as well.
 THREE_POINTS = 3
 SIX_POINTS = 6
+# The devices that sink when the spine relaxes.
+SAGGING = [rig.DEVICES.index(joint) for joint in rig.joints("Head", "Hand", "ForeArm")]
 
 
 def ideal(episodes: Episodes, devices: int) -> Samples:
@@ -17,7 +19,8 @@ def ideal(episodes: Episodes, devices: int) -> Samples:
     positions = episodes.positions[:, :, rig.DEVICES]
     present = np.zeros(positions.shape[:3], np.float32)
     present[..., :devices] = 1
-    return Samples(positions, episodes.rotations[:, :, rig.DEVICES[:ORIENTED_COUNT]], present)
+    rotations = episodes.rotations[:, :, rig.DEVICES[:ORIENTED_COUNT]]
+    return Samples(positions, rotations, present, skeletons.reach(episodes.offsets))
 
 
 def _presence(rows: int, ticks: int, random: np.random.Generator) -> Floats:
@@ -29,45 +32,60 @@ def _presence(rows: int, ticks: int, random: np.random.Generator) -> Floats:
     worn |= (kit >= 0.86) & (random.random((rows, count)) < random.uniform(0.15, 0.9, (rows, 1)))
     worn[:, :THREE_POINTS] = True
 
-    # In 16% of episodes, some devices are lost from the tick `start` to the tick `end`. The head never is.
+    # In 12% of episodes, some devices are lost from the tick `start` to the tick `end`. The head never is.
     start = random.uniform(-0.6, 1, (rows, 1, count)) * ticks
     end = start + random.exponential(0.7 * ticks, (rows, 1, count))
     tick = np.arange(ticks)[:, None]
-    drops_out = (random.random((rows, 1, 1)) < 0.16) & (random.random((rows, 1, count)) < 0.65)
+    drops_out = (random.random((rows, 1, 1)) < 0.12) & (random.random((rows, 1, count)) < 0.65)
+    # In 5% of episodes there are no hands at all.
+    worn[:, WRISTS] = random.random((rows, 1)) > 0.05
     drops_out[..., 0] = False
     present: Floats = (worn[:, None] & ~(drops_out & (start <= tick) & (tick < end))).astype(np.float32)
     return present
 
 
+def _measured_rotations(exact: Floats, sloppiness: Floats, random: np.random.Generator) -> Floats:
+    """Turns each device by a fixed wrong angle, and the wrists by some noise as well."""
+    rows, ticks = exact.shape[:2]
+    # The list has the usual error of each device, in degrees.
+    degrees = random.normal(0, 1, (rows, ORIENTED_COUNT, 3)) * sloppiness * np.array([3, 8, 8, 3, 3, 3, 4])[:, None]
+    # Most captures have the hands bent back by about 25°, which a hand that holds a controller is not.
+    degrees[:, WRISTS, 2] -= random.uniform(0, 25, (rows, 1)) * [1, -1] * (random.random((rows, 1)) < 0.2)
+    rotations = exact @ rotation_matrices(degrees)[:, None]
+    # Many captures have wrists that hardly bend, so the network could read the forearm's rotation from the hand's.
+    wrist_noise = smooth_noise((rows, ticks, 2, 3), 4, random) * random.exponential(5, (rows, 1, 1, 1))
+    rotations[:, :, WRISTS] = rotations[:, :, WRISTS] @ rotation_matrices(wrist_noise)
+    return rotations
+
+
+def _estimated_reach(exact: Floats, random: np.random.Generator) -> Floats:
+    """The reach as the program would know it: exactly, roughly, or not yet at all."""
+    rows = len(exact)
+    errors = random.normal(0, [0.03, 0.012], (rows, 2)) * random.choice([0.15, 1.0], (rows, 1))
+    is_unknown = (random.random((rows, 1)) < 0.2) & (exact[:, :1] < 0.92)
+    return np.where(is_unknown, TYPICAL_REACH, exact + errors).astype(np.float32)
+
+
 def realistic(episodes: Episodes, random: np.random.Generator) -> Samples:
-    """Samples from devices that sit askew, tremble, drop out or are not worn."""
+    """Samples from devices that sit askew, tremble, drop out or are not worn, on a wearer who is roughly measured."""
     exact = ideal(episodes, 0)
     rows, ticks, count = exact.present.shape
     # Each episode's wearer has put on their devices well, ordinarily or badly.
-    sloppiness = random.choice([0.3, 1.0, 2.0], (rows, 1, 1), p=[0.45, 0.4, 0.15])
+    sloppiness = random.choice(np.array([0.3, 1.0, 2.0], np.float32), (rows, 1, 1), p=[0.4, 0.45, 0.15])
+    rotations = _measured_rotations(exact.rotations, sloppiness, random)
 
-    # Each device sits at a fixed wrong angle. The list has the usual error of each, in degrees.
-    degrees = random.normal(0, 1, (rows, ORIENTED_COUNT, 3)) * sloppiness * np.array([3, 14, 14, 3, 3, 3, 4])[:, None]
-    # The wrists of retargeted captures do not bend, so the network could read the forearm's rotation from the hand's.
-    # More error hides that: some for all wrists, a bend for the stiff ones, and then noise that changes quickly.
-    degrees[:, WRISTS] += random.normal(0, 7, (rows, 2, 3))
-    degrees[:, WRISTS, 2] += random.uniform(-5, 25, (rows, 1)) * [1, -1] * _stiff_wrists(episodes)[:, None]
-    rotations = exact.rotations @ rotation_matrices(degrees)[:, None]
-    wrist_noise = smooth_noise((rows, ticks, 2, 3), 1.5, random) * random.exponential(6, (rows, 1, 1, 1))
-    rotations[:, :, WRISTS] = rotations[:, :, WRISTS] @ rotation_matrices(wrist_noise)
-
-    # Each device also sits at a fixed wrong position, and trembles.
-    misplaced = random.normal(0, 0.008, (rows, count, 3)) * sloppiness
-    tremor = random.standard_normal(exact.positions.shape, np.float32) * random.uniform(0, 0.001, (rows, 1, 1, 1))
-    positions = exact.positions + misplaced[:, None] + tremor
-    # The wearer's arms are longer or shorter than the avatar's.
-    reach = positions[:, :, WRISTS] - episodes.positions[:, :, rig.joints("Arm")]
-    positions[:, :, WRISTS] += reach * (random.normal(0, 0.025, (rows, 1, 1)) * sloppiness**2)[..., None]
-    return Samples(positions.astype(np.float32), rotations, _presence(rows, ticks, random))
-
-
-def _stiff_wrists(episodes: Episodes) -> Floats:
-    """For each row, 1 if the hands stay in line with the forearms, and otherwise 0."""
-    forearms, hands = (episodes.rotations[:, ::8, rig.joints(name)][..., 0] for name in ("ForeArm", "Hand"))
-    stiff: Floats = ((forearms * hands).sum(-1).mean((1, 2)) > 0.98).astype(np.float32)
-    return stiff
+    # Each device also sits at a fixed wrong position, and trembles. The head's error turns with the head.
+    misplaced = (random.normal(0, 0.006, (rows, count, 3)) * sloppiness).astype(np.float32)
+    tremor = random.uniform(0, 0.0008, (rows, 1, 1, 1)).astype(np.float32)
+    positions = exact.positions + tremor * random.standard_normal(exact.positions.shape, np.float32)
+    positions[:, :, 1:] += misplaced[:, None, 1:]
+    positions[:, :, 0] += (exact.rotations[:, :, 0] * misplaced[:, None, :1]).sum(-1)
+    positions[:, :, SAGGING, 1] -= episodes.sag[..., None]
+    # The wearer's height is misjudged a little. A first estimate is worse and too low, as few people stand straight.
+    is_first_estimate = random.random((rows, 1, 1, 1)) < 0.25
+    size_errors = np.where(is_first_estimate, 0.012, 0.0) * random.normal(1, 1, (rows, 1, 1, 1))
+    positions *= (1 + size_errors + random.normal(0, 0.003, (rows, 1, 1, 1))).astype(np.float32)
+    # Wearers who lie down differ from performers in their pillows, their beds and the bulk of their headsets.
+    lowness = rig.smoothstep(0.7, 0.3, positions[:, :, :1, 1])
+    positions[..., 1] += lowness * random.normal(0, 0.06, (rows, 1, 1)).astype(np.float32)
+    return Samples(positions, rotations, _presence(rows, ticks, random), _estimated_reach(exact.reach, random))

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from body import sensors
-from body.episodes import EpisodeSource
-from body.features import TICK_SECONDS
+from body.episodes import EpisodeSource, with_lost_arms_hanging
+from body.features import TICK_SECONDS, WRISTS
 from body.loss import Batch, loss, prepare
 from body.network import DROPOUT, STATE_SIZE, Network
 from body.rig import Indices
@@ -22,7 +22,7 @@ from body.rig import Indices
 ROWS = 64
 PIECE_TICKS = 32
 # The lengths that an episode can have, in pieces. A clip gives episodes of the longest that it can nearly fill.
-EPISODE_PIECES = (1, 2, 4, 8)
+EPISODE_PIECES = (1, 2, 4, 8, 12)
 # Steps take turns among this many independent streams of batches, so that consecutive steps see different episodes.
 STREAM_COUNT = 4
 MUON_LEARNING_RATE = 0.004
@@ -34,7 +34,8 @@ def _pieces_of_episodes(source: EpisodeSource, clip_indices: Indices, rows: int,
     """Draws `rows` episodes that are `pieces` long, yields their pieces in order, and starts again, without end."""
     while True:
         episodes = source.draw(clip_indices, rows, pieces * PIECE_TICKS)
-        whole = prepare(episodes, sensors.realistic(episodes, source.random))
+        samples = sensors.realistic(episodes, source.random)
+        whole = prepare(with_lost_arms_hanging(episodes, samples.present[..., WRISTS]), samples)
         for start in range(0, pieces * PIECE_TICKS, PIECE_TICKS):
             piece = {name: values[..., start : start + PIECE_TICKS, :] for name, values in whole.items()}
             yield piece | {"is_start": torch.full((rows,), start == 0)}

@@ -130,6 +130,7 @@ impl LiveSession {
             // The old socket must let go of its port first.
             self.stream = VmcStream::default();
             self.stream = VmcStream::open(&settings.stream);
+            self.vmc_trackers.restore(self.stream.trackers());
         }
     }
 }

@@ -14,6 +14,7 @@ use anyhow::Result;
 use super::RunOptions;
 use super::interrupt::stop_on_interrupt;
 use super::recorder::Recorder;
+use super::tracker_setup::TrackerSetup;
 use crate::gpu::Gpu;
 use crate::playback::Replay;
 use crate::reload::LiveSettings;
@@ -22,7 +23,7 @@ use crate::scene::{Restart, Scene, SceneTimeline};
 use crate::simulation::Simulation;
 use crate::take::TakeRow;
 use crate::tracking::{Calibration, Hand, TrackingFrame};
-use crate::ui::RunStatus;
+use crate::ui::{CalibrationPrompt, RunStatus};
 use crate::vmc::VmcStream;
 use crate::voice::Voice;
 use changes::{PreparedScene, UploadingScene, stage_models};
@@ -41,6 +42,9 @@ pub struct LiveSession {
     replay: Option<Replay>,
     voice: Voice,
     stream: VmcStream,
+    vmc_trackers: TrackerSetup,
+    /// The set-up of the headset's own trackers, if there is a headset.
+    pub headset_trackers: Option<TrackerSetup>,
     recorder: Option<Recorder>,
     /// Whether the run was started in order to record, and so ends if recording fails.
     must_record: bool,
@@ -77,6 +81,8 @@ impl LiveSession {
             let sound = record_sound.or_else(|| scene.settings.voice.record.then(|| take.with_extension("wav")));
             recorder = Some(Recorder::start(&take, sound.as_deref(), scene, calibration)?);
         }
+        let mut stream = VmcStream::open(&scene.settings.stream);
+        let vmc_trackers = TrackerSetup::new("vmc-trackers.toml", stream.trackers());
         let gpu = Arc::clone(gpu);
         let prepare = move |running: &_, new: &_, world| PreparedScene::new(&gpu, running, new, world);
         Ok(Self {
@@ -86,7 +92,9 @@ impl LiveSession {
             uploading: None,
             replay: player.map(Replay::new),
             voice: Voice::live(&scene.settings.voice),
-            stream: VmcStream::open(&scene.settings.stream),
+            stream,
+            vmc_trackers,
+            headset_trackers: None,
             must_record: recorder.is_some(),
             recorder,
             right_hand: Hand::default(),
@@ -133,7 +141,19 @@ impl LiveSession {
             changes_have_loaded: self.live_settings.is_loaded(),
             recorded_seconds: self.recorder.as_ref().map(Recorder::seconds),
             calibration_countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
+            calibration_prompt: self.calibration_prompt(),
             replay: self.replay.as_ref().map(Replay::progress),
+        }
+    }
+
+    fn calibration_prompt(&self) -> Option<CalibrationPrompt> {
+        let mut tracker_setups = self.headset_trackers.iter().chain([&self.vmc_trackers]);
+        if !self.is_live() || self.calibrate_at.is_some() {
+            None
+        } else if tracker_setups.any(|setup| setup.is_prompting) {
+            Some(CalibrationPrompt::UnassignedTrackers)
+        } else {
+            self.simulation.is_size_in_doubt().then_some(CalibrationPrompt::SizeInDoubt)
         }
     }
 
@@ -165,11 +185,10 @@ impl LiveSession {
             }
         }
         self.step_time = start.elapsed();
-        // There are standing joints only in a frame in which the wearer asks to calibrate.
         if self.is_live()
-            && let Some(joints) = self.simulation.standing_joints()
+            && let Some(offsets) = self.vmc_trackers.update(self.stream.trackers(), &self.simulation, live.time)
         {
-            for tracker in self.stream.assign_trackers(&joints).assigned_joints() {
+            for tracker in offsets.assigned_joints() {
                 tracing::info!("A VMC tracker is on the {tracker}.");
             }
         }

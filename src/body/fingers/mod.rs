@@ -11,18 +11,31 @@ mod tests;
 
 use glam::{Quat, Vec3};
 
-use super::inertializer::RigidInertializer;
+use super::parameters;
 use crate::animation::{Animator, BuiltinParameter};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
-use crate::math::{Rigid, SpringDamper, rotation_between};
+use crate::math::{Inertializer, Rigid, SpringDamper, rotation_between};
 use crate::tracking::{HAND_JOINTS, Hand, TouchSensors, finger_joints};
 
-/// The half-life with which the curls follow the buttons.
-const BUTTON_HALF_LIFE: f32 = 0.045;
-/// The half-life of the blend between a controller and a bare hand.
-const SOURCE_HALF_LIFE: f32 = 0.08;
-/// After a longer gap in tracking, the arm's IK hides the jump of the wrist, so `wrist_inertializer` is reset.
-const MAX_GAP_SECONDS: f32 = 0.15;
+parameters! {
+    /// How the fingers follow buttons and close on objects.
+    pub const FINGERS: FingerParameters {
+        /// The half-life with which the curls follow the buttons.
+        button_half_life: f32 = 0.045,
+        /// The half-life of the blend between a controller and a bare hand.
+        source_half_life: f32 = 0.08,
+        /// After a longer gap in tracking, the arm's IK hides the jump of the wrist, so the blend starts afresh.
+        max_gap_seconds: f32 = 0.15,
+        /// An index finger that only rests on the trigger curls by this share of the squeeze.
+        resting_index_share: f32 = 0.85,
+        /// A finger closes on an object in steps of this much curl, so that it cannot pass through a thin handle.
+        curl_step: f32 = 1.0 / 12.0,
+        /// A finger's radius, as a share of the length of its first two bones.
+        radius: f32 = 0.12,
+        /// The length of its last bone, as such a share.
+        tip_length: f32 = 0.36,
+    }
+}
 
 /// The state of one hand's fingers.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +47,7 @@ pub struct Fingers {
     /// Eases to 1 while the hand's joints are tracked, and to 0 otherwise.
     tracked_weight: SpringDamper<f32>,
     /// Hides the jump of the wrist between a controller and a bare hand.
-    wrist_inertializer: RigidInertializer,
+    wrist_inertializer: Inertializer,
     /// The time since the wrist was last tracked.
     lost_seconds: f32,
 }
@@ -47,13 +60,13 @@ impl Fingers {
     pub fn update(&mut self, side: Side, hand: &mut Hand, wrist: Option<Rigid>, animator: &mut Animator, dt: f32) {
         self.update_curls(side, hand, animator, dt);
         let has_joints = hand.joints.is_some();
-        self.tracked_weight.update(if has_joints { 1.0 } else { 0.0 }, SOURCE_HALF_LIFE, dt);
+        self.tracked_weight.update(if has_joints { 1.0 } else { 0.0 }, FINGERS.source_half_life, dt);
 
         self.lost_seconds += dt;
         let Some(wrist) = wrist else { return };
         // `lost_seconds` includes this frame's `dt`, which is not part of the gap.
-        if self.lost_seconds > MAX_GAP_SECONDS + dt {
-            self.wrist_inertializer = RigidInertializer::default();
+        if self.lost_seconds > FINGERS.max_gap_seconds + dt {
+            self.wrist_inertializer = Inertializer::default();
         }
         self.lost_seconds = 0.0;
 
@@ -62,7 +75,7 @@ impl Fingers {
                 std::array::from_fn(|finger| finger_rotations(side, finger, joints, wrist.rotation));
         }
         // The inertializer starts a blend whenever `has_joints` changes.
-        let blended_wrist = self.wrist_inertializer.update(wrist, has_joints, Rigid::IDENTITY, SOURCE_HALF_LIFE, dt);
+        let blended_wrist = self.wrist_inertializer.update(wrist, has_joints.into(), FINGERS.source_half_life, dt);
         move_hand(hand, blended_wrist * wrist.inverse());
     }
 
@@ -83,7 +96,7 @@ impl Fingers {
             Some(curls) if !has_controller => curls.value,
             _ => button_curls(hand),
         };
-        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).update(goal, BUTTON_HALF_LIFE, dt);
+        let curls = self.curls.get_or_insert(SpringDamper::at(goal)).update(goal, FINGERS.button_half_life, dt);
         let [grip, index, thumb] = curls.to_array();
         animator.set(BuiltinParameter::LeftGrip.on(side), grip);
         animator.set(BuiltinParameter::LeftIndex.on(side), index);
@@ -117,12 +130,9 @@ pub(super) fn rest_direction(side: Side, finger: usize) -> Vec3 {
 /// The curls that a controller's buttons ask for, each from 0 (open) to 1 (closed). They are packed into a vector so
 /// that one spring smooths them: x is the last three fingers, y the index finger and z the thumb.
 fn button_curls(hand: &Hand) -> Vec3 {
-    /// An index finger that only rests on the trigger curls by this share of the squeeze.
-    const RESTING_INDEX_SHARE: f32 = 0.85;
-
     // Without touch sensors, the index finger is taken to be off the trigger and the thumb to be down.
     let touches = hand.touches.unwrap_or(TouchSensors { trigger: false, thumb: true });
-    let resting_index = if touches.trigger { RESTING_INDEX_SHARE * hand.squeeze } else { 0.0 };
+    let resting_index = if touches.trigger { FINGERS.resting_index_share * hand.squeeze } else { 0.0 };
     let thumb_pressing = hand.primary || hand.secondary || hand.stick_click;
     let thumb = if touches.thumb || thumb_pressing { 1.0 } else { 0.0 };
     Vec3::new(hand.squeeze, hand.trigger.max(resting_index), thumb)

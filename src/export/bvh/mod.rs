@@ -75,15 +75,16 @@ impl FrameFormat for Bvh {
 
 /// Whether the simulation can move the joint of `bone` away from its T-pose position in its parent's space.
 ///
-/// IK stretches the two bones of a limb, which moves the elbow and wrist or the knee and ankle. A scene's setting
-/// `avatar.rig.translation` lets clips move every joint. The spine, clavicles, fingers and face otherwise only turn,
-/// and a ragdoll keeps the lengths that the body had when it went limp.
+/// IK changes the lengths of the limbs and the spine, which moves the elbows, wrists, knees and ankles, and each joint
+/// from the waist to the head. A scene's setting `avatar.rig.translation` lets clips move every joint. The clavicles,
+/// fingers and face otherwise only turn, and a ragdoll keeps the lengths that the body had when it went limp.
 fn can_move_in_parent(skeleton: &ScaledSkeleton, bone: Bone) -> bool {
     let ends_a_limb_bone = Limb::ALL.iter().any(|limb| {
         let [_upper, lower, end] = limb.bones();
         bone == lower || bone == end
     });
-    ends_a_limb_bone || skeleton.clips_translate_bones
+    let is_in_spine = (Bone::Spine..=Bone::Head).contains(&bone);
+    ends_a_limb_bone || is_in_spine || skeleton.clips_translate_bones
 }
 
 /// Whether `start`, the text of a file up to at least its first frame, is a BVH that we wrote.

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::Character;
 use crate::animation::PoseChannel;
-use crate::body::keep_above_ground;
+use crate::body::{FootworkHints, footwork, keep_above_ground};
 use crate::face::LookTarget;
 use crate::humanoid::Bone;
 use crate::physics::Physics;
@@ -24,9 +24,8 @@ impl Character {
         // A clip from the scene keeps its own footwork, so it plays without foot locking.
         let lock_feet = self.performance.is_none();
         let (body, world_pose) = self.actor.split_for_ik(physics, lock_feet);
-        // A character's feet take their corrective steps without any delay.
-        let step_delay = 0.0;
-        self.legs.plant(&body, step_delay, dt);
+        let footwork = footwork(&body, body.animated, FootworkHints::NONE);
+        self.legs.plant(body.for_ik(), &footwork, dt);
 
         let lowest_offset = -MAX_SINK * body.skeleton.leg_length();
         let ground_offset = match self.legs.lowest_ground_height() {
@@ -43,7 +42,7 @@ impl Character {
         if recoil.length() > MIN_RECOIL {
             world_pose.rotate_subtree(Bone::Spine, Quat::from_scaled_axis(Vec3::Y.cross(recoil) * BEND_PER_RECOIL));
         }
-        self.legs.solve(&body, world_pose, dt);
+        self.legs.solve(body.for_ik(), &footwork, world_pose, dt);
     }
 
     /// Turns the head and chest to follow the eyes. A character that plays a clip from the scene keeps the clip's head

@@ -6,7 +6,7 @@
 //! 1. The [`TrackingFilter`] turns the poses of devices into joints, and fits the avatar to the wearer.
 //! 2. The [`Stance`] estimates where in their room the wearer stands, and whether they lean, walk, sit or lie.
 //! 3. [`Locomotion`] moves tracking space through the world.
-//! 4. The body model estimates a whole pose, which [`ModelInput`] hands to the graph.
+//! 4. The body model estimates a whole pose ([`LearnedPose`]).
 //! 5. The graph blends that pose with clips, and IK fits the result to the tracking (`pose.rs`).
 //!
 //! The simulation then runs [`Interaction`], [`WearerFingers`] and [`WearerRagdoll`] on the solved body.
@@ -17,13 +17,14 @@
 mod bindings;
 mod fingers;
 mod interaction;
-mod model_input;
 mod pose;
 mod ragdoll;
 mod tracker_joints;
 mod tracking_filter;
 
 use std::sync::Arc;
+
+use glam::{Quat, Vec3};
 
 pub use fingers::WearerFingers;
 pub use interaction::Interaction;
@@ -32,29 +33,32 @@ pub use tracking_filter::TrackingFilter;
 
 use super::actor::Actor;
 use crate::animation::BuiltinParameter;
-use crate::body::{BodySolver, Stance};
+use crate::body::{BodySolver, LearnedPose, Observation, Stance, StanceInput, Support};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::locomotion::{HandRay, Locomotion, Walker};
-use crate::math::{Rigid, horizontal};
+use crate::math::{Ramp, Rigid, damp_factor, horizontal, rotation_between};
 use crate::physics::Physics;
 use crate::render_scene::Instance;
 use crate::scene::{BodySource, Scene};
-use crate::tracking::{Action, ActionValues, TrackingFrame};
+use crate::tracking::{Action, ActionValues, Tracker, TrackingFrame};
 use bindings::ParameterBindings;
-use model_input::ModelInput;
 use tracking_filter::TrackedJoints;
 
 /// A head that moves further than this horizontally in one frame did not walk there: tracking space has jumped.
 const MAX_HEAD_MOVE: f32 = 0.45;
-/// Above this speed of locomotion, in metres a second, the thumbsticks are walking the body.
-const STICK_WALK_SPEED: f32 = 0.2;
+/// The half-life with which the chest's rotation is smoothed, before it places a huge head.
+const CHEST_HALF_LIFE: f32 = 0.1;
+/// How far the chest's tilt moves a huge head, by its angle in radians. A slight stoop would lift the body.
+const CHEST_TILT: Ramp = Ramp::new(0.5, 1.3);
+/// Tracked feet that are both higher than this, in leg lengths, bear no weight.
+const RAISED_FOOT_HEIGHT: f32 = 0.3;
 
 /// The state of every stage from the wearer's tracking to their solved body.
 pub struct Wearer {
     pub actor: Actor,
     pub tracking_filter: TrackingFilter,
     pub locomotion: Locomotion,
-    /// The state of IK.
+    /// The state of the stages after the graph.
     pub solver: BodySolver,
     /// The actions, such as moving and teleporting, that this frame's buttons and keys ask for.
     pub actions: ActionValues,
@@ -64,7 +68,11 @@ pub struct Wearer {
     /// Whether this frame asked to calibrate.
     calibration_requested: bool,
     parameter_bindings: ParameterBindings,
-    model_input: ModelInput,
+    learned_pose: LearnedPose,
+    /// The velocity at which the thumbsticks walk the legs, in world space. It is zero unless the wearer is on their feet.
+    stick_velocity: Vec3,
+    /// The smoothed rotation of the solved chest, in tracking space.
+    chest_rotation: Quat,
     /// The previous frame's stance. While this is `None`, the next frame starts the body afresh, with no blend from its
     /// last pose.
     stance: Option<Stance>,
@@ -83,7 +91,9 @@ impl Wearer {
             jump: None,
             calibration_requested: false,
             parameter_bindings: ParameterBindings::new(&scene.settings.input, &scene.assets.graph),
-            model_input: ModelInput::default(),
+            learned_pose: LearnedPose::default(),
+            stick_velocity: Vec3::ZERO,
+            chest_rotation: Quat::IDENTITY,
             stance: None,
         }
     }
@@ -100,11 +110,11 @@ impl Wearer {
         if scene.settings.body.source != BodySource::Model {
             // `Familiarity` is how far the body model can be trusted. At 0 the graph goes back to clips, and does not
             // hold the model's last pose.
-            self.model_input = ModelInput::default();
+            self.learned_pose = LearnedPose::default();
             self.actor.animator.set(BuiltinParameter::Familiarity, 0.0_f32);
         }
         self.locomotion.settings = scene.settings.locomotion;
-        self.solver.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
+        self.solver.ik.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
         self.actor.face.apply_settings(&scene.avatar.face_rig, &scene.settings.gaze);
     }
 
@@ -138,18 +148,23 @@ impl Wearer {
         if starts_afresh {
             self.jump = Some(Rigid::IDENTITY);
             self.solver = BodySolver::new(&self.actor.skeleton, scene.settings.feet);
-            self.model_input = ModelInput::default();
+            self.learned_pose = LearnedPose::default();
         }
         let stance = self.estimate_stance(&joints, frame.recentre, dt);
         self.step_locomotion(&joints, &stance, physics, dt);
         if scene.settings.body.source == BodySource::Model && self.tracking_filter.headset.is_some() {
-            self.model_input.update(&mut self.actor, &joints, &stance, dt);
+            self.run_body_model(scene, &joints, &stance, dt);
         }
         if starts_afresh {
             self.settle_pose(&joints, &stance, physics);
         }
         self.solve_pose(&joints, &stance, physics, dt);
         self.stance = Some(stance);
+
+        let chest =
+            self.locomotion.world_from_tracking.rotation.conjugate() * self.actor.world_pose.rotations[Bone::Chest];
+        let last_chest = if starts_afresh { joints.eyes.rotation } else { self.chest_rotation };
+        self.chest_rotation = last_chest.slerp(without_slight_tilt(chest), damp_factor(CHEST_HALF_LIFE, dt));
     }
 
     /// The first stage of [`Self::step`]: reads the buttons, measures the wearer, and finds where their joints are.
@@ -158,7 +173,7 @@ impl Wearer {
         self.parameter_bindings.apply(frame, &mut self.actor.animator);
         self.calibration_requested = frame.calibrate || self.actions.was_just_pressed(Action::Calibrate);
         if self.calibration_requested {
-            self.tracking_filter.calibrator.restart();
+            self.tracking_filter.size_estimator.calibrate();
         }
         let is_first_tracked_frame = self.tracking_filter.headset.is_none() && frame.head.is_some();
         if is_first_tracked_frame {
@@ -169,8 +184,7 @@ impl Wearer {
 
     /// Returns this frame's stance. `recentred` says that the runtime has just moved tracking space.
     fn estimate_stance(&mut self, joints: &TrackedJoints, recentred: bool, dt: f32) -> Stance {
-        let eyes_from_head = Rigid::upright(-self.actor.skeleton.head_to_eyes(), 0.0);
-        let head = joints.eyes * eyes_from_head;
+        let head = self.head_joint(joints.eyes);
         let wrist_positions = joints.wrists.map(|wrist| Some(wrist?.position));
 
         let mut stance = match self.stance {
@@ -183,19 +197,33 @@ impl Wearer {
                 stance
             }
         };
-        // Feedback (balance): IK measured this on the previous frame's pose. It tells a lean from a step.
-        let balance = self.solver.balance;
-        // Feedback (stick speed): locomotion runs after the stance, so this velocity is the previous frame's.
-        let is_stick_walking = self.locomotion.velocity.length() > STICK_WALK_SPEED;
-        stance.update(&self.actor.skeleton, head, wrist_positions, balance, is_stick_walking, dt);
+        let input = StanceInput {
+            head,
+            wrists: wrist_positions,
+            // Feedback (balance): IK measured this on the previous frame's pose. It tells a lean from a step.
+            balance: self.solver.feedback.balance,
+            // Feedback (stick velocity, support): locomotion and the body model both run after the stance.
+            stick_velocity: self.locomotion.world_from_tracking.rotation.conjugate() * self.stick_velocity,
+            modelled_support: self.learned_pose.support,
+        };
+        stance.update(&self.actor.skeleton, &input, dt);
         stance
+    }
+
+    /// The avatar's head joint in tracking space, for the wearer's `eyes`.
+    fn head_joint(&self, eyes: Rigid) -> Rigid {
+        let skeleton = &self.actor.skeleton;
+        // Feedback (chest): this rotation is the previous frame's. It matters only for a huge head.
+        let chest = if self.stance.is_some() { self.chest_rotation } else { eyes.rotation };
+        let to_viewpoint = skeleton.head_to_viewpoint();
+        Rigid::new(eyes * -to_viewpoint - chest * (skeleton.head_to_eyes() - to_viewpoint), eyes.rotation)
     }
 
     /// Carries the whole body along with a `head` that has jumped in tracking space, so that no stage sees a movement.
     fn follow_tracking_jump(&mut self, stance: &mut Stance, head: Rigid) {
         let jump = stance.jump_to(head);
         stance.rebase(jump);
-        self.model_input.rebase(jump);
+        self.learned_pose.rebase(jump);
         let world_from_tracking = self.locomotion.world_from_tracking;
         let jump_in_world = world_from_tracking * jump * world_from_tracking.inverse();
         self.add_jump(jump_in_world);
@@ -214,16 +242,52 @@ impl Wearer {
             stance: stance.position,
             // Feedback (ground height): foot locking found this ground in the previous frame. Locomotion raises and
             // lowers tracking space by it on stairs.
-            underfoot: self.solver.legs.ground_height_range(),
+            underfoot: self.solver.ik.legs.ground_height_range(),
         };
-        if let Some(jump) = self.locomotion.update(&self.actions, &walker, physics, dt) {
-            self.add_jump(jump);
+        let before = self.locomotion.world_from_tracking;
+        let jump = self.locomotion.update(&self.actions, &walker, physics, dt);
+        let is_on_feet = self.is_on_feet(joints, stance);
+        self.stick_velocity = if is_on_feet { self.locomotion.velocity } else { Vec3::ZERO };
+        match jump {
+            Some(jump) => self.add_jump(jump),
+            // A wearer who sits or lies is carried along as they are, locked feet and all.
+            None if !is_on_feet => self.solver.ik.legs.rebase(self.locomotion.world_from_tracking * before.inverse()),
+            None => {}
         }
+    }
+
+    /// Whether the wearer's legs bear their weight, so that travel by thumbstick may walk them.
+    fn is_on_feet(&self, joints: &TrackedJoints, stance: &Stance) -> bool {
+        let is_raised = |foot: Tracker| {
+            let min_height = RAISED_FOOT_HEIGHT * self.actor.skeleton.leg_length();
+            joints.trackers[foot as usize].is_some_and(|ankle| ankle.position.y > min_height)
+        };
+        stance.support_detector.support == Support::Standing
+            && !(is_raised(Tracker::LeftFoot) && is_raised(Tracker::RightFoot))
+    }
+
+    /// Estimates this frame's pose, and gives it to the graph.
+    fn run_body_model(&mut self, scene: &Scene, joints: &TrackedJoints, stance: &Stance, dt: f32) {
+        let Actor { skeleton, animator, .. } = &mut self.actor;
+        let observation = Observation {
+            wearer: self.tracking_filter.wearer_shape(scene, skeleton),
+            eyes: joints.eyes,
+            wrists: joints.wrists,
+            trackers: joints.trackers,
+        };
+        self.learned_pose.update(&observation, skeleton, stance, &mut animator.inputs.model, dt);
+        animator.set(BuiltinParameter::Familiarity, self.learned_pose.familiarity);
     }
 
     /// Moves the IK state by `jump`, in world space, and adds `jump` to this frame's total for the later stages.
     fn add_jump(&mut self, jump: Rigid) {
-        self.solver.rebase(jump);
+        self.solver.ik.legs.rebase(jump);
         self.jump = Some(jump * self.jump.unwrap_or_default());
     }
+}
+
+/// The `chest`'s rotation, stood upright unless it is tilted far, as in a bow or when lying.
+fn without_slight_tilt(chest: Quat) -> Quat {
+    let upright = rotation_between(chest * Vec3::Y, Vec3::Y) * chest;
+    upright.slerp(chest, CHEST_TILT.at(upright.angle_between(chest)))
 }

@@ -2,14 +2,20 @@
 
 use glam::Vec3;
 
+use super::Wearer;
 use super::tracking_filter::TrackedJoints;
-use super::{STICK_WALK_SPEED, Wearer};
 use crate::animation::{BuiltinParameter, REFERENCE_LEG_LENGTH, StrideHint};
 use crate::body::{BodyTargets, Stance, Support};
 use crate::humanoid::Bone;
 use crate::math::smoothstep;
 use crate::physics::Physics;
 use crate::tracking::Tracker;
+
+/// Above this speed of travel by thumbstick, in metres a second, the animation takes the legs from their trackers.
+const STICK_WALK_SPEED: f32 = 0.2;
+/// The trackers that such travel overrules, because joints that stand still in the room would skate through the world.
+const LEG_TRACKERS: [Tracker; 5] =
+    [Tracker::Hips, Tracker::LeftFoot, Tracker::RightFoot, Tracker::LeftKnee, Tracker::RightKnee];
 
 impl Wearer {
     /// Runs the graph and IK for a while on the same tracking, so that a body that starts afresh is first seen with its
@@ -21,7 +27,7 @@ impl Wearer {
         for _ in 0..STEP_COUNT {
             self.solve_pose(joints, stance, physics, STEP_SECONDS);
             // The feet are placed anew each time, so that they do not stay locked where an unsettled pose put them.
-            self.solver.legs.feet = None;
+            self.solver.ik.legs.feet = None;
         }
     }
 
@@ -44,7 +50,7 @@ impl Wearer {
 
         // The body travels by the sum of the wearer's own movement in the room and of what the thumbsticks add.
         let locomotion = &self.locomotion;
-        let velocity = locomotion.world_from_tracking.rotation * stance.velocity.value + locomotion.velocity;
+        let velocity = locomotion.world_from_tracking.rotation * stance.velocity.value + self.stick_velocity;
         let horizontal_velocity = velocity.reject_from_normalized(Vec3::Y);
         let turn_rate = stance.heading.feet.velocity + locomotion.turn_rate;
         self.actor.set_travel(horizontal_velocity, turn_rate);
@@ -57,36 +63,37 @@ impl Wearer {
 
         let animator = &mut self.actor.animator;
         animator.inputs.stride_hint = stride_hint(stance, leg_length);
-        animator.set(BuiltinParameter::StickSpeed, locomotion.velocity.length() * REFERENCE_LEG_LENGTH / leg_length);
+        animator.set(BuiltinParameter::StickSpeed, self.stick_velocity.length() * REFERENCE_LEG_LENGTH / leg_length);
         animator.set(BuiltinParameter::Grounded, !is_falling && !is_jumping);
         animator.set(BuiltinParameter::Kneeling, support == Support::Kneeling);
         animator.set(BuiltinParameter::Sitting, support == Support::SittingOnFloor);
         animator.set(BuiltinParameter::Lying, support == Support::Lying);
         // Feedback (crouch): how far IK had to lower the hips in the previous frame.
-        animator.set(BuiltinParameter::Crouch, self.solver.crouch.value);
+        animator.set(BuiltinParameter::Crouch, self.solver.feedback.crouch.value);
         // Feedback (stride scale): how much IK chose to shorten the clips' strides in the previous frame.
-        animator.inputs.stride_scale = self.solver.legs.stride_scale;
+        animator.inputs.stride_scale = self.solver.feedback.stride_scale;
     }
 
     /// Takes the tracked joints and the stance from tracking space into the world.
     fn ik_targets(&self, joints: &TrackedJoints, stance: &Stance) -> BodyTargets {
         let world_from_tracking = self.locomotion.world_from_tracking;
-        // On a walk by thumbstick, feet that stand still in the room would skate through the world. So the trackers on
-        // the hips and feet are then left out, and the animation poses the legs.
-        let uses_trackers = self.locomotion.velocity.length() < STICK_WALK_SPEED;
-        let tracker_target = |tracker: Tracker| {
-            let joint = joints.trackers[tracker as usize]?;
-            uses_trackers.then(|| world_from_tracking * joint)
-        };
+        let mut trackers = joints.trackers;
+        for (foot, ankle) in [Tracker::LeftFoot, Tracker::RightFoot].into_iter().zip(joints.fitted_ankles) {
+            trackers[foot as usize] = ankle;
+        }
+        if self.stick_velocity.length() > STICK_WALK_SPEED {
+            for tracker in LEG_TRACKERS {
+                trackers[tracker as usize] = None;
+            }
+        }
         BodyTargets {
             head: world_from_tracking * stance.head,
             wrists: joints.wrists.map(|wrist| Some(world_from_tracking * wrist?)),
-            hips: tracker_target(Tracker::Hips),
-            feet: [Tracker::LeftFoot, Tracker::RightFoot].map(tracker_target),
+            trackers: trackers.map(|joint| Some(world_from_tracking * joint?)),
             chest_twist: stance.heading.chest.value - stance.heading.feet.value,
             head_drop: stance.head_drop,
             stoop: world_from_tracking.rotation * stance.stoop,
-            leaning: stance.leaning,
+            feet_at_rest: stance.feet_at_rest(),
             support: stance.support_detector.support,
         }
     }

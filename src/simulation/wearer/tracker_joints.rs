@@ -1,47 +1,59 @@
-//! Says where the joints that can wear a tracker are, at the moment when the wearer stands upright to calibrate.
+//! Says where the joints that can wear a tracker are expected, while the wearer is upright.
 //!
 //! The headset and VMC code compare these joints with the trackers' poses, to find which tracker is on which joint and
-//! at what offset.
+//! at what offset. The joints are those of a typical person of the wearer's height and not the avatar's, so that the
+//! offsets hold for every avatar.
 
 use glam::Vec3;
 use strum::{EnumCount, VariantArray};
 
-use crate::humanoid::Bone;
-use crate::math::{Rigid, facing, horizontal, yaw_of};
+use crate::humanoid::{Bone, Side};
+use crate::math::{Rigid, facing, yaw_of};
 use crate::simulation::Simulation;
 use crate::tracking::{TURN_AROUND, Tracker};
 
-impl Simulation {
-    /// The pose of the joint of each [`Tracker`], or `None` unless the last frame asked to calibrate. The poses are as
-    /// a `TrackingFrame` has them: in tracking space, and facing along -Z.
-    ///
-    /// The trunk and legs are taken to be in their rest pose under the head, because the solved ones may be following
-    /// trackers whose offsets are wrong. The elbows are where the solved arms have them.
-    pub(crate) fn standing_joints(&self) -> Option<[Rigid; Tracker::COUNT]> {
-        if !self.wearer.calibration_requested {
-            return None;
-        }
-        let actor = &self.wearer.actor;
-        // Standing space has its origin on the ground under the head, and faces as the head does.
-        let head = actor.world_pose.get(Bone::Head);
-        let under_head = head.position.with_y(actor.root.position.y);
-        let world_from_standing = Rigid::upright(under_head, yaw_of(facing(head.rotation)));
-        let tracking_from_standing = self.world_from_tracking().inverse() * world_from_standing;
+// The joints of a typical person, in eye heights. They are measured from the top of the neck for the trunk, and from
+// the floor under it for the left leg.
+const NECK_TO_EYES: Vec3 = Vec3::new(0.0, 0.042, 0.054);
+const NECK_TO_HIPS: Vec3 = Vec3::new(0.0, -0.387, 0.0);
+const NECK_TO_CHEST: Vec3 = Vec3::new(0.0, -0.252, 0.0);
+const FLOOR_TO_KNEE: Vec3 = Vec3::new(0.055, 0.307, 0.0);
+const FLOOR_TO_ANKLE: Vec3 = Vec3::new(0.055, 0.049, -0.02);
 
-        let at_rest = |bone: Bone| actor.skeleton.rest[bone] - horizontal(actor.skeleton.rest[Bone::Head]);
-        let as_solved = |bone: Bone| world_from_standing.inverse() * actor.world_pose.positions[bone];
+impl Simulation {
+    /// Whether the last frame asked to calibrate.
+    pub(crate) fn was_calibration_requested(&self) -> bool {
+        self.wearer.calibration_requested
+    }
+
+    /// The pose of the joint of each [`Tracker`], or `None` until a headset is tracked. The poses are as a
+    /// `TrackingFrame` has them: in tracking space, and facing along -Z.
+    ///
+    /// The trunk and legs are not the solved ones, which may be following trackers whose offsets are wrong. The elbows
+    /// are where the solved arms have them.
+    pub(crate) fn standing_joints(&self) -> Option<[Rigid; Tracker::COUNT]> {
+        let filter = &self.wearer.tracking_filter;
+        let eyes = filter.headset? * TURN_AROUND;
+        let eye_height = filter.size_estimator.size().eye_height;
+        let neck = Rigid::upright(eyes * (-NECK_TO_EYES * eye_height), yaw_of(facing(eyes.rotation)));
+        let floor = Rigid::new(neck.position.with_y(filter.floor_height(&self.scene)), neck.rotation);
+
+        let tracking_from_world = self.world_from_tracking().inverse();
+        let elbow =
+            |side: Side| tracking_from_world * self.wearer.actor.world_pose.positions[Bone::LeftLowerArm.on(side)];
+        let on_leg = |side: Side, from_floor: Vec3| floor * (side.mirror(from_floor) * eye_height);
         Some(std::array::from_fn(|index| {
-            let position: Vec3 = match Tracker::VARIANTS[index] {
-                Tracker::Hips => at_rest(Bone::Hips),
-                Tracker::Chest => at_rest(Bone::Chest),
-                Tracker::LeftFoot => at_rest(Bone::LeftFoot),
-                Tracker::RightFoot => at_rest(Bone::RightFoot),
-                Tracker::LeftKnee => at_rest(Bone::LeftLowerLeg),
-                Tracker::RightKnee => at_rest(Bone::RightLowerLeg),
-                Tracker::LeftElbow => as_solved(Bone::LeftLowerArm),
-                Tracker::RightElbow => as_solved(Bone::RightLowerArm),
+            let position = match Tracker::VARIANTS[index] {
+                Tracker::Hips => neck * (NECK_TO_HIPS * eye_height),
+                Tracker::Chest => neck * (NECK_TO_CHEST * eye_height),
+                Tracker::LeftFoot => on_leg(Side::Left, FLOOR_TO_ANKLE),
+                Tracker::RightFoot => on_leg(Side::Right, FLOOR_TO_ANKLE),
+                Tracker::LeftKnee => on_leg(Side::Left, FLOOR_TO_KNEE),
+                Tracker::RightKnee => on_leg(Side::Right, FLOOR_TO_KNEE),
+                Tracker::LeftElbow => elbow(Side::Left),
+                Tracker::RightElbow => elbow(Side::Right),
             };
-            tracking_from_standing * Rigid::new(position, TURN_AROUND.rotation)
+            Rigid::new(position, neck.rotation * TURN_AROUND.rotation)
         }))
     }
 }

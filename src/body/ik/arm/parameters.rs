@@ -1,0 +1,60 @@
+//! The parameters of arm IK.
+
+use crate::body::parameters;
+
+parameters! {
+    /// How an arm gives way to its wrist and keeps out of the torso. Angles are in radians.
+    pub const ARM: ArmParameters {
+        /// The half-life of the blend when a controller or an elbow's tracker is found. The arm hurries to it.
+        found_half_life: f32 = 0.11,
+        /// The half-life when one is lost. The arm drifts back to the pose.
+        lost_half_life: f32 = 0.22,
+        /// The width of the elbow's soft IK zone, as a share of the arm's length.
+        softness: f32 = 0.03,
+        /// How far the posed bend of the elbow may be wrong, as a standard deviation.
+        bend_deviation: f32 = 0.2,
+        /// The same for the arm's length, as a share of it. Raise it, and the elbow keeps more of its posed bend.
+        length_deviation: f32 = 0.03,
+        /// The most that an arm is shortened by, as a share of its length, however far it may stretch.
+        max_shortening: f32 = 0.05,
+        /// How strongly the pose votes for the elbow's direction.
+        pose_vote: f32 = 9.0,
+        /// How strongly the last frame's elbow votes.
+        last_frame_vote: f32 = 1.5,
+        /// The votes that an elbow loses for each unit of its squared depth in the torso or the floor, in radii of the
+        /// torso.
+        depth_penalty: f32 = 120.0,
+        /// How far the elbow, and a hand that is not tracked, are kept above the floor, in radii of the torso.
+        floor_clearance: f32 = 0.3,
+        /// The half-life with which the elbow swivels to a new direction.
+        swivel_half_life: f32 = 0.012,
+        /// The fastest that the elbow swivels, in radians a second.
+        max_swivel_speed: f32 = 8.0,
+        /// The share of the distance from the posed wrist to its target that the shoulder takes, so that the arm keeps
+        /// its posed direction.
+        shoulder_share: f32 = 0.3,
+        /// The most that the clavicle turns for that.
+        max_shoulder_turn: f32 = 0.3,
+        /// How far the arm reaches before the clavicle helps, in arm lengths.
+        unaided_reach: f32 = 1.02,
+        /// The width over which that help eases in, in arm lengths.
+        reach_ease_width: f32 = 0.02,
+        /// The most that the clavicle turns in all.
+        max_clavicle_turn: f32 = 0.8,
+        /// The share of the elbow's distance from the arm's line that counts towards clearing the torso.
+        elbow_share: f32 = 0.7,
+        /// The width over which the clavicle's turn around the torso eases in, in radii of the torso.
+        torso_ease_width: f32 = 0.1,
+        /// The most that the clavicle turns to clear the torso.
+        max_torso_turn: f32 = 0.7,
+        /// The half-life of the clavicle's turns for the pose and around the torso.
+        clavicle_half_life: f32 = 0.07,
+        /// The torso's radius, as a share of the distance between the shoulder joints. It is more than half, to allow
+        /// for the thickness of an arm.
+        torso_radius: f32 = 0.55,
+        /// The spine runs up the back, so the torso's axis is this many radii in front of it.
+        torso_forward_offset: f32 = 0.12,
+        /// The torso's axis ends this share of the way from the hips to the neck.
+        torso_top: f32 = 0.9,
+    }
+}

@@ -1,0 +1,122 @@
+//! Coordinates the foot locking of both feet: where each should be, which may move, and which takes a corrective step.
+//!
+//! A locked foot stays put while the body moves on. Once it is too far from its target it takes a *corrective step*,
+//! which is a step that the pose does not contain. The *lock error* is the distance from the locked foot to its target,
+//! in leg lengths. It counts a difference in yaw too.
+
+use glam::Vec3;
+
+use super::foot::{Barrier, Foot, FootInput};
+use super::foot_pose::FootPose;
+use super::foothold::GroundProbe;
+use super::parameters::LOCKING;
+use super::{Footwork, Legs};
+use crate::body::ik::IkBody;
+use crate::humanoid::Side;
+use crate::math::wrap_angle;
+
+impl Legs {
+    /// Moves the feet over the ground.
+    pub fn plant(&mut self, body: IkBody, footwork: &Footwork, dt: f32) {
+        let floor_height = body.root.position.y;
+        let leg_length = body.skeleton.leg_length();
+        let targets = Side::BOTH.map(|side| foot_target(body, footwork, side));
+        let probes = Side::BOTH.map(|side| self.ground_probe(body, side));
+        self.ray_tops = probes.each_ref().map(|probe| probe.top);
+        let new_foot =
+            |index: usize| Foot::new(targets[index], !footwork.legs[index].is_tracked, floor_height, &probes[index]);
+        let feet = self.feet.get_or_insert_with(|| [0, 1].map(new_foot));
+        for (index, state) in self.states.iter_mut().enumerate() {
+            // A foot whose tracker is lost or found starts afresh, and `Legs::solve` hides the jump.
+            let is_tracked = footwork.legs[index].is_tracked;
+            if std::mem::replace(&mut state.was_tracked, is_tracked) != is_tracked {
+                feet[index] = new_foot(index);
+            }
+        }
+
+        let both_are_down = feet.iter().all(|foot| foot.is_locked() && foot.step_progress.is_none());
+        self.seconds_since_step = if both_are_down { self.seconds_since_step + dt } else { 0.0 };
+        let is_settling = LOCKING.settle_seconds.contains(&self.seconds_since_step);
+        let urgencies = [0, 1].map(|index| {
+            let yaw_error = wrap_angle(feet[index].pose.yaw - targets[index].yaw).abs();
+            let to_settle = if is_settling { (yaw_error / LOCKING.settle_yaw).min(LOCKING.urgent_factor) } else { 0.0 };
+            to_settle.max(feet[index].lock_error(&targets[index], leg_length) / footwork.max_lock_error)
+        });
+        start_corrective_steps(feet, urgencies);
+
+        for side in Side::BOTH {
+            let index = side as usize;
+            let goal = &footwork.legs[index];
+            let lock = footwork.lock && !goal.is_tracked;
+            // A foot is also free when the leg has pulled it off the ground, or when it is not to be planted.
+            let released = LOCKING.airborne.at(self.states[index].shortfall).max(1.0 - goal.plant_weight);
+            let other = &feet[side.other() as usize];
+            let outwards = outwards(body, side);
+            let input = FootInput {
+                target: targets[index],
+                swing_weight: if lock { goal.swing_weight.max(released) } else { 1.0 },
+                lock,
+                barrier: Barrier { point: other.pose.position + outwards * footwork.min_gap * leg_length, outwards },
+                pelvis_yaw: footwork.pelvis_yaw,
+                leg_length,
+            };
+            feet[index].update(&input, &probes[index], floor_height, dt);
+        }
+
+        // Each foot may have been lifted for a step of its own, but both leave the ground only if the pose has it so.
+        let lower_lift = |poses: [FootPose; 2]| poses[0].lift.min(poses[1].lift).max(0.0);
+        let hover = (lower_lift(feet.map(|foot| foot.pose)) - lower_lift(targets)).max(0.0);
+        for foot in feet {
+            foot.lower(hover);
+        }
+    }
+
+    /// The rays of one foot. They start above the ground that the foot last stood on, so that it can climb stairs.
+    fn ground_probe<'a>(&self, body: IkBody<'a>, side: Side) -> GroundProbe<'a> {
+        let index = side as usize;
+        let floor_height = body.root.position.y;
+        let leg_length = body.skeleton.leg_length();
+        let last_height = match &self.feet {
+            Some(feet) => {
+                feet[index].ground_height.clamp(floor_height, floor_height + LOCKING.max_ray_rise * leg_length)
+            }
+            None => floor_height,
+        };
+        GroundProbe {
+            ground: body.ground,
+            sole: body.skeleton.soles[index],
+            top: last_height + self.settings[index].ray_offset,
+            bottom: floor_height - LOCKING.max_ray_depth * leg_length,
+        }
+    }
+}
+
+/// Where `footwork` wants one foot, after the skeleton's `feet_spacing`.
+fn foot_target(body: IkBody, footwork: &Footwork, side: Side) -> FootPose {
+    let index = side as usize;
+    let mut target =
+        FootPose::from_ankle(footwork.legs[index].ankle, &body.skeleton.soles[index], body.root.position.y);
+    target.position += outwards(body, side) * body.skeleton.feet_spacing / 2.0;
+    target
+}
+
+/// Starts a corrective step for each locked foot whose urgency, which is its error as a multiple of the limit, is over
+/// 1. The more urgent foot goes first.
+fn start_corrective_steps(feet: &mut [Foot; 2], urgencies: [f32; 2]) {
+    let order = if urgencies[1] > urgencies[0] { [Side::Right, Side::Left] } else { Side::BOTH };
+    for side in order {
+        let other = &feet[side.other() as usize];
+        let other_is_down =
+            other.step_progress.is_none_or(|progress| progress > LOCKING.nearly_landed) && other.is_locked();
+        let threshold = if other_is_down { 1.0 } else { LOCKING.urgent_factor };
+        let foot = &mut feet[side as usize];
+        if urgencies[side as usize] > threshold && foot.step_progress.is_none() && foot.is_locked() {
+            foot.step_progress = Some(0.0);
+        }
+    }
+}
+
+/// The unit vector from the body's midline towards `side`, in world space.
+fn outwards(body: IkBody, side: Side) -> Vec3 {
+    body.root.rotation * Vec3::X * side.sign()
+}

@@ -1,0 +1,111 @@
+//! Places the pelvis between a head and feet that are both fixed.
+//!
+//! The pose seldom spans the gap exactly: the wearer relaxes, or the avatar's proportions are not theirs. Left to the
+//! knees, a misfit of 2 cm would bend them by 24°. So the misfit is shared, by least squares, among all that can take it
+//! up: the spine's length, the trunk's lean, and each leg's bend and length. Each takes a share in proportion to the
+//! variance of the height that it accounts for.
+
+use glam::Vec3;
+
+use super::legs::LEGS;
+use super::trunk::TRUNK;
+use super::two_bone::reach_of;
+use super::{IkBody, IkGoals, LegFooting};
+use crate::body::spine::{HIPS, Spine};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
+use crate::math::{horizontal, rotation_between, rotation_vector, soft_limit, soft_positive};
+
+/// The trunk's share of the misfit.
+pub struct PelvisFit {
+    /// How much longer the spine gets, as a share of its length.
+    pub length_change: f32,
+    /// How much further the trunk leans from upright, in radians.
+    pub lean_change: f32,
+}
+
+/// A weighted least-squares estimate of one number, from several measurements of it.
+#[derive(Default)]
+struct LeastSquares {
+    weighted_sum: f32,
+    total_weight: f32,
+}
+
+impl LeastSquares {
+    /// Adds the evidence that `slope` times the number is `value`, with `weight` the inverse of its variance.
+    fn add(&mut self, slope: f32, value: f32, weight: f32) {
+        self.weighted_sum += weight * slope * value;
+        self.total_weight += weight * slope * slope;
+    }
+}
+
+/// Finds how the trunk should change so that the legs can keep the bend that `posed` gives them.
+pub fn fit_to_legs(
+    skeleton: &ScaledSkeleton,
+    posed: &WorldPose,
+    spine: &Spine,
+    goals: &IkGoals,
+    footings: [LegFooting; 2],
+) -> PelvisFit {
+    let leg_length = skeleton.leg_length();
+    let hips = spine.transform(HIPS);
+    let to_hips = spine.head_to_hips() / leg_length;
+
+    // The unknown is how far the pelvis should rise, in leg lengths.
+    let mut rise = LeastSquares::default();
+    for side in Side::BOTH {
+        let footing = footings[side as usize];
+        let leg = (hips * skeleton.offsets[Bone::LeftUpperLeg.on(side)] - footing.ankle) / leg_length;
+        let posed_reach = reach_of(skeleton, posed, Limb::Leg(side));
+        let misfit = soft_limit(posed_reach - leg.length(), TRUNK.max_leg_misfit);
+        rise.add(leg.normalize_or_zero().y, misfit, footing.weight / LEGS.compliance().reach_variance(posed_reach));
+    }
+
+    // These are the rises for each unit by which the spine lengthens, and for each radian of further lean. A tracker
+    // leaves the lean no freedom.
+    let rise_per_length = to_hips.y;
+    let rise_per_lean = if goals.hips.is_some() || goals.chest.is_some() { 0.0 } else { horizontal(to_hips).length() };
+    let mut length = LeastSquares::default();
+    length.add(1.0, 0.0, TRUNK.length_deviation.powi(-2));
+    if let Some(tracked) = goals.hips {
+        let extra_length = tracked.position.distance(spine.head_position) / leg_length - to_hips.length();
+        length.add(to_hips.length(), extra_length, TRUNK.tracker_deviation.powi(-2));
+    }
+    let likely_length = length.weighted_sum / length.total_weight;
+    let length_variance = 1.0 / length.total_weight;
+    let lean_variance = TRUNK.lean_deviation.powi(2);
+
+    // This is the gain of a Kalman filter, written so that legs which bear no weight need no special case.
+    let trunk_variance = rise_per_length.powi(2) * length_variance + rise_per_lean.powi(2) * lean_variance;
+    let misfit = rise.weighted_sum - rise.total_weight * rise_per_length * likely_length;
+    let pull = misfit / (1.0 + rise.total_weight * trunk_variance);
+    let max_length_change = TRUNK.max_length_change * skeleton.leg_stretch.min(LEGS.max_shortening);
+    PelvisFit {
+        length_change: soft_limit(likely_length + pull * rise_per_length * length_variance, max_length_change),
+        lean_change: soft_limit(pull * rise_per_lean * lean_variance, TRUNK.max_lean_change),
+    }
+}
+
+/// Leans the whole trunk further from upright by `angle`, the way that it leans already.
+pub fn lean(spine: &mut Spine, angle: f32) {
+    let axis = Vec3::NEG_Y.cross(spine.head_to_hips()).normalize_or_zero();
+    spine.turn(axis * angle, [1.0; 5]);
+}
+
+/// Swings the whole trunk about the head until neither hip joint is in the floor.
+pub fn keep_above_floor(body: IkBody, spine: &mut Spine) {
+    let leg_length = body.skeleton.leg_length();
+    let hips = spine.transform(HIPS);
+    let [left, right] = Side::BOTH.map(|side| (hips * body.skeleton.offsets[Bone::LeftUpperLeg.on(side)]).y);
+    let depth = body.root.position.y + TRUNK.hip_clearance * leg_length - left.min(right);
+    let rise = soft_positive(depth, TRUNK.clearance_ease_width * leg_length);
+    if rise == 0.0 {
+        return;
+    }
+    let to_hips = spine.head_to_hips();
+    let height = (to_hips.y + rise).min(to_hips.length());
+    let run = (to_hips.length_squared() - height * height).max(0.0).sqrt();
+    // An upright trunk could swing any way, so the hips are steered backwards.
+    let backwards = horizontal(hips.rotation * Vec3::NEG_Z) * rise * TRUNK.forward_gain;
+    let raised = ((horizontal(to_hips) + backwards).normalize_or_zero() * run).with_y(height);
+    spine.turn(rotation_vector(rotation_between(to_hips, raised)), [1.0; 5]);
+}

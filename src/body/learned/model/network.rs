@@ -1,0 +1,154 @@
+//! The neural network, as `tools/body/network.py` defines it for training.
+//!
+//! An encoder turns the features into an embedding. A gated recurrent unit (GRU) folds one embedding into its state at
+//! each tick. A read-out of three dense layers turns an embedding and a state into the outputs.
+
+use std::sync::LazyLock;
+
+use half::f16;
+
+use super::dense_layer::DenseLayer;
+use super::familiarity::Centroids;
+use super::features::FeatureVector;
+use super::pose::OUTPUT_COUNT;
+
+const EMBEDDING_SIZE: usize = 256;
+const STATE_SIZE: usize = 224;
+const READ_OUT_SIZE: usize = 320;
+/// The GRU's layers output three values for each unit of state: all reset gates, all update gates, then all candidates.
+const GATES_SIZE: usize = 3 * STATE_SIZE;
+
+/// Half-precision numbers, little-endian, in the order of the fields of [`Network`].
+const WEIGHTS: &[u8] = include_bytes!("../../../../assets/body-model.bin");
+
+/// The encoder's output for one feature vector.
+pub type Embedding = [f32; EMBEDDING_SIZE];
+/// The GRU's state at one instant.
+pub type GruState = [f32; STATE_SIZE];
+
+/// The GRU's state at each of the last three ticks, which is enough to interpolate it smoothly.
+#[derive(Clone, Debug)]
+pub struct HiddenState {
+    oldest: GruState,
+    middle: GruState,
+    newest: GruState,
+}
+
+impl Default for HiddenState {
+    fn default() -> Self {
+        Self::constant([0.0; STATE_SIZE])
+    }
+}
+
+impl HiddenState {
+    fn constant(state: GruState) -> Self {
+        Self { oldest: state, middle: state, newest: state }
+    }
+
+    fn push(&mut self, state: GruState) {
+        self.oldest = self.middle;
+        self.middle = self.newest;
+        self.newest = state;
+    }
+
+    /// Passes one tick in which the state does not change.
+    pub fn hold(&mut self) {
+        self.push(self.newest);
+    }
+
+    /// The state to read out when `tick_share`, from 0 to 1, of a tick has passed since the last one. It lies on a
+    /// quadratic B-spline over the three states, so it lags by a tick and a half, but its rate of change never jumps.
+    pub fn interpolate(&self, tick_share: f32) -> GruState {
+        let Self { oldest, middle, newest } = self;
+        let oldest_weight = 0.5 * (1.0 - tick_share) * (1.0 - tick_share);
+        let newest_weight = 0.5 * tick_share * tick_share;
+        std::array::from_fn(|unit| {
+            middle[unit] + oldest_weight * (oldest[unit] - middle[unit]) + newest_weight * (newest[unit] - middle[unit])
+        })
+    }
+}
+
+/// The trained weights, which all wearers share.
+#[derive(Debug)]
+pub struct Network {
+    encoder: DenseLayer<{ FeatureVector::LEN }, EMBEDDING_SIZE>,
+    gates_from_embedding: DenseLayer<EMBEDDING_SIZE, GATES_SIZE>,
+    gates_from_state: DenseLayer<STATE_SIZE, GATES_SIZE>,
+    read_out_input: DenseLayer<{ EMBEDDING_SIZE + STATE_SIZE }, READ_OUT_SIZE>,
+    /// This layer's output is added to its input.
+    read_out_residual: DenseLayer<READ_OUT_SIZE, READ_OUT_SIZE>,
+    read_out_output: DenseLayer<READ_OUT_SIZE, OUTPUT_COUNT>,
+    pub centroids: Centroids,
+}
+
+impl Network {
+    /// The network that is built into the executable. It is decoded on first use.
+    pub fn embedded() -> &'static Self {
+        static NETWORK: LazyLock<Network> = LazyLock::new(|| {
+            let (byte_pairs, _) = WEIGHTS.as_chunks();
+            let numbers = &mut byte_pairs.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32());
+            Network {
+                encoder: DenseLayer::read(numbers),
+                gates_from_embedding: DenseLayer::read(numbers),
+                gates_from_state: DenseLayer::read(numbers),
+                read_out_input: DenseLayer::read(numbers),
+                read_out_residual: DenseLayer::read(numbers),
+                read_out_output: DenseLayer::read(numbers),
+                centroids: Centroids::read(numbers),
+            }
+        });
+        &NETWORK
+    }
+
+    pub fn encode(&self, features: &FeatureVector) -> Embedding {
+        self.encoder.apply(features.values()).map(silu)
+    }
+
+    /// The hidden state after one tick on `embedding`, from a state of zeros.
+    pub fn initial_state(&self, embedding: &Embedding) -> HiddenState {
+        HiddenState::constant(self.gru_step(&[0.0; STATE_SIZE], embedding))
+    }
+
+    /// Advances `hidden_state` by one tick.
+    pub fn tick(&self, hidden_state: &mut HiddenState, embedding: &Embedding) {
+        hidden_state.push(self.gru_step(&hidden_state.newest, embedding));
+    }
+
+    /// One step of a GRU, with the equations and the order of gates of PyTorch's `nn.GRU`.
+    fn gru_step(&self, state: &GruState, embedding: &Embedding) -> GruState {
+        let from_input = self.gates_from_embedding.apply(embedding);
+        let from_state = self.gates_from_state.apply(state);
+        std::array::from_fn(|unit| {
+            let update_index = STATE_SIZE + unit;
+            let candidate_index = 2 * STATE_SIZE + unit;
+            let reset_gate = sigmoid(from_input[unit] + from_state[unit]);
+            let update_gate = sigmoid(from_input[update_index] + from_state[update_index]);
+            let candidate = (from_input[candidate_index] + reset_gate * from_state[candidate_index]).tanh();
+            candidate + update_gate * (state[unit] - candidate)
+        })
+    }
+
+    /// The raw outputs, which `NetworkPose::decode` turns into rotations and probabilities.
+    pub fn read_out(&self, embedding: &Embedding, state: &GruState) -> [f32; OUTPUT_COUNT] {
+        let mut inputs = [0.0; EMBEDDING_SIZE + STATE_SIZE];
+        inputs[..EMBEDDING_SIZE].copy_from_slice(embedding);
+        inputs[EMBEDDING_SIZE..].copy_from_slice(state);
+        let mut activations = self.read_out_input.apply(&inputs).map(silu);
+        let residuals = self.read_out_residual.apply(&activations);
+        for (activation, residual) in activations.iter_mut().zip(residuals) {
+            *activation += silu(residual);
+        }
+        self.read_out_output.apply(&activations)
+    }
+}
+
+/// The logistic function, which maps any number into 0 to 1.
+pub fn sigmoid(value: f32) -> f32 {
+    // The lower bound keeps denormal numbers, which are slow, out of the next layer.
+    1.0 / (1.0 + (-value.max(-30.0)).exp())
+}
+
+/// The SiLU (sigmoid linear unit) activation function.
+fn silu(value: f32) -> f32 {
+    value * sigmoid(value)
+}
