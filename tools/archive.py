@@ -1,7 +1,11 @@
-"""Packs a program built with the `static-loader` feature, with its manual and the notices of all that is in it."""
+"""Packs a program with its manual and the notices of all that is in it.
+
+For Linux, build it with the `static-loader` feature. For Windows, build it without.
+"""
 
 import argparse
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -19,8 +23,9 @@ BUNDLED = {
     "epaint_default_fonts": ["fonts/*.txt"],
 }
 PREFACE = """\
-This program includes the OpenXR loader (copyright The Khronos Group Inc., Valve Corporation and LunarG, Inc.; used
-under Apache-2.0), which includes JsonCpp, and the Rust packages below. Each package's source is on crates.io.
+This program includes the Rust packages below. Each package's source is on crates.io. On Linux it also includes the
+OpenXR loader (copyright The Khronos Group Inc., Valve Corporation and LunarG, Inc.; used under Apache-2.0), which
+includes JsonCpp.
 """
 
 Package = dict[str, Any]
@@ -63,12 +68,21 @@ def notices(target: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def runtime_libraries(program: Path) -> set[str]:
+    """The DLLs that `program` names which come with a compiler, and not with Windows."""
+    pattern = rb"(?i)(?:vcruntime|msvcp|libgcc_s|libstdc\+\+|libwinpthread)[\w-]*\.dll"
+    return {name.decode() for name in re.findall(pattern, program.read_bytes())}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("target", help="what it was built for, such as x86_64-pc-windows-msvc")
     parser.add_argument("--out", type=Path, required=True, help="the folder to put the archive in")
     arguments = parser.parse_args()
+
+    if needed := runtime_libraries(arguments.program):
+        raise SystemExit(f"the program needs {', '.join(needed)}; build it from the checkout, with no RUSTFLAGS")
 
     version = tomllib.loads((ROOT / "Cargo.toml").read_text(encoding="utf-8"))["package"]["version"]
     name = f"inhabit-{version}-{arguments.target}"

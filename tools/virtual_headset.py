@@ -3,6 +3,7 @@
 
     virtual_headset.py --prepare
     virtual_headset.py [--take TAKE.csv] [--shot SECONDS:FILE.png]... -- COMMAND...
+    virtual_headset.py --without-monado -- COMMAND...
 
 It needs no GPU, display or headset: Monado draws with lavapipe on a virtual X screen. Times count from
 when COMMAND begins its OpenXR session. COMMAND sees Debian 13's /usr instead of the host's, so it must be
@@ -51,6 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--prepare", action="store_true", help="install what a run needs (about 1 GiB, once); may use sudo")
     add("--available", action="store_true", help="exit 0 if a run would work, else say why not and exit 1")
+    add("--without-monado", action="store_true", help="give COMMAND only Debian 13's loaders, layers and drivers")
     add("--take", type=Path, help="the tracking to play; without it the wearer stands still")
     for option, subject in (("--shot", "what the two eyes see"), ("--window-shot", "the desktop with the window")):
         add(option, type=shot, action="append", default=[], metavar="SECONDS:FILE", help=f"save {subject} as a PNG")
@@ -96,6 +98,9 @@ def main() -> int:
         if scratch := os.environ.pop(SCRATCH_VARIABLE, None):
             plan = session.Plan(args.command, args.take, args.shot, args.window_shot, args.scale, args.kill_runtime)
             return session.run(plan, Path(scratch))
+        if args.without_monado:
+            command = system.isolated(system.in_tree(args.command))
+            os.execvp(command[0], command)
         if args.prepare:
             system.prepare()
         system.check()

@@ -1,4 +1,4 @@
-# Builds a program to download for Windows and for Linux, each with the OpenXR loader linked in.
+# Builds a program to download for Windows and for Linux. Neither needs an OpenXR loader to be installed.
 name: Archives
 
 on:
@@ -17,9 +17,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: windows-2022, target: x86_64-pc-windows-msvc, program: inhabit.exe }
+          # The loader's build needs the Visual C++ runtime, so on Windows the program finds the runtime by itself.
+          - { runner: windows-2022, target: x86_64-pc-windows-msvc, program: inhabit.exe, features: default }
           # An old system, since the program needs a C library at least as new as the one it was built on.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu, program: inhabit }
+          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu, program: inhabit, features: static-loader }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     defaults:
@@ -37,7 +38,7 @@ jobs:
       - name: Install Rust
         run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - name: Build
-        run: cargo build --release --locked --features static-loader
+        run: cargo build --release --locked --features ${{ matrix.features }}
       - name: Solve a take
         run: '"$PROGRAM" solve assets/demo.csv --out target/body.csv'
       - name: Pack

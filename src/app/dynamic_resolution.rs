@@ -1,74 +1,76 @@
-//! Dynamic resolution: while `render_scale` is `"auto"`, the eyes are drawn smaller when frames run late.
+//! Dynamic resolution: while `render_scale` is `"auto"`, the eyes are drawn as large as the GPU has time for.
 //!
-//! The scale falls quickly after a late frame, and creeps back up once frames have been on time for a while.
+//! The GPU's time for a frame is taken to grow with its pixels. The scale falls at once when that time passes the
+//! budget, and creeps back up while there is room.
+
+use crate::gpu::FRAMES_IN_FLIGHT;
 
 const MIN_SCALE: f32 = 0.5;
-/// A frame is late if it is displayed more than this many display periods after the previous one.
-const LATE_PERIODS: f64 = 1.5;
-/// A late frame multiplies the scale by this factor.
-const LOWERING_FACTOR: f32 = 0.92;
-/// Late frames do not lower the scale again for this many frames. Frames at the old scale are still in flight on the
-/// GPU, so a lower scale takes a few frames to show in the timing.
-const SETTLING_FRAMES: u32 = 4;
-/// The amount that each rise adds to the scale.
-const RISE_STEP: f32 = 0.02;
-/// The scale first rises once no frame has been late for this long.
-const SECONDS_BEFORE_FIRST_RISE: f64 = 2.0;
-/// The scale then rises at this interval for as long as frames stay on time.
-const SECONDS_BETWEEN_RISES: f64 = 0.25;
+/// The share of the display period that the GPU is steered towards. The rest is left to the runtime's compositor.
+const TARGET_LOAD: f32 = 0.8;
+/// The scale falls when the GPU takes more than this share of the period, and may rise below [`TARGET_LOAD`].
+const MAX_LOAD: f32 = 0.9;
+/// One fall multiplies the scale by no less than this, so that a single slow frame costs little.
+const MAX_FALL: f32 = 0.85;
+/// How fast the scale rises, in its own units each second.
+const RISE_RATE: f32 = 0.1;
+/// A period within this fraction of a whole multiple of the display's is the runtime's reprojection.
+const MULTIPLE_TOLERANCE: f32 = 0.05;
+/// Reprojection is believed to be the wearer's choice once it has lasted this long with nothing more to gain by
+/// drawing less.
+const REPROJECTION_PATIENCE_SECONDS: f32 = 5.0;
 
-/// Chooses each frame's resolution from the times at which the headset displays frames.
+/// Chooses each frame's resolution from how long the GPU took over the last.
 pub struct DynamicResolution {
     /// The fraction of the full width and height that is drawn, from [`MIN_SCALE`] to 1.
     scale: f32,
-    /// The display's true period in seconds, taken to be the shortest that has been reported. A runtime reports a
-    /// longer period once it has cut the frame rate for a slow program.
-    shortest_period: f64,
-    previous_display_time: Option<f64>,
-    /// The timer for rises. It counts while frames are on time, is reset by a late frame, and is set back by each rise.
-    on_time_seconds: f64,
-    frames_since_lowering: u32,
+    /// The seconds that a frame should fit in.
+    period: f32,
+    /// How long the runtime has reprojected although the scale could not usefully fall, in seconds.
+    fruitless_seconds: f32,
+    /// How many more of the GPU's times are of frames that were drawn before the scale last fell.
+    stale_frames: usize,
 }
 
 impl DynamicResolution {
     /// Starts at full resolution.
     pub fn new() -> Self {
-        Self {
-            scale: 1.0,
-            shortest_period: f64::MAX,
-            previous_display_time: None,
-            on_time_seconds: 0.0,
-            frames_since_lowering: 0,
-        }
+        Self { scale: 1.0, period: f32::INFINITY, fruitless_seconds: 0.0, stale_frames: 0 }
     }
 
     /// Returns the fraction of the full width and height at which to draw the next frame.
     ///
-    /// `display_time` is when that frame will be displayed, and `period` is the time between frames that the runtime
-    /// reports. Both are in seconds.
-    pub fn update(&mut self, display_time: f64, period: f64) -> f32 {
-        if period > 0.0 {
-            self.shortest_period = self.shortest_period.min(period);
+    /// `gpu_seconds` is the GPU's time for the latest frame that has finished, or 0 if that is unknown.
+    /// `reported_period` is the time between frames that the runtime now asks for, in seconds.
+    pub fn update(&mut self, gpu_seconds: f32, reported_period: f32) -> f32 {
+        if reported_period <= 0.0 {
+            return self.scale;
         }
-        let interval = self.previous_display_time.map_or(0.0, |previous| display_time - previous);
-        self.previous_display_time = Some(display_time);
-        self.frames_since_lowering = self.frames_since_lowering.saturating_add(1);
-
-        let is_late = interval > LATE_PERIODS * self.shortest_period;
-        if is_late {
-            self.on_time_seconds = 0.0;
-            if self.frames_since_lowering > SETTLING_FRAMES {
-                self.scale = (self.scale * LOWERING_FACTOR).max(MIN_SCALE);
-                self.frames_since_lowering = 0;
-            }
-        } else {
-            self.on_time_seconds += interval;
-            if self.on_time_seconds > SECONDS_BEFORE_FIRST_RISE {
-                self.scale = (self.scale + RISE_STEP).min(1.0);
-                self.on_time_seconds = SECONDS_BEFORE_FIRST_RISE - SECONDS_BETWEEN_RISES;
-            }
+        self.follow_period(gpu_seconds, reported_period);
+        let load = gpu_seconds / self.period;
+        let ideal_scale = self.scale * (TARGET_LOAD / load).sqrt();
+        if self.stale_frames > 0 {
+            self.stale_frames -= 1;
+        } else if load > MAX_LOAD {
+            self.scale = ideal_scale.max(self.scale * MAX_FALL).max(MIN_SCALE);
+            self.stale_frames = FRAMES_IN_FLIGHT;
+        } else if load < TARGET_LOAD {
+            self.scale = ideal_scale.min(self.scale + RISE_RATE * reported_period).min(1.0);
         }
         self.scale
+    }
+
+    /// Takes up a new refresh rate. A runtime that reprojects reports a multiple of the display's period, and that is
+    /// not taken up for as long as a lower scale might end it.
+    fn follow_period(&mut self, gpu_seconds: f32, reported_period: f32) {
+        let multiple = reported_period / self.period;
+        let is_reprojecting = multiple > 1.5 && (multiple - multiple.round()).abs() < MULTIPLE_TOLERANCE;
+        let could_gain = gpu_seconds > MAX_LOAD * self.period && self.scale > MIN_SCALE;
+        self.fruitless_seconds =
+            if is_reprojecting && !could_gain { self.fruitless_seconds + reported_period } else { 0.0 };
+        if !is_reprojecting || self.fruitless_seconds > REPROJECTION_PATIENCE_SECONDS {
+            self.period = reported_period;
+        }
     }
 }
 
@@ -76,37 +78,49 @@ impl DynamicResolution {
 mod tests {
     use super::*;
 
-    #[derive(Debug, PartialEq)]
-    struct LoadOutcome {
-        late_frames: usize,
-        final_scale: f32,
+    /// A headset whose runtime halves the frame rate after any frame that is late.
+    struct SimulatedHeadset {
+        resolution: DynamicResolution,
+        /// The scales of the frames in flight, the oldest first.
+        in_flight: [f32; FRAMES_IN_FLIGHT],
+    }
+
+    impl SimulatedHeadset {
+        fn new() -> Self {
+            Self { resolution: DynamicResolution::new(), in_flight: [1.0; FRAMES_IN_FLIGHT] }
+        }
+
+        /// Runs 1,200 frames at `rate` on a GPU that takes `full_milliseconds` at full resolution. Returns the number
+        /// of late frames, and the last scale.
+        fn run(&mut self, rate: f32, full_milliseconds: f32) -> (usize, f32) {
+            let mut late_frames = 0;
+            for _ in 0..1200 {
+                let gpu_seconds = full_milliseconds / 1000.0 * self.in_flight[0].powi(2);
+                let is_late = gpu_seconds > 1.0 / rate;
+                late_frames += usize::from(is_late);
+                self.in_flight[0] = self.resolution.update(gpu_seconds, if is_late { 2.0 } else { 1.0 } / rate);
+                self.in_flight.rotate_left(1);
+            }
+            (late_frames, self.in_flight[0])
+        }
     }
 
     #[test]
     fn the_scale_falls_until_frames_are_on_time_and_recovers_afterwards() {
-        const PERIOD: f64 = 1.0 / 90.0;
-        let mut resolution = DynamicResolution::new();
-        let mut time = 0.0;
-        let mut scale = 1.0_f32;
-        // Runs 900 more frames on a GPU that takes `full_cost` display periods to draw at full resolution.
-        let mut run = |full_cost: f32| {
-            let mut late_frames = 0;
-            for _ in 0..900 {
-                // The cost is proportional to the pixels, and a frame is displayed at the next whole period.
-                let periods = f64::from((full_cost * scale * scale).ceil());
-                if periods > 1.0 {
-                    late_frames += 1;
-                }
-                time += periods * PERIOD;
-                scale = resolution.update(time, periods * PERIOD);
-            }
-            LoadOutcome { late_frames, final_scale: scale }
-        };
-        let unaffected = LoadOutcome { late_frames: 0, final_scale: 1.0 };
-        assert_eq!(run(0.8), unaffected);
-        let overloaded = run(2.0);
-        assert!(overloaded.late_frames < 30 && (0.6..0.73).contains(&overloaded.final_scale), "{overloaded:?}");
-        assert_eq!(run(20.0).final_scale, MIN_SCALE);
-        assert_eq!(run(0.8), unaffected);
+        let mut headset = SimulatedHeadset::new();
+        assert_eq!(headset.run(90.0, 8.0), (0, 1.0));
+        let (late_frames, scale) = headset.run(90.0, 22.0);
+        assert!(late_frames < 15 && (0.6..0.7).contains(&scale), "{late_frames} {scale}");
+        assert_eq!(headset.run(90.0, 200.0).1, MIN_SCALE);
+        assert_eq!(headset.run(90.0, 8.0), (0, 1.0));
+    }
+
+    #[test]
+    fn a_lower_refresh_rate_gives_its_time_to_the_picture() {
+        for (fast, slow) in [(120.0, 72.0), (144.0, 72.0)] {
+            let mut headset = SimulatedHeadset::new();
+            assert!(headset.run(fast, 10.0).1 < 0.9);
+            assert_eq!(headset.run(slow, 10.0), (0, 1.0));
+        }
     }
 }

@@ -5,19 +5,19 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::{Quat, UVec2, Vec3};
 
-use super::RunOptions;
 use super::dynamic_resolution::DynamicResolution;
 use super::frame_output::{FrameOutput, HeadsetPicture};
 use super::session::LiveSession;
 use super::tracker_setup::TrackerSetup;
-use super::window_presenter::WindowPresenter;
-use crate::desktop::{WINDOW_KEYS, Window};
+use super::window_interface::WindowInterface;
+use crate::desktop::WINDOW_KEYS;
 use crate::gpu::{Gpu, Pacing};
-use crate::log::say;
+use crate::log::{self, say};
 use crate::math::Rigid;
 use crate::reload::StoredCalibration;
 use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, RenderTargets, Shot, UiOverlay, View, Viewer};
-use crate::tracking::TrackingFrame;
+use crate::scene::ViewSettings;
+use crate::tracking::{Calibration, TrackingFrame};
 use crate::ui::{Menu, RunCommand};
 use crate::xr::{EyeImageSettings, EyePose, EyeTangents, Headset, PendingFrame, Runtime, SessionStatus};
 
@@ -27,14 +27,13 @@ const IDLE_SLEEP: Duration = Duration::from_millis(30);
 const SPAWN_FROM_SPECTATOR: Rigid = Rigid::new(Vec3::new(0.7, 0.0, 1.2), Quat::IDENTITY);
 
 /// Everything that the loop keeps from one frame to the next.
-struct HeadsetLoop {
+pub struct HeadsetLoop {
     headset: Headset,
     /// The multisampled images that the eyes are drawn in, before they are resolved into the headset's own.
     eye_targets: RenderTargets,
     output: FrameOutput,
-    /// The desktop window, if there is one.
-    presenter: Option<WindowPresenter>,
-    session: LiveSession,
+    /// `None` in a replay, which neither uses nor changes the remembered calibration.
+    stored_calibration: Option<StoredCalibration>,
     /// The menu inside the headset.
     menu: Menu,
     menu_overlay: UiOverlay,
@@ -44,142 +43,179 @@ struct HeadsetLoop {
     /// The `render_scale` that the eyes' images were created for. They are never resized, so a higher scale is capped
     /// at this one, and a lower scale draws to a part of them.
     allocated_scale: f32,
+    runtime: Runtime,
 }
 
-/// Starts an OpenXR session, and runs frames until the run is over or the runtime asks the program to quit.
-pub fn run(runtime: &Runtime, options: RunOptions, window: Option<Window>) -> Result<()> {
-    let gpu = Gpu::new(runtime, window.as_ref().map(|window| &window.handle))?;
-    let mut output = FrameOutput::new(&gpu)?;
-    let view_settings = options.loaded.scene().settings.view;
+/// The eyes' images that `settings` ask of `runtime`.
+pub fn eye_image_settings(runtime: &Runtime, settings: ViewSettings) -> Result<EyeImageSettings> {
+    Ok(EyeImageSettings {
+        size: runtime.eye_size(allocated_scale(settings))?,
+        depth_format: settings.submit_depth.then_some(DEPTH_FORMAT),
+        // Depth is reversed, so the range of distances runs from far to near.
+        depth_metres: FAR_METRES..NEAR_METRES,
+    })
+}
+
+fn allocated_scale(settings: ViewSettings) -> f32 {
     // `None` stands for "auto", which is dynamic resolution and never exceeds a scale of 1.
-    let allocated_scale = view_settings.render_scale.unwrap_or(1.0);
-    let size = runtime.eye_size(allocated_scale)?;
-    // Depth is reversed, so the range of distances runs from far to near.
-    let eye_settings = EyeImageSettings { size, depth_format: DEPTH_FORMAT, depth_metres: FAR_METRES..NEAR_METRES };
-    let mut headset = Headset::new(runtime, &gpu, eye_settings)?;
-    let eye_shape = headset.color_shape();
-    let eye_targets = output.renderer.create_targets(eye_shape)?;
-    let presenter = window.and_then(|window| {
-        let presenter = WindowPresenter::new(&gpu, &output.renderer, window, Pacing::Headset, view_settings);
-        presenter.inspect_err(|error| tracing::warn!("going on without a window: {error:#}")).ok()
-    });
-    let menu_overlay = UiOverlay::new(&gpu, eye_shape.format, eye_shape.layers)?;
-
-    // A replay neither uses nor changes the remembered calibration.
-    let stored_calibration = options.player.is_none().then(StoredCalibration::recall);
-    let recalled = stored_calibration.as_ref().and_then(|stored| stored.recalled);
-    let mut session = LiveSession::new(options, &gpu, &mut output.renderer, recalled)?;
-    session.headset_trackers = Some(TrackerSetup::new("trackers.toml", &mut headset));
-
-    // A wearer who has never been measured is probably new to the program. The hint is left out of runs that remember
-    // no settings, such as replays.
-    if session.status().remembers_changes && session.simulation.calibration().is_none() {
-        tracing::info!("The left menu button, or B or Y on the left, opens the menu.");
-    }
-    say(format_args!("{}, at {}x{} an eye, on {}.", runtime.describe()?, size.x, size.y, gpu.adapter.name()));
-    if presenter.is_some() {
-        say(format_args!("Keys:\n{}{}", session.scene().settings.input.describe_keys(), WINDOW_KEYS.trim_end()));
-    }
-
-    let mut frame_loop = HeadsetLoop {
-        headset,
-        eye_targets,
-        output,
-        presenter,
-        session,
-        menu: Menu::new(),
-        menu_overlay,
-        menu_commands: Vec::new(),
-        dynamic_resolution: DynamicResolution::new(),
-        allocated_scale,
-    };
-    // The calibration is saved, and the OpenXR session is ended, even if the loop fails.
-    let outcome = frame_loop.run();
-    if let Some(stored) = stored_calibration
-        && let Some(measured) = frame_loop.session.simulation.calibration()
-    {
-        stored.remember(measured);
-    }
-    frame_loop.headset.shut_down();
-    outcome
+    settings.render_scale.unwrap_or(1.0)
 }
 
 impl HeadsetLoop {
-    fn run(&mut self) -> Result<()> {
-        while !self.session.is_over() {
-            if let Some(presenter) = &mut self.presenter {
-                presenter.handle_events(&mut self.session, &self.output.frame_times);
+    /// Starts Vulkan and an OpenXR session. `is_live` is false if the avatar follows a take.
+    pub fn start(
+        runtime: Runtime,
+        window: Option<&mut WindowInterface>,
+        settings: ViewSettings,
+        is_live: bool,
+    ) -> Result<Self> {
+        let gpu = Gpu::new(&runtime, window.as_ref().map(|window| window.handle()))?;
+        let mut output = FrameOutput::new(&gpu)?;
+        let headset = Headset::new(&runtime, &gpu, eye_image_settings(&runtime, settings)?)?;
+        let eye_shape = headset.color_shape();
+        if let Some(window) = window
+            && let Err(error) = output.open_window(window, Pacing::Headset)
+        {
+            tracing::warn!("going on without a picture in the window: {error:#}");
+        }
+        let stored_calibration = is_live.then(StoredCalibration::recall);
+        // A wearer who has never been measured is probably new to the program.
+        let is_first_run = stored_calibration.as_ref().is_some_and(|stored| stored.recalled.is_none());
+        Ok(Self {
+            headset,
+            eye_targets: output.renderer.create_targets(eye_shape)?,
+            output,
+            stored_calibration,
+            menu: Menu::new(is_first_run),
+            menu_overlay: UiOverlay::new(&gpu, eye_shape.format, eye_shape.layers)?,
+            menu_commands: Vec::new(),
+            dynamic_resolution: DynamicResolution::new(),
+            allocated_scale: allocated_scale(settings),
+            runtime,
+        })
+    }
+
+    pub fn recalled_calibration(&self) -> Option<Calibration> {
+        self.stored_calibration.as_ref()?.recalled
+    }
+
+    pub fn microphone_id(&self) -> Option<String> {
+        self.runtime.microphone_id()
+    }
+
+    /// Runs frames until the run is over, the runtime asks the program to quit, or the headset is lost.
+    pub fn run(mut self, session: &mut LiveSession, window: Option<&mut WindowInterface>) -> Result<()> {
+        session.attach_gpu(&self.output.gpu, &mut self.output.renderer)?;
+        session.headset_trackers = Some(TrackerSetup::new("trackers.toml", &mut self.headset));
+        let UVec2 { x: width, y: height } = self.headset.color_shape().size;
+        let description =
+            format!("{}, at {width}x{height} an eye, on {}.", self.runtime.describe()?, self.output.gpu.adapter.name());
+        log::detail(&description);
+        say(description);
+        if window.is_some() {
+            say(format_args!("Keys:\n{}{}", session.scene().settings.input.describe_keys(), WINDOW_KEYS.trim_end()));
+        }
+
+        // The calibration is saved, and the OpenXR session is ended, even if the loop fails.
+        let outcome = self.run_frames(session, window);
+        if let Some((stored, measured)) = self.stored_calibration.as_ref().zip(session.simulation.calibration()) {
+            stored.remember(measured);
+        }
+        session.headset_trackers = None;
+        self.headset.shut_down();
+        outcome
+    }
+
+    fn run_frames(&mut self, session: &mut LiveSession, mut window: Option<&mut WindowInterface>) -> Result<()> {
+        while !session.is_over() {
+            if let Some(window) = &mut window {
+                window.handle_events(session, &self.output.frame_times);
             }
-            self.session.apply_changes(&mut self.output.renderer)?;
-            match self.headset.poll_events()? {
+            session.apply_changes(&mut self.output.renderer)?;
+            let were_eyes_drawn = match self.headset.poll_events()? {
                 SessionStatus::Running => {
                     let (pending_frame, tracking_frame) = self.headset.wait_frame()?;
-                    let display_time = tracking_frame.time;
-                    self.simulate(tracking_frame)?;
-                    let drawn_size = self.choose_drawn_size(display_time, pending_frame.period());
-                    self.draw(pending_frame, drawn_size)?;
+                    let drawn_size = self.choose_drawn_size(session, pending_frame.period());
+                    self.simulate(session, window.as_deref(), tracking_frame)?;
+                    self.draw(session, window.as_deref_mut(), pending_frame, drawn_size)?
                 }
                 SessionStatus::Idle => {
-                    self.output.draw(&self.session, None, self.presenter.as_mut())?;
                     std::thread::sleep(IDLE_SLEEP);
+                    false
                 }
                 SessionStatus::Quit | SessionStatus::Lost => break,
-            }
-            // Presenting to the window can be slow, so it is left until the headset has its frame.
-            if let Some(presenter) = &mut self.presenter {
-                self.output.present(presenter)?;
+            };
+            if let Some(window) = &mut window {
+                if !were_eyes_drawn {
+                    self.output.draw(session, None, Some(window))?;
+                }
+                // Presenting to the window can be slow, so it is left until the headset has its frame.
+                self.output.present(window)?;
             }
         }
         Ok(())
     }
 
     /// Runs the menu and the simulation on the devices' readings in `frame`, and then vibrates the controllers.
-    fn simulate(&mut self, mut frame: TrackingFrame) -> Result<()> {
-        if let Some(presenter) = &self.presenter {
-            presenter.add_keys_and_mouse(&mut frame, self.session.simulation.world_from_tracking());
+    fn simulate(
+        &mut self,
+        session: &mut LiveSession,
+        window: Option<&WindowInterface>,
+        mut frame: TrackingFrame,
+    ) -> Result<()> {
+        if let Some(window) = window {
+            window.add_keys_and_mouse(&mut frame, session.simulation.world_from_tracking());
         }
-        self.menu.run(&self.session.status(), &frame, self.headset.aim_poses(), &mut self.menu_commands);
+        self.menu.run(&session.status(), &frame, self.headset.aim_poses(), &mut self.menu_commands);
         for command in self.menu_commands.drain(..) {
-            self.session.execute(command);
+            session.execute(command);
         }
         let time = frame.time;
-        self.session.advance(frame)?;
-        if let Some(presenter) = &self.presenter {
-            presenter.hold_replay_while_panel_is_open(&mut self.session);
+        session.advance(frame)?;
+        if let Some(window) = window {
+            window.hold_replay_while_panel_is_open(session);
         }
-        if self.session.is_live() {
-            self.set_up_trackers(time);
-            self.headset.vibrate(self.session.simulation.haptics())?;
+        if session.is_live() {
+            self.set_up_trackers(session, time);
+            self.headset.vibrate(session.simulation.haptics());
         }
         Ok(())
     }
 
     /// Keeps the body trackers on their joints, and logs the result if the wearer calibrated in the frame at `time`.
-    fn set_up_trackers(&mut self, time: f64) {
-        let Some(setup) = &mut self.session.headset_trackers else { return };
-        let Some(offsets) = setup.update(&mut self.headset, &self.session.simulation, time) else { return };
+    fn set_up_trackers(&mut self, session: &mut LiveSession, time: f64) {
+        let Some(setup) = &mut session.headset_trackers else { return };
+        let Some(offsets) = setup.update(&mut self.headset, &session.simulation, time) else { return };
         let names: Vec<String> = offsets.assigned_joints().map(|tracker| tracker.to_string()).collect();
         let list = if names.is_empty() { "none".into() } else { names.join(", ") };
         tracing::info!("Calibrating. Body trackers: {list}.");
     }
 
-    /// Returns how many pixels of each eye's image to draw in this frame. Both arguments are in seconds.
-    fn choose_drawn_size(&mut self, display_time: f64, display_period: f64) -> UVec2 {
-        let fraction = match self.session.scene().settings.view.render_scale {
+    /// Returns how many pixels of each eye's image to draw in this frame. `display_period` is in seconds.
+    fn choose_drawn_size(&mut self, session: &LiveSession, display_period: f32) -> UVec2 {
+        let fraction = match session.scene().settings.view.render_scale {
             Some(fixed_scale) => (fixed_scale / self.allocated_scale).min(1.0),
-            None => self.dynamic_resolution.update(display_time, display_period),
+            None => self.dynamic_resolution.update(self.output.gpu_seconds(), display_period),
         };
         (self.headset.color_shape().size.as_vec2() * fraction).ceil().as_uvec2()
     }
 
-    /// Draws the eyes, and the window if it is ready, and hands the eyes' images to the runtime.
-    fn draw(&mut self, pending_frame: PendingFrame, drawn_size: UVec2) -> Result<()> {
+    /// Draws the eyes, and the window if it is ready, and hands the eyes' images to the runtime. Returns
+    /// false, and draws neither, if the runtime wants no picture or cannot locate the eyes.
+    fn draw(
+        &mut self,
+        session: &LiveSession,
+        window: Option<&mut WindowInterface>,
+        pending_frame: PendingFrame,
+        drawn_size: UVec2,
+    ) -> Result<bool> {
         // A replay is watched from a fixed place, because riding along with its turns and steps causes motion sickness.
-        let (world_from_tracking, viewer) = if self.session.is_live() {
-            (self.session.simulation.world_from_tracking(), Viewer::Wearer)
+        let (world_from_tracking, viewer) = if session.is_live() {
+            (session.simulation.world_from_tracking(), Viewer::Wearer)
         } else {
-            (self.session.first_scene().settings.spawn * SPAWN_FROM_SPECTATOR, Viewer::Onlooker)
+            (session.first_scene().settings.spawn * SPAWN_FROM_SPECTATOR, Viewer::Onlooker)
         };
+        let mut was_drawn = false;
         self.headset.render_frame(pending_frame, drawn_size, |target| {
             let views = target.eyes.map(|eye| eye_view(eye, world_from_tracking));
             let shot = Shot {
@@ -194,9 +230,10 @@ impl HeadsetLoop {
             };
             let picture =
                 HeadsetPicture { shot, menu: &self.menu, overlay: &mut self.menu_overlay, world_from_tracking };
-            self.output.draw(&self.session, Some(picture), self.presenter.as_mut())?;
+            was_drawn = self.output.draw(session, Some(picture), window)?;
             Ok(())
-        })
+        })?;
+        Ok(was_drawn)
     }
 }
 

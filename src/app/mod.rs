@@ -3,9 +3,10 @@
 //! [`RunOptions`] go in: a loaded scene, and perhaps a take to replay. Pictures come out, in the headset, in a window
 //! or as images, along with any take that is recorded.
 //!
-//! `headset` and `desktop` are the two live loops, and [`run`] chooses between them. In each frame, a loop reads a
-//! `TrackingFrame` from its devices, steps the simulation (`session`) and draws the result (`frame_output`). Both use
-//! the window through `window_presenter`. `offline` draws pictures with no devices, for `inhabit render`.
+//! `headset` and `desktop` are the two live loops, and `switching` moves a run between them as a headset comes and goes.
+//! In each frame, a loop reads a `TrackingFrame` from its devices, steps the simulation (`session`) and draws the result
+//! (`frame_output`). Each loop has a Vulkan device of its own, while the session and the window (`window_interface`)
+//! last for the whole run. `offline` draws pictures with no devices, for `inhabit render`.
 
 mod desktop;
 mod dynamic_resolution;
@@ -15,8 +16,10 @@ mod interrupt;
 mod offline;
 mod recorder;
 mod session;
+mod switching;
 mod tracker_setup;
 mod window_camera;
+mod window_interface;
 mod window_presenter;
 
 use std::path::PathBuf;
@@ -24,6 +27,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use glam::UVec2;
 
+pub use headset::eye_image_settings;
 pub use interrupt::stop_on_interrupt;
 pub use offline::{OfflineRenderer, PictureSettings};
 
@@ -32,7 +36,8 @@ use crate::desktop::Display;
 use crate::log::say;
 use crate::playback::TakePlayer;
 use crate::reload::{LoadedSetup, Preferences};
-use crate::xr::Runtime;
+use crate::xr::HeadsetSearch;
+use switching::HeadsetStatus;
 
 /// The size in pixels of the picture that is saved when there is neither a headset nor a display.
 const FALLBACK_PICTURE_SIZE: UVec2 = UVec2::new(1600, 900);
@@ -40,7 +45,7 @@ const FALLBACK_PICTURE_SIZE: UVec2 = UVec2::new(1600, 900);
 /// Which devices a run uses.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RunMode {
-    /// Uses the headset if there is one, and otherwise a window. With neither, saves a picture.
+    /// Uses the headset whenever there is one, and otherwise a window. With neither, saves a picture.
     Automatic,
     /// Uses the headset, and fails if there is none.
     Headset,
@@ -68,21 +73,28 @@ pub struct RunOptions {
 ///
 /// This must be called on the main thread, which the window needs for its events.
 pub fn run(mode: RunMode, options: RunOptions) -> Result<()> {
-    let runtime = match mode {
+    let headset = match mode {
         RunMode::Automatic => {
             crate::xr::quieten_loader();
-            Runtime::find().inspect_err(|reason| tracing::warn!("not using a headset: {reason:#}")).ok()
+            let search = HeadsetSearch::start()?;
+            match search.first_outcome() {
+                Ok(runtime) => HeadsetStatus::Found(runtime),
+                Err(reason) => {
+                    tracing::warn!("not using a headset: {reason:#}");
+                    HeadsetStatus::Awaited(search)
+                }
+            }
         }
-        RunMode::Headset => Some(Runtime::find()?),
-        RunMode::Desktop => None,
+        RunMode::Headset => HeadsetStatus::Found(HeadsetSearch::start()?.first_outcome()?),
+        RunMode::Desktop => HeadsetStatus::Unwanted,
     };
-    match (runtime, Display::connect()) {
-        (Some(runtime), Ok(display)) => display.run(move |window| headset::run(&runtime, options, Some(window))),
-        (Some(runtime), Err(_)) => headset::run(&runtime, options, None),
-        (None, Ok(display)) => display.run(move |window| desktop::run(options, window)),
-        (None, Err(reason)) if mode == RunMode::Desktop => Err(reason),
-        (None, Err(reason)) if options.record.is_some() => Err(reason.context("there is nothing to record")),
-        (None, Err(reason)) => {
+    match Display::connect() {
+        Ok(display) => display.run(move |window| switching::run(mode, options, headset, Some(window))),
+        Err(_) if matches!(headset, HeadsetStatus::Found(_)) => switching::run(mode, options, headset, None),
+        Err(reason) if mode == RunMode::Desktop => Err(reason),
+        Err(reason) if options.record.is_some() => Err(reason.context("there is nothing to record")),
+        Err(reason) => {
+            drop(headset);
             tracing::warn!("not opening a window: {reason:#}");
             save_fallback_picture(options)
         }

@@ -33,13 +33,19 @@ struct SimulationStart {
 
 impl Recorder {
     /// Starts a take at `path`, of a simulation that has just started in `scene` with `calibration`. `sound` is the
-    /// path of the WAV file, if one is wanted.
+    /// path of the WAV file, if one is wanted, and `microphone_id` names the device to prefer for it.
     ///
     /// Fails if either file already exists. If the WAV file cannot be created, the new take is deleted again.
-    pub fn start(path: &Path, sound: Option<&Path>, scene: &Scene, calibration: Option<Calibration>) -> Result<Self> {
+    pub fn start(
+        path: &Path,
+        sound: Option<&Path>,
+        microphone_id: Option<&str>,
+        scene: &Scene,
+        calibration: Option<Calibration>,
+    ) -> Result<Self> {
         let start = SimulationStart { place: scene.settings.spawn, calibration };
         let take = TakeWriter::create(path, notes(path, scene, start)?)?;
-        match sound.map(WavRecorder::create).transpose() {
+        match sound.map(|sound| WavRecorder::create(sound, microphone_id)).transpose() {
             Ok(sound) => Ok(Self { take, sound, start, first_time: None, seconds: 0.0 }),
             Err(error) => {
                 drop(take);

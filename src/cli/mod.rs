@@ -1,11 +1,13 @@
 //! The command line. The process's arguments go in, and the command's files, messages and exit code come out.
 //!
 //! Each subcommand has a file of its name, with its arguments and a `run` function. `run.rs` is the command with no
-//! subcommand. `inputs`, `progress`, `protection` and `span` hold what several commands share.
+//! subcommand. `inputs`, `progress`, `protection` and `span` hold what several commands share, and
+//! `bug_report` is the file that `doctor` writes.
 //!
 //! clap makes `--help` from the doc comments on the arguments and subcommands, so those are written for users.
 
 mod bench;
+mod bug_report;
 mod check;
 mod doctor;
 mod init;

@@ -84,6 +84,17 @@ impl Gpu {
         (self.instance.raw.handle(), self.device.handle())
     }
 
+    /// The driver's name and version, in its own words.
+    pub fn describe_driver(&self) -> String {
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        // SAFETY: this is a query on a live instance.
+        unsafe { self.instance.raw.get_physical_device_properties2(self.adapter.physical, &mut properties) };
+        [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
+            .map(|text| text.unwrap_or_default().to_string_lossy())
+            .join(" ")
+    }
+
     /// Waits until the GPU is idle, and then destroys everything in the deletion queue.
     ///
     /// A swapchain's owner calls this before destroying the swapchain, so that no view outlives its image.

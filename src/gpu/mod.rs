@@ -27,7 +27,7 @@ mod upload;
 pub use buffer::{Buffer, BufferSlice};
 pub use commands::{CommandRecorder, Resource};
 pub use device::Gpu;
-pub use frames::FrameQueue;
+pub use frames::{FRAMES_IN_FLIGHT, FrameQueue};
 pub use image::{GpuImage, ImageShape, ImageUsage};
 pub use pass::{Attachment, DepthMode, RenderPass};
 pub(crate) use pipeline::shader;

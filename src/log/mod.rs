@@ -3,17 +3,23 @@
 //! A live run, which has a window or a headset, also writes them to a log file, and keeps the latest events in
 //! [`notice`] for the UI to show. A command's ordinary output goes through [`say`] instead.
 
+#[cfg(windows)]
+#[allow(unsafe_code)]
+mod dialog;
 pub mod notice;
 
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
 use notice::NoticeLayer;
+
+/// The `tracing` target of the lines that go only to the log file.
+const DETAIL_TARGET: &str = "detail";
 
 /// The program's log. A failure to write to it is ignored, as there is nowhere left to report that.
 pub struct Log {
@@ -26,9 +32,10 @@ impl Log {
     pub fn start(live: bool) -> Self {
         let file = if live { create_file() } else { None };
         let another_handle = || file.as_ref().and_then(|file| file.try_clone().ok());
+        let is_for_user = filter_fn(|event| event.target() != DETAIL_TARGET);
         let _ = tracing_subscriber::registry()
             .with(LevelFilter::INFO)
-            .with(fmt::layer().with_writer(std::io::stderr).without_time().with_target(false))
+            .with(fmt::layer().with_writer(std::io::stderr).without_time().with_target(false).with_filter(is_for_user))
             .with(another_handle().map(|file| fmt::layer().with_writer(file).with_target(false)))
             .with(live.then_some(NoticeLayer))
             .try_init();
@@ -44,12 +51,19 @@ impl Log {
         if let Some(mut file) = self.file.as_ref() {
             let _ = writeln!(file, "error: {error:#}");
         }
+        #[cfg(windows)]
+        dialog::show_if_console_will_close(&format!("{error:#}"));
     }
 }
 
 /// Prints a line to standard output. Unlike `println!`, it does not panic when the reader of a pipe has gone.
 pub fn say(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{line}");
+}
+
+/// Writes a line to the log file alone, for whoever looks into a fault.
+pub fn detail(line: impl std::fmt::Display) {
+    tracing::info!(target: DETAIL_TARGET, "{line}");
 }
 
 /// Where the log file goes, or `None` if the system has no folder for it.

@@ -122,11 +122,7 @@ fn load_graph(document: &Document, extension: &GraphText, loader: &mut AssetLoad
     }
     let mut load_clip =
         |document: &Document, clip: &ClipText| document.open(&clip.path, |path| loader.clip(path, clip));
-    Graph::new(
-        &[(&base, &text), (document, extension)],
-        InputSource::on_controllers().map(InputSource::name),
-        &mut load_clip,
-    )
+    Graph::new(&[(&base, &text), (document, extension)], InputSource::on_hands().map(InputSource::name), &mut load_clip)
 }
 
 fn read_characters(text: &SceneText, reader: &mut CharacterReader) -> Result<Vec<CharacterSettings>> {

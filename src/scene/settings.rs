@@ -99,7 +99,7 @@ fn check_input(document: &Document, mut input: InputSettings, graph: &Graph) -> 
     }
     input.bind_default_actions();
     // Each button also sets the graph parameter of its own name.
-    for source in InputSource::on_controllers() {
+    for source in InputSource::on_hands() {
         input.bind_default(&source.name(), vec![source]);
     }
     for (parameter, key) in DEFAULT_PARAMETER_KEYS {

@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
-use super::{InputSettings, InputSource, TrackingFrame};
+use super::{InputSettings, InputSource, InputState};
 
 /// An analogue input counts as pressed when its value is at least this.
 pub const PRESS_THRESHOLD: f32 = 0.5;
@@ -40,11 +40,12 @@ impl Action {
             Self::TurnLeft => &["right_stick_left", "key_q"],
             Self::TurnRight => &["right_stick_right", "key_e"],
             Self::Teleport => &["right_stick_up", "key_t"],
-            Self::Calibrate => &["left_stick_click", "key_c"],
-            Self::GoLimp => &["right_stick_click", "key_l"],
-            Self::Drop => &["right_stick_down", "key_n"],
-            // The second source is for Index controllers, which have no menu button.
-            Self::Menu => &["left_menu", "left_secondary"],
+            // These three are drastic, so a stray press does not count.
+            Self::Calibrate => &["left_stick_click_hold", "key_c"],
+            Self::GoLimp => &["right_stick_click_hold", "key_l"],
+            Self::Drop => &["right_stick_down_hold", "key_n"],
+            // Index controllers have no menu button, and bare hands have no buttons.
+            Self::Menu => &["left_menu", "left_secondary", "left_palm_pinch_hold"],
         }
     }
 }
@@ -66,11 +67,14 @@ impl ActionValues {
         Self { sources, current: [0.0; Action::COUNT], previous: [0.0; Action::COUNT] }
     }
 
-    /// Reads every action from `frame`. Call it once a frame.
-    pub fn update(&mut self, frame: &TrackingFrame) {
+    /// Reads every action from `input`. Call it once a frame. An action that the wearer has been `asked_for` needs only
+    /// a press, and no hold.
+    pub fn update(&mut self, input: &InputState, asked_for: Option<Action>) {
         self.previous = self.current;
-        for (value, sources) in self.current.iter_mut().zip(&self.sources) {
-            *value = InputSource::strongest(sources, frame);
+        for ((value, sources), &action) in self.current.iter_mut().zip(&self.sources).zip(Action::VARIANTS) {
+            let is_under_way = *value >= PRESS_THRESHOLD;
+            let needs_no_hold = asked_for == Some(action) || is_under_way;
+            *value = if needs_no_hold { input.strongest_after(sources, 0.0) } else { input.strongest(sources) };
         }
     }
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use strum::{Display, EnumString};
 
-use crate::math::{Rigid, smoothstep};
+use crate::math::{Rigid, rotation_between, smoothstep};
 
 /// The number of joints in `XR_EXT_hand_tracking`. They are the palm, the wrist, four for the thumb, and five for each
 /// other finger. Each finger's joints run from its metacarpal to its tip.
@@ -17,6 +17,9 @@ const FIST_STRAIGHTNESS: f32 = 0.55;
 /// is fully closed at the second.
 const OPEN_PINCH_GAP: f32 = 0.045;
 const CLOSED_PINCH_GAP: f32 = 0.015;
+
+/// An Index controller reports the force of a squeeze, and this share of its range is already a firm grasp.
+const INDEX_FULL_FORCE: f32 = 0.4;
 
 /// The input of one controller, or of one bare hand that is tracked by camera.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,7 +46,8 @@ pub struct Hand {
     pub(crate) controller: Controller,
     /// The pose of `XR_EXT_palm_pose` in the grip's space, if the runtime offers it.
     pub(crate) palm: Option<Rigid>,
-    /// The joints of a bare hand in tracking space, in the order described at [`HAND_JOINTS`].
+    /// The joints in tracking space, in the order described at [`HAND_JOINTS`]. They are those of a bare hand, or what
+    /// a controller senses of the fingers that hold it.
     pub(crate) joints: Option<[Rigid; HAND_JOINTS]>,
 }
 
@@ -66,35 +70,74 @@ pub enum Controller {
     Touch,
     /// Valve's Index controllers.
     Index,
+    /// HTC's Vive wands, whose stick is a trackpad.
     Vive,
+    /// HTC's Vive Cosmos and Focus 3 controllers.
+    ViveCosmos,
+    ViveFocus,
     /// Windows Mixed Reality controllers.
     MixedReality,
     Pico,
     /// OpenXR's generic "simple controller" profile.
     Simple,
+    /// No controller. The runtime may still give the hand a grip pose, and make buttons of its gestures.
+    BareHand,
 }
 
 impl Hand {
     /// How firmly the hand grabs, from 0 to 1. For a controller this is its squeeze. For a bare hand it is how far the
-    /// fingers have closed into a pinch or a fist, whichever is more. A hand that reports both joints and a grip pose
-    /// counts as a controller here.
+    /// fingers have closed into a pinch or a fist, whichever is more.
     pub fn grasp(&self) -> f32 {
-        match &self.joints {
-            Some(joints) if self.grip.is_none() => bare_hand_grasp(joints),
-            _ => self.squeeze,
+        if self.is_bare() {
+            self.pinch().max(self.squeeze).max(self.joints.as_ref().map_or(0.0, fist))
+        } else if self.controller == Controller::Index {
+            (self.squeeze / INDEX_FULL_FORCE).min(1.0)
+        } else {
+            self.squeeze
         }
+    }
+
+    /// Whether the hand holds no controller. Some runtimes present such a hand as a simple controller with joints.
+    pub(crate) fn is_bare(&self) -> bool {
+        let is_known_controller = !matches!(self.controller, Controller::Unknown | Controller::Simple);
+        let holds_controller = is_known_controller && self.grip.is_some();
+        self.controller == Controller::BareHand || (self.joints.is_some() && !holds_controller)
+    }
+
+    /// The kind of controller that the hand holds, which is `BareHand` whenever [`Self::is_bare`].
+    pub(crate) fn device(&self) -> Controller {
+        if self.is_bare() { Controller::BareHand } else { self.controller }
+    }
+
+    /// How far a bare hand's thumb and index finger have closed, from 0 to 1. Runtimes report a pinch as the trigger.
+    pub(crate) fn pinch(&self) -> f32 {
+        let from_joints = self.joints.as_ref().map_or(0.0, |joints| {
+            let [[.., thumb_tip], [.., index_tip]] = [0, 1].map(|finger| finger_joints(joints, finger));
+            smoothstep(OPEN_PINCH_GAP, CLOSED_PINCH_GAP, thumb_tip.distance(index_tip))
+        });
+        if self.is_bare() { from_joints.max(self.trigger) } else { 0.0 }
+    }
+
+    /// How far the stick is pushed. A thumb rests on a Vive wand's trackpad, so that counts only while it is pressed.
+    pub(crate) fn pushed_stick(&self) -> Vec2 {
+        if self.controller == Controller::Vive && !self.stick_click { Vec2::ZERO } else { self.stick }
+    }
+
+    /// A pose whose -Z points where a bare hand does, for runtimes that give such a hand no aim pose. The ray leaves
+    /// the index finger's knuckle, which holds still in a pinch, on the line from a point below the `head`.
+    pub(crate) fn bare_aim(&self, head: Rigid) -> Option<Rigid> {
+        const BELOW_HEAD: f32 = 0.25;
+
+        let [knuckle, ..] = finger_joints(self.joints.as_ref()?, 1);
+        let direction = knuckle - head.position + Vec3::Y * BELOW_HEAD;
+        Some(Rigid::new(knuckle, rotation_between(Vec3::NEG_Z, direction)))
     }
 }
 
-fn bare_hand_grasp(joints: &[Rigid; HAND_JOINTS]) -> f32 {
-    let [thumb, index, last_three @ ..] = [0, 1, 2, 3, 4].map(|finger| finger_joints(joints, finger));
-    let mean_straightness = last_three.into_iter().map(straightness).sum::<f32>() / 3.0;
-    let fist = smoothstep(OPEN_STRAIGHTNESS, FIST_STRAIGHTNESS, mean_straightness);
-
-    let [.., thumb_tip] = thumb;
-    let [.., index_tip] = index;
-    let pinch = smoothstep(OPEN_PINCH_GAP, CLOSED_PINCH_GAP, thumb_tip.distance(index_tip));
-    pinch.max(fist)
+/// How far the last three fingers have closed, from 0 to 1.
+fn fist(joints: &[Rigid; HAND_JOINTS]) -> f32 {
+    let mean_straightness = (2..5).map(|finger| straightness(finger_joints(joints, finger))).sum::<f32>() / 3.0;
+    smoothstep(OPEN_STRAIGHTNESS, FIST_STRAIGHTNESS, mean_straightness)
 }
 
 /// The distance from a finger's knuckle to its tip, over the finger's length. It is 1 for a straight finger, and under

@@ -9,7 +9,7 @@ use serde_json::{Map, json};
 use strum::VariantArray;
 use toml::Spanned;
 
-use super::{Action, InputSource};
+use super::{Action, Controller, InputSource};
 
 /// The input bindings. They are first read from the scene file, and defaults are then added for what it leaves unbound.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -40,6 +40,11 @@ impl InputSettings {
     pub fn sources(&self, action: Action) -> &[InputSource] {
         let name: &str = action.into();
         self.bindings.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Tells the wearer how to ask for `action` with the `devices` in their hands, if there is a way.
+    pub fn instruction(&self, action: Action, devices: [Controller; 2]) -> Option<String> {
+        self.sources(action).iter().find_map(|source| source.instruction(devices))
     }
 
     /// Help text for the terminal, with a line for each bound key of the keyboard that says what the key does.

@@ -13,7 +13,7 @@ use glam::{EulerRot, Mat3, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Controller, Hand, Tracker};
+use super::{Controller, HAND_JOINTS, Hand, Tracker};
 use crate::math::{Rigid, align};
 use crate::settings::{Degrees, Offset};
 
@@ -69,15 +69,13 @@ impl TrackingSettings {
         headset * Rigid::new(-self.viewpoint_offset, TURN_AROUND.rotation)
     }
 
-    /// The pose of the hand bone in tracking space, or `None` if `hand` is not tracked. A bare hand's joints are
-    /// preferred to a controller. `side` is 0 for the left hand, and 1 for the right.
+    /// The pose of the hand bone in tracking space, or `None` if `hand` is not tracked. A controller is tracked better
+    /// than the joints that are inferred from it, so joints give only a bare hand's wrist. `side` is 0 for the left
+    /// hand, and 1 for the right.
     pub fn wrist_pose(&self, hand: &Hand, side: usize) -> Option<Rigid> {
         let sign = mirror_sign(side);
-        if let Some(joints) = &hand.joints {
-            // OpenXR's wrist joint has its -Z along the fingers, and its +Y out of the back of the hand.
-            let fingers_in_bone = Vec3::NEG_X * sign;
-            let joint_from_bone = align([fingers_in_bone, Vec3::Y], [Vec3::NEG_Z, Vec3::Y]);
-            return Some(joints[WRIST_JOINT] * Rigid::new(Vec3::ZERO, joint_from_bone));
+        if let Some(joints) = hand.joints.as_ref().filter(|_| hand.is_bare()) {
+            return Some(wrist_of_joints(joints, side));
         }
         let grip = hand.grip?;
         let offset = self.wrist_offset_for(hand, side);
@@ -88,12 +86,12 @@ impl TrackingSettings {
     }
 
     /// The offset from the grip of `hand` to its wrist. Each part comes from these settings if they give it, else from
-    /// the runtime's palm pose if there is one, and else from the kind of controller. `side` is 0 for the left hand,
+    /// the runtime's palm pose if it is usable, and else from the kind of controller. `side` is 0 for the left hand,
     /// and 1 for the right.
     pub fn wrist_offset_for(&self, hand: &Hand, side: usize) -> WristOffset {
         let sign = mirror_sign(side);
         let mirrored = |position: Vec3| position.with_x(position.x * sign);
-        let default = match hand.palm {
+        let default = match hand.palm.filter(|&palm| is_usable_palm(palm)) {
             // The fingers point along the palm pose's -Z, which is a quarter turn of pitch from -Y.
             Some(palm) => palm * Rigid::new(mirrored(WRIST_IN_PALM), Quat::from_rotation_x(FRAC_PI_2)),
             None => {
@@ -112,6 +110,22 @@ impl TrackingSettings {
     }
 }
 
+/// The pose of the hand bone that `joints` give, in their space. `side` is 0 for the left hand, and 1 for the right.
+pub fn wrist_of_joints(joints: &[Rigid; HAND_JOINTS], side: usize) -> Rigid {
+    // OpenXR's wrist joint has its -Z along the fingers, and its +Y out of the back of the hand.
+    let fingers_in_bone = Vec3::NEG_X * mirror_sign(side);
+    let joint_from_bone = align([fingers_in_bone, Vec3::Y], [Vec3::NEG_Z, Vec3::Y]);
+    joints[WRIST_JOINT] * Rigid::new(Vec3::ZERO, joint_from_bone)
+}
+
+/// Whether a palm pose, in the grip's space, is turned as OpenXR's conformance suite requires. A runtime that has no
+/// palm pose for a controller may report the grip pose in its place.
+pub fn is_usable_palm(palm: Rigid) -> bool {
+    const MAX_DEGREES_FROM_GRIP: f32 = 85.0;
+
+    (palm.rotation * Vec3::Y).angle_between(Vec3::NEG_Z) < MAX_DEGREES_FROM_GRIP.to_radians()
+}
+
 /// The factor that mirrors the right hand's values for the left hand (`side` 0), and leaves them for the right.
 fn mirror_sign(side: usize) -> f32 {
     if side == 0 { -1.0 } else { 1.0 }
@@ -123,8 +137,12 @@ fn typical_right_wrist(controller: Controller) -> Rigid {
     let wrist =
         |position: Vec3, pitch_degrees: f32| Rigid::new(position, Quat::from_rotation_x(pitch_degrees.to_radians()));
     match controller {
-        Controller::Unknown | Controller::Simple | Controller::Index => wrist(Vec3::new(0.025, 0.06, 0.035), 30.0),
-        Controller::Touch | Controller::Pico => wrist(Vec3::new(0.024, 0.056, 0.04), 35.0),
+        Controller::Unknown | Controller::Simple | Controller::BareHand | Controller::Index => {
+            wrist(Vec3::new(0.025, 0.06, 0.035), 30.0)
+        }
+        Controller::Touch | Controller::Pico | Controller::ViveCosmos | Controller::ViveFocus => {
+            wrist(Vec3::new(0.024, 0.056, 0.04), 35.0)
+        }
         Controller::MixedReality => wrist(Vec3::new(0.025, 0.054, 0.044), 38.0),
         Controller::Vive => wrist(Vec3::new(0.028, 0.054, 0.046), 40.0),
     }

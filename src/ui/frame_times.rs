@@ -44,6 +44,12 @@ impl FrameTimes {
         self.gpu.passes.clone_from(&gpu.passes);
     }
 
+    /// One line about the recent frames, for the log.
+    pub fn summary(&self) -> String {
+        let [frame, simulation] = [&self.frame, &self.simulation].map(TimeSeries::summary);
+        format!("Frame times: {frame}; simulation {simulation}; GPU {}", self.gpu)
+    }
+
     /// Shows a plot of the CPU times, their means and maxima, and the time of each GPU pass.
     pub(super) fn show(&self, ui: &mut Ui) {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), PLOT_HEIGHT), Sense::hover());
@@ -52,8 +58,7 @@ impl FrameTimes {
         let full_scale = self.frame.max().max(1.0) * 1.1;
         for series in [&self.frame, &self.simulation] {
             series.plot(&painter, response.rect, full_scale);
-            let summary = format!("{:.2} ms, at worst {:.2}", series.mean(), series.max());
-            labelled_row(ui, series.label, |ui| ui.colored_label(series.color, summary));
+            labelled_row(ui, series.label, |ui| ui.colored_label(series.color, series.summary()));
         }
         for pass in &self.gpu.passes {
             labelled_row(ui, &format!("GPU {}", pass.name), |ui| ui.label(format!("{:.2} ms", pass.milliseconds)));
@@ -87,6 +92,10 @@ impl TimeSeries {
 
     fn mean(&self) -> f32 {
         self.milliseconds.iter().sum::<f32>() / self.milliseconds.len().max(1) as f32
+    }
+
+    fn summary(&self) -> String {
+        format!("{:.2} ms, at worst {:.2}", self.mean(), self.max())
     }
 
     /// Draws the series across `area`, whose top edge stands for `full_scale` milliseconds.

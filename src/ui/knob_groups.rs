@@ -256,6 +256,7 @@ mod tests {
                     setup: &setup,
                     simulation: &simulation,
                     right_hand: &Hand::default(),
+                    hand_devices: Default::default(),
                     load_error: None,
                     remembers_changes: false,
                     has_unsaved_changes: false,

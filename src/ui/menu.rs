@@ -16,7 +16,7 @@ use super::surface::UiSurface;
 use super::{RunCommand, RunStatus, messages};
 use crate::math::{Rigid, damp_factor, facing, yaw_of};
 use crate::render::UiDrawing;
-use crate::tracking::{Action, InputSource, PRESS_THRESHOLD, TURN_AROUND, TrackingFrame};
+use crate::tracking::{Action, InputState, PRESS_THRESHOLD, TURN_AROUND, TrackingFrame};
 
 /// The size of the menu, in points.
 const MENU_SIZE: egui::Vec2 = vec2(640.0, 480.0);
@@ -31,12 +31,16 @@ const PIXELS_PER_POINT: f32 = 2.0;
 const MENU_POSITION: Vec3 = Vec3::new(0.0, -0.36, -1.0);
 /// The half-life, in seconds, with which messages follow the head while the menu is closed.
 const FOLLOW_HALF_LIFE: f32 = 0.3;
+const GUIDE_SECONDS: f32 = 15.0;
 const BEAM_COLOR: Color32 = Color32::from_rgb(120, 200, 255);
 /// In metres.
 const BEAM_WIDTH: f32 = 0.003;
 
 pub struct Menu {
     open: bool,
+    input: InputState,
+    /// How much longer the guide for a first run is shown. The time counts only while the headset is worn.
+    guide_seconds: f32,
     /// Whether the button that opens and closes the menu was down in the previous frame.
     button_was_down: bool,
     /// The head pose, in tracking space and made level, that the surface stands in front of. It stays still while the
@@ -54,13 +58,16 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub fn new() -> Self {
+    /// `is_first_run` shows a short guide, once the headset is on.
+    pub fn new(is_first_run: bool) -> Self {
         let surface = UiSurface::new(PIXELS_PER_POINT);
         surface.context.all_styles_mut(enlarge_for_headset);
         // A hand in the air is unsteady, so a press may wander this many points and still be a click.
         surface.context.options_mut(|options| options.input_options.max_click_dist = 40.0);
         Self {
             open: false,
+            input: InputState::default(),
+            guide_seconds: if is_first_run { GUIDE_SECONDS } else { 0.0 },
             button_was_down: false,
             anchor: None,
             previous_time: 0.0,
@@ -86,10 +93,15 @@ impl Menu {
     ) {
         let dt = (frame.time - self.previous_time) as f32;
         self.previous_time = frame.time;
-        self.toggle_on_button_press(status, frame);
+        self.input.update(frame, dt);
+        self.toggle_on_button_press(status);
+        let shows_guide = self.guide_seconds > 0.0 && frame.worn == Some(true);
+        if shows_guide {
+            self.guide_seconds = if self.open { 0.0 } else { self.guide_seconds - dt.min(1.0) };
+        }
 
         self.tracking_from_beam = None;
-        let Some(head) = frame.head.filter(|_| self.open || messages::any(status)) else {
+        let Some(head) = frame.head.filter(|_| self.open || shows_guide || messages::any(status)) else {
             // An open menu keeps its place while the head is not tracked.
             if !self.open {
                 self.anchor = None;
@@ -101,7 +113,8 @@ impl Menu {
 
         let mut input = RawInput::default();
         if self.open {
-            let triggers = frame.hands.each_ref().map(|hand| hand.trigger);
+            let triggers = frame.hands.each_ref().map(|hand| hand.trigger.max(hand.pinch()));
+            let aims = [0, 1].map(|side| aims[side].or_else(|| frame.hands[side].bare_aim(head)));
             input.events = self.pointer.update(aims, triggers, self.tracking_from_points());
             self.tracking_from_beam = self.pointer.ray.map(|ray| self.place_beam(ray, head.position));
         }
@@ -110,7 +123,7 @@ impl Menu {
                 show_menu(ui, &mut self.pages, status, commands);
                 show_cursor(ui, &self.pointer);
             }
-            show_messages(ui, status, self.open);
+            show_messages(ui, status, self.open, shows_guide);
         });
         // Clicking a slider's number starts text entry, but a headset has no keyboard.
         self.surface.context.memory_mut(egui::Memory::stop_text_input);
@@ -130,9 +143,9 @@ impl Menu {
         [Some(surface), beam].into_iter().flatten()
     }
 
-    fn toggle_on_button_press(&mut self, status: &RunStatus, frame: &TrackingFrame) {
+    fn toggle_on_button_press(&mut self, status: &RunStatus) {
         let buttons = status.scene.settings.input.sources(Action::Menu);
-        let button_is_down = InputSource::strongest(buttons, frame) >= PRESS_THRESHOLD;
+        let button_is_down = self.input.strongest(buttons) >= PRESS_THRESHOLD;
         if button_is_down && !self.button_was_down {
             self.open = !self.open;
             self.anchor = None;
@@ -233,10 +246,13 @@ fn show_cursor(ui: &Ui, pointer: &LaserPointer) {
 }
 
 /// Shows the messages from the foot of an open menu downwards, or near the middle of where a closed one would be.
-fn show_messages(ui: &Ui, status: &RunStatus, menu_is_open: bool) {
+fn show_messages(ui: &Ui, status: &RunStatus, menu_is_open: bool, with_guide: bool) {
     let top = MENU_SIZE.y * if menu_is_open { 0.92 } else { 0.4 };
     area_at("messages", top).order(Order::Foreground).interactable(false).show(ui.ctx(), |ui| {
         ui.set_width(MENU_SIZE.x);
+        if with_guide {
+            messages::show_guide(ui, status);
+        }
         messages::show(ui, status);
     });
 }

@@ -6,11 +6,12 @@ use tracing::Level;
 
 use super::{CalibrationPrompt, RunStatus};
 use crate::log::notice;
-use crate::tracking::{Action, InputSettings};
+use crate::tracking::Action;
 
 const ERROR_COLOR: Color32 = Color32::from_rgb(140, 20, 25);
 const WARNING_COLOR: Color32 = Color32::from_rgb(100, 80, 30);
 const INFO_COLOR: Color32 = Color32::from_rgb(45, 75, 110);
+const GUIDE_COLOR: Color32 = Color32::from_rgb(15, 95, 60);
 /// A message is cut to this many lines, each of this many characters. The log has the whole of it.
 const MAX_LINES: usize = 8;
 const MAX_LINE_LENGTH: usize = 320;
@@ -26,7 +27,7 @@ pub fn any(status: &RunStatus) -> bool {
 /// Shows what concerns calibration, then the reason that the scene failed to load, then the recent log messages.
 pub fn show(ui: &mut Ui, status: &RunStatus) {
     if let Some(prompt) = status.calibration_prompt {
-        show_card(ui, INFO_COLOR, prompt_text(prompt, &status.scene.settings.input).into());
+        show_card(ui, INFO_COLOR, prompt_text(prompt, status).into());
     }
     if let Some(time_left) = status.calibration_countdown {
         let verb = if status.scene.settings.calibration.seated { "Sit" } else { "Stand" };
@@ -54,18 +55,42 @@ pub fn show_recording_time(ui: &mut Ui, status: &RunStatus) {
     }
 }
 
-/// The words of `prompt`, which name the first button that `input` binds to calibrating.
-fn prompt_text(prompt: CalibrationPrompt, input: &InputSettings) -> String {
-    let press = match input.sources(Action::Calibrate).first() {
-        Some(source) => format!("press {}", source.name().replace('_', " ")),
-        None => "choose Calibrate in the menu".to_owned(),
-    };
+/// Shows how to do the first things that a new wearer needs, with whatever they have in their hands.
+pub fn show_guide(ui: &mut Ui, status: &RunStatus) {
+    let topics = [
+        (Action::Menu, "For the menu"),
+        (Action::MoveForward, "To walk"),
+        (Action::Teleport, "To teleport"),
+        (Action::Calibrate, "If the avatar does not fit, stand upright and"),
+    ];
+    let mut text = String::from("Look down, or in the mirror, to see yourself.");
+    for (action, purpose) in topics {
+        if let Some(instruction) = status.scene.settings.input.instruction(action, status.hand_devices) {
+            let comma = if action == Action::Calibrate { "" } else { "," };
+            text += &format!("\n{purpose}{comma} {instruction}.");
+        }
+    }
+    Frame::new()
+        .fill(GUIDE_COLOR)
+        .corner_radius(4)
+        .inner_margin(6)
+        .show(ui, |ui| ui.colored_label(Color32::WHITE, text));
+}
+
+/// The words of `prompt`, which say how to calibrate with whatever the wearer has in their hands.
+fn prompt_text(prompt: CalibrationPrompt, status: &RunStatus) -> String {
+    let sources = status.scene.settings.input.sources(Action::Calibrate).iter();
+    // The answer to a question needs no hold.
+    let mut sources =
+        sources.map(|&source| if prompt == CalibrationPrompt::SizeInDoubt { source.without_hold() } else { source });
+    let instruction = sources.find_map(|source| source.instruction(status.hand_devices));
+    let calibrate = instruction.as_deref().unwrap_or("choose Calibrate in the menu");
     match prompt {
         CalibrationPrompt::SizeInDoubt => {
-            format!("Are you standing? Then {press} to fit the avatar to you. If you are sitting, carry on.")
+            format!("Are you standing? Then {calibrate} to fit the avatar to you. If you are sitting, carry on.")
         }
         CalibrationPrompt::UnassignedTrackers => {
-            format!("To use your body trackers, stand upright, look ahead and {press}.")
+            format!("To use your body trackers, stand upright, look ahead and {calibrate}.")
         }
     }
 }

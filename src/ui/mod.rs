@@ -38,7 +38,7 @@ use crate::playback::ReplayProgress;
 use crate::reload::Setup;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
-use crate::tracking::Hand;
+use crate::tracking::{Controller, Hand};
 
 /// A reason to ask the wearer to calibrate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +58,8 @@ pub struct RunStatus<'a> {
     pub simulation: &'a Simulation,
     /// The right hand's latest input. The wrist sliders need it, because their defaults depend on the controller.
     pub right_hand: &'a Hand,
+    /// What each hand holds, which decides how messages name the controls.
+    pub hand_devices: [Controller; 2],
     /// Why `setup` failed to load, if it did. The last scene that loaded goes on running.
     pub load_error: Option<&'a str>,
     /// Whether changes are kept for the next run without being saved, as they can be when there is no scene file.

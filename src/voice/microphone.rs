@@ -1,12 +1,12 @@
-//! The system's default microphone, with the same interface on every platform.
+//! A microphone, with the same interface on every platform.
 
 use anyhow::{Context, Result};
 
 use super::capture_buffer::CaptureBuffer;
 #[cfg(unix)]
-use super::pulse::{PulseCapture as PlatformCapture, default_device_name};
+use super::pulse::{PulseCapture as PlatformCapture, device_name};
 #[cfg(windows)]
-use super::wasapi::{WasapiCapture as PlatformCapture, default_device_name};
+use super::wasapi::{WasapiCapture as PlatformCapture, device_name};
 
 /// An open microphone, which captures mono sound on another thread until it is dropped.
 pub struct Microphone {
@@ -16,9 +16,9 @@ pub struct Microphone {
 }
 
 impl Microphone {
-    /// Starts to capture from the default input device.
-    pub fn open() -> Result<Self> {
-        let (capture, buffer) = PlatformCapture::start().context("there is no microphone")?;
+    /// Starts to capture from the input device that the system knows by `id`, or else from the default one.
+    pub fn open(id: Option<&str>) -> Result<Self> {
+        let (capture, buffer) = PlatformCapture::start(id).context("there is no microphone")?;
         Ok(Self { buffer, _capture: capture })
     }
 
@@ -38,7 +38,7 @@ impl Microphone {
     }
 }
 
-/// Finds the name of the default microphone, without capturing any sound from it.
-pub fn describe_microphone() -> Result<String> {
-    default_device_name()
+/// Finds the name of the microphone that [`Microphone::open`] would use, without capturing any sound from it.
+pub fn describe_microphone(id: Option<&str>) -> Result<String> {
+    device_name(id)
 }

@@ -66,11 +66,11 @@ pub struct Voice {
 
 impl Voice {
     /// Opens the sound for a run in real time. If the microphone cannot be opened, this warns and goes on without it.
-    pub fn live(settings: &VoiceSettings) -> Self {
+    pub fn live(settings: &VoiceSettings, microphone_id: Option<&str>) -> Self {
         if !settings.uses_microphone() {
             return Self::offline(settings);
         }
-        match Microphone::open() {
+        match Microphone::open(microphone_id) {
             Ok(microphone) => Self::from_input(SoundInput::Microphone(microphone), settings),
             Err(error) => {
                 tracing::warn!("the lips will not move: {error:#}");

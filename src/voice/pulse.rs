@@ -4,6 +4,7 @@
 //! an input device a source.
 
 use std::convert::Infallible;
+use std::ffi::CString;
 use std::io::{BufReader, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -29,7 +30,7 @@ const CONTROL_CHANNEL: u32 = u32::MAX;
 /// The length of the secret, or cookie, with which a client authenticates.
 const COOKIE_BYTES: usize = 256;
 
-/// A thread that captures the default microphone until this value is dropped.
+/// A thread that captures a microphone until this value is dropped.
 pub struct PulseCapture {
     /// A second handle to the thread's socket. Shutting the socket down makes the thread's read fail, which ends it.
     socket: UnixStream,
@@ -39,9 +40,9 @@ pub struct PulseCapture {
 
 impl PulseCapture {
     /// Starts the capture, and returns it with the buffer that it fills.
-    pub fn start() -> Result<(Self, CaptureBuffer)> {
+    pub fn start(id: Option<&str>) -> Result<(Self, CaptureBuffer)> {
         let mut connection = PulseConnection::open()?;
-        connection.create_record_stream()?;
+        connection.create_record_stream(id)?;
         let socket = connection.socket.get_ref().try_clone()?;
         // From here on only the capture thread reads, and it may wait for sound for any length of time.
         socket.set_read_timeout(None)?;
@@ -67,9 +68,9 @@ impl Drop for PulseCapture {
     }
 }
 
-/// The name of the default input device, as the sound settings show it.
-pub fn default_device_name() -> Result<String> {
-    let source = PulseConnection::open()?.default_source()?;
+/// The name of the input device with `id`, or else of the default one, as the sound settings show it.
+pub fn device_name(id: Option<&str>) -> Result<String> {
+    let source = PulseConnection::open()?.find_source(id)?;
     Ok(source.description.unwrap_or(source.name).to_string_lossy().into_owned())
 }
 
@@ -107,18 +108,21 @@ impl PulseConnection {
         Ok(connection)
     }
 
-    /// Asks the server to describe the default input device.
-    fn default_source(&mut self) -> Result<protocol::SourceInfo> {
-        let query = protocol::GetSourceInfo { name: Some(protocol::DEFAULT_SOURCE.to_owned()), index: None };
-        self.request(&Command::GetSourceInfo(query))
+    /// Asks the server to describe the input device whose own name is `id`, or else the default one.
+    fn find_source(&mut self, id: Option<&str>) -> Result<protocol::SourceInfo> {
+        let names = id.and_then(|id| CString::new(id).ok()).into_iter().chain([protocol::DEFAULT_SOURCE.to_owned()]);
+        let mut queries =
+            names.map(|name| Command::GetSourceInfo(protocol::GetSourceInfo { name: Some(name), index: None }));
+        queries
+            .find_map(|query| self.request(&query).ok())
             .context("there is no input device; choose one in the sound settings")
     }
 
-    /// Asks the server to start sending the default input device's sound, as mono 32-bit floats.
-    fn create_record_stream(&mut self) -> Result<()> {
+    /// Asks the server to start sending an input device's sound, as mono 32-bit floats.
+    fn create_record_stream(&mut self, id: Option<&str>) -> Result<()> {
         let format = protocol::SampleFormat::Float32Le;
         let parameters = protocol::RecordStreamParams {
-            source_index: Some(self.default_source()?.index),
+            source_index: Some(self.find_source(id)?.index),
             sample_spec: protocol::SampleSpec { format, channels: 1, sample_rate: SAMPLE_RATE },
             channel_map: protocol::ChannelMap::mono(),
             buffer_attr: BufferAttr { fragment_size: FRAGMENT_BYTES, ..BufferAttr::default() },

@@ -6,15 +6,15 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use super::capture_buffer::CaptureBuffer;
 use super::recording::{SUPPORTED_RATES, mix_to_mono};
 
-/// Captures the default microphone until this value is dropped.
+/// Captures a microphone until this value is dropped.
 pub struct WasapiCapture {
     _stream: cpal::Stream,
 }
 
 impl WasapiCapture {
     /// Starts the capture, and returns it with the buffer that it fills.
-    pub fn start() -> Result<(Self, CaptureBuffer)> {
-        let device = default_device()?;
+    pub fn start(id: Option<&str>) -> Result<(Self, CaptureBuffer)> {
+        let device = find_device(id)?;
         let config: cpal::StreamConfig = device.default_input_config()?.into();
         ensure!(SUPPORTED_RATES.contains(&config.sample_rate), "its rate of {} Hz cannot be used", config.sample_rate);
         let buffer = CaptureBuffer::new(config.sample_rate);
@@ -38,11 +38,18 @@ impl WasapiCapture {
     }
 }
 
-/// The name of the default input device.
-pub fn default_device_name() -> Result<String> {
-    Ok(default_device()?.description()?.name().to_owned())
+/// The name of the input device with `id`, or else of the default one.
+pub fn device_name(id: Option<&str>) -> Result<String> {
+    Ok(find_device(id)?.description()?.name().to_owned())
 }
 
-fn default_device() -> Result<cpal::Device> {
-    cpal::default_host().default_input_device().context("there is no input device; choose one in the sound settings")
+fn find_device(id: Option<&str>) -> Result<cpal::Device> {
+    let host = cpal::default_host();
+    // A runtime may give a device's whole path, of which the endpoint's id is a part.
+    let has_id = |device: &cpal::Device| {
+        let wanted = id.map(str::to_lowercase);
+        wanted.zip(device.id().ok()).is_some_and(|(wanted, own)| wanted.contains(&own.id().to_lowercase()))
+    };
+    let named = host.input_devices()?.find(has_id);
+    named.or_else(|| host.default_input_device()).context("there is no input device; choose one in the sound settings")
 }

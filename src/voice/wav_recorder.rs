@@ -13,7 +13,7 @@ use super::microphone::Microphone;
 /// only when it differs from the take's by more than this.
 const MAX_DRIFT_SECONDS: f64 = 0.06;
 
-/// Records the default microphone as 16-bit mono sound.
+/// Records a microphone as 16-bit mono sound.
 pub struct WavRecorder {
     microphone: Microphone,
     writer: WavWriter<BufWriter<File>>,
@@ -27,8 +27,8 @@ pub struct WavRecorder {
 
 impl WavRecorder {
     /// Opens the microphone, and creates a new file at `path`.
-    pub fn create(path: &Path) -> Result<Self> {
-        let microphone = Microphone::open().context("cannot record sound")?;
+    pub fn create(path: &Path, microphone_id: Option<&str>) -> Result<Self> {
+        let microphone = Microphone::open(microphone_id).context("cannot record sound")?;
         let spec = WavSpec {
             channels: 1,
             sample_rate: microphone.sample_rate(),

@@ -6,7 +6,9 @@
 use openxr::{self as xr, Action, Binding};
 
 use super::bindings::{HandControl, InteractionProfile, PROFILES};
+use super::error::OptionalCalls;
 use super::{HAND_PATHS, Runtime};
+use crate::tracking::Controller;
 
 /// The actions of the controllers and the eye tracker. Every action but `gaze` serves both hands.
 ///
@@ -21,7 +23,7 @@ pub struct InputActions {
     pub aim: Action<xr::Posef>,
     /// The pose of the palm. It is bound only if the runtime has `XR_EXT_palm_pose`.
     pub palm: Action<xr::Posef>,
-    /// The pose that points, along its -Z, where the eyes look. It is bound only if the runtime has eye tracking.
+    /// The pose that points, along its -Z, where the eyes look. It is bound only if the headset tracks the eyes.
     pub gaze: Action<xr::Posef>,
     pub trigger: Action<f32>,
     pub squeeze: Action<f32>,
@@ -38,7 +40,7 @@ pub struct InputActions {
 
 impl InputActions {
     /// Creates the actions and suggests their bindings. The caller must then attach `set` to a session.
-    pub fn new(runtime: &Runtime) -> xr::Result<Self> {
+    pub fn new(runtime: &Runtime, optional: &OptionalCalls) -> xr::Result<Self> {
         let instance = &runtime.instance;
         let set = instance.create_action_set("avatar", "Avatar", 0)?;
         let hand_paths = [instance.string_to_path(HAND_PATHS[0])?, instance.string_to_path(HAND_PATHS[1])?];
@@ -61,8 +63,8 @@ impl InputActions {
             hand_paths,
         };
         actions.suggest_controller_bindings(runtime);
-        if runtime.extensions.ext_eye_gaze_interaction {
-            actions.suggest_gaze_binding(instance)?;
+        if runtime.capabilities.eye_gaze {
+            optional.check("eye gaze", actions.suggest_gaze_binding(instance));
         }
         Ok(actions)
     }
@@ -93,7 +95,9 @@ impl InputActions {
             let input_path = |path: &str| instance.string_to_path(&format!("{hand}/input/{path}"));
             bindings.push(Binding::new(&self.grip, input_path("grip/pose")?));
             bindings.push(Binding::new(&self.aim, input_path("aim/pose")?));
-            bindings.push(Binding::new(&self.haptic, instance.string_to_path(&format!("{hand}/output/haptic"))?));
+            if profile.controller != Controller::BareHand {
+                bindings.push(Binding::new(&self.haptic, instance.string_to_path(&format!("{hand}/output/haptic"))?));
+            }
             if with_palm {
                 bindings.push(Binding::new(&self.palm, input_path("palm_ext/pose")?));
             }
@@ -104,14 +108,11 @@ impl InputActions {
         instance.suggest_interaction_profile_bindings(profile_path(instance, profile.path)?, &bindings)
     }
 
-    /// Suggests the binding for the eye tracker. A refusal is only a warning.
+    /// Suggests the binding for the eye tracker.
     fn suggest_gaze_binding(&self, instance: &xr::Instance) -> xr::Result<()> {
         let binding = Binding::new(&self.gaze, instance.string_to_path("/user/eyes_ext/input/gaze_ext/pose")?);
         let profile = profile_path(instance, "ext/eye_gaze_interaction")?;
-        if let Err(error) = instance.suggest_interaction_profile_bindings(profile, &[binding]) {
-            tracing::warn!("the runtime refuses the binding for eye gaze: {error}");
-        }
-        Ok(())
+        instance.suggest_interaction_profile_bindings(profile, &[binding])
     }
 
     /// Binds the action that stands for `control` to the input at `path`.

@@ -70,11 +70,9 @@ const TRIGGER_AND_STICK: &[ControlBinding] = &[
     both_hands(HandControl::Stick, "thumbstick"),
     both_hands(HandControl::StickClick, "thumbstick/click"),
 ];
-const SQUEEZE_AND_XYAB: &[ControlBinding] = &[
-    both_hands(HandControl::Squeeze, "squeeze/value"),
-    per_hand(HandControl::Primary, "x/click", "a/click"),
-    per_hand(HandControl::Secondary, "y/click", "b/click"),
-];
+const SQUEEZE_VALUE: &[ControlBinding] = &[both_hands(HandControl::Squeeze, "squeeze/value")];
+const XYAB: &[ControlBinding] =
+    &[per_hand(HandControl::Primary, "x/click", "a/click"), per_hand(HandControl::Secondary, "y/click", "b/click")];
 const LEFT_MENU_AND_TOUCH_SENSORS: &[ControlBinding] = &[
     left_hand_only(HandControl::Menu, "menu/click"),
     both_hands(HandControl::TriggerTouch, "trigger/touch"),
@@ -85,7 +83,8 @@ const LEFT_MENU_AND_TOUCH_SENSORS: &[ControlBinding] = &[
 const THUMBREST: &[ControlBinding] = &[both_hands(HandControl::ThumbTouch, "thumbrest/touch")];
 const MENU: &[ControlBinding] = &[both_hands(HandControl::Menu, "menu/click")];
 const VALVE_INDEX: &[ControlBinding] = &[
-    both_hands(HandControl::Squeeze, "squeeze/value"),
+    // The Index's `squeeze/value` is 1 under a hand that only rests on it.
+    both_hands(HandControl::Squeeze, "squeeze/force"),
     both_hands(HandControl::Primary, "a/click"),
     both_hands(HandControl::Secondary, "b/click"),
     both_hands(HandControl::TriggerTouch, "trigger/touch"),
@@ -102,16 +101,56 @@ const HTC_VIVE: &[ControlBinding] = &[
 ];
 const MICROSOFT_MOTION: &[ControlBinding] =
     &[both_hands(HandControl::Squeeze, "squeeze/click"), both_hands(HandControl::Primary, "trackpad/click")];
+const VIVE_COSMOS: &[ControlBinding] =
+    &[both_hands(HandControl::Squeeze, "squeeze/click"), left_hand_only(HandControl::Menu, "menu/click")];
+const VIVE_FOCUS: &[ControlBinding] = &[
+    left_hand_only(HandControl::Menu, "menu/click"),
+    both_hands(HandControl::TriggerTouch, "trigger/touch"),
+    both_hands(HandControl::ThumbTouch, "thumbstick/touch"),
+];
+const HAND_GESTURES: &[ControlBinding] =
+    &[both_hands(HandControl::Trigger, "pinch_ext/value"), both_hands(HandControl::Squeeze, "grasp_ext/value")];
+const TOUCH: &[&[ControlBinding]] = &[TRIGGER_AND_STICK, SQUEEZE_VALUE, XYAB, LEFT_MENU_AND_TOUCH_SENSORS, THUMBREST];
 const SELECT: &[ControlBinding] = &[both_hands(HandControl::Trigger, "select/click")];
 
 /// Every controller that bindings are suggested for. A control that a profile does not list, such as `Menu` on the
 /// Index, is left unbound and reads as released.
-pub static PROFILES: [InteractionProfile; 8] = [
+pub static PROFILES: [InteractionProfile; 13] = [
     InteractionProfile {
         path: "oculus/touch_controller",
         controller: Controller::Touch,
         is_supported: |_| true,
-        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, LEFT_MENU_AND_TOUCH_SENSORS, THUMBREST],
+        binding_groups: TOUCH,
+    },
+    InteractionProfile {
+        path: "facebook/touch_controller_pro",
+        controller: Controller::Touch,
+        is_supported: |extensions| extensions.fb_touch_controller_pro,
+        binding_groups: TOUCH,
+    },
+    InteractionProfile {
+        path: "meta/touch_controller_plus",
+        controller: Controller::Touch,
+        is_supported: |extensions| extensions.meta_touch_controller_plus,
+        binding_groups: TOUCH,
+    },
+    InteractionProfile {
+        path: "htc/vive_cosmos_controller",
+        controller: Controller::ViveCosmos,
+        is_supported: |extensions| extensions.htc_vive_cosmos_controller_interaction,
+        binding_groups: &[TRIGGER_AND_STICK, XYAB, VIVE_COSMOS],
+    },
+    InteractionProfile {
+        path: "htc/vive_focus3_controller",
+        controller: Controller::ViveFocus,
+        is_supported: |extensions| extensions.htc_vive_focus3_controller_interaction,
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_VALUE, XYAB, VIVE_FOCUS, THUMBREST],
+    },
+    InteractionProfile {
+        path: "ext/hand_interaction_ext",
+        controller: Controller::BareHand,
+        is_supported: |extensions| extensions.ext_hand_interaction,
+        binding_groups: &[HAND_GESTURES],
     },
     InteractionProfile {
         path: "valve/index_controller",
@@ -135,19 +174,19 @@ pub static PROFILES: [InteractionProfile; 8] = [
         path: "hp/mixed_reality_controller",
         controller: Controller::MixedReality,
         is_supported: |extensions| extensions.ext_hp_mixed_reality_controller,
-        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, MENU],
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_VALUE, XYAB, MENU],
     },
     InteractionProfile {
         path: "bytedance/pico4_controller",
         controller: Controller::Pico,
         is_supported: |extensions| extensions.bd_controller_interaction,
-        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, LEFT_MENU_AND_TOUCH_SENSORS],
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_VALUE, XYAB, LEFT_MENU_AND_TOUCH_SENSORS],
     },
     InteractionProfile {
         path: "bytedance/pico_neo3_controller",
         controller: Controller::Pico,
         is_supported: |extensions| extensions.bd_controller_interaction,
-        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_AND_XYAB, LEFT_MENU_AND_TOUCH_SENSORS],
+        binding_groups: &[TRIGGER_AND_STICK, SQUEEZE_VALUE, XYAB, LEFT_MENU_AND_TOUCH_SENSORS],
     },
     InteractionProfile {
         path: "khr/simple_controller",

@@ -1,12 +1,14 @@
-//! Finds and locates body trackers, through whichever of two extensions the runtime has.
+//! Finds and locates body trackers, through whichever extensions the runtime has.
 //!
 //! SteamVR offers trackers through `XR_HTCX_vive_tracker_interaction`, by role: the body part that the user has chosen
-//! for each tracker in SteamVR's settings. Monado and WiVRn list them through `XR_MNDX_xdev_space`. Trackers are
-//! optional, so a failure here only leaves them out and never stops the program.
+//! for each tracker in SteamVR's settings. Monado and WiVRn list them through `XR_MNDX_xdev_space`. Without any such
+//! device, the joints that the headset estimates stand in for trackers.
 
 use openxr::{self as xr, Binding, Posef};
 
 use super::actions::profile_path;
+use super::body_joints::BodyJoints;
+use super::error::OptionalCalls;
 use super::space::locate_tracked;
 use super::xdev::XdevList;
 use super::{Runtime, VulkanSession};
@@ -14,7 +16,7 @@ use crate::tracking::RawTracker;
 
 /// SteamVR reports a tracker only if the user has given it a role. Any of these roles will do, because
 /// `TrackerOffsets::assign` ignores the role, and matches each tracker to a joint by its position on the body.
-const VIVE_ROLES: [&str; 10] = [
+const VIVE_ROLES: [&str; 17] = [
     "waist",
     "chest",
     "left_foot",
@@ -25,26 +27,42 @@ const VIVE_ROLES: [&str; 10] = [
     "right_elbow",
     "left_shoulder",
     "right_shoulder",
+    "handheld_object",
+    "camera",
+    "keyboard",
+    "left_ankle",
+    "right_ankle",
+    "left_wrist",
+    "right_wrist",
 ];
+/// A runtime with a revision of the extension before the third knows only this many of the roles.
+const OLDER_ROLE_COUNT: usize = 13;
 
-/// The body trackers of one session. A field is `None` if the runtime lacks or refuses its extension.
+/// The body trackers of one session. A source is `None` if the runtime lacks or refuses its extension.
 pub struct BodyTrackers {
     vive: Option<ViveTrackers>,
     xdevs: Option<XdevList>,
+    /// The headset's own estimate. It is dropped once a real tracker has been seen, which it must not compete with.
+    body_joints: Option<BodyJoints>,
 }
 
 impl BodyTrackers {
-    /// Sets up both kinds of tracker. This may add an action to `action_set`, which must not be attached yet.
-    pub fn new(runtime: &Runtime, session: &VulkanSession, action_set: &xr::ActionSet) -> Self {
-        let warn = |error: &xr::sys::Result| {
-            tracing::warn!("going on without body trackers, which the runtime refuses: {error}")
-        };
-        let mut trackers = Self { vive: None, xdevs: None };
+    /// Sets up every source. This may add an action to `action_set`, which must not be attached yet.
+    pub fn new(
+        runtime: &Runtime,
+        session: &VulkanSession,
+        action_set: &xr::ActionSet,
+        optional: &OptionalCalls,
+    ) -> Self {
+        let body_joints = optional.check("body tracking", BodyJoints::new(runtime, session)).flatten();
+        let mut trackers = Self { vive: None, xdevs: None, body_joints };
         if runtime.extensions.htcx_vive_tracker_interaction {
-            trackers.vive = ViveTrackers::new(session, action_set).inspect_err(warn).ok();
+            let with_roles = |roles| ViveTrackers::new(session, action_set, roles);
+            let vive = with_roles(&VIVE_ROLES).or_else(|_| with_roles(&VIVE_ROLES[..OLDER_ROLE_COUNT]));
+            trackers.vive = optional.check("body trackers", vive);
         }
         if XdevList::is_offered(&runtime.extensions) {
-            trackers.xdevs = XdevList::new(session).inspect_err(warn).ok();
+            trackers.xdevs = optional.check("body trackers", XdevList::new(session));
         }
         trackers
     }
@@ -62,24 +80,32 @@ impl BodyTrackers {
 
     /// Replaces the contents of `poses` with the id and pose of each tracker that is tracked at `time`.
     ///
-    /// An id only tells one tracker from another. It is the index of a SteamVR role, or a hash for a Monado device.
-    pub fn read(&self, tracking_space: &xr::Space, time: xr::Time, poses: &mut Vec<RawTracker>) {
+    /// An id only tells one tracker from another. It comes from a SteamVR role, a Monado device's name, or a joint.
+    pub fn read(
+        &mut self,
+        tracking_space: &xr::Space,
+        time: xr::Time,
+        optional: &OptionalCalls,
+        poses: &mut Vec<RawTracker>,
+    ) {
         poses.clear();
-        let mut add_if_tracked = |id: u64, space: &xr::Space| {
-            if let Ok(Some(pose)) = locate_tracked(space, tracking_space, time) {
-                poses.push(RawTracker { id, pose });
-            }
-        };
-        if let Some(vive) = &self.vive {
-            for (role_index, space) in vive.spaces.iter().enumerate() {
-                add_if_tracked(role_index as u64, space);
-            }
+        let by_role = self.vive.iter().flat_map(|vive| (0..).zip(&vive.spaces));
+        let listed = self.xdevs.iter().flat_map(|list| &list.trackers).map(|tracker| (tracker.id, &tracker.space));
+        for (id, space) in by_role.chain(listed) {
+            let pose = optional.check("body trackers", locate_tracked(space, tracking_space, time)).flatten();
+            poses.extend(pose.map(|pose| RawTracker { id, pose }));
         }
-        if let Some(xdevs) = &self.xdevs {
-            for tracker in &xdevs.trackers {
-                add_if_tracked(tracker.id, &tracker.space);
-            }
+        if !poses.is_empty() {
+            self.body_joints = None;
         }
+        if let Some(joints) = &self.body_joints {
+            optional.check("body tracking", joints.read(tracking_space, time, poses));
+        }
+    }
+
+    /// Whether the poses come from the headset's own estimate, and not from devices.
+    pub fn are_estimated(&self) -> bool {
+        self.body_joints.is_some()
     }
 }
 
@@ -87,18 +113,18 @@ impl BodyTrackers {
 struct ViveTrackers {
     /// The pose action that the spaces were created from. They can be located only while it exists.
     _action: xr::Action<Posef>,
-    /// One space for each of [`VIVE_ROLES`].
+    /// One space for each role, in the order of [`VIVE_ROLES`].
     spaces: Vec<xr::Space>,
 }
 
 impl ViveTrackers {
-    /// Creates one pose action, binds it to every role, and creates a space for each role.
-    fn new(session: &VulkanSession, action_set: &xr::ActionSet) -> xr::Result<Self> {
+    /// Creates one pose action, binds it to each of `roles`, and creates a space for each role.
+    fn new(session: &VulkanSession, action_set: &xr::ActionSet, roles: &[&str]) -> xr::Result<Self> {
         let instance = session.instance();
-        let subaction_paths = role_paths(instance, "")?;
+        let subaction_paths = role_paths(instance, roles, "")?;
         let action = action_set.create_action("tracker", "Body tracker", &subaction_paths)?;
 
-        let pose_paths = role_paths(instance, "/input/grip/pose")?;
+        let pose_paths = role_paths(instance, roles, "/input/grip/pose")?;
         let bindings: Vec<_> = pose_paths.into_iter().map(|path| Binding::new(&action, path)).collect();
         instance.suggest_interaction_profile_bindings(profile_path(instance, "htc/vive_tracker_htcx")?, &bindings)?;
 
@@ -110,8 +136,8 @@ impl ViveTrackers {
     }
 }
 
-/// Looks up the path of each of [`VIVE_ROLES`], with `suffix` appended.
-fn role_paths(instance: &xr::Instance, suffix: &str) -> xr::Result<Vec<xr::Path>> {
+/// Looks up the path of each of `roles`, with `suffix` appended.
+fn role_paths(instance: &xr::Instance, roles: &[&str], suffix: &str) -> xr::Result<Vec<xr::Path>> {
     let path_of = |role| instance.string_to_path(&format!("/user/vive_tracker_htcx/role/{role}{suffix}"));
-    VIVE_ROLES.into_iter().map(path_of).collect()
+    roles.iter().map(path_of).collect()
 }

@@ -1,8 +1,8 @@
-//! Reads the joints of a bare hand, through `XR_EXT_hand_tracking`.
+//! Reads the joints of a hand, through `XR_EXT_hand_tracking`.
 //!
-//! Some runtimes also make up joints for a hand that holds a controller. `XR_EXT_hand_tracking_data_source` tells the
-//! two apart: it calls the joints of a hand that the cameras see "unobstructed". The `openxr` crate's wrappers cannot
-//! pass that extension's structures, so the calls here are raw.
+//! The joints are of a bare hand that the cameras see, or are what a controller senses of the fingers that hold it.
+//! `XR_EXT_hand_tracking_data_source` tells the two apart, and calls the first "unobstructed". The `openxr` crate's
+//! wrappers cannot pass that extension's structures, so the calls here are raw.
 
 use std::ptr;
 
@@ -22,20 +22,27 @@ pub struct HandTracker {
     reports_data_source: bool,
 }
 
+/// One hand's joints in tracking space, in OpenXR's order.
+pub struct HandJoints {
+    pub poses: [Rigid; HAND_JOINTS],
+    /// Whether the cameras see a bare hand. This is `None` if the runtime does not say.
+    pub is_bare: Option<bool>,
+}
+
 impl HandTracker {
-    /// Returns `None` if the headset does not track hands or the runtime refuses, as hand tracking is optional.
-    pub fn new(runtime: &Runtime, session: &VulkanSession, hand: xr::Hand) -> Option<Self> {
-        let functions = runtime.instance.exts().ext_hand_tracking?;
-        if !runtime.instance.supports_hand_tracking(runtime.system).unwrap_or(false) {
-            return None;
-        }
+    /// Returns `None` if the headset does not track hands.
+    pub fn new(runtime: &Runtime, session: &VulkanSession, hand: xr::Hand) -> xr::Result<Option<Self>> {
+        let Some(functions) = runtime.instance.exts().ext_hand_tracking.filter(|_| runtime.capabilities.hand_tracking)
+        else {
+            return Ok(None);
+        };
         let reports_data_source = runtime.extensions.ext_hand_tracking_data_source;
-        let mut requested_source = DataSource::UNOBSTRUCTED;
+        let mut requested_sources = [DataSource::UNOBSTRUCTED, DataSource::CONTROLLER];
         let source_info = sys::HandTrackingDataSourceInfoEXT {
             ty: sys::HandTrackingDataSourceInfoEXT::TYPE,
             next: ptr::null(),
-            requested_data_source_count: 1,
-            requested_data_sources: &raw mut requested_source,
+            requested_data_source_count: requested_sources.len() as u32,
+            requested_data_sources: requested_sources.as_mut_ptr(),
         };
         let info = sys::HandTrackerCreateInfoEXT {
             ty: sys::HandTrackerCreateInfoEXT::TYPE,
@@ -46,27 +53,20 @@ impl HandTracker {
         let mut handle = sys::HandTrackerEXT::NULL;
         // SAFETY: all that `info` points to outlives the call, and the new handle is given exactly one owner.
         let tracker = unsafe {
-            check((functions.create_hand_tracker)(session.as_raw(), &info, &mut handle)).ok()?;
+            check((functions.create_hand_tracker)(session.as_raw(), &info, &mut handle))?;
             xr::HandTracker::from_raw(session, handle)
         };
-        Some(Self { tracker, functions, reports_data_source })
+        Ok(Some(Self { tracker, functions, reports_data_source }))
     }
 
-    /// The pose of every joint in tracking space, in OpenXR's order, as predicted for `time`.
-    ///
-    /// Returns `None` unless the cameras see the hand and every joint has a valid pose.
-    pub fn locate_joints(
-        &self,
-        tracking_space: &xr::Space,
-        time: xr::Time,
-    ) -> xr::Result<Option<[Rigid; HAND_JOINTS]>> {
+    /// The joints as predicted for `time`. Returns `None` unless every joint has a valid pose.
+    pub fn locate_joints(&self, tracking_space: &xr::Space, time: xr::Time) -> xr::Result<Option<HandJoints>> {
         let info = sys::HandJointsLocateInfoEXT {
             ty: sys::HandJointsLocateInfoEXT::TYPE,
             next: ptr::null(),
             base_space: tracking_space.as_raw(),
             time,
         };
-        // A runtime that reports no data source leaves this as it is, so its joints count as seen by the cameras.
         let mut source_state = sys::HandTrackingDataSourceStateEXT {
             ty: sys::HandTrackingDataSourceStateEXT::TYPE,
             next: ptr::null_mut(),
@@ -84,8 +84,7 @@ impl HandTracker {
         // SAFETY: all that `info` and `output` point to outlives the call, and `locations` has room for every joint.
         check(unsafe { (self.functions.locate_hand_joints)(self.tracker.as_raw(), &info, &mut output) })?;
 
-        let is_seen = bool::from(output.is_active) && source_state.data_source == DataSource::UNOBSTRUCTED;
-        if !is_seen {
+        if !bool::from(output.is_active) {
             return Ok(None);
         }
         let mut joints = [Rigid::IDENTITY; HAND_JOINTS];
@@ -93,6 +92,8 @@ impl HandTracker {
             let Some(pose) = space::valid_pose(location.location_flags, location.pose) else { return Ok(None) };
             *joint = pose;
         }
-        Ok(Some(joints))
+        let is_bare =
+            bool::from(source_state.is_active).then_some(source_state.data_source == DataSource::UNOBSTRUCTED);
+        Ok(Some(HandJoints { poses: joints, is_bare }))
     }
 }

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use ash::vk::Handle;
 use glam::UVec2;
 use openxr as xr;
 
 use super::devices::Devices;
+use super::display_clock::DisplayClock;
+use super::error::{HeadsetLost, explain};
 use super::projection_layer::{EyeImageSettings, ProjectionLayer, StereoTarget};
 use super::session_state::{SessionCall, SessionEvent, SessionState, SessionStatus};
 use super::space::TrackingSpace;
@@ -17,7 +19,6 @@ use crate::gpu::{Gpu, ImageShape};
 use crate::math::Rigid;
 use crate::tracking::{RawTracker, TrackerOffsets, TrackerSource, TrackingFrame};
 
-const SESSION_LOST: &str = "the OpenXR runtime has stopped or lost the headset; start it again, and then this program";
 /// The longest that the program waits for the runtime to end the session on exit.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -26,14 +27,13 @@ const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(5);
 ///
 /// The runtime may use the Vulkan queue during these methods, so they must be called on the thread that submits frames.
 pub struct Headset {
-    layer: ProjectionLayer,
-    devices: Devices,
+    pub(super) layer: ProjectionLayer,
+    pub(super) devices: Devices,
     tracking: TrackingSpace,
     frame_waiter: xr::FrameWaiter,
     session: VulkanSession,
-    state: SessionState,
-    /// The display time of the first frame, from which `TrackingFrame::time` is counted.
-    first_display_time: Option<xr::Time>,
+    pub(super) state: SessionState,
+    clock: DisplayClock,
 }
 
 /// A frame that [`Headset::wait_frame`] has waited for, and that must now be passed to [`Headset::render_frame`].
@@ -44,14 +44,18 @@ pub struct PendingFrame {
 
 impl PendingFrame {
     /// The seconds between displayed frames, as the runtime now paces them.
-    pub fn period(&self) -> f64 {
-        to_seconds(self.timing.predicted_display_period)
+    pub fn period(&self) -> f32 {
+        self.timing.predicted_display_period.as_nanos() as f32 / 1e9
     }
 }
 
 impl Headset {
     /// Creates a session. `gpu` must have been created through `runtime`.
     pub fn new(runtime: &Runtime, gpu: &Arc<Gpu>, settings: EyeImageSettings) -> Result<Self> {
+        Self::create(runtime, gpu, settings).map_err(explain)
+    }
+
+    fn create(runtime: &Runtime, gpu: &Arc<Gpu>, settings: EyeImageSettings) -> Result<Self> {
         let (instance, device) = gpu.raw_handles();
         let info = xr::vulkan::SessionCreateInfo {
             instance: instance.as_raw() as _,
@@ -72,7 +76,7 @@ impl Headset {
             frame_waiter,
             session,
             state: SessionState::default(),
-            first_display_time: None,
+            clock: DisplayClock::default(),
         })
     }
 
@@ -81,11 +85,12 @@ impl Headset {
         self.layer.color_shape()
     }
 
-    /// Handles every event that the runtime has queued, and returns the session's status. A lost session is an error.
+    /// Handles every event that the runtime has queued, and returns the session's status. A lost session is the error
+    /// [`HeadsetLost`], here and in the other methods.
     pub fn poll_events(&mut self) -> Result<SessionStatus> {
-        self.handle_queued_events().map_err(explain_error)?;
+        self.handle_queued_events().map_err(explain)?;
         if self.state.status == SessionStatus::Lost {
-            bail!(SESSION_LOST);
+            bail!(HeadsetLost);
         }
         Ok(self.state.status)
     }
@@ -103,8 +108,11 @@ impl Headset {
                 {
                     self.update_state(SessionEvent::Recentre { nanoseconds: change.change_time().as_nanos() })?;
                 }
-                xr::Event::InteractionProfileChanged(_) => self.devices.identify_controllers()?,
-                xr::Event::VisibilityMaskChangedKHR(_) => self.layer.fetch_visibility_mask()?,
+                xr::Event::UserPresenceChangedEXT(change) => {
+                    self.update_state(SessionEvent::PresenceChanged(change.is_user_present()))?
+                }
+                xr::Event::InteractionProfileChanged(_) => self.devices.identify_controllers(),
+                xr::Event::VisibilityMaskChangedKHR(_) => self.layer.fetch_visibility_mask(),
                 _ => {}
             }
         }
@@ -116,7 +124,7 @@ impl Headset {
         match self.state.handle(event) {
             Some(SessionCall::Begin) => {
                 self.session.begin(STEREO)?;
-                self.layer.fetch_visibility_mask()?;
+                self.layer.fetch_visibility_mask();
             }
             Some(SessionCall::End) => {
                 self.session.end()?;
@@ -128,11 +136,14 @@ impl Headset {
 
     /// Blocks until the runtime wants the next frame, and reads the devices as predicted for that frame's display time.
     pub fn wait_frame(&mut self) -> Result<(PendingFrame, TrackingFrame)> {
-        let timing = self.frame_waiter.wait().map_err(explain_error)?;
-        let display_time = timing.predicted_display_time;
-        let mut frame = self.devices.read(&self.tracking.space, display_time).map_err(explain_error)?;
-        let first_display_time = *self.first_display_time.get_or_insert(display_time);
-        frame.time = to_seconds(display_time - first_display_time);
+        let mut timing = self.frame_waiter.wait().map_err(explain)?;
+        let (display_time, seconds) =
+            self.clock.advance(timing.predicted_display_time, timing.predicted_display_period);
+        timing.predicted_display_time = display_time;
+        self.state.note_frame(seconds, timing.should_render);
+        let mut frame = self.devices.read(&self.tracking.space, display_time, self.state.focused).map_err(explain)?;
+        frame.time = seconds;
+        frame.worn = Some(self.state.is_worn());
         frame.recentre = self.state.take_due_recentres(display_time.as_nanos());
         Ok((PendingFrame { timing }, frame))
     }
@@ -143,11 +154,16 @@ impl Headset {
     }
 
     /// Vibrates the left and right controllers for this frame, if the session has focus. Strengths are from 0 to 1.
-    pub fn vibrate(&self, strengths: [f32; 2]) -> Result<()> {
+    pub fn vibrate(&self, strengths: [f32; 2]) {
         if self.state.focused {
-            self.devices.vibrate(strengths).map_err(explain_error)?;
+            self.devices.vibrate(strengths);
         }
-        Ok(())
+    }
+
+    /// Ends `frame` with no picture.
+    pub(super) fn skip_frame(&mut self, mut frame: PendingFrame) -> Result<()> {
+        frame.timing.should_render = false;
+        self.render_frame(frame, UVec2::ONE, |_| Ok(()))
     }
 
     /// Calls `draw` to render `frame`, and submits the result to the runtime.
@@ -160,7 +176,7 @@ impl Headset {
         drawn_size: UVec2,
         draw: impl FnOnce(StereoTarget) -> Result<()>,
     ) -> Result<()> {
-        self.layer.render_frame(frame.timing, &self.tracking.space, drawn_size, draw).map_err(explain_error)
+        self.layer.render_frame(frame.timing, &self.tracking.space, drawn_size, draw).map_err(explain)
     }
 
     /// Asks the runtime to end the session and waits until it has, so that the runtime does not report a crash.
@@ -171,25 +187,6 @@ impl Headset {
                 std::thread::sleep(EXIT_POLL_INTERVAL);
             }
         }
-    }
-}
-
-fn to_seconds(duration: xr::Duration) -> f64 {
-    duration.as_nanos() as f64 / 1e9
-}
-
-/// Adds a message for the user to an OpenXR error code, and passes any other error through.
-///
-/// Any OpenXR call can be the first to report that the runtime or the headset has been lost.
-fn explain_error(error: impl Into<anyhow::Error>) -> anyhow::Error {
-    use xr::sys::Result as Code;
-    let error: anyhow::Error = error.into();
-    match error.downcast_ref::<Code>().copied() {
-        Some(code @ (Code::ERROR_INSTANCE_LOST | Code::ERROR_SESSION_LOST | Code::ERROR_RUNTIME_FAILURE)) => {
-            anyhow!("{SESSION_LOST} ({code:?})")
-        }
-        Some(_) => error.context("the OpenXR runtime refused a call"),
-        None => error,
     }
 }
 

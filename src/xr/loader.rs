@@ -27,10 +27,7 @@ pub fn load() -> Result<Entry> {
 pub fn load() -> Result<Entry> {
     use anyhow::Context;
     // SAFETY: the loader that Windows finds is trusted to follow the specification.
-    unsafe { Entry::load(&()) }.or_else(|_| super::windows::load_active_runtime()).context(
-        "the OpenXR loader is not installed, and the active runtime cannot be used without it; put openxr_loader.dll \
-         beside the program, or build with the `static-loader` feature",
-    )
+    unsafe { Entry::load(&()) }.or_else(|_| super::windows::load_active_runtime()).context(super::runtime::NO_RUNTIME)
 }
 
 /// Stops the loader from printing its own errors, unless the user has set its log level.

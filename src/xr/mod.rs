@@ -3,22 +3,28 @@
 //! In: each frame's images for the two eyes, and how strongly to vibrate each controller.
 //! Out: one `TrackingFrame` for each displayed frame, and the pose and field of view of each eye.
 //!
-//! [`Runtime`] finds the OpenXR runtime and creates the Vulkan device through it. [`Headset`] then runs a session. The
-//! frame loop calls its `poll_events`, `wait_frame` and `render_frame`, in that order.
+//! [`HeadsetSearch`] finds a [`Runtime`] that has a headset, and the Vulkan device is created through that. [`Headset`]
+//! then runs a session. The frame loop calls its `poll_events`, `wait_frame` and `render_frame`, in that order.
 //!
 //! Poses are in tracking space, which is fixed to the wearer's room: in metres, with +Y up and the origin on the floor.
 
 mod actions;
 mod bindings;
+mod body_joints;
 mod body_trackers;
+mod capabilities;
 mod devices;
+mod display_clock;
+mod error;
 mod hand_tracker;
 mod headset;
 mod loader;
 mod projection_layer;
 mod runtime;
+mod search;
 mod session_state;
 mod space;
+mod survey;
 mod swapchain;
 mod views;
 mod visibility_mask;
@@ -27,10 +33,12 @@ mod vulkan;
 mod windows;
 mod xdev;
 
+pub use error::HeadsetLost;
 pub use headset::{Headset, PendingFrame};
 pub use loader::quieten_loader;
 pub use projection_layer::EyeImageSettings;
 pub use runtime::Runtime;
+pub use search::HeadsetSearch;
 pub use session_state::SessionStatus;
 pub use views::{EyePose, EyeTangents};
 

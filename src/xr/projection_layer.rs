@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use ash::vk;
 use glam::{UVec2, Vec3};
 use openxr::{self as xr, SwapchainUsageFlags, sys};
 
 use super::VulkanSession;
+use super::error::OptionalCalls;
 use super::swapchain::StereoSwapchain;
 use super::views::{EyePose, StereoViews};
 use super::visibility_mask::VisibilityMask;
@@ -22,8 +23,8 @@ const BLEND_MODE: xr::EnvironmentBlendMode = xr::EnvironmentBlendMode::OPAQUE;
 pub struct EyeImageSettings {
     /// The size of each eye's image, in pixels. A frame may draw to less than the whole image.
     pub size: UVec2,
-    /// The renderer's depth format. Depth is submitted only if the runtime accepts this format.
-    pub depth_format: vk::Format,
+    /// The renderer's depth format, if depth should be submitted. It is only if the runtime accepts this format.
+    pub depth_format: Option<vk::Format>,
     /// The distances from the eye at which depth is 0 (`start`) and 1 (`end`). With reversed Z, `start` is the further.
     pub depth_metres: Range<f32>,
 }
@@ -47,11 +48,12 @@ pub struct ProjectionLayer {
     session: VulkanSession,
     frame_stream: xr::FrameStream<xr::Vulkan>,
     color: StereoSwapchain,
-    /// `None` if the runtime takes no depth layer.
+    /// `None` unless depth is submitted.
     depth: Option<StereoSwapchain>,
     /// A copy of [`EyeImageSettings::depth_metres`].
     depth_metres: Range<f32>,
     visibility_mask: VisibilityMask,
+    optional: OptionalCalls,
 }
 
 impl ProjectionLayer {
@@ -73,16 +75,24 @@ impl ProjectionLayer {
             StereoSwapchain::new(session, gpu, name, shape, usage)
         };
 
-        // Depth only improves the runtime's reprojection, so the program goes on if it is refused.
-        let depth = if supports_depth && formats.contains(&settings.depth_format) {
-            create_swapchain("the eyes' depth", settings.depth_format, SwapchainUsageFlags::DEPTH_STENCIL_ATTACHMENT)
-                .inspect_err(|error| tracing::warn!("the runtime takes no depth layer: {error:#}"))
+        let depth = settings.depth_format.and_then(|format| {
+            let created = if supports_depth && formats.contains(&format) {
+                create_swapchain(
+                    "the eyes' depth",
+                    format,
+                    SwapchainUsageFlags::DEPTH_STENCIL_ATTACHMENT | SwapchainUsageFlags::SAMPLED,
+                )
+            } else {
+                Err(anyhow!("it has no layer of that format"))
+            };
+            created
+                .inspect_err(|error| tracing::warn!("going on without depth, which the runtime refuses ({error:#})"))
                 .ok()
-        } else {
-            None
-        };
-        // The colour image is a transfer source so that the window can show a copy of one eye.
-        let color_usage = SwapchainUsageFlags::COLOR_ATTACHMENT | SwapchainUsageFlags::TRANSFER_SRC;
+        });
+        // Some runtimes sample the images and give them exactly the usage that is asked for. The colour image is a
+        // transfer source so that the window can show a copy of one eye.
+        let color_usage =
+            SwapchainUsageFlags::COLOR_ATTACHMENT | SwapchainUsageFlags::SAMPLED | SwapchainUsageFlags::TRANSFER_SRC;
         let color = create_swapchain("the eyes' picture", color_format, color_usage)?;
         Ok(Self {
             session: session.clone(),
@@ -91,6 +101,7 @@ impl ProjectionLayer {
             depth,
             depth_metres: settings.depth_metres,
             visibility_mask: VisibilityMask::default(),
+            optional: OptionalCalls::default(),
         })
     }
 
@@ -100,8 +111,13 @@ impl ProjectionLayer {
     }
 
     /// Asks the runtime which parts of the images the lenses now hide.
-    pub fn fetch_visibility_mask(&mut self) -> xr::Result<()> {
-        self.visibility_mask.fetch(&self.session)
+    pub fn fetch_visibility_mask(&mut self) {
+        self.visibility_mask =
+            self.optional.check("the lens mask", VisibilityMask::fetch(&self.session)).unwrap_or_default();
+    }
+
+    pub fn has_visibility_mask(&self) -> bool {
+        !self.visibility_mask.is_empty()
     }
 
     /// Begins a frame, calls `draw` to fill the top left `drawn_size` pixels of each eye's image, and ends the frame.
@@ -121,7 +137,12 @@ impl ProjectionLayer {
         match views {
             Some(views) => {
                 self.draw_images(views.eyes, draw)?;
-                self.submit(&views, tracking_space, drawn_size, display_time)?;
+                let mut submitted = self.submit(&views, tracking_space, drawn_size, display_time);
+                if self.depth.is_some() && self.optional.check("depth", submitted).is_none() {
+                    self.depth = None;
+                    submitted = self.submit(&views, tracking_space, drawn_size, display_time);
+                }
+                submitted?;
             }
             None => self.frame_stream.end(display_time, BLEND_MODE, &[])?,
         }
@@ -130,18 +151,19 @@ impl ProjectionLayer {
 
     /// Acquires an image from each swapchain, calls `draw` on the images, and releases them.
     fn draw_images(&mut self, eyes: [EyePose; 2], draw: impl FnOnce(StereoTarget) -> Result<()>) -> Result<()> {
-        let color = self.color.acquire()?;
-        let depth = match &mut self.depth {
-            Some(swapchain) => Some(swapchain.acquire()?),
-            None => None,
-        };
-        let hidden_area = self.visibility_mask.triangles_for(&eyes);
-        draw(StereoTarget { eyes, color, depth, hidden_area })?;
+        self.color.acquire()?;
+        self.with_depth(StereoSwapchain::acquire);
+        let color = self.color.acquired_image();
+        let depth = self.depth.as_ref().map(StereoSwapchain::acquired_image);
+        draw(StereoTarget { eyes, color, depth, hidden_area: self.visibility_mask.triangles_for(&eyes) })?;
         self.color.release()?;
-        if let Some(swapchain) = &mut self.depth {
-            swapchain.release()?;
-        }
+        self.with_depth(StereoSwapchain::release);
         Ok(())
+    }
+
+    /// Makes a `call` on the depth swapchain, if there is one. After a failure, depth is no longer submitted.
+    fn with_depth(&mut self, call: fn(&mut StereoSwapchain) -> xr::Result<()>) {
+        self.depth.take_if(|swapchain| self.optional.check("depth", call(swapchain)).is_none());
     }
 
     /// Ends the frame with a layer that shows the images just released, as seen from `views`.

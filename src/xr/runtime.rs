@@ -1,38 +1,38 @@
 //! Finds the OpenXR runtime and its headset, and reports what they support.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use openxr::{self as xr, ExtensionSet};
 
 use super::STEREO;
+use super::capabilities::Capabilities;
 use super::xdev::{self, XdevList};
 
-const NO_RUNTIME: &str = "no OpenXR runtime answers; start SteamVR, Meta Quest Link, WiVRn or Monado, and make it the \
-                          active runtime";
-const NO_HEADSET: &str = "the OpenXR runtime has no headset; connect it, switch it on and try again";
+pub const NO_RUNTIME: &str = "no OpenXR runtime answers; start SteamVR, Meta Quest Link, Virtual Desktop, WiVRn or Monado, and \
+                          make it the active runtime";
+const NO_HEADSET: &str = "the OpenXR runtime has no headset; connect it and switch it on";
 
-/// A connection to an OpenXR runtime, such as SteamVR or Monado, that has a headset.
+/// A connection to an OpenXR runtime, such as SteamVR or Monado, which may have no headset yet.
+pub struct RuntimeConnection {
+    instance: xr::Instance,
+    extensions: ExtensionSet,
+}
+
+/// A connection to an OpenXR runtime that has a headset.
 pub struct Runtime {
     pub(super) instance: xr::Instance,
     /// The headset and its controllers, which OpenXR calls a system.
     pub(super) system: xr::SystemId,
     /// The extensions that are enabled on `instance`.
     pub(super) extensions: ExtensionSet,
+    pub(super) capabilities: Capabilities,
 }
 
-/// Something that the program uses if the runtime offers it, and otherwise does without.
-pub struct OptionalFeature {
-    /// The name that is shown to the user.
-    pub name: &'static str,
-    pub is_offered: bool,
-}
-
-impl Runtime {
-    /// Connects to the active runtime. An error says whether the loader, the runtime or the headset is missing.
-    pub fn find() -> Result<Self> {
+impl RuntimeConnection {
+    /// Connects to the active runtime. An error says whether the loader or the runtime is missing.
+    pub fn open() -> Result<Self> {
         let entry = super::loader::load()?;
-        let offered = entry.enumerate_extensions().map_err(|code| with_code(NO_RUNTIME, code))?;
-        let extensions = extensions_to_enable(&offered);
+        let extensions = extensions_to_enable(&entry.enumerate_extensions().context(NO_RUNTIME)?);
         ensure!(extensions.khr_vulkan_enable2, "the OpenXR runtime lacks XR_KHR_vulkan_enable2; update it");
         let application = xr::ApplicationInfo {
             application_name: "inhabit",
@@ -40,16 +40,22 @@ impl Runtime {
             api_version: xr::Version::new(1, 0, 0),
             ..Default::default()
         };
-        let instance =
-            entry.create_instance(&application, &extensions, &[], &()).map_err(|code| with_code(NO_RUNTIME, code))?;
-        let system =
-            instance.system(xr::FormFactor::HEAD_MOUNTED_DISPLAY).map_err(|code| with_code(NO_HEADSET, code))?;
-        // OpenXR requires this query before a session is created. The range of Vulkan versions that it returns is not
-        // checked, because the upper end is only advice.
-        instance.graphics_requirements::<xr::Vulkan>(system).map_err(|code| with_code(NO_HEADSET, code))?;
-        Ok(Self { instance, system, extensions })
+        let instance = entry.create_instance(&application, &extensions, &[], &()).context(NO_RUNTIME)?;
+        Ok(Self { instance, extensions })
     }
 
+    pub fn find_headset(&self) -> Result<Runtime> {
+        let Self { instance, extensions } = self;
+        let system = instance.system(xr::FormFactor::HEAD_MOUNTED_DISPLAY).context(NO_HEADSET)?;
+        // OpenXR requires this query before a session is created. The range of Vulkan versions that it returns is not
+        // checked, because the upper end is only advice.
+        instance.graphics_requirements::<xr::Vulkan>(system).context(NO_HEADSET)?;
+        let capabilities = Capabilities::query(instance, system, extensions);
+        Ok(Runtime { instance: instance.clone(), system, extensions: extensions.clone(), capabilities })
+    }
+}
+
+impl Runtime {
     /// Names the headset, the runtime and the runtime's version, for the user to read.
     pub fn describe(&self) -> Result<String> {
         let runtime = self.instance.properties()?;
@@ -57,19 +63,26 @@ impl Runtime {
         Ok(format!("{} on {} {}", headset.system_name, runtime.runtime_name, runtime.runtime_version))
     }
 
-    /// Lists each optional feature by name, with whether this runtime supports it.
-    pub fn optional_features(&self) -> [OptionalFeature; 7] {
-        let enabled = &self.extensions;
-        let has_body_trackers = enabled.htcx_vive_tracker_interaction || XdevList::is_offered(enabled);
-        [
-            OptionalFeature { name: "depth layer", is_offered: enabled.khr_composition_layer_depth },
-            OptionalFeature { name: "visibility mask", is_offered: enabled.khr_visibility_mask },
-            OptionalFeature { name: "local floor", is_offered: enabled.ext_local_floor },
-            OptionalFeature { name: "palm pose", is_offered: enabled.ext_palm_pose },
-            OptionalFeature { name: "hand tracking", is_offered: enabled.ext_hand_tracking },
-            OptionalFeature { name: "eye gaze", is_offered: enabled.ext_eye_gaze_interaction },
-            OptionalFeature { name: "body trackers", is_offered: has_body_trackers },
-        ]
+    /// The name of every extension that the runtime offers.
+    pub fn offered_extensions(&self) -> Result<Vec<String>> {
+        let offered = self.instance.entry().enumerate_extensions()?;
+        let names =
+            offered.names().into_iter().map(|name| String::from_utf8_lossy(name).trim_end_matches('\0').to_owned());
+        Ok(names.collect())
+    }
+
+    /// The system's id for the headset's microphone, if the runtime names it. Only runtimes on Windows do.
+    pub fn microphone_id(&self) -> Option<String> {
+        let functions = self.instance.exts().oculus_audio_device_guid?;
+        let mut buffer = [0; xr::sys::MAX_AUDIO_DEVICE_STR_SIZE_OCULUS];
+        // SAFETY: the buffer has the length that the extension requires.
+        super::check(unsafe { (functions.get_audio_input_device_guid)(self.instance.as_raw(), buffer.as_mut_ptr()) })
+            .ok()?;
+        let units: Vec<u16> = buffer
+            .into_iter()
+            .map_while(|unit| u16::try_from(i64::from(unit)).ok().filter(|&unit| unit != 0))
+            .collect();
+        String::from_utf16(&units).ok().filter(|id| !id.is_empty())
     }
 
     /// The size in pixels of one eye's image: the runtime's recommendation times `scale`, up to the runtime's maximum.
@@ -87,11 +100,6 @@ impl Runtime {
     }
 }
 
-/// Makes an error from a message for the user, followed by OpenXR's error code.
-fn with_code(message: &str, code: xr::sys::Result) -> anyhow::Error {
-    anyhow!("{message} ({code:?})")
-}
-
 /// Picks the extensions that this program uses from those that the runtime offers.
 fn extensions_to_enable(offered: &ExtensionSet) -> ExtensionSet {
     let mut enabled = ExtensionSet::default();
@@ -107,10 +115,23 @@ fn extensions_to_enable(offered: &ExtensionSet) -> ExtensionSet {
     enabled.ext_hand_tracking = offered.ext_hand_tracking;
     enabled.ext_hand_tracking_data_source = offered.ext_hand_tracking && offered.ext_hand_tracking_data_source;
     enabled.ext_eye_gaze_interaction = offered.ext_eye_gaze_interaction;
+    enabled.ext_user_presence = offered.ext_user_presence;
 
-    // Controllers that core OpenXR does not cover, and body trackers.
+    // Controllers that core OpenXR does not cover.
+    enabled.ext_hand_interaction = offered.ext_hand_interaction;
     enabled.ext_hp_mixed_reality_controller = offered.ext_hp_mixed_reality_controller;
     enabled.bd_controller_interaction = offered.bd_controller_interaction;
+    enabled.fb_touch_controller_pro = offered.fb_touch_controller_pro;
+    enabled.meta_touch_controller_plus = offered.meta_touch_controller_plus;
+    enabled.htc_vive_cosmos_controller_interaction = offered.htc_vive_cosmos_controller_interaction;
+    enabled.htc_vive_focus3_controller_interaction = offered.htc_vive_focus3_controller_interaction;
+
+    // The microphone.
+    enabled.oculus_audio_device_guid = offered.oculus_audio_device_guid;
+
+    // Body trackers.
+    enabled.fb_body_tracking = offered.fb_body_tracking;
+    enabled.meta_body_tracking_full_body = offered.fb_body_tracking && offered.meta_body_tracking_full_body;
     enabled.htcx_vive_tracker_interaction = offered.htcx_vive_tracker_interaction;
     if XdevList::is_offered(offered) {
         enabled.other.push(xdev::EXTENSION_NAME.to_bytes_with_nul().to_vec());

@@ -10,6 +10,8 @@ pub enum SessionEvent {
     StateChanged(RuntimeState),
     /// The runtime is about to stop.
     InstanceLost,
+    /// The headset's sensor has found, or has lost, a head.
+    PresenceChanged(bool),
     /// The origin of tracking space will move at the given time on the runtime's clock, as when the wearer recentres.
     Recentre {
         nanoseconds: i64,
@@ -45,6 +47,12 @@ pub struct SessionState {
     pub status: SessionStatus,
     /// Whether the program receives the controllers' input. While the runtime's own menu has focus, frames still go on.
     pub focused: bool,
+    /// Whether the runtime says that it shows the program's frames.
+    visible: bool,
+    /// What the headset's sensor last said, if it has said anything.
+    is_present: Option<bool>,
+    /// The time of the first of a run of frames that were visible and yet not wanted, in seconds.
+    unwanted_since: Option<f64>,
     /// The time of each move of tracking space's origin that has been announced but has not yet taken effect, in
     /// nanoseconds on the runtime's clock.
     pending_recentres: Vec<i64>,
@@ -59,6 +67,10 @@ impl SessionState {
         match event {
             SessionEvent::StateChanged(state) => self.enter(state),
             SessionEvent::InstanceLost => self.enter(RuntimeState::LOSS_PENDING),
+            SessionEvent::PresenceChanged(is_present) => {
+                self.is_present = Some(is_present);
+                None
+            }
             SessionEvent::Recentre { nanoseconds } => {
                 self.pending_recentres.push(nanoseconds);
                 None
@@ -69,6 +81,7 @@ impl SessionState {
     /// Records that the runtime has entered `state`, and returns the call that is needed in answer, if there is one.
     fn enter(&mut self, state: RuntimeState) -> Option<SessionCall> {
         self.focused = state == RuntimeState::FOCUSED;
+        self.visible = self.focused || state == RuntimeState::VISIBLE;
         match state {
             RuntimeState::READY if self.status == SessionStatus::Idle => {
                 self.status = SessionStatus::Running;
@@ -87,6 +100,24 @@ impl SessionState {
                 None
             }
             _ => None,
+        }
+    }
+
+    /// Whether the headset is on a head. Without a sensor, focus is the sign: some runtimes only take that away when the
+    /// headset comes off.
+    pub fn is_worn(&self) -> bool {
+        self.is_present.map_or(self.focused, |is_present| is_present && self.visible)
+    }
+
+    /// Notes whether the runtime wants a picture for the frame at `seconds`. Virtual Desktop reports a headset that has
+    /// disconnected only by never wanting one again, so a long run of such frames is a loss.
+    pub fn note_frame(&mut self, seconds: f64, should_render: bool) {
+        const MAX_UNWANTED_SECONDS: f64 = 10.0;
+
+        let is_unexplained = !should_render && self.visible && self.is_present != Some(false);
+        self.unwanted_since = is_unexplained.then(|| self.unwanted_since.unwrap_or(seconds));
+        if self.unwanted_since.is_some_and(|since| seconds - since > MAX_UNWANTED_SECONDS) {
+            self.status = SessionStatus::Lost;
         }
     }
 

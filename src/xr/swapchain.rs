@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ash::vk::{self, Handle};
 use glam::UVec2;
 use openxr as xr;
@@ -15,6 +15,8 @@ pub struct StereoSwapchain {
     /// The wrappers of the runtime's images, in the order of the swapchain's indices.
     images: Vec<GpuImage>,
     swapchain: xr::Swapchain<xr::Vulkan>,
+    /// The index of the image that was last acquired.
+    acquired: usize,
     shape: ImageShape,
     gpu: Arc<Gpu>,
 }
@@ -42,7 +44,7 @@ impl StereoSwapchain {
         // SAFETY: the images have this shape, and dropping the swapchain waits for every frame that used them.
         let wrap = |handle| unsafe { GpuImage::borrow(gpu, name, shape, vk::Image::from_raw(handle)) };
         let images = swapchain.enumerate_images()?.into_iter().map(wrap).collect::<Result<_>>()?;
-        Ok(Self { images, swapchain, shape, gpu: gpu.clone() })
+        Ok(Self { images, swapchain, acquired: 0, shape, gpu: gpu.clone() })
     }
 
     /// The size, format and layer count of each image.
@@ -51,11 +53,18 @@ impl StereoSwapchain {
     }
 
     /// Takes the next image, and waits until the compositor has finished reading it.
-    pub fn acquire(&mut self) -> Result<&GpuImage> {
-        let index = self.swapchain.acquire_image()?;
+    pub fn acquire(&mut self) -> xr::Result<()> {
+        self.acquired = self.swapchain.acquire_image()? as usize;
+        if self.acquired >= self.images.len() {
+            return Err(xr::sys::Result::ERROR_INDEX_OUT_OF_RANGE);
+        }
         // The `openxr` crate reports a timeout as success, so only a wait with no time limit is safe.
-        self.swapchain.wait_image(xr::Duration::INFINITE)?;
-        self.images.get(index as usize).context("the runtime offers an image that it does not have")
+        self.swapchain.wait_image(xr::Duration::INFINITE)
+    }
+
+    /// The image to draw to, after [`Self::acquire`] has succeeded.
+    pub fn acquired_image(&self) -> &GpuImage {
+        &self.images[self.acquired]
     }
 
     /// Hands the acquired image back to the runtime. The work that draws it must already have been submitted.
@@ -76,7 +85,7 @@ impl Drop for StereoSwapchain {
     fn drop(&mut self) {
         self.images.clear();
         // SAFETY: no other thread uses the queue, as the `Headset` that owns this swapchain lives on the queue's
-        // thread. No frame is being recorded, as the `Headset` is borrowed while one is, and so cannot be dropped.
+        // thread. No frame is being recorded, as the swapchains are borrowed while one is.
         unsafe { self.gpu.flush_deletions() };
     }
 }

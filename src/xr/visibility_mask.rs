@@ -18,11 +18,11 @@ pub struct VisibilityMask {
 }
 
 impl VisibilityMask {
-    /// Replaces the mask with the runtime's current one. The mask is empty if the runtime lacks the extension.
-    pub fn fetch(&mut self, session: &VulkanSession) -> xr::Result<()> {
-        self.vertices.clear();
+    /// Asks the runtime for its current mask. The mask is empty if the runtime lacks the extension.
+    pub fn fetch(session: &VulkanSession) -> xr::Result<Self> {
+        let mut mask = Self::default();
         if session.instance().exts().khr_visibility_mask.is_none() {
-            return Ok(());
+            return Ok(mask);
         }
         for eye in 0..2 {
             let mesh = session.get_visibility_mask_khr(STEREO, eye, xr::VisibilityMaskTypeKHR::HIDDEN_TRIANGLE_MESH)?;
@@ -34,11 +34,15 @@ impl VisibilityMask {
             for triangle in triangles {
                 // A triangle with an index that is out of range is skipped.
                 if let [Some(a), Some(b), Some(c)] = triangle.map(vertex_at) {
-                    self.vertices.extend([a, b, c]);
+                    mask.vertices.extend([a, b, c]);
                 }
             }
         }
-        Ok(())
+        Ok(mask)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.vertices.is_empty()
     }
 
     /// The vertices of the hidden triangles, or none if the mask does not fit the fields of view of `eyes`.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use libloading::os::windows::{LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, Library};
 use openxr::{Entry, Version, sys};
 
 use crate::io::files;
@@ -21,10 +22,12 @@ pub fn load_active_runtime() -> Result<Entry> {
     let runtime = &manifest["runtime"];
     let library_name = runtime["library_path"].as_str().with_context(invalid_manifest)?;
     // A bare file name is left to the system's search. A path with a folder in it starts from the manifest's folder.
-    let library_path = if library_name.contains(['/', '\\']) {
-        files::folder_of(&manifest_path).join(library_name)
+    // Such a library may need others that lie beside it.
+    let (library_path, search_flags) = if library_name.contains(['/', '\\']) {
+        let path = std::path::absolute(files::folder_of(&manifest_path).join(library_name))?;
+        (path, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)
     } else {
-        PathBuf::from(library_name)
+        (PathBuf::from(library_name), 0)
     };
 
     // This offers version 1 of the loader interface, and accepts any OpenXR 1.x.
@@ -49,7 +52,7 @@ pub fn load_active_runtime() -> Result<Entry> {
     // SAFETY: the user's chosen runtime is trusted to follow the loader interface. Its library is never unloaded, so
     // its functions stay valid.
     unsafe {
-        let library = libloading::Library::new(&library_path)
+        let library = Library::load_with_flags(&library_path, search_flags)
             .with_context(|| format!("cannot load {}", library_path.display()))?;
         let function_name = runtime["functions"][NEGOTIATE_FUNCTION].as_str().unwrap_or(NEGOTIATE_FUNCTION);
         let negotiate = *library.get::<sys::pfn::NegotiateLoaderRuntimeInterface>(function_name.as_bytes())?;

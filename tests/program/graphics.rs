@@ -168,6 +168,25 @@ pub fn assert_no_validation_errors(printed: &str) {
     assert!(!findings.iter().any(|finding| printed.contains(finding)), "{printed}");
 }
 
+/// Turns on OpenXR's validation layer as well as Vulkan's.
+pub fn enable_both_validation_layers(command: &mut Command) -> &mut Command {
+    enable_vulkan_validation(command).envs([
+        ("XR_ENABLE_API_LAYERS", "XR_APILAYER_LUNARG_core_validation"),
+        ("XR_CORE_VALIDATION_EXPORT_TYPE", "text"),
+    ])
+}
+
+/// Fails unless `printed` shows that both validation layers were on, and that they found nothing.
+#[track_caller]
+pub fn assert_both_validation_layers_were_silent(printed: &str) {
+    let greetings = [
+        "Current Enables: VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        "Core Validation Layer is initialized",
+    ];
+    assert!(greetings.iter().all(|greeting| printed.contains(greeting)), "{printed}");
+    assert_no_validation_errors(printed);
+}
+
 /// The centres of the pixels whose red, green and blue, each from 0 to 255, pass `test`. The top row comes first.
 pub fn pixels_where(picture: &RgbImage, test: impl Fn([i32; 3]) -> bool) -> Vec<Vec2> {
     let passing = picture.enumerate_pixels().filter(|(_, _, pixel)| test(pixel.0.map(i32::from)));

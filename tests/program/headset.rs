@@ -9,8 +9,8 @@ use image::RgbImage;
 use inhabit::glam::{Quat, UVec2, Vec3};
 
 use crate::graphics::{
-    Sandbox, assert_no_validation_errors, enable_vulkan_validation, pixels_where, pose_cells, pose_columns, tile,
-    transcript,
+    Sandbox, assert_both_validation_layers_were_silent, enable_both_validation_layers, pixels_where, pose_cells,
+    pose_columns, tile, transcript,
 };
 use crate::support::{shared, succeeds};
 
@@ -35,17 +35,11 @@ pub fn head_and_grip_columns() -> String {
 /// with `status`, and that both layers were on and found nothing.
 #[track_caller]
 pub fn run_validated(program: &mut Command, status: i32) -> String {
-    enable_vulkan_validation(program).env("XR_ENABLE_API_LAYERS", "XR_APILAYER_LUNARG_core_validation");
-    let output = program.env("XR_CORE_VALIDATION_EXPORT_TYPE", "text").output().unwrap();
+    let output = enable_both_validation_layers(program).output().unwrap();
     let printed = transcript(&output);
     assert_eq!(output.status.code(), Some(status), "{printed}");
-    assert!(
-        printed.contains("Current Enables: VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"),
-        "{printed}"
-    );
-    assert!(printed.contains("Core Validation Layer is initialized"), "{printed}");
-    assert_no_validation_errors(&printed);
-    assert!(!printed.contains("refuses the binding") && !printed.contains("no depth layer"), "{printed}");
+    assert_both_validation_layers_were_silent(&printed);
+    assert!(!printed.contains("refuses the binding") && !printed.contains("going on without depth"), "{printed}");
     printed
 }
 
@@ -124,7 +118,7 @@ fn every_control_and_a_tracked_hand_reach_the_recording() {
             head_and_grip_cells(grip)
         ),
     );
-    sandbox.write("scene.toml", "[view]\nwindow = 'third'\nrender_scale = 0.5\n");
+    sandbox.write("scene.toml", "[view]\nwindow = 'third'\nsubmit_depth = true\nrender_scale = 0.5\n");
 
     let printed = run_validated(program.args(["--scene", "scene.toml", "--record", "live.csv", "--seconds", "8"]), 0);
     // The eyes are 8% of 960x1080, halved again by `render_scale`.
@@ -165,14 +159,14 @@ fn doctor_finds_the_headset() {
     let Some(sandbox) = Sandbox::new() else { return };
     let Some(mut program) = sandbox.in_headset("") else { return };
     let report = succeeds(program.arg("doctor"));
-    assert!(["Monado", "depth layer: offered", "Ready for VR"].iter().all(|words| report.contains(words)), "{report}");
+    assert!(["Monado", "depth layer: yes", "Ready for VR"].iter().all(|words| report.contains(words)), "{report}");
 }
 
 #[test]
 fn dynamic_resolution_and_a_search_for_trackers_pass_validation() {
     let Some(sandbox) = Sandbox::new() else { return };
     let Some(mut program) = sandbox.in_headset("--take take.csv --scale 25") else { return };
-    // A click of the left stick, after one second, calibrates.
+    // The left stick is held in from the first second on, which calibrates.
     let rows = [(0, 0), (1, 1)]
         .map(|(time, click)| format!("{time},{},{click}\n", head_and_grip_cells(Vec3::new(0.3, 0.9, 0.0))));
     sandbox.write("take.csv", format!("time,{},left_stick_click\n{}", head_and_grip_columns(), rows.concat()));

@@ -30,6 +30,7 @@ mod ragdolls;
 mod recording;
 mod released;
 mod rigs;
+mod runtimes;
 mod samples;
 mod schema;
 mod scorers;

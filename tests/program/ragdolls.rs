@@ -159,9 +159,8 @@ fn one_who_is_hit_while_rising_falls_again() {
 
 #[test]
 fn the_wearer_goes_limp_and_comes_back_and_their_view_never_moves() {
-    // A click of the right stick makes the wearer go limp.
-    let bodies =
-        solve_at(RATE, &scene(""), 12.0, |time, frame| frame.hands[RIGHT].stick_click = (0.5..0.6).contains(&time));
+    // Holding the right stick in makes the wearer go limp.
+    let bodies = solve_at(RATE, &scene(""), 12.0, |time, frame| frame.hands[RIGHT].stick_click = time < 0.9);
     assert!(min_of(bodies.iter().map(|body| body.position(Bone::Head).y)) < 0.4);
     assert!(bodies[720].position(Bone::Head).distance(bodies[0].position(Bone::Head)) < 1e-3);
     assert!(bodies.iter().all(|body| body.world_from_tracking.position.length() < 1e-3));
@@ -172,9 +171,9 @@ fn the_wearer_goes_limp_and_comes_back_and_their_view_never_moves() {
 fn the_sample_scenes_run() {
     for name in ["ragdolls", "crowd"] {
         let scene = inhabit::Scene::load(&root().join(format!("config/{name}.toml"))).unwrap();
-        // Pulling the right stick back is the action `drop`, which the wearer does twice a second.
+        // Holding the right stick back is the action `drop`, which the wearer does once a second.
         let bodies =
-            solve_at(30.0, &scene, 6.0, |time, frame| frame.hands[RIGHT].stick.y = -pushed_if(time % 0.5 < 0.2));
-        assert!(bodies[180].position(Bone::Head).distance(bodies[0].position(Bone::Head)) < 1e-3, "{name}");
+            solve_at(30.0, &scene, 12.0, |time, frame| frame.hands[RIGHT].stick.y = -pushed_if(time % 1.0 < 0.9));
+        assert!(bodies[360].position(Bone::Head).distance(bodies[0].position(Bone::Head)) < 1e-3, "{name}");
     }
 }

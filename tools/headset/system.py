@@ -89,7 +89,7 @@ def as_root(*command: str | Path) -> None:
     result = subprocess.run([*sudo, *command], stdout=subprocess.PIPE, text=True, errors="replace")
     if result.returncode:
         ending = "\n".join(result.stdout.splitlines()[-5:])
-        raise HarnessError(f"could not unpack Monado into {TREE}\n{ending}".strip())
+        raise HarnessError(f"could not unpack packages into {TREE}\n{ending}".strip())
 
 
 def prepare() -> None:
@@ -111,3 +111,22 @@ def prepare() -> None:
         include = "--include=" + ",".join(TREE_PACKAGES)
         as_root("unshare", "--mount", "debootstrap", "--variant=minbase", include, "trixie", TREE)
         as_root("touch", READY)
+
+
+def add_to_tree(*packages: str) -> None:
+    """Install more of Debian 13's packages in the tree, unless they are there."""
+    prepare()
+    with TREE.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        marker = TREE / f"ready-{'-'.join(packages)}"
+        if marker.exists():
+            return
+        print(f"Adding {', '.join(packages)} to {TREE}, once.", file=sys.stderr)
+        # The tree is given the host's name servers, and the mounts that installing needs, for this command only.
+        script = (
+            'set -e; cp /etc/resolv.conf /etc/hosts "$0/etc"; mount -t proc proc "$0/proc"; '
+            'mount --rbind /dev "$0/dev"; chroot "$0" apt-get update; '
+            'DEBIAN_FRONTEND=noninteractive chroot "$0" apt-get install --yes --no-install-recommends "$@"'
+        )
+        as_root("unshare", "--mount", "sh", "-c", script, TREE, *packages)
+        as_root("touch", marker)

@@ -3,7 +3,7 @@
 //! A `SceneTimeline` is a scene together with, in a replay, the later scenes that the take switches to. A `WorldChange`
 //! says whether the simulation can run on in the new scene (`None`), or must restart in a *new world*.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -22,8 +22,27 @@ use crate::voice::Voice;
 /// because models are uploaded as frames are drawn, and a hidden window draws none.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(2);
 
+/// The GPU of the frame loop that is running. Clones share it.
+#[derive(Clone, Default)]
+pub struct CurrentGpu {
+    gpu: Arc<Mutex<Weak<Gpu>>>,
+}
+
+impl CurrentGpu {
+    /// Returns `None` between one frame loop and the next.
+    pub fn get(&self) -> Option<Arc<Gpu>> {
+        self.gpu.lock().unwrap_or_else(PoisonError::into_inner).upgrade()
+    }
+
+    fn set(&self, gpu: Weak<Gpu>) {
+        *self.gpu.lock().unwrap_or_else(PoisonError::into_inner) = gpu;
+    }
+}
+
 /// The parts of a new scene that are slow to make, and so are made on the loading thread.
 pub struct PreparedScene {
+    /// The GPU that `models` and `environment` were made for.
+    gpu: Option<Arc<Gpu>>,
     /// The models that the renderer does not have yet.
     models: Vec<StagedModel>,
     /// The environment lighting, if the world is new.
@@ -33,13 +52,29 @@ pub struct PreparedScene {
 }
 
 impl PreparedScene {
-    pub fn new(gpu: &Arc<Gpu>, running: &SceneTimeline, new: &SceneTimeline, world: WorldChange) -> Result<Self> {
-        let mut prepared = Self { models: stage_models(gpu, new, Some(running))?, environment: None, simulation: None };
-        if world != WorldChange::None {
-            prepared.environment = Some(EnvironmentMap::new(gpu, new.first.assets.light.environment.as_ref())?);
-            prepared.simulation = Some(Simulation::new(&new.first));
+    pub fn new(
+        gpu: Option<Arc<Gpu>>,
+        running: &SceneTimeline,
+        new: &SceneTimeline,
+        world: WorldChange,
+    ) -> Result<Self> {
+        let is_new_world = world != WorldChange::None;
+        let simulation = is_new_world.then(|| Simulation::new(&new.first));
+        let mut prepared = Self { gpu, models: Vec::new(), environment: None, simulation };
+        if let Some(gpu) = &prepared.gpu {
+            prepared.models = stage_models(gpu, new, Some(running))?;
+            if is_new_world {
+                prepared.environment = Some(EnvironmentMap::new(gpu, new.first.assets.light.environment.as_ref())?);
+            }
         }
         Ok(prepared)
+    }
+
+    /// Drops all that was made for any GPU but `current`. The renderer makes it again when it is first drawn.
+    fn keep_only_for(&mut self, current: Option<Arc<Gpu>>) {
+        if self.gpu.as_ref().map(Arc::as_ptr) != current.as_ref().map(Arc::as_ptr) {
+            *self = Self { gpu: None, models: Vec::new(), environment: None, simulation: self.simulation.take() };
+        }
     }
 }
 
@@ -51,11 +86,7 @@ pub struct UploadingScene {
 }
 
 /// Fills staging buffers for each model of `timeline` that is not also in the `running` timeline.
-pub fn stage_models(
-    gpu: &Arc<Gpu>,
-    timeline: &SceneTimeline,
-    running: Option<&SceneTimeline>,
-) -> Result<Vec<StagedModel>> {
+fn stage_models(gpu: &Arc<Gpu>, timeline: &SceneTimeline, running: Option<&SceneTimeline>) -> Result<Vec<StagedModel>> {
     let mut known: std::collections::HashSet<_> = running.into_iter().flat_map(models).map(Arc::as_ptr).collect();
     let new = models(timeline).filter(|model| known.insert(Arc::as_ptr(model)));
     new.map(|model| StagedModel::new(gpu, model)).collect()
@@ -66,12 +97,28 @@ fn models(timeline: &SceneTimeline) -> impl Iterator<Item = &Arc<Model>> {
 }
 
 impl LiveSession {
+    /// Sends the scene's models to the GPU of a frame loop that is starting.
+    pub fn attach_gpu(&mut self, gpu: &Arc<Gpu>, renderer: &mut Renderer) -> Result<()> {
+        self.gpu.set(Arc::downgrade(gpu));
+        renderer.preload(stage_models(gpu, &self.timeline, None)?);
+        Ok(())
+    }
+
+    /// Lets go of the GPU of a frame loop that has ended.
+    pub fn detach_gpu(&mut self) {
+        self.gpu.set(Weak::new());
+        if let Some(uploading) = &mut self.uploading {
+            uploading.update.prepared.keep_only_for(None);
+        }
+    }
+
     /// Switches to the scene that a saved file or a changed setting has produced, once its models are on the GPU.
     /// Call this in every frame. It never waits for the loading or the upload.
     pub fn apply_changes(&mut self, renderer: &mut Renderer) -> Result<()> {
         if self.uploading.is_none()
             && let Some(mut update) = self.live_settings.poll()
         {
+            update.prepared.keep_only_for(self.gpu.get());
             renderer.preload(std::mem::take(&mut update.prepared.models));
             self.uploading = Some(UploadingScene { update, since: Instant::now() });
         }
@@ -124,7 +171,7 @@ impl LiveSession {
     fn reopen_devices(&mut self, before: &SceneSettings) {
         let settings = &self.simulation.scene().settings;
         if settings.voice != before.voice {
-            self.voice = Voice::live(&settings.voice);
+            self.voice = Voice::live(&settings.voice, self.headset_microphone.as_deref());
         }
         if settings.stream != before.stream {
             // The old socket must let go of its port first.

@@ -55,7 +55,13 @@ impl LiveSession {
         let fresh = Simulation::starting_at(self.scene(), self.simulation.tracking_origin(), calibration);
         let take = Recorder::fresh_name()?;
         let sound = self.scene().settings.voice.record.then(|| take.with_extension("wav"));
-        self.recorder = Some(Recorder::start(&take, sound.as_deref(), fresh.scene(), calibration)?);
+        self.recorder = Some(Recorder::start(
+            &take,
+            sound.as_deref(),
+            self.headset_microphone.as_deref(),
+            fresh.scene(),
+            calibration,
+        )?);
         tracing::info!("Recording.");
         self.simulation.replace_with(fresh);
         Ok(())

@@ -15,18 +15,16 @@ use super::RunOptions;
 use super::interrupt::stop_on_interrupt;
 use super::recorder::Recorder;
 use super::tracker_setup::TrackerSetup;
-use crate::gpu::Gpu;
 use crate::playback::Replay;
 use crate::reload::LiveSettings;
-use crate::render::Renderer;
 use crate::scene::{Restart, Scene, SceneTimeline};
 use crate::simulation::Simulation;
 use crate::take::TakeRow;
-use crate::tracking::{Calibration, Hand, TrackingFrame};
+use crate::tracking::{Calibration, Controller, Hand, TrackingFrame};
 use crate::ui::{CalibrationPrompt, RunStatus};
 use crate::vmc::VmcStream;
 use crate::voice::Voice;
-use changes::{PreparedScene, UploadingScene, stage_models};
+use changes::{CurrentGpu, PreparedScene, UploadingScene};
 
 pub struct LiveSession {
     pub simulation: Simulation,
@@ -36,11 +34,15 @@ pub struct LiveSession {
     timeline: Arc<SceneTimeline>,
     /// Watches the scene's files and holds the user's changed settings, and loads a new scene when either changes.
     live_settings: LiveSettings<PreparedScene>,
+    /// The GPU that the loading thread prepares scenes for.
+    gpu: CurrentGpu,
     /// The next scene, while it waits for its models to reach the GPU.
     uploading: Option<UploadingScene>,
     /// The take that moves the avatar in place of the live devices.
     replay: Option<Replay>,
     voice: Voice,
+    /// The system's id for the microphone of the headset that is in use, if its runtime names one.
+    headset_microphone: Option<String>,
     stream: VmcStream,
     vmc_trackers: TrackerSetup,
     /// The set-up of the headset's own trackers, if there is a headset.
@@ -50,6 +52,11 @@ pub struct LiveSession {
     must_record: bool,
     /// The latest right hand, whose kind of controller gives the wrist sliders their defaults.
     right_hand: Hand,
+    /// What each hand was last known to hold.
+    hand_devices: [Controller; 2],
+    /// The time of the latest frame, and the time at which the present frame loop's own clock started.
+    latest_time: f64,
+    loop_start_time: f64,
     /// When the countdown of the Calibrate button ends.
     calibrate_at: Option<Instant>,
     /// Set by Quit and by Ctrl-C.
@@ -63,14 +70,12 @@ impl LiveSession {
     /// `remembered` is the wearer's calibration from an earlier run. A replay ignores it and uses the take's own.
     pub fn new(
         options: RunOptions,
-        gpu: &Arc<Gpu>,
-        renderer: &mut Renderer,
         remembered: Option<Calibration>,
+        headset_microphone: Option<String>,
     ) -> Result<Self> {
         let RunOptions { loaded, preferences, player, record, record_sound, seconds } = options;
         let timeline = Arc::clone(&loaded.timeline);
         let scene = &timeline.first;
-        renderer.preload(stage_models(gpu, &timeline, None)?);
         let calibration = match &player {
             Some(player) => player.take().calibration(),
             None => remembered,
@@ -79,31 +84,60 @@ impl LiveSession {
         let mut recorder = None;
         if let Some(take) = record {
             let sound = record_sound.or_else(|| scene.settings.voice.record.then(|| take.with_extension("wav")));
-            recorder = Some(Recorder::start(&take, sound.as_deref(), scene, calibration)?);
+            recorder =
+                Some(Recorder::start(&take, sound.as_deref(), headset_microphone.as_deref(), scene, calibration)?);
         }
         let mut stream = VmcStream::open(&scene.settings.stream);
         let vmc_trackers = TrackerSetup::new("vmc-trackers.toml", stream.trackers());
-        let gpu = Arc::clone(gpu);
-        let prepare = move |running: &_, new: &_, world| PreparedScene::new(&gpu, running, new, world);
+        let gpu = CurrentGpu::default();
+        let loader_gpu = gpu.clone();
+        let prepare = move |running: &_, new: &_, world| PreparedScene::new(loader_gpu.get(), running, new, world);
         Ok(Self {
             simulation,
             step_time: Duration::ZERO,
             live_settings: LiveSettings::new(loaded, preferences, Box::new(prepare))?,
+            gpu,
             uploading: None,
             replay: player.map(Replay::new),
-            voice: Voice::live(&scene.settings.voice),
+            voice: Voice::live(&scene.settings.voice, headset_microphone.as_deref()),
+            headset_microphone,
             stream,
             vmc_trackers,
             headset_trackers: None,
             must_record: recorder.is_some(),
             recorder,
             right_hand: Hand::default(),
+            hand_devices: Default::default(),
+            latest_time: 0.0,
+            loop_start_time: 0.0,
             calibrate_at: None,
             stop: stop_on_interrupt(),
             first_frame: None,
             time_limit: seconds,
             timeline,
         })
+    }
+
+    /// Hands the avatar to another frame loop, whose clock starts again and whose wearer is someone else. The
+    /// arguments are as for [`Self::new`].
+    pub fn change_wearer(&mut self, remembered: Option<Calibration>, headset_microphone: Option<String>) -> Result<()> {
+        /// The time from the last frame of one loop to the first of the next.
+        const GAP_SECONDS: f64 = 0.1;
+
+        self.loop_start_time = self.latest_time + GAP_SECONDS;
+        if headset_microphone != self.headset_microphone {
+            self.headset_microphone = headset_microphone;
+            self.voice = Voice::live(&self.scene().settings.voice, self.headset_microphone.as_deref());
+        }
+        if !self.is_live() {
+            return Ok(());
+        }
+        self.simulation.replace_with(Simulation::starting_at(
+            self.scene(),
+            self.simulation.tracking_origin(),
+            remembered,
+        ));
+        self.note_change(Some(Restart { calibration: remembered }))
     }
 
     /// The scene in force.
@@ -135,6 +169,7 @@ impl LiveSession {
             setup: self.live_settings.wanted(),
             simulation: &self.simulation,
             right_hand: &self.right_hand,
+            hand_devices: self.hand_devices,
             load_error: self.live_settings.fault(),
             remembers_changes: self.live_settings.remembers(),
             has_unsaved_changes: self.live_settings.is_unsaved(),
@@ -164,11 +199,18 @@ impl LiveSession {
         }
     }
 
-    /// Runs one frame. `live` is the devices' input, and its `time` is in seconds from the run's first frame. A replay
-    /// uses only that time, and steps once for each row of the take that has become due.
+    /// Runs one frame. `live` is the devices' input, and its `time` is in seconds from the loop's first frame. A
+    /// replay uses only that time, and steps once for each row of the take that has become due.
     pub fn advance(&mut self, mut live: TrackingFrame) -> Result<()> {
         let start = Instant::now();
         self.first_frame.get_or_insert(start);
+        live.time += self.loop_start_time;
+        self.latest_time = live.time;
+        for (device, hand) in self.hand_devices.iter_mut().zip(&live.hands) {
+            if hand.device() != Controller::Unknown {
+                *device = hand.device();
+            }
+        }
         live.calibrate |= self.calibrate_at.take_if(|at| *at <= start).is_some();
         self.stream.receive(&mut live);
         // The replay is moved out of `self` for the moment, so that `play_row` can borrow all of `self`.

@@ -1,8 +1,8 @@
 //! Poses the fingers of one tracked hand.
 //!
 //! In goes a `Hand` of the tracking frame. A controller's buttons come out as curl parameters for the animation graph,
-//! which poses the fingers from them. The joints of a bare hand, tracked by camera, come out as bone rotations that are
-//! blended over the graph's fingers.
+//! which poses the fingers from them. Joints, which a camera tracks or a controller senses, come out as bone rotations
+//! that are blended over the graph's fingers.
 //!
 //! Fingers are numbered from 0 for the thumb to 4. Each has three bones, or phalanges, numbered from the knuckle.
 
@@ -15,7 +15,7 @@ use super::parameters;
 use crate::animation::{Animator, BuiltinParameter};
 use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::math::{Inertializer, Rigid, SpringDamper, rotation_between};
-use crate::tracking::{HAND_JOINTS, Hand, TouchSensors, finger_joints};
+use crate::tracking::{HAND_JOINTS, Hand, TouchSensors, finger_joints, wrist_of_joints};
 
 parameters! {
     /// How the fingers follow buttons and close on objects.
@@ -42,7 +42,7 @@ parameters! {
 pub struct Fingers {
     /// The smoothed result of [`button_curls`]. `None` before the first frame.
     curls: Option<SpringDamper<Vec3>>,
-    /// For each finger, each bone's rotation in its parent's space, as a bare hand last had it.
+    /// For each finger, each bone's rotation in its parent's space, as the tracked joints last had it.
     tracked_rotations: [[Quat; 3]; 5],
     /// Eases to 1 while the hand's joints are tracked, and to 0 otherwise.
     tracked_weight: SpringDamper<f32>,
@@ -71,11 +71,12 @@ impl Fingers {
         self.lost_seconds = 0.0;
 
         if let Some(joints) = &hand.joints {
-            self.tracked_rotations =
-                std::array::from_fn(|finger| finger_rotations(side, finger, joints, wrist.rotation));
+            self.tracked_rotations = std::array::from_fn(|finger| {
+                finger_rotations(side, finger, joints, wrist_of_joints(joints, side as usize).rotation)
+            });
         }
-        // The inertializer starts a blend whenever `has_joints` changes.
-        let blended_wrist = self.wrist_inertializer.update(wrist, has_joints.into(), FINGERS.source_half_life, dt);
+        // The inertializer starts a blend whenever a controller is picked up or put down.
+        let blended_wrist = self.wrist_inertializer.update(wrist, hand.is_bare().into(), FINGERS.source_half_life, dt);
         move_hand(hand, blended_wrist * wrist.inverse());
     }
 

@@ -27,7 +27,8 @@ fn scene() -> Scene {
 
 /// A hand that holds a controller, with nothing pressed.
 fn with_controller() -> Hand {
-    Hand { grip: Some(Rigid::new(Vec3::new(0.2, 1.2, -0.3), Quat::IDENTITY)), ..Hand::default() }
+    let grip = Some(Rigid::new(Vec3::new(0.2, 1.2, -0.3), Quat::IDENTITY));
+    Hand { grip, controller: crate::tracking::Controller::Touch, ..Hand::default() }
 }
 
 /// A hand tracked by camera, palm down and pointing ahead. Every joint of a finger bends by that finger's angle in

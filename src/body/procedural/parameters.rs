@@ -111,7 +111,7 @@ parameters! {
         clip_stepping: Ramp = Ramp::new(0.2, 0.6),
         /// The same distance while the body model moves the legs.
         modelled_lock_error: f32 = 0.16,
-        /// The same distance while the wearer leans.
+        /// The same distance while the wearer only leans, or is still.
         resting_lock_error: f32 = 0.4,
         /// The least sideways gap between a clip's feet, in leg lengths.
         clip_feet_gap: f32 = 0.1,

@@ -41,11 +41,13 @@ pub struct ViewSettings {
     #[serde(deserialize_with = "settings::resolution")]
     #[schemars(schema_with = "settings::resolution_schema")]
     pub render_scale: Option<f32>,
+    /// Gives the runtime each pixel's depth. Some runtimes reproject better with it, and others are misled by the mirror.
+    pub submit_depth: bool,
 }
 
 impl Default for ViewSettings {
     fn default() -> Self {
-        Self { window: None, background: Background::default(), render_scale: Some(1.0) }
+        Self { window: None, background: Background::default(), render_scale: Some(1.0), submit_depth: false }
     }
 }
 

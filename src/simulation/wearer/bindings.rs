@@ -1,7 +1,7 @@
 //! Sets parameters of the wearer's animation graph from the buttons and keys that the scene's `[input]` binds to them.
 
 use crate::animation::{Animator, Graph};
-use crate::tracking::{InputSettings, InputSource, TrackingFrame};
+use crate::tracking::{InputSettings, InputSource, InputState};
 
 /// A binding for each graph parameter that has one.
 pub struct ParameterBindings {
@@ -30,11 +30,11 @@ impl ParameterBindings {
         Self { bindings }
     }
 
-    /// Sets each parameter whose controls have changed in `frame`. The others are left alone, so that a value which a
+    /// Sets each parameter whose controls have changed in `input`. The others are left alone, so that a value which a
     /// state of the graph has given to a bound parameter is not overwritten at once.
-    pub fn apply(&mut self, frame: &TrackingFrame, animator: &mut Animator) {
+    pub fn apply(&mut self, input: &InputState, animator: &mut Animator) {
         for binding in &mut self.bindings {
-            let value = InputSource::strongest(&binding.sources, frame);
+            let value = input.strongest(&binding.sources);
             if value != binding.last_value {
                 animator.set_from_button(binding.parameter, binding.last_value, value);
                 binding.last_value = value;

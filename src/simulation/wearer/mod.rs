@@ -40,7 +40,7 @@ use crate::math::{Ramp, Rigid, damp_factor, horizontal, rotation_between};
 use crate::physics::Physics;
 use crate::render_scene::Instance;
 use crate::scene::{BodySource, Scene};
-use crate::tracking::{Action, ActionValues, Tracker, TrackingFrame};
+use crate::tracking::{Action, ActionValues, InputState, Tracker, TrackingFrame};
 use bindings::ParameterBindings;
 use tracking_filter::TrackedJoints;
 
@@ -67,6 +67,7 @@ pub struct Wearer {
     pub jump: Option<Rigid>,
     /// Whether this frame asked to calibrate.
     calibration_requested: bool,
+    input: InputState,
     parameter_bindings: ParameterBindings,
     learned_pose: LearnedPose,
     /// The velocity at which the thumbsticks walk the legs, in world space. It is zero unless the wearer is on their feet.
@@ -90,6 +91,7 @@ impl Wearer {
             actions: ActionValues::new(&scene.settings.input),
             jump: None,
             calibration_requested: false,
+            input: InputState::default(),
             parameter_bindings: ParameterBindings::new(&scene.settings.input, &scene.assets.graph),
             learned_pose: LearnedPose::default(),
             stick_velocity: Vec3::ZERO,
@@ -169,8 +171,10 @@ impl Wearer {
 
     /// The first stage of [`Self::step`]: reads the buttons, measures the wearer, and finds where their joints are.
     pub fn read_input(&mut self, scene: &Scene, frame: &TrackingFrame, dt: f32) -> TrackedJoints {
-        self.actions.update(frame);
-        self.parameter_bindings.apply(frame, &mut self.actor.animator);
+        self.input.update(frame, dt);
+        self.actions
+            .update(&self.input, self.tracking_filter.size_estimator.is_in_doubt().then_some(Action::Calibrate));
+        self.parameter_bindings.apply(&self.input, &mut self.actor.animator);
         self.calibration_requested = frame.calibrate || self.actions.was_just_pressed(Action::Calibrate);
         if self.calibration_requested {
             self.tracking_filter.size_estimator.calibrate();
