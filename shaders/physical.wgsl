@@ -1,32 +1,39 @@
-// glTF's physically based shading, in its metallic-roughness and specular-glossiness workflows.
+// glTF's physically based shading, in its metallic-roughness and specular-glossiness workflows, with the
+// specular and clear coat extensions.
 //
-// In names such as `n_dot_l`, n is the normal, l points to the sun, v points to the eye, and h is halfway between l and
+// In names such as `n_dot_l`, n is the normal, l points to a light, v points to the eye, and h is halfway between l and
 // v. Roughness is perceptual, and GGX's alpha is its square.
 //
-// build.rs joins this file to surface.wgsl, light.wgsl and tone_map.wgsl.
+// build.rs joins this file to surface.wgsl, direct.wgsl, ambient.wgsl and tone_map.wgsl.
 
 // The fraction of light that a non-metal reflects when it is seen head on.
 const DIELECTRIC_F0 = 0.04;
 
-// The form that both workflows are reduced to.
-struct Reflectance {
+// One layer of a surface, in the form that both workflows are reduced to.
+struct Layer {
     diffuse: vec3f,
-    // The specular colour when the surface is seen head on.
+    // The specular colour when the layer is seen head on, and its strength when the layer is seen edge on.
     f0: vec3f,
+    f90: f32,
     roughness: f32,
+    normal: vec3f,
 }
 
-fn material_reflectance(base: vec3f, uvs: vec4f) -> Reflectance {
-    let factors = saturate(material.surface_factors * sample_or_white(SURFACE, surface_map, surface_sampler, uvs));
+// Returns the layer under any clear coat. `specular` is the colour and the strength of `KHR_materials_specular`.
+fn base_layer(in: Fragment, base: vec3f, specular: vec4f) -> Layer {
+    let factors = saturate(material.surface_factors * sample_or_white(SURFACE, surface_map, surface_sampler, in.uvs));
+    var layer: Layer;
     if material.is_specular_glossiness != 0 {
-        let specular = factors.rgb;
-        let glossiness = factors.a;
         let strongest_specular = max(factors.r, max(factors.g, factors.b));
-        return Reflectance(base * (1.0 - strongest_specular), specular, 1.0 - glossiness);
+        layer = Layer(base * (1.0 - strongest_specular), factors.rgb, 1.0, 1.0 - factors.a, vec3f());
+    } else {
+        let metalness = factors.b;
+        let f0 = mix(min(DIELECTRIC_F0 * specular.rgb, vec3f(1.0)) * specular.a, base, metalness);
+        layer = Layer(base * (1.0 - metalness), f0, mix(specular.a, 1.0, metalness), factors.g, vec3f());
     }
-    let roughness = factors.g;
-    let metalness = factors.b;
-    return Reflectance(base * (1.0 - metalness), mix(vec3f(DIELECTRIC_F0), base, metalness), roughness);
+    layer.roughness = antialiased_roughness(layer.roughness, facing_normal(in));
+    layer.normal = shading_normal(in);
+    return layer;
 }
 
 // Geometric specular anti-aliasing: raises the roughness where the normal changes quickly from pixel to pixel.
@@ -56,14 +63,66 @@ fn specular_lobe(roughness: f32, n_dot_h: f32, n_dot_l: f32, n_dot_v: f32) -> f3
 //
 // This is the BRDF half of the split-sum approximation. Karis's analytic fit, whose constants these are, stands in for
 // the usual look-up table, and gives a scale and a bias to apply to `f0`.
-fn ambient_reflectance(f0: vec3f, roughness: f32, n_dot_v: f32) -> vec3f {
-    let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+fn ambient_reflectance(layer: Layer, n_dot_v: f32) -> vec3f {
+    let fit = layer.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
     let grazing = min(fit.x * fit.x, exp2(-9.28 * n_dot_v)) * fit.x + fit.y;
     let scale = fit.z - 1.04 * grazing;
     let bias = fit.w + 1.04 * grazing;
     // Energy compensation restores the light that scatters more than once. Without it, rough metal looks too dark.
-    let energy_compensation = 1.0 + f0 * (1.0 / (scale + bias) - 1.0);
-    return (f0 * scale + bias) * energy_compensation;
+    let energy_compensation = 1.0 + layer.f0 * (1.0 / (scale + bias) - 1.0);
+    return (layer.f0 * scale + layer.f90 * bias) * energy_compensation;
+}
+
+// Returns the share of one light that `layer` sends to the eye, with Schlick's approximation of the Fresnel term.
+fn direct_response(layer: Layer, towards_light: vec3f, towards_eye: vec3f) -> vec3f {
+    let halfway = normalize_or_zero(towards_eye + towards_light);
+    let n_dot_v = saturate(abs(dot(layer.normal, towards_eye)));
+    let n_dot_l = saturate(dot(layer.normal, towards_light));
+    let n_dot_h = saturate(dot(layer.normal, halfway));
+    let fresnel = mix(layer.f0, vec3f(layer.f90), fifth_power(saturate(1.0 - dot(halfway, towards_eye))));
+    return (layer.diffuse + fresnel * specular_lobe(layer.roughness, n_dot_h, n_dot_l, n_dot_v)) * n_dot_l;
+}
+
+fn fifth_power(x: f32) -> f32 {
+    let squared = x * x;
+    return squared * squared * x;
+}
+
+// Returns all the light that `layer` sends to the eye.
+fn shade_layer(in: Fragment, layer: Layer) -> vec3f {
+    let towards_eye = normalize(in.towards_eye);
+    let face_normal = facing_normal(in);
+    var contact = 1.0;
+    if draw.is_body == 0 {
+        contact = body_occlusion(in.position, face_normal);
+    }
+
+    var direct = vec3f();
+    if is_lit(light.sun) {
+        direct = direct_response(layer, light.towards_sun, towards_eye) * light.sun
+            * sun_visibility(in.position, face_normal);
+    }
+    for (var bits = draw.lamp_bits; bits != 0; bits &= bits - 1) {
+        let index = firstTrailingBit(bits);
+        let lamp = lamp_light(index, in.position);
+        if is_lit(lamp.color) && dot(layer.normal, lamp.towards_lamp) > 0.0 {
+            // A lamp with no shadow map is blocked as ambient light is.
+            let visibility = lamp_visibility(index, in.position, face_normal, contact);
+            direct += direct_response(layer, lamp.towards_lamp, towards_eye) * lamp.color * visibility;
+        }
+    }
+
+    // What the surface reflects of the ambient light is not available for it to diffuse.
+    let reflected = ambient_reflectance(layer, saturate(abs(dot(layer.normal, towards_eye))));
+    let diffused = layer.diffuse * (1.0 - reflected);
+    let surroundings = surroundings_at(in.position, face_normal);
+    var ambient = (diffused + reflected) * surroundings.bounce;
+    if surroundings.sky > MIN_SKY {
+        let reflection = specular_ambient(reflect(-towards_eye, layer.normal), layer.roughness);
+        ambient += (diffused * diffuse_ambient(layer.normal) + reflected * reflection) * surroundings.sky;
+    }
+    let occlusion = mix(1.0, sample_or_white(MASK, mask_map, mask_sampler, in.uvs).r, material.occlusion_strength);
+    return direct + ambient * (occlusion * contact);
 }
 
 @fragment
@@ -72,26 +131,31 @@ fn physical_fragment(in: Fragment) -> @location(0) vec4f {
         return vec4f();
     }
     let base = base_color(in);
-    let surface = material_reflectance(base.rgb, in.uvs);
-    let normal = shading_normal(in);
-    let roughness = antialiased_roughness(surface.roughness, facing_normal(in));
-    let towards_eye = normalize(in.towards_eye);
-    let halfway = normalize_or_zero(towards_eye + light.towards_sun);
-    let n_dot_v = saturate(abs(dot(normal, towards_eye)));
-    let n_dot_l = saturate(dot(normal, light.towards_sun));
-    let n_dot_h = saturate(dot(normal, halfway));
+    let layer = base_layer(in, base.rgb, vec4f(material.specular_color, material.specular_strength));
+    return vec4f(dither(tone_map(shade_layer(in, layer) + emission(in)), in.pixel.xy), base.a);
+}
 
-    // Direct light from the sun, with Schlick's approximation of the Fresnel term.
-    let fresnel = mix(surface.f0, vec3f(1.0), pow(saturate(1.0 - dot(halfway, towards_eye)), 5.0));
-    let specular = fresnel * specular_lobe(roughness, n_dot_h, n_dot_l, n_dot_v);
-    let direct = (surface.diffuse + specular) * light.sun * (n_dot_l * sun_visibility(in.position, facing_normal(in)));
+// Like `physical_fragment`, with the textures of `KHR_materials_specular` and with `KHR_materials_clearcoat`.
+@fragment
+fn layered_fragment(in: Fragment) -> @location(0) vec4f {
+    if !worth_shading() {
+        return vec4f();
+    }
+    let base = base_color(in);
+    let color = sample_or_white(SPECULAR_COLOR, rim_or_specular_color_map, rim_or_specular_color_sampler, in.uvs).rgb;
+    let strength = sample_or_white(SPECULAR, shift_or_specular_map, shift_or_specular_sampler, in.uvs).a;
+    let specular = vec4f(material.specular_color * color, material.specular_strength * strength);
+    var radiance = shade_layer(in, base_layer(in, base.rgb, specular)) + emission(in);
 
-    // Ambient light from the environment. What the surface reflects is not available for it to diffuse.
-    let reflected = ambient_reflectance(surface.f0, roughness, n_dot_v);
-    let ambient = surface.diffuse * (1.0 - reflected) * diffuse_ambient(normal)
-        + reflected * specular_ambient(reflect(-towards_eye, normal), roughness);
-    let occlusion = mix(1.0, sample_or_white(MASK, mask_map, mask_sampler, in.uvs).r, material.occlusion_strength);
-
-    let radiance = direct + ambient * occlusion + emission(in);
+    if material.coat_strength > 0.0 {
+        let coverage = material.coat_strength * sample_or_white(COAT, matcap_or_coat_map, matcap_or_coat_sampler, in.uvs).r;
+        let texel = sample_or_white(COAT_ROUGHNESS, uv_mask_or_coat_roughness_map, uv_mask_or_coat_roughness_sampler, in.uvs);
+        let roughness = antialiased_roughness(material.coat_roughness * texel.g, facing_normal(in));
+        let normal = mapped_normal(in, COAT_NORMAL, coat_normal_map, coat_normal_sampler, material.coat_normal_scale);
+        let coat = shade_layer(in, Layer(vec3f(), vec3f(DIELECTRIC_F0), 1.0, roughness, normal));
+        // What the coat reflects does not reach the layer under it.
+        let fresnel = mix(DIELECTRIC_F0, 1.0, fifth_power(1.0 - saturate(abs(dot(normal, normalize(in.towards_eye))))));
+        radiance = radiance * (1.0 - coverage * fresnel) + coat * coverage;
+    }
     return vec4f(dither(tone_map(radiance), in.pixel.xy), base.a);
 }

@@ -2,7 +2,7 @@
 //
 // build.rs joins this file to vertex.wgsl.
 
-// The count matches `INFLUENCES_PER_VERTEX` in src/render/mesh.rs.
+// The count matches `Influences::MAX` in src/import/mesh.rs.
 const INFLUENCES_PER_VERTEX = 8u;
 
 @group(0) @binding(0) var<storage, read> unskinned: array<Vertex>;

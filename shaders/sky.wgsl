@@ -38,7 +38,7 @@ fn sky_fragment(ray: ViewRay) -> @location(0) vec4f {
     let radians_from_sun = distance(direction, light.towards_sun);
     let disc = DISC_BRIGHTNESS * (1.0 - smoothstep(DISC_INNER_RADIANS, DISC_OUTER_RADIANS, radians_from_sun));
     let glow = GLOW_BRIGHTNESS * exp(-GLOW_DECAY_PER_RADIAN * radians_from_sun);
-    let environment = textureSampleLevel(sky, sky_sampler, direction, 0.0).rgb * light.ambient;
+    let environment = textureSampleLevel(sky, clamped_sampler, direction, 0.0).rgb * light.ambient;
     let radiance = environment + light.sun * (disc + glow) * light.sun_disc;
     return vec4f(dither(tone_map(radiance), ray.clip.xy), 1.0);
 }

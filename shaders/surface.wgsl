@@ -3,16 +3,21 @@
 //
 // build.rs joins this file to view.wgsl, vertex.wgsl and material.wgsl.
 
+// The deformed vertices of all the instances of a draw. Each instance has its own, so they cannot be attributes.
+@group(0) @binding(9) var<storage, read> vertices: array<Vertex>;
+
 // The locations match `VERTEX_STREAMS` in src/render/mesh.rs.
 struct Attributes {
-    // The w is the fraction of the vertex's skin weight that is on the wearer's head.
-    @location(0) position_and_head_weight: vec4f,
-    @location(1) normal: vec4f,
-    // The w is the sign of the bitangent, or 0 if the file has no tangents.
-    @location(2) tangent: vec4f,
+    @builtin(vertex_index) index: u32,
     // Both sets of texture coordinates: (u0, v0, u1, v1).
-    @location(3) uvs: vec4f,
-    @location(4) color: vec4f,
+    @location(0) uvs: vec4f,
+    @location(1) color: vec4f,
+    // The rest belong to the instance. These are the rows of its matrix from the vertices to the world.
+    @location(2) row_x: vec4f,
+    @location(3) row_y: vec4f,
+    @location(4) row_z: vec4f,
+    @location(5) tint: vec3f,
+    @location(6) first_vertex: u32,
 }
 
 // The vertex stage's output. Positions and directions, other than `clip`, are in world space.
@@ -26,7 +31,7 @@ struct VertexOutput {
     @location(2) normal: vec3f,
     @location(3) tangent: vec4f,
     @location(4) uvs: vec4f,
-    // The product of the vertex's colour, the material's base colour and the instance's tint.
+    // The product of the vertex's colour and the instance's tint.
     @location(5) color: vec4f,
 }
 
@@ -42,29 +47,28 @@ struct Fragment {
     @location(5) color: vec4f,
 }
 
-fn world_position(vertex: Attributes) -> vec3f {
-    return (draw.world_from_vertices * vec4f(vertex.position_and_head_weight.xyz, 1.0)).xyz;
+fn world_position(in: Attributes) -> vec3f {
+    let position = vec4f(vertices[in.first_vertex + in.index].position, 1.0);
+    return position * mat3x4f(in.row_x, in.row_y, in.row_z);
 }
 
 // Transforms a vertex for one eye, after moving the vertex along its normal by `inflate_metres`.
-fn transform_vertex(vertex: Attributes, eye: u32, inflate_metres: f32) -> VertexOutput {
-    let linear = mat3x3f(
-        draw.world_from_vertices[0].xyz,
-        draw.world_from_vertices[1].xyz,
-        draw.world_from_vertices[2].xyz,
-    );
-    let normal = normalize_or_zero(normal_matrix(linear) * vertex.normal.xyz);
-    let position = vec4f(world_position(vertex) + normal * inflate_metres, 1.0);
+fn transform_vertex(in: Attributes, eye: u32, inflate_metres: f32) -> VertexOutput {
+    let vertex = vertices[in.first_vertex + in.index];
+    let linear = transpose(mat3x3f(in.row_x.xyz, in.row_y.xyz, in.row_z.xyz));
+    let normal = normalize_or_zero(normal_matrix(linear) * unpack_direction(vertex.normal).xyz);
+    let tangent = unpack_direction(vertex.tangent);
+    let position = vec4f(world_position(in) + normal * inflate_metres, 1.0);
     var out: VertexOutput;
     out.clip = view.eyes[eye].clip_from_world * position;
     out.clip_distances[0] = dot(view.clip_plane, position);
-    out.clip_distances[1] = view.max_head_weight - vertex.position_and_head_weight.w;
+    out.clip_distances[1] = view.max_head_weight - vertex.head_weight;
     out.position = position.xyz;
     out.towards_eye = eye_position(eye) - position.xyz;
     out.normal = normal;
-    out.tangent = vec4f(normalize_or_zero(linear * vertex.tangent.xyz), vertex.tangent.w * handedness(linear));
-    out.uvs = vertex.uvs;
-    out.color = vertex.color * material.base_color * draw.tint;
+    out.tangent = vec4f(normalize_or_zero(linear * tangent.xyz), tangent.w * handedness(linear));
+    out.uvs = in.uvs;
+    out.color = in.color * vec4f(in.tint, 1.0);
     return out;
 }
 
@@ -75,7 +79,7 @@ fn surface_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> VertexOu
 
 // Returns the fragment's base colour, with the alpha that the fragment shader should output.
 fn base_color(in: Fragment) -> vec4f {
-    var color = in.color * sample_or_white(BASE_COLOR, base_color_map, base_color_sampler, in.uvs);
+    var color = in.color * material.base_color * sample_or_white(BASE_COLOR, base_color_map, base_color_sampler, in.uvs);
     if material.alpha_cutoff >= 0.0 {
         // A masked material uses alpha-to-coverage. Sharpening its alpha into a ramp one pixel wide, centred on the
         // cutoff, gives an anti-aliased edge. The added 1e-4 makes an alpha that equals the cutoff count as opaque.
@@ -96,11 +100,16 @@ fn facing_normal(in: Fragment) -> vec3f {
 
 // Returns the unit normal of the side of the surface that is seen, with any normal map applied.
 fn shading_normal(in: Fragment) -> vec3f {
-    if !has_texture(NORMAL) {
+    return mapped_normal(in, NORMAL, normal_map, normal_sampler, material.normal_scale);
+}
+
+// Returns `facing_normal`, tilted by `scale` times as much as `map` says. `map` must be the texture in `unit`.
+fn mapped_normal(in: Fragment, unit: u32, map: texture_2d<f32>, map_sampler: sampler, scale: f32) -> vec3f {
+    if !has_texture(unit) {
         return facing_normal(in);
     }
     let normal = normalize_or_zero(in.normal);
-    let uv = texture_uv(NORMAL, in.uvs);
+    let uv = texture_uv(unit, in.uvs);
 
     // In case the file has no tangents, derive a tangent frame from screen-space derivatives. A glTF normal map has its
     // x along increasing u, and its y along decreasing v.
@@ -117,9 +126,9 @@ fn shading_normal(in: Fragment) -> vec3f {
     let bitangent = cross(normal, tangent);
     let bitangent_sign = sign(select(dot(bitangent, derived_bitangent), in.tangent.w, file_has_tangent));
 
-    let in_tangent_space = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
+    let in_tangent_space = textureSample(map, map_sampler, uv).xyz * 2.0 - 1.0;
     let tilt = tangent * in_tangent_space.x + bitangent * bitangent_sign * in_tangent_space.y;
-    let mapped = tilt * material.normal_scale + normal * in_tangent_space.z;
+    let mapped = tilt * scale + normal * in_tangent_space.z;
     return normalize_or_zero(select(-mapped, mapped, in.front_facing));
 }
 

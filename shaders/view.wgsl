@@ -1,4 +1,4 @@
-// The point of view that the scene is drawn from: the wearer's eyes, a camera, a reflection of either, or the sun.
+// The point of view that the scene is drawn from: the wearer's eyes, a camera, a reflection of either, or a light.
 //
 // Throughout the shaders, a parameter called `eye` is the multiview index: 0 for the left eye or a single camera, and 1
 // for the right eye. Depth is reversed, so 1 is near and 0 is far.
@@ -24,6 +24,8 @@ struct View {
     height_pixels: f32,
     // The strength of the comfort vignette, from 0 to 1.
     vignette: f32,
+    // The time by which textures scroll.
+    seconds: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

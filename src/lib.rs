@@ -15,6 +15,7 @@
 
 mod animation;
 mod app;
+mod audio;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod bench;
@@ -42,6 +43,7 @@ mod render_scene;
 mod scene;
 mod settings;
 mod simulation;
+mod sound;
 mod take;
 mod tracking;
 mod ui;

@@ -9,7 +9,7 @@ use super::graph::{Assignment, BlendSpace, Graph, GraphLayer};
 use super::layer_player::{LayerContext, LayerPlayer, LayerScratch, set_channels};
 use super::parameters::{Parameter, ParameterKind, TRUE_THRESHOLD};
 use super::playback::MotionPlayback;
-use super::{BuiltinParameter, LocalPose, PoseChannel, hands};
+use super::{BuiltinParameter, Clip, FaceRequest, LocalPose, PoseChannel, hands};
 use crate::humanoid::Bone;
 
 /// An estimate of where the wearer's real legs are in their stride.
@@ -21,6 +21,14 @@ pub struct StrideHint {
     pub confidence: f32,
 }
 
+/// A moment of a clip.
+#[derive(Debug)]
+pub struct ClipPosition {
+    pub clip: Arc<Clip>,
+    /// In seconds.
+    pub time: f64,
+}
+
 /// What the simulation gives the graph each frame, apart from parameters.
 ///
 /// The two poses have only the first [`PoseChannel::MOTION_COUNT`] channels, as a clip's keys do.
@@ -30,6 +38,8 @@ pub struct ExternalInputs {
     pub model: LocalPose,
     /// The current pose of the clip that the scene gives a character. A graph plays it as the motion `performance`.
     pub performance: LocalPose,
+    /// Where that pose comes from, for the sake of the clip's face.
+    pub performed_clip: Option<ClipPosition>,
     /// The phase that the wearer's real arm swing suggests. Gaits (the clips that walk or run) speed up or slow down to
     /// reach that phase, in proportion to the hint's confidence.
     pub stride_hint: StrideHint,
@@ -70,6 +80,7 @@ impl Animator {
             inputs: ExternalInputs {
                 model: external_pose.clone(),
                 performance: external_pose,
+                performed_clip: None,
                 stride_hint: StrideHint::default(),
                 stride_scale: 1.0,
             },
@@ -92,6 +103,42 @@ impl Animator {
         let just_pressed = previous < TRUE_THRESHOLD && current >= TRUE_THRESHOLD;
         if !is_trigger || just_pressed {
             self.assign(parameter, current);
+        }
+    }
+
+    /// Acts on the wearer's choice of the parameter called `name`: fires a trigger, or switches a bool over. A mood also
+    /// switches the other moods off. An unknown name does nothing.
+    pub fn choose(&mut self, name: &str) {
+        let Some(chosen) = self.graph.parameter_names().position(|known| known == name) else { return };
+        let was_on = self.values[chosen] >= TRUE_THRESHOLD;
+        let is_mood = |name: &str| PoseChannel::EXPRESSIONS.iter().any(|&(mood, _)| mood == name);
+        for (parameter, value) in self.graph.parameters.iter().zip(&mut self.values) {
+            if is_mood(name) && is_mood(&parameter.name) {
+                *value = 0.0;
+            }
+        }
+        self.assign(chosen, f32::from(!was_on));
+    }
+
+    /// The name of each parameter that the wearer may choose, and whether it is now true.
+    pub fn choices(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.graph
+            .choices()
+            .map(|index| (self.graph.parameters[index].name.as_str(), self.values[index] >= TRUE_THRESHOLD))
+    }
+
+    /// Calls `visit` with all that the playing states ask of the face by name, from the first layer to the last.
+    pub fn sample_face(&mut self, mut visit: impl FnMut(FaceRequest)) {
+        let performs_face = self.inputs.performed_clip.as_ref().is_some_and(|performed| performed.clip.face.is_some());
+        if !self.graph.drives_face_by_name && !performs_face {
+            return;
+        }
+        for (index, (layer, player)) in self.graph.layers.iter().zip(&self.players).enumerate() {
+            let context = LayerContext { graph: &self.graph, layer, values: &self.values, inputs: &self.inputs };
+            let layer_weight = layer.weight.get(&self.values).clamp(0.0, 1.0);
+            player.sample_face(&context, &mut self.scratch, |target, share| {
+                visit(FaceRequest { layer: index, strength: share * layer_weight, target });
+            });
         }
     }
 

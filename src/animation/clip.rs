@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::face_track::{FaceTarget, FaceTrack};
 use super::gait::{GaitAnalysis, StrideTiming};
 use super::pose::WeightedSample;
 use super::{LocalPose, PoseChannel, hands};
@@ -29,6 +30,7 @@ pub struct Clip {
     pub velocity: Vec3,
     /// Present if the clip is a gait: a loop that walks or runs.
     strides: Option<StrideTiming>,
+    pub(super) face: Option<FaceTrack>,
 }
 
 impl Clip {
@@ -50,7 +52,7 @@ impl Clip {
             let (earlier, later) = keys.split_at_mut(index);
             later[0].match_hemispheres(&earlier[index - 1]);
         }
-        Self { keys, duration, looping, velocity: Vec3::ZERO, strides: None }
+        Self { keys, duration, looping, velocity: Vec3::ZERO, strides: None, face: None }
     }
 
     /// A still clip that holds both hands in one shape.
@@ -62,19 +64,34 @@ impl Clip {
 
     /// The memory that the keys take.
     pub fn memory_bytes(&self) -> usize {
-        self.keys.iter().map(LocalPose::memory_bytes).sum()
+        self.keys.iter().map(LocalPose::memory_bytes).sum::<usize>()
+            + self.face.as_ref().map_or(0, FaceTrack::memory_bytes)
     }
 
     /// Finds the keys on either side of `time`, in seconds, for [`LocalPose::set_weighted_sum`] to blend in with
     /// `weight`. Outside its duration a loop wraps round, and any other clip holds its first or last key.
     #[inline]
     pub fn sample(&self, time: f64, weight: f32) -> WeightedSample<'_> {
+        let (index, fraction) = self.key_before(time);
+        WeightedSample { from: &self.keys[index], to: &self.keys[index + 1], fraction, weight }
+    }
+
+    /// Calls `visit` with the clip's expressions and gaze at `time`, if it has any.
+    pub(super) fn sample_face(&self, time: f64, visit: impl FnMut(FaceTarget)) {
+        if let Some(face) = &self.face {
+            let (index, fraction) = self.key_before(time);
+            face.sample(index, fraction, visit);
+        }
+    }
+
+    /// The index of the key before `time`, and how far `time` is towards the next key, from 0 to 1.
+    #[inline]
+    fn key_before(&self, time: f64) -> (usize, f32) {
         let progress = time / f64::from(self.duration);
         let progress = if self.looping { progress - progress.floor() } else { progress.clamp(0.0, 1.0) };
         let fractional_index = progress as f32 * (self.keys.len() - 1) as f32;
         let index = (fractional_index as usize).min(self.keys.len() - 2);
-        let fraction = fractional_index - index as f32;
-        WeightedSample { from: &self.keys[index], to: &self.keys[index + 1], fraction, weight }
+        (index, fractional_index - index as f32)
     }
 
     /// If the clip is a gait, the seconds from one strike of the left foot to the next.

@@ -52,7 +52,7 @@ pub struct StrideTiming {
 
 impl GaitAnalysis {
     pub fn new(animation: &RetargetedAnimation, looping: bool) -> Self {
-        let RetargetedAnimation { skeleton, frames, duration } = animation;
+        let RetargetedAnimation { skeleton, frames, duration, .. } = animation;
         let leg_length = skeleton.leg_length();
         let hips_travel = frames[frames.len() - 1].positions[Bone::Hips] - frames[0].positions[Bone::Hips];
         let extracted_share = if looping { 1.0 } else { 0.0 };

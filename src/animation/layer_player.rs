@@ -6,7 +6,7 @@
 use super::graph::{ChannelSetting, Graph, GraphLayer};
 use super::mask::LayerMask;
 use super::playback::{FlatBlend, MotionPlayback};
-use super::{ExternalInputs, LocalPose};
+use super::{ExternalInputs, FaceTarget, LocalPose};
 use crate::math::smoothstep;
 
 /// The most states that a layer blends at once. With this many, it takes no transition until a state has faded out.
@@ -125,6 +125,28 @@ impl LayerPlayer {
             has_effect |= state.motion.is_some() || !state.channels.is_empty();
         }
         has_effect
+    }
+
+    /// Calls `visit` with all that the active states ask of the face, and with each state's share of the layer.
+    pub fn sample_face(
+        &self,
+        context: &LayerContext,
+        scratch: &mut LayerScratch,
+        mut visit: impl FnMut(FaceTarget, f32),
+    ) {
+        let &LayerContext { graph, layer, values, inputs } = context;
+        let blend = &mut scratch.motion.blend;
+        let mut uncovered = 1.0;
+        for (index, active) in self.active.iter().enumerate().rev() {
+            let share = if index == 0 { uncovered } else { uncovered * active.fade_weight() };
+            uncovered -= share;
+            let state = &layer.states[active.state];
+            for morph in &state.morphs {
+                visit(FaceTarget::Named { name: &morph.name, weight: morph.weight.get(values).clamp(0.0, 1.0) }, share);
+            }
+            blend.flatten(graph, state.motion, values);
+            active.playback.sample_face(graph, blend, inputs, |target, weight| visit(target, weight * share));
+        }
     }
 }
 

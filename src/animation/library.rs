@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::face_track::FaceTrack;
 use super::{Clip, breathing, hands};
 use crate::humanoid::{Bone, Description, RetargetedAnimation};
 use crate::import::{Animation, Model};
@@ -59,11 +60,12 @@ impl ClipText {
     /// Retargets and bakes this clip from `model`, the file that it names. `path` is only for error messages.
     pub fn bake(&self, model: &Model, path: &Path) -> Result<Arc<Clip>> {
         let description = Description { bones: self.bones.clone(), ..Description::default() };
-        let retargeted = self
-            .find_animation(model)
-            .and_then(|animation| RetargetedAnimation::new(model, animation, &description))
-            .with_context(|| format!("cannot play {}", path.display()))?;
-        Ok(Arc::new(Clip::new(&retargeted, self.looping.unwrap_or(true))))
+        let cannot_play = || format!("cannot play {}", path.display());
+        let animation = self.find_animation(model).with_context(cannot_play)?;
+        let retargeted = RetargetedAnimation::new(model, animation, &description).with_context(cannot_play)?;
+        let mut clip = Clip::new(&retargeted, self.looping.unwrap_or(true));
+        clip.face = FaceTrack::new(model, animation, &retargeted);
+        Ok(Arc::new(clip))
     }
 
     fn find_animation<'a>(&self, model: &'a Model) -> Result<&'a Animation> {

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 
 use super::graph::{Graph, GraphState, Motion};
 use super::pose::WeightedSample;
-use super::{Clip, ExternalInputs, LocalPose};
+use super::{Clip, ExternalInputs, FaceTarget, LocalPose};
 
 /// A point of a blend space whose weight is no more than this is not sampled.
 const NEGLIGIBLE_WEIGHT: f32 = 1e-4;
@@ -205,6 +205,27 @@ impl MotionPlayback {
             Motion::Performance => WeightedSample::still(&inputs.performance, weight),
             Motion::BlendSpace(_) => unreachable!("blend spaces have been flattened"),
         }));
+    }
+
+    /// Calls `visit` with each expression and gaze of the blend at the current clocks, and with its clip's weight.
+    pub fn sample_face(
+        &self,
+        graph: &Graph,
+        blend: &FlatBlend,
+        inputs: &ExternalInputs,
+        mut visit: impl FnMut(FaceTarget, f32),
+    ) {
+        for &BlendLeaf { motion, weight } in &blend.leaves {
+            let visit = |target: FaceTarget| visit(target, weight);
+            match (motion, &inputs.performed_clip) {
+                (Motion::Clip(index), _) => {
+                    let clip = &graph.clips[index];
+                    clip.sample_face(clip.time_at_phase(self.phase).unwrap_or(self.time), visit);
+                }
+                (Motion::Performance, Some(performed)) => performed.clip.sample_face(performed.time, visit),
+                _ => {}
+            }
+        }
     }
 }
 

@@ -8,10 +8,11 @@ use glam::Vec2;
 use super::frame_output::FrameOutput;
 use super::session::LiveSession;
 use super::window_interface::WindowInterface;
+use super::window_painter::{ShotOrder, WindowPainter};
 use crate::desktop::{EMULATOR_KEYS, HeadsetEmulator, WINDOW_KEYS};
-use crate::gpu::{Gpu, NativeVulkan, Pacing};
+use crate::gpu::{Gpu, NativeVulkan, Swapchain};
 use crate::log::{self, say};
-use crate::scene::WindowView;
+use crate::scene::{ViewSettings, WindowView};
 use crate::tracking::TrackingFrame;
 use crate::xr::{HeadsetSearch, Runtime};
 
@@ -23,25 +24,28 @@ const MIN_UNDRAWN_FRAME_TIME: Duration = Duration::from_millis(16);
 const MAX_EMULATOR_DT: f32 = 0.25;
 
 pub struct DesktopLoop {
+    painter: WindowPainter,
+    swapchain: Swapchain,
     output: FrameOutput,
     /// The search whose success ends this loop.
     search: Option<HeadsetSearch>,
 }
 
 impl DesktopLoop {
-    pub fn start(window: &mut WindowInterface, search: Option<HeadsetSearch>) -> Result<Self> {
+    pub fn start(window: &mut WindowInterface, settings: ViewSettings, search: Option<HeadsetSearch>) -> Result<Self> {
         let gpu = Gpu::new(&NativeVulkan, Some(window.handle()))?;
-        let mut output = FrameOutput::new(&gpu)?;
-        output.open_window(window, Pacing::Window)?;
-        Ok(Self { output, search })
+        let output = FrameOutput::new(&gpu)?;
+        let swapchain = Swapchain::new(&gpu, window.handle())?;
+        let painter = WindowPainter::new(&gpu, &output.renderer, swapchain.format(), settings.msaa)?;
+        window.use_default_camera(WindowView::Third);
+        Ok(Self { painter, swapchain, output, search })
     }
 
     /// Runs frames in `window` until the run is over, or until a headset appears, whose runtime is then returned.
     pub fn run(mut self, session: &mut LiveSession, window: &mut WindowInterface) -> Result<Option<Runtime>> {
-        let output = &mut self.output;
-        session.attach_gpu(&output.gpu, &mut output.renderer)?;
+        session.attach_gpu(&self.output.gpu, &mut self.output.renderer)?;
         let mut emulator = HeadsetEmulator::new(session.simulation.eye_height());
-        print_keys(&output.gpu, session);
+        print_keys(&self.output.gpu, session);
 
         let mut first_frame_start = None;
         let mut previous_frame_start = Instant::now();
@@ -52,21 +56,39 @@ impl DesktopLoop {
             let frame_start = Instant::now();
             let dt = (frame_start - previous_frame_start).as_secs_f32().min(MAX_EMULATOR_DT);
             previous_frame_start = frame_start;
-            window.handle_events(session, &output.frame_times);
-            session.apply_changes(&mut output.renderer)?;
+            window.handle_events(session, &self.output.frame_times);
+            session.apply_changes(&mut self.output.renderer);
 
             let mut frame = emulate_devices(&mut emulator, window, session, dt);
             frame.time = (frame_start - *first_frame_start.get_or_insert(frame_start)).as_secs_f64();
             session.advance(frame)?;
             window.hold_replay_while_panel_is_open(session);
 
-            let headset_picture = None;
-            let was_drawn = output.draw(session, headset_picture, Some(window))?;
-            output.present(window)?;
+            window.update_view(&session.simulation);
+            session.listen_from(window.view.world_from_eye);
+            let was_drawn = window.is_visible() && self.draw(session, window)?;
             let min_frame_time = if was_drawn { MIN_FRAME_TIME } else { MIN_UNDRAWN_FRAME_TIME };
             std::thread::sleep(min_frame_time.saturating_sub(frame_start.elapsed()));
         }
         Ok(None)
+    }
+
+    /// Draws and shows one frame. Returns false if the window was not ready for it.
+    fn draw(&mut self, session: &LiveSession, window: &WindowInterface) -> Result<bool> {
+        if !self.swapchain.acquire(window.controls.size)? {
+            return Ok(false);
+        }
+        self.output.record_times(session);
+        let FrameOutput { renderer, frames, .. } = &mut self.output;
+        frames.submit(|commands| {
+            self.painter.draw_scene(commands, renderer, session.simulation.render_scene(), window, ShotOrder::First)?;
+            self.swapchain.fill(commands, |commands, canvas| {
+                self.painter.copy_scene(commands, window, canvas);
+                self.painter.paint_panel(commands, window, canvas)
+            })
+        })?;
+        self.swapchain.present(frames)?;
+        Ok(true)
     }
 }
 

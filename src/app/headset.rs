@@ -6,17 +6,17 @@ use anyhow::Result;
 use glam::{Quat, UVec2, Vec3};
 
 use super::dynamic_resolution::DynamicResolution;
-use super::frame_output::{FrameOutput, HeadsetPicture};
+use super::headset_output::{HeadsetOutput, HeadsetPicture};
 use super::session::LiveSession;
 use super::tracker_setup::TrackerSetup;
 use super::window_interface::WindowInterface;
 use crate::desktop::WINDOW_KEYS;
-use crate::gpu::{Gpu, Pacing};
+use crate::gpu::Gpu;
 use crate::log::{self, say};
 use crate::math::Rigid;
 use crate::reload::StoredCalibration;
-use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, RenderTargets, Shot, UiOverlay, View, Viewer};
-use crate::scene::ViewSettings;
+use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, RenderTargets, Shot, View, Viewer};
+use crate::scene::{ViewSettings, WindowView};
 use crate::tracking::{Calibration, TrackingFrame};
 use crate::ui::{Menu, RunCommand};
 use crate::xr::{EyeImageSettings, EyePose, EyeTangents, Headset, PendingFrame, Runtime, SessionStatus};
@@ -31,12 +31,11 @@ pub struct HeadsetLoop {
     headset: Headset,
     /// The multisampled images that the eyes are drawn in, before they are resolved into the headset's own.
     eye_targets: RenderTargets,
-    output: FrameOutput,
+    drawing: HeadsetOutput,
     /// `None` in a replay, which neither uses nor changes the remembered calibration.
     stored_calibration: Option<StoredCalibration>,
     /// The menu inside the headset.
     menu: Menu,
-    menu_overlay: UiOverlay,
     /// The commands that the menu issues in one frame. The list is kept only so that a frame allocates nothing.
     menu_commands: Vec<RunCommand>,
     dynamic_resolution: DynamicResolution,
@@ -69,25 +68,22 @@ impl HeadsetLoop {
         settings: ViewSettings,
         is_live: bool,
     ) -> Result<Self> {
-        let gpu = Gpu::new(&runtime, window.as_ref().map(|window| window.handle()))?;
-        let mut output = FrameOutput::new(&gpu)?;
+        let gpu = Gpu::new(&runtime, None)?;
         let headset = Headset::new(&runtime, &gpu, eye_image_settings(&runtime, settings)?)?;
         let eye_shape = headset.color_shape();
-        if let Some(window) = window
-            && let Err(error) = output.open_window(window, Pacing::Headset)
-        {
-            tracing::warn!("going on without a picture in the window: {error:#}");
+        let drawing = HeadsetOutput::new(&gpu, eye_shape, window.as_deref(), settings.msaa)?;
+        if let Some(window) = window {
+            window.use_default_camera(WindowView::Eye);
         }
         let stored_calibration = is_live.then(StoredCalibration::recall);
         // A wearer who has never been measured is probably new to the program.
         let is_first_run = stored_calibration.as_ref().is_some_and(|stored| stored.recalled.is_none());
         Ok(Self {
             headset,
-            eye_targets: output.renderer.create_targets(eye_shape)?,
-            output,
+            eye_targets: drawing.output.renderer.create_targets(eye_shape, settings.msaa)?,
+            drawing,
             stored_calibration,
             menu: Menu::new(is_first_run),
-            menu_overlay: UiOverlay::new(&gpu, eye_shape.format, eye_shape.layers)?,
             menu_commands: Vec::new(),
             dynamic_resolution: DynamicResolution::new(),
             allocated_scale: allocated_scale(settings),
@@ -105,11 +101,14 @@ impl HeadsetLoop {
 
     /// Runs frames until the run is over, the runtime asks the program to quit, or the headset is lost.
     pub fn run(mut self, session: &mut LiveSession, window: Option<&mut WindowInterface>) -> Result<()> {
-        session.attach_gpu(&self.output.gpu, &mut self.output.renderer)?;
+        session.attach_gpu(&self.drawing.output.gpu, &mut self.drawing.output.renderer)?;
         session.headset_trackers = Some(TrackerSetup::new("trackers.toml", &mut self.headset));
         let UVec2 { x: width, y: height } = self.headset.color_shape().size;
-        let description =
-            format!("{}, at {width}x{height} an eye, on {}.", self.runtime.describe()?, self.output.gpu.adapter.name());
+        let description = format!(
+            "{}, at {width}x{height} an eye, on {}.",
+            self.runtime.describe()?,
+            self.drawing.output.gpu.adapter.name()
+        );
         log::detail(&description);
         say(description);
         if window.is_some() {
@@ -129,28 +128,29 @@ impl HeadsetLoop {
     fn run_frames(&mut self, session: &mut LiveSession, mut window: Option<&mut WindowInterface>) -> Result<()> {
         while !session.is_over() {
             if let Some(window) = &mut window {
-                window.handle_events(session, &self.output.frame_times);
+                window.handle_events(session, &self.drawing.output.frame_times);
             }
-            session.apply_changes(&mut self.output.renderer)?;
-            let were_eyes_drawn = match self.headset.poll_events()? {
+            session.apply_changes(&mut self.drawing.output.renderer);
+            let mut pending_frame = None;
+            match self.headset.poll_events()? {
                 SessionStatus::Running => {
-                    let (pending_frame, tracking_frame) = self.headset.wait_frame()?;
-                    let drawn_size = self.choose_drawn_size(session, pending_frame.period());
+                    let (pending, tracking_frame) = self.headset.wait_frame()?;
+                    pending_frame = Some(pending);
                     self.simulate(session, window.as_deref(), tracking_frame)?;
-                    self.draw(session, window.as_deref_mut(), pending_frame, drawn_size)?
                 }
-                SessionStatus::Idle => {
-                    std::thread::sleep(IDLE_SLEEP);
-                    false
-                }
+                SessionStatus::Idle => std::thread::sleep(IDLE_SLEEP),
                 SessionStatus::Quit | SessionStatus::Lost => break,
+            }
+            let mut due_window = window.as_deref_mut().filter(|window| self.drawing.is_window_due(window));
+            if let Some(window) = &mut due_window {
+                window.update_view(&session.simulation);
+            }
+            let were_eyes_drawn = match pending_frame {
+                Some(pending_frame) => self.draw_eyes(session, due_window.as_deref_mut(), pending_frame)?,
+                None => false,
             };
-            if let Some(window) = &mut window {
-                if !were_eyes_drawn {
-                    self.output.draw(session, None, Some(window))?;
-                }
-                // Presenting to the window can be slow, so it is left until the headset has its frame.
-                self.output.present(window)?;
+            if let Some(window) = due_window {
+                self.drawing.draw_window(session, window, were_eyes_drawn)?;
             }
         }
         Ok(())
@@ -166,7 +166,18 @@ impl HeadsetLoop {
         if let Some(window) = window {
             window.add_keys_and_mouse(&mut frame, session.simulation.world_from_tracking());
         }
-        self.menu.run(&session.status(), &frame, self.headset.aim_poses(), &mut self.menu_commands);
+        let world_from_tracking = viewer_origin(session);
+        let tracking_from_world = world_from_tracking.inverse();
+        let menu_haptics = self.menu.run(
+            &session.status(),
+            &mut frame,
+            self.headset.aim_poses(),
+            tracking_from_world,
+            &mut self.menu_commands,
+        );
+        if let Some(head) = frame.head {
+            session.listen_from(world_from_tracking * head);
+        }
         for command in self.menu_commands.drain(..) {
             session.execute(command);
         }
@@ -177,7 +188,8 @@ impl HeadsetLoop {
         }
         if session.is_live() {
             self.set_up_trackers(session, time);
-            self.headset.vibrate(session.simulation.haptics());
+            let haptics = session.simulation.haptics();
+            self.headset.vibrate([0, 1].map(|side| haptics[side].max(menu_haptics[side])));
         }
         Ok(())
     }
@@ -195,26 +207,22 @@ impl HeadsetLoop {
     fn choose_drawn_size(&mut self, session: &LiveSession, display_period: f32) -> UVec2 {
         let fraction = match session.scene().settings.view.render_scale {
             Some(fixed_scale) => (fixed_scale / self.allocated_scale).min(1.0),
-            None => self.dynamic_resolution.update(self.output.gpu_seconds(), display_period),
+            None => self.dynamic_resolution.update(self.drawing.output.gpu_seconds(), display_period),
         };
         (self.headset.color_shape().size.as_vec2() * fraction).ceil().as_uvec2()
     }
 
-    /// Draws the eyes, and the window if it is ready, and hands the eyes' images to the runtime. Returns
-    /// false, and draws neither, if the runtime wants no picture or cannot locate the eyes.
-    fn draw(
+    /// Draws the eyes, and hands their images to the runtime. Returns false, and draws nothing, if the runtime wants no
+    /// picture or cannot locate the eyes. `due_window` is the window, if it gets a picture in this frame.
+    fn draw_eyes(
         &mut self,
         session: &LiveSession,
-        window: Option<&mut WindowInterface>,
+        due_window: Option<&mut WindowInterface>,
         pending_frame: PendingFrame,
-        drawn_size: UVec2,
     ) -> Result<bool> {
-        // A replay is watched from a fixed place, because riding along with its turns and steps causes motion sickness.
-        let (world_from_tracking, viewer) = if session.is_live() {
-            (session.simulation.world_from_tracking(), Viewer::Wearer)
-        } else {
-            (session.first_scene().settings.spawn * SPAWN_FROM_SPECTATOR, Viewer::Onlooker)
-        };
+        let drawn_size = self.choose_drawn_size(session, pending_frame.period());
+        let world_from_tracking = viewer_origin(session);
+        let viewer = if session.is_live() { Viewer::Wearer } else { Viewer::Onlooker };
         let mut was_drawn = false;
         self.headset.render_frame(pending_frame, drawn_size, |target| {
             let views = target.eyes.map(|eye| eye_view(eye, world_from_tracking));
@@ -228,12 +236,20 @@ impl HeadsetLoop {
                 depth: target.depth,
                 size: drawn_size,
             };
-            let picture =
-                HeadsetPicture { shot, menu: &self.menu, overlay: &mut self.menu_overlay, world_from_tracking };
-            was_drawn = self.output.draw(session, Some(picture), window)?;
-            Ok(())
+            was_drawn = true;
+            self.drawing.draw_eyes(session, &HeadsetPicture { shot, menu: &self.menu, world_from_tracking }, due_window)
         })?;
         Ok(was_drawn)
+    }
+}
+
+/// Where the headset's tracking space is in the world. A replay is watched from a fixed place, because riding along with
+/// its turns and steps causes motion sickness.
+fn viewer_origin(session: &LiveSession) -> Rigid {
+    if session.is_live() {
+        session.simulation.world_from_tracking()
+    } else {
+        session.first_scene().settings.spawn * SPAWN_FROM_SPECTATOR
     }
 }
 

@@ -6,12 +6,13 @@
 //! `headset` and `desktop` are the two live loops, and `switching` moves a run between them as a headset comes and goes.
 //! In each frame, a loop reads a `TrackingFrame` from its devices, steps the simulation (`session`) and draws the result
 //! (`frame_output`). Each loop has a Vulkan device of its own, while the session and the window (`window_interface`)
-//! last for the whole run. `offline` draws pictures with no devices, for `inhabit render`.
+//! last for the whole run. Beside a headset, the window's pictures go through `window_relay`. `offline` draws pictures with no devices, for `inhabit render`.
 
 mod desktop;
 mod dynamic_resolution;
 mod frame_output;
 mod headset;
+mod headset_output;
 mod interrupt;
 mod offline;
 mod recorder;
@@ -20,9 +21,11 @@ mod switching;
 mod tracker_setup;
 mod window_camera;
 mod window_interface;
-mod window_presenter;
+mod window_painter;
+mod window_relay;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -36,6 +39,7 @@ use crate::desktop::Display;
 use crate::log::say;
 use crate::playback::TakePlayer;
 use crate::reload::{LoadedSetup, Preferences};
+use crate::voice::Recording;
 use crate::xr::HeadsetSearch;
 use switching::HeadsetStatus;
 
@@ -61,6 +65,8 @@ pub struct RunOptions {
     pub preferences: Option<Preferences>,
     /// Plays a take, which moves the avatar in place of the live devices.
     pub player: Option<TakePlayer>,
+    /// The sound that was recorded with that take, to be played aloud.
+    pub replay_voice: Option<Arc<Recording>>,
     /// Where to record a take, from the first frame.
     pub record: Option<PathBuf>,
     /// Where to save the microphone's sound, in step with the recorded take.

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, Vec4};
 use image::{RgbaImage, imageops};
 
-use crate::camera::Camera;
+use crate::camera::{Camera, CameraOperator};
 use crate::playback::{TakePlayer, TakeSimulation};
 use crate::render::{OffscreenRenderer, Viewer};
 use crate::scene::SceneTimeline;
@@ -22,7 +22,6 @@ const MAX_STRIP_PIXELS: u64 = 1 << 28;
 const TAKE_END_TOLERANCE_SECONDS: f64 = 0.1;
 
 /// How each picture is taken.
-#[derive(Clone, Copy)]
 pub struct PictureSettings {
     pub camera: Camera,
     /// The width and height in pixels. A stereo picture holds both eyes within this width.
@@ -42,6 +41,7 @@ pub struct OfflineRenderer {
     /// How many times `standing_frame` has been stepped.
     standing_steps: u32,
     settings: PictureSettings,
+    operator: CameraOperator,
 }
 
 impl OfflineRenderer {
@@ -53,16 +53,12 @@ impl OfflineRenderer {
             "the wearer's own view cannot be transparent; choose another --camera"
         );
         let calibration = player.as_ref().and_then(|player| player.take().calibration());
+        let offscreen = OffscreenRenderer::new(timeline.first.settings.view.msaa)?;
         let take_simulation = TakeSimulation::new(timeline, calibration);
         let standing_frame = TrackingFrame::standing(take_simulation.simulation.eye_height());
-        Ok(Self {
-            offscreen: OffscreenRenderer::new()?,
-            take_simulation,
-            player,
-            standing_frame,
-            standing_steps: 0,
-            settings,
-        })
+        let mut operator = CameraOperator::default();
+        operator.follow(&take_simulation.simulation);
+        Ok(Self { offscreen, operator, take_simulation, player, standing_frame, standing_steps: 0, settings })
     }
 
     /// Steps the simulation forwards until `seconds` after its start.
@@ -72,6 +68,7 @@ impl OfflineRenderer {
         if let Some(player) = &mut self.player {
             return player.play_to(seconds, |row| {
                 self.take_simulation.step(row);
+                self.operator.follow(&self.take_simulation.simulation);
                 on_progress(row.seconds)
             });
         }
@@ -79,6 +76,7 @@ impl OfflineRenderer {
         ensure!(seconds.floor() <= MAX_STANDING_SECONDS, "without a take, the latest time is {MAX_STANDING_SECONDS} s");
         while self.standing_frame.time <= seconds {
             self.take_simulation.step_frame(&self.standing_frame);
+            self.operator.follow(&self.take_simulation.simulation);
             on_progress(self.standing_frame.time)?;
             self.standing_steps += 1;
             self.standing_frame.time = f64::from(self.standing_steps) / STANDING_RATE;
@@ -88,10 +86,10 @@ impl OfflineRenderer {
 
     /// Draws the simulation as it is now.
     pub fn picture(&mut self) -> Result<RgbaImage> {
-        let PictureSettings { camera, size, transparent } = self.settings;
+        let PictureSettings { ref camera, size, transparent } = self.settings;
         let simulation = &self.take_simulation.simulation;
         let view_size = size.with_x(size.x.div_ceil(camera.view_count()));
-        let (views, mut viewer) = camera.aim(simulation, view_size);
+        let (views, mut viewer) = camera.aim(simulation, &self.operator, view_size);
         if transparent {
             viewer = Viewer::Cutout(Vec4::ZERO);
         }

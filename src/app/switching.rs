@@ -49,9 +49,9 @@ pub fn run(mode: RunMode, options: RunOptions, headset: HeadsetStatus, window: O
     loop {
         let outcome = starter.run(frame_loop, &mut session);
         session.detach_gpu();
-        let Some(headset) = outcome? else { return Ok(()) };
+        let Some(headset) = outcome? else { return session.finish_recording() };
         frame_loop = starter.start(headset, session.scene().settings.view)?;
-        session.change_wearer(frame_loop.calibration(), frame_loop.microphone_id())?;
+        session.change_wearer(frame_loop.calibration(), frame_loop.microphone_id());
     }
 }
 
@@ -73,7 +73,7 @@ impl LoopStarter {
             HeadsetStatus::Unwanted => None,
         };
         let window = self.window.as_mut().context("there is no window")?;
-        Ok(FrameLoop::Desktop(Box::new(DesktopLoop::start(window, search)?)))
+        Ok(FrameLoop::Desktop(Box::new(DesktopLoop::start(window, settings, search)?)))
     }
 
     /// Runs `frame_loop` to its end. Returns what has become of the headset, or `None` if the run is over.

@@ -1,13 +1,14 @@
-//! Places the window's camera: at the wearer's eyes, behind the wearer, or in front of them as a spectator.
+//! Places the window's camera: at the wearer's eyes, orbiting the wearer, or as one of the cameras that film them.
 
 use std::time::Instant;
 
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{UVec2, Vec2, Vec3};
+use winit::keyboard::KeyCode;
 
-use crate::camera::{EYE_FOV_DEGREES, Orbit};
+use crate::camera::{CameraOperator, EYE_FOV_DEGREES, Orbit, OrbitInput, clip_obstacles};
 use crate::desktop::Controls;
 use crate::gpu::Rect;
-use crate::math::Rigid;
+use crate::math::{Rigid, linear_from_srgb};
 use crate::render::{Fov, View, Viewer};
 use crate::scene::{Background, WindowView};
 use crate::simulation::Simulation;
@@ -19,41 +20,67 @@ pub const ORBIT_FOV_DEGREES: f32 = 50.0;
 const CHEST_HEIGHT: f32 = 0.62;
 /// The height of the point that the spectator camera orbits, as a fraction of the wearer's eye height.
 const WAIST_HEIGHT: f32 = 0.58;
-/// The spectator camera's near plane is at most this far from the wearer. Whatever is nearer to the camera, such as a
-/// mirror that the wearer faces, is clipped away and cannot block the view.
-const SPECTATOR_CLIP_METRES: f32 = 1.2;
-/// The colours, in linear RGBA, that the spectator camera can show in place of the scenery.
-const PLAIN_BACKGROUND: Vec4 = Vec4::new(0.45, 0.45, 0.45, 1.0);
-const GREEN_BACKGROUND: Vec4 = Vec4::new(0.0, 1.0, 0.0, 1.0);
+/// How fast the keys fly the camera, in distances from its pivot each second.
+const FLIGHT_SPEED: f32 = 1.0;
 /// The smallest tangent of half the cropped view's height, which keeps that view from having no area.
 const MIN_CROP_TANGENT: f32 = 0.01;
 
-/// The state of the two cameras that orbit the wearer. The camera at the wearer's eyes needs none.
+/// The state of the window's cameras. The camera at the wearer's eyes needs none.
 pub struct WindowCameras {
     third_person: Orbit,
     spectator: Orbit,
-    /// When [`Self::update`] was last called. The cameras move in real time, even while a replay is paused.
+    operator: CameraOperator,
+    /// When [`Self::update`] and [`Self::steer`] were last called. The orbiting cameras move in real time, even while a
+    /// replay is paused.
     updated_at: Instant,
+    steered_at: Instant,
 }
 
 impl WindowCameras {
     pub fn new() -> Self {
-        Self { third_person: Orbit::default(), spectator: Orbit::spectator(), updated_at: Instant::now() }
+        Self {
+            third_person: Orbit::default(),
+            spectator: Orbit::spectator(),
+            operator: CameraOperator::default(),
+            updated_at: Instant::now(),
+            steered_at: Instant::now(),
+        }
     }
 
-    /// Lets the mouse turn and zoom the `chosen` camera, if it is one that orbits.
-    pub fn steer(&mut self, chosen: WindowView, controls: &Controls) {
-        match chosen {
-            WindowView::Eye => {}
-            WindowView::Third => self.third_person.steer(controls),
-            WindowView::Spectator => self.spectator.steer(controls),
+    /// Lets the mouse and the keys move the `chosen` camera, if it is one that orbits. `cursor_ray` is the ray through
+    /// the cursor, along its -Z.
+    pub fn steer(
+        &mut self,
+        chosen: WindowView,
+        controls: &Controls,
+        cursor_ray: Option<Rigid>,
+        simulation: &Simulation,
+    ) {
+        let dt = std::mem::replace(&mut self.steered_at, Instant::now()).elapsed().as_secs_f32();
+        let (orbit, at_start) = match chosen {
+            WindowView::Third => (&mut self.third_person, Orbit::default()),
+            WindowView::Spectator => (&mut self.spectator, Orbit::spectator()),
+            _ => return,
+        };
+        if controls.was_just_pressed(KeyCode::End) {
+            *orbit = at_start;
         }
+        let zoom = if controls.mouse_is_free() { controls.wheel } else { 0.0 };
+        // A pan drags what is at the pivot along with the cursor.
+        let picture_height = 2.0 * (ORBIT_FOV_DEGREES.to_radians() / 2.0).tan();
+        let pan = controls.pan_drag() * Vec2::new(-1.0, 1.0) * picture_height;
+        orbit.steer(OrbitInput {
+            turn: controls.camera_drag(),
+            travel: pan.extend(0.0) + controls.flight() * FLIGHT_SPEED * dt,
+            zoom,
+            zoom_target: cursor_ray.filter(|_| zoom != 0.0).and_then(|ray| simulation.pick(ray)),
+        });
     }
 
     /// Makes the cameras follow the wearer. Returns the `chosen` camera's view, for a window of `size` pixels, and the
     /// kind of viewer to draw it for.
     ///
-    /// Both orbiting cameras always follow the wearer, so that each is already in place when it is chosen.
+    /// All the cameras always follow the wearer, so that each is already in place when it is chosen.
     pub fn update(&mut self, chosen: WindowView, simulation: &Simulation, size: UVec2) -> (View, Viewer) {
         let dt = self.updated_at.elapsed().as_secs_f32();
         self.updated_at = Instant::now();
@@ -67,22 +94,28 @@ impl WindowCameras {
         let third_person_view = View::new(self.third_person.follow(chest, floor_height, dt), fov);
         // The spectator camera turns with the body. A body faces +Z, but an orbit takes -Z to be ahead.
         let waist = Rigid::new(above_root(WAIST_HEIGHT), root.rotation * TURN_AROUND.rotation);
-        let mut spectator_view = View::new(self.spectator.follow(waist, floor_height, dt), fov);
+        let spectator_view = View::new(self.spectator.follow(waist, floor_height, dt), fov);
 
-        match chosen {
+        self.operator.follow(simulation);
+
+        let settings = &simulation.scene().settings;
+        let view = match chosen {
             WindowView::Eye => {
-                (View::new(simulation.wearer_viewpoint(), Fov::centred(EYE_FOV_DEGREES, size)), Viewer::Wearer)
+                return (View::new(simulation.wearer_viewpoint(), Fov::centred(EYE_FOV_DEGREES, size)), Viewer::Wearer);
             }
-            WindowView::Third => (third_person_view, Viewer::Onlooker),
-            WindowView::Spectator => match simulation.scene().settings.view.background {
-                Background::Plain => (spectator_view, Viewer::Cutout(PLAIN_BACKGROUND)),
-                Background::Green => (spectator_view, Viewer::Cutout(GREEN_BACKGROUND)),
-                Background::Scene => {
-                    let wearer_depth = -(spectator_view.world_from_eye.inverse() * waist.position).z;
-                    spectator_view.near_metres = spectator_view.near_metres.max(wearer_depth - SPECTATOR_CLIP_METRES);
-                    (spectator_view, Viewer::Onlooker)
-                }
-            },
+            WindowView::Third => return (third_person_view, Viewer::Onlooker),
+            WindowView::Spectator => clip_obstacles(spectator_view, self.spectator.pivot(), simulation),
+            WindowView::Bust => self.operator.bust(simulation, size),
+            WindowView::Scene(index) => {
+                settings.cameras.get(index).map_or(third_person_view, |camera| self.operator.scene_camera(camera, size))
+            }
+        };
+        let usual_background = if chosen == WindowView::Spectator { Background::PLAIN } else { Background::Scene };
+        match settings.view.background.unwrap_or(usual_background) {
+            Background::Scene => (view, Viewer::Onlooker),
+            Background::Key(color) => {
+                (View::new(view.world_from_eye, view.fov), Viewer::Cutout(linear_from_srgb(color).extend(1.0)))
+            }
         }
     }
 }

@@ -2,23 +2,23 @@
 //!
 //! A frame first calls `handle_events`, and then `add_keys_and_mouse` to complete its `TrackingFrame`.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use winit::keyboard::KeyCode;
 
 use super::session::LiveSession;
 use super::window_camera::{ORBIT_FOV_DEGREES, WindowCameras};
 use crate::desktop::{Controls, Window};
-use crate::gpu::{Pacing, WindowHandle};
+use crate::gpu::{Rect, WindowHandle};
 use crate::math::Rigid;
 use crate::render::{Fov, View, Viewer};
-use crate::scene::{ViewSettings, WindowView};
+use crate::scene::{SceneSettings, ViewSettings, WindowView};
 use crate::simulation::Simulation;
 use crate::tracking::TrackingFrame;
-use crate::ui::{FrameTimes, Panel};
+use crate::ui::{FrameTimes, Panel, ShownCamera};
 
 pub struct WindowInterface {
     pub controls: Controls,
-    /// Which of the three cameras the window shows. The V key, the panel and the scene can each change it.
+    /// Which camera the window shows. The V key, the panel and the scene can each change it.
     pub camera: WindowView,
     /// That camera's latest view, in world space.
     pub view: View,
@@ -51,45 +51,64 @@ impl WindowInterface {
         &self.window.handle
     }
 
-    /// Switches to the usual camera for a window that has `pacing`, unless the scene names a camera or the window is
-    /// being captured.
-    pub fn use_default_camera(&mut self, pacing: Pacing) {
-        if self.scene_camera.is_none() && self.camera != WindowView::Spectator {
-            self.camera = if pacing == Pacing::Headset { WindowView::Eye } else { WindowView::Third };
+    /// Switches to the `usual` camera of a frame loop, unless the scene names a camera or the window is being captured.
+    pub fn use_default_camera(&mut self, usual: WindowView) {
+        if self.scene_camera.is_none() && !self.camera.is_for_capture() {
+            self.camera = usual;
         }
+    }
+
+    pub fn is_visible(&self) -> bool {
+        !self.controls.hidden && self.controls.size.min_element() > 0
+    }
+
+    /// The part of an image of the whole window, `size` pixels large, that shows the scene.
+    pub fn picture_rect(&self, size: UVec2) -> Rect {
+        let size = size.max(UVec2::ONE);
+        Rect { min: UVec2::new(self.panel.reserved_pixels().min(size.x - 1), 0), max: size }
+    }
+
+    pub fn picture_size(&self) -> UVec2 {
+        let rect = self.picture_rect(self.controls.size);
+        rect.max - rect.min
+    }
+
+    /// The ray through a `cursor` that is given as [`Controls`] has it, in world space.
+    fn ray_through(&self, cursor: Vec2) -> Rigid {
+        let pixel = cursor * self.controls.size.as_vec2() - self.picture_rect(self.controls.size).min.as_vec2();
+        self.view.ray_through(pixel / self.picture_size().as_vec2())
     }
 
     /// Reads the window's new events, runs the panel, carries out the commands of both, and steers the camera.
     ///
     /// The keys that move the wearer are not acted on here. They reach the simulation in a `TrackingFrame`.
     pub fn handle_events(&mut self, session: &mut LiveSession, frame_times: &FrameTimes) {
-        let was_spectator = self.camera == WindowView::Spectator;
+        let was_for_capture = self.camera.is_for_capture();
         self.controls.begin_frame(&self.window.events, |event| self.panel.handle_event(event));
-        self.choose_camera(session.scene().settings.view.window);
+        self.choose_camera(&session.scene().settings);
         let size = self.controls.size.max(UVec2::ONE);
-        self.panel.run(&session.status(), frame_times, size, &mut self.camera, &mut self.controls.commands);
-        // The spectator camera is for screen capture, so switching to it closes the panel.
-        if self.camera == WindowView::Spectator && !was_spectator {
+        let camera = ShownCamera { choice: &mut self.camera, view: self.view };
+        self.panel.run(&session.status(), frame_times, size, camera, &mut self.controls.commands);
+        if self.camera.is_for_capture() && !was_for_capture {
             self.panel.open = false;
         }
         for command in self.controls.commands.drain(..) {
             session.execute(command);
         }
-        self.cameras.steer(self.camera, &self.controls);
+        let cursor_ray = self.controls.cursor.map(|cursor| self.ray_through(cursor));
+        self.cameras.steer(self.camera, &self.controls, cursor_ray, &session.simulation);
     }
 
-    /// Switches to `scene_camera` if the scene has just changed that setting, and to the next camera if V was pressed.
-    fn choose_camera(&mut self, scene_camera: Option<WindowView>) {
+    /// Switches to the scene's camera if that setting has just changed, and to the next camera if V was pressed.
+    fn choose_camera(&mut self, settings: &SceneSettings) {
+        let scene_camera = settings.view.window;
         if scene_camera != self.scene_camera {
             self.scene_camera = scene_camera;
             self.camera = scene_camera.unwrap_or(self.camera);
         }
         if self.controls.was_just_pressed(KeyCode::KeyV) {
-            self.camera = match self.camera {
-                WindowView::Third => WindowView::Eye,
-                WindowView::Eye => WindowView::Spectator,
-                WindowView::Spectator => WindowView::Third,
-            };
+            let cameras = WindowView::all(&settings.cameras).map(|(camera, _)| camera);
+            self.camera = cameras.skip_while(|&camera| camera != self.camera).nth(1).unwrap_or(WindowView::Third);
         }
     }
 
@@ -105,17 +124,11 @@ impl WindowInterface {
     pub fn add_keys_and_mouse(&self, frame: &mut TrackingFrame, world_from_tracking: Rigid) {
         frame.keys = self.controls.bindable_keys();
         frame.mouse =
-            self.controls.grab_cursor().map(|cursor| world_from_tracking.inverse() * self.view.ray_through(cursor));
-    }
-
-    /// Shows `status` in the window's title.
-    pub fn set_title_status(&self, status: String) {
-        self.window.set_status(status);
+            self.controls.grab_cursor().map(|cursor| world_from_tracking.inverse() * self.ray_through(cursor));
     }
 
     /// Moves the camera to where it is in this frame of `simulation`.
     pub fn update_view(&mut self, simulation: &Simulation) {
-        let size = self.controls.size.max(UVec2::ONE);
-        (self.view, self.viewer) = self.cameras.update(self.camera, simulation, size);
+        (self.view, self.viewer) = self.cameras.update(self.camera, simulation, self.picture_size());
     }
 }

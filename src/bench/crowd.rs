@@ -53,7 +53,6 @@ impl CrowdWorkload {
         }
     }
 
-    #[cfg(test)]
     pub(super) fn simulation(&self) -> &Simulation {
         &self.simulation
     }

@@ -8,7 +8,7 @@ use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 
 use super::{EYE_HEIGHT, FRAME_RATE};
-use crate::camera::Camera;
+use crate::camera::{Camera, CameraOperator};
 use crate::gpu::Timings;
 use crate::math::Rigid;
 use crate::render::OffscreenRenderer;
@@ -17,7 +17,7 @@ use crate::simulation::Simulation;
 use crate::tracking::TrackingFrame;
 
 /// The pixels of one of a Quest 3's displays.
-const EYE_SIZE: UVec2 = UVec2::new(2064, 2208);
+pub(crate) const EYE_SIZE: UVec2 = UVec2::new(2064, 2208);
 /// The first frames upload the scene and compile its shaders, so they are not measured.
 const WARM_UP_FRAMES: u16 = 2;
 const MEASURED_FRAMES: u16 = 9;
@@ -25,7 +25,7 @@ const MEASURED_FRAMES: u16 = 9;
 /// Draws `scene` for both eyes, with the wearer facing the studio's mirror and facing away from it. Returns a JSON
 /// object with the GPU's name, the size of an eye's image, and the median milliseconds of each pass in each direction.
 pub(crate) fn time_gpu_passes(scene: &Scene) -> Result<Value> {
-    let mut renderer = OffscreenRenderer::new()?;
+    let mut renderer = OffscreenRenderer::new(scene.settings.view.msaa)?;
     let gpu_name = renderer.gpu().adapter.name();
     // A software renderer would take too long at full size.
     let size = if renderer.gpu().adapter.is_software() { EYE_SIZE / 4 } else { EYE_SIZE };
@@ -37,7 +37,7 @@ pub(crate) fn time_gpu_passes(scene: &Scene) -> Result<Value> {
         for trial in [&mut facing_mirror, &mut facing_away] {
             trial.frame.time = f64::from(frame_number) / FRAME_RATE;
             trial.simulation.step(&trial.frame);
-            let (views, viewer) = Camera::Stereo.aim(&trial.simulation, size);
+            let (views, viewer) = Camera::Stereo.aim(&trial.simulation, &CameraOperator::default(), size);
             let timings = renderer.time(trial.simulation.render_scene(), &views, viewer, size)?;
             if frame_number >= WARM_UP_FRAMES {
                 trial.record(timings);

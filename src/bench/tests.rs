@@ -5,7 +5,7 @@ use std::net::UdpSocket;
 
 use glam::UVec2;
 
-use super::{CrowdWorkload, WearerWorkload};
+use super::{CrowdWorkload, GpuCounts, WearerWorkload};
 use crate::camera::Camera;
 use crate::render::OffscreenRenderer;
 use crate::vmc::VmcStream;
@@ -46,13 +46,14 @@ fn a_steady_frame_allocates_nothing_outside_rapier() {
 
 #[test]
 fn drawing_and_streaming_a_steady_frame_allocate_nothing() {
-    let Some(mut renderer) = crate::gpu::unless_skipped(OffscreenRenderer::new()) else { return };
+    let Some(mut renderer) = crate::gpu::unless_skipped(OffscreenRenderer::new(4)) else { return };
     let mut wearer = WearerWorkload::new(None, None, None).unwrap();
     let listener = UdpSocket::bind("127.0.0.1:0").unwrap();
     let stream_settings = format!("vmc = {}", listener.local_addr().unwrap().port());
     let mut stream = VmcStream::open(&toml::from_str(&stream_settings).unwrap());
+    stream.finish_opening(std::time::Duration::MAX);
     let size = UVec2::splat(8);
-    let (views, viewer) = Camera::Stereo.aim(wearer.simulation(), size);
+    let (views, viewer) = Camera::Stereo.aim(wearer.simulation(), &Default::default(), size);
     let frame = || {
         wearer.frame();
         stream.send(wearer.simulation(), 0.0);
@@ -73,4 +74,12 @@ fn a_crowd_moves_alike_on_any_number_of_threads() {
         instances.iter().flat_map(|instance| instance.nodes.clone()).collect::<Vec<_>>()
     };
     assert!(with_threads(1, nodes_after_sixty_frames) == with_threads(3, nodes_after_sixty_frames));
+}
+
+#[test]
+fn the_studio_is_shaded_little_more_than_once_and_a_crowd_is_instanced() {
+    let counts = GpuCounts::measure(&crate::Scene::studio(), UVec2::new(516, 552));
+    let Some(counts) = crate::gpu::unless_skipped(counts) else { return };
+    assert!((1.0..=1.6).contains(&counts.fragments_per_pixel), "{}", counts.fragments_per_pixel);
+    assert!((1.0..=1.5).contains(&counts.crowd_draw_calls_ratio), "{}", counts.crowd_draw_calls_ratio);
 }

@@ -2,10 +2,10 @@
 
 use std::f32::consts::PI;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
-use crate::desktop::Controls;
-use crate::math::{Rigid, damp_factor};
+use super::follower::Follower;
+use crate::math::Rigid;
 
 /// The least height of the camera above the floor.
 const FLOOR_CLEARANCE_METRES: f32 = 0.1;
@@ -13,8 +13,21 @@ const FLOOR_CLEARANCE_METRES: f32 = 0.1;
 const MAX_PITCH: f32 = 1.5;
 /// What one notch of the mouse wheel multiplies the distance by.
 const ZOOM_PER_NOTCH: f32 = 0.88;
-const MIN_DISTANCE_METRES: f32 = 0.4;
+const MIN_DISTANCE_METRES: f32 = 0.15;
 const MAX_DISTANCE_METRES: f32 = 40.0;
+
+/// What the user does to an orbiting camera in one frame.
+#[derive(Clone, Copy, Default)]
+pub struct OrbitInput {
+    /// The mouse's movement while it turns the camera, in heights of the picture, with +X right and +Y down.
+    pub turn: Vec2,
+    /// How far to move the camera along its own axes, as a multiple of its distance from the pivot.
+    pub travel: Vec3,
+    /// The notches of the wheel, which are positive to zoom in.
+    pub zoom: f32,
+    /// The point in the world to zoom towards. Without one, the camera zooms towards its pivot.
+    pub zoom_target: Option<Vec3>,
+}
 
 /// A camera that looks at a moving subject from a set angle and distance.
 pub struct Orbit {
@@ -25,49 +38,59 @@ pub struct Orbit {
     distance_metres: f32,
     /// The half-life of each stage of smoothing, in seconds.
     half_life: f32,
-    /// `None` until the first frame.
-    smoothed: Option<SmoothedSubject>,
-}
-
-/// The subject's pose after each of two stages of exponential smoothing. With one stage alone, the camera would start
-/// to move with a jolt.
-#[derive(Clone, Copy)]
-struct SmoothedSubject {
-    once: Rigid,
-    twice: Rigid,
+    /// Where the point that the camera orbits (the pivot) has been moved to, in the subject's space.
+    pivot_offset: Vec3,
+    subject: Follower,
 }
 
 impl Default for Orbit {
     /// A camera over the right shoulder, which leaves a mirror ahead of the wearer in view.
     fn default() -> Self {
-        Self { yaw: 0.5, pitch: -0.2, distance_metres: 2.6, half_life: 0.06, smoothed: None }
+        Self {
+            yaw: 0.5,
+            pitch: -0.2,
+            distance_metres: 2.6,
+            half_life: 0.06,
+            pivot_offset: Vec3::ZERO,
+            subject: Follower::default(),
+        }
     }
 }
 
 impl Orbit {
     /// A camera in front of the subject, which follows slowly enough to ignore a glance or a single step.
     pub fn spectator() -> Self {
-        Self { yaw: PI, pitch: -0.05, distance_metres: 2.5, half_life: 0.35, smoothed: None }
+        Self { yaw: PI, pitch: -0.05, distance_metres: 2.5, half_life: 0.35, ..Self::default() }
     }
 
-    /// Orbits with a mouse drag, by half a turn for the window's height, and zooms with the wheel.
-    pub fn steer(&mut self, controls: &Controls) {
-        self.yaw -= controls.camera_drag().x * PI;
-        self.pitch = (self.pitch - controls.camera_drag().y * PI).clamp(-MAX_PITCH, MAX_PITCH);
-        if controls.mouse_is_free() {
-            let zoomed = self.distance_metres * ZOOM_PER_NOTCH.powf(controls.wheel);
-            self.distance_metres = zoomed.clamp(MIN_DISTANCE_METRES, MAX_DISTANCE_METRES);
+    /// Turns by half a turn for a drag of the picture's height, and then travels and zooms.
+    pub fn steer(&mut self, input: OrbitInput) {
+        self.yaw -= input.turn.x * PI;
+        self.pitch = (self.pitch - input.turn.y * PI).clamp(-MAX_PITCH, MAX_PITCH);
+        let subject_from_camera = Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(self.pitch);
+        self.pivot_offset += subject_from_camera * input.travel * self.distance_metres;
+
+        let zoomed =
+            (self.distance_metres * ZOOM_PER_NOTCH.powf(input.zoom)).clamp(MIN_DISTANCE_METRES, MAX_DISTANCE_METRES);
+        if let Some(target) = input.zoom_target {
+            // The camera and its pivot are both scaled about the target, which therefore stays under the cursor.
+            let target = self.subject.pose().inverse() * target;
+            self.pivot_offset = target + (self.pivot_offset - target) * zoomed / self.distance_metres;
         }
+        self.distance_metres = zoomed;
+    }
+
+    /// The point that the camera looks at, in world space.
+    pub fn pivot(&self) -> Vec3 {
+        self.subject.pose() * self.pivot_offset
     }
 
     /// Advances by `dt` seconds and returns the camera's pose, which stays above `floor_height`. `subject` is the pose
     /// to look at. Both poses are in world space and face -Z.
     pub fn follow(&mut self, subject: Rigid, floor_height: f32, dt: f32) -> Rigid {
-        let blend = damp_factor(self.half_life, dt);
-        let smoothed = self.smoothed.get_or_insert(SmoothedSubject { once: subject, twice: subject });
-        smoothed.once = smoothed.once.lerp(subject, blend);
-        smoothed.twice = smoothed.twice.lerp(smoothed.once, blend);
-        let pivot = smoothed.twice;
+        let subject = self.subject.update(subject, self.half_life, dt);
+        self.pivot_offset.y = self.pivot_offset.y.max(floor_height - subject.position.y);
+        let pivot = Rigid::new(self.pivot(), subject.rotation);
 
         // Looking up swings the camera below the pivot, so the floor limits the pitch.
         let room_below = pivot.position.y - floor_height - FLOOR_CLEARANCE_METRES;
@@ -90,5 +113,16 @@ mod tests {
         let camera = orbit.follow(subject, floor_height, 0.01);
         assert!((camera.position.y - floor_height - FLOOR_CLEARANCE_METRES).abs() < 1e-4);
         assert!((camera * (Vec3::NEG_Z * orbit.distance_metres)).abs_diff_eq(subject.position, 1e-4));
+    }
+
+    #[test]
+    fn zooming_closes_in_on_its_target_and_keeps_it_in_the_same_place_in_the_picture() {
+        let subject = Rigid::upright(Vec3::new(1.0, 1.0, 0.0), 0.7);
+        let foot = Vec3::new(1.1, 0.12, 0.1);
+        let mut orbit = Orbit::default();
+        let before = orbit.follow(subject, 0.0, 0.01).inverse() * foot;
+        orbit.steer(OrbitInput { zoom: 12.0, zoom_target: Some(foot), ..OrbitInput::default() });
+        let after = orbit.follow(subject, 0.0, 0.01).inverse() * foot;
+        assert!(after.length() < before.length() / 4.0 && after.angle_between(before) < 1e-3);
     }
 }

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::bench::{BlendingWorkload, CrowdWorkload, WearerWorkload, load_avatar, time_gpu_passes};
+use crate::bench::{
+    BlendingWorkload, CrowdWorkload, EYE_SIZE, GpuCounts, WearerWorkload, load_avatar, time_gpu_passes,
+};
 use crate::log::say;
 use crate::scene::Scene;
 
@@ -28,7 +30,7 @@ pub struct BenchArguments {
     json: bool,
 }
 
-/// One measurement. Its name ends in its unit.
+/// One measurement. If it has a unit, its name ends in that.
 struct BenchFigure {
     name: &'static str,
     value: f64,
@@ -45,26 +47,34 @@ pub fn run(arguments: BenchArguments) -> Result<()> {
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build, and far slower than a release");
     }
-    let cpu_figures = time_cpu_workloads(&arguments)?;
+    let mut figures = Vec::from(time_cpu_workloads(&arguments)?);
     let studio = Scene::open(None, arguments.avatar.as_deref())?;
     // The GPU's figures are a JSON object, or null on a computer that cannot draw.
     let gpu_figures = time_gpu_passes(&studio).unwrap_or_else(|error| {
         tracing::warn!("drawing is not timed: {error:#}");
         Value::Null
     });
+    match GpuCounts::measure(&studio, EYE_SIZE / 2) {
+        Ok(counts) => figures.extend([
+            BenchFigure::new("fragments_per_pixel", counts.fragments_per_pixel),
+            BenchFigure::new("crowd_draw_calls_ratio", counts.crowd_draw_calls_ratio),
+            BenchFigure::new("gpu_memory_mb", counts.memory_mb),
+        ]),
+        Err(error) => tracing::warn!("drawing is not counted: {error:#}"),
+    }
 
     if arguments.json {
-        let mut report = Value::from_iter(cpu_figures.map(|figure| (figure.name, figure.value)));
+        let mut report = Value::from_iter(figures.iter().map(|figure| (figure.name, figure.value)));
         report["gpu"] = gpu_figures;
         say(report);
         return Ok(());
     }
-    for BenchFigure { name, value } in cpu_figures {
-        say(format_args!("{name:<20}{value:>10.2}"));
+    for BenchFigure { name, value } in figures {
+        say(format_args!("{name:<24}{value:>10.2}"));
     }
     if let Value::Object(gpu_figures) = gpu_figures {
         for (name, value) in gpu_figures {
-            say(format_args!("{name:<20}{value}"));
+            say(format_args!("{name:<24}{value}"));
         }
     }
     Ok(())

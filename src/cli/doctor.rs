@@ -8,6 +8,7 @@ use glam::UVec2;
 use super::bug_report;
 use super::protection::ForceOption;
 use crate::app::{OfflineRenderer, PictureSettings, eye_image_settings};
+use crate::audio::MicrophoneChoice;
 use crate::camera::Camera;
 use crate::desktop::Display;
 use crate::gpu::{Gpu, NativeVulkan};
@@ -52,7 +53,8 @@ pub fn run(arguments: DoctorArguments) -> Result<()> {
         Err(error) => (None, Err(error)),
     };
     let has_headset = findings.add("Headset", headset);
-    let microphone = crate::voice::describe_microphone(runtime.as_ref().and_then(Runtime::microphone_id).as_deref());
+    let microphone =
+        MicrophoneChoice { name: None, headset_id: runtime.as_ref().and_then(Runtime::microphone_id) }.describe();
     findings.add("Voice", microphone.map(|name| format!("--microphone would listen to {name}")));
     if let Some(log_path) = crate::log::path() {
         say(format_args!("{:<DETAILS_COLUMN$}{}", "Log", log_path.display()));

@@ -39,9 +39,9 @@ pub struct RenderArguments {
     at: Vec<f64>,
     #[command(flatten)]
     span: SpanOptions,
-    /// Where to look from
-    #[arg(long, value_enum, default_value = "front")]
-    camera: Camera,
+    /// Where to look from: front, side, back, face, bust, eyes, stereo, or one of the scene's cameras
+    #[arg(long, value_name = "NAME", default_value = "front")]
+    camera: String,
     /// The pixels of each picture
     #[arg(long, value_name = "WxH", default_value = "1280x960", value_parser = parse_size)]
     size: UVec2,
@@ -129,15 +129,17 @@ impl RenderJob {
 }
 
 impl RenderArguments {
-    fn picture_settings(&self) -> PictureSettings {
-        PictureSettings { camera: self.camera, size: self.size, transparent: self.transparent }
+    fn picture_settings(&self, timeline: &SceneTimeline) -> Result<PictureSettings> {
+        let camera = Camera::named(&self.camera, &timeline.first.settings.cameras)?;
+        Ok(PictureSettings { camera, size: self.size, transparent: self.transparent })
     }
 }
 
 fn write_picture(job: RenderJob) -> Result<()> {
     let arguments = &job.arguments;
     arguments.force.check_can_write(&arguments.out, is_our_output)?;
-    let mut renderer = OfflineRenderer::new(job.timeline, job.player, arguments.picture_settings())?;
+    let settings = arguments.picture_settings(&job.timeline)?;
+    let mut renderer = OfflineRenderer::new(job.timeline, job.player, settings)?;
     let times: &[f64] = if arguments.at.is_empty() { &[0.0] } else { &arguments.at };
     let latest_time = times.iter().copied().fold(0.0, f64::max);
     let mut progress = Progress::start("rendering", latest_time);
@@ -154,7 +156,8 @@ fn write_sequence(job: RenderJob, sequence: &Sequence) -> Result<()> {
         arguments.force.check_can_write(&sequence.path(frame), is_our_output)?;
     }
     let mut progress = Progress::start("rendering", span.frame_time(frame_count));
-    let renderer = OfflineRenderer::new(job.timeline, job.player, arguments.picture_settings())?;
+    let settings = arguments.picture_settings(&job.timeline)?;
+    let renderer = OfflineRenderer::new(job.timeline, job.player, settings)?;
     render_frames(renderer, span, frame_count, &mut progress, |frame, picture| sequence.save(frame, picture))?;
     let path_after_last = sequence.path(frame_count);
     if path_after_last.exists() {
@@ -173,8 +176,8 @@ fn write_video(job: RenderJob, encoding: &Encoding) -> Result<()> {
         tracing::warn!("H.264 needs an even size, so the video is {}x{}", size.x, size.y);
     }
     let mut progress = Progress::start("rendering", span.frame_time(frame_count));
+    let settings = PictureSettings { size, ..arguments.picture_settings(&job.timeline)? };
     let mut video = Video::new(&arguments.out, encoding, size, span, frame_count, arguments.voice.path())?;
-    let settings = PictureSettings { size, ..arguments.picture_settings() };
     let renderer = OfflineRenderer::new(job.timeline, job.player, settings)?;
     let rendered = render_frames(renderer, span, frame_count, &mut progress, |_, picture| video.add(picture));
     let outcome = rendered.and_then(|()| video.finish());

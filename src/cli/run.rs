@@ -1,6 +1,7 @@
 //! `inhabit` with no subcommand: wears an avatar, or replays a take, in the headset or in a window.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -10,7 +11,7 @@ use crate::app::{self, RunMode, RunOptions};
 use crate::io::files;
 use crate::playback::TakePlayer;
 use crate::reload::Preferences;
-use crate::voice::VoiceSource;
+use crate::voice::{Recording, VoiceSource};
 
 #[derive(clap::Args)]
 pub struct RunArguments {
@@ -73,6 +74,10 @@ pub fn run(arguments: RunArguments) -> Result<()> {
         let (loaded, preferences) = Preferences::recall(setup)?;
         (loaded, preferences, None)
     };
+    let replay_voice = replay.as_deref().and_then(|take| match &loaded.scene().settings.voice.source {
+        VoiceSource::Recording(given) => Some(Arc::clone(given)),
+        _ => recorded_voice(take),
+    });
     let mode = if vr {
         RunMode::Headset
     } else if desktop {
@@ -80,7 +85,13 @@ pub fn run(arguments: RunArguments) -> Result<()> {
     } else {
         RunMode::Automatic
     };
-    app::run(mode, RunOptions { loaded, preferences, player, record, record_sound, seconds })
+    app::run(mode, RunOptions { loaded, preferences, player, replay_voice, record, record_sound, seconds })
+}
+
+/// The sound beside `take`, if there is any. A file that cannot be played is only warned of.
+fn recorded_voice(take: &Path) -> Option<Arc<Recording>> {
+    let path = Some(take.with_extension("wav")).filter(|path| path.exists())?;
+    Recording::load(&path).inspect_err(|error| tracing::warn!("{error:#}")).ok().map(Arc::new)
 }
 
 /// Accepts only a `.wav` file. The file of `--record-audio` is optional, so an avatar that follows the flag would

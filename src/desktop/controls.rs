@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec3};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
@@ -165,6 +165,27 @@ impl Controls {
         if self.mouse_is_free() && self.is_button_held(MouseButton::Right) { self.motion } else { Vec2::ZERO }
     }
 
+    /// How far a drag with the middle button moved in this frame, in the units of [`Self::motion`].
+    pub fn pan_drag(&self) -> Vec2 {
+        if self.mouse_is_free() && self.is_button_held(MouseButton::Middle) { self.motion } else { Vec2::ZERO }
+    }
+
+    /// Whether Ctrl is held, which gives the keys to the camera.
+    fn is_flying(&self) -> bool {
+        self.is_key_held(KeyCode::ControlLeft) || self.is_key_held(KeyCode::ControlRight)
+    }
+
+    /// The way that the keys fly the camera, in its own axes. Each is from -1 to 1.
+    pub fn flight(&self) -> Vec3 {
+        let axis = |negative, positive| f32::from(self.is_key_held(positive)) - f32::from(self.is_key_held(negative));
+        let direction = Vec3::new(
+            axis(KeyCode::KeyA, KeyCode::KeyD),
+            axis(KeyCode::KeyQ, KeyCode::KeyE),
+            axis(KeyCode::KeyW, KeyCode::KeyS),
+        );
+        if self.is_flying() { direction } else { Vec3::ZERO }
+    }
+
     /// The cursor's position while the left button is held to grab something, and otherwise `None`.
     pub fn grab_cursor(&self) -> Option<Vec2> {
         if self.mouse_is_free() && self.is_button_held(MouseButton::Left) { self.cursor } else { None }
@@ -175,6 +196,7 @@ impl Controls {
         let mut keys = Keys::default();
         for &input in self.down.iter().chain(&self.just_pressed) {
             if let KeyOrButton::Key(code) = input
+                && !self.is_flying()
                 && let Some(key) = bindable_key(code)
             {
                 keys.set(key, true);

@@ -8,10 +8,12 @@ use crate::ui::RunCommand;
 /// The help text for the keys that work whenever there is a window.
 pub const WINDOW_KEYS: &str = "  \
   Tab           open or close the panel
-  V             the next camera: orbit, the eye's view, spectator
-  Right drag    orbit; the wheel zooms
+  V             the next camera: orbit, the eye's view, spectator, bust, and then the scene's
+  Right drag    orbit; a middle drag pans, and the wheel zooms to the cursor
+  Ctrl + WASDQE fly the camera; End puts it back
   Left drag     grab
   F1 F2 F3 F4   show the skeleton, IK and joint targets, foot rays, colliders
+  F5            take your face as it is now for your resting face
   Drop a file   wear that avatar, or open that scene
   Esc           quit
 ";
@@ -36,6 +38,7 @@ pub fn command_for(code: KeyCode) -> Option<RunCommand> {
         KeyCode::F2 => Some(RunCommand::ToggleTargets),
         KeyCode::F3 => Some(RunCommand::ToggleRays),
         KeyCode::F4 => Some(RunCommand::ToggleColliders),
+        KeyCode::F5 => Some(RunCommand::SetRestingFace),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Opens the window and runs its event loop.
 //!
 //! The event loop has the main thread and the frame loop has another, so dragging the window never stalls a frame.
-//! Window events go to the frame loop through a channel, and [`WindowRequest`]s come back through winit's proxy.
+//! Window events go to the frame loop through a channel, and an [`ExitRequest`] comes back through winit's proxy.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -17,18 +17,14 @@ use winit::window::WindowId;
 
 use crate::gpu::WindowHandle;
 
+/// The title never changes, so that a capture program can find the window by it.
 const TITLE: &str = "inhabit";
 const INITIAL_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
 /// The frame loop gets as much stack as a main thread usually has, in place of Rust's default of 2 MiB.
 const FRAME_THREAD_STACK_BYTES: usize = 8 << 20;
 
-/// A message from the frame loop to the event loop.
-enum WindowRequest {
-    /// Show this text in the title bar, after the program's name.
-    SetStatus(String),
-    /// End the event loop.
-    Exit,
-}
+/// The frame loop's one message to the event loop, which ends it.
+struct ExitRequest;
 
 /// The frame loop's access to the window. Dropping this ends the event loop, even if the frame loop panics.
 pub struct Window {
@@ -39,25 +35,18 @@ pub struct Window {
     pub initial_size: UVec2,
     /// Every event of the window, forwarded by the main thread.
     pub events: Receiver<WindowEvent>,
-    requests: EventLoopProxy<WindowRequest>,
-}
-
-impl Window {
-    /// Shows `status` in the title bar. This does nothing if the event loop has ended.
-    pub fn set_status(&self, status: String) {
-        let _ = self.requests.send_event(WindowRequest::SetStatus(status));
-    }
+    requests: EventLoopProxy<ExitRequest>,
 }
 
 impl Drop for Window {
     fn drop(&mut self) {
-        let _ = self.requests.send_event(WindowRequest::Exit);
+        let _ = self.requests.send_event(ExitRequest);
     }
 }
 
 /// A connection to the windowing system, on which a window can be opened.
 pub struct Display {
-    event_loop: EventLoop<WindowRequest>,
+    event_loop: EventLoop<ExitRequest>,
 }
 
 impl Display {
@@ -97,14 +86,15 @@ fn without_logging<T>(call: impl FnOnce() -> T) -> T {
 struct WindowEventHandler<F> {
     /// The frame loop, until it is started.
     frame_loop: Option<F>,
-    requests: EventLoopProxy<WindowRequest>,
+    requests: EventLoopProxy<ExitRequest>,
     /// The window, or the reason that it could not be opened. This is `None` until winit allows a window to be created.
     opened: Option<Result<OpenWindow>>,
 }
 
 /// The main thread's access to the window, and to the frame loop that draws to it.
 struct OpenWindow {
-    window: Arc<winit::window::Window>,
+    /// Keeps the window open for as long as its events are handled.
+    _window: Arc<winit::window::Window>,
     event_sender: Sender<WindowEvent>,
     frame_thread: JoinHandle<Result<()>>,
 }
@@ -125,11 +115,11 @@ impl<F: FnOnce(Window) -> Result<()> + Send + 'static> WindowEventHandler<F> {
         };
         let builder = std::thread::Builder::new().name("frames".into()).stack_size(FRAME_THREAD_STACK_BYTES);
         let frame_thread = builder.spawn(|| frame_loop(window))?;
-        Ok(OpenWindow { window: native, event_sender, frame_thread })
+        Ok(OpenWindow { _window: native, event_sender, frame_thread })
     }
 }
 
-impl<F: FnOnce(Window) -> Result<()> + Send + 'static> ApplicationHandler<WindowRequest> for WindowEventHandler<F> {
+impl<F: FnOnce(Window) -> Result<()> + Send + 'static> ApplicationHandler<ExitRequest> for WindowEventHandler<F> {
     /// Opens the window on the first call. Winit calls this once windows can be created, and may call it again.
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(frame_loop) = self.frame_loop.take() else { return };
@@ -146,14 +136,7 @@ impl<F: FnOnce(Window) -> Result<()> + Send + 'static> ApplicationHandler<Window
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, request: WindowRequest) {
-        match request {
-            WindowRequest::SetStatus(status) => {
-                if let Some(Ok(opened)) = &self.opened {
-                    opened.window.set_title(&format!("{TITLE}: {status}"));
-                }
-            }
-            WindowRequest::Exit => event_loop.exit(),
-        }
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: ExitRequest) {
+        event_loop.exit();
     }
 }

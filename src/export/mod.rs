@@ -135,7 +135,7 @@ impl<'a> Export<'a> {
     pub fn add(&mut self, row_time: RowTime, subject: Subject) -> Result<()> {
         match &mut self.writer {
             BodyWriter::Rows(csv) if self.span.contains(row_time.seconds) => {
-                csv.write_row(row_time.time, subject.world_pose, self.out)
+                csv.write_row(row_time.time, subject, self.out)
             }
             BodyWriter::Rows(_) => Ok(()),
             BodyWriter::Frames { format, resampler } => {

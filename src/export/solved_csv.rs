@@ -4,7 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
+use crate::humanoid::{Bone, ScaledSkeleton};
+use crate::simulation::Subject;
 
 /// A bone has a column for each of these: its position, then its rotation as a quaternion.
 const COLUMN_SUFFIXES: [&str; 7] = ["x", "y", "z", "qx", "qy", "qz", "qw"];
@@ -23,10 +24,10 @@ impl SolvedCsv {
         Ok(Self { bones })
     }
 
-    pub fn write_row(&self, time: f64, world_pose: &WorldPose, out: &mut dyn Write) -> Result<()> {
+    pub fn write_row(&self, time: f64, subject: Subject, out: &mut dyn Write) -> Result<()> {
         write!(out, "{time}")?;
         for &bone in &self.bones {
-            let transform = world_pose.get(bone);
+            let transform = subject.avatar.humanoid.posed_bone(subject.skeleton, subject.world_pose, bone);
             for number in transform.position.to_array().into_iter().chain(transform.rotation.to_array()) {
                 write!(out, ",{number:.6}")?;
             }

@@ -3,6 +3,7 @@
 use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use crate::animation::PoseChannel;
+use crate::tracking::FaceShape;
 
 /// One of the expressions. Each but `Wide` is a VRM 1.0 preset, and converts to that preset's name.
 ///
@@ -39,6 +40,11 @@ pub enum ExpressionKind {
 /// A weight from 0 to 1 for each expression, indexed by [`ExpressionKind`] cast to `usize`.
 pub type ExpressionWeights = [f32; ExpressionKind::COUNT];
 
+/// A face's *controls* are the [`ExpressionKind`]s, then ARKit's shapes, and then the avatar's own expressions and morph
+/// targets. These are the indices at which the second and the third kind start.
+pub const FIRST_SHAPE: usize = ExpressionKind::COUNT;
+pub const FIRST_OWN: usize = FIRST_SHAPE + FaceShape::COUNT;
+
 /// A group of expressions that a VRM expression can suppress. The order is that of an imported expression's
 /// `overrides`.
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
@@ -46,6 +52,21 @@ pub enum OverrideGroup {
     Mouth,
     Blink,
     Look,
+}
+
+impl OverrideGroup {
+    /// The group of the control at `index`, or `None` if nothing can suppress that control.
+    pub fn of_control(index: usize) -> Option<Self> {
+        if let Some(kind) = ExpressionKind::VARIANTS.get(index) {
+            return kind.override_group();
+        }
+        match FaceShape::VARIANTS.get(index - FIRST_SHAPE)? {
+            shape if shape.is_mouth() => Some(Self::Mouth),
+            shape if shape.is_blink() => Some(Self::Blink),
+            shape if shape.is_gaze() => Some(Self::Look),
+            _ => None,
+        }
+    }
 }
 
 impl ExpressionKind {
@@ -64,7 +85,7 @@ impl ExpressionKind {
         [(Self::Aa, 1.0), (Self::Ih, 0.3), (Self::Ou, 0.35), (Self::Ee, 0.55), (Self::Oh, 0.7), (Self::Surprised, 0.6)];
 
     /// The group that this expression belongs to, or `None` if nothing can suppress it.
-    pub fn override_group(self) -> Option<OverrideGroup> {
+    fn override_group(self) -> Option<OverrideGroup> {
         match self {
             Self::Aa | Self::Ih | Self::Ou | Self::Ee | Self::Oh => Some(OverrideGroup::Mouth),
             Self::Blink | Self::BlinkLeft | Self::BlinkRight => Some(OverrideGroup::Blink),

@@ -12,6 +12,7 @@ use crate::humanoid::{Bone, ScaledSkeleton, Side, WorldPose};
 use crate::import::{LookAt, RangeMap};
 use crate::math::{Rigid, smoothstep};
 use crate::settings::Share;
+use crate::tracking::FaceShape;
 
 /// A range map is VRM's linear map from a gaze angle to an eye's movement. This is the map for a file that has none:
 /// ARKit's look morphs are usually modelled to reach full weight at about this angle.
@@ -134,6 +135,15 @@ impl EyeRig {
             look_at: rig.look_at.filter(|look_at| if look_at.by_expression { !uses_bones } else { uses_bones }),
             uv_gain: settings.uv_gain,
             uv_limits: settings.uv_limits,
+        }
+    }
+
+    /// Whether the avatar's own ARKit gaze shapes turn the eyes that this rig would otherwise turn.
+    pub(super) fn is_replaced_by_gaze_shapes(&self, rig: &FaceRig) -> bool {
+        match self.kind {
+            EyeKind::Bones => rig.gaze_shapes_move_eyeballs,
+            EyeKind::Morphs => rig.has_shape(FaceShape::EyeLookInLeft),
+            EyeKind::Uv | EyeKind::None => false,
         }
     }
 

@@ -1,31 +1,29 @@
-//! Turns expression weights into morph target weights and texture transforms, by the rules of VRM 1.0.
+//! Turns expression weights into morph target weights, texture transforms and colours, by the rules of VRM 1.0.
 //!
-//! In both functions, `expressions` and `weights` have one entry for each [`ExpressionKind`], in order. A *bind* is
-//! VRM's word for one morph target or texture transform that an expression drives.
+//! In both functions, `expressions` and `weights` have one entry for each of the face's controls. A *bind* is VRM's
+//! word for one morph target, texture transform or colour that an expression drives.
 
 use glam::{Affine2, Mat2};
 use strum::{EnumCount, VariantArray};
 
-use super::expression::{ExpressionKind, ExpressionWeights, OverrideGroup};
-use crate::import::{Expression, Override};
+use super::expression::OverrideGroup;
+use crate::import::{ColorBind, Expression, Override};
 use crate::render_scene::Instance;
 
 /// Applies VRM's `isBinary`, `overrideMouth`, `overrideBlink` and `overrideLookAt` to `weights`.
 ///
 /// A binary expression is rounded to 0 or 1. An override lets an expression suppress a group of others, so that, for
 /// example, a smile that already shuts the eyes is not combined with a blink.
-pub fn apply_overrides(expressions: &[Expression], weights: &mut ExpressionWeights) {
+pub fn apply_overrides(expressions: &[Expression], weights: &mut [f32]) {
     // This is how much each override group is suppressed, where 1 or more is completely.
     let mut suppression = [0.0_f32; OverrideGroup::COUNT];
-    for ((kind, expression), weight) in ExpressionKind::VARIANTS.iter().zip(expressions).zip(weights.iter_mut()) {
+    for (index, weight) in weights.iter_mut().enumerate().filter(|(_, weight)| **weight > 0.0) {
+        let expression = &expressions[index];
         if expression.binary {
             *weight = if *weight > 0.5 { 1.0 } else { 0.0 };
         }
-        for &group in OverrideGroup::VARIANTS {
-            // An expression cannot suppress its own group.
-            if kind.override_group() == Some(group) {
-                continue;
-            }
+        // An expression cannot suppress its own group.
+        for &group in OverrideGroup::VARIANTS.iter().filter(|&&group| OverrideGroup::of_control(index) != Some(group)) {
             suppression[group as usize] += match expression.overrides[group as usize] {
                 Override::Block if *weight > 0.0 => 1.0,
                 Override::Block | Override::None => 0.0,
@@ -34,24 +32,26 @@ pub fn apply_overrides(expressions: &[Expression], weights: &mut ExpressionWeigh
         }
     }
 
-    for ((kind, expression), weight) in ExpressionKind::VARIANTS.iter().zip(expressions).zip(weights) {
-        let Some(group) = kind.override_group() else { continue };
+    for (index, weight) in weights.iter_mut().enumerate().filter(|(_, weight)| **weight > 0.0) {
+        let Some(group) = OverrideGroup::of_control(index) else { continue };
         let amount = suppression[group as usize].min(1.0);
         // A binary expression cannot be partly shown, so any suppression turns it off.
-        let amount = if expression.binary { amount.ceil() } else { amount };
+        let amount = if expressions[index].binary { amount.ceil() } else { amount };
         *weight *= 1.0 - amount;
     }
 }
 
-/// Writes the sum of the weighted expressions to the morph target weights and texture transforms of `instance`.
-pub fn apply_expressions(expressions: &[Expression], weights: &ExpressionWeights, instance: &mut Instance) {
-    // Undo the last frame: morph targets go back to the file's own weights, and textures to no transform.
-    for bind in expressions.iter().flat_map(|expression| &expression.morphs) {
-        instance.morphs[bind.part][bind.target] = instance.model.parts[bind.part].weights[bind.target];
+/// Writes the sum of the weighted expressions to `instance`. A negative weight turns down a morph target that the file
+/// has switched on.
+pub fn apply_expressions(expressions: &[Expression], weights: &[f32], instance: &mut Instance) {
+    // The last frame is undone first.
+    for (morphs, part) in instance.morphs.iter_mut().zip(&instance.model.parts) {
+        morphs.copy_from_slice(&part.weights);
     }
     instance.uv_transforms.fill(Affine2::IDENTITY);
+    instance.color_changes.clear();
 
-    for (expression, &weight) in expressions.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+    for (expression, &weight) in expressions.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
         for bind in &expression.morphs {
             let morph_weight = &mut instance.morphs[bind.part][bind.target];
             *morph_weight = (*morph_weight + bind.weight * weight).min(1.0);
@@ -62,5 +62,7 @@ pub fn apply_expressions(expressions: &[Expression], weights: &ExpressionWeights
             transform.matrix2 += (bind.transform.matrix2 - Mat2::IDENTITY) * weight;
             transform.translation += bind.transform.translation * weight;
         }
+        let weighted = |bind: &ColorBind| ColorBind { change: bind.change * weight, ..*bind };
+        instance.color_changes.extend(expression.colors.iter().map(weighted));
     }
 }

@@ -12,6 +12,7 @@
 //!
 //! A [`Face`] is one character's state. Each frame, `attention` chooses a point to look at, `fixation` moves the gaze
 //! towards that point, `eyes` shows the gaze, `blink` shuts the lids, and `mixer` applies the expressions to the model.
+//! `tracked` follows a face tracker, and `requests` holds what the scene and the graph ask for by name.
 //!
 //! In the head's space, +X is the character's left, +Y is up and +Z is forwards. *Gaze angles* are a `Vec2` in radians,
 //! whose `x` is the yaw to the left and whose `y` is the pitch downwards.
@@ -23,13 +24,16 @@ mod eyes;
 mod fixation;
 mod head_turn;
 mod mixer;
+mod morphs;
 mod recipes;
+mod requests;
 mod rig;
 #[cfg(test)]
 mod tests;
+mod tracked;
 
 use glam::{Quat, Vec2, Vec3};
-use strum::{EnumCount, VariantArray};
+use strum::VariantArray;
 
 pub use attention::{GazeCandidates, InterestKind, LookTarget, PointOfInterest};
 pub use eyes::{EyeKind, EyeRig, EyeRigSettings, UvLimits};
@@ -40,11 +44,14 @@ use crate::animation::{LocalPose, PoseChannel};
 use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
 use crate::math::Rigid;
 use crate::render_scene::Instance;
+use crate::tracking::{FaceShape, FaceWeights};
 use attention::Attention;
 use blink::Blink;
-use expression::{ExpressionKind, ExpressionWeights};
+use expression::{ExpressionKind, ExpressionWeights, FIRST_OWN, FIRST_SHAPE};
 use fixation::{Fixation, GazeStep};
 use head_turn::HeadTurn;
+use requests::FaceRequests;
+use tracked::TrackedFace;
 
 /// An eye tracker gives no depth, so tracked eyes converge this many metres away.
 const TRACKED_GAZE_DISTANCE: f32 = 3.0;
@@ -66,7 +73,7 @@ pub struct GazeSettings {
 
 /// What was measured of the wearer's real face in one frame. The default value measures nothing.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct FaceTracking {
+pub struct FaceTracking<'a> {
     /// The direction of the gaze, as a unit vector in the head's space.
     pub gaze: Option<Vec3>,
     /// The weights of the vowels aa, ih, ou, ee and oh, each from 0 to 1.
@@ -74,6 +81,7 @@ pub struct FaceTracking {
     /// The weights of happy, angry, sad, relaxed and surprised, then how far the left and the right eye are shut. Each
     /// is from 0 to 1, or `None` if it is not tracked.
     pub expressions: [Option<f32>; 7],
+    pub shapes: Option<&'a FaceWeights>,
 }
 
 /// The character that a face belongs to, as it is in this frame.
@@ -107,7 +115,10 @@ pub struct Face {
     tracked_gaze: Option<TrackedGaze>,
     /// Where the eyes point, as a unit vector in the head's space.
     direction: Vec3,
-    weights: ExpressionWeights,
+    tracked: TrackedFace,
+    pub requests: FaceRequests,
+    /// How far each of the rig's controls is from its resting weight.
+    weights: Vec<f32>,
 }
 
 impl Face {
@@ -122,7 +133,9 @@ impl Face {
             head_turn: HeadTurn::new(settings.shares),
             tracked_gaze: None,
             direction: Vec3::Z,
-            weights: [0.0; ExpressionKind::COUNT],
+            tracked: TrackedFace::new(),
+            requests: FaceRequests::new(rig),
+            weights: vec![0.0; rig.expressions.len()],
         }
     }
 
@@ -136,41 +149,107 @@ impl Face {
     /// Turns the head and chest towards the point that the eyes were on in the last frame, by `weight`, from 0 to 1.
     /// This is not for the wearer, whose head is tracked.
     pub fn turn_head(&mut self, skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, weight: f32, dt: f32) {
-        self.head_turn.update(skeleton, world_pose, self.fixation.point(), weight, dt);
+        // A clip's gaze moves with the head, so the head must not chase it.
+        let point = self.fixation.point().filter(|_| self.clip_gaze().is_none());
+        self.head_turn.update(skeleton, world_pose, point, weight, dt);
+    }
+
+    /// The gaze of a clip that is playing, unless the character has been told where to look.
+    fn clip_gaze(&self) -> Option<Vec3> {
+        self.requests.gaze.filter(|_| self.target == LookTarget::Free)
     }
 
     /// Advances the face by `dt` seconds. Poses the eye and jaw bones, and computes the expression weights that
     /// [`Self::apply_to`] writes.
     pub fn step(&mut self, context: FaceContext, candidates: &GazeCandidates, tracking: FaceTracking, dt: f32) {
         let FaceContext { face_rig, skeleton, pose, world_pose } = context;
+        self.tracked.update(tracking.shapes, dt);
+
         let view = viewpoint(skeleton, world_pose);
-        let gaze = self.step_gaze(view, candidates, tracking.gaze, dt);
+        let measured_gaze = tracking.gaze.or_else(|| self.tracked.gaze()).or(self.clip_gaze());
+        let gaze = self.step_gaze(view, candidates, measured_gaze, dt);
         let look_weight = pose[PoseChannel::Look];
         let towards_point = (view.inverse() * gaze.point).normalize_or(Vec3::Z);
         self.direction = Vec3::Z.lerp(towards_point, look_weight).normalize_or(Vec3::Z);
-        self.eyes.aim_bones(skeleton, world_pose, gaze.point, look_weight);
+        // Eyes that tracked shapes turn must not be turned a second time.
+        let shapes_turn_eyes = self.eyes.is_replaced_by_gaze_shapes(face_rig);
+        let own_share = if shapes_turn_eyes { 1.0 - self.tracked.presence(FaceShape::is_gaze) } else { 1.0 };
+        self.eyes.aim_bones(skeleton, world_pose, gaze.point, look_weight * own_share);
 
-        self.weights.fill(0.0);
-        // The vowels are the first expressions.
-        self.weights[..tracking.vowels.len()].copy_from_slice(&tracking.vowels);
-        let [tracked_emotions @ .., tracked_left_lid, tracked_right_lid] = tracking.expressions;
-        for ((emotion, channel), tracked) in ExpressionKind::EMOTIONS.into_iter().zip(tracked_emotions) {
-            self.weights[emotion as usize] = pose[channel].max(tracked.unwrap_or(0.0));
-        }
-
-        let lid_drop = self.eyes.set_gaze_expressions(gaze_angles(self.direction), &mut self.weights);
+        let mut presets = ExpressionWeights::default();
+        let lid_drop = self.eyes.set_gaze_expressions(gaze_angles(self.direction) * own_share, &mut presets);
         let automatic_blink = self.blink.step(gaze.saccade_angle * look_weight, dt);
-        // A blink shuts what the lowered lid leaves open, and a tracked lid replaces the automatic blink.
-        let closure = |tracked: Option<f32>| lid_drop + (1.0 - lid_drop) * tracked.unwrap_or(automatic_blink);
-        self.set_eyelids(
-            pose[PoseChannel::BlinkLeft].max(closure(tracked_left_lid)),
-            pose[PoseChannel::BlinkRight].max(closure(tracked_right_lid)),
-        );
+        self.set_mouth_and_mood(&mut presets, pose, &tracking);
+        self.set_eyelids(&mut presets, pose, &tracking, lid_drop, automatic_blink);
+        self.set_controls(face_rig, presets);
         mixer::apply_overrides(&face_rig.expressions, &mut self.weights);
 
         if face_rig.speaks_by_jaw {
             self.open_jaw(world_pose);
         }
+    }
+
+    /// Sets the vowels from the voice, as far as no tracker has the mouth, and the emotions.
+    fn set_mouth_and_mood(&self, presets: &mut ExpressionWeights, pose: &LocalPose, tracking: &FaceTracking) {
+        let voice_share = 1.0 - self.tracked.presence(FaceShape::is_mouth);
+        // The vowels are the first expressions.
+        for (preset, vowel) in presets.iter_mut().zip(tracking.vowels) {
+            *preset = vowel * voice_share;
+        }
+        for ((emotion, channel), tracked) in ExpressionKind::EMOTIONS.into_iter().zip(tracking.expressions) {
+            presets[emotion as usize] = pose[channel].max(tracked.unwrap_or(0.0));
+        }
+    }
+
+    /// Sets `BlinkLeft` and `BlinkRight` to how far each eye is shut, as far as no tracker has its lid. `lid_drop` is
+    /// how far the lids follow a lowered gaze.
+    fn set_eyelids(
+        &self,
+        presets: &mut ExpressionWeights,
+        pose: &LocalPose,
+        tracking: &FaceTracking,
+        lid_drop: f32,
+        automatic_blink: f32,
+    ) {
+        let [.., left_expression, right_expression] = tracking.expressions;
+        for (kind, channel, shape, expression) in [
+            (ExpressionKind::BlinkLeft, PoseChannel::BlinkLeft, FaceShape::EyeBlinkLeft, left_expression),
+            (ExpressionKind::BlinkRight, PoseChannel::BlinkRight, FaceShape::EyeBlinkRight, right_expression),
+        ] {
+            let own_share = 1.0 - self.tracked.presence(|other| other == shape);
+            // A blink shuts what the lowered lid leaves open.
+            let closure = lid_drop + (1.0 - lid_drop) * expression.unwrap_or(automatic_blink);
+            presets[kind as usize] = pose[channel].max(closure * own_share);
+            presets[ExpressionKind::Wide as usize] *= own_share;
+        }
+    }
+
+    /// Sets the weight of every control, from `presets`, the tracked shapes and what is asked for by name.
+    fn set_controls(&mut self, rig: &FaceRig, mut presets: ExpressionWeights) {
+        for ((weight, requested), resting) in
+            self.weights.iter_mut().zip(&self.requests.weights).zip(&rig.resting_weights)
+        {
+            *weight = requested - resting;
+        }
+        if self.tracked.is_active {
+            let tracked = |shape: FaceShape| self.tracked.weights[shape as usize];
+            let stand_ins = tracked::stand_ins(|shape| if rig.has_shape(shape) { 0.0 } else { tracked(shape) });
+            for (preset, stand_in) in presets.iter_mut().zip(stand_ins) {
+                *preset = (*preset + stand_in).min(1.0);
+            }
+            for &shape in FaceShape::VARIANTS.iter().filter(|&&shape| rig.has_shape(shape)) {
+                let weight = &mut self.weights[FIRST_SHAPE + shape as usize];
+                *weight = weight.max(tracked(shape));
+            }
+        }
+        let requested_blink = self.weights[ExpressionKind::Blink as usize];
+        for wink in [ExpressionKind::BlinkLeft, ExpressionKind::BlinkRight] {
+            self.weights[wink as usize] = (self.weights[wink as usize] + requested_blink).min(1.0);
+        }
+        for (weight, preset) in self.weights.iter_mut().zip(presets) {
+            *weight = weight.max(preset);
+        }
+        share_blink(&mut self.weights);
     }
 
     /// Moves the gaze on by one frame. `view` is the character's [`viewpoint`], and `tracked` is this frame's reading
@@ -195,16 +274,6 @@ impl Face {
         self.fixation.step(view, goal, dt)
     }
 
-    /// Sets the lid expressions from how far each eye is shut, from 0 to 1. What the eyes have in common goes to
-    /// `Blink`, and the remainder to `BlinkLeft` or `BlinkRight`, so that no lid is shut twice over.
-    fn set_eyelids(&mut self, left: f32, right: f32) {
-        let both = left.min(right);
-        self.weights[ExpressionKind::Blink as usize] = both;
-        self.weights[ExpressionKind::BlinkLeft as usize] = left - both;
-        self.weights[ExpressionKind::BlinkRight as usize] = right - both;
-        self.weights[ExpressionKind::Wide as usize] *= 1.0 - left.max(right);
-    }
-
     /// Rotates the jaw bone by as much as the current expressions open the mouth.
     fn open_jaw(&self, world_pose: &mut WorldPose) {
         let openings = ExpressionKind::MOUTH_OPENINGS.iter();
@@ -220,13 +289,24 @@ impl Face {
 
     /// The name and weight of every expression, whether or not the avatar can show it. The names are VRM 1.0's.
     pub fn expressions(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        ExpressionKind::VARIANTS.iter().map(<&str>::from).zip(self.weights)
+        ExpressionKind::VARIANTS.iter().map(<&str>::from).zip(self.weights.iter().copied())
     }
 
-    /// Like [`Self::expressions`], but only the vowels, emotions and blinks. The expressions that show the gaze are
-    /// left out, because their weights depend on whether this avatar's eyes use bones, morph targets or textures.
+    /// The vowels, emotions and blinks that show this face on any VRM, by name. The gaze is left out, because its
+    /// weights depend on whether this avatar's eyes use bones, morph targets or textures.
     pub fn presets(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        self.expressions().take(ExpressionKind::LookLeft as usize)
+        let shapes = &self.weights[FIRST_SHAPE..FIRST_OWN];
+        let mut presets = tracked::stand_ins(|shape| shapes[shape as usize]);
+        share_blink(&mut presets);
+        for (preset, weight) in presets.iter_mut().zip(&self.weights) {
+            *preset += weight;
+        }
+        ExpressionKind::VARIANTS.iter().map(<&str>::from).zip(presets).take(ExpressionKind::LookLeft as usize)
+    }
+
+    /// The tracked weight of one of ARKit's shapes, whether or not the avatar can show it. It is 0 while untracked.
+    pub fn tracked_weight(&self, shape: FaceShape) -> f32 {
+        self.tracked.weights[shape as usize]
     }
 
     /// Writes the face's morph target weights and texture transforms to the `instance` that will be drawn.
@@ -234,6 +314,18 @@ impl Face {
         mixer::apply_expressions(&rig.expressions, &self.weights, instance);
         self.eyes.slide_textures(self.direction, &mut instance.uv_transforms);
     }
+}
+
+/// Moves what `BlinkLeft` and `BlinkRight` have in common to `Blink`, so that no lid is shut twice over. `weights` start
+/// with one for each [`ExpressionKind`].
+fn share_blink(weights: &mut [f32]) {
+    let left = weights[ExpressionKind::BlinkLeft as usize];
+    let right = weights[ExpressionKind::BlinkRight as usize];
+    let both = left.min(right);
+    weights[ExpressionKind::Blink as usize] = both;
+    weights[ExpressionKind::BlinkLeft as usize] = left - both;
+    weights[ExpressionKind::BlinkRight as usize] = right - both;
+    weights[ExpressionKind::Wide as usize] *= 1.0 - left.max(right);
 }
 
 /// The world transform of the point between a character's eyes. It has the head's rotation, so it faces +Z.

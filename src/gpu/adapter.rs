@@ -18,6 +18,8 @@ pub struct Adapter {
     /// Whether alpha-to-coverage can write an alpha of 1. If not, the edges of masked surfaces come out slightly too
     /// transparent in a picture with a transparent background.
     pub has_alpha_to_one: bool,
+    /// Whether the GPU can count the fragments that it shades.
+    pub has_pipeline_statistics: bool,
     /// Whether the device has `VK_KHR_swapchain`, which a window needs.
     pub has_swapchains: bool,
 }
@@ -51,6 +53,7 @@ impl Adapter {
             // On a software rasteriser, anisotropic filtering would cost more than all the rest of the frame.
             use_anisotropy: features.sampler_anisotropy == vk::TRUE && !is_software,
             has_alpha_to_one: features.alpha_to_one == vk::TRUE,
+            has_pipeline_statistics: features.pipeline_statistics_query == vk::TRUE,
             has_swapchains: has_extension(&extensions, khr::swapchain::NAME),
         })
     }
@@ -70,6 +73,14 @@ impl Adapter {
     /// correct, and can be recognised as the first to offer Vulkan 1.4.
     pub fn multiview_is_reliable(&self) -> bool {
         !self.is_software() || self.properties.api_version >= vk::make_api_version(0, 1, 4, 0)
+    }
+
+    /// Returns the greatest number of samples for each pixel that the GPU supports, up to `wanted`.
+    pub fn supported_samples(&self, wanted: u32) -> u32 {
+        let limits = &self.properties.limits;
+        let supported = limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts;
+        // Each flag's value is its number of samples.
+        (1..=wanted).rev().find(|count| count.is_power_of_two() && supported.as_raw() & count != 0).unwrap_or(1)
     }
 
     /// Returns the greatest width or height of an image, in pixels.

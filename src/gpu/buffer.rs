@@ -22,7 +22,7 @@ pub struct Buffer {
 
 /// A range of bytes in a buffer. A slice is valid for the frame in which it was taken, even if the [`Buffer`] is
 /// dropped during that frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BufferSlice {
     pub(super) buffer: vk::Buffer,
     pub(super) offset: u64,

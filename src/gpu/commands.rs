@@ -15,7 +15,7 @@ use super::frames::{FrameSlot, WindowSemaphores};
 use super::{BufferSlice, Gpu, GpuImage, GpuSampler, ImageUsage, Pipeline, PipelineLayout, Rect};
 
 /// The most resources that one call to `bind` can take.
-const MAX_BINDINGS_AT_ONCE: usize = 16;
+const MAX_BINDINGS_AT_ONCE: usize = 21;
 
 /// The command buffer of the frame that is being recorded.
 pub struct CommandRecorder<'a> {
@@ -24,6 +24,8 @@ pub struct CommandRecorder<'a> {
     pub(super) slot: &'a mut FrameSlot,
     /// The swapchain sets these if the frame draws to the window.
     pub(super) window_semaphores: Option<WindowSemaphores>,
+    /// How many draws have been recorded so far.
+    pub draw_calls: usize,
 }
 
 /// Something to put in one of a shader's bindings.
@@ -137,21 +139,38 @@ impl CommandRecorder<'_> {
         self.barrier(&vk::DependencyInfo::default().memory_barriers(&barriers));
     }
 
-    /// Records a barrier that makes later compute shaders and vertex fetches wait for all the earlier compute shaders
-    /// and vertex fetches.
+    /// Records a barrier that makes later compute and vertex shaders wait for all the earlier ones.
     pub fn vertex_barrier(&mut self) {
-        let stages = Stage::COMPUTE_SHADER | Stage::VERTEX_INPUT;
+        let stages = Stage::COMPUTE_SHADER | Stage::VERTEX_SHADER;
         let barriers = [vk::MemoryBarrier2::default()
             .src_stage_mask(stages)
             .src_access_mask(Access::SHADER_WRITE)
             .dst_stage_mask(stages)
-            .dst_access_mask(Access::SHADER_READ | Access::SHADER_WRITE | Access::VERTEX_ATTRIBUTE_READ)];
+            .dst_access_mask(Access::SHADER_READ | Access::SHADER_WRITE)];
         self.barrier(&vk::DependencyInfo::default().memory_barriers(&barriers));
     }
 
     fn barrier(&mut self, dependency: &vk::DependencyInfo) {
         // SAFETY: see the top of the file.
         unsafe { self.device().cmd_pipeline_barrier2(self.raw, dependency) };
+    }
+
+    /// Stretches `source_rect` of the first layer of `source` over `target_rect` of `target`, and makes the rest of
+    /// `target` black. The usages of the images must be `CopySource` and `CopyTarget`.
+    pub fn copy_picture(&mut self, source: &GpuImage, source_rect: Rect, target: &GpuImage, target_rect: Rect) {
+        if target_rect != Rect::whole(target.shape.size) {
+            let black = vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] };
+            let layout = ImageUsage::CopyTarget.layout();
+            // SAFETY: see the top of the file.
+            unsafe {
+                self.device().cmd_clear_color_image(self.raw, target.raw, layout, &black, &[target.shape.whole_range()])
+            };
+            self.transition(target, ImageUsage::CopyTarget, ImageUsage::CopyTarget);
+        }
+        self.blit(
+            BlitRegion { image: source, level: 0, rect: source_rect },
+            BlitRegion { image: target, level: 0, rect: target_rect },
+        );
     }
 
     /// Stretches `source` over `target`, with linear filtering. Their usages must be `CopySource` and `CopyTarget`.

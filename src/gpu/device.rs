@@ -109,6 +109,11 @@ impl Gpu {
         }
     }
 
+    /// The bytes of all the buffers and images that are alive.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocator().generate_report().total_allocated_bytes
+    }
+
     #[cfg(test)]
     pub fn resource_counts(&self) -> ResourceCounts {
         ResourceCounts {
@@ -211,6 +216,7 @@ impl VulkanDevice {
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_clip_distance(true)
             .depth_clamp(true)
+            .pipeline_statistics_query(adapter.has_pipeline_statistics)
             .alpha_to_one(adapter.has_alpha_to_one)
             .sampler_anisotropy(adapter.use_anisotropy);
         let mut features_1_1 = vk::PhysicalDeviceVulkan11Features::default().multiview(true);

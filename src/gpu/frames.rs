@@ -1,15 +1,16 @@
 //! Submits frames to the Vulkan queue, with at most two in flight.
+//!
+//! A frame is one submission, or two if it has a *follow-up*: work that is held back until a headset has its picture.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 use super::buffer::ScratchBuffer;
 use super::owned::Owned;
 use super::timer::PassTimer;
-use super::{Buffer, CommandRecorder, Gpu, GpuImage, ImageUsage, Timings};
+use super::{CommandRecorder, Gpu, GpuImage, Readback, Timings};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 const INITIAL_SCRATCH_BYTES: usize = 256 << 10;
@@ -23,17 +24,17 @@ const DEVICE_LOST: &str =
 pub struct FrameQueue {
     pub(super) gpu: Arc<Gpu>,
     pub(super) queue: vk::Queue,
-    /// Frame `n` uses slot `n % FRAMES_IN_FLIGHT`.
-    slots: [FrameSlot; FRAMES_IN_FLIGHT],
+    /// Frame `n` uses pair `n % FRAMES_IN_FLIGHT`: the first slot for itself, and the second for its follow-up.
+    slots: [[FrameSlot; 2]; FRAMES_IN_FLIGHT],
     timings: Timings,
 }
 
-/// The resources of one frame in flight, which are reused once that frame has finished.
+/// The resources of one submission in flight, which are reused once it has finished.
 pub(super) struct FrameSlot {
     command_pool: Owned<vk::CommandPool>,
     command_buffer: vk::CommandBuffer,
     fence: Owned<vk::Fence>,
-    /// The number of the submitted frame that will signal `fence`, or `None` if the slot is free.
+    /// The number of the frame whose submission will signal `fence`, or `None` if the slot is free.
     frame_in_flight: Option<u64>,
     pub scratch: ScratchBuffer,
     pub timer: PassTimer,
@@ -52,7 +53,8 @@ impl FrameQueue {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         // SAFETY: the device was created with this queue.
         let queue = unsafe { gpu.device.get_device_queue(gpu.adapter.queue_family, 0) };
-        let slots = [FrameSlot::new(gpu)?, FrameSlot::new(gpu)?];
+        let slot = || FrameSlot::new(gpu);
+        let slots = [[slot()?, slot()?], [slot()?, slot()?]];
         Ok(Self { gpu: gpu.clone(), queue, slots, timings: Timings::default() })
     }
 
@@ -61,12 +63,39 @@ impl FrameQueue {
         &self.timings
     }
 
+    /// The number of the latest frame that has been submitted.
+    pub fn latest_frame(&self) -> u64 {
+        self.gpu.deletion_queue().current_frame.saturating_sub(1)
+    }
+
+    /// Whether the submitted `frame` and its follow-up are known to have finished.
+    pub fn has_finished(&self, frame: u64) -> bool {
+        self.slots.as_flattened().iter().all(|slot| slot.frame_in_flight != Some(frame))
+    }
+
     /// Waits for the frame before last to finish, calls `record` to record a new frame, and submits the new frame.
     pub fn submit<T>(&mut self, record: impl FnOnce(&mut CommandRecorder) -> Result<T>) -> Result<T> {
+        let frame = self.gpu.deletion_queue().current_frame;
+        self.wait_for_slots(frame as usize % FRAMES_IN_FLIGHT)?;
+        let result = self.submit_in_slot(frame, 0, record)?;
+        self.gpu.deletion_queue().current_frame += 1;
+        Ok(result)
+    }
+
+    /// Submits the follow-up of the latest frame, which must not have one yet. This never waits.
+    pub fn follow_up<T>(&mut self, record: impl FnOnce(&mut CommandRecorder) -> Result<T>) -> Result<T> {
+        self.submit_in_slot(self.latest_frame(), 1, record)
+    }
+
+    fn submit_in_slot<T>(
+        &mut self,
+        frame: u64,
+        index_in_pair: usize,
+        record: impl FnOnce(&mut CommandRecorder) -> Result<T>,
+    ) -> Result<T> {
         let gpu = &self.gpu;
-        let frame = gpu.deletion_queue().current_frame;
-        let slot = &mut self.slots[frame as usize % FRAMES_IN_FLIGHT];
-        slot.wait(gpu, &mut self.timings)?;
+        let slot = &mut self.slots[frame as usize % FRAMES_IN_FLIGHT][index_in_pair];
+        assert!(slot.frame_in_flight.is_none(), "a frame has only one follow-up");
         let command_buffer = slot.command_buffer;
         let begin_info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the slot's previous frame has finished.
@@ -77,7 +106,7 @@ impl FrameQueue {
         }
         slot.scratch.clear();
 
-        let mut commands = CommandRecorder { gpu, raw: command_buffer, slot, window_semaphores: None };
+        let mut commands = CommandRecorder { gpu, raw: command_buffer, slot, window_semaphores: None, draw_calls: 0 };
         let result = record(&mut commands)?;
 
         // A frame first touches the window's image in a blit, so the semaphores apply to the transfer stage.
@@ -95,8 +124,28 @@ impl FrameQueue {
             gpu.device.queue_submit2(self.queue, &[submit_info], slot.fence.raw).context(DEVICE_LOST)?;
         }
         slot.frame_in_flight = Some(frame);
-        gpu.deletion_queue().current_frame += 1;
         Ok(result)
+    }
+
+    /// Waits for the frame that has a pair of slots, if one has. Then stores the frame's pass times, and destroys the
+    /// objects that were dropped during or before the frame.
+    fn wait_for_slots(&mut self, pair: usize) -> Result<()> {
+        let gpu = &self.gpu;
+        let Some(frame) = self.slots[pair][0].frame_in_flight else { return Ok(()) };
+        self.timings.passes.clear();
+        for slot in &mut self.slots[pair] {
+            if slot.frame_in_flight.take().is_some() {
+                // SAFETY: the fence has been submitted.
+                unsafe {
+                    gpu.device.wait_for_fences(&[slot.fence.raw], true, u64::MAX).context(DEVICE_LOST)?;
+                    gpu.device.reset_fences(&[slot.fence.raw])?;
+                }
+                slot.timer.read(gpu, &mut self.timings);
+            }
+        }
+        // SAFETY: a fence signals only when all earlier submissions have finished too.
+        unsafe { gpu.deletion_queue().destroy_up_to(frame, gpu) };
+        Ok(())
     }
 
     /// Waits for every frame in flight, oldest first. This stalls the CPU, so the live loop never calls it.
@@ -104,7 +153,7 @@ impl FrameQueue {
         // The next frame's slot is the one that was used longest ago.
         let next_frame = self.gpu.deletion_queue().current_frame as usize;
         for frame in next_frame..next_frame + FRAMES_IN_FLIGHT {
-            self.slots[frame % FRAMES_IN_FLIGHT].wait(&self.gpu, &mut self.timings)?;
+            self.wait_for_slots(frame % FRAMES_IN_FLIGHT)?;
         }
         Ok(())
     }
@@ -113,22 +162,13 @@ impl FrameQueue {
     ///
     /// The image must have four bytes per texel, and its usage must be `CopySource`.
     pub fn download(&mut self, image: &GpuImage) -> Result<Vec<u8>> {
-        const BYTES_PER_TEXEL: usize = 4;
-        let shape = image.shape;
-        let size = shape.size.as_usizevec2().element_product() * shape.layers as usize * BYTES_PER_TEXEL;
-        let mut readback = Buffer::with_location(&self.gpu, "a picture", size, MemoryLocation::GpuToCpu)?;
+        let mut readback = Readback::new(&self.gpu, image.shape)?;
         self.submit(|commands| {
-            let region =
-                vk::BufferImageCopy::default().image_subresource(shape.layers_at(0)).image_extent(shape.extent_at(0));
-            let layout = ImageUsage::CopySource.layout();
-            let target = readback.whole().buffer;
-            // SAFETY: the buffer has room for the image, and both outlive the frame.
-            unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, image.raw, layout, target, &[region]) };
-            commands.buffer_copy_barrier();
+            readback.record_copy(commands, image);
             Ok(())
         })?;
         self.wait_for_all()?;
-        Ok(readback.mapped_bytes()?.to_vec())
+        Ok(readback.bytes()?.to_vec())
     }
 }
 
@@ -163,19 +203,5 @@ impl FrameSlot {
             scratch: ScratchBuffer::new(gpu, INITIAL_SCRATCH_BYTES)?,
             timer: PassTimer::new(gpu)?,
         })
-    }
-
-    /// Waits for the slot's frame, if it has one. Then destroys the objects that were dropped during or before that
-    /// frame, and stores the frame's pass times in `timings`.
-    fn wait(&mut self, gpu: &Gpu, timings: &mut Timings) -> Result<()> {
-        let Some(frame) = self.frame_in_flight.take() else { return Ok(()) };
-        // SAFETY: the fence was submitted with `frame`, and signals only when all earlier frames have finished too.
-        unsafe {
-            gpu.device.wait_for_fences(&[self.fence.raw], true, u64::MAX).context(DEVICE_LOST)?;
-            gpu.device.reset_fences(&[self.fence.raw])?;
-            gpu.deletion_queue().destroy_up_to(frame, gpu);
-        }
-        self.timer.read(gpu, timings);
-        Ok(())
     }
 }

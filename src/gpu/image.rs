@@ -10,12 +10,14 @@ use gpu_allocator::MemoryLocation;
 use super::Gpu;
 use super::owned::{Owned, OwnedMemory};
 
-/// The format and dimensions of a 2D image, a 2D array or a cube map.
+/// The format and dimensions of a 2D image, a 2D array, a cube map or a volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImageShape {
     pub format: vk::Format,
     /// The width and height of the largest mip level, in texels.
     pub size: UVec2,
+    /// The number of slices. An image with more than one is a volume, and has one layer and one mip level.
+    pub depth: u32,
     /// The number of array layers: 1 for a plain image, 2 for a pair of eyes, or [`Self::CUBE_LAYERS`].
     pub layers: u32,
     /// The number of mip levels.
@@ -30,7 +32,7 @@ impl ImageShape {
 
     /// Returns the shape of a plain 2D image, with one layer, one mip level and one sample.
     pub fn flat(format: vk::Format, size: UVec2) -> Self {
-        Self { format, size, layers: 1, levels: 1, samples: 1 }
+        Self { format, size, depth: 1, layers: 1, levels: 1, samples: 1 }
     }
 
     /// Returns the width and height of a mip level.
@@ -40,7 +42,7 @@ impl ImageShape {
 
     pub(super) fn extent_at(&self, level: u32) -> vk::Extent3D {
         let size = self.size_at(level);
-        vk::Extent3D { width: size.x, height: size.y, depth: 1 }
+        vk::Extent3D { width: size.x, height: size.y, depth: self.depth }
     }
 
     /// Selects every layer of every mip level.
@@ -94,7 +96,7 @@ impl GpuImage {
         };
         let info = vk::ImageCreateInfo::default()
             .flags(flags)
-            .image_type(vk::ImageType::TYPE_2D)
+            .image_type(if shape.depth > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(shape.format)
             .extent(shape.extent_at(0))
             .mip_levels(shape.levels)
@@ -118,6 +120,7 @@ impl GpuImage {
     /// `raw` must be an image of this shape on `gpu`, and must outlive every frame that uses the result.
     pub unsafe fn borrow(gpu: &Arc<Gpu>, name: &str, shape: ImageShape, raw: vk::Image) -> Result<Self> {
         let view_type = match shape.layers {
+            1 if shape.depth > 1 => vk::ImageViewType::TYPE_3D,
             1 => vk::ImageViewType::TYPE_2D,
             ImageShape::CUBE_LAYERS => vk::ImageViewType::CUBE,
             _ => vk::ImageViewType::TYPE_2D_ARRAY,

@@ -11,6 +11,7 @@ mod adapter;
 mod buffer;
 mod commands;
 mod device;
+mod fragment_counter;
 mod frames;
 mod image;
 mod owned;
@@ -18,6 +19,7 @@ mod pass;
 mod pipeline;
 mod pipeline_cache;
 mod provider;
+mod readback;
 mod rect;
 mod sampler;
 mod swapchain;
@@ -35,9 +37,10 @@ pub use pipeline::{
     AttachmentFormats, BlendMode, GraphicsPipelineDesc, Pipeline, PipelineLayout, Shader, VertexAttribute, VertexStream,
 };
 pub use provider::{NO_VULKAN, NativeVulkan, VulkanProvider};
+pub use readback::Readback;
 pub use rect::Rect;
 pub use sampler::GpuSampler;
-pub use swapchain::{Pacing, Swapchain, WindowHandle};
+pub use swapchain::{Swapchain, WindowHandle};
 pub use timer::Timings;
 pub use upload::Upload;
 

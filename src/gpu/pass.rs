@@ -46,10 +46,8 @@ pub enum DepthMode {
     TestAndWrite,
     /// Tests each fragment, and writes no depth.
     Test,
-    /// Tests as if every fragment lay at this depth, and writes no depth.
+    /// Tests as if every fragment lay this far through the range of depths, and writes no depth.
     TestAt(f32),
-    /// Writes this depth for every fragment, without a test.
-    Overwrite(f32),
 }
 
 /// An open render pass, which ends when it is dropped.
@@ -58,6 +56,8 @@ pub struct RenderPass<'pass, 'frame> {
     layout: &'pass PipelineLayout,
     /// The size of the viewport, in pixels.
     size: UVec2,
+    /// The depths that the far plane and the near plane are mapped to.
+    depth_range: Range<f32>,
     // The pipeline and the depth mode that were set last, which are remembered to skip redundant commands.
     current_pipeline: vk::Pipeline,
     current_depth_mode: Option<DepthMode>,
@@ -114,6 +114,7 @@ impl<'frame> CommandRecorder<'frame> {
             commands: self,
             layout,
             size,
+            depth_range: 0.0..1.0,
             current_pipeline: vk::Pipeline::null(),
             current_depth_mode: None,
         };
@@ -150,21 +151,19 @@ impl RenderPass<'_, '_> {
     }
 
     pub fn clear_color(&mut self, rect: Rect, color: Vec4) {
-        let color = vk::ClearColorValue { float32: color.into() };
-        self.clear(rect, vk::ImageAspectFlags::COLOR, vk::ClearValue { color });
-    }
-
-    pub fn clear_depth(&mut self, rect: Rect, depth: f32) {
-        let depth_stencil = vk::ClearDepthStencilValue { depth, stencil: 0 };
-        self.clear(rect, vk::ImageAspectFlags::DEPTH, vk::ClearValue { depth_stencil });
-    }
-
-    fn clear(&mut self, rect: Rect, aspect_mask: vk::ImageAspectFlags, clear_value: vk::ClearValue) {
-        let attachment = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
+        let clear_value = vk::ClearValue { color: vk::ClearColorValue { float32: color.into() } };
+        let attachment =
+            vk::ClearAttachment { aspect_mask: vk::ImageAspectFlags::COLOR, color_attachment: 0, clear_value };
         // Under multiview, clearing layer 0 clears every view.
         let region = vk::ClearRect { rect: rect.to_vulkan(), base_array_layer: 0, layer_count: 1 };
         // SAFETY: see the top of the file.
         unsafe { self.device().cmd_clear_attachments(self.commands.raw, &[attachment], &[region]) };
+    }
+
+    /// Maps the far plane and the near plane of the following draws to the ends of `range`.
+    pub fn set_depth_range(&mut self, range: Range<f32>) {
+        self.depth_range = range;
+        self.current_depth_mode = None;
     }
 
     /// Sets the pipeline and its dynamic state, including the viewport. Call this before the pass's first draw.
@@ -192,15 +191,14 @@ impl RenderPass<'_, '_> {
 
     fn set_depth_mode(&mut self, mode: DepthMode) {
         // Collapsing the viewport's depth range to one value puts every fragment at that depth.
+        let Range { start: far, end: near } = self.depth_range;
         let depth_range = match mode {
-            DepthMode::TestAndWrite | DepthMode::Test => 0.0..1.0,
-            DepthMode::TestAt(depth) | DepthMode::Overwrite(depth) => depth..depth,
+            DepthMode::TestAndWrite | DepthMode::Test => far..near,
+            DepthMode::TestAt(fraction) => {
+                let depth = far + (near - far) * fraction;
+                depth..depth
+            }
         };
-        let compare_op = match mode {
-            DepthMode::Overwrite(_) => vk::CompareOp::ALWAYS,
-            _ => vk::CompareOp::GREATER_OR_EQUAL,
-        };
-        let writes_depth = matches!(mode, DepthMode::TestAndWrite | DepthMode::Overwrite(_));
         let viewport = vk::Viewport {
             x: 0.0,
             y: 0.0,
@@ -212,8 +210,7 @@ impl RenderPass<'_, '_> {
         // SAFETY: see the top of the file.
         unsafe {
             self.device().cmd_set_viewport(self.commands.raw, 0, &[viewport]);
-            self.device().cmd_set_depth_compare_op(self.commands.raw, compare_op);
-            self.device().cmd_set_depth_write_enable(self.commands.raw, writes_depth);
+            self.device().cmd_set_depth_write_enable(self.commands.raw, mode == DepthMode::TestAndWrite);
         }
     }
 
@@ -226,17 +223,26 @@ impl RenderPass<'_, '_> {
     }
 
     pub fn draw(&mut self, vertex_count: usize, instance_count: usize) {
+        self.commands.draw_calls += 1;
         // SAFETY: see the top of the file.
         unsafe { self.device().cmd_draw(self.commands.raw, vertex_count as u32, instance_count as u32, 0, 0) };
     }
 
-    /// Draws one instance from `range` of the 32-bit `indices`.
-    pub fn draw_indexed(&mut self, indices: BufferSlice, range: Range<u32>) {
+    /// Draws `range` of the 32-bit `indices`, once for each instance.
+    pub fn draw_indexed(&mut self, indices: BufferSlice, range: Range<u32>, instance_count: usize) {
+        self.commands.draw_calls += 1;
         let command_buffer = self.commands.raw;
         // SAFETY: see the top of the file.
         unsafe {
             self.device().cmd_bind_index_buffer(command_buffer, indices.buffer, indices.offset, vk::IndexType::UINT32);
-            self.device().cmd_draw_indexed(command_buffer, range.end - range.start, 1, range.start, 0, 0);
+            self.device().cmd_draw_indexed(
+                command_buffer,
+                range.end - range.start,
+                instance_count as u32,
+                range.start,
+                0,
+                0,
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Creates pipeline layouts and pipelines from compiled shaders.
 //!
-//! Culling, winding and the depth test are dynamic state, so a few pipelines serve every material.
+//! Culling, winding and depth writes are dynamic state, so a few pipelines serve every material.
 
 use std::ffi::CString;
 use std::io::Cursor;
@@ -190,7 +190,9 @@ impl Pipeline {
             .rasterization_samples(vk::SampleCountFlags::from_raw(formats.samples))
             .alpha_to_coverage_enable(masked)
             .alpha_to_one_enable(masked && gpu.adapter.has_alpha_to_one);
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(true)
+            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         let blend_attachment = formats.color.map(|_| blend_state(desc));
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend_attachment.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
@@ -198,7 +200,6 @@ impl Pipeline {
             vk::DynamicState::SCISSOR,
             vk::DynamicState::CULL_MODE,
             vk::DynamicState::FRONT_FACE,
-            vk::DynamicState::DEPTH_COMPARE_OP,
             vk::DynamicState::DEPTH_WRITE_ENABLE,
         ]);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()

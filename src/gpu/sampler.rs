@@ -30,6 +30,7 @@ impl GpuSampler {
             .max_lod(vk::LOD_CLAMP_NONE)
             .address_mode_u(wrap_u)
             .address_mode_v(wrap_v)
+            .address_mode_w(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .anisotropy_enable(gpu.adapter.use_anisotropy && mag_filter == vk::Filter::LINEAR)
             .max_anisotropy(MAX_ANISOTROPY);
         Self::create(gpu, "a texture sampler", &info)

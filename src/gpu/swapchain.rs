@@ -13,13 +13,12 @@ use glam::UVec2;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 use winit::window::Window;
 
-use super::commands::BlitRegion;
 use super::frames::{FRAMES_IN_FLIGHT, WindowSemaphores};
 use super::owned::Owned;
-use super::{CommandRecorder, FrameQueue, Gpu, GpuImage, ImageShape, ImageUsage, Rect};
+use super::{CommandRecorder, FrameQueue, Gpu, GpuImage, ImageShape, ImageUsage};
 
 const CANNOT_PRESENT: &str = "this GPU cannot draw to the window";
-/// The longest that a frame waits for a swapchain image when the window sets the frame rate.
+/// The longest that a frame waits for a swapchain image.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// A window's system handles. They are taken on the thread that owns the window, and used on the thread that draws.
@@ -49,23 +48,12 @@ impl WindowHandle {
     }
 }
 
-/// What sets the frame rate.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pacing {
-    /// The frame loop waits for the window's vertical sync.
-    Window,
-    /// The headset sets the rate. The frame loop never waits for the window, and skips the window whenever its
-    /// swapchain has no free image.
-    Headset,
-}
-
 /// The window's surface and swapchain. The swapchain is recreated whenever the window's size changes.
 pub struct Swapchain {
     gpu: Arc<Gpu>,
     /// The functions of `VK_KHR_surface`.
     surface_ext: khr::surface::Instance,
     surface: vk::SurfaceKHR,
-    pacing: Pacing,
     surface_format: vk::SurfaceFormatKHR,
     /// This is `None` until the first call to `acquire` with a window that has some area.
     chain: Option<ImageChain>,
@@ -93,7 +81,7 @@ struct WindowImage {
 
 impl Swapchain {
     /// Creates the window's surface and chooses an sRGB format for it.
-    pub fn new(gpu: &Arc<Gpu>, window: &WindowHandle, pacing: Pacing) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, window: &WindowHandle) -> Result<Self> {
         ensure!(gpu.can_present, CANNOT_PRESENT);
         let entry = &gpu.instance.entry;
         let instance = &gpu.instance.raw;
@@ -106,7 +94,6 @@ impl Swapchain {
             gpu: gpu.clone(),
             surface_ext: khr::surface::Instance::new(entry, instance),
             surface: surface.context(CANNOT_PRESENT)?,
-            pacing,
             surface_format: Default::default(),
             chain: None,
             created_for_size: None,
@@ -146,16 +133,12 @@ impl Swapchain {
             }
         }
         let Some(chain) = &self.chain else { return Ok(false) };
-        let timeout_nanoseconds = match self.pacing {
-            Pacing::Window => ACQUIRE_TIMEOUT.as_nanos() as u64,
-            Pacing::Headset => 0,
-        };
         let semaphore = self.acquire_semaphores[0].raw;
         // SAFETY: no frame is still waiting for the semaphore, as the comment on `acquire_semaphores` explains.
         let acquired = unsafe {
             self.gpu.swapchain_ext.acquire_next_image(
                 chain.swapchain.raw,
-                timeout_nanoseconds,
+                ACQUIRE_TIMEOUT.as_nanos() as u64,
                 semaphore,
                 vk::Fence::null(),
             )
@@ -170,22 +153,17 @@ impl Swapchain {
         Ok(self.acquired_image.is_some())
     }
 
-    /// Stretches `source_rect` of the first layer of `picture` over the acquired image, and then calls `draw_overlay`
-    /// with that image as a colour attachment. The usage of `picture` must be `CopySource`.
+    /// Calls `draw` with the acquired image. The image has the usage `CopyTarget`, and `draw` must leave it as `Color`.
     pub fn fill(
         &mut self,
         commands: &mut CommandRecorder,
-        picture: &GpuImage,
-        source_rect: Rect,
-        draw_overlay: impl FnOnce(&mut CommandRecorder, &GpuImage) -> Result<()>,
+        draw: impl FnOnce(&mut CommandRecorder, &GpuImage) -> Result<()>,
     ) -> Result<()> {
         let Some(index) = self.acquired_image else { return Ok(()) };
         let Some(chain) = &self.chain else { return Ok(()) };
         let WindowImage { image, drawn } = &chain.images[index as usize];
         commands.discard(image, ImageUsage::Present, ImageUsage::CopyTarget);
-        commands.blit(BlitRegion { image: picture, level: 0, rect: source_rect }, BlitRegion::whole_level(image, 0));
-        commands.transition(image, ImageUsage::CopyTarget, ImageUsage::Color);
-        draw_overlay(commands, image)?;
+        draw(commands, image)?;
         commands.transition(image, ImageUsage::Color, ImageUsage::Present);
         commands.window_semaphores =
             Some(WindowSemaphores { image_acquired: self.acquire_semaphores[0].raw, image_drawn: drawn.raw });
@@ -215,9 +193,8 @@ impl Swapchain {
     fn recreate(&mut self, window_size: UVec2) -> Result<bool> {
         let gpu = &self.gpu;
         let physical = gpu.adapter.physical;
-        // SAFETY: this call and the next are queries on live objects.
+        // SAFETY: this is a query on live objects.
         let limits = unsafe { self.surface_ext.get_physical_device_surface_capabilities(physical, self.surface) }?;
-        let modes = unsafe { self.surface_ext.get_physical_device_surface_present_modes(physical, self.surface) }?;
         let min_size = UVec2::new(limits.min_image_extent.width, limits.min_image_extent.height);
         let max_size = UVec2::new(limits.max_image_extent.width, limits.max_image_extent.height);
         let size = window_size.max(min_size).min(max_size);
@@ -238,7 +215,7 @@ impl Swapchain {
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(limits.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
-            .present_mode(choose_present_mode(self.pacing, &modes))
+            .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true)
             .old_swapchain(old_swapchain);
         let shape = ImageShape::flat(self.surface_format.format, size);
@@ -268,19 +245,6 @@ impl Drop for Swapchain {
             self.surface_ext.destroy_surface(self.surface, None);
         }
     }
-}
-
-/// Chooses FIFO, which is always available, unless the headset sets the frame rate. Presenting with FIFO can block
-/// until the window's vertical sync, which would delay the headset.
-fn choose_present_mode(pacing: Pacing, available: &[vk::PresentModeKHR]) -> vk::PresentModeKHR {
-    if pacing == Pacing::Headset {
-        for mode in [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE] {
-            if available.contains(&mode) {
-                return mode;
-            }
-        }
-    }
-    vk::PresentModeKHR::FIFO
 }
 
 fn create_semaphore(gpu: &Arc<Gpu>) -> Result<Owned<vk::Semaphore>> {

@@ -79,7 +79,7 @@ impl PassTimer {
         }
     }
 
-    /// Replaces `timings` with this frame's. If the frame has not finished, `timings` is left unchanged.
+    /// Appends this submission's passes to `timings`, unless it has not finished.
     pub fn read(&self, gpu: &Gpu, timings: &mut Timings) {
         if self.names.is_empty() {
             return;
@@ -92,7 +92,6 @@ impl PassTimer {
             return;
         }
         let milliseconds_per_tick = gpu.adapter.properties.limits.timestamp_period * MILLISECONDS_PER_NANOSECOND;
-        timings.passes.clear();
         for end in 1..ticks.len() {
             let elapsed_ticks = ticks[end].saturating_sub(ticks[end - 1]);
             let milliseconds = elapsed_ticks as f32 * milliseconds_per_tick;

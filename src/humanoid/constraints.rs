@@ -2,21 +2,34 @@
 //!
 //! The constraints run after the body has been posed, and drive helper nodes such as twist bones and sleeves.
 
+use std::collections::HashSet;
+
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::import::{Constraint, ConstraintKind, Skeleton, Transform};
 use crate::math::{rotation_between, rotation_of, twist_angle};
 
-/// Sorts the constraints topologically, so that each comes after any constraint that turns its source.
+/// Sorts the constraints topologically, so that each comes after any constraint that turns its source. An aim works in
+/// the world, so it also comes after any that turns an ancestor of its node or of its source.
 ///
 /// VRM forbids cycles. Constraints that form a cycle, or depend on one, are left out.
-pub fn in_dependency_order(constraints: &[Constraint]) -> Vec<Constraint> {
-    let source_is_settled =
-        |constraint: &Constraint, waiting: &[Constraint]| waiting.iter().all(|other| other.node != constraint.source);
-    let mut waiting = constraints.to_vec();
+pub fn in_dependency_order(constraints: &[Constraint], skeleton: &Skeleton) -> Vec<Constraint> {
+    let needed_by = |constraint: &Constraint| -> Vec<usize> {
+        let mut nodes = HashSet::from([constraint.source]);
+        if matches!(constraint.kind, ConstraintKind::Aim(_)) {
+            nodes.extend(skeleton.ancestors(constraint.node));
+            nodes.extend(skeleton.ancestors(constraint.source).filter(|&ancestor| ancestor != constraint.node));
+        }
+        (0..constraints.len()).filter(|&other| nodes.contains(&constraints[other].node)).collect()
+    };
+    let needs: Vec<Vec<usize>> = constraints.iter().map(needed_by).collect();
+    let mut is_placed = vec![false; constraints.len()];
     let mut ordered = Vec::new();
-    while let Some(ready) = waiting.iter().position(|constraint| source_is_settled(constraint, &waiting)) {
-        ordered.push(waiting.remove(ready));
+    while let Some(ready) =
+        (0..needs.len()).find(|&index| !is_placed[index] && needs[index].iter().all(|&other| is_placed[other]))
+    {
+        is_placed[ready] = true;
+        ordered.push(constraints[ready]);
     }
     ordered
 }
@@ -79,7 +92,8 @@ mod tests {
     #[test]
     fn sources_go_first_and_cycles_are_dropped() {
         let follow = |node, source| Constraint { node, source, kind: ConstraintKind::Rotation, weight: 1.0 };
-        let ordered = in_dependency_order(&[follow(2, 1), follow(1, 0), follow(5, 6), follow(6, 5)]);
+        let skeleton = Skeleton::new(vec![Node::new("", None, Transform::default()); 7]).unwrap();
+        let ordered = in_dependency_order(&[follow(2, 1), follow(1, 0), follow(5, 6), follow(6, 5)], &skeleton);
         assert_eq!(ordered.iter().map(|constraint| constraint.node).collect::<Vec<_>>(), [1, 2]);
     }
 }

@@ -22,10 +22,13 @@ const TYPICAL_ANKLE_TO_TIP: f32 = 0.19;
 const TYPICAL_TOE_LENGTH: f32 = 0.06;
 const TYPICAL_ANKLE_TO_HEEL: f32 = 0.07;
 
+/// A VRM's viewpoint is not believed if it is further than this from the head's joint, as when it is in another unit.
+const MAX_HEAD_TO_VIEWPOINT: f32 = 1.0;
+
 const METRES_PER_INCH: f32 = 0.0254;
 
-/// Fills in the humanoid's `joints`, `soles` and `chest_profile`, and shifts and scales its `tpose` and
-/// `standard_from_file` so that the rig stands on the origin and is in metres.
+/// Fills in the humanoid's `joints`, `viewpoint`, `soles` and `chest_profile`, and shifts and scales all that it has
+/// in the T-pose so that the rig stands on the origin and is in metres.
 pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     let survey = RigSurvey::new(humanoid, model);
     let metre = survey.metre;
@@ -37,9 +40,14 @@ pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     if humanoid.half_body {
         stand_ins::invent_limbs(&mut joints, floor, metre);
     }
+    if humanoid.digitigrade_legs.is_some() {
+        stand_ins::stand_legs_straight(&mut joints, floor, metre);
+    }
+    let stated_viewpoint = vrm_viewpoint(humanoid, model)
+        .filter(|point| point.distance(joints[Bone::Head]) < MAX_HEAD_TO_VIEWPOINT * metre);
     if survey.rig_joints[Bone::LeftEye].is_none() || survey.rig_joints[Bone::RightEye].is_none() {
         let head = joints[Bone::Head];
-        let between_eyes = vrm_viewpoint(humanoid, model).unwrap_or_else(|| head + survey.head_to_eyes(head));
+        let between_eyes = stated_viewpoint.unwrap_or_else(|| head + survey.head_to_eyes(head));
         for side in Side::BOTH {
             joints[Bone::LeftEye.on(side)] = between_eyes + side.mirror(Vec3::X) * TYPICAL_HALF_EYE_SPACING * metre;
         }
@@ -50,6 +58,11 @@ pub fn measure(humanoid: &mut Humanoid, model: &Model) {
     let scale = Vec3::splat(metres_per_unit(joints[Bone::LeftEye].y - floor));
     let to_standard = Affine3A::from_scale(scale) * Affine3A::from_translation(-hips.with_y(floor));
     humanoid.joints = PerBone::from_fn(|bone| to_standard.transform_point3(joints[bone]));
+    humanoid.viewpoint = to_standard
+        .transform_point3(stated_viewpoint.unwrap_or(joints[Bone::LeftEye].midpoint(joints[Bone::RightEye])));
+    for leg in humanoid.digitigrade_legs.iter_mut().flatten() {
+        leg.transform(to_standard);
+    }
     humanoid.soles = soles.map(|sole| sole.scaled(scale));
     humanoid.chest_profile = survey.chest_profile(joints[Bone::Neck]).scaled(scale.x);
     for matrix in &mut humanoid.tpose {
@@ -175,6 +188,8 @@ impl RigSurvey {
         const MIN_MEASURED_HEIGHT: f32 = 0.05;
         /// A foot reaches at least this many metres ahead of its ankle.
         const MIN_ANKLE_TO_TIP: f32 = 0.04;
+        /// The heel is at least this many metres behind the ball.
+        const MIN_HEEL_TO_BALL: f32 = 0.03;
         /// A foot without toes cannot bend, so it rolls over a point this share of the way to its tip.
         const RIGID_BALL_SHARE: f32 = 0.9;
         /// A heel is rounded, so it rolls about a point this share of the way to its back.
@@ -199,7 +214,8 @@ impl RigSurvey {
         let back = HEEL_PIVOT_SHARE * mesh_back.unwrap_or(TYPICAL_ANKLE_TO_HEEL * metre).max(0.0);
         let ball = toe_joint.unwrap_or(Vec3::new(0.0, -ankle_height, RIGID_BALL_SHARE * front));
         Sole {
-            heel: Vec3::new(0.0, -ankle_height, -back),
+            // A paw may be under the ankle or behind it, and the heel must be further back still.
+            heel: Vec3::new(0.0, -ankle_height, (-back).min(ball.z - MIN_HEEL_TO_BALL * metre)),
             ball,
             tip: Vec3::new(ball.x, -ankle_height, front.max(ball.z)),
         }

@@ -22,7 +22,9 @@ mod bone;
 mod chest_profile;
 mod constraints;
 mod description;
+mod digitigrade;
 mod error;
+mod file_pose;
 mod find;
 mod landmarks;
 mod limits;
@@ -49,7 +51,9 @@ pub use twist::distribute_twist;
 pub use world_pose::WorldPose;
 
 use crate::import::{Model, Skeleton, Transform};
+use crate::math::Rigid;
 use chest_profile::ChestProfile;
+use digitigrade::DigitigradeLeg;
 use find::FoundBones;
 
 /// The file's node for each bone, or `None` for a bone that the rig lacks.
@@ -59,7 +63,7 @@ type BoneMap = PerBone<Option<usize>>;
 #[derive(Clone, Debug)]
 pub struct Humanoid {
     nodes: BoneMap,
-    /// For each node, the bone that the node moves with. See [`node_owners`].
+    /// For each node, the bone that the node moves with.
     owners: Vec<Bone>,
     /// Each node's transform relative to its parent, in the standing pose from which the T-pose was derived.
     reference_pose: Vec<Transform>,
@@ -69,12 +73,18 @@ pub struct Humanoid {
     standard_from_file: Affine3A,
     /// Each bone's joint in the T-pose, in standard space. A bone that the rig lacks has a stand-in.
     joints: PerBone<Vec3>,
+    /// Where the headset goes in the T-pose: a VRM's own viewpoint, or else between the eyes.
+    viewpoint: Vec3,
+    /// The legs as the file has them, if they are an animal's. `joints` then has a person's straight legs in their place.
+    digitigrade_legs: Option<[DigitigradeLeg; 2]>,
     /// The left and the right sole.
     soles: [Sole; 2],
     chest_profile: ChestProfile,
     /// Whether the rig has only a head, a torso and hands.
     half_body: bool,
     description: Description,
+    /// A message for the user, if the bones may have been found wrongly.
+    pub(crate) doubt: Option<String>,
 }
 
 impl Humanoid {
@@ -100,18 +110,21 @@ impl Humanoid {
         reference_pose: Vec<Transform>,
         description: &Description,
     ) -> Result<Self, HumanoidError> {
-        let owners = node_owners(&model.skeleton, &found.nodes);
-        let straightened = tpose::straighten(&model.skeleton, &reference_pose, &found.nodes, &owners);
+        let FoundBones { nodes, owners, doubt, half_body } = found;
+        let straightened = tpose::straighten(model, &reference_pose, &nodes, &owners);
         let mut humanoid = Self {
-            nodes: found.nodes,
+            nodes,
             owners,
             reference_pose,
-            half_body: found.half_body,
+            half_body,
+            doubt,
             description: description.clone(),
-            // `landmarks::measure` moves the next two fields into standard space, and fills in the last three.
+            // `landmarks::measure` moves the next three fields into standard space, and fills in the rest.
             tpose: straightened.matrices,
             standard_from_file: straightened.upright_from_file,
+            digitigrade_legs: straightened.digitigrade_legs,
             joints: PerBone::default(),
+            viewpoint: Vec3::ZERO,
             soles: Default::default(),
             chest_profile: ChestProfile::default(),
         };
@@ -127,12 +140,20 @@ impl Humanoid {
 
     /// Where the joint at the root of `bone` is in the T-pose, in metres, if the rig has that bone.
     pub fn joint(&self, bone: Bone) -> Option<Vec3> {
-        self.nodes[bone].map(|_| self.joints[bone])
+        self.nodes[bone].map(|node| self.tpose[node].translation.into())
     }
 
-    /// The height from the floor to the point between the eyes, in metres.
+    /// The height from the floor to the point between the eyes, or to a VRM's own viewpoint, in metres.
     pub fn eye_height(&self) -> f32 {
-        self.joints[Bone::LeftEye].midpoint(self.joints[Bone::RightEye]).y
+        self.viewpoint.y
+    }
+
+    /// Where the rig's own `bone` is in `world_pose`. That is the pose's own bone, except in an animal's leg.
+    pub(crate) fn posed_bone(&self, skeleton: &ScaledSkeleton, world_pose: &WorldPose, bone: Bone) -> Rigid {
+        let leg = self.digitigrade_legs.as_ref().zip(bone.side()).map(|(legs, side)| &legs[side as usize]);
+        let in_leg = leg.zip(self.nodes[bone]).and_then(|(leg, node)| Some((leg, leg.segment_of(self, node)?)));
+        in_leg
+            .map_or_else(|| world_pose.get(bone), |(leg, segment)| leg.pose(self, skeleton, world_pose)[segment].joint)
     }
 
     /// Calls `visit` with each vertex of `model` in the T-pose, and with the bone that moves the vertex most.
@@ -144,14 +165,4 @@ impl Humanoid {
     pub(crate) fn owner(&self, node: usize) -> Bone {
         self.owners[node]
     }
-}
-
-/// Gives each node an owner: the bone that the node is, or else its nearest ancestor that is a bone, or else the hips.
-fn node_owners(skeleton: &Skeleton, nodes: &BoneMap) -> Vec<Bone> {
-    let mut owners = vec![Bone::Hips; skeleton.nodes().len()];
-    for &node in skeleton.order() {
-        let inherited = skeleton.nodes()[node].parent.map_or(Bone::Hips, |parent| owners[parent]);
-        owners[node] = Bone::all().find(|&bone| nodes[bone] == Some(node)).unwrap_or(inherited);
-    }
-    owners
 }

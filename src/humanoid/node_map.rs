@@ -16,14 +16,15 @@ pub struct NodeMap {
     constraints: Vec<Constraint>,
 }
 
-/// Every node moves rigidly with its owner: the bone that the node is, or else its nearest ancestor that is a bone, or
-/// else the hips. The node's role says what else moves the node.
+/// A node moves rigidly with its owner, which is one of the bones. The node's role says what else moves it.
 #[derive(Clone, Copy, Debug)]
 enum NodeRole {
     /// A bone's own node, or a root. It stays with its owner even if a constraint turns its parent node.
     Driven,
     /// A node that also takes a part of a limb's twist.
     Twist(TwistBone),
+    /// A node that moves with one segment of a digitigrade leg, and not with its owner.
+    AnimalLeg { side: usize, segment: usize },
     /// Any other node. It follows its parent node when a constraint turns that parent.
     Carried,
 }
@@ -90,7 +91,14 @@ impl NodeMap {
                 }
             }
         }
-        Self { roles, constraints: constraints::in_dependency_order(&model.constraints) }
+        for (side, leg) in humanoid.digitigrade_legs.iter().flatten().enumerate() {
+            for (node, role) in roles.iter_mut().enumerate() {
+                if let Some(segment) = leg.segment_of(humanoid, node) {
+                    *role = NodeRole::AnimalLeg { side, segment };
+                }
+            }
+        }
+        Self { roles, constraints: constraints::in_dependency_order(&model.constraints, &model.skeleton) }
     }
 
     /// Writes every node's world matrix into `world`. `world_pose` must have been through `distribute_twist`.
@@ -104,9 +112,16 @@ impl NodeMap {
     ) {
         let bone_matrices =
             PerBone::from_fn(|bone| world_from_tpose(humanoid, skeleton, world_pose, bone, Quat::IDENTITY));
+        let animal_legs = humanoid
+            .digitigrade_legs
+            .as_ref()
+            .map(|legs| legs.each_ref().map(|leg| leg.pose(humanoid, skeleton, world_pose)));
         for &node in model.skeleton.order() {
             let owner = humanoid.owners[node];
             let matrix = match self.roles[node] {
+                NodeRole::AnimalLeg { side, segment } => {
+                    animal_legs.map_or(bone_matrices[owner], |legs| legs[side][segment].world_from_tpose)
+                }
                 NodeRole::Driven | NodeRole::Carried => bone_matrices[owner],
                 NodeRole::Twist(twist_bone) => {
                     let extra_twist = twist_bone.extra_twist(skeleton, world_pose);
@@ -116,17 +131,22 @@ impl NodeMap {
             world[node] = matrix * humanoid.tpose[node];
         }
         for constraint in &self.constraints {
+            let before = world[constraint.node];
             constraints::apply(constraint, &model.skeleton, &humanoid.reference_pose, world);
-            self.update_carried(model, humanoid, constraint.node, world);
+            let change = world[constraint.node] * before.inverse();
+            // A node that is scaled to nothing has no inverse, and neither have its descendants anything to show.
+            if change.is_finite() {
+                self.carry_descendants(model, constraint.node, change, world);
+            }
         }
     }
 
-    /// Recomputes the matrices of the carried descendants of `node`, after a constraint has turned `node`.
-    fn update_carried(&self, model: &Model, humanoid: &Humanoid, node: usize, world: &mut [Affine3A]) {
+    /// Applies the `change` that a constraint has made to `node` to its carried descendants too.
+    fn carry_descendants(&self, model: &Model, node: usize, change: Affine3A, world: &mut [Affine3A]) {
         for &child in model.skeleton.children(node) {
             if matches!(self.roles[child], NodeRole::Carried) {
-                world[child] = world[node] * humanoid.reference_pose[child].affine();
-                self.update_carried(model, humanoid, child, world);
+                world[child] = change * world[child];
+                self.carry_descendants(model, child, change, world);
             }
         }
     }

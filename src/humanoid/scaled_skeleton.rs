@@ -60,6 +60,8 @@ pub struct ScaledSkeleton {
     pub feet_spacing: f32,
     /// Whether clips translate every bone, and not only the hips.
     pub clips_translate_bones: bool,
+    /// The offset from the head's joint to the humanoid's viewpoint.
+    head_to_eyes: Vec3,
     /// The factor on each bone's length, from the [`Proportions`].
     pub(super) length_factors: PerBone<f32>,
     /// For each limb in the order of [`Limb::ALL`], the shares of twist that its long bones take, from 0 to 1.
@@ -118,14 +120,17 @@ impl ScaledSkeleton {
             leg_stretch: description.leg_stretch,
             feet_spacing: description.feet_spacing,
             clips_translate_bones: description.translation,
+            head_to_eyes: scale_along_bone(humanoid, Bone::Head, length_factors[Bone::Head])
+                * (humanoid.viewpoint - humanoid.joints[Bone::Head])
+                * scale,
             length_factors,
             twist_shares: Limb::ALL.map(|limb| description.twist_shares(limb)),
         }
     }
 
-    /// The offset from the head's joint to the point between the eyes, in the head's space.
+    /// The offset from the head's joint to the point between the eyes, or to a VRM's own viewpoint, in the head's space.
     pub fn head_to_eyes(&self) -> Vec3 {
-        self.offsets[Bone::LeftEye].midpoint(self.offsets[Bone::RightEye])
+        self.head_to_eyes
     }
 
     /// The part of [`Self::head_to_eyes`] that turns with the wearer's head, which is all of it unless the head is huge.

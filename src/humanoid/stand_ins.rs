@@ -28,6 +28,14 @@ pub fn invent_limbs(joints: &mut PerBone<Vec3>, floor: f32, metre: f32) {
     }
 }
 
+/// Replaces the knees and the ankles by those of a person who stands straight under the same hips.
+pub fn stand_legs_straight(joints: &mut PerBone<Vec3>, floor: f32, metre: f32) {
+    for side in Side::BOTH {
+        let thigh = joints[Bone::LeftUpperLeg.on(side)];
+        place_straight_limb(joints, Limb::Leg(side), thigh, thigh.with_y(floor + ANKLE_HEIGHT * metre));
+    }
+}
+
 /// Lays `limb` from `root` to `tip`, with its elbow or knee in the middle.
 fn place_straight_limb(joints: &mut PerBone<Vec3>, limb: Limb, root: Vec3, tip: Vec3) {
     let [upper, lower, end] = limb.bones();

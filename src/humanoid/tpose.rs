@@ -5,8 +5,9 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::bone::{FINGER_COUNT, INDEX_FINGER, LITTLE_FINGER, MIDDLE_FINGER, RING_FINGER, THUMB};
+use super::digitigrade::DigitigradeLeg;
 use super::{Bone, BoneMap, Limb, PerBone, Side, reference};
-use crate::import::{Skeleton, Transform};
+use crate::import::{Model, Skeleton, Transform};
 use crate::math::{Rigid, align, horizontal, rotation_between, twist_angle};
 
 /// An elbow or knee that is bent by more than this many radians shows which way it hinges.
@@ -26,32 +27,33 @@ pub struct StraightenedRig {
     pub upright_from_file: Affine3A,
     /// Every node's matrix.
     pub matrices: Vec<Affine3A>,
+    /// An animal's legs, which are left as they are.
+    pub digitigrade_legs: Option<[DigitigradeLeg; 2]>,
 }
 
 /// Derives the T-pose from `reference_pose`, which holds each node's transform relative to its parent.
 ///
 /// `owners` gives the bone that each node moves with. A part whose bones are missing is left as it is.
-pub fn straighten(
-    skeleton: &Skeleton,
-    reference_pose: &[Transform],
-    nodes: &BoneMap,
-    owners: &[Bone],
-) -> StraightenedRig {
+pub fn straighten(model: &Model, reference_pose: &[Transform], nodes: &BoneMap, owners: &[Bone]) -> StraightenedRig {
+    let skeleton = &model.skeleton;
     let mut matrices = skeleton.world_matrices(reference_pose);
     let upright_from_file = Affine3A::from_quat(reference::upright_rotation(&matrices, nodes));
     for matrix in &mut matrices {
         *matrix = upright_from_file * *matrix;
     }
+    let digitigrade_legs = DigitigradeLeg::find_both(model, &matrices, nodes, owners);
     let mut straightener = Straightener { skeleton, nodes, owners, matrices };
     for side in Side::BOTH {
-        straightener.straighten_leg(side);
+        if digitigrade_legs.is_none() {
+            straightener.straighten_leg(side);
+        }
         straightener.straighten_limb(Limb::Arm(side));
         straightener.straighten_hand(side);
         for finger in 0..FINGER_COUNT {
             straightener.straighten_finger(side, finger);
         }
     }
-    StraightenedRig { upright_from_file, matrices: straightener.matrices }
+    StraightenedRig { upright_from_file, matrices: straightener.matrices, digitigrade_legs }
 }
 
 /// A rig that is part of the way to the T-pose.

@@ -1,12 +1,15 @@
 //! A VRM's facial expressions and eye movement, in VRM 1.0's terms. `face/` animates them.
 
-use glam::Affine2;
+use glam::{Affine2, Vec4};
+
+use super::MaterialColor;
 
 /// One thing that a face can do, such as a smile or a blink, described at a weight of 1.
 #[derive(Clone, Debug, Default)]
 pub struct Expression {
     pub morphs: Vec<MorphBind>,
     pub textures: Vec<TextureBind>,
+    pub colors: Vec<ColorBind>,
     /// Whether the expression is all or nothing: shown in full at a weight above 0.5, and otherwise not at all.
     pub binary: bool,
     /// How this expression suppresses each group of automatic expressions: lip sync, blinking and gaze, in that order.
@@ -16,7 +19,7 @@ pub struct Expression {
 impl Expression {
     /// Whether the expression changes nothing on the model.
     pub fn is_empty(&self) -> bool {
-        self.morphs.is_empty() && self.textures.is_empty()
+        self.morphs.is_empty() && self.textures.is_empty() && self.colors.is_empty()
     }
 }
 
@@ -38,6 +41,16 @@ pub struct TextureBind {
     pub material: usize,
     /// The transform at full strength, which is applied after the material's own texture transform.
     pub transform: Affine2,
+}
+
+/// A change in one of a material's colours that an expression drives, as for a blush.
+#[derive(Clone, Copy, Debug)]
+pub struct ColorBind {
+    /// An index into the model's materials.
+    pub material: usize,
+    pub color: MaterialColor,
+    /// What is added to the colour at full strength.
+    pub change: Vec4,
 }
 
 /// How an expression suppresses a group of others. For example, a smile with closed eyes must stop the blinking.

@@ -38,7 +38,7 @@ impl Model {
         budget.data.spend(self.data_bytes)
     }
 
-    /// Reads a file's bytes. `folder` holds the buffers and images that a `.gltf` names; with `None` it may name none.
+    /// Reads a file's bytes. `folder` holds the buffers and images that it names; with `None` it may name none.
     pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         Self::parse_within(bytes, folder, limits::DECODED.budget())
     }
@@ -48,28 +48,25 @@ impl Model {
         let mut model = match start.trim_start() {
             "" => bail!("the file is empty; save or download it again"),
             start if start.starts_with("glTF") || start.starts_with('{') => gltf::parse(bytes, folder, budget)?,
-            start => Self::parse_motion(start, bytes)?,
-        };
-        model.check_magnitudes()?;
-        model.warn_of_misread_names();
-        Ok(model)
-    }
-
-    /// Reads BVH or FBX, of which only the skeleton and motion are kept. `start` is the file's beginning as text.
-    fn parse_motion(start: &str, bytes: &[u8]) -> Result<Self> {
-        let model = match start {
-            start if start.starts_with("HIERARCHY") => bvh::parse(&files::decode_text(bytes))?,
+            start if start.starts_with("HIERARCHY") => Self::parse_bvh(bytes)?,
             // A binary FBX file has the first of these signatures, and a text one has the second.
             #[cfg(feature = "fbx")]
-            start if start.starts_with("Kaydara FBX") => fbx::parse(bytes)?,
+            start if start.starts_with("Kaydara FBX") => fbx::parse(bytes, folder, budget)?,
             #[cfg(feature = "fbx")]
-            start if start.starts_with("; FBX") => fbx::parse(files::decode_text(bytes).as_bytes())?,
+            start if start.starts_with("; FBX") => fbx::parse(files::decode_text(bytes).as_bytes(), folder, budget)?,
             #[cfg(not(feature = "fbx"))]
             start if start.starts_with("Kaydara FBX") || start.starts_with("; FBX") => {
                 bail!("this build reads no FBX; build with the `fbx` feature, or convert the file to .glb")
             }
             _ => bail!("this is not a glTF, VRM, BVH or FBX file; export the model as .glb"),
         };
+        model.check_magnitudes()?;
+        model.warn_of_misread_names();
+        Ok(model)
+    }
+
+    fn parse_bvh(bytes: &[u8]) -> Result<Self> {
+        let model = bvh::parse(&files::decode_text(bytes))?;
         let channels = model.animations.iter().flat_map(|animation| &animation.channels);
         let float_count: usize = channels.map(|channel| channel.times.len() + channel.values.len()).sum();
         Ok(Self { fingerprint: Fingerprint::of(bytes), data_bytes: float_count * size_of::<f32>(), ..model })

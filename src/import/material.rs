@@ -1,7 +1,7 @@
 //! Materials and the images that they use. Colours are linear.
 
-use glam::{Affine2, Vec3, Vec4};
-use strum::EnumCount;
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use strum::{EnumCount, VariantArray};
 
 /// How a surface looks. As in glTF, each colour or factor is multiplied by its texture, if there is one.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
+    pub specular: Specular,
+    pub clearcoat: Clearcoat,
     pub alpha: AlphaMode,
     pub double_sided: bool,
     /// The render queue: among blended surfaces, those with a lower number are drawn first.
@@ -32,6 +34,8 @@ impl Default for Material {
             emissive: Vec3::ZERO,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
+            specular: Specular::default(),
+            clearcoat: Clearcoat::default(),
             alpha: AlphaMode::Opaque,
             double_sided: false,
             queue: 0,
@@ -40,8 +44,60 @@ impl Default for Material {
     }
 }
 
+impl Material {
+    /// One of the colours that an expression can change. It is zero if the material's shading has no such colour.
+    pub fn color(&self, which: MaterialColor) -> Vec4 {
+        let rgb = match (which, self.shading) {
+            (MaterialColor::Base, _) => return self.base_color,
+            (MaterialColor::Emissive, _) => self.emissive,
+            (MaterialColor::Shade, Shading::Toon(toon)) => toon.shade,
+            (MaterialColor::Matcap, Shading::Toon(toon)) => toon.matcap,
+            (MaterialColor::Rim, Shading::Toon(toon)) => toon.rim,
+            (MaterialColor::Outline, Shading::Toon(toon)) => toon.outline,
+            _ => Vec3::ZERO,
+        };
+        rgb.extend(0.0)
+    }
+}
+
+/// The colours of a material that a VRM's expression can change. Only the base colour has an alpha.
+#[derive(Clone, Copy, Debug, PartialEq, EnumCount)]
+pub enum MaterialColor {
+    Base,
+    Emissive,
+    Shade,
+    Matcap,
+    Rim,
+    Outline,
+}
+
+/// `KHR_materials_specular`, which changes how much a non-metal reflects.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Specular {
+    /// A factor on the reflection at every angle, from 0 to 1.
+    pub strength: f32,
+    /// A factor on the reflection of a surface that is seen head on.
+    pub color: Vec3,
+}
+
+impl Default for Specular {
+    fn default() -> Self {
+        Self { strength: 1.0, color: Vec3::ONE }
+    }
+}
+
+/// `KHR_materials_clearcoat`: a layer of varnish over the surface.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clearcoat {
+    /// From 0, for no coat, to 1.
+    pub strength: f32,
+    pub roughness: f32,
+    /// A multiplier on the X and Y of the coat's own normal map.
+    pub normal_scale: f32,
+}
+
 /// What each of a material's textures is for. The meaning of `Surface` and `Mask` depends on the [`Shading`].
-#[derive(Clone, Copy, Debug, EnumCount)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
 pub enum Slot {
     BaseColor,
     /// The metallic-roughness map, the specular-glossiness map, or MToon's shade colour.
@@ -52,6 +108,20 @@ pub enum Slot {
     Emissive,
     /// MToon's sphere map, which is looked up by the surface's normal in view space.
     Matcap,
+    /// The colour that multiplies MToon's rim light and matcap.
+    Rim,
+    /// What is added to MToon's shading shift, in red.
+    ShadingShift,
+    /// The factor on the speed of MToon's UV animation, in blue.
+    UvAnimationMask,
+    /// The specular strength, in alpha.
+    Specular,
+    SpecularColor,
+    /// The clear coat's strength, in red.
+    Clearcoat,
+    /// The clear coat's roughness, in green.
+    ClearcoatRoughness,
+    ClearcoatNormal,
 }
 
 /// The lighting model, with the factors that only it has.
@@ -64,13 +134,17 @@ pub enum Shading {
 }
 
 /// The parameters of MToon, which is VRM's toon shading, in VRM 1.0's terms.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Toon {
     /// The colour of the side that faces away from the light.
     pub shade: Vec3,
     /// Moves the boundary between light and shade. A greater value leaves more of the surface lit.
     pub shift: f32,
-    /// The sharpness of that boundary, from 0 for a smooth ramp to 1 for a hard edge.
+    /// The factor on the shading shift's texture.
+    pub shift_texture_scale: f32,
+    /// How far ambient light is evened out over all normals, from 0 to 1.
+    pub ambient_equalization: f32,
+    /// The sharpness of the boundary, from 0 for a smooth ramp to 1 for a hard edge.
     pub toony: f32,
     /// The colour that the matcap texture is multiplied by.
     pub matcap: Vec3,
@@ -80,6 +154,12 @@ pub struct Toon {
     pub rim_power: f32,
     /// An offset on the Fresnel term, before the exponent. A greater value makes the rim wider.
     pub rim_lift: f32,
+    /// How much the light affects the rim light, from 0 to 1.
+    pub rim_lighting: f32,
+    /// How fast the textures scroll, in texture coordinates a second.
+    pub uv_scroll: Vec2,
+    /// How fast the textures turn about their centre, in radians a second.
+    pub uv_spin: f32,
     /// The outline's colour.
     pub outline: Vec3,
     /// The outline's width, or zero for no outline.

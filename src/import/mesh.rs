@@ -2,9 +2,6 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-/// The most joints that can move one vertex.
-const MAX_INFLUENCES: usize = 8;
-
 /// Primitives that are placed together and share one set of morph weights.
 #[derive(Debug, Default)]
 pub struct Mesh {
@@ -13,7 +10,7 @@ pub struct Mesh {
     pub target_names: Vec<String>,
 }
 
-/// Triangles with one material, in the mesh's space.
+/// Vertices in the mesh's space, and the triangles that share them.
 ///
 /// `positions` and `normals` have an entry for each vertex. Each other attribute has either that or none at all.
 #[derive(Debug, Default)]
@@ -27,9 +24,15 @@ pub struct Primitive {
     /// Linear RGBA.
     pub colors: Vec<Vec4>,
     pub influences: Vec<Influences>,
-    /// Three vertices for each triangle.
-    pub indices: Vec<u32>,
     pub targets: Vec<MorphTarget>,
+    pub submeshes: Vec<Submesh>,
+}
+
+/// The triangles of a primitive that have one material.
+#[derive(Debug, Default)]
+pub struct Submesh {
+    /// Three of the primitive's vertices for each triangle.
+    pub indices: Vec<u32>,
     /// An index into the model's materials.
     pub material: usize,
 }
@@ -38,16 +41,19 @@ pub struct Primitive {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Influences {
     /// Indices into [`Skin::joints`].
-    pub joints: [u16; MAX_INFLUENCES],
-    pub weights: [f32; MAX_INFLUENCES],
+    pub joints: [u16; Self::MAX],
+    pub weights: [f32; Self::MAX],
 }
 
 impl Influences {
+    /// The most joints that can move one vertex.
+    pub const MAX: usize = 8;
+
     /// Sorts `pairs` of a joint and its weight, keeps the heaviest and normalises them. A vertex with no positive
     /// weight follows the skin's first joint.
     pub fn new(pairs: &mut [(u16, f32)]) -> Self {
         pairs.sort_by(|(_, first), (_, second)| second.total_cmp(first));
-        let kept = pairs.iter().filter(|(_, weight)| *weight > 0.0).take(MAX_INFLUENCES);
+        let kept = pairs.iter().filter(|(_, weight)| *weight > 0.0).take(Self::MAX);
         let total: f32 = kept.clone().map(|&(_, weight)| weight).sum();
         let mut influences = Self::default();
         influences.weights[0] = 1.0;
@@ -103,9 +109,14 @@ impl Skin {
 }
 
 impl Primitive {
+    /// The three vertices of each triangle of every submesh.
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
+        self.submeshes.iter().flat_map(|submesh| submesh.indices.as_chunks().0).copied()
+    }
+
     /// Gives each triangle three vertices of its own, with its face normal. glTF asks for this if normals are missing.
     pub fn shade_flat(&mut self) {
-        let corners = std::mem::take(&mut self.indices);
+        let corners: Vec<u32> = self.triangles().flatten().collect();
         copy_to_corners(&mut self.positions, &corners);
         copy_to_corners(&mut self.colors, &corners);
         copy_to_corners(&mut self.influences, &corners);
@@ -119,7 +130,9 @@ impl Primitive {
         let (triangles, _) = self.positions.as_chunks();
         let face_normal = |&[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a).normalize_or(Vec3::Y);
         self.normals = triangles.iter().flat_map(|triangle| [face_normal(triangle); 3]).collect();
-        self.indices = (0..corners.len() as u32).collect();
+        for (index, corner) in self.submeshes.iter_mut().flat_map(|submesh| &mut submesh.indices).zip(0..) {
+            *index = corner;
+        }
     }
 }
 

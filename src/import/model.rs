@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{Animation, Constraint, EncodedImage, Licence, Material, Mesh, Skeleton, Skin, Springs, Vrm};
+use super::{
+    Animation, Constraint, EncodedImage, Licence, Material, Mesh, PunctualLight, Skeleton, Skin, Springs, Vrm,
+};
 use crate::io::{Fingerprint, StampedFile};
 
 /// Everything in one file. Its items refer to each other by index into these lists, and every index has been checked.
@@ -17,6 +19,7 @@ pub struct Model {
     pub materials: Vec<Material>,
     pub images: Vec<EncodedImage>,
     pub animations: Vec<Animation>,
+    pub lights: Vec<PunctualLight>,
     /// `None` unless the file is a VRM avatar or a VRM animation.
     pub vrm: Option<Vrm>,
     pub constraints: Vec<Constraint>,
@@ -26,7 +29,7 @@ pub struct Model {
     pub licence: Option<Licence>,
     /// The hash of the file, and of the buffers and images that it names.
     pub fingerprint: Fingerprint,
-    /// The separate buffer and image files that a glTF names, so that they can be watched for changes.
+    /// The separate buffer and image files that the model names, so that they can be watched for changes.
     pub side_files: Vec<StampedFile>,
     /// The memory that the decoded meshes and motion take.
     pub data_bytes: usize,
@@ -43,9 +46,36 @@ pub struct Part {
     pub skin: Option<usize>,
     /// The default weight of each of the mesh's morph targets.
     pub weights: Vec<f32>,
+    pub first_person: FirstPerson,
+}
+
+/// Whether the wearer of a model sees a part of it with their own eyes. These are VRM's mesh annotations.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum FirstPerson {
+    /// The wearer sees all but what their head moves.
+    #[default]
+    Auto,
+    /// The wearer sees the whole part, as everyone else does.
+    Both,
+    ThirdPersonOnly,
+    /// Only the wearer sees the part. It casts no shadow, and is not in mirrors.
+    FirstPersonOnly,
+}
+
+impl Part {
+    /// A part with no skin and no morph targets.
+    pub fn new(node: usize, mesh: usize) -> Self {
+        Self { node, mesh, skin: None, weights: Vec::new(), first_person: FirstPerson::Auto }
+    }
 }
 
 impl Model {
+    /// How many triangles the model shows.
+    pub fn triangle_count(&self) -> usize {
+        let primitives = self.parts.iter().flat_map(|part| &self.meshes[part.mesh].primitives);
+        primitives.flat_map(|primitive| &primitive.submeshes).map(|submesh| submesh.indices.len() / 3).sum()
+    }
+
     /// Skins the model on the CPU, without morph targets. `world` has each node's matrix. `visit` is called with each
     /// vertex's position in the space of those matrices, and the node that has the most influence on the vertex.
     pub fn visit_vertices(&self, world: &[Affine3A], mut visit: impl FnMut(Vec3, usize)) {

@@ -13,9 +13,13 @@ pub struct Vrm {
     pub bones: BTreeMap<String, usize>,
     /// The viewpoint in the head node's space, if the file gives one.
     pub eye_offset: Option<Vec3>,
-    /// The preset expressions that change anything, by their VRM 1.0 names, such as `blinkLeft`.
+    /// The expressions that change anything, by name. A preset has its VRM 1.0 name, such as `blinkLeft`.
     pub expressions: BTreeMap<String, Expression>,
     pub look_at: Option<LookAt>,
+    /// In a VRM animation, the node whose X is the weight of each expression, by the expression's name.
+    pub expression_nodes: BTreeMap<String, usize>,
+    /// In a VRM animation, the node whose local rotation turns +Z to the gaze.
+    pub gaze_node: Option<usize>,
 }
 
 /// A VRM node constraint, by which the rotation of `node` is driven by the node `source`.

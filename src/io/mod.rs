@@ -1,5 +1,6 @@
 //! Reading and writing files. Paths go in. Out come bytes, or an error that names the file and says what to do.
 
+mod background;
 pub mod files;
 mod fingerprint;
 pub mod limits;
@@ -7,6 +8,7 @@ mod sniff;
 mod stamp;
 mod write;
 
+pub use background::{Pending, ReadAhead, Worker};
 pub use fingerprint::Fingerprint;
 pub use stamp::{FileStamp, StampedFile};
 pub use write::{Replacement, create_new, write_whole};

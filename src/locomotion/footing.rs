@@ -67,8 +67,11 @@ impl Footing {
             self.fall_speed = None;
         } else {
             self.fall_speed = Some(speed + GRAVITY * dt);
-            // Every scene has an endless floor at height 0. Anyone who got below that floor would fall for ever.
-            self.position.y = (self.position.y - drop).max(0.0);
+            self.position.y -= drop;
+            // Anyone who got below the endless floor would never land.
+            if physics.has_floor {
+                self.position.y = self.position.y.max(0.0);
+            }
         }
     }
 

@@ -58,6 +58,8 @@ pub struct Locomotion {
     pub world_from_tracking: Rigid,
     /// Where the wearer stands in the world.
     pub footing: Footing,
+    /// Where a wearer who falls out of the world is put back.
+    spawn: Vec3,
     /// The world height of tracking space's floor. It eases after the ground, so that a stair does not jolt the view.
     floor_height: SpringDamper<f32>,
     /// The velocity that the stick asks for, smoothed, in world space.
@@ -80,6 +82,7 @@ impl Locomotion {
             settings,
             world_from_tracking: spawn,
             footing: Footing::new(spawn.position),
+            spawn: spawn.position,
             floor_height: SpringDamper::at(spawn.position.y),
             stick_velocity: SpringDamper::default(),
             velocity: Vec3::ZERO,
@@ -95,7 +98,11 @@ impl Locomotion {
     /// After a snap turn or a teleport, returns that jump as a transform of world space. The caller applies the jump to
     /// any state that is kept in world space, such as planted feet, so that the state moves with the wearer.
     pub fn update(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
-        let jump = self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt));
+        let jump = if physics.is_out_of_world(self.footing.position) {
+            Some(self.jump_to(self.spawn, walker))
+        } else {
+            self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt))
+        };
         // No virtual wall can stop real walking, so the footing follows the wearer's stance without collisions.
         let stance = self.world_from_tracking * walker.stance;
         self.footing.travel(physics, horizontal(stance - self.footing.position), None);
@@ -176,12 +183,16 @@ impl Locomotion {
         }
         let landing = self.arc.landing;
         self.arc.clear();
-        let landing = landing?;
+        Some(self.jump_to(landing?, walker))
+    }
+
+    /// Stands the wearer on `landing` at once, and returns the move.
+    fn jump_to(&mut self, landing: Vec3, walker: &Walker) -> Rigid {
         let jump = Rigid::upright(landing - self.world_from_tracking * walker.stance, 0.0);
         self.world_from_tracking = jump * self.world_from_tracking;
         self.footing = Footing::new(landing);
         self.floor_height = SpringDamper::at(landing.y);
-        Some(jump)
+        jump
     }
 
     /// Traces the arc from the right hand, or along the head's direction if that hand is not pointing anywhere.

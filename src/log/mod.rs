@@ -11,11 +11,13 @@ pub mod notice;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
+use crate::io::Worker;
 use notice::NoticeLayer;
 
 /// The `tracing` target of the lines that go only to the log file.
@@ -25,6 +27,35 @@ const DETAIL_TARGET: &str = "detail";
 pub struct Log {
     /// The log file, if this is a live run and the file could be created.
     file: Option<File>,
+    /// In a live run, the thread that writes the lines, so that neither a slow disk nor a paused terminal stops a frame.
+    writer: Option<Arc<Worker>>,
+}
+
+/// Writes to a file, or else to standard error. With a `worker`, the writing is left to that.
+#[derive(Clone)]
+struct LogOutput {
+    file: Option<Arc<File>>,
+    worker: Option<Arc<Worker>>,
+}
+
+impl Write for LogOutput {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        let file = self.file.clone();
+        let line = bytes.to_vec();
+        let write = move || match file {
+            Some(file) => (&*file).write_all(&line),
+            None => std::io::stderr().write_all(&line),
+        };
+        match &self.worker {
+            Some(worker) => drop(worker.run(write)),
+            None => drop(write()),
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Log {
@@ -32,27 +63,45 @@ impl Log {
     pub fn start(live: bool) -> Self {
         let file = if live { create_file() } else { None };
         let another_handle = || file.as_ref().and_then(|file| file.try_clone().ok());
+        let writer = live.then(Arc::<Worker>::default);
+        let output_to = |file: Option<File>| {
+            let output = LogOutput { file: file.map(Arc::new), worker: writer.clone() };
+            move || output.clone()
+        };
         let is_for_user = filter_fn(|event| event.target() != DETAIL_TARGET);
         let _ = tracing_subscriber::registry()
             .with(LevelFilter::INFO)
-            .with(fmt::layer().with_writer(std::io::stderr).without_time().with_target(false).with_filter(is_for_user))
-            .with(another_handle().map(|file| fmt::layer().with_writer(file).with_target(false)))
+            .with(fmt::layer().with_writer(output_to(None)).without_time().with_target(false).with_filter(is_for_user))
+            .with(another_handle().map(|file| fmt::layer().with_writer(output_to(Some(file))).with_target(false)))
             .with(live.then_some(NoticeLayer))
             .try_init();
         if let Some(file) = another_handle() {
             copy_panics_to(file);
         }
-        Self { file }
+        Self { file, writer }
+    }
+
+    fn finish_writing(&self) {
+        if let Some(writer) = &self.writer {
+            writer.finish();
+        }
     }
 
     /// Reports the error that ends the program.
     pub fn fail(&self, error: &anyhow::Error) {
+        self.finish_writing();
         let _ = writeln!(std::io::stderr(), "error: {error:#}");
         if let Some(mut file) = self.file.as_ref() {
             let _ = writeln!(file, "error: {error:#}");
         }
         #[cfg(windows)]
         dialog::show_if_console_will_close(&format!("{error:#}"));
+    }
+}
+
+impl Drop for Log {
+    fn drop(&mut self) {
+        self.finish_writing();
     }
 }
 

@@ -84,6 +84,7 @@ impl Physics {
     /// through the frame that step ends, from 0 to 1.
     pub fn advance(&mut self, dt: f32, mut before_step: impl FnMut(&mut Self, f32)) {
         self.accumulator = (self.accumulator + dt).min(MAX_STEPS_PER_FRAME * TIME_STEP);
+        self.knocks.clear();
         if self.accumulator >= STEP_DUE {
             self.contacts.clear();
         }
@@ -98,6 +99,7 @@ impl Physics {
             if self.world.bodies.len() > self.hand_body_count {
                 allowing_allocation(|| self.world.step_with_events(&ContactFilter, &()));
                 self.record_contacts();
+                self.record_knocks();
             }
         }
     }

@@ -3,7 +3,10 @@
 use glam::Vec3;
 use rapier3d::prelude::*;
 
-use super::{BodyId, MAX_CONTACTS, Physics};
+use super::{BodyId, MAX_CONTACTS, MAX_KNOCKS, Physics};
+
+/// A collision counts as a knock if it changes a body's velocity by this many metres a second within one step.
+const MIN_KNOCK_SPEED: f32 = 0.6;
 
 /// What a collider belongs to, packed into the collider's 128 bits of user data. An untagged collider reads as zeros.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -81,7 +84,48 @@ pub(super) struct BodyContact {
     pub mass: f32,
 }
 
+/// A collision that is hard enough to be heard.
+#[derive(Clone, Copy, Debug)]
+pub struct Knock {
+    body: BodyId,
+    pub position: Vec3,
+    /// In metres a second.
+    pub speed_change: f32,
+    pub mass: f32,
+    pub is_ragdoll: bool,
+}
+
 impl Physics {
+    /// Records the props and the parts of ragdolls that hit something in the step just taken.
+    pub(super) fn record_knocks(&mut self) {
+        let PhysicsWorld { bodies, colliders, narrow_phase, .. } = &self.world;
+        for pair in narrow_phase.contact_pairs().filter(|pair| pair.total_impulse_magnitude() > 0.0) {
+            for collider in [pair.collider1, pair.collider2].into_iter().filter_map(|handle| colliders.get(handle)) {
+                let tag = ColliderTag::of(collider);
+                let Some(id) = collider.parent().filter(|&id| bodies[id].is_dynamic() && !tag.is_hand()) else {
+                    continue;
+                };
+                let body = &bodies[id];
+                let speed_change = body.linvel().distance(self.previous_velocity(id));
+                let is_new = self.knocks.iter().all(|knock| knock.body != id);
+                if speed_change > MIN_KNOCK_SPEED && is_new && self.knocks.len() < MAX_KNOCKS {
+                    let position = body.center_of_mass();
+                    self.knocks.push(Knock {
+                        body: id,
+                        position,
+                        speed_change,
+                        mass: body.mass(),
+                        is_ragdoll: tag.ragdoll != 0,
+                    });
+                }
+            }
+        }
+    }
+
+    pub fn knocks(&self) -> &[Knock] {
+        &self.knocks
+    }
+
     /// Records what pressed against a hand, a foot or a character in the step just taken.
     ///
     /// This runs after every step, because a body may have bounced away again by the end of the frame.

@@ -32,10 +32,15 @@ pub use terrain::STEP_HEIGHT;
 
 use crate::math::Rigid;
 use bodies::{BodySnapshot, TIME_STEP};
-use contacts::BodyContact;
+use contacts::{BodyContact, Knock};
 
 /// At most this many contacts are recorded in a frame, so that recording never allocates. Any more are ignored.
 const MAX_CONTACTS: usize = 256;
+const MAX_KNOCKS: usize = 16;
+/// A body is out of the world when it is this many metres under the floor, which nothing should get through.
+const DEPTH_UNDER_FLOOR: f32 = 2.0;
+/// Without a floor, a body is out of the world when it is this many metres under all of the terrain.
+const DEPTH_UNDER_TERRAIN: f32 = 20.0;
 
 /// The Rapier world, advanced at a fixed time step.
 pub struct Physics {
@@ -49,6 +54,12 @@ pub struct Physics {
     accumulator: f32,
     /// The contacts with hands, feet and characters, from the latest frame that took at least one step.
     contacts: Vec<BodyContact>,
+    /// The collisions of props and ragdolls in the latest frame.
+    knocks: Vec<Knock>,
+    /// Whether there is an unbounded floor at y = 0.
+    pub has_floor: bool,
+    /// The height below which a body is out of the world.
+    bottom: f32,
     /// How many of the world's bodies belong to a [`HandCollider`] or a [`Grip`].
     hand_body_count: usize,
     /// How many ragdolls have ever been made, which is also the id in the collider tags of the newest ragdoll.
@@ -56,13 +67,17 @@ pub struct Physics {
 }
 
 impl Physics {
-    /// Makes a world with an unbounded floor at y = 0, and a fixed collider for each shape and transform in `terrain`.
-    pub fn new<'a>(terrain: impl Iterator<Item = (&'a CollisionShape, Rigid)>) -> Self {
+    /// Makes a world with a fixed collider for each shape and transform in `terrain`.
+    pub fn new<'a>(has_floor: bool, terrain: impl Iterator<Item = (&'a CollisionShape, Rigid)>) -> Self {
         let mut world = PhysicsWorld::new();
         world.integration_parameters.dt = TIME_STEP;
-        world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(glam::Vec3::Y)), None);
+        if has_floor {
+            world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(glam::Vec3::Y)), None);
+        }
+        let mut lowest_terrain = 0.0_f32;
         for (shape, transform) in terrain {
-            world.insert_collider(shape.collider().position(to_rapier(transform)), None);
+            let collider = world.insert_collider(shape.collider().position(to_rapier(transform)), None);
+            lowest_terrain = lowest_terrain.min(world.colliders[collider].compute_aabb().mins.y);
         }
         // Rapier's queries see only the colliders that have been through collision detection.
         world.detect_collisions(&(), &());
@@ -73,9 +88,17 @@ impl Physics {
             previous: Vec::new(),
             accumulator: 0.0,
             contacts: Vec::with_capacity(MAX_CONTACTS),
+            knocks: Vec::with_capacity(MAX_KNOCKS),
+            has_floor,
+            bottom: if has_floor { -DEPTH_UNDER_FLOOR } else { lowest_terrain - DEPTH_UNDER_TERRAIN },
             hand_body_count: 0,
             ragdolls_made: 0,
         }
+    }
+
+    /// Whether a body at `position` has fallen past anything that it could land on.
+    pub fn is_out_of_world(&self, position: glam::Vec3) -> bool {
+        position.y < self.bottom || !position.is_finite()
     }
 }
 

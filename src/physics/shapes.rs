@@ -63,8 +63,7 @@ fn triangles(model: &Model) -> Vec<[u32; 3]> {
     let mut triangles = Vec::new();
     let mut first_vertex = 0;
     for primitive in model.parts.iter().flat_map(|part| &model.meshes[part.mesh].primitives) {
-        let (own_triangles, _remainder) = primitive.indices.as_chunks::<3>();
-        triangles.extend(own_triangles.iter().map(|corners| corners.map(|index| index + first_vertex)));
+        triangles.extend(primitive.triangles().map(|corners| corners.map(|index| index + first_vertex)));
         first_vertex += primitive.positions.len() as u32;
     }
     triangles

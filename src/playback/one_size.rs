@@ -24,7 +24,7 @@ impl TakeSimulation {
     ) -> Result<Self> {
         let timeline = Arc::new(with_one_avatar(timeline, end_seconds));
         let mut measuring = Self::new(Arc::clone(&timeline), take.calibration());
-        let mut rows = take.reopen()?;
+        let mut rows = take.reopener()()?;
         // A damaged row ends the measuring. The caller has checked that none lies before `end_seconds`.
         while let Ok(Some(row)) = rows.next_row() {
             measuring.make_change(&row);

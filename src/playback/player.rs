@@ -43,9 +43,11 @@ impl TakePlayer {
         Ok(Self { reader, loops, next, played: 0.0, lap_start: 0.0, changes_played: 0 })
     }
 
-    /// Another player of the same take, at its first row.
-    pub fn rewound(&self) -> Result<Self> {
-        Self::start(self.reader.reopen()?, self.loops)
+    /// Returns a function, for any thread, that opens another player of the same take at its first row.
+    pub fn rewinder(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
+        let reopen = self.reader.reopener();
+        let loops = self.loops;
+        move || Self::start(reopen()?, loops)
     }
 
     pub fn take(&self) -> &TakeReader {
@@ -87,7 +89,7 @@ impl TakePlayer {
     fn read_next(&mut self) -> Result<Option<TakeRow>> {
         let mut next = self.reader.next_row()?;
         if next.is_none() && self.loops {
-            self.reader = self.reader.reopen()?;
+            self.reader = self.reader.reopener()()?;
             self.lap_start = self.played + LOOP_GAP_SECONDS;
             next = self.reader.next_row()?;
         }

@@ -150,10 +150,10 @@ impl Replay {
         if self.seek_thread.is_none()
             && let Some(target) = self.seek_target.take()
         {
-            let player = self.player.rewound();
+            let rewind = self.player.rewinder();
             let timeline = Arc::clone(timeline);
             let dropped = Arc::clone(&self.dropped);
-            self.seek_thread = Some(std::thread::spawn(move || simulate_to(target, player?, timeline, &dropped)));
+            self.seek_thread = Some(std::thread::spawn(move || simulate_to(target, rewind()?, timeline, &dropped)));
             self.position = target;
         }
         simulation

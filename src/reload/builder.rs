@@ -52,7 +52,7 @@ impl SceneFile {
 /// A kind of setting that refers to something by name, and so may not suit another scene or avatar than the take's.
 #[derive(Clone, Copy)]
 enum NamingKeys {
-    /// Keys that name the avatar's nodes and materials.
+    /// Keys that name the avatar's nodes, materials and morph targets.
     AvatarParts,
     /// The gaze target, which may name an object or a character.
     GazeTarget,
@@ -63,7 +63,12 @@ enum NamingKeys {
 impl NamingKeys {
     fn has(self, key: &str) -> bool {
         match self {
-            Self::AvatarParts => key.starts_with("avatar.bones.") || key == "gaze.eyes" || key == "gaze.material",
+            Self::AvatarParts => {
+                key.starts_with("avatar.bones.")
+                    || key.starts_with("avatar.morphs.")
+                    || key == "gaze.eyes"
+                    || key == "gaze.material"
+            }
             Self::GazeTarget => key == "gaze.target",
             Self::Graph => {
                 key.starts_with("graph.")
@@ -196,6 +201,7 @@ impl SceneBuilder<'_> {
         self.named_files.extend(scene.avatar.model.side_files.iter().map(|file| file.path.clone()));
         scene.origin.path.clone_from(&file.path);
         scene.origin.fingerprint = Fingerprint::of_table(&file.table).and(scene.assets.fingerprint);
+        setup.toggles.apply(&mut scene);
         let settings = &mut scene.settings;
         // The wearer starts where the take did, unless the text still has a spawn point.
         if let Some(start) = take.and_then(|take| take.stage.start)

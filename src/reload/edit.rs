@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
 use crate::io::{self, files, limits};
 use crate::scene::{SettingsByKey, split_key};
@@ -50,14 +50,31 @@ fn set(document: &mut DocumentMut, names: &[String], value: &toml::Value) -> Opt
         is_inline = item.is_value();
         table = item.as_table_like_mut()?;
     }
-    let mut value: toml_edit::Value = value.to_string().parse().ok()?;
     let item = table.entry(last).or_insert(Item::None);
+    let mut value: toml_edit::Value = value.to_string().parse().ok()?;
+    if (item.is_array_of_tables() || (item.is_none() && tables.is_empty()))
+        && let Ok(new) = Item::Value(value.clone()).into_array_of_tables()
+    {
+        set_tables(item, new);
+        return Some(());
+    }
     if let Some(old) = item.as_value() {
         // The decor is the space and the comment round the value.
         *value.decor_mut() = old.decor().clone();
     }
     *item = Item::Value(value);
     Some(())
+}
+
+/// Makes `item` the `new` list of `[[tables]]`. Each table that has not changed keeps its comments and its layout.
+fn set_tables(item: &mut Item, mut new: ArrayOfTables) {
+    let content = |table: &Table| table.clone().into_inline_table().to_string().parse::<toml::Value>().ok();
+    for (table, old) in new.iter_mut().zip(item.as_array_of_tables().into_iter().flatten()) {
+        if content(table) == content(old) {
+            table.clone_from(old);
+        }
+    }
+    *item = Item::ArrayOfTables(new);
 }
 
 /// Makes the edits of [`apply`] to the file at `path`.
@@ -110,6 +127,17 @@ mod tests {
             assert_eq!(apply(text, &[], &changes()).unwrap().parse::<toml::Table>().unwrap(), wanted, "{text}");
         }
         assert!(format!("{:#}", apply("feet = 2", &[], &changes()).unwrap_err()).contains("feet.left.sole_offset"));
+    }
+
+    #[test]
+    fn a_table_is_added_after_those_that_are_there() {
+        let before = "[[cameras]] # mine\nname = 'a' # first\n\n[floor]\nenabled = true\n";
+        let cameras: toml::Value = "[{ name = 'a' }, { name = 'b' }]".parse().unwrap();
+        let changes = [("cameras".to_owned(), cameras.clone())].into();
+        let after = apply(before, &[], &changes).unwrap();
+        assert!(after.starts_with("[[cameras]] # mine\nname = 'a' # first\n"), "{after}");
+        assert_eq!(after.parse::<toml::Table>().unwrap()["cameras"], cameras);
+        assert_eq!(apply("", &[], &changes).unwrap().matches("[[cameras]]").count(), 2);
     }
 
     #[test]

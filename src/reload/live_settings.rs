@@ -10,7 +10,8 @@ use anyhow::Result;
 use super::loader::{LoaderEvent, LoaderThread, ReloadRequest};
 use super::reloader::{Prepare, Rejection, ReloadOutcome};
 use super::{LoadedSetup, Preferences, SceneUpdate, Setup, unsaved};
-use crate::io::files;
+use crate::io::{Pending, Worker, files};
+use crate::scene::{SettingsByKey, morph_key};
 
 /// The settings of a live run. `P` is what the loading thread prepares for each new scene.
 pub struct LiveSettings<P> {
@@ -31,6 +32,10 @@ pub struct LiveSettings<P> {
     is_loading: bool,
     /// Whether `wanted` or a file has changed since the last request.
     needs_load: bool,
+    /// Writes the scene's file and `unsaved_file`.
+    writer: Worker,
+    /// The outcome of a save that is under way: the settings that were written.
+    saving: Option<Pending<Result<SettingsByKey>>>,
 }
 
 impl<P: Send + 'static> LiveSettings<P> {
@@ -48,6 +53,8 @@ impl<P: Send + 'static> LiveSettings<P> {
             unsaved_file: crate::log::path().map(|log| log.with_file_name("unsaved.txt")),
             is_loading: false,
             needs_load: false,
+            writer: Worker::default(),
+            saving: None,
         })
     }
 }
@@ -80,7 +87,9 @@ impl<P> LiveSettings<P> {
         if files::lowercase_extension(&path) != "toml" {
             return self.wear(Some(path));
         }
-        if !self.wanted.scene.as_deref().is_some_and(|open| files::is_same_file(open, &path)) {
+        // The paths are compared as text, because following their links would wait for the disk.
+        if self.wanted.scene.as_ref().and_then(|open| std::path::absolute(open).ok()) != std::path::absolute(&path).ok()
+        {
             if let Some(preferences) = &mut self.preferences {
                 // Remember the latest changes first, so that those that describe the wearer reach the new scene.
                 preferences.note(&Setup { changes: self.wanted.changes.clone(), ..self.running.setup.clone() });
@@ -110,15 +119,51 @@ impl<P> LiveSettings<P> {
         self.request_load();
     }
 
-    /// Writes the changes into the scene's file.
-    pub fn save(&mut self) -> Result<()> {
-        self.wanted.save(self.avatar_was_picked)?;
-        self.avatar_was_picked = false;
-        if let Some(scene) = &self.wanted.scene {
-            tracing::info!("Saved {}", scene.display());
+    /// Gives a weight to one of the worn avatar's own morph targets or expressions. The weight is remembered for that
+    /// avatar, unless the scene's file sets it, in which case this is a change like any other.
+    pub fn toggle(&mut self, name: String, weight: f32) {
+        let key = morph_key(&name);
+        if self.wanted.take.is_some() || self.running.file.stated().contains_key(&key) {
+            return self.set(&key, Some(f64::from(weight).into()));
+        }
+        self.wanted.toggles.set(self.running.scene(), name, weight);
+        if let Some(preferences) = &self.preferences {
+            preferences.note_toggles(&self.wanted.toggles);
         }
         self.request_load();
-        Ok(())
+    }
+
+    /// Adds `camera` to the scene's `[[cameras]]`, as a change.
+    pub fn add_camera(&mut self, camera: toml::Table) {
+        let earlier = self.wanted.changes.get("cameras").or(self.running.file.table.get("cameras"));
+        let mut cameras = earlier.and_then(toml::Value::as_array).cloned().unwrap_or_default();
+        cameras.push(camera.into());
+        self.set("cameras", Some(cameras.into()));
+    }
+
+    /// Starts to write the changes into the scene's file. A failure is logged, and leaves the changes as they are.
+    pub fn save(&mut self) {
+        let setup = self.wanted.clone();
+        let with_avatar = self.avatar_was_picked;
+        self.saving = Some(self.writer.run(move || setup.save(with_avatar)));
+    }
+
+    /// If a save has finished, lets the file decide each key that it wrote and that has not been changed again since.
+    fn finish_save(&mut self) {
+        let Some(outcome) = self.saving.as_ref().and_then(Pending::poll) else { return };
+        self.saving = None;
+        match outcome {
+            Ok(saved) => {
+                for (key, value) in saved {
+                    if self.wanted.changes.get(&key).is_none_or(|wanted| *wanted == value) {
+                        self.wanted.yield_to_file(&key);
+                    }
+                }
+                self.avatar_was_picked &= self.wanted.avatar.is_some();
+                self.request_load();
+            }
+            Err(error) => tracing::error!("{error:#}"),
+        }
     }
 
     /// Returns a newly loaded scene, if there is one, which the caller must then switch to. It never waits. A failed
@@ -127,6 +172,7 @@ impl<P> LiveSettings<P> {
         if let Some(preferences) = &mut self.preferences {
             preferences.write_if_due();
         }
+        self.finish_save();
         let update = match self.loader.poll()? {
             LoaderEvent::FileSaved => {
                 self.needs_load = true;
@@ -208,14 +254,18 @@ impl<P> LiveSettings<P> {
     /// Appends the changes of `setup`, which the run is leaving, to `unsaved_file`, unless they are remembered anyway.
     fn keep_unsaved(&self, setup: &Setup) {
         let is_remembered = self.preferences.is_some() && setup.scene.is_none();
-        if !is_remembered && let Some(file) = &self.unsaved_file {
-            unsaved::keep(file, setup, self.avatar_was_picked);
+        if !is_remembered && let Some(file) = self.unsaved_file.clone() {
+            let setup = setup.clone();
+            let with_avatar = self.avatar_was_picked;
+            self.writer.run(move || unsaved::keep(&file, &setup, with_avatar));
         }
     }
 }
 
 impl<P> Drop for LiveSettings<P> {
     fn drop(&mut self) {
+        self.writer.finish();
+        self.finish_save();
         let mut last = self.running.setup.clone();
         if self.wanted.scene == last.scene {
             // A change in the last frame has had no time to load.

@@ -17,6 +17,7 @@ mod stored_trackers;
 mod take_setup;
 #[cfg(test)]
 mod tests;
+mod toggles;
 mod unsaved;
 mod watch;
 

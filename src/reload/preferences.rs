@@ -1,5 +1,7 @@
 //! `settings.toml`: the avatar and the changes that are remembered from one run to the next, when there is no scene
 //! file to keep them in. A change is a setting that was made in the panel or the menu, stored by dotted key.
+//!
+//! Each avatar's toggles are remembered beside it in `toggles.toml`, whatever the scene.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -7,7 +9,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{LoadedSetup, Setup, stored};
+use super::stored::{self, MergedFile};
+use super::toggles::Toggles;
+use super::{LoadedSetup, Setup};
 use crate::scene::SettingsByKey;
 
 /// A change is written this long after it is made, so that a slider is not written out at every step.
@@ -26,13 +30,13 @@ struct StoredSettings {
 
 /// What is remembered. Dropping it writes whatever has not been written.
 pub struct Preferences {
-    path: PathBuf,
-    /// The settings as this run last read or wrote them. Only what differs from these is ever written.
-    written: StoredSettings,
+    file: MergedFile<StoredSettings>,
     current: StoredSettings,
     /// The remembered avatar is not being worn, as when its drive is unplugged. It is kept until another is chosen.
     avatar_is_away: bool,
     unwritten_since: Option<Instant>,
+    /// This is `None` if `toggles.toml` could not be read, and so is to be left alone.
+    toggles_file: Option<MergedFile<Toggles>>,
 }
 
 impl Preferences {
@@ -45,7 +49,7 @@ impl Preferences {
         }
     }
 
-    pub(super) fn recall_from(path: PathBuf, given: Setup) -> Result<(LoadedSetup, Option<Self>)> {
+    pub(super) fn recall_from(path: PathBuf, mut given: Setup) -> Result<(LoadedSetup, Option<Self>)> {
         let settings = match read(&path) {
             Ok(settings) => settings,
             Err(error) => {
@@ -53,8 +57,10 @@ impl Preferences {
                 return Ok((given.load()?, None));
             }
         };
+        let toggles_file = recall_toggles(path.with_file_name("toggles.toml"), &mut given);
+        let file = MergedFile::new(path, settings.clone());
         let mut preferences =
-            Self { path, written: settings.clone(), current: settings, avatar_is_away: false, unwritten_since: None };
+            Self { file, current: settings, avatar_is_away: false, unwritten_since: None, toggles_file };
         let loaded = if given.scene.is_some() {
             Setup { remembered: preferences.wearer_settings(), ..given }.load()?
         } else {
@@ -88,6 +94,7 @@ impl Preferences {
         if setup.scene.is_some() {
             return;
         }
+        let before = self.current.clone();
         self.avatar_is_away &= setup.avatar.is_none();
         if !self.avatar_is_away {
             let absolute = setup.avatar.as_ref().and_then(|path| std::path::absolute(path).ok());
@@ -95,8 +102,14 @@ impl Preferences {
             self.current.avatar = absolute.filter(|path| path.to_str().is_some());
         }
         self.current.changes.clone_from(&setup.changes);
-        if self.current != self.written {
+        if self.current != before {
             self.unwritten_since.get_or_insert_with(Instant::now);
+        }
+    }
+
+    pub(super) fn note_toggles(&self, toggles: &Toggles) {
+        if let Some(file) = &self.toggles_file {
+            file.write(toggles.clone());
         }
     }
 
@@ -108,19 +121,27 @@ impl Preferences {
 
     fn write(&mut self) {
         self.unwritten_since = None;
-        if self.current == self.written {
-            return;
-        }
-        match stored::merge(&self.path, Some(&self.written), &self.current) {
-            Ok(()) => self.written = self.current.clone(),
-            Err(error) => tracing::error!("cannot remember the settings in {}: {error:#}", self.path.display()),
-        }
+        self.file.write(self.current.clone());
     }
 }
 
 impl Drop for Preferences {
     fn drop(&mut self) {
         self.write();
+    }
+}
+
+/// Gives `setup` the toggles that are stored at `path`.
+fn recall_toggles(path: PathBuf, setup: &mut Setup) -> Option<MergedFile<Toggles>> {
+    match stored::read(&path) {
+        Ok(toggles) => {
+            setup.toggles = toggles.unwrap_or_default();
+            Some(MergedFile::new(path, setup.toggles.clone()))
+        }
+        Err(error) => {
+            tracing::error!("{error:#}\nToggles are not remembered until {} is mended or removed.", path.display());
+            None
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::edit;
 use super::take_setup::TakeSetup;
+use super::toggles::Toggles;
 use crate::io::files;
 use crate::scene::SettingsByKey;
 use crate::voice::VoiceSource;
@@ -30,6 +31,8 @@ pub struct Setup {
     pub changes: SettingsByKey,
     /// Settings from earlier runs that describe the wearer, such as their wrists.
     pub remembered: SettingsByKey,
+    /// What the wearer has toggled on each avatar. It applies to the names that no other layer sets.
+    pub(super) toggles: Toggles,
     pub(super) take: Option<TakeSetup>,
 }
 
@@ -59,18 +62,16 @@ impl Setup {
         }
     }
 
-    /// Moves the changes into the scene's file, and the avatar too if asked.
-    pub(super) fn save(&mut self, with_avatar: bool) -> Result<()> {
+    /// Writes the changes into the scene's file, and the avatar too if asked. Returns what it wrote.
+    pub(super) fn save(&self, with_avatar: bool) -> Result<SettingsByKey> {
         let scene = self.scene.as_deref().context("there is no scene file to save to")?;
         let mut changes = self.changes.clone();
         if let Some(avatar) = self.avatar.as_deref().filter(|_| with_avatar) {
             changes.insert("avatar.path".into(), path_in_scene(avatar, scene)?.into());
         }
         edit::save(scene, &[], &changes)?;
-        for key in changes.keys() {
-            self.yield_to_file(key);
-        }
-        Ok(())
+        tracing::info!("Saved {}", scene.display());
+        Ok(changes)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -10,7 +11,7 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::edit;
-use crate::io::{self, files};
+use crate::io::{self, Worker, files};
 use crate::scene::{SettingsByKey, flatten};
 use crate::settings::Document;
 use crate::tracking::Calibration;
@@ -53,6 +54,37 @@ pub fn merge<T: Serialize + DeserializeOwned>(path: &Path, before: Option<&T>, a
     let removed: Vec<String> = before.keys().filter(|key| !changed.contains_key(*key)).cloned().collect();
     changed.retain(|key, value| before.get(key) != Some(value));
     edit::save(path, &removed, &changed)
+}
+
+/// A stored file that is kept up to date, by [`merge`] on another thread. Dropping it waits for the writing.
+pub struct MergedFile<T> {
+    path: PathBuf,
+    /// The contents as this run last read or wrote them. Only what differs from these is ever written.
+    written: Arc<Mutex<T>>,
+    writer: Worker,
+}
+
+impl<T: Serialize + DeserializeOwned + PartialEq + Send + 'static> MergedFile<T> {
+    /// `contents` are what the file at `path` has now.
+    pub fn new(path: PathBuf, contents: T) -> Self {
+        Self { path, written: Arc::new(Mutex::new(contents)), writer: Worker::default() }
+    }
+
+    /// Starts to write `contents`. A failure is logged.
+    pub fn write(&self, contents: T) {
+        let path = self.path.clone();
+        let written = Arc::clone(&self.written);
+        self.writer.run(move || {
+            let mut written = written.lock().unwrap_or_else(PoisonError::into_inner);
+            if *written == contents {
+                return;
+            }
+            match merge(&path, Some(&*written), &contents) {
+                Ok(()) => *written = contents,
+                Err(error) => tracing::error!("cannot remember the settings in {}: {error:#}", path.display()),
+            }
+        });
+    }
 }
 
 /// Writes `contents` in place of the whole file, unless the file is one that this release cannot read.

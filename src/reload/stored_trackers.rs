@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::stored::{self, FORMAT};
+use crate::io::Worker;
 use crate::tracking::{StoredMount, Tracker, TrackerOffsets};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -22,6 +23,7 @@ pub struct StoredTrackers {
     path: Option<PathBuf>,
     /// What the file is believed to hold.
     contents: Option<TrackersFile>,
+    writer: Worker,
 }
 
 impl StoredTrackers {
@@ -33,7 +35,7 @@ impl StoredTrackers {
     pub(super) fn recall_from(path: Option<PathBuf>) -> Self {
         let Some(file) = &path else { return Self::default() };
         match stored::read(file) {
-            Ok(contents) => Self { path, contents },
+            Ok(contents) => Self { path, contents, writer: Worker::default() },
             Err(error) => {
                 tracing::error!(
                     "{error:#}\nYour trackers are not remembered until {} is mended or removed.",
@@ -48,13 +50,15 @@ impl StoredTrackers {
         self.contents.as_ref().map_or_else(TrackerOffsets::default, |file| TrackerOffsets::from_stored(&file.mounts))
     }
 
-    /// Stores `offsets`. A calibration with no tracker switched on keeps the earlier offsets.
+    /// Starts to store `offsets`. A calibration with no tracker switched on keeps the earlier offsets.
     pub fn remember(&mut self, offsets: TrackerOffsets) {
         let file = TrackersFile { version: FORMAT, mounts: offsets.to_stored() };
-        let Some(path) = self.path.as_ref().filter(|_| !file.mounts.is_empty()) else { return };
-        match stored::replace(path, &file) {
-            Ok(()) => self.contents = Some(file),
-            Err(error) => tracing::warn!("cannot remember your trackers in {}: {error:#}", path.display()),
-        }
+        let Some(path) = self.path.clone().filter(|_| !file.mounts.is_empty()) else { return };
+        self.contents = Some(file.clone());
+        self.writer.run(move || {
+            if let Err(error) = stored::replace(&path, &file) {
+                tracing::warn!("cannot remember your trackers in {}: {error:#}", path.display());
+            }
+        });
     }
 }

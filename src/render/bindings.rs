@@ -1,35 +1,39 @@
-//! The bindings that the shadow pass and the forward pass share. They must match the `@binding` numbers in `shaders/`.
+//! The bindings that the shadow passes and the forward pass share. They must match the `@binding` numbers in `shaders/`.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk::{self, DescriptorType};
-use strum::EnumCount;
 
+use super::material::TEXTURE_UNITS;
 use super::view_context::ViewContext;
 use crate::gpu::{Gpu, PipelineLayout, RenderPass, Resource};
-use crate::import::Slot;
 
 /// The binding in `view.wgsl`.
 pub const VIEW: usize = 0;
 /// The first binding in `light.wgsl`.
 pub const LIGHT: usize = 1;
+/// The binding in `surface.wgsl`.
+pub const VERTICES: usize = 9;
 /// The first binding in `material.wgsl`.
-pub const MATERIAL: usize = 7;
+pub const MATERIAL: usize = 10;
 
+/// Vulkan guarantees 32 push descriptors, and this layout has 31.
 pub fn create_layout(gpu: &Arc<Gpu>) -> Result<PipelineLayout> {
     let mut bindings = vec![
         DescriptorType::UNIFORM_BUFFER, // view
         DescriptorType::UNIFORM_BUFFER, // light
-        DescriptorType::SAMPLED_IMAGE,  // shadow_map
+        DescriptorType::SAMPLED_IMAGE,  // sun_shadow_map
+        DescriptorType::SAMPLED_IMAGE,  // lamp_shadow_atlas
         DescriptorType::SAMPLER,        // shadow_sampler
         DescriptorType::SAMPLED_IMAGE,  // sky
         DescriptorType::SAMPLED_IMAGE,  // prefiltered_sky
-        DescriptorType::SAMPLER,        // sky_sampler
+        DescriptorType::SAMPLED_IMAGE,  // probes
+        DescriptorType::SAMPLER,        // clamped_sampler
+        DescriptorType::STORAGE_BUFFER, // vertices
         DescriptorType::UNIFORM_BUFFER, // material
     ];
-    // Each of a material's texture slots has an image and a sampler.
-    for _ in 0..Slot::COUNT {
+    for _ in 0..TEXTURE_UNITS {
         bindings.extend([DescriptorType::SAMPLED_IMAGE, DescriptorType::SAMPLER]);
     }
     PipelineLayout::new(gpu, "drawing", vk::PipelineBindPoint::GRAPHICS, &bindings)

@@ -47,6 +47,11 @@ impl Aabb {
         Self { min: centre - half_size, max: centre + half_size }
     }
 
+    /// The distance from `point` to the box, which is 0 inside it.
+    pub fn distance_to(self, point: Vec3A) -> f32 {
+        point.distance(point.max(self.min).min(self.max))
+    }
+
     /// Whether any part of the box is on the positive side of `plane`.
     pub fn reaches_positive_side(self, plane: Vec4) -> bool {
         let normal = Vec3A::from(plane.xyz());

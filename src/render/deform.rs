@@ -72,7 +72,7 @@ impl Deformer {
                 mesh.rest_vertices.whole(),
                 morphs.first_delta.whole(),
                 weights,
-                morphed.vertices.whole(),
+                morphed.vertices.slice(),
                 morphs.deltas.whole(),
             ];
             commands.dispatch(
@@ -95,7 +95,7 @@ impl Deformer {
         {
             let palette = commands.write(skinned.inputs.iter().copied())?;
             // The order is that of the bindings in `skin.wgsl`.
-            let buffers = [unskinned, skin_weights.influences.whole(), palette, skinned.vertices.whole()];
+            let buffers = [unskinned, skin_weights.influences.whole(), palette, skinned.vertices.slice()];
             commands.dispatch(&self.layout, &self.skin_pipeline, &buffers.map(Resource::Buffer), workgroup_count(mesh));
             skinned.stale = false;
         }

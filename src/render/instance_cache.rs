@@ -35,21 +35,16 @@ impl InstanceCache {
     /// Brings the cache up to date with the scene's `instances`: uploads new models, poses every part, frees unused
     /// models, and continues preloading.
     pub fn update(&mut self, commands: &mut CommandRecorder, instances: &[Instance]) -> Result<()> {
-        for (index, instance) in instances.iter().enumerate() {
-            let same_model = self.instances.get(index).is_some_and(|cached| cached.model.is_made_from(&instance.model));
-            if !same_model {
-                let new = self.create_instance(commands, &instance.model)?;
-                match self.instances.get_mut(index) {
-                    Some(old) => *old = new,
-                    None => self.instances.push(new),
-                }
-            }
-            let CachedInstance { model, parts } = &mut self.instances[index];
+        self.instances.truncate(instances.len());
+        let is_cached = |(cached, instance): (&CachedInstance, &Instance)| cached.model.is_made_from(&instance.model);
+        if self.instances.len() < instances.len() || !self.instances.iter().zip(instances).all(is_cached) {
+            self.create_instances(commands, instances)?;
+        }
+        for (CachedInstance { model, parts }, instance) in self.instances.iter_mut().zip(instances) {
             for (part_index, part) in parts.iter_mut().enumerate() {
                 part.update_pose(&model.meshes[part.mesh], instance, part_index);
             }
         }
-        self.instances.truncate(instances.len());
 
         // If a `GpuModel` holds the only reference to its source, no scene can ever show that model again.
         let still_wanted = |model: &GpuModel| Arc::strong_count(&model.source) > 1;
@@ -79,12 +74,32 @@ impl InstanceCache {
         self.preloaded.iter().any(|staged| !staged.upload.is_done())
     }
 
-    fn create_instance(&mut self, commands: &mut CommandRecorder, source: &Arc<Model>) -> Result<CachedInstance> {
-        let model = self.make_resident(commands, source)?;
-        let parts = (0..source.parts.len())
-            .map(|part_index| PosedPart::new(commands.gpu(), &model, part_index))
-            .collect::<Result<_>>()?;
-        Ok(CachedInstance { model, parts })
+    /// Makes an entry for each of `instances`. All the instances of a model are made together, so that they share their
+    /// buffers, and are made again only if the model has gained one.
+    fn create_instances(&mut self, commands: &mut CommandRecorder, instances: &[Instance]) -> Result<()> {
+        let mut entries: Vec<Option<CachedInstance>> = self.instances.drain(..).map(Some).collect();
+        entries.resize_with(instances.len(), || None);
+        for (index, Instance { model: source, .. }) in instances.iter().enumerate() {
+            if entries[index].as_ref().is_some_and(|cached| cached.model.is_made_from(source)) {
+                continue;
+            }
+            let model = self.make_resident(commands, source)?;
+            let users: Vec<usize> =
+                (0..instances.len()).filter(|&user| Arc::ptr_eq(&instances[user].model, source)).collect();
+            let mut created: Vec<_> =
+                users.iter().map(|_| CachedInstance { model: Arc::clone(&model), parts: Vec::new() }).collect();
+            for part_index in 0..source.parts.len() {
+                let parts = PosedPart::for_instances(commands.gpu(), &model, part_index, users.len())?;
+                for (cached, part) in created.iter_mut().zip(parts) {
+                    cached.parts.push(part);
+                }
+            }
+            for (user, cached) in users.into_iter().zip(created) {
+                entries[user] = Some(cached);
+            }
+        }
+        self.instances = entries.into_iter().flatten().collect();
+        Ok(())
     }
 
     /// Returns the GPU's copy of `source`, after recording the upload of whatever is not on the GPU yet.

@@ -13,10 +13,7 @@ use glam::{Vec3, Vec4};
 
 use super::culling::Aabb;
 use crate::gpu::{Buffer, Upload, VertexAttribute, VertexStream};
-use crate::import::{Mesh, Primitive, VertexDelta};
-
-/// The number of joints that can move one vertex. This must match `skin.wgsl`.
-const INFLUENCES_PER_VERTEX: usize = 8;
+use crate::import::{Influences, Mesh, Primitive, VertexDelta};
 
 /// The attributes of a vertex that morphing and skinning change. The layout matches `Vertex` in `vertex.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,24 +48,36 @@ struct MorphDelta {
     _padding: u32,
 }
 
+/// What differs between the instances of one draw.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct InstanceAttributes {
+    /// The rows of the matrix from the vertices to the world. A skinned mesh is in world space already.
+    pub rows: [Vec4; 3],
+    pub tint: Vec3,
+    /// Where the instance's vertices start in the buffer of [`DeformableVertex`], which the shader reads for itself.
+    pub first_vertex: u32,
+}
+
 /// The two vertex buffers that a mesh is drawn from. Their attributes match `Attributes` in `surface.wgsl`.
 pub const VERTEX_STREAMS: [VertexStream; 2] = [
-    VertexStream {
-        stride: size_of::<DeformableVertex>(),
-        rate: vk::VertexInputRate::VERTEX,
-        attributes: &[
-            // The position and the head weight are read together, as one attribute.
-            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: offset_of!(DeformableVertex, position) },
-            VertexAttribute { format: Format::R16G16B16A16_SNORM, offset: offset_of!(DeformableVertex, normal) },
-            VertexAttribute { format: Format::R16G16B16A16_SNORM, offset: offset_of!(DeformableVertex, tangent) },
-        ],
-    },
     VertexStream {
         stride: size_of::<StaticVertex>(),
         rate: vk::VertexInputRate::VERTEX,
         attributes: &[
             VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: offset_of!(StaticVertex, uvs) },
             VertexAttribute { format: Format::R16G16B16A16_UNORM, offset: offset_of!(StaticVertex, color) },
+        ],
+    },
+    VertexStream {
+        stride: size_of::<InstanceAttributes>(),
+        rate: vk::VertexInputRate::INSTANCE,
+        attributes: &[
+            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: 0 },
+            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: size_of::<Vec4>() },
+            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: 2 * size_of::<Vec4>() },
+            VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: offset_of!(InstanceAttributes, tint) },
+            VertexAttribute { format: Format::R32_UINT, offset: offset_of!(InstanceAttributes, first_vertex) },
         ],
     },
 ];
@@ -82,7 +91,7 @@ pub struct GpuMesh {
     pub static_vertices: Arc<Buffer>,
     /// The 32-bit indices of all the primitives' triangles.
     pub indices: Arc<Buffer>,
-    pub primitives: Vec<GpuPrimitive>,
+    pub submeshes: Vec<GpuSubmesh>,
     /// The bounds of the rest vertices, in the mesh's space.
     pub bounds: Aabb,
     /// This is `None` if no morph target moves any vertex.
@@ -92,8 +101,8 @@ pub struct GpuMesh {
 }
 
 /// The triangles of a mesh that share a material.
-pub struct GpuPrimitive {
-    /// The primitive's entries in the mesh's index buffer.
+pub struct GpuSubmesh {
+    /// The submesh's entries in the mesh's index buffer.
     pub index_range: Range<u32>,
     /// An index into the model's materials.
     pub material: usize,
@@ -114,7 +123,7 @@ pub struct GpuMorphs {
 /// The weights refer to a matrix palette. Entry 0 of the palette is the mesh's own node, which carries any primitive
 /// that has no weights. The skin's joint `j` is entry `j + 1`.
 pub struct GpuSkinWeights {
-    /// [`INFLUENCES_PER_VERTEX`] values for each vertex, as [`pack_influence`] makes them. Unused values are 0.
+    /// [`Influences::MAX`] values for each vertex, as [`pack_influence`] makes them. Unused values are 0.
     pub influences: Arc<Buffer>,
     /// An item for each entry of the palette that moves any vertex.
     pub joint_bounds: Vec<JointBounds>,
@@ -132,14 +141,16 @@ impl GpuMesh {
         let mut rest_vertices = Vec::new();
         let mut static_vertices = Vec::new();
         let mut indices = Vec::new();
-        let mut primitives = Vec::new();
+        let mut submeshes = Vec::new();
         let mut bounds = Aabb::EMPTY;
         for primitive in &mesh.primitives {
             let first_vertex = rest_vertices.len() as u32;
-            let first_index = indices.len() as u32;
-            indices.extend(primitive.indices.iter().map(|index| index + first_vertex));
-            primitives
-                .push(GpuPrimitive { index_range: first_index..indices.len() as u32, material: primitive.material });
+            for submesh in &primitive.submeshes {
+                let first_index = indices.len() as u32;
+                indices.extend(submesh.indices.iter().map(|index| index + first_vertex));
+                submeshes
+                    .push(GpuSubmesh { index_range: first_index..indices.len() as u32, material: submesh.material });
+            }
             for (vertex, &position) in primitive.positions.iter().enumerate() {
                 rest_vertices.push(DeformableVertex::new(primitive, vertex));
                 static_vertices.push(StaticVertex::new(primitive, vertex));
@@ -152,7 +163,7 @@ impl GpuMesh {
             rest_vertices: upload.buffer("a mesh's vertices", &rest_vertices)?,
             static_vertices: upload.buffer("a mesh's texture coordinates", &static_vertices)?,
             indices: upload.buffer("a mesh's indices", &indices)?,
-            primitives,
+            submeshes,
             bounds,
             morphs: GpuMorphs::new(upload, mesh, vertex_count)?,
             skin_weights: GpuSkinWeights::new(upload, mesh)?,
@@ -252,7 +263,7 @@ impl GpuSkinWeights {
         let mut influences = Vec::new();
         for primitive in &mesh.primitives {
             for (vertex, &position) in primitive.positions.iter().enumerate() {
-                let mut packed = [0_u32; INFLUENCES_PER_VERTEX];
+                let mut packed = [0_u32; Influences::MAX];
                 if let Some(given) = primitive.influences.get(vertex) {
                     for (slot, (joint, weight)) in packed.iter_mut().zip(given.iter()) {
                         *slot = pack_influence(joint + 1, weight);

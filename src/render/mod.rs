@@ -5,24 +5,23 @@
 //!
 //! 1. uploads new models and reads each instance's pose (`instance_cache`);
 //! 2. morphs and skins the visible meshes once, in compute shaders (`deform`);
-//! 3. draws the sun's shadow map (`light`);
-//! 4. draws each shot in a single render pass, mirrors included (`forward_pass`).
+//! 3. draws the shadow maps of the sun and of two lamps (`lighting`);
+//! 4. draws the shot in a single render pass, mirrors included (`forward_pass`).
 //!
 //! The caller then draws the user interface on top, with `overlay`. The shaders are in `shaders/` at the top of the
 //! repository. Depth is reversed throughout: 1 is near and 0 is far.
 //!
-//! As in `import`, a *part* is a mesh attached to one of a model's nodes, and a *primitive* is the triangles of a mesh
+//! As in `import`, a *part* is a mesh attached to one of a model's nodes, and a *submesh* is the triangles of a mesh
 //! that share a material.
 
+mod batch;
 mod bindings;
-mod cube_map;
 mod culling;
 mod deform;
 mod draw_list;
-mod environment;
 mod forward_pass;
 mod instance_cache;
-mod light;
+mod lighting;
 mod material;
 mod mesh;
 mod mirror;
@@ -33,16 +32,16 @@ mod posed_part;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod vertex_pool;
 mod view;
 mod view_context;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-pub use environment::EnvironmentMap;
+pub use lighting::BakedLight;
 pub use model::StagedModel;
 pub use offscreen::{OffscreenRenderer, OffscreenTarget};
 pub use overlay::{UiDrawing, UiOverlay};
@@ -55,7 +54,7 @@ use deform::Deformer;
 use draw_list::DrawList;
 use forward_pass::ForwardPass;
 use instance_cache::InstanceCache;
-use light::Lighting;
+use lighting::Lighting;
 use mirror::Reflection;
 use view_context::ViewContext;
 
@@ -83,14 +82,6 @@ pub struct Shot<'a> {
     pub size: UVec2,
 }
 
-/// The views from which one shot draws the scene.
-struct ShotViews {
-    /// The shot's own view, as opposed to a view through a mirror.
-    direct: ViewContext,
-    /// The shot's entries in [`Renderer::reflections`], which run from the furthest mirror to the nearest.
-    reflections: Range<usize>,
-}
-
 /// Draws scenes, and keeps their models and lighting on the GPU from one frame to the next.
 pub struct Renderer {
     gpu: Arc<Gpu>,
@@ -100,7 +91,7 @@ pub struct Renderer {
     deformer: Deformer,
     lighting: Lighting,
     // The remaining fields are refilled in every frame, and are kept only so that a frame allocates nothing.
-    shot_views: Vec<ShotViews>,
+    /// The shot's views through mirrors, from the nearest mirror to the furthest.
     reflections: Vec<Reflection>,
     draw_list: DrawList,
 }
@@ -114,15 +105,14 @@ impl Renderer {
             deformer: Deformer::new(gpu)?,
             lighting: Lighting::new(gpu, &layout)?,
             layout,
-            shot_views: Vec::new(),
             reflections: Vec::new(),
             draw_list: DrawList::default(),
         })
     }
 
-    /// Creates the render targets for shots whose colour image has this shape.
-    pub fn create_targets(&self, shape: ImageShape) -> Result<RenderTargets> {
-        RenderTargets::new(&self.gpu, &self.layout, shape)
+    /// Creates the render targets for shots whose colour image has this shape, with `samples` in each pixel.
+    pub fn create_targets(&self, shape: ImageShape, samples: u32) -> Result<RenderTargets> {
+        RenderTargets::new(&self.gpu, &self.layout, shape, samples)
     }
 
     /// Queues models to be uploaded a little in each frame, so that the first frame to show them does not stall.
@@ -137,64 +127,75 @@ impl Renderer {
         self.cache.is_uploading()
     }
 
-    /// Supplies the environment map for the next frame, which would otherwise stall to build the map itself.
-    pub fn preload_environment(&mut self, environment: EnvironmentMap) {
-        self.lighting.environment = Some(environment);
+    /// Supplies the ambient light for the next frame, which would otherwise stall to bake it.
+    pub fn preload_light(&mut self, baked: BakedLight) {
+        self.lighting.baked = Some(baked);
     }
 
-    /// Records the drawing of `scene` for each of `shots`.
-    pub fn draw<'a>(
-        &mut self,
-        commands: &mut CommandRecorder,
-        scene: &RenderScene,
-        shots: impl Iterator<Item = Shot<'a>> + Clone,
-    ) -> Result<()> {
+    /// Records a new frame of `scene`: its poses, its shadows and then `shot`.
+    pub fn draw(&mut self, commands: &mut CommandRecorder, scene: &RenderScene, shot: Shot) -> Result<()> {
         self.cache.update(commands, &scene.instances)?;
-        self.collect_views(scene, shots.clone());
-        let sun_view = self.lighting.sun_view(scene);
+        self.lighting.update(commands, scene)?;
+        let direct = self.prepare_shot(commands, scene, shot)?;
+        self.lighting.shadows.draw(commands, &self.layout, &mut self.draw_list, scene, &self.cache.instances)?;
+        commands.end_timed_pass("shadow");
+        self.draw_shot(commands, scene, shot, &direct)
+    }
+
+    /// Records another shot of the frame that [`Self::draw`] last recorded, with the same poses and shadows.
+    pub fn draw_again(&mut self, commands: &mut CommandRecorder, scene: &RenderScene, shot: Shot) -> Result<()> {
+        let direct = self.prepare_shot(commands, scene, shot)?;
+        self.draw_shot(commands, scene, shot, &direct)
+    }
+
+    /// Finds the shot's reflections, and deforms whatever it or a light can see. Returns the shot's own view.
+    fn prepare_shot(&mut self, commands: &mut CommandRecorder, scene: &RenderScene, shot: Shot) -> Result<ViewContext> {
+        let direct = ViewContext::from_views(shot.views, shot.viewer, shot.size, scene);
+        self.reflections.clear();
+        if !direct.is_cutout() {
+            self.reflections.extend(scene.mirrors.iter().filter_map(|mirror| Reflection::new(mirror, &direct)));
+        }
+        self.reflections.sort_unstable_by(|a, b| a.distance_metres.total_cmp(&b.distance_metres));
 
         let is_visible = |instance: usize, bounds| {
-            (scene.instances[instance].casts_shadow && sun_view.sees(bounds))
-                || self.shot_views.iter().any(|views| views.direct.sees(bounds))
-                || self.reflections.iter().any(|reflection| reflection.view.sees(bounds))
+            let reflected = self.reflections.iter().map(|reflection| &reflection.view);
+            let mut views = [&direct].into_iter().chain(reflected).chain(self.lighting.shadows.views());
+            views.any(|view| view.shows(&scene.instances[instance]) && view.sees(bounds))
         };
         self.deformer.run(commands, &mut self.cache.instances, is_visible)?;
         commands.end_timed_pass("skinning");
-
-        let cached = &self.cache.instances;
-        self.lighting.shadow_pass(commands, &self.layout, scene, cached, &sun_view)?;
-        let light_resources = self.lighting.prepare_resources(commands, &scene.light, &sun_view)?;
-        commands.end_timed_pass("shadow");
-
-        for (shot, views) in shots.zip(&self.shot_views) {
-            let targets = shot.targets;
-            let color = Attachment { image: &targets.color, resolve: Some(shot.color) };
-            let depth = Attachment { image: &targets.depth, resolve: shot.depth };
-            // These barriers make the pass wait for earlier drawing to the multisampled images, which are reused.
-            commands.discard(color.image, ImageUsage::Color, ImageUsage::Color);
-            commands.discard(depth.image, ImageUsage::Depth, ImageUsage::Depth);
-            let mut pass = commands.begin_pass(&self.layout, Some(color), depth, shot.size);
-            pass.bind(bindings::LIGHT, &light_resources);
-            let reflections = &self.reflections[views.reflections.clone()];
-            let forward_pass = ForwardPass { pass, targets, scene, cached };
-            forward_pass.draw(&mut self.draw_list, &views.direct, reflections, shot.hidden_area)?;
-            commands.end_timed_pass(shot.name);
-        }
-        Ok(())
+        Ok(direct)
     }
 
-    /// Fills `shot_views` and `reflections` with each shot's direct view and its view through every visible mirror.
-    fn collect_views<'a>(&mut self, scene: &RenderScene, shots: impl Iterator<Item = Shot<'a>>) {
-        self.shot_views.clear();
-        self.reflections.clear();
-        for shot in shots {
-            let direct = ViewContext::from_views(shot.views, shot.viewer, shot.size, scene.vignette);
-            let first = self.reflections.len();
-            if !direct.is_cutout() {
-                self.reflections.extend(scene.mirrors.iter().filter_map(|mirror| Reflection::new(mirror, &direct)));
-            }
-            self.reflections[first..].sort_unstable_by(|a, b| b.distance_metres.total_cmp(&a.distance_metres));
-            self.shot_views.push(ShotViews { direct, reflections: first..self.reflections.len() });
-        }
+    fn draw_shot(
+        &mut self,
+        commands: &mut CommandRecorder,
+        scene: &RenderScene,
+        shot: Shot,
+        direct: &ViewContext,
+    ) -> Result<()> {
+        let light_resources = self.lighting.resources(commands)?;
+        let targets = shot.targets;
+        // These barriers make the pass wait for earlier drawing to the targets, which are reused.
+        commands.discard(&targets.depth, ImageUsage::Depth, ImageUsage::Depth);
+        let (color, depth) = if let Some(multisampled) = &targets.color {
+            commands.discard(multisampled, ImageUsage::Color, ImageUsage::Color);
+            (
+                Attachment { image: multisampled, resolve: Some(shot.color) },
+                Attachment { image: &targets.depth, resolve: shot.depth },
+            )
+        } else {
+            (
+                Attachment { image: shot.color, resolve: None },
+                Attachment { image: shot.depth.unwrap_or(&targets.depth), resolve: None },
+            )
+        };
+        let mut pass = commands.begin_pass(&self.layout, Some(color), depth, shot.size);
+        pass.bind(bindings::LIGHT, &light_resources);
+        let forward_pass =
+            ForwardPass { pass, targets, scene, cached: &self.cache.instances, lamps: &self.lighting.lamps };
+        forward_pass.draw(&mut self.draw_list, direct, &self.reflections, shot.hidden_area)?;
+        commands.end_timed_pass(shot.name);
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use ash::vk;
 use glam::UVec2;
 use image::imageops::{self, FilterType};
 
-use super::material::{GpuMaterial, GpuTexture, MaterialUniform, texture_is_srgb};
+use super::material::{GpuMaterial, GpuTexture, MaterialUniform, ShadingProgram, texture_is_srgb};
 use super::mesh::GpuMesh;
 use crate::gpu::{Buffer, BufferSlice, Gpu, GpuImage, GpuSampler, ImageShape, Upload};
 use crate::import::{self, DecodedTextures, Material, Model, Wrap};
@@ -84,14 +84,17 @@ impl<'a> TextureCache<'a> {
         Ok(Self { upload, sources, images: HashMap::new(), samplers: HashMap::new(), placeholder })
     }
 
-    /// Returns the GPU's version of `material`, with an image and a sampler in every texture slot.
+    /// Returns the GPU's version of `material`, with an image and a sampler in every slot that its shaders have.
     fn create_material(&mut self, material: &Material) -> Result<GpuMaterial> {
-        let mut textures = std::array::from_fn(|_| self.placeholder.clone());
-        for (slot, texture) in material.textures.iter().enumerate() {
-            if let Some(texture) = texture {
-                let image = self.image(texture.image, texture_is_srgb(material, slot))?;
-                textures[slot] = GpuTexture { image, sampler: self.sampler(texture.sampler)? };
-            }
+        let mut textures = Vec::new();
+        for &slot in ShadingProgram::of(material).slots() {
+            textures.push(match &material.textures[slot as usize] {
+                Some(texture) => GpuTexture {
+                    image: self.image(texture.image, texture_is_srgb(material, slot))?,
+                    sampler: self.sampler(texture.sampler)?,
+                },
+                None => self.placeholder.clone(),
+            });
         }
         Ok(GpuMaterial::new(material, textures))
     }

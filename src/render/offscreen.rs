@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk;
 use glam::UVec2;
 use image::{Rgba, RgbaImage};
@@ -21,16 +21,17 @@ pub struct OffscreenTarget {
 }
 
 impl OffscreenTarget {
-    pub fn new(renderer: &Renderer, size: UVec2, view_count: u32) -> Result<Self> {
+    pub fn new(renderer: &Renderer, size: UVec2, view_count: u32, samples: u32) -> Result<Self> {
         let shape = ImageShape { layers: view_count, ..ImageShape::flat(vk::Format::R8G8B8A8_SRGB, size) };
-        Ok(Self { targets: renderer.create_targets(shape)?, picture: create_picture(&renderer.gpu, shape)? })
+        Ok(Self { targets: renderer.create_targets(shape, samples)?, picture: create_picture(&renderer.gpu, shape)? })
     }
 
     /// Recreates the images if `size` has changed, and makes the picture ready to be drawn into.
     pub fn prepare(&mut self, commands: &mut CommandRecorder, size: UVec2) -> Result<()> {
         if size != self.picture.shape.size {
-            self.targets.resize(commands.gpu(), size)?;
-            self.picture = create_picture(commands.gpu(), ImageShape { size, ..self.picture.shape })?;
+            let shape = ImageShape { size, ..self.picture.shape };
+            self.targets.resize(commands.gpu(), shape)?;
+            self.picture = create_picture(commands.gpu(), shape)?;
         }
         commands.discard(&self.picture, ImageUsage::CopySource, ImageUsage::Color);
         Ok(())
@@ -66,13 +67,27 @@ pub struct OffscreenRenderer {
     renderer: Renderer,
     /// The target for `n` views is at index `n - 1`, and is created when first needed.
     targets_by_view_count: [Option<OffscreenTarget>; 2],
+    samples: u32,
     frames: FrameQueue,
 }
 
+/// What one frame asks of a GPU, whichever GPU that is.
+pub struct FrameCounts {
+    pub draw_calls: usize,
+    /// How often a fragment shader runs for the picture itself, as opposed to the shadow maps.
+    pub fragments: u64,
+}
+
 impl OffscreenRenderer {
-    pub fn new() -> Result<Self> {
+    /// `samples` is the number of samples in each pixel, for multisampling.
+    pub fn new(samples: u32) -> Result<Self> {
         let gpu = Gpu::new(&NativeVulkan, None)?;
-        Ok(Self { renderer: Renderer::new(&gpu)?, targets_by_view_count: [None, None], frames: FrameQueue::new(&gpu)? })
+        Ok(Self {
+            renderer: Renderer::new(&gpu)?,
+            targets_by_view_count: [None, None],
+            samples,
+            frames: FrameQueue::new(&gpu)?,
+        })
     }
 
     /// Draws one view, or two side by side, each of `size` pixels, and reads the result back.
@@ -108,17 +123,42 @@ impl OffscreenRenderer {
         Ok(self.frames.timings())
     }
 
-    /// Submits a frame that draws one or two `views` into the target for that number of views.
-    fn draw(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<()> {
+    /// Draws all the views in one pass, and counts the work.
+    pub fn count(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<FrameCounts> {
+        let draw_calls = self.draw(scene, views, viewer, size)?;
+        let target = self.targets_by_view_count[views.len() - 1].as_mut().context("nothing was drawn")?;
+        let fragments = self.frames.count_fragments(|commands| {
+            target.prepare(commands, size)?;
+            self.renderer.draw_again(commands, scene, target.shot("picture", views, viewer))?;
+            target.finish(commands);
+            Ok(())
+        })?;
+        Ok(FrameCounts { draw_calls, fragments })
+    }
+
+    /// Returns the bytes of GPU memory that drawing the last scene for two eyes of `size` takes, the eyes' picture
+    /// included.
+    pub fn memory_for_eyes(&mut self, size: UVec2) -> Result<u64> {
+        self.targets_by_view_count = [None, None];
+        // What has been dropped is freed once the next frame has finished.
+        self.frames.submit(|_| Ok(()))?;
+        self.frames.wait_for_all()?;
+        let _eyes = OffscreenTarget::new(&self.renderer, size, 2, self.samples)?;
+        Ok(self.gpu().allocated_bytes())
+    }
+
+    /// Submits a frame that draws one or two `views` into the target for that number of views. Returns the number of
+    /// its draw calls.
+    fn draw(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<usize> {
         let target = match &mut self.targets_by_view_count[views.len() - 1] {
             Some(target) => target,
-            empty => empty.insert(OffscreenTarget::new(&self.renderer, size, views.len() as u32)?),
+            empty => empty.insert(OffscreenTarget::new(&self.renderer, size, views.len() as u32, self.samples)?),
         };
         self.frames.submit(|commands| {
             target.prepare(commands, size)?;
-            self.renderer.draw(commands, scene, std::iter::once(target.shot("picture", views, viewer)))?;
+            self.renderer.draw(commands, scene, target.shot("picture", views, viewer))?;
             target.finish(commands);
-            Ok(())
+            Ok(commands.draw_calls)
         })
     }
 

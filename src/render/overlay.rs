@@ -105,7 +105,7 @@ impl UiOverlay {
             // The fragment shader does the clipping, because a scissor cannot clip a menu that is seen at an angle.
             pass.push_constants(clip_rect);
             pass.bind_vertex_buffers([vertices]);
-            pass.draw_indexed(indices, 0..mesh.indices.len() as u32);
+            pass.draw_indexed(indices, 0..mesh.indices.len() as u32, 1);
         }
         Ok(())
     }

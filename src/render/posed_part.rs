@@ -9,24 +9,29 @@ use anyhow::Result;
 use glam::{Affine3A, Mat3, Mat4};
 
 use super::culling::Aabb;
-use super::mesh::{DeformableVertex, GpuMesh};
+use super::mesh::GpuMesh;
 use super::model::GpuModel;
-use crate::gpu::{Buffer, BufferSlice, Gpu};
+use super::vertex_pool::VertexRun;
+use crate::gpu::{BufferSlice, Gpu};
+use crate::import::FirstPerson;
 use crate::render_scene::Instance;
 
 /// The output of either morphing or skinning, and the values that a compute shader derives that output from.
 pub struct DeformedVertices<T> {
     pub inputs: Vec<T>,
-    /// A [`DeformableVertex`] for each vertex of the mesh.
-    pub vertices: Buffer,
+    pub vertices: VertexRun,
     /// Whether the vertices need to be computed again.
     pub stale: bool,
 }
 
 impl<T: Copy + Default + PartialEq> DeformedVertices<T> {
-    fn new(gpu: &Arc<Gpu>, name: &str, input_count: usize, mesh: &GpuMesh) -> Result<Self> {
-        let vertices = Buffer::new(gpu, name, mesh.vertex_count * size_of::<DeformableVertex>())?;
-        Ok(Self { inputs: vec![T::default(); input_count], vertices, stale: true })
+    /// Creates the vertices of `mesh` for `instance_count` instances.
+    fn for_instances(gpu: &Arc<Gpu>, input_count: usize, mesh: &GpuMesh, instance_count: usize) -> Result<Vec<Self>> {
+        let runs = VertexRun::allocate(gpu, mesh.vertex_count, instance_count)?;
+        Ok(runs
+            .into_iter()
+            .map(|vertices| Self { inputs: vec![T::default(); input_count], vertices, stale: true })
+            .collect())
     }
 
     /// Stores new inputs, and marks the vertices as stale if any input has changed.
@@ -56,46 +61,60 @@ pub struct PosedPart {
     /// Whether the pose has a negative scale, which reverses the winding of the triangles.
     pub mirrored: bool,
     /// Whether only nodes of the wearer's head move the part, so that the wearer's own view can skip it.
-    pub wholly_on_head: bool,
+    wholly_on_head: bool,
+    first_person: FirstPerson,
     /// The width of the widest outline among the mesh's materials.
     max_outline_metres: f32,
 }
 
 impl PosedPart {
-    /// Creates the buffers for part `part_index` of `model`. The part has no pose until [`Self::update_pose`] is
-    /// called.
-    pub fn new(gpu: &Arc<Gpu>, model: &GpuModel, part_index: usize) -> Result<Self> {
+    /// Creates part `part_index` of `model` for `count` instances. None has a pose until [`Self::update_pose`] is called.
+    pub fn for_instances(gpu: &Arc<Gpu>, model: &GpuModel, part_index: usize, count: usize) -> Result<Vec<Self>> {
         let part = &model.source.parts[part_index];
         let mesh = &model.meshes[part.mesh];
-        let mut morphed = None;
+        let mut morphed = Vec::new();
         if let Some(morphs) = &mesh.morphs {
-            let target_count = morphs.max_displacements.len();
-            morphed = Some(DeformedVertices::new(gpu, "morphed vertices", target_count, mesh)?);
+            morphed = DeformedVertices::for_instances(gpu, morphs.max_displacements.len(), mesh, count)?;
         }
-        let mut skinned = None;
+        let mut skinned = Vec::new();
         if let Some(skin) = part.skin
             && mesh.skin_weights.is_some()
         {
             let palette_size = 1 + model.source.skins[skin].joints.len();
-            skinned = Some(DeformedVertices::new(gpu, "skinned vertices", palette_size, mesh)?);
+            skinned = DeformedVertices::for_instances(gpu, palette_size, mesh, count)?;
         }
-        let outlines = mesh.primitives.iter().map(|primitive| model.materials[primitive.material].max_outline_metres);
-        Ok(Self {
+        let outlines = mesh.submeshes.iter().map(|submesh| model.materials[submesh.material].max_outline_metres);
+        let max_outline_metres = outlines.fold(0.0, f32::max);
+        let next_part = || Self {
             mesh: part.mesh,
-            morphed,
-            skinned,
+            morphed: morphed.pop(),
+            skinned: skinned.pop(),
             world_from_vertices: Affine3A::IDENTITY,
             bounds: Aabb::EMPTY,
             mirrored: false,
             wholly_on_head: false,
-            max_outline_metres: outlines.fold(0.0, f32::max),
-        })
+            first_person: part.first_person,
+            max_outline_metres,
+        };
+        Ok(std::iter::repeat_with(next_part).take(count).collect())
+    }
+
+    /// Whether the part is drawn, in the eyes of the one who wears it or else in any other view.
+    pub fn is_shown(&self, to_its_wearer: bool) -> bool {
+        match self.first_person {
+            FirstPerson::Auto => !(to_its_wearer && self.wholly_on_head),
+            FirstPerson::Both => true,
+            FirstPerson::ThirdPersonOnly => !to_its_wearer,
+            FirstPerson::FirstPersonOnly => to_its_wearer,
+        }
     }
 
     /// Reads the current pose of part `part_index` from `instance`. `mesh` is the part's mesh.
     pub fn update_pose(&mut self, mesh: &GpuMesh, instance: &Instance, part_index: usize) {
         let part = &instance.model.parts[part_index];
-        let is_head_node = |node: usize| instance.head_nodes.get(node) == Some(&true);
+        // A part that the file shows to its wearer is not clipped at the head.
+        let is_head_node =
+            |node: usize| part.first_person == FirstPerson::Auto && instance.head_nodes.get(node) == Some(&true);
         let morph_margin = self.update_morph_weights(mesh, &instance.morphs, part_index);
 
         if let Some(skinned) = &mut self.skinned
@@ -153,17 +172,15 @@ impl PosedPart {
     /// Returns the vertices after any morphing and before skinning.
     pub fn unskinned_vertices(&self, mesh: &GpuMesh) -> BufferSlice {
         match &self.morphed {
-            Some(morphed) => morphed.vertices.whole(),
+            Some(morphed) => morphed.vertices.slice(),
             None => mesh.rest_vertices.whole(),
         }
     }
 
-    /// Returns the vertices to draw, after any morphing and skinning.
-    pub fn final_vertices(&self, mesh: &GpuMesh) -> BufferSlice {
-        match &self.skinned {
-            Some(skinned) => skinned.vertices.whole(),
-            None => self.unskinned_vertices(mesh),
-        }
+    /// Returns the vertices to draw, after any morphing and skinning, or `None` if those are the mesh's rest vertices.
+    pub fn deformed_vertices(&self) -> Option<&VertexRun> {
+        let skinned = self.skinned.as_ref().map(|skinned| &skinned.vertices);
+        skinned.or(self.morphed.as_ref().map(|morphed| &morphed.vertices))
     }
 }
 

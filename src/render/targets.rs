@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk::{self, Format, ImageUsageFlags};
-use glam::{UVec2, Vec3};
+use glam::Vec3;
 
 use super::material::ShadingProgram;
 use super::mesh;
@@ -14,8 +14,6 @@ use crate::gpu::{
 };
 
 pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
-/// Vulkan guarantees this number of samples on every GPU.
-const MSAA_SAMPLES: u32 = 4;
 
 /// One `Vec3` for each vertex, as `masks.wgsl` reads it.
 const POINT_STREAM: VertexStream = VertexStream {
@@ -38,7 +36,8 @@ const LINE_STREAM: VertexStream = VertexStream {
 ///
 /// Every pipeline is created up front, so that no frame waits for a shader to compile.
 pub struct RenderTargets {
-    pub(super) color: GpuImage,
+    /// This is `None` without multisampling, when the pass draws straight into the picture.
+    pub(super) color: Option<GpuImage>,
     pub(super) depth: GpuImage,
     /// The pipelines that draw meshes, indexed by [`ShadingProgram`] and then by [`BlendMode`].
     mesh_pipelines: Vec<[Pipeline; 3]>,
@@ -52,14 +51,16 @@ pub struct RenderTargets {
 }
 
 impl RenderTargets {
-    /// `shape` is that of the single-sampled colour image that the pass resolves into.
-    pub(super) fn new(gpu: &Arc<Gpu>, layout: &PipelineLayout, shape: ImageShape) -> Result<Self> {
+    /// `picture` is the shape of the single-sampled colour image that the pass fills. Each pixel has `samples`, or as
+    /// many as the GPU allows.
+    pub(super) fn new(gpu: &Arc<Gpu>, layout: &PipelineLayout, picture: ImageShape, samples: u32) -> Result<Self> {
+        let shape = ImageShape { samples: gpu.adapter.supported_samples(samples), ..picture };
         let color = create_color_image(gpu, shape)?;
         let depth = create_depth_image(gpu, shape)?;
         let formats = AttachmentFormats {
             color: Some(shape.format),
             depth: DEPTH_FORMAT,
-            samples: MSAA_SAMPLES,
+            samples: shape.samples,
             layers: shape.layers,
         };
         let pipeline = |vertex, fragment, streams: &[VertexStream], blend_mode| {
@@ -72,8 +73,9 @@ impl RenderTargets {
         // The order is that of `ShadingProgram`'s variants.
         let mesh_pipelines = vec![
             for_each_blend_mode(shader!("surface_vertex"), shader!("physical_fragment"))?,
+            for_each_blend_mode(shader!("surface_vertex"), shader!("layered_fragment"))?,
             for_each_blend_mode(shader!("surface_vertex"), shader!("unlit_fragment"))?,
-            for_each_blend_mode(shader!("surface_vertex"), shader!("toon_fragment"))?,
+            for_each_blend_mode(shader!("toon_vertex"), shader!("toon_fragment"))?,
             for_each_blend_mode(shader!("outline_vertex"), shader!("outline_fragment"))?,
         ];
         Ok(Self {
@@ -93,9 +95,9 @@ impl RenderTargets {
         })
     }
 
-    /// Replaces the images with ones of a new size. The pipelines do not depend on the size.
-    pub(super) fn resize(&mut self, gpu: &Arc<Gpu>, size: UVec2) -> Result<()> {
-        let shape = ImageShape { size, ..self.color.shape };
+    /// Replaces the images with ones for a `picture` of a new size. The pipelines do not depend on the size.
+    pub(super) fn resize(&mut self, gpu: &Arc<Gpu>, picture: ImageShape) -> Result<()> {
+        let shape = ImageShape { samples: self.depth.shape.samples, ..picture };
         // Both images are created before either is replaced, so that a failure leaves the old pair.
         let color = create_color_image(gpu, shape)?;
         let depth = create_depth_image(gpu, shape)?;
@@ -110,18 +112,13 @@ impl RenderTargets {
 }
 
 /// Creates a multisampled colour attachment. It is transient, because only its resolved copy outlives the pass.
-fn create_color_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<GpuImage> {
+fn create_color_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<Option<GpuImage>> {
     let usage = ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSIENT_ATTACHMENT;
-    GpuImage::new(gpu, "the picture", ImageShape { samples: MSAA_SAMPLES, ..shape }, usage)
+    (shape.samples > 1).then(|| GpuImage::new(gpu, "the picture", shape, usage)).transpose()
 }
 
 /// Creates the depth attachment that goes with a colour image of `shape`.
 fn create_depth_image(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<GpuImage> {
     let usage = ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | ImageUsageFlags::TRANSIENT_ATTACHMENT;
-    GpuImage::new(
-        gpu,
-        "the picture's depth",
-        ImageShape { format: DEPTH_FORMAT, samples: MSAA_SAMPLES, ..shape },
-        usage,
-    )
+    GpuImage::new(gpu, "the picture's depth", ImageShape { format: DEPTH_FORMAT, ..shape }, usage)
 }

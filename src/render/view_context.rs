@@ -1,4 +1,4 @@
-//! The state for drawing the scene once: from a shot's eyes, from their reflections in a mirror, or from the sun.
+//! The state for drawing the scene once: from a shot's eyes, from their reflections in a mirror, or from a light.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3A, Vec4};
@@ -6,6 +6,7 @@ use glam::{Mat4, UVec2, Vec2, Vec3A, Vec4};
 use super::culling::{Aabb, Frustum};
 use super::{Fov, View, Viewer};
 use crate::gpu::Rect;
+use crate::render_scene::{Instance, RenderScene};
 
 /// The wearer's own view clips a surface wherever more than this fraction of its skin weight is on the head. The value
 /// is low enough to hide the top of the neck with the head, and high enough to leave the collar.
@@ -50,7 +51,8 @@ pub struct ViewUniform {
     pub height_pixels: f32,
     /// The strength of the comfort vignette, from 0 to 1.
     pub vignette: f32,
-    pub _padding: f32,
+    /// The scene's time, by which textures scroll.
+    pub seconds: f32,
 }
 
 /// A point of view, with what the shaders need to draw from there and what the CPU needs to cull.
@@ -65,6 +67,8 @@ pub struct ViewContext {
     pub mirrored: bool,
     /// The colour that replaces the scenery, if the view is for [`Viewer::Cutout`].
     pub cutout_background: Option<Vec4>,
+    /// Whether the view is a light's, and so sees only what casts shadows.
+    is_from_light: bool,
 }
 
 impl ViewContext {
@@ -76,20 +80,38 @@ impl ViewContext {
             max_head_weight: UNLIMITED_HEAD_WEIGHT,
             height_pixels: size.y as f32,
             vignette: 0.0,
-            _padding: 0.0,
+            seconds: 0.0,
         };
         let frusta = eyes.map(|eye| Some(Frustum::new(eye.clip_from_world, Vec2::NEG_ONE, Vec2::ONE)));
-        Self { uniform, frusta, scissor: Rect::whole(size), mirrored: false, cutout_background: None }
+        Self {
+            uniform,
+            frusta,
+            scissor: Rect::whole(size),
+            mirrored: false,
+            cutout_background: None,
+            is_from_light: false,
+        }
     }
 
-    /// Returns the context for a shot. `views` holds one camera or two eyes, and `vignette` applies only to the wearer.
-    pub fn from_views(views: &[View], viewer: Viewer, size: UVec2, vignette: f32) -> Self {
+    /// Returns the view from a light at `position`, which fills a shadow map of `size`.
+    pub fn from_light(clip_from_world: Mat4, position: Vec3A, size: UVec2) -> Self {
+        let eye = EyeUniform {
+            clip_from_world,
+            world_from_eye: Mat4::from_translation(position.into()),
+            tangents: Vec4::ZERO,
+        };
+        Self { is_from_light: true, ..Self::new([eye; 2], size) }
+    }
+
+    /// Returns the context for a shot of `scene`. `views` holds one camera or two eyes.
+    pub fn from_views(views: &[View], viewer: Viewer, size: UVec2, scene: &RenderScene) -> Self {
         let eyes = [views[0], views[views.len() - 1]].map(EyeUniform::new);
         let mut context = Self::new(eyes, size);
+        context.uniform.seconds = scene.seconds;
         match viewer {
             Viewer::Wearer => {
                 context.uniform.max_head_weight = WEARER_MAX_HEAD_WEIGHT;
-                context.uniform.vignette = vignette.clamp(0.0, 1.0);
+                context.uniform.vignette = scene.vignette.clamp(0.0, 1.0);
             }
             Viewer::Onlooker => {}
             Viewer::Cutout(background) => context.cutout_background = Some(background),
@@ -104,6 +126,11 @@ impl ViewContext {
     /// Whether the view leaves out the scenery, the sky and the mirrors.
     pub fn is_cutout(&self) -> bool {
         self.cutout_background.is_some()
+    }
+
+    /// Whether `instance` is of a kind that the view draws.
+    pub fn shows(&self, instance: &Instance) -> bool {
+        if self.is_from_light { instance.casts_shadow } else { instance.foreground || !self.is_cutout() }
     }
 
     /// Whether either eye might see something inside `bounds`, which are in world space.

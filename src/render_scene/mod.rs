@@ -3,20 +3,30 @@
 //! The simulation writes a [`RenderScene`] at each step: posed models, mirrors, light and lines. `render` reads the
 //! scene, and draws it from any number of views. So neither `simulation` nor `render` needs to import the other.
 
+mod light;
+
 use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec2, Vec3};
 
-use crate::import::{EncodedImage, Model};
+pub use light::{BodyOccluder, Lamp, Light, OccludingCapsule, Scenery};
+
+use crate::import::{ColorBind, Model};
 use crate::math::Rigid;
 
 /// Everything to draw in one frame. Positions are in world space and in metres, and colours are linear.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RenderScene {
     /// Instances of the same `Arc<Model>` share one copy of its meshes and textures on the GPU.
     pub instances: Vec<Instance>,
     pub mirrors: Vec<Mirror>,
     pub light: Light,
+    /// The point lights and spot lights, where they are in this frame.
+    pub lamps: Vec<Lamp>,
+    /// The rough shape of each body, for ambient occlusion.
+    pub bodies: Vec<BodyOccluder>,
+    /// The time since the simulation's first frame, by which textures scroll and shadows fade.
+    pub seconds: f32,
     /// Lines that nearer objects hide, such as the teleport arc.
     pub guides: Vec<Line>,
     /// Lines that are drawn on top of everything, such as the debug skeleton.
@@ -28,7 +38,7 @@ pub struct RenderScene {
 }
 
 /// A model in one pose.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instance {
     pub model: Arc<Model>,
     /// The world matrix of each of the model's nodes.
@@ -37,9 +47,13 @@ pub struct Instance {
     pub morphs: Vec<Vec<f32>>,
     /// For each of the model's materials, a transform applied to its texture coordinates after the material's own.
     pub uv_transforms: Vec<Affine2>,
+    /// What expressions now add to the colours of the materials.
+    pub color_changes: Vec<ColorBind>,
     /// A colour that multiplies the base colour of every material.
     pub tint: Vec3,
     pub casts_shadow: bool,
+    /// Whether the instance is an avatar. The capsules in [`RenderScene::bodies`] do not darken avatars.
+    pub is_body: bool,
     /// Whether the instance stays in a cutout, which is a picture with the scenery removed. This is true of avatars and
     /// of the objects that they hold.
     pub foreground: bool,
@@ -55,8 +69,10 @@ impl Instance {
             nodes: model.skeleton.world_matrices(&model.skeleton.rest()),
             morphs: model.parts.iter().map(|part| part.weights.clone()).collect(),
             uv_transforms: vec![Affine2::IDENTITY; model.materials.len()],
+            color_changes: Vec::new(),
             tint: Vec3::ONE,
             casts_shadow: true,
+            is_body: false,
             foreground: false,
             head_nodes: Vec::new(),
             model,
@@ -70,29 +86,6 @@ pub struct Mirror {
     pub world_from_mirror: Rigid,
     /// The width and height of the glass, in metres.
     pub size: Vec2,
-}
-
-/// The scene's lighting: one directional light, the sun, and ambient light from an environment map.
-#[derive(Clone, Debug)]
-pub struct Light {
-    /// The direction from the scene to the sun, as a unit vector.
-    pub towards_sun: Vec3,
-    /// The sun's colour and strength. At 1, a white matt surface that faces the sun shows as 1 before tone mapping.
-    pub sun: Vec3,
-    /// An equirectangular panorama with -Z at its centre, which is both the background and the source of ambient
-    /// light. Without a panorama, the renderer generates a sky.
-    pub environment: Option<Arc<EncodedImage>>,
-    /// A factor on the brightness of the environment.
-    pub ambient: f32,
-    /// A factor on all light, applied before tone mapping.
-    pub exposure: f32,
-}
-
-impl Default for Light {
-    fn default() -> Self {
-        let towards_sun = Vec3::new(0.4, 0.8, -0.45).normalize();
-        Self { towards_sun, sun: Vec3::splat(0.7), environment: None, ambient: 1.0, exposure: 1.0 }
-    }
 }
 
 /// An unlit line segment.

@@ -1,28 +1,29 @@
 //! The part of a scene that is slow to load: its world, its characters and its animation graph.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use glam::Vec3;
 
 use super::cache::AssetLoader;
 use super::characters::CharacterReader;
 use super::drops::DropSettings;
 use super::gaze::GazeTargetNames;
-use super::text::{LightText, MirrorText};
-use super::{AssetCache, CharacterSettings, SceneObject, SceneText, shapes};
+use super::patterns::SurfacePattern;
+use super::text::MirrorText;
+use super::{AssetCache, CharacterSettings, SceneObject, SceneText, lights, shapes};
 use crate::animation::{ClipText, Graph, GraphText};
-use crate::import::{EncodedImage, Model};
-use crate::io::{Fingerprint, files, limits};
-use crate::math::{Rigid, rotation_from_degrees};
-use crate::render_scene::{Light, Mirror};
+use crate::import::Model;
+use crate::io::{Fingerprint, limits};
+use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
+use crate::render_scene::{Lamp, Light, Mirror};
 use crate::settings::Document;
 use crate::tracking::InputSource;
 
 /// The tables of a scene that its assets are made from. A change to one of them restarts the simulation.
-pub const WORLD_TABLES: [&str; 7] = ["graph", "drops", "light", "floor", "mirrors", "objects", "characters"];
+pub const WORLD_TABLES: [&str; 8] = ["graph", "drops", "light", "lights", "floor", "mirrors", "objects", "characters"];
 const DEFAULT_FLOOR_COLOR: Vec3 = Vec3::new(0.62, 0.61, 0.59);
 
 /// Everything that [`WORLD_TABLES`] describe, loaded.
@@ -32,6 +33,10 @@ pub struct SceneAssets {
     /// The names of what can be looked at.
     pub gaze_target_names: GazeTargetNames,
     pub light: Light,
+    /// One for each of `[[lights]]`. An object's file may have more.
+    pub lamps: Vec<Lamp>,
+    pub has_floor: bool,
+    /// The floor's model, which has nothing to draw if there is no floor.
     pub floor: Arc<Model>,
     pub mirrors: Vec<Mirror>,
     pub objects: Vec<SceneObject>,
@@ -59,18 +64,28 @@ impl SceneAssets {
             SceneObject::reserve(entry.as_ref(), document, &mut loader)?;
         }
         let objects = text.objects.iter().map(|entry| SceneObject::new(entry, document, &mut loader));
-        let objects = objects.collect::<Result<_>>()?;
+        let objects = objects.collect::<Result<Vec<_>>>()?;
         let gaze_target_names = GazeTargetNames::new(text);
         let mut character_reader =
             CharacterReader { document, graph: &graph, gaze_target_names: &gaze_target_names, loader: &mut loader };
         let characters = read_characters(text, &mut character_reader)?;
         let drops = text.drops.as_ref().map(|drops| drops.check(&mut character_reader)).transpose()?;
-        let light = load_light(document, &text.light, &loader)?;
+        let has_floor = text.floor.enabled.unwrap_or(true);
+        let floor_color = text.floor.color.unwrap_or(DEFAULT_FLOOR_COLOR);
+        let mut floor = shapes::floor(floor_color, text.floor.pattern.unwrap_or(SurfacePattern::Grid));
+        if !has_floor {
+            floor.parts.clear();
+        }
+        let lamps = text.lights.iter().map(|entry| lights::read_lamp(document, entry)).collect::<Result<Vec<_>>>()?;
+        let mut light = lights::load_light(document, &text.light, &objects, &loader)?;
+        light.scenery = lights::scenery(&objects, &lamps, has_floor.then(|| linear_from_srgb(floor_color)));
         Ok(Self {
             graph,
             gaze_target_names,
             light,
-            floor: Arc::new(shapes::floor(text.floor.color.unwrap_or(DEFAULT_FLOOR_COLOR))),
+            lamps,
+            has_floor,
+            floor: Arc::new(floor),
             mirrors: text.mirrors.iter().map(|entry| mirror(entry.as_ref())).collect(),
             objects,
             characters,
@@ -147,22 +162,4 @@ fn mirror(text: &MirrorText) -> Mirror {
         world_from_mirror: Rigid::new(text.position, rotation_from_degrees(text.rotation_degrees)),
         size: text.size,
     }
-}
-
-fn load_light(document: &Document, text: &LightText, loader: &AssetLoader) -> Result<Light> {
-    let load_environment = |path: &Path| {
-        let failed = || format!("cannot light the scene with {}", path.display());
-        let image = EncodedImage::new(path.display().to_string(), &files::read(path)?).with_context(failed)?;
-        image.check_size().with_context(failed)?;
-        loader.budget.textures.spend(image.memory_bytes).with_context(failed)?;
-        Ok(Arc::new(image))
-    };
-    let defaults = Light::default();
-    Ok(Light {
-        towards_sun: text.towards_sun.and_then(Vec3::try_normalize).unwrap_or(defaults.towards_sun),
-        sun: text.sun.unwrap_or(defaults.sun),
-        environment: text.environment.as_ref().map(|path| document.open(path, load_environment)).transpose()?,
-        ambient: text.ambient.unwrap_or(defaults.ambient),
-        exposure: text.exposure.unwrap_or(defaults.exposure),
-    })
 }

@@ -180,7 +180,12 @@ impl<'a> AssetLoader<'a> {
         };
         let name = path.map_or("the built-in avatar".into(), Path::to_string_lossy);
         self.charge_placement(&model).with_context(|| format!("cannot add {name} to the scene"))?;
-        self.cache.avatar(model, description).with_context(|| format!("cannot use {name} as an avatar"))
+        let avatar =
+            self.cache.avatar(model, description).with_context(|| format!("cannot use {name} as an avatar"))?;
+        if let Some(doubt) = &avatar.humanoid.doubt {
+            self.warn(format!("{name}: {doubt}"));
+        }
+        Ok(avatar)
     }
 
     /// The clip that `text` picks out of the file at `path`, which is `text.path` resolved against the file that names
@@ -217,7 +222,7 @@ impl<'a> AssetLoader<'a> {
         let key = ColliderKey::new(model, scale, convex);
         if !self.colliders.contains_key(&key) {
             // A convex hull has at most the model's triangles, and usually far fewer.
-            self.budget.data.spend(triangles(model) * COLLIDER_BYTES_PER_TRIANGLE)?;
+            self.budget.data.spend(model.triangle_count() * COLLIDER_BYTES_PER_TRIANGLE)?;
             self.colliders.insert(key, Default::default());
         }
         Ok(())
@@ -228,10 +233,4 @@ impl<'a> AssetLoader<'a> {
         let cell = self.colliders.entry(ColliderKey::new(model, scale, convex)).or_default();
         cell.get_or_init(|| mesh_collision_shape(model, scale, convex)).clone()
     }
-}
-
-/// How many triangles `model` shows.
-pub fn triangles(model: &Model) -> usize {
-    let primitives = model.parts.iter().flat_map(|part| &model.meshes[part.mesh].primitives);
-    primitives.map(|primitive| primitive.indices.len() / 3).sum()
 }

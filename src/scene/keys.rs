@@ -51,6 +51,11 @@ pub fn split_key(key: &str) -> Result<Vec<String>> {
     Ok(Key::parse(key)?.iter().map(|name| name.get().to_owned()).collect())
 }
 
+/// The dotted key that sets the avatar's own morph target or expression called `name`.
+pub fn morph_key(name: &str) -> String {
+    format!("avatar.morphs.{}", Key::new(name))
+}
+
 /// Whether a take records this setting. A setting that names a file never counts, so that a take's settings cannot make
 /// the program open a file.
 pub fn is_carried_by_takes(key: &str) -> bool {
@@ -74,6 +79,9 @@ impl Scene {
         insert_all(&mut settings, "body", checked.body)?;
         insert_all(&mut settings, "feet", checked.feet)?;
         insert_all(&mut settings, "ragdoll", checked.ragdoll)?;
+        for (name, weight) in &checked.morphs {
+            insert_all(&mut settings, &morph_key(name), weight)?;
+        }
         let rig = &checked.description;
         for (name, value) in [
             ("upper_arm_twist", rig.upper_arm_twist),

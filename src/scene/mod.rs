@@ -10,12 +10,15 @@ mod characters;
 mod drops;
 mod gaze;
 mod keys;
+mod lights;
 mod object;
+mod patterns;
 mod schema;
 mod settings;
 mod shapes;
 mod text;
 mod timeline;
+mod view;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,14 +27,16 @@ use anyhow::Result;
 
 pub use assets::{SceneAssets, WORLD_TABLES};
 pub use avatar::{Avatar, BUILT_IN_AVATAR};
-pub use cache::{AssetCache, triangles};
+pub use cache::AssetCache;
 pub use characters::{CharacterClip, CharacterSettings};
-pub use keys::{SettingsByKey, flatten, is_carried_by_takes, split_key};
+pub use keys::{SettingsByKey, flatten, is_carried_by_takes, morph_key, split_key};
 pub use object::SceneObject;
+pub use patterns::FLOOR_PERIOD_METRES;
 pub use schema::{SCHEMA_NAME, is_our_schema, schema};
 pub use settings::{SceneSettings, spawn_point};
-pub use text::{Background, BodySource, DebugOverlays, SceneText, StartState, ViewSettings, WindowView};
+pub use text::{Background, BodySource, DebugOverlays, PanelPlace, SceneText, StartState};
 pub use timeline::{Restart, SceneChange, SceneTimeline};
+pub use view::{SceneCamera, ViewSettings, WindowView};
 
 use crate::humanoid::Proportions;
 use crate::io::Fingerprint;
@@ -137,7 +142,8 @@ impl Scene {
             })?,
             _ => loader.avatar(avatar_path, &description)?,
         };
-        let settings = SceneSettings::check(document, text, &avatar, &assets, cache)?;
+        let is_own_avatar = avatar_path.is_none();
+        let settings = SceneSettings::check(document, text, &avatar, is_own_avatar, &assets, cache)?;
         Ok(Self { settings, avatar, assets, origin })
     }
 }

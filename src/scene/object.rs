@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use toml::Spanned;
 
 use super::cache::AssetLoader;
@@ -13,6 +13,7 @@ use super::text::{BasicShape, ObjectText, PartText};
 use crate::import::{Animation, Material, Model, Shading};
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
+use crate::render_scene::Instance;
 use crate::settings::Document;
 
 /// The colour of shapes that are given none, in sRGB.
@@ -100,6 +101,22 @@ impl SceneObject {
             mass: text.mass,
         })
     }
+
+    /// Whether the object never moves.
+    pub fn is_fixed(&self) -> bool {
+        !self.dynamic && self.animations.is_empty()
+    }
+
+    /// An instance of the object where it starts, in its model's rest pose.
+    pub fn instance(&self) -> Instance {
+        let mut instance =
+            Instance { tint: self.tint, casts_shadow: self.casts_shadow, ..Instance::new(Arc::clone(&self.model)) };
+        let world_from_model = self.place.affine() * Affine3A::from_scale(Vec3::splat(self.scale));
+        for node in &mut instance.nodes {
+            *node = world_from_model * *node;
+        }
+        instance
+    }
 }
 
 impl ObjectText {
@@ -124,9 +141,10 @@ fn geometry_from_file(
     loader: &mut AssetLoader,
 ) -> Result<ObjectGeometry> {
     let model = document.open(path, |path| loader.model(path))?;
-    if text.roughness.is_some() || text.metallic != 0.0 || text.glow != 0.0 {
+    if text.roughness.is_some() || text.metallic != 0.0 || text.glow != 0.0 || text.pattern.is_some() {
         let name = path.as_ref();
-        loader.warn(format!("{name} has its own materials, so `roughness`, `metallic` and `glow` do nothing"));
+        loader
+            .warn(format!("{name} has its own materials, so `roughness`, `metallic`, `glow` and `pattern` do nothing"));
     }
     let scale = text.scale_or_default();
     // A prop collides as its convex hull, and fixed scenery as its triangles.
@@ -150,7 +168,7 @@ fn geometry_from_shapes(text: &ObjectText, parts: &[PartText]) -> ObjectGeometry
         CollisionShape::compound(parts.iter().map(|part| (part.collision_shape(), part.object_from_part())))
     };
     ObjectGeometry {
-        model: Arc::new(shapes::model(parts, color, material)),
+        model: Arc::new(shapes::model(parts, color, material, text.pattern)),
         scale: 1.0,
         tint: Vec3::ONE,
         collision_shape: text.collides().then_some(collision_shape),

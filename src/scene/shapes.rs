@@ -7,9 +7,10 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Affine2, Quat, UVec2, Vec2, Vec3};
 
+use super::patterns::SurfacePattern;
 use super::text::{BasicShape, PartText};
 use crate::import::{
-    EncodedImage, Image, Material, Mesh, Model, Node, Part, Primitive, Sampler, Skeleton, Slot, Texture, Transform,
+    Material, Mesh, Model, Node, Part, Primitive, Sampler, Skeleton, Slot, Submesh, Texture, Transform,
 };
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
@@ -21,10 +22,8 @@ const SEGMENTS: u32 = 32;
 const FLOOR_HALF_WIDTH_METRES: f32 = 500.0;
 /// The number of quads across the floor's mesh.
 const FLOOR_QUADS: u32 = 6;
-/// The width and height of the texture of one floor tile.
-const TILE_TEXELS: u32 = 256;
-/// The brightness of the lines between floor tiles, where the tiles themselves are 255.
-const TILE_LINE_BRIGHTNESS: u8 = 215;
+/// The floor is drawn this far below y = 0, so that a level's own floor at that height covers it.
+const FLOOR_DEPTH_METRES: f32 = 0.002;
 
 /// A point on a surface, with the unit normal that points out of the surface there.
 struct SurfacePoint {
@@ -50,12 +49,12 @@ impl PartText {
 /// Builds one mesh of all the `parts`, with their colours in its vertices.
 ///
 /// `default_color`, in sRGB, is for the parts that have no colour of their own.
-pub fn model(parts: &[PartText], default_color: Vec3, material: Material) -> Model {
-    let mut primitive = Primitive::default();
+pub fn model(parts: &[PartText], default_color: Vec3, material: Material, pattern: Option<SurfacePattern>) -> Model {
+    let mut primitive = empty_primitive();
     for part in parts {
         add_part(&mut primitive, part, default_color);
     }
-    model_of_primitive(primitive, material)
+    model_of_primitive(primitive, material, pattern)
 }
 
 /// Appends a part's shape to `primitive`, and then moves the new vertices into the object's space and colours them.
@@ -129,7 +128,7 @@ fn add_patch(primitive: &mut Primitive, quads: UVec2, surface: impl Fn(Vec2) -> 
             if row < quads.y && column < quads.x {
                 let corner = primitive.positions.len() as u32;
                 let above = corner + vertices_per_row;
-                primitive.indices.extend([corner, corner + 1, above + 1, corner, above + 1, above]);
+                primitive.submeshes[0].indices.extend([corner, corner + 1, above + 1, corner, above + 1, above]);
             }
             let point = surface(Vec2::new(column as f32 / quads.x as f32, row as f32 / quads.y as f32));
             primitive.positions.push(point.position);
@@ -138,41 +137,46 @@ fn add_patch(primitive: &mut Primitive, quads: UVec2, surface: impl Fn(Vec2) -> 
     }
 }
 
-/// Builds the floor, in an sRGB `color`. The lines between its one-metre tiles help the wearer to judge their motion.
-pub fn floor(color: Vec3) -> Model {
-    let mut primitive = Primitive::default();
+/// Builds the floor, in an sRGB `color`. Its pattern helps the wearer to judge their motion.
+pub fn floor(color: Vec3, pattern: SurfacePattern) -> Model {
+    let mut primitive = empty_primitive();
     // The fifth power makes the quads grow with distance from the centre. Those near the wearer are then small enough
     // for the GPU to interpolate their texture coordinates precisely.
     let to_metres = |fraction: f32| (fraction * 2.0 - 1.0).powi(5) * FLOOR_HALF_WIDTH_METRES;
     add_patch(&mut primitive, UVec2::splat(FLOOR_QUADS), |uv| SurfacePoint {
-        position: Vec3::new(to_metres(uv.x), 0.0, -to_metres(uv.y)),
+        position: Vec3::new(to_metres(uv.x), -FLOOR_DEPTH_METRES, -to_metres(uv.y)),
         normal: Vec3::Y,
     });
-    // The texture coordinates are in metres, so the texture repeats once for each tile.
-    primitive.uvs[0] = primitive.positions.iter().map(|position| Vec2::new(position.x, position.z)).collect();
-
-    let mut material = Material { base_color: linear_from_srgb(color).extend(1.0), ..Material::default() };
-    material.textures[Slot::BaseColor as usize] =
-        Some(Texture { image: 0, sampler: Sampler::default(), second_uvs: false, transform: Affine2::IDENTITY });
-    let images = vec![EncodedImage::from_pixels("the floor", &tile_image())];
-    Model { images, ..model_of_primitive(primitive, material) }
+    let material = Material { base_color: linear_from_srgb(color).extend(1.0), ..Material::default() };
+    model_of_primitive(primitive, material, Some(pattern))
 }
 
-/// A white square with a darker border that is one texel wide.
-fn tile_image() -> Image {
-    let is_on_border = |texel: u32| texel == 0 || texel == TILE_TEXELS - 1;
-    Image::from_fn(TILE_TEXELS, TILE_TEXELS, |x, y| {
-        let brightness = if is_on_border(x) || is_on_border(y) { TILE_LINE_BRIGHTNESS } else { u8::MAX };
-        image::Rgba([brightness, brightness, brightness, u8::MAX])
-    })
+/// Projects `position` along the axis that its `normal` is nearest to (box mapping). The result is in metres.
+fn project(position: Vec3, normal: Vec3) -> Vec2 {
+    match normal.abs().max_position() {
+        0 => Vec2::new(position.z, position.y),
+        1 => Vec2::new(position.x, position.z),
+        _ => Vec2::new(position.x, position.y),
+    }
+}
+
+fn empty_primitive() -> Primitive {
+    Primitive { submeshes: vec![Submesh::default()], ..Primitive::default() }
 }
 
 /// Wraps `primitive` in a model that has one node, one mesh and one material.
-fn model_of_primitive(primitive: Primitive, material: Material) -> Model {
+fn model_of_primitive(mut primitive: Primitive, mut material: Material, pattern: Option<SurfacePattern>) -> Model {
+    if let Some(pattern) = pattern {
+        let vertices = primitive.positions.iter().zip(&primitive.normals);
+        primitive.uvs[0] = vertices.map(|(&position, &normal)| project(position, normal) / pattern.metres()).collect();
+        material.textures[Slot::BaseColor as usize] =
+            Some(Texture { image: 0, sampler: Sampler::default(), second_uvs: false, transform: Affine2::IDENTITY });
+    }
     Model {
+        images: pattern.map(SurfacePattern::image).into_iter().collect(),
         skeleton: Skeleton::new(vec![Node::new("shape", None, Transform::default())]).unwrap_or_default(),
         meshes: vec![Mesh { primitives: vec![primitive], target_names: Vec::new() }],
-        parts: vec![Part { node: 0, mesh: 0, skin: None, weights: Vec::new() }],
+        parts: vec![Part::new(0, 0)],
         materials: vec![material],
         ..Model::default()
     }

@@ -16,9 +16,21 @@ const LOOPBACK: &str = "127.0.0.1";
 #[serde(default, deny_unknown_fields)]
 pub struct StreamSettings {
     /// Where to send the body and face, such as "127.0.0.1:39539".
+    #[serde(deserialize_with = "address_unless_empty")]
     pub vmc: Option<StreamAddress>,
     /// The port to take trackers and face weights on, such as 39540.
+    #[serde(deserialize_with = "address_unless_empty")]
     pub vmc_listen: Option<StreamAddress>,
+    /// Sends a VRM's bones as rotations from the T-pose, for a receiver that does not take the file's own (raw) bones.
+    pub vmc_normalised: bool,
+}
+
+/// An empty address is how the panel switches off one that the scene gives.
+fn address_unless_empty<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<StreamAddress>, D::Error> {
+    match toml::Value::deserialize(input)? {
+        toml::Value::String(text) if text.trim().is_empty() => Ok(None),
+        value => StreamAddress::try_from(value).map(Some).map_err(serde::de::Error::custom),
+    }
 }
 
 /// "host:port", or a port alone for this computer only.

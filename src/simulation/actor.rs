@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::sounds::Footfalls;
 use crate::animation::{Animator, BuiltinParameter, Graph, REFERENCE_LEG_LENGTH};
 use crate::body::AnimatedBody;
 use crate::face::{self, Face, FaceTracking, GazeCandidates, GazeSettings};
-use crate::humanoid::{Bone, ScaledSkeleton, WorldPose, distribute_twist};
+use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose, distribute_twist};
 use crate::math::{Ground, Rigid};
 use crate::physics::SpringBones;
-use crate::render_scene::Instance;
+use crate::render_scene::{BodyOccluder, Instance, OccludingCapsule};
 use crate::scene::Avatar;
 
 /// One animated body.
@@ -28,6 +29,7 @@ pub struct Actor {
     /// The final pose, after IK or from a ragdoll.
     pub world_pose: WorldPose,
     pub face: Face,
+    pub footfalls: Footfalls,
     spring_bones: SpringBones,
 }
 
@@ -41,6 +43,7 @@ impl Actor {
             animated: WorldPose::default(),
             world_pose: WorldPose::default(),
             face: Face::new(&avatar.face_rig, &GazeSettings::default()),
+            footfalls: Footfalls::default(),
             spring_bones: new_spring_bones(&avatar),
             avatar,
         }
@@ -97,6 +100,7 @@ impl Actor {
 
     /// Advances the gaze, blinks, expressions and lips, and poses the eye and jaw bones.
     pub fn step_face(&mut self, candidates: &GazeCandidates, tracking: FaceTracking, dt: f32) {
+        self.face.requests.update(&self.avatar.face_rig, &mut self.animator);
         let context = face::FaceContext {
             face_rig: &self.avatar.face_rig,
             skeleton: &self.skeleton,
@@ -115,11 +119,37 @@ impl Actor {
         self.spring_bones.step(&avatar.model, &mut instance.nodes, dt);
         self.face.apply_to(&avatar.face_rig, instance);
         instance.foreground = true;
+        instance.is_body = true;
+    }
+
+    /// The capsules with which the body blocks ambient light.
+    pub fn occluder(&self) -> BodyOccluder {
+        /// The radius of a foot, in leg lengths.
+        const FOOT_RADIUS: f32 = 0.055;
+
+        let limb = |from: Bone, to: Bone| OccludingCapsule {
+            from: self.world_pose.positions[from],
+            to: self.world_pose.positions[to],
+            radius: self.avatar.limb_radii.of(from) * self.skeleton.scale,
+        };
+        let [left, right] = Side::BOTH.map(|side| {
+            let [thigh, shin, foot] = Limb::Leg(side).bones();
+            let radius = FOOT_RADIUS * self.skeleton.leg_length();
+            let above = |point: Vec3| self.world_pose.get(foot) * (point + Vec3::Y * radius);
+            let sole = self.skeleton.soles[side as usize];
+            [
+                limb(thigh, shin),
+                limb(shin, foot),
+                OccludingCapsule { from: above(sole.heel), to: above(sole.ball), radius },
+            ]
+        });
+        let trunk = limb(Bone::Hips, Bone::Neck);
+        BodyOccluder { capsules: [trunk, left[0], right[0], left[1], right[1], left[2], right[2]] }
     }
 
     /// Where `bone` is in the world, or `None` if the avatar has only a stand-in for it.
     pub fn bone(&self, bone: Bone) -> Option<Rigid> {
-        self.skeleton.present[bone].then(|| self.world_pose.get(bone))
+        self.skeleton.present[bone].then(|| self.avatar.humanoid.posed_bone(&self.skeleton, &self.world_pose, bone))
     }
 }
 

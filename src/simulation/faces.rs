@@ -59,6 +59,7 @@ impl Simulation {
             gaze: frame.gaze.map(|gaze| TURN_AROUND * gaze),
             vowels: frame.vowels,
             expressions: frame.expressions,
+            shapes: self.scene.settings.tracking.face.then_some(&frame.face),
         };
         let candidates = &self.gaze_candidates;
         self.wearer.actor.step_face(candidates, tracking, dt);

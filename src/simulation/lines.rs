@@ -9,12 +9,32 @@ use super::wearer::Wearer;
 use crate::humanoid::{Bone, Limb, Side, WorldPose};
 use crate::math::{Rigid, heading};
 use crate::render_scene::Line;
+use crate::scene::DebugOverlays;
 
 const WHITE: Vec3 = Vec3::ONE;
 const RED: Vec3 = Vec3::new(1.0, 0.1, 0.1);
 const GREEN: Vec3 = Vec3::new(0.1, 1.0, 0.2);
 const BLUE: Vec3 = Vec3::new(0.1, 0.5, 1.0);
 const YELLOW: Vec3 = Vec3::new(1.0, 0.8, 0.0);
+
+const CYAN: Vec3 = Vec3::new(0.0, 0.9, 0.9);
+const MAGENTA: Vec3 = Vec3::new(1.0, 0.2, 0.9);
+
+/// What the colours of the debug drawings that are on mean. Each colour is linear.
+pub fn legend(overlays: DebugOverlays) -> impl Iterator<Item = (Vec3, &'static str)> {
+    let entries = [
+        (overlays.skeleton, WHITE, "Bone"),
+        (overlays.targets, RED, "Axes of a target: X red, Y green, Z blue"),
+        (overlays.targets, YELLOW, "Elbow or knee to its pole target"),
+        (overlays.rays, GREEN, "Foot locked"),
+        (overlays.rays, RED, "Foot free"),
+        (overlays.rays, CYAN, "Foot in contact"),
+        (overlays.rays, YELLOW, "Normal of the ground"),
+        (overlays.rays, BLUE, "Root"),
+        (overlays.colliders, MAGENTA, "Collider"),
+    ];
+    entries.into_iter().filter(|&(is_on, ..)| is_on).map(|(_, color, meaning)| (color, meaning))
+}
 
 impl Simulation {
     /// Draws the arc while the wearer aims a teleport: blue with a marker if they can land, and red if they cannot.
@@ -53,7 +73,7 @@ impl Simulation {
             draw_foot_rays(&mut pen, &self.wearer);
         }
         if self.overlays.colliders {
-            self.physics.outline(&mut |from, to| pen.line(from, to, GREEN));
+            self.physics.outline(&mut |from, to| pen.line(from, to, MAGENTA));
         }
     }
 }
@@ -84,17 +104,23 @@ fn draw_ik_targets(pen: &mut LinePen, wearer: &Wearer) {
 }
 
 /// Draws a ring at the root, and each of the feet's rays that hit the ground, with the ground's normal. A locked foot
-/// has green rays, and a free foot has red ones.
+/// has green rays and a green ring, and a free foot has red ones. A foot in contact has a second ring.
 fn draw_foot_rays(pen: &mut LinePen, wearer: &Wearer) {
     const ROOT_RADIUS: f32 = 0.18;
+    const LOCK_RADIUS: f32 = 0.06;
+    const CONTACT_RADIUS: f32 = 0.08;
     const NORMAL_LENGTH: f32 = 0.05;
 
     pen.ring(wearer.actor.root.position, ROOT_RADIUS, BLUE);
     let legs = &wearer.solver.ik.legs;
     let Some(feet) = &legs.feet else { return };
-    for (foot, ray_top) in feet.iter().zip(legs.ray_tops) {
-        let is_locked = foot.unlock_weight.value < 0.5;
-        let color = if is_locked { GREEN } else { RED };
+    for (side, (foot, ray_top)) in Side::BOTH.into_iter().zip(feet.iter().zip(legs.ray_tops)) {
+        let color = if foot.is_locked() { GREEN } else { RED };
+        let under_ankle = foot.pose.position.with_y(foot.ground_height);
+        pen.ring(under_ankle, LOCK_RADIUS, color);
+        if wearer.actor.footfalls.is_in_contact(side) {
+            pen.ring(under_ankle, CONTACT_RADIUS, CYAN);
+        }
         for hit in foot.foothold.hits.iter().flatten() {
             pen.line(hit.point.with_y(ray_top), hit.point, color);
             pen.line(hit.point, hit.point + hit.normal * NORMAL_LENGTH, YELLOW);

@@ -18,6 +18,7 @@ mod instances;
 mod lines;
 mod object;
 mod queries;
+mod sounds;
 mod subject;
 mod tuning;
 mod wearer;
@@ -28,15 +29,18 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 pub use faces::GazeTarget;
+pub use lines::legend;
+pub use sounds::{SoundEvent, SoundKind};
 pub use subject::Subject;
 
 use crate::face::GazeCandidates;
 use crate::humanoid::Bone;
 use crate::math::{Rigid, horizontal};
 use crate::physics::{Impact, Physics};
-use crate::render_scene::{Instance, RenderScene};
-use crate::scene::{DebugOverlays, Scene};
+use crate::render_scene::{Instance, Lamp, RenderScene};
+use crate::scene::{DebugOverlays, FLOOR_PERIOD_METRES, Scene};
 use crate::tracking::{Calibration, TrackingFrame};
+use actor::Actor;
 use character::Character;
 use drops::Dropper;
 use ids::CharacterId;
@@ -66,6 +70,7 @@ pub struct Simulation {
     characters: Vec<Character>,
     /// The output of the last frame.
     render_scene: RenderScene,
+    sounds: Vec<SoundEvent>,
     instance_layout: InstanceLayout,
     /// The last finite [`TrackingFrame::time`].
     last_time: Option<f64>,
@@ -81,10 +86,11 @@ impl Simulation {
         let assets = &scene.assets;
         let fixed_objects = assets.objects.iter().filter(|object| !object.dynamic);
         let terrain = fixed_objects.filter_map(|object| Some((object.collision_shape.as_ref()?, object.place)));
-        let mut physics = Physics::new(terrain);
+        let mut physics = Physics::new(assets.has_floor, terrain);
 
         let mut wearer = Wearer::new(scene);
         wearer.actor.reset_secondary(&scene.settings.gaze);
+        wearer.apply_morphs(scene);
         let (objects, object_instances) =
             assets.objects.iter().map(|object| SimulatedObject::new(object, &mut physics)).unzip();
         let (characters, character_instances) = assets
@@ -116,6 +122,7 @@ impl Simulation {
             objects,
             characters,
             render_scene,
+            sounds: Vec::with_capacity(sounds::MAX_SOUNDS),
             instance_layout,
             last_time: None,
             elapsed_seconds: 0.0,
@@ -200,6 +207,7 @@ impl Simulation {
         self.characters.par_iter_mut().for_each(|character| character.step(&self.physics, dt));
 
         self.step_faces(&frame, dt);
+        self.collect_sounds();
         self.update_render_scene(dt);
     }
 
@@ -213,16 +221,24 @@ impl Simulation {
         let characters = self.characters.par_iter_mut().zip(instances.characters);
         characters.for_each(|(character, instance)| character.actor.pose_instance(instance, dt));
 
-        let objects = self.objects.iter_mut().zip(&self.scene.assets.objects).zip(instances.objects);
+        let objects = self.objects.iter_mut().zip(&self.scene.assets.objects).zip(&mut *instances.objects);
         for ((object, definition), instance) in objects {
             object.update(definition, &self.physics, self.elapsed_seconds, instance);
             instance.foreground = object.is_held(&self.interaction);
         }
 
-        // The floor's mesh follows the wearer so as to look endless. It moves by whole metres, to keep its grid still.
+        // The floor's mesh follows the wearer so as to look endless. It moves by whole periods, to keep its pattern still.
         let feet = self.wearer.actor.root.position;
-        instances.floor.nodes[0] = Affine3A::from_translation(horizontal(feet).round());
+        let floor_centre = (horizontal(feet) / FLOOR_PERIOD_METRES).round() * FLOOR_PERIOD_METRES;
+        instances.floor.nodes[0] = Affine3A::from_translation(floor_centre);
 
+        self.render_scene.lamps.clone_from(&self.scene.assets.lamps);
+        self.render_scene.lamps.extend(instances.objects.iter().flat_map(Lamp::of_instance));
+        let actors = [&self.wearer.actor].into_iter().chain(self.characters.iter().map(|character| &character.actor));
+        self.render_scene.bodies.clear();
+        self.render_scene.bodies.extend(actors.filter(|actor| !actor.skeleton.half_body).map(Actor::occluder));
+
+        self.render_scene.seconds = self.elapsed_seconds as f32;
         self.render_scene.shadow_focus = feet;
         self.render_scene.vignette = self.wearer.locomotion.vignette;
         self.draw_teleport_arc();

@@ -1,7 +1,5 @@
 //! Moves a scene's objects: a prop follows its physics body, and any object may loop its model's own animations.
 
-use std::sync::Arc;
-
 use glam::{Affine3A, Vec3};
 
 use super::wearer::Interaction;
@@ -32,11 +30,7 @@ impl SimulatedObject {
         };
         let mut object =
             Self { world_from_object: definition.place, body, local_transforms: definition.model.skeleton.rest() };
-        let mut instance = Instance {
-            tint: definition.tint,
-            casts_shadow: definition.casts_shadow,
-            ..Instance::new(Arc::clone(&definition.model))
-        };
+        let mut instance = definition.instance();
         object.pose_instance(definition, 0.0, &mut instance);
         (object, instance)
     }
@@ -52,8 +46,7 @@ impl SimulatedObject {
         if let Some(body) = self.body {
             self.world_from_object = physics.interpolated_transform(body);
         }
-        let can_move = self.body.is_some() || !definition.animations.is_empty();
-        if can_move {
+        if !definition.is_fixed() {
             self.pose_instance(definition, elapsed_seconds, instance);
         }
     }

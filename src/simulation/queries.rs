@@ -1,5 +1,7 @@
 //! Reads the state of a simulation as the last frame left it. Nothing here changes the simulation.
 
+use glam::Vec3;
+
 use super::Simulation;
 use super::ids::{CharacterId, EntityId, ObjectId};
 use crate::animation::Animator;
@@ -99,10 +101,27 @@ impl Simulation {
         &self.wearer.actor.animator
     }
 
-    /// The weight, on the wearer's face, of the VRM 1.0 expression called `preset`. An unknown name gives 0.
-    pub(crate) fn expression(&self, preset: &str) -> f32 {
-        let found = self.wearer.actor.face.expressions().find(|(name, _)| *name == preset);
-        found.map_or(0.0, |(_, weight)| weight)
+    /// The time since the first frame.
+    pub(crate) fn elapsed_seconds(&self) -> f64 {
+        self.elapsed_seconds
+    }
+
+    /// The first point of the floor or of fixed scenery on the line from `from` to `to`.
+    pub(crate) fn first_obstacle(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
+        self.physics.first_hit(from, to).map(|hit| hit.point)
+    }
+
+    /// The point that the -Z axis of `ray` picks: the nearest joint of any body that it passes, or else the scenery.
+    pub(crate) fn pick(&self, ray: Rigid) -> Option<Vec3> {
+        const JOINT_RADIUS: f32 = 0.12;
+        const REACH: f32 = 100.0;
+
+        let actors = [&self.wearer.actor].into_iter().chain(self.characters.iter().map(|character| &character.actor));
+        let ray_from_world = ray.inverse();
+        let joints = actors.flat_map(|actor| actor.world_pose.positions.values()).map(|&joint| ray_from_world * joint);
+        let passed = joints.filter(|joint| joint.z < 0.0 && joint.truncate().length() < JOINT_RADIUS);
+        let on_body = passed.map(|joint| joint.z).reduce(f32::max).map(|z| ray * (Vec3::Z * z));
+        on_body.or_else(|| self.first_obstacle(ray.position, ray * (Vec3::NEG_Z * REACH)))
     }
 
     /// The first character called `name`.

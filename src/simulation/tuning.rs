@@ -21,6 +21,7 @@ impl Simulation {
         // The new face keeps looking at the old one's target, which `set_gaze_target` may have chosen.
         let gaze = GazeSettings { target: self.wearer.actor.face.target, ..self.scene.settings.gaze.clone() };
         self.wearer.actor.reset_secondary(&gaze);
+        self.wearer.apply_morphs(&self.scene);
         self.replace_instance(EntityId::Wearer, self.wearer.new_instance());
     }
 

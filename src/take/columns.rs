@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 use strum::VariantArray;
 
 use crate::math::Rigid;
-use crate::tracking::{EXPRESSIONS, HAND_JOINTS, Hand, TouchSensors, Tracker, TrackingFrame};
+use crate::tracking::{EXPRESSIONS, FaceShape, HAND_JOINTS, Hand, TouchSensors, Tracker, TrackingFrame};
 
 const SIDES: [&str; 2] = ["left", "right"];
 /// The endings of the seven columns of a pose.
@@ -41,6 +41,10 @@ pub fn visit(frame: &mut TrackingFrame, cells: &mut impl CellVisitor) {
     for (name, weight) in EXPRESSIONS.into_iter().zip(&mut frame.expressions) {
         cells.cell(format_args!("face_{name}"), weight);
     }
+    for &shape in FaceShape::VARIANTS {
+        cells.cell(format_args!("face_{shape}"), &mut frame.face[shape]);
+    }
+    cells.cell(format_args!("chosen"), &mut frame.chosen);
     for (tracker, place) in Tracker::VARIANTS.iter().zip(&mut frame.trackers) {
         pose(cells, format_args!("{tracker}"), place);
     }

@@ -10,7 +10,7 @@ use super::clock::TakeClock;
 use super::rows::RowReader;
 use super::survey::Survey;
 use super::{NotedChange, Notes};
-use crate::io::files;
+use crate::io::{ReadAhead, files};
 use crate::tracking::{Calibration, TrackingFrame};
 
 /// The frames of a recorded take, in order.
@@ -53,7 +53,7 @@ impl TakeSource {
 
     fn open(&self) -> Result<RowReader> {
         match self {
-            Self::File(path) => RowReader::new(files::open(path)?),
+            Self::File(path) => RowReader::new(ReadAhead::new(files::open(path)?)),
             Self::Memory { bytes, .. } => RowReader::new(Cursor::new(Arc::clone(bytes))),
         }
     }
@@ -92,9 +92,11 @@ impl TakeReader {
         Ok(Self { source, survey, rows, clock: TakeClock::default(), rows_read: 0, changes_read: 0 })
     }
 
-    /// Another reader of the same take, at its first row. The take is not checked again.
-    pub(crate) fn reopen(&self) -> Result<Self> {
-        Self::at_first_row(self.source.clone(), Arc::clone(&self.survey))
+    /// Returns a function, for any thread, that opens the same take at its first row without checking it again.
+    pub(crate) fn reopener(&self) -> impl FnOnce() -> Result<Self> + Send + use<> {
+        let source = self.source.clone();
+        let survey = Arc::clone(&self.survey);
+        move || Self::at_first_row(source, survey)
     }
 
     /// The wearer's measurements when the recording began, if the take has them.

@@ -27,6 +27,8 @@ pub enum Action {
     Drop,
     /// Opens or closes the menu in the headset.
     Menu,
+    /// Shows the wheel of expressions while it is held, and chooses from it when it is let go.
+    Wheel,
 }
 
 impl Action {
@@ -46,6 +48,7 @@ impl Action {
             Self::Drop => &["right_stick_down_hold", "key_n"],
             // Index controllers have no menu button, and bare hands have no buttons.
             Self::Menu => &["left_menu", "left_secondary", "left_palm_pinch_hold"],
+            Self::Wheel => &["right_secondary", "right_menu"],
         }
     }
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, VariantArray};
 
-use super::{HAND_JOINTS, Hand, Keys};
+use super::{FaceShape, FaceWeights, HAND_JOINTS, Hand, Keys};
 use crate::math::Rigid;
 
 /// The names of the expressions that a face tracker can report. Vowels and gaze are reported separately.
@@ -41,6 +41,10 @@ pub struct TrackingFrame {
     pub(crate) vowels: [f32; 5],
     /// The weight of each of [`EXPRESSIONS`] from 0 to 1, or `None` for one that is not tracked.
     pub(crate) expressions: [Option<f32>; EXPRESSIONS.len()],
+    /// The tracked face.
+    pub(crate) face: FaceWeights,
+    /// The graph parameter that the wearer has just chosen from the wheel, the menu or the panel.
+    pub(crate) chosen: Option<String>,
     /// The keyboard's keys that are down.
     pub(crate) keys: Keys,
     /// A pose whose -Z is the ray through the mouse cursor. It is present only while the button that grabs is down.
@@ -85,6 +89,9 @@ impl TrackingFrame {
         frame.vowels = frame.vowels.map(valid_weight);
         for expression in &mut frame.expressions {
             *expression = expression.map(valid_weight);
+        }
+        for &shape in FaceShape::VARIANTS {
+            frame.face[shape] = frame.face[shape].map(valid_weight);
         }
         frame
     }

@@ -11,6 +11,7 @@
 
 mod action;
 mod calibration;
+mod face;
 mod fit;
 mod frame;
 mod hand;
@@ -22,6 +23,7 @@ mod tracker_offsets;
 
 pub use action::{Action, ActionValues, PRESS_THRESHOLD};
 pub use calibration::{Calibration, CalibrationSettings};
+pub use face::{FaceShape, FaceWeights};
 pub use fit::{AvatarSize, Fit, FitMode, WearerSize};
 pub use frame::{EXPRESSIONS, Tracker, TrackingFrame};
 pub use hand::{Controller, HAND_JOINTS, Hand, TouchSensors, finger_joints};

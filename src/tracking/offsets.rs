@@ -26,7 +26,7 @@ const WRIST_JOINT: usize = 1;
 
 /// The `[tracking]` table: where the wearer's joints are in relation to their devices. The wrist keys describe the
 /// right hand, and are mirrored for the left. Their defaults depend on the controller.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrackingSettings {
     /// The wrist's position in the space of the controller's grip pose, in metres.
@@ -49,6 +49,23 @@ pub struct TrackingSettings {
     pub floor_offset: f32,
     /// Switches body trackers off by joint. A tracker is used unless its joint is `false` here.
     pub trackers: BTreeMap<Tracker, bool>,
+    /// Whether to use face tracking, from the headset or over VMC. While this is off, takes do not record the face.
+    pub face: bool,
+}
+
+impl Default for TrackingSettings {
+    fn default() -> Self {
+        Self {
+            wrist_offset: None,
+            wrist_pitch_degrees: None,
+            wrist_yaw_degrees: None,
+            wrist_roll_degrees: None,
+            viewpoint_offset: Vec3::ZERO,
+            floor_offset: 0.0,
+            trackers: BTreeMap::new(),
+            face: true,
+        }
+    }
 }
 
 /// Where a wrist is in the space of its controller's grip pose, and how it is turned.

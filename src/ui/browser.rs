@@ -5,22 +5,30 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Label, Ui, vec2};
 
-use super::{RunCommand, RunStatus};
-use crate::io::files;
+use super::{RunCommand, RunStatus, messages};
+use crate::io::{Pending, files};
 
 /// The size of one page of entries.
 const ROWS: usize = 5;
 const COLUMNS: usize = 2;
-const AVATAR_EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
+const AVATAR_EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "fbx"];
 
 #[derive(Default)]
 pub struct AvatarBrowser {
-    /// The folder on show, or `None` until the browser is first shown. An empty path is Windows' list of drives.
-    folder: Option<PathBuf>,
-    /// The contents of `folder` when it was entered: avatars first, then folders.
-    entries: Vec<BrowserEntry>,
-    /// The page of `entries` on show, counted from 0.
+    /// `None` until the first folder has been listed.
+    listing: Option<FolderListing>,
+    /// A folder that is being listed on another thread, since a drive may take seconds to answer.
+    next_listing: Option<Pending<FolderListing>>,
+    /// The page of entries on show, counted from 0.
     page: usize,
+}
+
+/// A folder, as it was when it was entered.
+struct FolderListing {
+    /// An empty path is Windows' list of drives.
+    folder: PathBuf,
+    /// The avatars come first, and then the folders.
+    entries: Vec<BrowserEntry>,
 }
 
 /// An avatar's file, or a folder.
@@ -34,40 +42,50 @@ impl AvatarBrowser {
     /// Shows the toolbar, the folder's path and one page of its entries. Clicking an avatar asks for it to be worn.
     pub fn show(&mut self, ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
         let worn_avatar = status.scene.origin.avatar_path.as_ref().and_then(|path| std::path::absolute(path).ok());
-        if self.folder.is_none() {
-            self.enter(starting_folder(worn_avatar.as_deref()));
+        if self.listing.is_none() && self.next_listing.is_none() {
+            let worn_avatar = worn_avatar.clone();
+            self.enter(move || Some(starting_folder(worn_avatar.as_deref())));
         }
-        let folder = self.folder.clone().unwrap_or_default();
+        if let Some(listing) = self.next_listing.as_ref().and_then(Pending::poll) {
+            *self = Self { listing: Some(listing), next_listing: None, page: 0 };
+        }
+        let folder = self.listing.as_ref().map(|listing| listing.folder.clone()).unwrap_or_default();
 
         self.show_toolbar(ui, &folder, status, commands);
-        ui.add(Label::new(shortened_path(&folder)).truncate());
+        ui.add(Label::new(if self.next_listing.is_some() { "…".into() } else { shortened_path(&folder) }).truncate());
         if let Some(clicked) = self.show_entries(ui, worn_avatar.as_deref()) {
             if clicked.is_folder {
-                self.enter(clicked.path);
+                self.enter(move || Some(clicked.path));
             } else {
                 commands.push(RunCommand::Open(clicked.path));
             }
         }
         self.show_page_buttons(ui);
+        messages::show_doubt(ui, status);
     }
 
-    /// Shows a shortcut to each usual folder that exists, and the button that goes back to the scene's own avatar.
+    fn entries(&self) -> &[BrowserEntry] {
+        self.listing.as_ref().map_or(&[], |listing| &listing.entries)
+    }
+
+    /// Shows a shortcut to each usual folder, and the button that goes back to the scene's own avatar.
     fn show_toolbar(&mut self, ui: &mut Ui, folder: &Path, status: &RunStatus, commands: &mut Vec<RunCommand>) {
         // On Windows, going up from the root of a drive leads to the empty path, which lists the drives.
         let list_of_drives = cfg!(windows).then(PathBuf::new);
-        let shortcuts = [
-            ("Up", folder.parent().map(Path::to_owned).or(list_of_drives)),
-            ("Home", dirs::home_dir()),
-            ("Downloads", dirs::download_dir()),
-            ("Refresh", Some(folder.to_owned())),
-        ];
+        let parent = folder.parent().map(Path::to_owned).or(list_of_drives);
         ui.horizontal(|ui| {
-            for (label, destination) in shortcuts {
-                if let Some(destination) = destination
-                    && ui.button(label).clicked()
-                {
-                    self.enter(destination);
-                }
+            if ui.add_enabled(parent.is_some(), Button::new("Up")).clicked() {
+                self.enter(|| parent);
+            }
+            if ui.button("Home").clicked() {
+                self.enter(dirs::home_dir);
+            }
+            if ui.button("Downloads").clicked() {
+                self.enter(|| dirs::download_dir().or_else(dirs::home_dir));
+            }
+            if ui.button("Refresh").clicked() {
+                let folder = folder.to_owned();
+                self.enter(|| Some(folder));
             }
             if ui.add_enabled(status.setup.avatar.is_some(), Button::new("Take off")).clicked() {
                 commands.push(RunCommand::ResetAvatar);
@@ -80,7 +98,7 @@ impl AvatarBrowser {
         let width = ui.available_width() / COLUMNS as f32 - ui.spacing().item_spacing.x;
         let size = vec2(width, ui.spacing().interact_size.y).floor();
         let mut clicked = None;
-        for row in self.entries.chunks(COLUMNS).skip(self.page * ROWS).take(ROWS) {
+        for row in self.entries().chunks(COLUMNS).skip(self.page * ROWS).take(ROWS) {
             ui.horizontal(|ui| {
                 for entry in row {
                     let is_worn = Some(entry.path.as_path()) == worn_avatar;
@@ -95,9 +113,9 @@ impl AvatarBrowser {
 
     /// Shows Previous and Next if there is more than one page. They wrap round at the ends.
     fn show_page_buttons(&mut self, ui: &mut Ui) {
-        let page_count = self.entries.len().div_ceil(ROWS * COLUMNS);
+        let page_count = self.entries().len().div_ceil(ROWS * COLUMNS);
         if page_count == 0 {
-            ui.label("There is no .glb, .gltf or .vrm file here.");
+            ui.label("There is no .glb, .gltf, .vrm or .fbx file here.");
         } else if page_count > 1 {
             ui.horizontal(|ui| {
                 if ui.button("Previous").clicked() {
@@ -111,11 +129,12 @@ impl AvatarBrowser {
         }
     }
 
-    /// Lists `folder`, and goes to its first page.
-    fn enter(&mut self, folder: PathBuf) {
-        self.entries = list_folder(&folder);
-        self.folder = Some(folder);
-        self.page = 0;
+    /// Starts to list the folder that `find` returns. Even finding a usual folder reads a file.
+    fn enter(&mut self, find: impl FnOnce() -> Option<PathBuf> + Send + 'static) {
+        self.next_listing = Some(Pending::spawn(|| {
+            let folder = find().unwrap_or_default();
+            FolderListing { entries: list_folder(&folder), folder }
+        }));
     }
 }
 

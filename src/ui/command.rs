@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 /// A request from the user, which the live session carries out. Moving the wearer is not among these, because
 /// movement is part of the `TrackingFrame`.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum RunCommand {
     Quit,
     /// Shows or hides the debug drawing of the skeleton.
@@ -23,6 +23,14 @@ pub enum RunCommand {
     Set(&'static str, Option<toml::Value>),
     /// Writes the settings that have been changed with `Set` into the scene file.
     Save,
+    /// Adds a table to the scene's `[[cameras]]`.
+    AddCamera(toml::Table),
+    /// Fires the graph's trigger of this name, or switches its bool over.
+    Choose(String),
+    /// Gives a weight to one of the avatar's own morph targets or expressions.
+    Toggle(String, f32),
+    /// Takes the wearer's tracked face, as it is now, for their face at rest.
+    SetRestingFace,
     /// Measures the wearer, after a countdown that gives them time to stand up straight.
     Calibrate,
     /// Starts (`true`) or stops (`false`) recording a take.

@@ -11,6 +11,7 @@ use super::RunStatus;
 use super::knob::KnobWidget::{Checkbox, Choice, Slider, VectorSliders};
 use super::knob::{Knob, KnobWidget, SliderRange};
 use crate::face::LookTarget;
+use crate::scene::Background;
 use crate::tracking::WristOffset;
 
 /// The range of a small adjustment to a position.
@@ -194,11 +195,28 @@ pub const RAGDOLL: &[Knob] =
         to_toml(status.scene.settings.ragdoll.blend_speed)
     })];
 
-/// The picture of the window's spectator camera.
-pub const SPECTATOR: &[Knob] =
-    &[Knob::new("view.background", "Background", Choice(&["plain", "green", "scene"]), |status| {
-        to_toml(status.scene.settings.view.background)
+pub const FACE: &[Knob] =
+    &[Knob::new("tracking.face", "Track my face", Checkbox, |status| to_toml(status.scene.settings.tracking.face))];
+
+pub const SOUND: &[Knob] =
+    &[Knob::new("sound.volume", "Volume", WEIGHT_SLIDER, |status| to_toml(status.scene.settings.sound.volume))];
+
+pub const STREAM: &[Knob] =
+    &[Knob::new("stream.vmc_normalised", "Send a VRM's bones normalised", Checkbox, |status| {
+        to_toml(status.scene.settings.stream.vmc_normalised)
     })];
+
+/// What a capture of the window shows.
+pub const CAPTURE: &[Knob] = &[
+    Knob::new("view.panel", "Panel", Choice(&["over", "beside"]), |status| to_toml(status.scene.settings.view.panel)),
+    Knob::new("view.background", "Background", Choice(&["plain", "green", "scene"]), |status| {
+        let background = status.scene.settings.view.background;
+        // With no name, no button is selected.
+        to_toml(
+            Background::NAMED.into_iter().find(|&(_, named)| Some(named) == background).map_or("", |(name, _)| name),
+        )
+    }),
+];
 
 const fn slider(min: f64, max: f64, step: f64, unit: &'static str) -> KnobWidget {
     Slider(SliderRange::new(min, max, step, unit))
@@ -228,8 +246,21 @@ mod tests {
     use crate::ui::knob_widgets::round_numbers;
     use crate::{Hand, Scene, Simulation};
 
-    const GROUPS: &[&[Knob]] =
-        &[WRISTS, VIEWPOINT, SEATED_AND_SOUND, COMFORT, PROPORTIONS, FEET, IK, GAZE, RAGDOLL, SPECTATOR];
+    const GROUPS: &[&[Knob]] = &[
+        WRISTS,
+        VIEWPOINT,
+        SEATED_AND_SOUND,
+        COMFORT,
+        PROPORTIONS,
+        FEET,
+        IK,
+        GAZE,
+        RAGDOLL,
+        FACE,
+        SOUND,
+        STREAM,
+        CAPTURE,
+    ];
 
     /// Both ends of a slider, both states of a checkbox, or every option of a choice.
     fn extreme_values(widget: KnobWidget) -> Vec<Value> {
@@ -262,6 +293,9 @@ mod tests {
                     has_unsaved_changes: false,
                     changes_have_loaded: true,
                     recorded_seconds: None,
+                    is_face_tracked: false,
+                    voice: &Default::default(),
+                    vmc: Default::default(),
                     calibration_countdown: None,
                     calibration_prompt: None,
                     replay: None,

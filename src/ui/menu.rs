@@ -1,7 +1,7 @@
 //! The menu in the headset: a flat surface that floats in front of the wearer, who points at it with a controller.
 //!
-//! The menu stands in tracking space, so it comes along when the sticks move the wearer through the world. Messages
-//! are drawn on the same surface, and show even while the menu is closed.
+//! The menu stands in tracking space, so it comes along when the sticks move the wearer through the world. The wheel of
+//! expressions and the messages are drawn on the same surface, and show while the menu is closed.
 
 use egui::epaint::{Mesh, Primitive};
 use egui::{
@@ -12,8 +12,11 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::laser_pointer::{LaserPointer, LaserRay};
 use super::menu_pages::MenuPages;
+use super::mirror_clearance::turn_clear_of;
 use super::surface::UiSurface;
+use super::wheel::{WHEEL_RADIUS, Wheel};
 use super::{RunCommand, RunStatus, messages};
+use crate::io::Fingerprint;
 use crate::math::{Rigid, damp_factor, facing, yaw_of};
 use crate::render::UiDrawing;
 use crate::tracking::{Action, InputState, PRESS_THRESHOLD, TURN_AROUND, TrackingFrame};
@@ -26,12 +29,12 @@ const SURFACE_SIZE: egui::Vec2 = vec2(MENU_SIZE.x, 2.0 * MENU_SIZE.y);
 const MARGIN: f32 = 16.0;
 const METRES_PER_POINT: f32 = 0.00125;
 const PIXELS_PER_POINT: f32 = 2.0;
-/// The menu's centre in metres from the head (`Menu::anchor`), where -Z is ahead. The menu is out of arm's reach, and
-/// low enough that the wearer can see their face in a mirror over the top of it.
+/// The menu's centre in metres from the head (`Menu::anchor`), where -Z is ahead. The menu is out of arm's reach.
 const MENU_POSITION: Vec3 = Vec3::new(0.0, -0.36, -1.0);
 /// The half-life, in seconds, with which messages follow the head while the menu is closed.
 const FOLLOW_HALF_LIFE: f32 = 0.3;
 const GUIDE_SECONDS: f32 = 15.0;
+const DOUBT_SECONDS: f32 = 12.0;
 const BEAM_COLOR: Color32 = Color32::from_rgb(120, 200, 255);
 /// In metres.
 const BEAM_WIDTH: f32 = 0.003;
@@ -41,6 +44,10 @@ pub struct Menu {
     input: InputState,
     /// How much longer the guide for a first run is shown. The time counts only while the headset is worn.
     guide_seconds: f32,
+    /// The avatar that was last worn, and how much longer any doubt about its bones is shown while the headset is worn.
+    avatar: Option<Fingerprint>,
+    doubt_seconds: f32,
+    wheel: Wheel,
     /// Whether the button that opens and closes the menu was down in the previous frame.
     button_was_down: bool,
     /// The head pose, in tracking space and made level, that the surface stands in front of. It stays still while the
@@ -57,6 +64,13 @@ pub struct Menu {
     tracking_from_beam: Option<Affine3A>,
 }
 
+/// Which of the cards that show for a while are showing.
+#[derive(Clone, Copy)]
+struct TimedCards {
+    guide: bool,
+    doubt: bool,
+}
+
 impl Menu {
     /// `is_first_run` shows a short guide, once the headset is on.
     pub fn new(is_first_run: bool) -> Self {
@@ -68,6 +82,9 @@ impl Menu {
             open: false,
             input: InputState::default(),
             guide_seconds: if is_first_run { GUIDE_SECONDS } else { 0.0 },
+            avatar: None,
+            doubt_seconds: 0.0,
+            wheel: Wheel::default(),
             button_was_down: false,
             anchor: None,
             previous_time: 0.0,
@@ -83,33 +100,35 @@ impl Menu {
     /// are no messages, egui is not run at all.
     ///
     /// `frame` is the headset's live input, even during a replay. `aims` are the controllers' aim poses in tracking
-    /// space, which point along -Z.
+    /// space, which point along -Z. `tracking_from_world` places the mirrors in that space. Returns how strongly to
+    /// vibrate each controller.
     pub fn run(
         &mut self,
         status: &RunStatus,
-        frame: &TrackingFrame,
+        frame: &mut TrackingFrame,
         aims: [Option<Rigid>; 2],
+        tracking_from_world: Rigid,
         commands: &mut Vec<RunCommand>,
-    ) {
+    ) -> [f32; 2] {
         let dt = (frame.time - self.previous_time) as f32;
         self.previous_time = frame.time;
         self.input.update(frame, dt);
         self.toggle_on_button_press(status);
-        let shows_guide = self.guide_seconds > 0.0 && frame.worn == Some(true);
-        if shows_guide {
-            self.guide_seconds = if self.open { 0.0 } else { self.guide_seconds - dt.min(1.0) };
-        }
+        let haptics = [self.run_wheel(status, frame, commands), 0.0];
+        let cards = self.update_timed_cards(status, frame.worn == Some(true), dt);
 
         self.tracking_from_beam = None;
-        let Some(head) = frame.head.filter(|_| self.open || shows_guide || messages::any(status)) else {
+        let has_something_to_show =
+            self.open || self.wheel.is_open || cards.guide || cards.doubt || messages::any(status);
+        let Some(head) = frame.head.filter(|_| has_something_to_show) else {
             // An open menu keeps its place while the head is not tracked.
             if !self.open {
                 self.anchor = None;
             }
             self.surface.clear();
-            return;
+            return haptics;
         };
-        self.update_anchor(head, frame.recentre, dt);
+        self.update_anchor(head, frame.recentre, status, tracking_from_world, dt);
 
         let mut input = RawInput::default();
         if self.open {
@@ -123,7 +142,10 @@ impl Menu {
                 show_menu(ui, &mut self.pages, status, commands);
                 show_cursor(ui, &self.pointer);
             }
-            show_messages(ui, status, self.open, shows_guide);
+            if self.wheel.is_open {
+                self.wheel.paint(ui.painter(), (MENU_SIZE / 2.0).to_pos2(), status);
+            }
+            show_messages(ui, status, self.open || self.wheel.is_open, cards);
         });
         // Clicking a slider's number starts text entry, but a headset has no keyboard.
         self.surface.context.memory_mut(egui::Memory::stop_text_input);
@@ -133,6 +155,32 @@ impl Menu {
         }
         // egui draws plain colour with a white texel of its font atlas, so the beam needs the surface's textures.
         self.beam.textures.clone_from(&self.surface.drawing.textures);
+        haptics
+    }
+
+    /// Returns how strongly the wheel vibrates the left controller.
+    fn run_wheel(&mut self, status: &RunStatus, frame: &mut TrackingFrame, commands: &mut Vec<RunCommand>) -> f32 {
+        let buttons = status.scene.settings.input.sources(Action::Wheel);
+        let is_held = !self.open && status.replay.is_none() && self.input.strongest(buttons) >= PRESS_THRESHOLD;
+        if is_held != self.wheel.is_open {
+            self.anchor = None;
+        }
+        self.wheel.update(is_held, frame, status, commands)
+    }
+
+    /// Runs the timers of the cards that must not expire before the headset is on.
+    fn update_timed_cards(&mut self, status: &RunStatus, is_worn: bool, dt: f32) -> TimedCards {
+        let avatar = &status.scene.avatar;
+        if self.avatar.replace(avatar.model.fingerprint) != Some(avatar.model.fingerprint) {
+            self.doubt_seconds = if avatar.humanoid.doubt.is_some() { DOUBT_SECONDS } else { 0.0 };
+        }
+        let cards =
+            TimedCards { guide: is_worn && self.guide_seconds > 0.0, doubt: is_worn && self.doubt_seconds > 0.0 };
+        if is_worn {
+            self.guide_seconds = if self.open { 0.0 } else { self.guide_seconds - dt.min(1.0) };
+            self.doubt_seconds -= dt.min(1.0);
+        }
+        cards
     }
 
     /// The surface's drawing, and then the beam's if it shows. Each comes with the matrix from its own coordinates to
@@ -155,16 +203,21 @@ impl Menu {
     }
 
     /// Moves the anchor towards `head`, which is in tracking space. The anchor jumps there if it has no place yet, or
-    /// if tracking space has just been `recentred`.
-    fn update_anchor(&mut self, head: Rigid, recentred: bool, dt: f32) {
+    /// if tracking space has just been `recentred`. The menu and the wheel are then turned aside from any mirror.
+    fn update_anchor(&mut self, head: Rigid, recentred: bool, status: &RunStatus, tracking_from_world: Rigid, dt: f32) {
         // `facing` expects +Z to be forward, as for a bone, so the headset's pose is turned round and then back.
         let yaw = yaw_of(facing(head.rotation * TURN_AROUND.rotation));
         let level_head = Rigid::upright(head.position, yaw) * TURN_AROUND;
-        let follow = if self.open { 0.0 } else { damp_factor(FOLLOW_HALF_LIFE, dt) };
-        self.anchor = Some(match self.anchor {
-            Some(anchor) if !recentred => anchor.lerp(level_head, follow),
-            _ => level_head,
-        });
+        let anchor = self.anchor.filter(|_| !recentred);
+        if !self.open && !self.wheel.is_open {
+            self.anchor =
+                Some(anchor.map_or(level_head, |anchor| anchor.lerp(level_head, damp_factor(FOLLOW_HALF_LIFE, dt))));
+        } else if anchor.is_none() {
+            let half_width = METRES_PER_POINT * if self.open { MENU_SIZE.x / 2.0 } else { WHEEL_RADIUS };
+            let half_angle = half_width.atan2(-MENU_POSITION.z);
+            let turn = turn_clear_of(&status.scene.assets.mirrors, tracking_from_world, level_head, half_angle);
+            self.anchor = Some(level_head * Rigid::upright(Vec3::ZERO, turn));
+        }
     }
 
     /// The matrix to tracking space from egui's points, which start at the menu's top left and have +Y down.
@@ -246,11 +299,14 @@ fn show_cursor(ui: &Ui, pointer: &LaserPointer) {
 }
 
 /// Shows the messages from the foot of an open menu downwards, or near the middle of where a closed one would be.
-fn show_messages(ui: &Ui, status: &RunStatus, menu_is_open: bool, with_guide: bool) {
+fn show_messages(ui: &Ui, status: &RunStatus, menu_is_open: bool, cards: TimedCards) {
     let top = MENU_SIZE.y * if menu_is_open { 0.92 } else { 0.4 };
     area_at("messages", top).order(Order::Foreground).interactable(false).show(ui.ctx(), |ui| {
         ui.set_width(MENU_SIZE.x);
-        if with_guide {
+        if cards.doubt {
+            messages::show_doubt(ui, status);
+        }
+        if cards.guide {
             messages::show_guide(ui, status);
         }
         messages::show(ui, status);

@@ -55,18 +55,26 @@ pub fn show_recording_time(ui: &mut Ui, status: &RunStatus) {
     }
 }
 
+/// Shows why the worn avatar's bones may be wrong, if they may.
+pub fn show_doubt(ui: &mut Ui, status: &RunStatus) {
+    if let Some(doubt) = &status.scene.avatar.humanoid.doubt {
+        show_card(ui, WARNING_COLOR, abridged(doubt));
+    }
+}
+
 /// Shows how to do the first things that a new wearer needs, with whatever they have in their hands.
 pub fn show_guide(ui: &mut Ui, status: &RunStatus) {
     let topics = [
         (Action::Menu, "For the menu"),
         (Action::MoveForward, "To walk"),
         (Action::Teleport, "To teleport"),
+        (Action::Wheel, "For expressions, push the left stick as you"),
         (Action::Calibrate, "If the avatar does not fit, stand upright and"),
     ];
     let mut text = String::from("Look down, or in the mirror, to see yourself.");
     for (action, purpose) in topics {
         if let Some(instruction) = status.scene.settings.input.instruction(action, status.hand_devices) {
-            let comma = if action == Action::Calibrate { "" } else { "," };
+            let comma = if matches!(action, Action::Calibrate | Action::Wheel) { "" } else { "," };
             text += &format!("\n{purpose}{comma} {instruction}.");
         }
     }

@@ -11,7 +11,9 @@
 //! effect by loading the scene again, and reaches the file only when it is saved.
 
 mod browser;
+mod camera_section;
 mod command;
+mod expressions;
 mod frame_times;
 mod graph_view;
 mod knob;
@@ -22,13 +24,18 @@ mod main_buttons;
 mod menu;
 mod menu_pages;
 mod messages;
+mod microphones;
+mod mirror_clearance;
 mod panel;
 mod panel_sections;
+mod stream_section;
 mod surface;
 mod timeline;
+mod wheel;
 
 use std::time::Duration;
 
+pub use camera_section::ShownCamera;
 pub use command::RunCommand;
 pub use frame_times::FrameTimes;
 pub use menu::Menu;
@@ -39,6 +46,8 @@ use crate::reload::Setup;
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::tracking::{Controller, Hand};
+use crate::vmc::VmcStatus;
+use crate::voice::Voice;
 
 /// A reason to ask the wearer to calibrate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +79,9 @@ pub struct RunStatus<'a> {
     pub changes_have_loaded: bool,
     /// The length so far of the take that is being recorded, if one is.
     pub recorded_seconds: Option<f64>,
+    pub is_face_tracked: bool,
+    pub voice: &'a Voice,
+    pub vmc: VmcStatus<'a>,
     /// The time left before the wearer is measured, if they have asked to be.
     pub calibration_countdown: Option<Duration>,
     /// Why the wearer should be asked to calibrate, if they should.

@@ -2,21 +2,27 @@
 //!
 //! Tab opens and closes the panel, which runs down the window's left side. Messages show at the top right, even while
 //! the panel is closed. During a replay, an open panel also has a timeline along the bottom.
+//!
+//! A panel that is *beside* the picture is always open, and holds all of these itself, so that nothing covers the scene.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Align, Align2, Area, Event, Frame, Id, Layout, Order, RawInput, ScrollArea, Ui, Vec2, ViewportId, vec2};
+use egui::{
+    Align, Align2, Area, Color32, Event, Frame, Id, Layout, Order, RawInput, Rgba, RichText, ScrollArea, Ui, Vec2,
+    ViewportId, vec2,
+};
 use glam::{Mat4, UVec2, Vec3};
 use winit::event::WindowEvent;
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
 
-use super::browser::AvatarBrowser;
+use super::panel_sections::SectionStates;
 use super::surface::UiSurface;
-use super::{FrameTimes, RunCommand, RunStatus, main_buttons, messages, panel_sections, timeline};
+use super::{FrameTimes, RunCommand, RunStatus, ShownCamera, main_buttons, messages, panel_sections, timeline};
 use crate::render::UiDrawing;
-use crate::scene::WindowView;
+use crate::scene::{DebugOverlays, PanelPlace};
+use crate::simulation::legend;
 
 /// The width of the panel's contents. Like the other lengths here, it is in points.
 const CONTENT_WIDTH: f32 = 372.0;
@@ -34,7 +40,8 @@ pub struct Panel {
     /// Translates winit's events into egui's, and queues them until egui next runs.
     input: egui_winit::State,
     surface: UiSurface,
-    browser: AvatarBrowser,
+    sections: SectionStates,
+    is_beside_picture: bool,
     /// The start of egui's clock.
     created_at: Instant,
     mouse_moved_at: Option<Instant>,
@@ -51,7 +58,8 @@ impl Panel {
             window,
             input,
             surface,
-            browser: AvatarBrowser::default(),
+            sections: SectionStates::default(),
+            is_beside_picture: false,
             created_at: Instant::now(),
             mouse_moved_at: None,
         }
@@ -88,20 +96,23 @@ impl Panel {
     }
 
     /// Runs the panel for one frame, and appends what the user asked for to `commands`. `window_size` is in pixels.
-    /// `view` is the camera that the window shows, which the user may change here.
     ///
-    /// If there is nothing to show, egui is not run at all. The spectator view is for streaming, so not even messages
-    /// are shown over it unless the panel is open.
+    /// If there is nothing to show, egui is not run at all. Over a camera that is for capture, not even messages
+    /// are shown unless the panel is open.
     pub fn run(
         &mut self,
         status: &RunStatus,
         frame_times: &FrameTimes,
         window_size: UVec2,
-        view: &mut WindowView,
+        mut camera: ShownCamera,
         commands: &mut Vec<RunCommand>,
     ) {
         let mouse_moved_lately = self.mouse_moved_at.is_some_and(|at| at.elapsed() < OPEN_BUTTON_TIME);
-        let shows_while_closed = *view != WindowView::Spectator && (mouse_moved_lately || messages::any(status));
+        let has_legend = status.simulation.overlays != DebugOverlays::default();
+        let shows_while_closed =
+            !camera.choice.is_for_capture() && (mouse_moved_lately || has_legend || messages::any(status));
+        self.is_beside_picture = status.scene.settings.view.panel == PanelPlace::Beside;
+        self.open |= self.is_beside_picture;
         if !self.open && !shows_while_closed {
             self.input.egui_input_mut().events.clear();
             self.surface.clear();
@@ -118,18 +129,29 @@ impl Panel {
             if self.open {
                 show_side_panel(ui, |ui| {
                     main_buttons::show(ui, status, commands);
+                    if self.is_beside_picture {
+                        show_what_would_cover_the_picture(ui, status, commands);
+                    }
                     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                        panel_sections::show(ui, status, frame_times, &mut self.browser, view, commands);
+                        panel_sections::show(ui, status, frame_times, &mut self.sections, &mut camera, commands);
                     });
                 });
             } else if mouse_moved_lately {
                 self.open = show_open_button(ui);
             }
-            if self.open {
-                show_timeline(ui, free_width, status, commands);
+            if !self.is_beside_picture {
+                if self.open {
+                    show_timeline(ui, free_width, status, commands);
+                }
+                show_messages(ui, free_width, status);
             }
-            show_messages(ui, free_width, status);
         });
+    }
+
+    /// How many pixels at the window's left are the panel's alone.
+    pub fn reserved_pixels(&self) -> u32 {
+        let points = if self.is_beside_picture { CONTENT_WIDTH + 2.0 * MARGIN } else { 0.0 };
+        (points * self.surface.context.pixels_per_point()).ceil() as u32
     }
 
     /// What the panel last drew, with the matrix from its points to clip space.
@@ -213,7 +235,27 @@ fn show_messages(ui: &Ui, free_width: f32, status: &RunStatus) {
     area_in_corner("messages", Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN)).interactable(false).show(ui.ctx(), |ui| {
         ui.set_width(free_width.min(MAX_MESSAGE_WIDTH));
         let right_aligned = Layout::top_down(Align::Max);
-        ui.with_layout(right_aligned, |ui| messages::show_recording_time(ui, status));
+        ui.with_layout(right_aligned, |ui| {
+            messages::show_recording_time(ui, status);
+            show_legend(ui, status);
+        });
         messages::show(ui, status);
     });
+}
+
+fn show_what_would_cover_the_picture(ui: &mut Ui, status: &RunStatus, commands: &mut Vec<RunCommand>) {
+    if let Some(progress) = status.replay {
+        timeline::show(ui, progress, status.recorded_seconds.is_some(), commands);
+    }
+    messages::show_recording_time(ui, status);
+    messages::show(ui, status);
+    show_legend(ui, status);
+}
+
+/// Says what each colour of the debug drawings means, in that colour.
+fn show_legend(ui: &mut Ui, status: &RunStatus) {
+    for (color, meaning) in legend(status.simulation.overlays) {
+        let text = RichText::new(meaning).color(Rgba::from_rgb(color.x, color.y, color.z));
+        ui.label(text.background_color(Color32::from_black_alpha(220)));
+    }
 }

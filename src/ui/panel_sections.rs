@@ -3,26 +3,36 @@
 use egui::{CollapsingHeader, Ui};
 
 use super::browser::AvatarBrowser;
-use super::{FrameTimes, RunCommand, RunStatus, graph_view, knob_groups, knob_widgets};
-use crate::scene::WindowView;
+use super::microphones::MicrophonePicker;
+use super::{
+    FrameTimes, RunCommand, RunStatus, ShownCamera, camera_section, expressions, graph_view, knob_groups, knob_widgets,
+    stream_section,
+};
 
 /// In points. It leaves room in the panel for a slider's label, buttons and number.
 const SLIDER_WIDTH: f32 = 105.0;
 
-/// Shows every section. `view` is the camera that the window shows, which the user may change here.
+/// What the sections remember from frame to frame.
+#[derive(Default)]
+pub struct SectionStates {
+    browser: AvatarBrowser,
+    microphones: MicrophonePicker,
+}
+
+/// Shows every section.
 pub fn show(
     ui: &mut Ui,
     status: &RunStatus,
     frame_times: &FrameTimes,
-    browser: &mut AvatarBrowser,
-    view: &mut WindowView,
+    states: &mut SectionStates,
+    camera: &mut ShownCamera,
     commands: &mut Vec<RunCommand>,
 ) {
     ui.spacing_mut().slider_width = SLIDER_WIDTH;
     CollapsingHeader::new("Wrists")
         .default_open(true)
         .show(ui, |ui| knob_widgets::show_with_reset(ui, knob_groups::WRISTS, status, commands));
-    ui.collapsing("Avatar", |ui| browser.show(ui, status, commands));
+    ui.collapsing("Avatar", |ui| states.browser.show(ui, status, commands));
     let knob_sections = [
         ("Viewpoint and size", knob_groups::VIEWPOINT),
         ("Seated and sound", knob_groups::SEATED_AND_SOUND),
@@ -36,29 +46,19 @@ pub fn show(
     for (title, knobs) in knob_sections {
         ui.collapsing(title, |ui| knob_widgets::show_with_reset(ui, knobs, status, commands));
     }
-    ui.collapsing("Window", |ui| {
-        show_camera_choice(ui, view, commands);
-        knob_widgets::show(ui, knob_groups::SPECTATOR, status, commands);
+    ui.collapsing("Window", |ui| camera_section::show(ui, camera, status, commands));
+    ui.collapsing("Face", |ui| expressions::show(ui, status, commands));
+    ui.collapsing("Microphone and volume", |ui| {
+        states.microphones.show(ui, status, commands);
+        knob_widgets::show(ui, knob_groups::SOUND, status, commands);
     });
+    ui.collapsing("Streaming (VMC)", |ui| stream_section::show(ui, status, commands));
     ui.collapsing("Debug drawings", |ui| show_debug_switches(ui, status, commands));
     let animator = status.simulation.animator();
     ui.collapsing("Graph states", |ui| graph_view::show_states(ui, animator));
     ui.collapsing("Graph parameters", |ui| graph_view::show_parameters(ui, animator));
     ui.collapsing("Blend spaces", |ui| graph_view::show_blend_spaces(ui, animator));
     CollapsingHeader::new("Frame times").default_open(true).show(ui, |ui| frame_times.show(ui));
-}
-
-/// Shows a button for each camera. A click changes `view` at once, and also sets the scene's key so that the choice can
-/// be saved.
-fn show_camera_choice(ui: &mut Ui, view: &mut WindowView, commands: &mut Vec<RunCommand>) {
-    let cameras = [(WindowView::Eye, "eye"), (WindowView::Third, "third"), (WindowView::Spectator, "spectator")];
-    knob_widgets::labelled_row(ui, "Camera", |ui| {
-        for (camera, name) in cameras {
-            if ui.selectable_value(view, camera, name).clicked() {
-                commands.push(RunCommand::Set("view.window", Some(name.into())));
-            }
-        }
-    });
 }
 
 /// Shows a checkbox for each debug drawing. A click toggles the drawing at once, as its F key does, and also sets the

@@ -1,11 +1,14 @@
 //! Translates between this program's conventions and those of the VMC protocol, which uses Unity's coordinates and bone
 //! names, and VRM 0.x's expression names.
 
+use std::sync::LazyLock;
+
 use glam::{Quat, Vec3};
+use strum::VariantArray;
 
 use crate::humanoid::Bone;
 use crate::math::Rigid;
-use crate::tracking::Tracker;
+use crate::tracking::{FaceShape, Tracker};
 
 /// The two names of one preset facial expression.
 pub struct ExpressionNames {
@@ -36,6 +39,19 @@ pub const EXPRESSIONS: [ExpressionNames; 17] = [
     ExpressionNames { vrm1: "lookUp", vrm0: "LookUp" },
     ExpressionNames { vrm1: "lookDown", vrm0: "LookDown" },
 ];
+
+/// The name of each [`FaceShape`] in "perfect sync", such as `JawOpen`.
+pub static SHAPE_NAMES: LazyLock<Vec<String>> =
+    LazyLock::new(|| FaceShape::VARIANTS.iter().map(|shape| format!("{shape:?}")).collect());
+
+/// The shape that a sender calls `name`, in any case. Some senders end a name in `_L` or `_R`.
+pub fn shape_called(name: &str) -> Option<FaceShape> {
+    let spelt_out = [("_L", "Left"), ("_R", "Right")]
+        .into_iter()
+        .find_map(|(letter, word)| Some(name.strip_suffix(letter)?.to_owned() + word));
+    let name = spelt_out.as_deref().unwrap_or(name);
+    SHAPE_NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| FaceShape::VARIANTS[index])
+}
 
 /// Converts a pose between this program's right-handed space, where ahead is -Z, and Unity's left-handed space, where
 /// ahead is +Z. The conversion mirrors the Z axis, so it is the same in both directions.

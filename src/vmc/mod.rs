@@ -7,16 +7,19 @@
 mod bundle_writer;
 mod conventions;
 mod received_face;
+mod received_gaze;
 mod received_trackers;
 mod receiver;
 mod sender;
 
 use std::net::{SocketAddr, UdpSocket};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 pub use receiver::VmcReceiver;
 
+use crate::io::Pending;
 use crate::settings::{StreamAddress, StreamSettings};
 use crate::simulation::Simulation;
 use crate::tracking::{TrackerSource, TrackingFrame};
@@ -31,27 +34,66 @@ const MAX_PACKET_BYTES: usize = 1 << 16;
 /// Both directions of the protocol. The default value has no socket, and does nothing.
 #[derive(Default)]
 pub struct VmcStream {
+    /// The sockets while they are being opened. Looking a host up can take seconds.
+    opening_sender: Option<Pending<Option<VmcSender>>>,
+    opening_listener: Option<Pending<Option<VmcListener>>>,
     sender: Option<VmcSender>,
     listener: Option<VmcListener>,
     receiver: VmcReceiver,
 }
 
+/// What the panel shows of a stream.
+#[derive(Clone, Copy, Default)]
+pub struct VmcStatus<'a> {
+    pub is_sending: bool,
+    pub is_listening: bool,
+    /// Whether a packet has arrived lately.
+    pub is_receiving: bool,
+    /// The expressions that have been received and are not understood.
+    pub ignored_names: &'a [String],
+}
+
 impl VmcStream {
-    /// Opens the sockets that `settings` asks for. If one fails, the error is logged and the other still works.
+    /// Starts to open the sockets that `settings` asks for. If one fails, the error is logged and the other still works.
     pub fn open(settings: &StreamSettings) -> Self {
         let log_error = |error: &anyhow::Error| tracing::error!("{error:#}");
         let mut stream = Self::default();
-        if let Some(address) = &settings.vmc {
-            stream.sender = VmcSender::open(address).inspect_err(log_error).ok();
+        if let Some(address) = settings.vmc.clone() {
+            let normalised = settings.vmc_normalised;
+            let open = move || VmcSender::open(&address, normalised).inspect_err(log_error).ok();
+            stream.opening_sender = Some(Pending::spawn(open));
         }
-        if let Some(address) = &settings.vmc_listen {
-            stream.listener = VmcListener::open(address).inspect_err(log_error).ok();
+        if let Some(address) = settings.vmc_listen.clone() {
+            stream.opening_listener =
+                Some(Pending::spawn(move || VmcListener::open(&address).inspect_err(log_error).ok()));
         }
         stream
     }
 
+    /// Takes up each socket that has been opened, after waiting up to `limit` for it.
+    pub fn finish_opening(&mut self, limit: Duration) {
+        if let Some(sender) = self.opening_sender.as_ref().and_then(|opening| opening.wait(limit)) {
+            self.sender = sender;
+            self.opening_sender = None;
+        }
+        if let Some(listener) = self.opening_listener.as_ref().and_then(|opening| opening.wait(limit)) {
+            self.listener = listener;
+            self.opening_listener = None;
+        }
+    }
+
+    pub fn status(&self) -> VmcStatus<'_> {
+        VmcStatus {
+            is_sending: self.sender.as_ref().is_some_and(|sender| !sender.failing),
+            is_listening: self.listener.is_some(),
+            is_receiving: self.receiver.is_receiving(),
+            ignored_names: self.receiver.ignored_names(),
+        }
+    }
+
     /// Reads the packets that have arrived, and adds the latest trackers and face weights to `frame`, without waiting.
     pub fn receive(&mut self, frame: &mut TrackingFrame) {
+        self.finish_opening(Duration::ZERO);
         let Some(listener) = &mut self.listener else { return };
         for _ in 0..MAX_PACKETS_PER_FRAME {
             let Some(packet) = listener.next_packet() else { break };

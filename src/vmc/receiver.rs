@@ -5,7 +5,9 @@ use rosc::{OscMessage, OscPacket, OscType};
 
 use super::conventions::flip_handedness;
 use super::received_face::ReceivedFace;
+use super::received_gaze::ReceivedGaze;
 use super::received_trackers::ReceivedTrackers;
+use crate::humanoid::Side;
 use crate::math::Rigid;
 use crate::tracking::TrackingFrame;
 
@@ -16,12 +18,17 @@ const BUNDLE_TAG: &[u8] = b"#bundle";
 const MAX_BUNDLES: usize = 200;
 /// A quaternion whose length differs from 1 by more than this is not accepted as a rotation.
 const QUATERNION_LENGTH_TOLERANCE: f32 = 0.1;
+/// A sender from which nothing has arrived for this many seconds has stopped.
+const SILENCE_SECONDS: f64 = 2.0;
 
 /// What has been received so far. This type has no socket, and is handed each packet as bytes.
 #[derive(Default)]
 pub struct VmcReceiver {
     pub trackers: ReceivedTrackers,
     face: ReceivedFace,
+    gaze: ReceivedGaze,
+    /// When the last packet arrived, unless the sender has stopped.
+    heard_at: Option<f64>,
 }
 
 impl VmcReceiver {
@@ -34,8 +41,17 @@ impl VmcReceiver {
             return;
         }
         if let Ok((_remainder, packet)) = rosc::decoder::decode_udp(bytes) {
+            self.heard_at = Some(now);
             self.handle_packet(&packet, now);
         }
+    }
+
+    pub fn is_receiving(&self) -> bool {
+        self.heard_at.is_some()
+    }
+
+    pub fn ignored_names(&self) -> &[String] {
+        &self.face.ignored_names
     }
 
     /// Handles a message, or every message within a bundle.
@@ -63,13 +79,28 @@ impl VmcReceiver {
                 }
             }
             ("/VMC/Ext/Blend/Apply", _) => self.face.commit(now),
+            ("/VMC/Ext/Bone/Pos", [OscType::String(bone), numbers @ ..]) if bone == "LeftEye" || bone == "RightEye" => {
+                if let Some(pose) = read_pose(numbers) {
+                    self.gaze.set_eye(if bone == "LeftEye" { Side::Left } else { Side::Right }, pose.rotation);
+                }
+            }
+            ("/VMC/Ext/Set/Eye", [OscType::Int(enabled), numbers @ ..]) => {
+                // The point is relative to the head.
+                let point = read_floats(numbers).filter(|_| *enabled != 0).map(Vec3::from_array);
+                let pose = point.map(|point| flip_handedness(Rigid::new(point, Quat::IDENTITY)));
+                self.gaze.towards_point = pose.and_then(|pose| pose.position.try_normalize());
+            }
             _ => {}
         }
     }
 
-    /// Adds the received trackers and face to `frame`. Trackers and gaze that the headset has measured are kept.
+    /// Adds the received trackers and face to `frame`. Whatever the headset has measured is kept.
     pub fn apply(&mut self, frame: &mut TrackingFrame) {
         self.trackers.apply(frame);
+        if self.heard_at.take_if(|time| frame.time - *time > SILENCE_SECONDS).is_some() {
+            self.gaze = ReceivedGaze::default();
+        }
+        frame.gaze = frame.gaze.or(self.gaze.direction());
         self.face.apply(frame);
     }
 }

@@ -17,7 +17,7 @@ use crate::math::smoothstep;
 
 /// The length of the window. It holds a few periods of the lowest voice. It is kept that short because the lips lag the
 /// sound by half a window.
-pub const WINDOW_SECONDS: f32 = 0.032;
+const WINDOW_SECONDS: f32 = 0.032;
 /// The frequencies that the bands cover. They include the first three formants (the resonances that tell vowels apart),
 /// and are present even in sound of telephone quality.
 const SPAN_HERTZ: Range<f32> = 100.0..4000.0;

@@ -1,16 +1,13 @@
 //! Loads speech from a WAV file, to drive the lips in place of the microphone.
 
 use std::io::{BufReader, Read};
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use hound::{SampleFormat, WavReader};
 
+use crate::audio::{SUPPORTED_RATES, mix_to_mono};
 use crate::io::{files, limits};
-
-/// The sample rates that are accepted, in hertz. A lower rate would lose the frequencies that tell vowels apart.
-pub const SUPPORTED_RATES: RangeInclusive<u32> = 8_000..=384_000;
 
 /// The whole of a WAV file's sound, decoded in memory.
 #[derive(Debug)]
@@ -84,6 +81,15 @@ impl Recording {
         self.sample_rate
     }
 
+    /// The sound `seconds` into the recording, from -1 to 1. Outside the recording there is silence.
+    pub fn sample_at(&self, seconds: f64) -> f32 {
+        let position = seconds * f64::from(self.sample_rate);
+        match self.samples.get(position as usize..).filter(|_| position >= 0.0) {
+            Some([before, after, ..]) => before + (after - before) * position.fract() as f32,
+            _ => 0.0,
+        }
+    }
+
     /// Fills `window` with the sound that ends `seconds` into the recording. Outside the recording there is silence.
     pub(super) fn copy_ending_at(&self, seconds: f64, window: &mut [f32]) {
         let end = (seconds * f64::from(self.sample_rate)) as usize;
@@ -94,9 +100,4 @@ impl Recording {
             }
         }
     }
-}
-
-/// Averages the channels of interleaved sound, in which each group of `channels` samples belongs to one instant.
-pub fn mix_to_mono(interleaved: &[f32], channels: usize) -> impl Iterator<Item = f32> {
-    interleaved.chunks_exact(channels.max(1)).map(|group| group.iter().sum::<f32>() / group.len() as f32)
 }

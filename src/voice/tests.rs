@@ -72,7 +72,7 @@ fn resample(sound: &[f32], sample_rate: u32) -> Vec<f32> {
 /// Plays the first `seconds` of a WAV file through lip sync, and returns each frame's vowel weights.
 fn lip_sync(file: &[u8], seconds: f64) -> Vec<VowelWeights> {
     let source = VoiceSource::Recording(Arc::new(Recording::parse(file).unwrap()));
-    let settings = VoiceSettings { source, record: false, silence_db: VoiceSettings::DEFAULT_SILENCE_DB };
+    let settings = VoiceSettings { source, device: None, record: false, silence_db: VoiceSettings::DEFAULT_SILENCE_DB };
     let mut voice = Voice::offline(&settings);
     // The recording must start with the first frame, even though that frame's time is not zero.
     let frame = |index: u32| TrackingFrame { time: 100.0 + f64::from(index) * FRAME_SECONDS, ..Default::default() };

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::analyser::VowelAnalyser;
-use super::microphone::Microphone;
 use super::{Recording, VowelWeights};
+use crate::audio::Microphone;
 use crate::math::damp_factor;
 
 /// The half-life of the smoothing, in seconds. It is just long enough to hide the jitter from one frame to the next.
@@ -41,6 +41,12 @@ impl VowelTracker {
         let analyser = VowelAnalyser::new(sample_rate, silence_db);
         let window = vec![0.0; analyser.window_length()];
         Self { input, analyser, window, smoothed: [0.0; 5], start_time: None, previous_time: None }
+    }
+
+    /// The level of the sound that was last analysed, in decibels relative to full scale.
+    pub fn level_db(&self) -> f32 {
+        let mean_square = self.window.iter().map(|sample| sample * sample).sum::<f32>() / self.window.len() as f32;
+        10.0 * mean_square.max(1e-10).log10()
     }
 
     /// Advances to the frame at `time`, in seconds, and returns that frame's weights.

@@ -7,49 +7,37 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use hound::{SampleFormat, WavSpec, WavWriter};
 
-use super::microphone::Microphone;
-
 /// Sound arrives in bursts, and the sound card's clock drifts from the frames' clock. The file's length is corrected
 /// only when it differs from the take's by more than this.
 const MAX_DRIFT_SECONDS: f64 = 0.06;
 
-/// Records a microphone as 16-bit mono sound.
+/// Writes a microphone's sound as 16-bit mono.
 pub struct WavRecorder {
-    microphone: Microphone,
     writer: WavWriter<BufWriter<File>>,
     /// The file's path, for error messages.
     path: PathBuf,
-    /// The samples that were captured since the last frame. The buffer is kept so that it can be reused.
-    captured: Vec<f32>,
     /// The time of the take's first frame, in seconds, which is the start of the file.
     start_time: Option<f64>,
 }
 
 impl WavRecorder {
-    /// Opens the microphone, and creates a new file at `path`.
-    pub fn create(path: &Path, microphone_id: Option<&str>) -> Result<Self> {
-        let microphone = Microphone::open(microphone_id).context("cannot record sound")?;
-        let spec = WavSpec {
-            channels: 1,
-            sample_rate: microphone.sample_rate(),
-            bits_per_sample: 16,
-            sample_format: SampleFormat::Int,
-        };
+    /// Creates a new file at `path`, for sound of `sample_rate` hertz.
+    pub fn create(path: &Path, sample_rate: u32) -> Result<Self> {
+        let spec = WavSpec { channels: 1, sample_rate, bits_per_sample: 16, sample_format: SampleFormat::Int };
         let writer = WavWriter::new(BufWriter::new(crate::io::create_new(path)?), spec)?;
-        Ok(Self { microphone, writer, path: path.to_owned(), captured: Vec::new(), start_time: None })
+        Ok(Self { writer, path: path.to_owned(), start_time: None })
     }
 
-    /// Saves the sound up to the take's frame at `time`, in seconds. The file is a valid WAV file after every call.
-    pub fn record_until(&mut self, time: f64) -> Result<()> {
-        let sample_rate = f64::from(self.microphone.sample_rate());
+    /// Saves what was `captured` between the take's last frame and its frame at `time`, in seconds. The file is a valid
+    /// WAV file after every call.
+    pub fn record_until(&mut self, time: f64, captured: &[f32]) -> Result<()> {
+        let sample_rate = f64::from(self.writer.spec().sample_rate);
         let start_time = *self.start_time.get_or_insert(time);
         // The file needs this many more samples to be exactly as long as the take so far.
         let samples_due = (time - start_time) * sample_rate - f64::from(self.writer.len());
         let tolerance = MAX_DRIFT_SECONDS * sample_rate;
 
-        self.captured.clear();
-        self.microphone.drain_into(&mut self.captured);
-        let sound = correct_drift(&self.captured, samples_due as i64, tolerance as u64);
+        let sound = correct_drift(captured, samples_due as i64, tolerance as u64);
         append(&mut self.writer, sound)
             .with_context(|| format!("cannot go on recording to {}; the sound so far is kept", self.path.display()))
     }

@@ -16,6 +16,10 @@ pub struct Capabilities {
     /// Whether the headset estimates the joints of the upper body, and of the legs too.
     pub upper_body: bool,
     pub full_body: bool,
+    /// Which face trackers there are.
+    pub meta_face: bool,
+    pub htc_eyes: bool,
+    pub htc_lips: bool,
 }
 
 /// The layout that these structures of system properties share: the usual header, and then one or two flags.
@@ -30,7 +34,12 @@ impl Capabilities {
     pub fn query(instance: &xr::Instance, system: xr::SystemId, enabled: &ExtensionSet) -> Self {
         let first_flag = |is_enabled: bool, ty| is_enabled && query_flags(instance, system, ty)[0];
         let upper_body = first_flag(enabled.fb_body_tracking, sys::SystemBodyTrackingPropertiesFB::TYPE);
+        let htc_flags = || query_flags(instance, system, sys::SystemFacialTrackingPropertiesHTC::TYPE);
+        let [htc_eyes, htc_lips] = if enabled.htc_facial_tracking { htc_flags() } else { [false; 2] };
         Self {
+            meta_face: first_flag(enabled.fb_face_tracking2, sys::SystemFaceTrackingProperties2FB::TYPE),
+            htc_eyes,
+            htc_lips,
             hand_tracking: first_flag(enabled.ext_hand_tracking, sys::SystemHandTrackingPropertiesEXT::TYPE),
             eye_gaze: first_flag(enabled.ext_eye_gaze_interaction, sys::SystemEyeGazeInteractionPropertiesEXT::TYPE),
             user_presence: first_flag(enabled.ext_user_presence, sys::SystemUserPresencePropertiesEXT::TYPE),

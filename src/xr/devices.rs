@@ -1,4 +1,4 @@
-//! Reads the head, controllers, hands, eyes and body trackers into a `TrackingFrame`, and vibrates the controllers.
+//! Reads the head, controllers, hands, eyes, face and body trackers into a `TrackingFrame`, and vibrates the controllers.
 //!
 //! An `xr::Space` is OpenXR's handle to a coordinate frame. Each device has a space that moves with it, and a pose is
 //! read by locating that space in another.
@@ -10,6 +10,7 @@ use super::actions::{InputActions, profile_path};
 use super::bindings::{InteractionProfile, PROFILES};
 use super::body_trackers::BodyTrackers;
 use super::error::OptionalCalls;
+use super::face_tracker::FaceTrackers;
 use super::hand_tracker::HandTracker;
 use super::space::{locate_tracked, locate_valid, to_rigid};
 use super::{Runtime, VulkanSession};
@@ -31,6 +32,7 @@ pub struct Devices {
     gaze_space: Option<xr::Space>,
     /// The left hand, then the right.
     hands: [HandDevices; 2],
+    face_trackers: FaceTrackers,
     body_trackers: BodyTrackers,
     /// The id and pose of each body tracker that was tracked when they were last read.
     tracker_poses: Vec<RawTracker>,
@@ -79,6 +81,7 @@ impl Devices {
             head_space: session.create_reference_space(xr::ReferenceSpaceType::VIEW, Posef::IDENTITY)?,
             gaze_space: runtime.capabilities.eye_gaze.then(create_gaze_space).flatten(),
             hands: [create_hand(left_path, xr::Hand::LEFT)?, create_hand(right_path, xr::Hand::RIGHT)?],
+            face_trackers: FaceTrackers::new(runtime, session, &optional),
             actions,
             body_trackers,
             tracker_poses: Vec::with_capacity(RESERVED_TRACKERS),
@@ -128,6 +131,7 @@ impl Devices {
             head: locate_valid(&self.head_space, tracking_space, time)?,
             hands: [read_hand(&self.hands[0])?, read_hand(&self.hands[1])?],
             gaze: self.optional.check("eye gaze", self.read_gaze(time)).flatten(),
+            face: self.face_trackers.read(time, &self.optional),
             ..TrackingFrame::default()
         })
     }

@@ -16,6 +16,8 @@ mod capabilities;
 mod devices;
 mod display_clock;
 mod error;
+mod face_shapes;
+mod face_tracker;
 mod hand_tracker;
 mod headset;
 mod loader;

@@ -115,6 +115,8 @@ fn extensions_to_enable(offered: &ExtensionSet) -> ExtensionSet {
     enabled.ext_hand_tracking = offered.ext_hand_tracking;
     enabled.ext_hand_tracking_data_source = offered.ext_hand_tracking && offered.ext_hand_tracking_data_source;
     enabled.ext_eye_gaze_interaction = offered.ext_eye_gaze_interaction;
+    enabled.fb_face_tracking2 = offered.fb_face_tracking2;
+    enabled.htc_facial_tracking = offered.htc_facial_tracking;
     enabled.ext_user_presence = offered.ext_user_presence;
 
     // Controllers that core OpenXR does not cover.

@@ -41,6 +41,10 @@ impl Headset {
             ("body trackers", if_focused(trackers)),
             ("hand tracking", has(runtime.capabilities.hand_tracking)),
             ("eye gaze", has(runtime.capabilities.eye_gaze)),
+            (
+                "face tracking",
+                has(runtime.capabilities.meta_face || runtime.capabilities.htc_eyes || runtime.capabilities.htc_lips),
+            ),
             ("presence sensor", has(runtime.capabilities.user_presence)),
             ("lens mask", has(self.layer.has_visibility_mask())),
             ("depth layer", has(runtime.extensions.khr_composition_layer_depth)),

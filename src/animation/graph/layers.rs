@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::motions::MotionResolver;
 use super::text::{LayerMode, LayerText, OneOrMore, SpannedName, StateText, TransitionText};
 use super::values::ValueReader;
-use super::{ChannelSetting, GraphLayer, GraphSource, GraphState, Transition};
+use super::{ChannelSetting, GraphLayer, GraphSource, GraphState, MorphSetting, Transition};
 use crate::animation::PoseChannel;
 use crate::animation::mask::{LayerMask, MaskEntry};
 use crate::animation::parameters::{Condition, NumberSource, Parameter};
@@ -151,11 +151,16 @@ fn compile_state(
         Some(speed) => reader.number(speed)?,
         None => NumberSource::Constant(1.0),
     };
+    let mut morphs = Vec::new();
+    for (name, weight) in &text.morphs {
+        morphs.push(MorphSetting { name: name.as_ref().clone(), weight: reader.weight(weight)? });
+    }
     Ok(GraphState {
         name: name.as_ref().clone(),
         motion,
         speed,
         channels,
+        morphs,
         on_enter: reader.assignments(&text.on_enter)?,
         on_exit: reader.assignments(&text.on_exit)?,
     })

@@ -15,13 +15,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use glam::Vec2;
+use strum::VariantArray;
 
 pub use text::GraphText;
 
 use super::mask::LayerMask;
-use super::parameters::{Condition, NumberSource, Parameter};
+use super::parameters::{Condition, NumberSource, Parameter, ParameterKind};
 use super::triangulation::BlendTriangulation;
-use super::{Clip, ClipLibrary, ClipText, PoseChannel};
+use super::{BuiltinParameter, Clip, ClipLibrary, ClipText, PoseChannel};
 use crate::settings::Document;
 use motions::MotionResolver;
 
@@ -38,6 +39,8 @@ pub struct Graph {
     pub(super) layers: Vec<GraphLayer>,
     /// Every built-in or declared clip, whether or not the graph uses it.
     pub library: ClipLibrary,
+    /// Whether any state has `morphs`, or any clip has a face.
+    pub(super) drives_face_by_name: bool,
 }
 
 /// Something that a state or a point of a blend space can play.
@@ -108,6 +111,7 @@ pub struct GraphState {
     pub speed: NumberSource,
     /// The IK, expression and look-at weights that the state sets.
     pub channels: Vec<ChannelSetting>,
+    pub morphs: Vec<MorphSetting>,
     pub on_enter: Vec<Assignment>,
     pub on_exit: Vec<Assignment>,
 }
@@ -118,6 +122,13 @@ pub struct ChannelSetting {
     pub channel: PoseChannel,
     /// Clamped to the range from 0 to 1 when it is applied.
     pub value: NumberSource,
+}
+
+/// A weight that a state gives to one of the avatar's own morph targets or expressions.
+#[derive(Clone, Debug)]
+pub struct MorphSetting {
+    pub name: String,
+    pub weight: NumberSource,
 }
 
 /// A value that a state gives to a parameter as the state is entered or left.
@@ -164,7 +175,30 @@ impl Graph {
         let mut motions = MotionResolver::new(sources, &parameters, load_clip)?;
         let layers = layers::compile(sources, &parameters, &mut motions)?;
         let MotionResolver { clips, spaces, library, .. } = motions;
-        Ok(Self { parameters, clips, spaces, layers, library })
+        let drives_face_by_name = clips.iter().any(|clip| clip.face.is_some())
+            || layers.iter().flat_map(|layer| &layer.states).any(|state| !state.morphs.is_empty());
+        Ok(Self { parameters, clips, spaces, layers, library, drives_face_by_name })
+    }
+
+    /// The names in the `morphs` of every state.
+    pub fn morph_names(&self) -> impl Iterator<Item = &str> {
+        self.states().flat_map(|state| &state.morphs).map(|morph| morph.name.as_str())
+    }
+
+    fn states(&self) -> impl Iterator<Item = &GraphState> {
+        self.layers.iter().flat_map(|layer| &layer.states)
+    }
+
+    /// The indices of the parameters that the wearer may choose: the declared bools and triggers that no state sets. A
+    /// take stores the chosen name in a cell, so the name must be a plain word.
+    pub(super) fn choices(&self) -> impl Iterator<Item = usize> {
+        (BuiltinParameter::VARIANTS.len()..self.parameters.len()).filter(|&index| {
+            let Parameter { name, kind, .. } = &self.parameters[index];
+            let mut assignments = self.states().flat_map(|state| state.on_enter.iter().chain(&state.on_exit));
+            matches!(kind, ParameterKind::Bool | ParameterKind::Trigger)
+                && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter))
+                && !assignments.any(|assignment| assignment.parameter == index)
+        })
     }
 
     /// The name of each parameter, in the order of their indices.

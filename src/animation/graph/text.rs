@@ -139,6 +139,9 @@ pub struct StateText {
     /// Weights from 0 to 1 for `happy`, `angry`, `sad`, `relaxed`, `surprised`, `blink_left` and `blink_right`.
     #[schemars(with = "BTreeMap<String, GraphValue>")]
     pub expressions: ValueTable,
+    /// Weights from 0 to 1 for the avatar's own morph targets and custom expressions, by name.
+    #[schemars(with = "BTreeMap<String, GraphValue>")]
+    pub morphs: ValueTable,
     /// How much the eyes follow their target, from 0 to 1.
     #[schemars(with = "Option<GraphValue>")]
     pub look: Option<Spanned<Value>>,

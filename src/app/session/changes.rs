@@ -12,7 +12,7 @@ use super::LiveSession;
 use crate::gpu::Gpu;
 use crate::import::Model;
 use crate::reload::{SceneUpdate, WorldChange};
-use crate::render::{EnvironmentMap, Renderer, StagedModel};
+use crate::render::{BakedLight, Renderer, StagedModel};
 use crate::scene::{Restart, SceneSettings, SceneTimeline};
 use crate::simulation::Simulation;
 use crate::vmc::VmcStream;
@@ -41,12 +41,12 @@ impl CurrentGpu {
 
 /// The parts of a new scene that are slow to make, and so are made on the loading thread.
 pub struct PreparedScene {
-    /// The GPU that `models` and `environment` were made for.
+    /// The GPU that `models` and `light` were made for.
     gpu: Option<Arc<Gpu>>,
     /// The models that the renderer does not have yet.
     models: Vec<StagedModel>,
-    /// The environment lighting, if the world is new.
-    environment: Option<EnvironmentMap>,
+    /// The ambient light, if the world is new.
+    light: Option<BakedLight>,
     /// A simulation of the timeline's first scene, if the world is new.
     simulation: Option<Simulation>,
 }
@@ -60,11 +60,11 @@ impl PreparedScene {
     ) -> Result<Self> {
         let is_new_world = world != WorldChange::None;
         let simulation = is_new_world.then(|| Simulation::new(&new.first));
-        let mut prepared = Self { gpu, models: Vec::new(), environment: None, simulation };
+        let mut prepared = Self { gpu, models: Vec::new(), light: None, simulation };
         if let Some(gpu) = &prepared.gpu {
             prepared.models = stage_models(gpu, new, Some(running))?;
             if is_new_world {
-                prepared.environment = Some(EnvironmentMap::new(gpu, new.first.assets.light.environment.as_ref())?);
+                prepared.light = Some(BakedLight::new(gpu, &new.first.assets.light)?);
             }
         }
         Ok(prepared)
@@ -73,7 +73,7 @@ impl PreparedScene {
     /// Drops all that was made for any GPU but `current`. The renderer makes it again when it is first drawn.
     fn keep_only_for(&mut self, current: Option<Arc<Gpu>>) {
         if self.gpu.as_ref().map(Arc::as_ptr) != current.as_ref().map(Arc::as_ptr) {
-            *self = Self { gpu: None, models: Vec::new(), environment: None, simulation: self.simulation.take() };
+            *self = Self { gpu: None, models: Vec::new(), light: None, simulation: self.simulation.take() };
         }
     }
 }
@@ -101,6 +101,7 @@ impl LiveSession {
     pub fn attach_gpu(&mut self, gpu: &Arc<Gpu>, renderer: &mut Renderer) -> Result<()> {
         self.gpu.set(Arc::downgrade(gpu));
         renderer.preload(stage_models(gpu, &self.timeline, None)?);
+        renderer.preload_light(BakedLight::new(gpu, &self.scene().assets.light)?);
         Ok(())
     }
 
@@ -114,7 +115,7 @@ impl LiveSession {
 
     /// Switches to the scene that a saved file or a changed setting has produced, once its models are on the GPU.
     /// Call this in every frame. It never waits for the loading or the upload.
-    pub fn apply_changes(&mut self, renderer: &mut Renderer) -> Result<()> {
+    pub fn apply_changes(&mut self, renderer: &mut Renderer) {
         if self.uploading.is_none()
             && let Some(mut update) = self.live_settings.poll()
         {
@@ -123,9 +124,9 @@ impl LiveSession {
             self.uploading = Some(UploadingScene { update, since: Instant::now() });
         }
         let is_ready = |scene: &mut UploadingScene| !renderer.is_uploading() || scene.since.elapsed() > LONGEST_UPLOAD;
-        let Some(UploadingScene { update, .. }) = self.uploading.take_if(is_ready) else { return Ok(()) };
-        if let Some(environment) = update.prepared.environment {
-            renderer.preload_environment(environment);
+        let Some(UploadingScene { update, .. }) = self.uploading.take_if(is_ready) else { return };
+        if let Some(light) = update.prepared.light {
+            renderer.preload_light(light);
         }
         self.timeline = Arc::clone(&update.loaded.timeline);
         let before = self.scene().settings.clone();
@@ -134,7 +135,7 @@ impl LiveSession {
         if let Some(replay) = &mut self.replay {
             replay.refresh();
         }
-        self.note_change(restart)
+        self.note_change(restart);
     }
 
     /// Moves the simulation to the new `self.timeline`, at the scene that any replay has reached. `prebuilt` is a
@@ -154,7 +155,7 @@ impl LiveSession {
         let new = match prebuilt {
             // Using `prebuilt` avoids a slow frame. It is not used while recording, because a replay restarts with
             // `starting_at`, and the recorded run must start in exactly the same way.
-            Some(mut prebuilt) if self.recorder.is_none() && changes_played == 0 => {
+            Some(mut prebuilt) if !self.recording.is_on() && changes_played == 0 => {
                 if let Some(calibration) = calibration {
                     prebuilt.set_calibration(calibration);
                 }
@@ -170,6 +171,7 @@ impl LiveSession {
     /// Opens the voice and the VMC stream again, if their settings are not as they were `before`.
     fn reopen_devices(&mut self, before: &SceneSettings) {
         let settings = &self.simulation.scene().settings;
+        self.sound.set_volume(settings.sound.volume);
         if settings.voice != before.voice {
             self.voice = Voice::live(&settings.voice, self.headset_microphone.as_deref());
         }

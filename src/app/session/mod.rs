@@ -4,6 +4,7 @@
 
 mod changes;
 mod commands;
+mod recording;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,18 +14,25 @@ use anyhow::Result;
 
 use super::RunOptions;
 use super::interrupt::stop_on_interrupt;
-use super::recorder::Recorder;
+use super::recorder::{Recorder, RecordingTarget};
 use super::tracker_setup::TrackerSetup;
+use crate::io::Worker;
+use crate::math::Rigid;
 use crate::playback::Replay;
 use crate::reload::LiveSettings;
 use crate::scene::{Restart, Scene, SceneTimeline};
 use crate::simulation::Simulation;
+use crate::sound::SoundOutput;
 use crate::take::TakeRow;
-use crate::tracking::{Calibration, Controller, Hand, TrackingFrame};
+use crate::tracking::{Calibration, Controller, FaceWeights, Hand, TrackingFrame};
 use crate::ui::{CalibrationPrompt, RunStatus};
 use crate::vmc::VmcStream;
-use crate::voice::Voice;
+use crate::voice::{Recording, Voice};
 use changes::{CurrentGpu, PreparedScene, UploadingScene};
+use recording::RecordingState;
+
+/// A run waits this long for its VMC sockets before it starts without them, so that its first frames are streamed too.
+const STREAM_OPENING_TIME: Duration = Duration::from_millis(250);
 
 pub struct LiveSession {
     pub simulation: Simulation,
@@ -40,6 +48,9 @@ pub struct LiveSession {
     uploading: Option<UploadingScene>,
     /// The take that moves the avatar in place of the live devices.
     replay: Option<Replay>,
+    /// The sound that was recorded with the replayed take.
+    replay_voice: Option<Arc<Recording>>,
+    sound: SoundOutput,
     voice: Voice,
     /// The system's id for the microphone of the headset that is in use, if its runtime names one.
     headset_microphone: Option<String>,
@@ -47,13 +58,20 @@ pub struct LiveSession {
     vmc_trackers: TrackerSetup,
     /// The set-up of the headset's own trackers, if there is a headset.
     pub headset_trackers: Option<TrackerSetup>,
-    recorder: Option<Recorder>,
+    recording: RecordingState,
+    /// Opens and closes takes.
+    background: Worker,
     /// Whether the run was started in order to record, and so ends if recording fails.
     must_record: bool,
     /// The latest right hand, whose kind of controller gives the wrist sliders their defaults.
     right_hand: Hand,
     /// What each hand was last known to hold.
     hand_devices: [Controller; 2],
+    /// The face as its tracker last reported it, and as it was when the wearer said that it was at rest.
+    latest_face: FaceWeights,
+    resting_face: FaceWeights,
+    /// The graph parameter that the wearer has chosen since the last frame.
+    chosen: Option<String>,
     /// The time of the latest frame, and the time at which the present frame loop's own clock started.
     latest_time: f64,
     loop_start_time: f64,
@@ -73,7 +91,7 @@ impl LiveSession {
         remembered: Option<Calibration>,
         headset_microphone: Option<String>,
     ) -> Result<Self> {
-        let RunOptions { loaded, preferences, player, record, record_sound, seconds } = options;
+        let RunOptions { loaded, preferences, player, replay_voice, record, record_sound, seconds } = options;
         let timeline = Arc::clone(&loaded.timeline);
         let scene = &timeline.first;
         let calibration = match &player {
@@ -81,13 +99,19 @@ impl LiveSession {
             None => remembered,
         };
         let simulation = Simulation::with_calibration(scene, calibration);
-        let mut recorder = None;
+        let mut recording = RecordingState::Off;
         if let Some(take) = record {
-            let sound = record_sound.or_else(|| scene.settings.voice.record.then(|| take.with_extension("wav")));
-            recorder =
-                Some(Recorder::start(&take, sound.as_deref(), headset_microphone.as_deref(), scene, calibration)?);
+            let voice = &scene.settings.voice;
+            let sound = record_sound.or_else(|| voice.record.then(|| take.with_extension("wav")));
+            let target = RecordingTarget::new(take, sound, &voice.microphone(headset_microphone.as_deref()))?;
+            let recorder = Recorder::start(target, scene, calibration);
+            recorder.wait_until_open()?;
+            recording = RecordingState::On(recorder);
         }
+        let mut sound = SoundOutput::default();
+        sound.set_volume(scene.settings.sound.volume);
         let mut stream = VmcStream::open(&scene.settings.stream);
+        stream.finish_opening(STREAM_OPENING_TIME);
         let vmc_trackers = TrackerSetup::new("vmc-trackers.toml", stream.trackers());
         let gpu = CurrentGpu::default();
         let loader_gpu = gpu.clone();
@@ -104,8 +128,14 @@ impl LiveSession {
             stream,
             vmc_trackers,
             headset_trackers: None,
-            must_record: recorder.is_some(),
-            recorder,
+            must_record: recording.is_on(),
+            recording,
+            background: Worker::default(),
+            replay_voice,
+            sound,
+            latest_face: FaceWeights::default(),
+            resting_face: FaceWeights::default(),
+            chosen: None,
             right_hand: Hand::default(),
             hand_devices: Default::default(),
             latest_time: 0.0,
@@ -120,7 +150,7 @@ impl LiveSession {
 
     /// Hands the avatar to another frame loop, whose clock starts again and whose wearer is someone else. The
     /// arguments are as for [`Self::new`].
-    pub fn change_wearer(&mut self, remembered: Option<Calibration>, headset_microphone: Option<String>) -> Result<()> {
+    pub fn change_wearer(&mut self, remembered: Option<Calibration>, headset_microphone: Option<String>) {
         /// The time from the last frame of one loop to the first of the next.
         const GAP_SECONDS: f64 = 0.1;
 
@@ -130,14 +160,14 @@ impl LiveSession {
             self.voice = Voice::live(&self.scene().settings.voice, self.headset_microphone.as_deref());
         }
         if !self.is_live() {
-            return Ok(());
+            return;
         }
         self.simulation.replace_with(Simulation::starting_at(
             self.scene(),
             self.simulation.tracking_origin(),
             remembered,
         ));
-        self.note_change(Some(Restart { calibration: remembered }))
+        self.note_change(Some(Restart { calibration: remembered }));
     }
 
     /// The scene in force.
@@ -174,7 +204,10 @@ impl LiveSession {
             remembers_changes: self.live_settings.remembers(),
             has_unsaved_changes: self.live_settings.is_unsaved(),
             changes_have_loaded: self.live_settings.is_loaded(),
-            recorded_seconds: self.recorder.as_ref().map(Recorder::seconds),
+            recorded_seconds: self.recording.seconds(),
+            is_face_tracked: self.latest_face.is_tracked(),
+            voice: &self.voice,
+            vmc: self.stream.status(),
             calibration_countdown: self.calibrate_at.map(|at| at.saturating_duration_since(Instant::now())),
             calibration_prompt: self.calibration_prompt(),
             replay: self.replay.as_ref().map(Replay::progress),
@@ -212,16 +245,24 @@ impl LiveSession {
             }
         }
         live.calibrate |= self.calibrate_at.take_if(|at| *at <= start).is_some();
+        live.chosen = self.chosen.take();
         self.stream.receive(&mut live);
+        self.latest_face = if self.scene().settings.tracking.face { live.face } else { FaceWeights::default() };
+        live.face = self.latest_face;
+        live.face.remove_rest(&self.resting_face);
+        self.advance_recording()?;
         // The replay is moved out of `self` for the moment, so that `play_row` can borrow all of `self`.
         match self.replay.take() {
-            None => self.step(&live)?,
+            None => self.step(&live),
             Some(mut replay) => {
                 // A seek simulates the take up to the wanted time on another thread, and yields that simulation.
                 if let Some(sought) = replay.poll_seek(&self.timeline) {
                     self.simulation.replace_with(sought);
                 }
-                let played = replay.advance(live.time, |row| self.play_row(row));
+                let played = replay.advance(live.time, |row| {
+                    self.play_row(row);
+                    Ok(())
+                });
                 self.replay = Some(replay);
                 played?;
             }
@@ -238,45 +279,42 @@ impl LiveSession {
         Ok(())
     }
 
+    /// Places the sounds round a `listener`, who looks along -Z, and keeps a replay's voice in step. Call this in every
+    /// frame.
+    pub fn listen_from(&self, listener: Rigid) {
+        let mut mixer = self.sound.mixer();
+        mixer.listener = listener;
+        let playing =
+            self.replay.as_ref().map(Replay::progress).filter(|progress| !progress.paused && !progress.seeking);
+        match self.replay_voice.as_ref().zip(playing) {
+            Some((voice, progress)) => {
+                mixer.speak(voice, progress.position, self.simulation.wearer_viewpoint().position)
+            }
+            None => mixer.stop_speaking(),
+        }
+    }
+
     /// Steps with one row of the replayed take, after switching to any new scene that starts at that row.
-    fn play_row(&mut self, row: &TakeRow) -> Result<()> {
+    fn play_row(&mut self, row: &TakeRow) {
         if let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) {
             self.simulation.apply_change(change);
-            self.note_change(change.restart)?;
+            self.note_change(change.restart);
         }
-        self.step(&row.frame)
+        self.step(&row.frame);
     }
 
-    fn step(&mut self, frame: &TrackingFrame) -> Result<()> {
+    fn step(&mut self, frame: &TrackingFrame) {
         let frame = self.voice.add_vowels(frame);
         // The frame is recorded before it is stepped, so that a frame which crashes the simulation is in the take.
-        if let Some(recorder) = &mut self.recorder {
-            let written = recorder.write(&frame);
-            self.check_recording(written)?;
+        if let RecordingState::On(recorder) = &mut self.recording {
+            recorder.write(&frame);
         }
         self.simulation.step(&frame);
+        for sound in self.simulation.sounds() {
+            self.sound.mixer().play(sound);
+        }
         let [_, right_hand] = frame.hands;
         self.right_hand = right_hand;
-        Ok(())
-    }
-
-    /// Writes into the take, if one is being recorded, that the simulation has just switched to another scene.
-    fn note_change(&mut self, restart: Option<Restart>) -> Result<()> {
-        let Some(recorder) = &mut self.recorder else { return Ok(()) };
-        let noted = recorder.note_change(self.simulation.scene(), restart);
-        self.check_recording(noted)
-    }
-
-    /// After a failure to record, stops recording and goes on, unless recording is what the run is for.
-    fn check_recording(&mut self, outcome: Result<()>) -> Result<()> {
-        match outcome {
-            Err(error) if !self.must_record => {
-                tracing::error!("{error:#}");
-                self.recorder = None;
-                Ok(())
-            }
-            outcome => outcome,
-        }
     }
 }
 

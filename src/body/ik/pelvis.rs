@@ -91,15 +91,30 @@ pub fn lean(spine: &mut Spine, angle: f32) {
     spine.turn(axis * angle, [1.0; 5]);
 }
 
-/// Swings the whole trunk about the head until neither hip joint is in the floor.
-pub fn keep_above_floor(body: IkBody, spine: &mut Spine) {
+/// The height above the root of a seat that is under the hips, in metres. It is 0 if there is none.
+pub fn seat_height(body: IkBody, spine: &Spine) -> f32 {
+    let reach = TRUNK.max_seat_height * body.skeleton.leg_length();
+    let floor = body.root.position.y;
+    let seat = body.ground.below(spine.position(HIPS).with_y(floor + reach), reach);
+    seat.map_or(0.0, |seat| seat.point.y - floor)
+}
+
+/// Keeps both hip joints out of the floor, or out of a seat that is `seat_height` above it. On a seat the spine first
+/// shortens a little, as in a slump. Then the whole trunk swings about the head.
+pub fn keep_above_support(body: IkBody, seat_height: f32, spine: &mut Spine) {
     let leg_length = body.skeleton.leg_length();
     let hips = spine.transform(HIPS);
     let [left, right] = Side::BOTH.map(|side| (hips * body.skeleton.offsets[Bone::LeftUpperLeg.on(side)]).y);
-    let depth = body.root.position.y + TRUNK.hip_clearance * leg_length - left.min(right);
-    let rise = soft_positive(depth, TRUNK.clearance_ease_width * leg_length);
+    let depth = body.root.position.y + seat_height + TRUNK.hip_clearance * leg_length - left.min(right);
+    let mut rise = soft_positive(depth, TRUNK.clearance_ease_width * leg_length);
     if rise == 0.0 {
         return;
+    }
+    let hanging_height = -spine.head_to_hips().y;
+    if hanging_height > 0.0 {
+        let slump = rise.min(seat_height).clamp(0.0, TRUNK.max_slump * hanging_height);
+        spine.length_scale *= 1.0 - slump / hanging_height;
+        rise -= slump;
     }
     let to_hips = spine.head_to_hips();
     let height = (to_hips.y + rise).min(to_hips.length());

@@ -59,6 +59,12 @@ parameters! {
         hip_clearance: f32 = 0.09,
         /// The width over which that limit eases in, in leg lengths.
         clearance_ease_width: f32 = 0.03,
+        /// The highest surface that counts as a seat, in leg lengths above the floor.
+        max_seat_height: f32 = 0.8,
+        /// The half-life with which the hips take up a seat that they move over.
+        seat_half_life: f32 = 0.06,
+        /// The share of its height that the trunk may lose to a seat before it leans.
+        max_slump: f32 = 0.08,
         /// How fast an upright trunk chooses to lean forwards, for each metre that its hips would be too low.
         forward_gain: f32 = 3.0,
     }
@@ -70,6 +76,8 @@ pub struct Trunk {
     /// The change of the spine's length, as a share of it, and of its lean, in radians.
     length_change: SpringDamper<f32>,
     lean_change: SpringDamper<f32>,
+    /// The height above the root of whatever is under the hips.
+    seat_height: SpringDamper<f32>,
     /// One for each bone below the head, in the root's space.
     inertializers: [Inertializer; HEAD],
 }
@@ -101,7 +109,8 @@ impl Trunk {
             *rotation = body.root.rotation * inertializer.update_rotation(in_root, source, TRUNK.switch_half_life, dt);
         }
         spine.apply_limits(body.skeleton);
-        pelvis::keep_above_floor(body, &mut spine);
+        let seat_height = self.seat_height.update(pelvis::seat_height(body, &spine), TRUNK.seat_half_life, dt);
+        pelvis::keep_above_support(body, seat_height, &mut spine);
         spine.write(world_pose);
     }
 }

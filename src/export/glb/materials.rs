@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::texture_uses::exported_texture;
 use crate::export::gltf_writer::GltfBuilder;
-use crate::import::{AlphaMode, DecodedTextures, Image, Material, Sampler, Shading, Slot, Wrap};
+use crate::import::{AlphaMode, DecodedTextures, Image, Material, Sampler, Shading, Slot, Specular, Wrap};
 
 /// Adds every material in the model's order, so that each keeps its index.
 pub fn write(file: &mut GltfBuilder, textures: &DecodedTextures) -> Result<()> {
@@ -66,6 +66,7 @@ impl MaterialWriter<'_> {
                 pbr.roughness_factor = StrengthFactor(saturate(roughness));
                 pbr.base_color_texture = color_texture;
                 pbr.metallic_roughness_texture = surface_texture;
+                self.write_specular_and_clearcoat(material, &pointer)?;
             }
             Shading::SpecularGlossiness { specular, glossiness } => {
                 let extension = SpecularGlossinessJson {
@@ -97,7 +98,7 @@ impl MaterialWriter<'_> {
             name: Some(material.name.clone()),
             pbr_metallic_roughness: pbr,
             double_sided: material.double_sided,
-            normal_texture: self.normal_texture(material)?,
+            normal_texture: self.normal_texture(material, Slot::Normal, material.normal_scale)?,
             occlusion_texture: self.occlusion_texture(material)?,
             emissive_texture: self.texture_info(material, Slot::Emissive)?,
             emissive_factor: EmissiveFactor((emissive / emissive_strength).into()),
@@ -115,9 +116,40 @@ impl MaterialWriter<'_> {
         Ok(())
     }
 
-    fn normal_texture(&mut self, material: &Material) -> Result<Option<NormalTexture>> {
-        let Some(Info { index, tex_coord, .. }) = self.texture_info(material, Slot::Normal)? else { return Ok(None) };
-        let scale = material.normal_scale;
+    /// Adds those two extensions to the material at the JSON `pointer`, if it uses them.
+    fn write_specular_and_clearcoat(&mut self, material: &Material, pointer: &str) -> Result<()> {
+        let Material { specular, clearcoat, .. } = material;
+        let extension = SpecularJson {
+            specular_factor: specular.strength,
+            specular_texture: self.texture_info(material, Slot::Specular)?,
+            specular_color_factor: specular.color,
+            specular_color_texture: self.texture_info(material, Slot::SpecularColor)?,
+        };
+        if *specular != Specular::default()
+            || extension.specular_texture.is_some()
+            || extension.specular_color_texture.is_some()
+        {
+            self.file.add_extension(pointer, "KHR_materials_specular", extension)?;
+        }
+        if clearcoat.strength > 0.0 {
+            let extension = ClearcoatJson {
+                clearcoat_factor: clearcoat.strength,
+                clearcoat_texture: self.texture_info(material, Slot::Clearcoat)?,
+                clearcoat_roughness_factor: clearcoat.roughness,
+                clearcoat_roughness_texture: self.texture_info(material, Slot::ClearcoatRoughness)?,
+                clearcoat_normal_texture: self.normal_texture(
+                    material,
+                    Slot::ClearcoatNormal,
+                    clearcoat.normal_scale,
+                )?,
+            };
+            self.file.add_extension(pointer, "KHR_materials_clearcoat", extension)?;
+        }
+        Ok(())
+    }
+
+    fn normal_texture(&mut self, material: &Material, slot: Slot, scale: f32) -> Result<Option<NormalTexture>> {
+        let Some(Info { index, tex_coord, .. }) = self.texture_info(material, slot)? else { return Ok(None) };
         Ok(Some(NormalTexture { index, tex_coord, scale, extensions: None, extras: Default::default() }))
     }
 
@@ -193,6 +225,32 @@ struct SpecularGlossinessJson {
     glossiness_factor: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
     specular_glossiness_texture: Option<Info>,
+}
+
+/// The JSON of `KHR_materials_specular`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SpecularJson {
+    specular_factor: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    specular_texture: Option<Info>,
+    specular_color_factor: Vec3,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    specular_color_texture: Option<Info>,
+}
+
+/// The JSON of `KHR_materials_clearcoat`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ClearcoatJson {
+    clearcoat_factor: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clearcoat_texture: Option<Info>,
+    clearcoat_roughness_factor: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clearcoat_roughness_texture: Option<Info>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clearcoat_normal_texture: Option<NormalTexture>,
 }
 
 /// The JSON of `KHR_materials_unlit`, which is an empty object.

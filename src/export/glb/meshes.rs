@@ -13,7 +13,7 @@ use gltf::json::{self, Accessor, Index};
 use super::is_skinned;
 use super::texture_uses::uv_sets_needed;
 use crate::export::gltf_writer::{GltfBuilder, accessor};
-use crate::import::{Influences, Model, MorphTarget, Part, Primitive, VertexDelta};
+use crate::import::{Influences, Model, MorphTarget, Part, Primitive, Shading, VertexDelta};
 
 /// What a buffer view of vertex attributes is marked as.
 const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
@@ -36,8 +36,6 @@ pub fn write(
     let has_morphs = !target_names.is_empty();
     let mut written = Vec::new();
     for primitive in primitives {
-        let indices = file.add_view_of(Some(Target::ElementArrayBuffer), primitive.indices.iter().copied())?;
-        let indices = file.root.push(accessor(Some(indices), ComponentType::U32, 1, primitive.indices.len()));
         let mut attributes = write_surface_attributes(file, model, primitive)?;
         if let Some(new_joint_numbers) = new_joint_numbers {
             write_skin_attributes(file, primitive, new_joint_numbers, &mut attributes)?;
@@ -47,15 +45,25 @@ pub fn write(
         for target in 0..target_names.len() {
             targets.push(write_morph_target(file, primitive.targets.get(target), primitive.positions.len())?);
         }
-        written.push(json::mesh::Primitive {
-            attributes,
-            indices: Some(indices),
-            material: Some(Index::new(primitive.material as u32)),
-            mode: Valid(Mode::Triangles),
-            targets: has_morphs.then_some(targets),
-            extensions: None,
-            extras: Default::default(),
-        });
+        // Each submesh becomes a glTF primitive, and they all refer to the same vertices.
+        for submesh in &primitive.submeshes {
+            let indices = file.add_view_of(Some(Target::ElementArrayBuffer), submesh.indices.iter().copied())?;
+            let indices = file.root.push(accessor(Some(indices), ComponentType::U32, 1, submesh.indices.len()));
+            let mut attributes = attributes.clone();
+            // MToon ignores vertex colours, but the plain material that it is written as would not.
+            if matches!(model.materials[submesh.material].shading, Shading::Toon(_)) {
+                attributes.remove(&Valid(Semantic::Colors(0)));
+            }
+            written.push(json::mesh::Primitive {
+                attributes,
+                indices: Some(indices),
+                material: Some(Index::new(submesh.material as u32)),
+                mode: Valid(Mode::Triangles),
+                targets: has_morphs.then(|| targets.clone()),
+                extensions: None,
+                extras: Default::default(),
+            });
+        }
     }
     let mesh = file.root.push(json::Mesh {
         name: Some(model.skeleton.nodes()[part.node].name.clone()),
@@ -72,7 +80,7 @@ pub fn write(
 
 /// Adds the positions, normals and whichever of tangents, texture coordinates and colours the primitive needs.
 fn write_surface_attributes(file: &mut GltfBuilder, model: &Model, primitive: &Primitive) -> Result<VertexAttributes> {
-    let Primitive { positions, normals, tangents, uvs, colors, material, .. } = primitive;
+    let Primitive { positions, normals, tangents, uvs, colors, submeshes, .. } = primitive;
     let mut attributes = VertexAttributes::new();
 
     let position_accessor = file.add_floats(VERTICES, positions.iter().map(Vec3::to_array))?;
@@ -87,9 +95,10 @@ fn write_surface_attributes(file: &mut GltfBuilder, model: &Model, primitive: &P
         attributes.insert(Valid(Semantic::Tangents), file.add_floats(VERTICES, tangents.iter().map(unit))?);
     }
 
-    // glTF allows no gap in the sets, and wants every set that the material reads. Missing ones are filled with zeros.
+    // glTF allows no gap in the sets, and wants every set that a material reads. Missing ones are filled with zeros.
     let own_sets = uvs.iter().rposition(|set| !set.is_empty()).map_or(0, |last| last + 1);
-    let set_count = own_sets.max(uv_sets_needed(&model.materials[*material]));
+    let set_count =
+        submeshes.iter().map(|submesh| uv_sets_needed(&model.materials[submesh.material])).fold(own_sets, usize::max);
     for (index, set) in uvs.iter().enumerate().take(set_count) {
         let coordinates = (0..positions.len()).map(|vertex| set.get(vertex).unwrap_or(&Vec2::ZERO).to_array());
         attributes.insert(Valid(Semantic::TexCoords(index as u32)), file.add_floats(VERTICES, coordinates)?);

@@ -24,7 +24,7 @@ use gltf::json::{self, Index};
 use super::gltf_writer::{AnimationBuilder, ChannelTarget, GltfBuilder, RestingJoint, joint_tracks, morph_track};
 use super::{FrameFormat, FrameSpool, FrameValues};
 use crate::humanoid::Bone;
-use crate::import::{Model, Part, Primitive};
+use crate::import::{FirstPerson, Model, Part, Primitive};
 use crate::simulation::Subject;
 use armature::Armature;
 use skins::SkinWriter;
@@ -88,6 +88,9 @@ impl FrameFormat for Glb {
         for part in &model.parts {
             let columns = next_column..next_column + part.weights.len();
             next_column = columns.end;
+            if part.first_person == FirstPerson::FirstPersonOnly {
+                continue;
+            }
             let travel = meshes::morph_travel(model, part, &self.armature.tpose);
             let track = morph_track(animation.spool(), columns, &part.weights, &travel)?;
             for node in self.write_part(&mut file, &mut skins, &joint_nodes, model, part)? {

@@ -5,13 +5,12 @@
 use anyhow::Result;
 use glam::{Affine2, Vec2};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::export::gltf_writer::{AnimationBuilder, ChannelTarget, GltfBuilder, SpooledTrack, Tolerance};
 use crate::import::{DecodedTextures, Material, Shading, Slot, Texture};
 
 const TRANSFORM_EXTENSION: &str = "KHR_texture_transform";
-/// The slots that glTF has a place for. MToon's matcap has none.
-const SLOTS: [Slot; 5] = [Slot::BaseColor, Slot::Surface, Slot::Normal, Slot::Mask, Slot::Emissive];
 
 /// The JSON path from a glTF material to the texture in `slot`, or `None` if such a texture is not exported.
 fn json_path(shading: Shading, slot: Slot) -> Option<&'static str> {
@@ -20,8 +19,10 @@ fn json_path(shading: Shading, slot: Slot) -> Option<&'static str> {
             "extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"
         }
         (Slot::BaseColor, _) => "pbrMetallicRoughness/baseColorTexture",
-        // An unlit material shows only its base colour. MToon's shade colour, outline width and matcap are lost.
-        (_, Shading::Unlit) | (Slot::Surface | Slot::Mask, Shading::Toon(_)) | (Slot::Matcap, _) => return None,
+        // An unlit material shows only its base colour. MToon's own textures are lost.
+        (_, Shading::Unlit)
+        | (Slot::Surface | Slot::Mask, Shading::Toon(_))
+        | (Slot::Matcap | Slot::Rim | Slot::ShadingShift | Slot::UvAnimationMask, _) => return None,
         (Slot::Surface, Shading::SpecularGlossiness { .. }) => {
             "extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture"
         }
@@ -29,6 +30,11 @@ fn json_path(shading: Shading, slot: Slot) -> Option<&'static str> {
         (Slot::Normal, _) => "normalTexture",
         (Slot::Mask, _) => "occlusionTexture",
         (Slot::Emissive, _) => "emissiveTexture",
+        (Slot::Specular, _) => "extensions/KHR_materials_specular/specularTexture",
+        (Slot::SpecularColor, _) => "extensions/KHR_materials_specular/specularColorTexture",
+        (Slot::Clearcoat, _) => "extensions/KHR_materials_clearcoat/clearcoatTexture",
+        (Slot::ClearcoatRoughness, _) => "extensions/KHR_materials_clearcoat/clearcoatRoughnessTexture",
+        (Slot::ClearcoatNormal, _) => "extensions/KHR_materials_clearcoat/clearcoatNormalTexture",
     })
 }
 
@@ -39,7 +45,7 @@ pub fn exported_texture(material: &Material, slot: Slot) -> Option<Texture> {
 
 /// How many sets of texture coordinates a mesh needs for the exported textures of `material`.
 pub fn uv_sets_needed(material: &Material) -> usize {
-    let textures = SLOTS.into_iter().filter_map(|slot| exported_texture(material, slot));
+    let textures = Slot::VARIANTS.iter().filter_map(|&slot| exported_texture(material, slot));
     textures.map(|texture| if texture.second_uvs { 2 } else { 1 }).max().unwrap_or(0)
 }
 
@@ -70,7 +76,7 @@ impl TextureUse {
     pub fn all(materials: &[Material]) -> Vec<Self> {
         let mut uses = Vec::new();
         for (index, material) in materials.iter().enumerate() {
-            for slot in SLOTS {
+            for &slot in Slot::VARIANTS {
                 if let Some(texture) = material.textures[slot as usize]
                     && let Some(path) = json_path(material.shading, slot)
                 {

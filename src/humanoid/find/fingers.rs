@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::node_name::NodeName;
-use super::{RigTree, assign_if_free};
+use super::{RigTree, assign_if_free, is_flat};
 use crate::humanoid::bone::{FINGER_COUNT, INDEX_FINGER, LITTLE_FINGER, MIDDLE_FINGER, RING_FINGER, THUMB};
 use crate::humanoid::{Bone, BoneMap, Side};
 
@@ -19,7 +19,26 @@ type FingerChains = [Vec<usize>; FINGER_COUNT];
 /// Fills in the finger bones that `map` lacks on one hand. It does nothing if the hand has not been found.
 pub fn assign(tree: &RigTree, map: &mut BoneMap, side: Side) {
     let Some(hand) = map[Bone::LeftHand.on(side)] else { return };
-    let mut chains: FingerChains = std::array::from_fn(|finger| chain_by_name(tree, hand, finger));
+    let is_flat = is_flat(tree.skeleton, map);
+    let is_in_hand = |&node: &usize| {
+        if is_flat {
+            tree.parsed_names[node].side == Some(side) && tree.has_skin(node)
+        } else {
+            tree.skeleton.is_below(node, hand)
+        }
+    };
+    let nodes: Vec<usize> = tree.candidates().filter(is_in_hand).collect();
+    let thumb_digit = thumb_digit(tree, &nodes);
+    let mut chains: FingerChains = std::array::from_fn(|finger| {
+        let is_in_finger = |&node: &usize| named_finger(&tree.parsed_names[node], thumb_digit) == Some(finger);
+        let mut members: Vec<usize> = nodes.iter().copied().filter(is_in_finger).collect();
+        if is_flat {
+            members.sort_by(|&a, &b| tree.distance(hand, a).total_cmp(&tree.distance(hand, b)));
+            members
+        } else {
+            longest_chain(tree, &members)
+        }
+    });
     if chains.iter().all(Vec::is_empty) {
         chains = chains_by_shape(tree, hand);
     }
@@ -32,8 +51,30 @@ pub fn assign(tree: &RigTree, map: &mut BoneMap, side: Side) {
     }
 }
 
+/// The first digit of a name such as `Finger21`, which says which finger it is in.
+fn finger_digit(name: &NodeName) -> Option<usize> {
+    let digit = name.number.chars().next()?.to_digit(10)?;
+    name.mentions("finger").then_some(digit as usize)
+}
+
+/// The digit that stands for the thumb among the `nodes` of a hand: 0 in 3ds Max, and 1 in MakeHuman. Returns `None` if
+/// the digits do not tell the fingers apart, as in `finger01` to `finger05`.
+fn thumb_digit(tree: &RigTree, nodes: &[usize]) -> Option<usize> {
+    /// No one finger has more nodes than this.
+    const MAX_FINGER_NODES: usize = 5;
+
+    let names = || nodes.iter().map(|&node| &tree.parsed_names[node]);
+    let lowest = names().filter_map(finger_digit).min()?;
+    if names().filter(|name| finger_digit(name) == Some(lowest)).count() > MAX_FINGER_NODES {
+        return None;
+    }
+    let has_named_thumb = names().any(|name| name.mentions("thumb"));
+    // Beside a thumb that has a name, the lowest digit is the index finger's.
+    Some(if has_named_thumb { lowest.saturating_sub(1) } else { lowest.min(1) })
+}
+
 /// The finger that a node's name says it belongs to, from 0 for the thumb to 4.
-fn named_finger(name: &NodeName) -> Option<usize> {
+fn named_finger(name: &NodeName, thumb_digit: Option<usize>) -> Option<usize> {
     if name.is_helper {
         return None;
     }
@@ -43,17 +84,15 @@ fn named_finger(name: &NodeName) -> Option<usize> {
             return Some(finger);
         }
     }
-    // 3ds Max gives the finger as the first digit: Finger0 and Finger01 are in the thumb, and Finger1 in the index.
-    let first_digit = name.number.chars().next()?.to_digit(10)? as usize;
-    (name.mentions("finger") && first_digit < FINGER_COUNT).then_some(first_digit)
+    finger_digit(name)?.checked_sub(thumb_digit?)
 }
 
-/// The chain of nodes below the node `hand` that are named as `finger`. At a fork it takes the branch with most nodes.
-fn chain_by_name(tree: &RigTree, hand: usize, finger: usize) -> Vec<usize> {
-    let in_finger = |&node: &usize| named_finger(&tree.parsed_names[node]) == Some(finger);
-    let root = tree.candidates().filter(in_finger).find(|&node| tree.skeleton.is_below(node, hand));
-    let next = |&node: &usize| tree.children(node).filter(in_finger).max_by_key(|&child| tree.chain(child).len());
-    std::iter::successors(root, next).collect()
+/// The chain that starts at the first of `members` and stays among them. At a fork it takes the branch with most nodes.
+fn longest_chain(tree: &RigTree, members: &[usize]) -> Vec<usize> {
+    let next = |&node: &usize| {
+        tree.children(node).filter(|child| members.contains(child)).max_by_key(|&child| tree.chain(child).len())
+    };
+    std::iter::successors(members.first().copied(), next).collect()
 }
 
 /// Takes the branches below the node `hand` as fingers, and orders them from the thumb across the hand.

@@ -13,12 +13,13 @@
 mod fingers;
 mod names;
 mod node_name;
+mod owners;
 mod shape;
 mod spine;
 mod tree;
 
 use super::{Bone, BoneMap, Description, HumanoidError, Limb, Side};
-use crate::import::Model;
+use crate::import::{Model, Skeleton};
 use crate::settings::nearest;
 use tree::RigTree;
 
@@ -26,9 +27,12 @@ use tree::RigTree;
 const COINCIDENT_SHARE: f32 = 1e-3;
 
 /// The result of the search.
-#[derive(Clone, Copy)]
 pub struct FoundBones {
     pub nodes: BoneMap,
+    /// For each node, the bone that it moves with.
+    pub owners: Vec<Bone>,
+    /// A message for the user, if some limbs are only a doubtful guess.
+    pub doubt: Option<String>,
     /// Whether the rig has a head, a torso and hands, but no arms or legs.
     pub half_body: bool,
 }
@@ -47,10 +51,11 @@ pub fn find_bones(model: &Model, description: &Description) -> Result<FoundBones
             }
         }
     }
+    let mut doubtful = Vec::new();
     // A VRM map that has every required bone leaves the optional ones out on purpose, so nothing more is sought.
     if model.vrm.is_none() || Bone::all().any(|bone| bone.is_required() && map[bone].is_none()) {
         let vaguely_named = names::assign(&tree, &mut map);
-        shape::assign(&tree, &mut map, &vaguely_named);
+        doubtful = shape::assign(&tree, &mut map, &vaguely_named);
         spine::assign(&tree, &mut map);
         for side in Side::BOTH {
             fingers::assign(&tree, &mut map, side);
@@ -64,7 +69,28 @@ pub fn find_bones(model: &Model, description: &Description) -> Result<FoundBones
         return Err(HumanoidError::MissingBone { bone, candidates: likely_nodes(&tree, &map, bone) });
     }
     check_arrangement(&tree, &map)?;
-    Ok(FoundBones { nodes: map, half_body })
+    Ok(FoundBones {
+        nodes: map,
+        owners: owners::assign(&tree, &map),
+        doubt: describe_doubt(&tree, &map, &doubtful),
+        half_body,
+    })
+}
+
+fn describe_doubt(tree: &RigTree, map: &BoneMap, doubtful: &[Bone]) -> Option<String> {
+    let guesses: Vec<String> =
+        doubtful.iter().filter_map(|&bone| Some(format!("{bone} = \"{}\"", tree.name(map[bone]?)))).collect();
+    let advice = "if the body moves wrongly, name the bones under [avatar.bones]";
+    (!guesses.is_empty())
+        .then(|| format!("its limbs are only a guess from its shape ({}); {advice}", guesses.join(", ")))
+}
+
+/// Whether the rig is flat: its bones lie side by side in the hierarchy, as the deforming bones of an animator's rig do
+/// once its constraints are gone. The sign is a forearm or a shin that does not hang from the bone above it.
+fn is_flat(skeleton: &Skeleton, map: &BoneMap) -> bool {
+    Limb::ALL.into_iter().map(Limb::bones).any(|[upper, lower, _]| {
+        map[upper].zip(map[lower]).is_some_and(|(upper, lower)| !skeleton.is_below(lower, upper))
+    })
 }
 
 /// Whether `node` has been assigned to any bone.

@@ -16,6 +16,7 @@ const NOISE_WORDS: &[&str] = &[
     "bone",
     "c",
     "cc",
+    "d",
     "def",
     "f",
     "j",
@@ -23,12 +24,50 @@ const NOISE_WORDS: &[&str] = &[
     "joint",
     "mixamorig",
     "skeleton",
+    "stretch",
     "valve",
+    "x",
 ];
 /// Words that mark a node as something other than a main bone.
 const HELPER_WORDS: &[&str] = &[
     "control", "ctrl", "end", "hair", "ik", "leaf", "mch", "nub", "pole", "roll", "sec", "target", "tip", "top",
     "twist",
+];
+
+/// The words of MikuMikuDance's (MMD's) Japanese names, in English. Each comes before any word that is a part of it.
+const JAPANESE_WORDS: &[(&str, &str)] = &[
+    ("左", "left"),
+    ("右", "right"),
+    ("下半身", "hips"),
+    ("上半身", "spine"),
+    ("手首", "wrist"),
+    ("足首", "ankle"),
+    ("首", "neck"),
+    ("頭", "head"),
+    ("両目", "control"),
+    ("目", "eye"),
+    ("あご", "jaw"),
+    ("顎", "jaw"),
+    ("肩", "clavicle"),
+    ("腕", "upperarm"),
+    ("ひじ", "elbow"),
+    ("肘", "elbow"),
+    ("つま先", "toe"),
+    ("足先EX", "toe"),
+    ("足", "thigh"),
+    ("ひざ", "knee"),
+    ("膝", "knee"),
+    ("親指", "thumb"),
+    ("人差指", "index"),
+    ("人指", "index"),
+    ("中指", "middle"),
+    ("薬指", "ring"),
+    ("小指", "little"),
+    ("捩", "twist"),
+    ("先", "end"),
+    ("髪", "hair"),
+    ("スカート", "skirt"),
+    ("袖", "sleeve"),
 ];
 
 /// A node's name, taken apart.
@@ -52,7 +91,7 @@ pub fn without_namespace(name: &str) -> &str {
 impl NodeName {
     pub fn parse(name: &str) -> Self {
         let mut parsed = Self::default();
-        for token in tokenise(without_namespace(name)) {
+        for token in tokenise(&in_english(without_namespace(name))) {
             parsed.add_token(&token);
         }
         parsed
@@ -98,6 +137,21 @@ impl NodeName {
     }
 }
 
+/// `name` with MMD's words translated, and with its full-width letters and digits as ASCII.
+fn in_english(name: &str) -> String {
+    const FULL_WIDTH: std::ops::RangeInclusive<char> = '！'..='～';
+    const DISTANCE_FROM_ASCII: u32 = '！' as u32 - '!' as u32;
+
+    if name.is_ascii() {
+        return name.to_owned();
+    }
+    let narrowed = |letter: char| {
+        if FULL_WIDTH.contains(&letter) { char::from((letter as u32 - DISTANCE_FROM_ASCII) as u8) } else { letter }
+    };
+    let name: String = name.chars().map(narrowed).collect();
+    JAPANESE_WORDS.iter().fold(name, |name, (japanese, english)| name.replace(japanese, &format!(" {english} ")))
+}
+
 /// Splits `name` into lower-case tokens: at punctuation, at the capitals of camel case, and around runs of digits.
 fn tokenise(name: &str) -> Vec<String> {
     let characters: Vec<char> = name.chars().collect();
@@ -135,6 +189,8 @@ mod tests {
             "lUpperArm.001",
             "LUpperArm",
             "MIXAMORIGLEFTUPPERARM",
+            "左腕",
+            "腕.L",
         ];
         for name in names {
             let parsed = NodeName::parse(name);

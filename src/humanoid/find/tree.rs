@@ -1,6 +1,8 @@
 //! A file's node hierarchy, with the facts that the searches for bones need worked out once.
 
-use glam::Vec3;
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
 
 use super::node_name::NodeName;
 use crate::import::{Model, Skeleton};
@@ -15,6 +17,13 @@ pub struct RigTree<'a> {
     pub depths: Vec<usize>,
     /// Whether the node or any of its descendants moves a vertex. Animators' controls and end markers do not.
     pub deforms: Vec<bool>,
+    /// Whether any vertex has weight on the node itself. In a file without meshes, every node counts as having some.
+    has_weights: Vec<bool>,
+    /// The heights that the node's own skin spans, which is the vertices that it moves most. A node without any has the
+    /// height of its joint.
+    pub own_heights: Vec<Range<f32>>,
+    /// The same for the node together with its descendants.
+    pub branch_heights: Vec<Range<f32>>,
     /// The length of the longest path from each node down to a leaf, through nodes that could be bones.
     pub reach: Vec<f32>,
     /// Whether each node is a candidate: a node that could be a bone, unlike a mesh or a camera outside the armature.
@@ -24,8 +33,8 @@ pub struct RigTree<'a> {
 impl<'a> RigTree<'a> {
     pub fn new(model: &'a Model) -> Self {
         let skeleton = &model.skeleton;
-        let positions: Vec<Vec3> =
-            skeleton.world_matrices(&skeleton.rest()).iter().map(|matrix| matrix.translation.into()).collect();
+        let rest_matrices = skeleton.world_matrices(&skeleton.rest());
+        let positions: Vec<Vec3> = rest_matrices.iter().map(|matrix| matrix.translation.into()).collect();
         let is_candidate = candidate_nodes(model);
 
         let mut depths = vec![0; positions.len()];
@@ -35,15 +44,37 @@ impl<'a> RigTree<'a> {
             }
         }
         let mut reach = vec![0.0_f32; positions.len()];
+        let own_heights = skin_heights(model, &rest_matrices);
+        let mut branch_heights = own_heights.clone();
         for &node in skeleton.order().iter().rev() {
             if is_candidate[node]
                 && let Some(parent) = skeleton.nodes()[node].parent
             {
+                branch_heights[parent] = enclosing(&branch_heights[parent], &branch_heights[node]);
                 reach[parent] = reach[parent].max(reach[node] + positions[node].distance(positions[parent]));
             }
         }
         let parsed_names = skeleton.nodes().iter().map(|node| NodeName::parse(&node.name)).collect();
-        Self { skeleton, parsed_names, positions, depths, deforms: deforming_nodes(model), reach, is_candidate }
+        let has_weights = weighted_nodes(model);
+        let mut deforms = has_weights.clone();
+        mark_ancestors(skeleton, &mut deforms);
+        Self {
+            skeleton,
+            parsed_names,
+            positions,
+            depths,
+            deforms,
+            has_weights,
+            own_heights,
+            branch_heights,
+            reach,
+            is_candidate,
+        }
+    }
+
+    /// Whether `node` itself moves any vertex.
+    pub fn has_skin(&self, node: usize) -> bool {
+        self.has_weights[node]
     }
 
     /// The nodes that could be bones, each after its parent.
@@ -112,23 +143,34 @@ fn candidate_nodes(model: &Model) -> Vec<bool> {
     is_candidate
 }
 
-/// Marks the nodes that move a vertex, themselves or through a descendant. In a file without meshes, all are marked.
-fn deforming_nodes(model: &Model) -> Vec<bool> {
-    let mut deforms = vec![model.parts.is_empty(); model.skeleton.nodes().len()];
+/// See [`RigTree::own_heights`].
+fn skin_heights(model: &Model, rest_matrices: &[Affine3A]) -> Vec<Range<f32>> {
+    let mut heights: Vec<_> = rest_matrices.iter().map(|matrix| matrix.translation.y..matrix.translation.y).collect();
+    model
+        .visit_vertices(rest_matrices, |vertex, node| heights[node] = enclosing(&heights[node], &(vertex.y..vertex.y)));
+    heights
+}
+
+fn enclosing(a: &Range<f32>, b: &Range<f32>) -> Range<f32> {
+    a.start.min(b.start)..a.end.max(b.end)
+}
+
+/// Marks the nodes that move a vertex themselves. In a file without meshes, all are marked.
+fn weighted_nodes(model: &Model) -> Vec<bool> {
+    let mut has_weights = vec![model.parts.is_empty(); model.skeleton.nodes().len()];
     for part in &model.parts {
         let Some(skin) = part.skin else {
-            deforms[part.node] = true;
+            has_weights[part.node] = true;
             continue;
         };
         let skin_joints = &model.skins[skin].joints;
         for influences in model.meshes[part.mesh].primitives.iter().flat_map(|primitive| &primitive.influences) {
             for (joint, _weight) in influences.iter() {
-                deforms[skin_joints[joint]] = true;
+                has_weights[skin_joints[joint]] = true;
             }
         }
     }
-    mark_ancestors(&model.skeleton, &mut deforms);
-    deforms
+    has_weights
 }
 
 /// Marks every ancestor of each node that is already marked.

@@ -10,7 +10,9 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat};
 
-use super::{Bone, BoneMap, Description, Humanoid, Limb, Proportions, ScaledSkeleton, WorldPose, find, reference};
+use super::{
+    Bone, BoneMap, Description, Humanoid, Limb, Proportions, ScaledSkeleton, Side, WorldPose, find, reference,
+};
 use crate::import::{Animation, Model, Transform};
 use crate::io::limits;
 use crate::math::{Rigid, align, rotation_of, smoothstep};
@@ -33,6 +35,10 @@ pub struct RetargetedAnimation {
     pub frames: Vec<WorldPose>,
     /// The seconds from the first frame to the last.
     pub duration: f32,
+    /// The time of the first frame in the animation.
+    pub start_time: f32,
+    /// The rig that the animation was made on.
+    pub humanoid: Humanoid,
 }
 
 impl RetargetedAnimation {
@@ -71,7 +77,7 @@ impl RetargetedAnimation {
         if model.is_motion_capture {
             mocap::normalise(&mut frames, &skeleton);
         }
-        Ok(Self { skeleton, frames, duration: duration.max(1.0 / FRAMES_PER_SECOND) })
+        Ok(Self { skeleton, frames, duration: duration.max(1.0 / FRAMES_PER_SECOND), start_time: start, humanoid })
     }
 }
 
@@ -113,6 +119,17 @@ fn pose_from_nodes(humanoid: &Humanoid, skeleton: &ScaledSkeleton, matrices: &[A
             }
             // A stand-in moves rigidly with its parent.
             None => world_pose.set_local(bone, Rigid::new(skeleton.offsets[bone], Quat::IDENTITY)),
+        }
+    }
+    if humanoid.digitigrade_legs.is_some() {
+        // The straight legs that stand in for an animal's take the turns of its thighs, shins and paws.
+        for side in Side::BOTH {
+            let toes = Bone::LeftToes.on(side);
+            let [_, shin, foot] = Limb::Leg(side).bones();
+            world_pose.rotations[foot] = world_pose.rotations[toes];
+            for bone in [shin, foot, toes] {
+                world_pose.set_local(bone, Rigid::new(skeleton.offsets[bone], world_pose.local(bone).rotation));
+            }
         }
     }
     for limb in Limb::ALL {

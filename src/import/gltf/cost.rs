@@ -11,7 +11,7 @@ use gltf::json::Root;
 use gltf::json::validation::Checked;
 use serde_json::Value;
 
-use super::meshes::TRIANGLE_LIST;
+use super::meshes::{TRIANGLE_LIST, grouped_by_vertices};
 use super::{GltfFile, LenientJson};
 use crate::io::limits::{self, Budget};
 
@@ -67,7 +67,7 @@ impl PrimitiveSize {
             // that vertex.
             corner_bytes += (attributes + 1) * ATTRIBUTE_BYTES + primitive["targets"].list().len() * MORPH_DELTA_BYTES;
         }
-        self.vertices * attributes * ATTRIBUTE_BYTES + self.corners * corner_bytes
+        (self.vertices * attributes * ATTRIBUTE_BYTES).saturating_add(self.corners.saturating_mul(corner_bytes))
     }
 }
 
@@ -110,8 +110,10 @@ fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize
     let mut bytes_per_part = Vec::new();
     for mesh in json["meshes"].list() {
         let mut part_bytes = mesh["weights"].list().len() * size_of::<f32>();
-        for primitive in mesh["primitives"].list() {
-            let size = PrimitiveSize::declared(root, primitive);
+        for group in grouped_by_vertices(mesh) {
+            let primitive = group[0];
+            let corners = group.iter().map(|member| PrimitiveSize::declared(root, member).corners).sum();
+            let size = PrimitiveSize { corners, ..PrimitiveSize::declared(root, primitive) };
             budget.spend(size.bytes(primitive))?;
             let targets = primitive["targets"].list();
             for target in targets {
@@ -121,7 +123,7 @@ fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize
             }
             let geometry_bytes = size.vertices * ATTRIBUTE_BYTES + size.corners * INDEX_BYTES;
             let weight_bytes = targets.len() * size_of::<f32>();
-            part_bytes += MATRIX_BYTES + geometry_bytes + weight_bytes;
+            part_bytes += group.len() * MATRIX_BYTES + geometry_bytes + weight_bytes;
         }
         bytes_per_part.push(part_bytes);
     }
@@ -133,7 +135,7 @@ fn charge_meshes(root: &Root, json: &Value, budget: &Budget) -> Result<Vec<usize
 pub fn charge_morph_targets(file: &GltfFile) -> Result<()> {
     // Targets may share accessors, so each accessor is read only once.
     let mut counts_by_accessor = HashMap::new();
-    let primitives = file.json["meshes"].list().iter().flat_map(|mesh| mesh["primitives"].list());
+    let primitives = file.json["meshes"].list().iter().flat_map(grouped_by_vertices).map(|group| group[0]);
     for target in primitives.flat_map(|primitive| primitive["targets"].list()) {
         let mut moved_vertices = 0;
         for accessor in ["POSITION", "NORMAL"].into_iter().filter_map(|name| target[name].as_usize()) {

@@ -13,6 +13,10 @@ const EXTENSION: &str = "KHR_draco_mesh_compression";
 /// The working memory that the decoder needs for each triangle.
 const FACE_BYTES: u64 = 64;
 
+pub fn is_used_by(primitive: &Value) -> bool {
+    primitive["extensions"][EXTENSION].is_object()
+}
+
 /// The decoded triangles and attributes of one primitive.
 pub struct DracoPrimitive<'a> {
     mesh: draco_core::Mesh,

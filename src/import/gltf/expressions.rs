@@ -1,15 +1,16 @@
-//! Reading the preset expressions of VRM 0.x and 1.0.
+//! Reading the preset and custom expressions of VRM 0.x and 1.0.
 //!
 //! An expression is a list of binds. Each bind names a morph target or a material, and what the expression does to it.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec4};
 use serde_json::Value;
 
 use super::LenientJson;
-use crate::import::{Expression, Material, MorphBind, Override, Part, TextureBind};
+use super::unity_materials::linear_from_gamma;
+use crate::import::{ColorBind, Expression, Material, MaterialColor, MorphBind, Override, Part, TextureBind};
 use crate::io::limits::{self, Budget};
 
 /// Each preset's name in VRM 0.x, and its name in VRM 1.0.
@@ -33,40 +34,48 @@ const PRESET_NAMES: [(&str, &str); 17] = [
     ("lookright", "lookRight"),
 ];
 
-/// The preset expressions in a file's `json` that change anything, by their VRM 1.0 names.
+/// Each colour that an expression can change, with its property in VRM 0.x and its type in VRM 1.0.
+const COLOR_NAMES: [(MaterialColor, &str, &str); 6] = [
+    (MaterialColor::Base, "_Color", "color"),
+    (MaterialColor::Emissive, "_EmissionColor", "emissionColor"),
+    (MaterialColor::Shade, "_ShadeColor", "shadeColor"),
+    (MaterialColor::Matcap, "_MatcapColor", "matcapColor"),
+    (MaterialColor::Rim, "_RimColor", "rimColor"),
+    (MaterialColor::Outline, "_OutlineColor", "outlineColor"),
+];
+
+/// The expressions in a file's `json` that change anything, by name. A preset has its VRM 1.0 name.
 pub fn read(
     json: &Value,
     parts: &[Part],
     materials: &[Material],
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, Expression>> {
-    let mut reader = ExpressionReader {
-        parts,
-        materials,
-        binds: limits::EXPRESSION_BINDS.budget(),
-        found_dangling_bind: false,
-        found_color_bind: false,
-    };
+    let mut reader =
+        ExpressionReader { parts, materials, binds: limits::EXPRESSION_BINDS.budget(), found_dangling_bind: false };
     let mut expressions = BTreeMap::new();
     if let Some(vrm_1) = json["extensions"].get("VRMC_vrm") {
-        if let Some(presets) = vrm_1["expressions"]["preset"].as_object() {
-            for (name, preset) in presets {
-                expressions.insert(name.clone(), reader.read_vrm_1(preset)?);
-            }
+        // The presets come last, so that a custom expression cannot take the name of one.
+        for (name, json) in
+            ["custom", "preset"].into_iter().filter_map(|key| vrm_1["expressions"][key].as_object()).flatten()
+        {
+            limits::NAME.check(name.len())?;
+            expressions.insert(name.clone(), reader.read_vrm_1(json)?);
         }
     } else {
         for group in json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"].list() {
-            if let Some(name) = preset_of_vrm_0_group(group) {
-                expressions.insert(name.to_owned(), reader.read_vrm_0(group)?);
+            let expression = reader.read_vrm_0(group)?;
+            if let Some(preset) = preset_of_vrm_0_group(group) {
+                expressions.insert(preset.to_owned(), expression);
+            } else {
+                limits::NAME.check(group["name"].text().len())?;
+                expressions.entry(group["name"].text().to_owned()).or_insert(expression);
             }
         }
     }
     expressions.retain(|_, expression| !expression.is_empty());
     if reader.found_dangling_bind {
         warnings.push("an expression names a morph target or material that does not exist".into());
-    }
-    if reader.found_color_bind {
-        warnings.push("an expression changes a material's colour, which is not shown".into());
     }
     Ok(expressions)
 }
@@ -90,8 +99,6 @@ struct ExpressionReader<'a> {
     binds: Budget,
     /// Whether any bind named a morph target or material that does not exist.
     found_dangling_bind: bool,
-    /// Whether any bind changes a material's colour, which is not supported.
-    found_color_bind: bool,
 }
 
 impl ExpressionReader<'_> {
@@ -112,7 +119,12 @@ impl ExpressionReader<'_> {
             let offset = bind["offset"].numbers_or([0.0; 2]).into();
             expression.textures.extend(self.texture_bind(bind["material"].as_usize(), scale, offset)?);
         }
-        self.found_color_bind |= !preset["materialColorBinds"].list().is_empty();
+        for bind in preset["materialColorBinds"].list() {
+            if let Some(&(color, ..)) = COLOR_NAMES.iter().find(|(_, _, name)| bind["type"] == *name) {
+                let target = bind["targetValue"].numbers_or([0.0, 0.0, 0.0, 1.0]).into();
+                expression.colors.extend(self.color_bind(bind["material"].as_usize(), color, target)?);
+            }
+        }
         Ok(expression)
     }
 
@@ -125,6 +137,17 @@ impl ExpressionReader<'_> {
             expression.morphs.extend(self.morph_binds(shows_mesh, bind["index"].as_usize(), weight)?);
         }
         for bind in group["materialValues"].list() {
+            let material = self.materials.iter().position(|material| material.name == bind["materialName"].text());
+            if let Some(&(color, ..)) = COLOR_NAMES.iter().find(|(_, name, _)| bind["propertyName"] == *name) {
+                let value = &bind["targetValue"];
+                let rgb = if color == MaterialColor::Emissive {
+                    value.numbers_or([0.0; 3]).into()
+                } else {
+                    linear_from_gamma(value)
+                };
+                expression.colors.extend(self.color_bind(material, color, rgb.extend(value[3].number_or(1.0)))?);
+                continue;
+            }
             let [scale_u, scale_v, offset_u, unity_offset_v] = bind["targetValue"].numbers_or([1.0, 1.0, 0.0, 0.0]);
             // V runs upwards in Unity and downwards in glTF.
             let offset_v = 1.0 - unity_offset_v - scale_v;
@@ -133,12 +156,8 @@ impl ExpressionReader<'_> {
                 "_MainTex_ST" => (Vec2::new(scale_u, scale_v), Vec2::new(offset_u, offset_v)),
                 "_MainTex_ST_S" => (Vec2::new(scale_u, 1.0), Vec2::new(offset_u, 0.0)),
                 "_MainTex_ST_T" => (Vec2::new(1.0, scale_v), Vec2::new(0.0, offset_v)),
-                _ => {
-                    self.found_color_bind = true;
-                    continue;
-                }
+                _ => continue,
             };
-            let material = self.materials.iter().position(|material| material.name == bind["materialName"].text());
             expression.textures.extend(self.texture_bind(material, scale, offset)?);
         }
         Ok(expression)
@@ -166,13 +185,23 @@ impl ExpressionReader<'_> {
         Ok(binds)
     }
 
+    /// Counts a bind of `material`, and returns the index if there is such a material.
+    fn check_material(&mut self, material: Option<usize>) -> Result<Option<usize>> {
+        self.binds.spend(1)?;
+        let material = material.filter(|&material| material < self.materials.len());
+        self.found_dangling_bind |= material.is_none();
+        Ok(material)
+    }
+
+    /// A bind that takes one `color` of `material` to `target`, or `None` if there is no such material.
+    fn color_bind(&mut self, material: Option<usize>, color: MaterialColor, target: Vec4) -> Result<Option<ColorBind>> {
+        let Some(material) = self.check_material(material)? else { return Ok(None) };
+        Ok(Some(ColorBind { material, color, change: target - self.materials[material].color(color) }))
+    }
+
     /// A bind that gives the textures of `material` this `scale` and `offset`, or `None` if there is no such material.
     fn texture_bind(&mut self, material: Option<usize>, scale: Vec2, offset: Vec2) -> Result<Option<TextureBind>> {
-        self.binds.spend(1)?;
-        let Some(material) = material.filter(|&material| material < self.materials.len()) else {
-            self.found_dangling_bind = true;
-            return Ok(None);
-        };
+        let Some(material) = self.check_material(material)? else { return Ok(None) };
         // In VRM a bind replaces the material's own transform, but a `TextureBind` is applied after that transform. The
         // result therefore starts by undoing the transform of the material's first texture, if that transform can be
         // inverted.

@@ -3,8 +3,8 @@
 use glam::{Affine2, Vec3};
 use serde_json::Value;
 
-use super::{GltfFile, LenientJson, mtoon};
-use crate::import::{AlphaMode, Material, Sampler, Shading, Slot, Texture, Wrap};
+use super::{GltfFile, LenientJson, mtoon, unity_materials};
+use crate::import::{AlphaMode, Clearcoat, Material, Sampler, Shading, Slot, Specular, Texture, Wrap};
 
 // glTF's samplers use OpenGL's codes for filters and wrap modes.
 const NEAREST: usize = 9728;
@@ -15,8 +15,12 @@ const MIRRORED_REPEAT: usize = 33648;
 pub fn read(file: &GltfFile) -> Vec<Material> {
     let mut materials = Vec::new();
     for (index, json) in file.json["materials"].list().iter().enumerate() {
+        let converted = unity_materials::convert(json, &file.json["extensions"]["VRM"]["materialProperties"][index]);
+        let json = converted.as_ref().unwrap_or(json);
         let mut material = read_material(file, json);
-        mtoon::apply(file, index, &mut material);
+        if let Some(extension) = json["extensions"].get("VRMC_materials_mtoon") {
+            mtoon::apply(file, extension, &mut material);
+        }
         materials.push(material);
     }
     materials.push(Material::default());
@@ -68,15 +72,46 @@ fn read_material(file: &GltfFile, json: &Value) -> Material {
     if extensions["KHR_materials_unlit"].is_object() {
         material.shading = Shading::Unlit;
     }
+    if matches!(material.shading, Shading::MetallicRoughness { .. }) && extensions.get("VRMC_materials_mtoon").is_none()
+    {
+        read_specular_and_clearcoat(file, extensions, &mut material);
+    }
     material
+}
+
+fn read_specular_and_clearcoat(file: &GltfFile, extensions: &Value, material: &mut Material) {
+    let specular = &extensions["KHR_materials_specular"];
+    material.specular = Specular {
+        strength: specular["specularFactor"].number_or(1.0).clamp(0.0, 1.0),
+        color: Vec3::from(specular["specularColorFactor"].numbers_or([1.0; 3])).max(Vec3::ZERO),
+    };
+    let clearcoat = &extensions["KHR_materials_clearcoat"];
+    material.clearcoat = Clearcoat {
+        strength: clearcoat["clearcoatFactor"].number_or(0.0).clamp(0.0, 1.0),
+        roughness: clearcoat["clearcoatRoughnessFactor"].number_or(0.0).clamp(0.0, 1.0),
+        normal_scale: clearcoat["clearcoatNormalTexture"]["scale"].number_or(1.0),
+    };
+    // A coat of no strength has no use for its textures.
+    let clearcoat = if material.clearcoat.strength > 0.0 { clearcoat } else { &Value::Null };
+    for (slot, info) in [
+        (Slot::Specular, &specular["specularTexture"]),
+        (Slot::SpecularColor, &specular["specularColorTexture"]),
+        (Slot::Clearcoat, &clearcoat["clearcoatTexture"]),
+        (Slot::ClearcoatRoughness, &clearcoat["clearcoatRoughnessTexture"]),
+        (Slot::ClearcoatNormal, &clearcoat["clearcoatNormalTexture"]),
+    ] {
+        material.textures[slot as usize] = read_texture(file, info);
+    }
 }
 
 /// The texture that a glTF `textureInfo` object names, if any. Its `image` is still the file's index, which
 /// `images::read` checks and renumbers.
 pub fn read_texture(file: &GltfFile, info: &Value) -> Option<Texture> {
     let texture = &file.json["textures"][info["index"].as_usize()?];
-    let webp_image = texture["extensions"]["EXT_texture_webp"]["source"].as_usize();
-    let image = webp_image.or(texture["source"].as_usize())?;
+    // KTX2 comes last, because it is the most lossy.
+    let extensions = &texture["extensions"];
+    let choices = [&extensions["EXT_texture_webp"], texture, &extensions["KHR_texture_basisu"]];
+    let image = choices.into_iter().find_map(|choice| choice["source"].as_usize())?;
     let sampler = texture["sampler"].as_usize().map_or(&Value::Null, |sampler| &file.json["samplers"][sampler]);
     let wrap = ["wrapS", "wrapT"].map(|key| match sampler[key].as_usize() {
         Some(CLAMP_TO_EDGE) => Wrap::Clamp,

@@ -1,13 +1,15 @@
 //! Reading a glTF file's meshes. Every primitive comes out as a list of triangles with normals.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, ensure};
 use glam::{Vec3, Vec4};
 use serde_json::Value;
 
 use super::accessors::AccessorData;
-use super::draco::DracoPrimitive;
+use super::draco::{self, DracoPrimitive};
 use super::{GltfFile, LenientJson};
-use crate::import::{Influences, Mesh, MorphTarget, Primitive, VertexDelta};
+use crate::import::{Influences, Mesh, MorphTarget, Primitive, Submesh, VertexDelta};
 
 // glTF's codes for a primitive's `mode`. The lower codes are for points and lines.
 pub const TRIANGLE_LIST: usize = 4;
@@ -23,14 +25,12 @@ pub fn read(file: &GltfFile, warnings: &mut Vec<String>) -> Result<Vec<Mesh>> {
             None => format!("mesh {index}"),
         };
         let mut primitives = Vec::new();
-        for json in mesh["primitives"].list() {
-            let mode = json["mode"].as_usize().unwrap_or(TRIANGLE_LIST);
-            if !(TRIANGLE_LIST..=TRIANGLE_FAN).contains(&mode) {
-                warnings.push(format!("{label} has points or lines, which are not drawn"));
-                continue;
-            }
-            let primitive = read_primitive(file, json, mode).with_context(|| label.clone())?;
-            if !primitive.indices.is_empty() {
+        if !mesh["primitives"].list().iter().all(has_triangles) {
+            warnings.push(format!("{label} has points or lines, which are not drawn"));
+        }
+        for group in grouped_by_vertices(mesh) {
+            let primitive = read_primitive(file, &group).with_context(|| label.clone())?;
+            if !primitive.submeshes.is_empty() {
                 primitives.push(primitive);
             }
         }
@@ -41,6 +41,32 @@ pub fn read(file: &GltfFile, warnings: &mut Vec<String>) -> Result<Vec<Mesh>> {
     Ok(meshes)
 }
 
+fn mode_of(primitive: &Value) -> usize {
+    primitive["mode"].as_usize().unwrap_or(TRIANGLE_LIST)
+}
+
+fn has_triangles(primitive: &Value) -> bool {
+    (TRIANGLE_LIST..=TRIANGLE_FAN).contains(&mode_of(primitive))
+}
+
+/// The glTF primitives of `mesh` that have triangles, in groups that have the same vertices. Exporters often give every
+/// primitive all of the mesh's vertices, and each group is read as one [`Primitive`].
+pub fn grouped_by_vertices(mesh: &Value) -> Vec<Vec<&Value>> {
+    let mut groups: Vec<Vec<&Value>> = Vec::new();
+    let mut group_indices = HashMap::new();
+    for primitive in mesh["primitives"].list().iter().filter(|primitive| has_triangles(primitive)) {
+        let vertices = [&primitive["attributes"], &primitive["targets"]];
+        // Draco's data holds the triangles too, so a compressed primitive is in a group of its own.
+        let own_number = draco::is_used_by(primitive).then_some(groups.len());
+        let index = *group_indices.entry((vertices, own_number)).or_insert(groups.len());
+        if index == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[index].push(primitive);
+    }
+    groups
+}
+
 /// The name of one of a mesh's morph targets, or an empty string.
 fn target_name(mesh: &Value, target: usize) -> &str {
     let on_mesh = mesh["extras"]["targetNames"].list().get(target);
@@ -49,12 +75,20 @@ fn target_name(mesh: &Value, target: usize) -> &str {
     on_mesh.or(on_first_primitive).map_or("", LenientJson::text)
 }
 
-fn read_primitive(file: &GltfFile, json: &Value, mode: usize) -> Result<Primitive> {
+/// Reads the vertices that `group` shares, and a submesh for each of its members.
+fn read_primitive(file: &GltfFile, group: &[&Value]) -> Result<Primitive> {
+    let json = group[0];
     let reader = PrimitiveReader { file, json, draco: DracoPrimitive::decode(file, json)? };
     let positions: Vec<Vec3> = reader.attribute("POSITION")?.map(|data| data.to_vectors(0.0)).unwrap_or_default();
     let vertex_count = positions.len();
     // `materials::read` puts the default material after the file's own.
     let default_material = file.root.materials.len();
+    let mut submeshes = Vec::new();
+    for member in group {
+        let material = member["material"].as_usize().unwrap_or(default_material).min(default_material);
+        submeshes.push(Submesh { indices: reader.triangle_list(member, vertex_count)?, material });
+    }
+    submeshes.retain(|submesh| !submesh.indices.is_empty());
     let mut primitive = Primitive {
         positions,
         normals: reader.per_vertex("NORMAL", vertex_count)?,
@@ -62,9 +96,8 @@ fn read_primitive(file: &GltfFile, json: &Value, mode: usize) -> Result<Primitiv
         uvs: [reader.per_vertex("TEXCOORD_0", vertex_count)?, reader.per_vertex("TEXCOORD_1", vertex_count)?],
         colors: reader.per_vertex("COLOR_0", vertex_count)?,
         influences: reader.influences(vertex_count)?,
-        indices: reader.triangle_list(mode, vertex_count)?,
         targets: reader.morph_targets(vertex_count)?,
-        material: json["material"].as_usize().unwrap_or(default_material).min(default_material),
+        submeshes,
     };
     if primitive.normals.is_empty() {
         primitive.shade_flat();
@@ -106,9 +139,10 @@ impl PrimitiveReader<'_> {
         Ok(data.to_vectors(1.0))
     }
 
-    /// Three vertex indices for each triangle, whether the file has a list, a strip or a fan.
-    fn triangle_list(&self, mode: usize, vertex_count: usize) -> Result<Vec<u32>> {
-        let mut indices = match (&self.draco, self.json["indices"].as_usize()) {
+    /// Three vertex indices for each triangle of the glTF primitive `json`, whether it has a list, a strip or a fan.
+    fn triangle_list(&self, json: &Value, vertex_count: usize) -> Result<Vec<u32>> {
+        let mode = mode_of(json);
+        let mut indices = match (&self.draco, json["indices"].as_usize()) {
             (Some(draco), _) => draco.indices(),
             (None, Some(accessor)) => self.file.read_indices(accessor)?,
             (None, None) => (0..vertex_count as u32).collect(),

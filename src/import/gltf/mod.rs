@@ -13,16 +13,17 @@ mod container;
 mod cost;
 mod draco;
 mod expressions;
-mod folder;
 mod images;
 mod lenient;
 mod licence;
+mod lights;
 mod look_at;
 mod materials;
 mod meshes;
 mod mtoon;
 mod nodes;
 mod springs;
+mod unity_materials;
 mod vrm;
 
 use std::path::Path;
@@ -33,9 +34,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Model;
+use super::folder::ModelFolder;
 use crate::io::limits::Budget;
 use buffers::BufferViews;
-use folder::ModelFolder;
 use lenient::LenientJson;
 
 /// An opened glTF file: its JSON and its binary data.
@@ -68,8 +69,10 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Mode
     let images = images::read(&file, &mut materials, &mut warnings)?;
     let meshes = meshes::read(&file, &mut warnings)?;
     let skins = nodes::read_skins(&file)?;
-    let parts = nodes::read_parts(&file, &skeleton, &meshes, &skins)?;
+    let mut parts = nodes::read_parts(&file, &skeleton, &meshes, &skins)?;
+    vrm::annotate_parts(&file.json, &mut parts);
     let animations = animations::read(&file)?;
+    let lights = lights::read(&file.json, &nodes::nodes_in_scene(&file.root, &skeleton)?)?;
     let mut vrm = vrm::read_humanoid(&file)?;
     let constraints = vrm::read_constraints(&file)?;
     if let Some(vrm) = &mut vrm {
@@ -85,6 +88,7 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Mode
         materials,
         images,
         animations,
+        lights,
         vrm,
         constraints,
         springs,

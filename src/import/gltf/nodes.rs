@@ -84,13 +84,13 @@ pub fn read_parts(file: &GltfFile, skeleton: &Skeleton, meshes: &[Mesh], skins: 
             let joints_exist = vertices.all(|influences| influences.iter().all(|(joint, _)| joint < joint_count));
             ensure!(joints_exist, "\"{}\" is weighted to a joint that its skin lacks", skeleton.nodes()[node].name);
         }
-        parts.push(Part { node, mesh, skin, weights });
+        parts.push(Part { skin, weights, ..Part::new(node, mesh) });
     }
     Ok(parts)
 }
 
 /// Whether each node is in the default scene. If that scene is missing or empty, every node counts as in it.
-fn nodes_in_scene(root: &Root, skeleton: &Skeleton) -> Result<Vec<bool>> {
+pub fn nodes_in_scene(root: &Root, skeleton: &Skeleton) -> Result<Vec<bool>> {
     let default_scene = root.scenes.get(root.scene.map_or(0, |scene| scene.value()));
     let Some(scene) = default_scene.filter(|scene| !scene.nodes.is_empty()) else {
         return Ok(vec![true; root.nodes.len()]);

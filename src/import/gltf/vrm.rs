@@ -1,11 +1,13 @@
-//! Reading the humanoid bone map and the node constraints of VRM 0.x, VRM 1.0 and VRM animations.
+//! Reading the humanoid bone map, the mesh annotations and the node constraints of VRM 0.x, VRM 1.0 and VRM animations.
+
+use std::collections::HashMap;
 
 use anyhow::Result;
 use glam::Vec3;
 use serde_json::Value;
 
 use super::{GltfFile, LenientJson, checked_item};
-use crate::import::{Constraint, ConstraintKind, Vrm};
+use crate::import::{Constraint, ConstraintKind, FirstPerson, Part, Vrm};
 use crate::io::limits;
 
 /// Reads the bone map and the viewpoint, or returns `None` if the file is not a VRM. `expressions` and `look_at` are
@@ -33,12 +35,46 @@ pub fn read_humanoid(file: &GltfFile) -> Result<Option<Vrm>> {
         }
         // VRM 0.x keeps this vector in Unity's left-handed space.
         let offset = vrm_0["firstPerson"]["firstPersonBoneOffset"].xyz();
-        offset.with_z(-offset.z)
+        // The offset may be from another node than the head, and is then of no use.
+        let from_node = vrm_0["firstPerson"]["firstPersonBone"].as_usize();
+        let is_from_head = from_node.is_none() || from_node == vrm.bones.get("head").copied();
+        if is_from_head { offset.with_z(-offset.z) } else { Vec3::ZERO }
     } else {
         return Ok(None);
     };
     vrm.eye_offset = (eye_offset != Vec3::ZERO).then_some(eye_offset);
+
+    let animation = &extensions["VRMC_vrm_animation"];
+    let node_of = |json: &Value| json["node"].as_usize().filter(|&node| node < file.root.nodes.len());
+    vrm.gaze_node = node_of(&animation["lookAt"]);
+    for (name, json) in
+        ["custom", "preset"].into_iter().filter_map(|key| animation["expressions"][key].as_object()).flatten()
+    {
+        vrm.expression_nodes.extend(node_of(json).map(|node| (name.clone(), node)));
+    }
     Ok(Some(vrm))
+}
+
+/// Applies the `firstPerson` annotations in a file's `json` to its parts. VRM 1.0 names a node, and VRM 0.x a mesh.
+pub fn annotate_parts(json: &Value, parts: &mut [Part]) {
+    let annotations = |extension: &str, index_key: &str, kind_key: &str| -> HashMap<usize, FirstPerson> {
+        let list = json["extensions"][extension]["firstPerson"]["meshAnnotations"].list();
+        let read = |annotation: &Value| {
+            let kind = match annotation[kind_key].text().to_lowercase().as_str() {
+                "both" => FirstPerson::Both,
+                "thirdpersononly" => FirstPerson::ThirdPersonOnly,
+                "firstpersononly" => FirstPerson::FirstPersonOnly,
+                _ => FirstPerson::Auto,
+            };
+            Some((annotation[index_key].as_usize()?, kind))
+        };
+        list.iter().filter_map(read).collect()
+    };
+    let by_node = annotations("VRMC_vrm", "node", "type");
+    let by_mesh = annotations("VRM", "mesh", "firstPersonFlag");
+    for part in parts {
+        part.first_person = by_node.get(&part.node).or(by_mesh.get(&part.mesh)).copied().unwrap_or_default();
+    }
 }
 
 /// VRM 1.0's name for a bone of VRM 0.x. Only the first two bones of each thumb were renamed.

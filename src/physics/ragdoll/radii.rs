@@ -36,6 +36,11 @@ impl LimbRadii {
         });
         Self { radii }
     }
+
+    /// The radius of `bone` in metres, before the avatar is scaled.
+    pub fn of(&self, bone: Bone) -> f32 {
+        self.radii[bone]
+    }
 }
 
 /// The usual radius of `bone`, as a share of the eye height: 0.062 is 10 cm on an adult.

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec4};
 
 use super::*;
-use crate::import::{AlphaMode, Sampler, Slot, Texture, Toon};
+use crate::import::{AlphaMode, Clearcoat, ColorBind, MaterialColor, Sampler, Slot, Specular, Texture, Toon};
 
 /// Draws `surfaces` from the front, and returns the colour of the middle pixel.
 fn middle(offscreen: &mut OffscreenRenderer, surfaces: Vec<(Primitive, Material)>) -> IVec3 {
@@ -67,23 +67,11 @@ fn specular_glossiness_looks_like_the_same_material_in_metallic_roughness() {
 #[test]
 fn mtoon_shows_its_shade_colour_away_from_the_sun_and_an_outline_beyond_its_edge() {
     let Some(mut offscreen) = offscreen() else { return };
-    let toon = Toon {
-        shade: GREEN,
-        shift: 0.0,
-        toony: 0.9,
-        matcap: Vec3::ZERO,
-        rim: Vec3::ZERO,
-        rim_power: 1.0,
-        rim_lift: 0.0,
-        outline: BLUE,
-        outline_width: 0.2,
-        outline_on_screen: false,
-        outline_lighting: 0.0,
-    };
+    let toon = Toon { shade: GREEN, toony: 0.9, outline: BLUE, outline_width: 0.2, ..Toon::default() };
     let material = Material { shading: Shading::Toon(toon), ..unlit(RED) };
     // An outline is drawn from back faces, so add a back to the square, with normals that point out towards its edges.
     let mut back = square(Vec3::Z * -0.01, 0.5);
-    back.indices.reverse();
+    back.submeshes[0].indices.reverse();
     back.normals = back.positions.clone();
     let mut scene = scene_of([instance(vec![(square(Vec3::ZERO, 0.5), material.clone()), (back, material)], 0)]);
     scene.light.ambient = 0.0;
@@ -95,4 +83,82 @@ fn mtoon_shows_its_shade_colour_away_from_the_sun_and_an_outline_beyond_its_edge
     };
     assert_eq!(colors(Vec3::Z), [IVec3::X, IVec3::Z]);
     assert_eq!(colors(Vec3::NEG_Z), [IVec3::Y, IVec3::Z]);
+}
+
+/// The model's image, which is red where U is below a half and green elsewhere.
+fn red_and_green() -> Option<Texture> {
+    Some(Texture {
+        image: 0,
+        sampler: Sampler { nearest: true, ..Sampler::default() },
+        second_uvs: false,
+        transform: Affine2::IDENTITY,
+    })
+}
+
+/// A square whose every corner has the texture coordinate `u`.
+fn square_at(u: f32) -> Primitive {
+    Primitive { uvs: [vec![Vec2::new(u, 0.5); 4], Vec::new()], ..square(Vec3::ZERO, 1.0) }
+}
+
+#[test]
+fn mtoon_scrolls_and_spins_its_textures_and_shifts_its_shade_by_one() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let mut shown = |toon: Toon, slot: Slot, u: f32, seconds: f32| {
+        let mut material = Material { shading: Shading::Toon(toon), ..unlit(Vec3::ONE) };
+        material.textures[slot as usize] = red_and_green();
+        let mut scene = RenderScene { seconds, ..scene_of([instance(vec![(square_at(u), material)], 0)]) };
+        scene.light = Light { towards_sun: Vec3::Z, ambient: 0.0, ..Light::default() };
+        color_at(&draw_from_front(&mut offscreen, &scene), SIZE.as_vec2() / 2.0).signum()
+    };
+    let scrolling = Toon { uv_scroll: Vec2::X * 0.25, ..Toon::default() };
+    let spinning = Toon { uv_spin: std::f32::consts::FRAC_PI_2, ..Toon::default() };
+    for toon in [scrolling, spinning] {
+        assert_eq!([0.0, 2.0].map(|seconds| shown(toon, Slot::BaseColor, 0.25, seconds)), [IVec3::X, IVec3::Y]);
+    }
+    // The red texel moves the whole square into the shade.
+    let shifted = Toon { shade: BLUE, toony: 1.0, shift_texture_scale: -2.0, ..Toon::default() };
+    assert_eq!([0.25, 0.75].map(|u| shown(shifted, Slot::ShadingShift, u, 0.0)), [IVec3::Z, IVec3::ONE]);
+}
+
+#[test]
+fn an_expression_changes_the_colour_of_its_own_instance_alone() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let plain = instance(vec![(square(Vec3::X * 0.5, 0.4), unlit(RED))], 0);
+    let mut blushing = plain.clone();
+    blushing.nodes[0].translation.x = -1.0;
+    blushing.color_changes.push(ColorBind {
+        material: 0,
+        color: MaterialColor::Base,
+        change: (BLUE - RED).extend(0.0),
+    });
+    let picture = draw_from_front(&mut offscreen, &scene_of([plain, blushing]));
+    assert_near(find_color(&picture, 0, RED), pixel_of(&front(), Vec3::X * 0.5));
+    assert_near(find_color(&picture, 0, BLUE), pixel_of(&front(), Vec3::X * -0.5));
+}
+
+#[test]
+fn specular_tints_or_removes_a_highlight_and_a_clear_coat_adds_one() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let mut highlight = |material: Material| {
+        let mut scene = scene_of([instance(vec![(square_at(0.75), material)], 0)]);
+        scene.light = Light { towards_sun: Vec3::Z, ambient: 0.0, ..Light::default() };
+        color_at(&draw_from_front(&mut offscreen, &scene), SIZE.as_vec2() / 2.0)
+    };
+    let black = Material {
+        base_color: Vec4::W,
+        shading: Shading::MetallicRoughness { metallic: 0.0, roughness: 0.4 },
+        ..Material::default()
+    };
+    assert!(highlight(black.clone()).min_element() > 100);
+    let dull = Material { specular: Specular { strength: 0.0, color: Vec3::ONE }, ..black.clone() };
+    assert!(highlight(dull.clone()).max_element() < 3);
+    let mut tinted = black;
+    tinted.textures[Slot::SpecularColor as usize] = red_and_green();
+    let green = highlight(tinted);
+    assert!(green.y > 100 && green.x < 10, "{green}");
+    let mut coated = Material { clearcoat: Clearcoat { strength: 1.0, roughness: 0.4, normal_scale: 1.0 }, ..dull };
+    assert!(highlight(coated.clone()).min_element() > 100);
+    // The coat's strength is in the red channel, which the green texel lacks.
+    coated.textures[Slot::Clearcoat as usize] = red_and_green();
+    assert!(highlight(coated).max_element() < 3);
 }

@@ -2,6 +2,7 @@
 //!
 //! This file holds the helpers that the tests share.
 
+mod light;
 mod materials;
 mod poses;
 mod views;
@@ -12,8 +13,8 @@ use glam::{Affine3A, IVec3, UVec2, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
 use super::{Fov, OffscreenRenderer, View, Viewer};
-use crate::import::{Material, Mesh, Model, Node, Part, Primitive, Shading, Skeleton, Skin};
-use crate::render_scene::{Instance, RenderScene};
+use crate::import::{Material, Mesh, Model, Node, Part, Primitive, Shading, Skeleton, Skin, Submesh};
+use crate::render_scene::{Instance, Light, RenderScene};
 
 const SIZE: UVec2 = UVec2::splat(96);
 const RED: Vec3 = Vec3::X;
@@ -22,7 +23,7 @@ const BLUE: Vec3 = Vec3::Z;
 
 /// Returns `None`, which skips the test, if the machine has no Vulkan.
 fn offscreen() -> Option<OffscreenRenderer> {
-    crate::gpu::unless_skipped(OffscreenRenderer::new())
+    crate::gpu::unless_skipped(OffscreenRenderer::new(4))
 }
 
 /// Returns a camera at z = 1 that looks at the origin, and sees the plane z = 0 from -1 to 1 in both x and y.
@@ -44,7 +45,7 @@ fn square(centre: Vec3, side: f32) -> Primitive {
     Primitive {
         positions: corners.map(|corner| centre + (corner * side).extend(0.0)).into(),
         normals: vec![Vec3::Z; 4],
-        indices: vec![0, 1, 2, 0, 2, 3],
+        submeshes: vec![Submesh { indices: vec![0, 1, 2, 0, 2, 3], material: 0 }],
         ..Primitive::default()
     }
 }
@@ -55,13 +56,13 @@ fn square(centre: Vec3, side: f32) -> Primitive {
 fn instance(surfaces: Vec<(Primitive, Material)>, joints: usize) -> Instance {
     let (mut primitives, materials): (Vec<_>, Vec<_>) = surfaces.into_iter().unzip();
     for (index, primitive) in primitives.iter_mut().enumerate() {
-        primitive.material = index;
+        primitive.submeshes[0].material = index;
     }
     let targets = primitives[0].targets.len();
     Instance::new(Arc::new(Model {
         skeleton: Skeleton::new(vec![Node::new("", None, Default::default()); joints.max(1)]).unwrap(),
         meshes: vec![Mesh { primitives, target_names: vec![String::new(); targets] }],
-        parts: vec![Part { node: 0, mesh: 0, skin: (joints > 0).then_some(0), weights: vec![0.0; targets] }],
+        parts: vec![Part { skin: (joints > 0).then_some(0), weights: vec![0.0; targets], ..Part::new(0, 0) }],
         skins: vec![Skin { joints: (0..joints).collect(), joint_from_mesh: vec![Affine3A::IDENTITY; joints] }],
         materials,
         // The model's only image is a red texel on the left and a green texel on the right.

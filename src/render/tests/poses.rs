@@ -53,7 +53,7 @@ fn uneven_and_negative_scales_shade_like_a_mesh_with_the_scale_baked_in() {
     for position in &mut baked.positions {
         *position = matrix.transform_point3(*position);
     }
-    baked.indices.reverse();
+    baked.submeshes[0].indices.reverse();
     baked.shade_flat();
     let mut middle = |primitive, joints, matrix| {
         let mut card =
@@ -81,10 +81,10 @@ fn instances_share_their_model_and_a_hundred_changes_leak_nothing() {
     let for_one = counts_after_drawing(&first);
     let model = Arc::downgrade(&first.instances[0].model);
 
-    // The second instance adds only its skinned vertices: a buffer and its memory.
+    // The second instance shares even the buffer of its skinned vertices.
     let twin = || Instance::new(first.instances[0].model.clone());
     let twins = scene_of([twin(), twin()]);
-    assert_eq!(counts_after_drawing(&twins).owned, for_one.owned + 2);
+    assert_eq!(counts_after_drawing(&twins).owned, for_one.owned);
 
     drop(first);
     drop(twins);
@@ -92,4 +92,23 @@ fn instances_share_their_model_and_a_hundred_changes_leak_nothing() {
         assert_eq!(counts_after_drawing(&scene_of([avatar()])), for_one);
     }
     assert!(model.upgrade().is_none());
+}
+
+#[test]
+fn instances_of_one_model_take_no_more_draws_than_one_and_keep_their_own_pose_and_tint() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let first = instance(vec![(skinned(square(Vec3::ZERO, 0.2), &mut [(0, 1.0)]), unlit(Vec3::ONE))], 1);
+    let places = [(Vec3::X * -0.5, RED), (Vec3::Y * 0.5, GREEN), (Vec3::X * 0.5, BLUE)];
+    let crowd = scene_of(places.map(|(place, tint)| Instance {
+        tint,
+        nodes: vec![Affine3A::from_translation(place)],
+        ..first.clone()
+    }));
+    let mut draw_calls =
+        |scene: &RenderScene| offscreen.count(scene, &[front()], Viewer::Onlooker, SIZE).unwrap().draw_calls;
+    assert_eq!(draw_calls(&scene_of([first])), draw_calls(&crowd));
+    let picture = draw_from_front(&mut offscreen, &crowd);
+    for (place, tint) in places {
+        assert_near(find_color(&picture, 0, tint), pixel_of(&front(), place));
+    }
 }

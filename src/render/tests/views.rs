@@ -8,7 +8,7 @@ use image::Rgb32FImage;
 
 use super::*;
 use crate::gpu::{FrameQueue, Gpu, NativeVulkan};
-use crate::import::{EncodedImage, Influences, Texture};
+use crate::import::{AlphaMode, EncodedImage, FirstPerson, Influences, Texture};
 use crate::math::Rigid;
 use crate::render::{OffscreenTarget, Renderer, Shot, StagedModel};
 use crate::render_scene::{Line, Mirror};
@@ -24,7 +24,7 @@ impl FrameHarness {
     fn new(gpu: &Arc<Gpu>) -> Self {
         let renderer = Renderer::new(gpu).unwrap();
         let frames = FrameQueue::new(gpu).unwrap();
-        let target = OffscreenTarget::new(&renderer, SIZE, 1).unwrap();
+        let target = OffscreenTarget::new(&renderer, SIZE, 1, 4).unwrap();
         Self { renderer, frames, target }
     }
 
@@ -35,7 +35,7 @@ impl FrameHarness {
         let submitted = frames.submit(|commands| {
             target.prepare(commands, SIZE)?;
             let shot = Shot { hidden_area, ..target.shot("", &views, viewer) };
-            renderer.draw(commands, scene, std::iter::once(shot))?;
+            renderer.draw(commands, scene, shot)?;
             target.finish(commands);
             Ok(())
         });
@@ -158,25 +158,50 @@ fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
 }
 
 #[test]
-fn leaving_out_what_the_glass_hides_changes_no_pixel() {
+fn a_nearer_mirror_hides_a_further_one_only_with_its_glass_at_any_number_of_samples() {
+    // Each mirror faces a wall behind the viewer. The nearer is turned into a diamond, so its bounds overlap the other.
+    let mut wall = instance(vec![(square(Vec3::ZERO, 40.0), unlit(RED))], 0);
+    wall.nodes[0] = Rigid::upright(Vec3::Z * 2.0, PI).affine();
+    let between = instance(
+        vec![(
+            square(Vec3::Z * -0.5, 40.0),
+            Material { base_color: GREEN.extend(0.0), alpha: AlphaMode::Mask { cutoff: 0.5 }, ..unlit(GREEN) },
+        )],
+        0,
+    );
+    let mut facing_far_mirror = instance(vec![(square(Vec3::ZERO, 40.0), unlit(BLUE))], 0);
+    facing_far_mirror.nodes[0] = Rigid::upright(Vec3::Z * -0.2, PI).affine();
+    let mut scene = scene_of([wall, between, facing_far_mirror]);
+    scene.mirrors = vec![
+        Mirror { world_from_mirror: Rigid::upright(Vec3::NEG_Z, 0.0), size: Vec2::splat(3.0) },
+        Mirror { world_from_mirror: Rigid::new(Vec3::ZERO, Quat::from_rotation_z(PI / 4.0)), size: Vec2::splat(0.8) },
+    ];
+    for samples in [1, 4] {
+        let Some(mut offscreen) = crate::gpu::unless_skipped(OffscreenRenderer::new(samples)) else { return };
+        let picture = draw_from_front(&mut offscreen, &scene);
+        let [on_near, on_far, beyond] =
+            [0.0, 0.45, 0.9].map(|at| color_at(&picture, pixel_of(&front(), Vec3::new(at, at, 0.0))));
+        assert_eq!([on_near, on_far], [IVec3::X * 255, IVec3::Z * 255]);
+        assert!(beyond.min_element() > 50, "{beyond} is not the sky");
+    }
+}
+
+#[test]
+fn a_part_may_be_for_its_wearer_alone_or_for_all_but_its_wearer() {
     let Some(mut offscreen) = offscreen() else { return };
-    // A floor and a slope run through the glass, and a wall stands behind the glass. The forward pass clips shapes with
-    // few triangles at the mirror. Padding them with degenerate triangles takes them over its limit,
-    // `MAX_TRIANGLES_TO_SPLIT`, so that the pass draws them whole instead.
-    let [clipped, whole] = [0, 3000].map(|padding| {
-        let places = [(Vec3::Y * -0.3, -FRAC_PI_2, RED), (Vec3::X * 0.9, -0.8, GREEN), (Vec3::NEG_Z, 0.0, BLUE)];
-        let mut scene = scene_of(places.map(|(position, pitch, color)| {
-            let mut shape = square(Vec3::ZERO, if color == BLUE { 2.8 } else { 1.5 });
-            shape.indices.resize(6 + padding, 0);
-            let mut instance = instance(vec![(shape, two_sided(color))], 0);
-            instance.nodes[0] = Rigid::new(position, Quat::from_rotation_x(pitch)).affine();
-            instance
-        }));
-        scene.mirrors.push(Mirror { world_from_mirror: Rigid::upright(Vec3::ZERO, 0.2), size: Vec2::ONE });
-        draw_from_front(&mut offscreen, &scene)
-    });
-    assert!([RED, GREEN, BLUE].into_iter().all(|color| find_color(&clipped, 0, color).is_some()));
-    assert!(clipped == whole && clipped.pixels().all(|Rgba(channels)| channels[..3] != [0; 3]));
+    for (first_person, expected) in [
+        (FirstPerson::Auto, [false, true]),
+        (FirstPerson::Both, [true, true]),
+        (FirstPerson::FirstPersonOnly, [true, false]),
+        (FirstPerson::ThirdPersonOnly, [false, true]),
+    ] {
+        let mut model = Arc::into_inner(instance(vec![(square(Vec3::ZERO, 0.5), unlit(RED))], 0).model).unwrap();
+        model.parts[0].first_person = first_person;
+        let scene = scene_of([Instance { head_nodes: vec![true], ..Instance::new(Arc::new(model)) }]);
+        let is_seen =
+            |viewer| find_color(&offscreen.picture(&scene, &[front()], viewer, SIZE).unwrap(), 0, RED).is_some();
+        assert_eq!([Viewer::Wearer, Viewer::Onlooker].map(is_seen), expected, "{first_person:?}");
+    }
 }
 
 #[test]
@@ -190,9 +215,9 @@ fn a_preloaded_model_is_uploaded_over_several_frames_and_freed_with_its_source()
         (square(Vec3::X * (image as f32 - 1.0) * 0.5, 0.4), material)
     };
     let mut model = Arc::into_inner(instance((0..3).map(textured).collect(), 0).model).unwrap();
-    // Each image is 4 MiB, which is a whole frame's budget for preloading.
+    // Each image is 8 MiB, which is twice a frame's budget for preloading.
     model.images = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]
-        .map(|texel| EncodedImage::from_pixels("plain", &RgbaImage::from_pixel(1024, 1024, texel.into())))
+        .map(|texel| EncodedImage::from_pixels("plain", &RgbaImage::from_pixel(1024, 2048, texel.into())))
         .into();
     let scene = scene_of([Instance::new(Arc::new(model))]);
     let source = Arc::downgrade(&scene.instances[0].model);
@@ -204,8 +229,8 @@ fn a_preloaded_model_is_uploaded_over_several_frames_and_freed_with_its_source()
         harness.draw(&RenderScene::default(), Viewer::Onlooker, &[]);
         frame_count += 1;
     }
-    // Each texture takes a frame, and the placeholder that fills the empty texture slots takes one more.
-    assert_eq!(frame_count, 4);
+    // Each texture takes two frames, and the buffers push the last rows into one more.
+    assert_eq!(frame_count, 7);
     let picture = harness.draw(&scene, Viewer::Onlooker, &[]);
     assert!([RED, GREEN, BLUE].into_iter().all(|color| find_color(&picture, 0, color).is_some()));
     drop(scene);

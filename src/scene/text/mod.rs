@@ -19,9 +19,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub use character::{CharacterText, ClipChoice, StartState};
-pub use view::{Background, DebugOverlays, ViewSettings, WindowView};
+pub use view::{Background, CameraAim, CameraText, DebugOverlays, PanelPlace, SoundSettings, ViewText};
 pub use wearer::{AvatarText, BodySettings, BodySource, SpawnText, VoiceText};
-pub use world::{BasicShape, FloorText, LightText, MirrorText, ObjectText, PartText};
+pub use world::{BasicShape, FloorText, LampKind, LampText, LightText, MirrorText, ObjectText, PartText};
 
 use super::drops::{DropsText, RagdollSettings};
 use super::gaze::GazeText;
@@ -57,7 +57,12 @@ pub struct SceneText {
     /// The animation graph, or additions to it.
     pub graph: GraphText,
     /// The window's camera and the headset's resolution.
-    pub view: ViewSettings,
+    pub view: ViewText,
+    /// Cameras that film you, in the window and in `render`.
+    #[schemars(with = "Vec<CameraText>")]
+    pub cameras: Vec<Spanned<CameraText>>,
+    /// Footsteps, knocks, and the voice of a take that is replayed.
+    pub sound: SoundSettings,
     /// The debug drawings that start switched on.
     pub debug: DebugOverlays,
     /// Sending and receiving poses with the VMC protocol.
@@ -70,6 +75,9 @@ pub struct SceneText {
     pub spawn: SpawnText,
     /// The sun and the environment.
     pub light: LightText,
+    /// Point lights and spot lights.
+    #[schemars(with = "Vec<LampText>")]
+    pub lights: Vec<Spanned<LampText>>,
     /// The endless flat floor.
     pub floor: FloorText,
     /// Flat mirrors. Each one that is in view draws the scene again.

@@ -27,6 +27,9 @@ pub struct AvatarText {
     pub bones: BTreeMap<Bone, String>,
     /// How the avatar's skeleton twists, stretches and bends.
     pub rig: RigText,
+    /// Weights from 0 to 1 for the avatar's own morph targets and custom expressions, by name.
+    #[schemars(with = "BTreeMap<String, f32>")]
+    pub morphs: BTreeMap<Spanned<String>, toml::Value>,
 }
 
 /// How an avatar's skeleton twists, stretches and bends.
@@ -100,8 +103,10 @@ pub struct BodySettings {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VoiceText {
-    /// Whether to listen to the system's default input. `solve` and `render` never do.
+    /// Whether to listen to the microphone. `solve` and `render` never do.
     pub microphone: bool,
+    /// The microphone's name, as the panel lists it. By default it is the headset's, or else the system's default.
+    pub device: Option<String>,
     /// Whether to save the microphone's sound beside each take that is recorded.
     pub record: bool,
     /// An uncompressed WAV file, which starts with the first frame. It is not played aloud.

@@ -1,10 +1,11 @@
-//! The tables that describe the world: `[light]`, `[floor]`, `[[mirrors]]` and `[[objects]]`.
+//! The tables that describe the world: `[light]`, `[[lights]]`, `[floor]`, `[[mirrors]]` and `[[objects]]`.
 
 use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::scene::patterns::SurfacePattern;
 use crate::settings::{Amount, Degrees, Extent, Share, Signed};
 
 /// The sun and the environment, which light the scene.
@@ -28,6 +29,45 @@ pub struct LightText {
     pub environment: Option<Spanned<String>>,
 }
 
+/// A "point" light shines in every direction, and a "spot" light within a cone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LampKind {
+    #[default]
+    Point,
+    Spot,
+}
+
+/// A point light or a spot light.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LampText {
+    #[serde(default)]
+    pub kind: LampKind,
+    #[serde(with = "Signed::<Vec3>")]
+    pub position: Vec3,
+    /// The light's colour, which is white by default.
+    #[serde(default, with = "Share::<Option<Vec3>>")]
+    pub color: Option<Vec3>,
+    /// At 1, the default, the light is about as bright as the sun from 2 m away.
+    #[serde(default, with = "Amount::<Option<f32>>")]
+    pub intensity: Option<f32>,
+    /// The distance at which the light has faded to nothing. By default it reaches as far as it can be seen.
+    #[serde(default, with = "Extent::<Option<f32>>")]
+    pub range: Option<f32>,
+    /// The point that a spot light is aimed at. By default it shines straight down.
+    #[serde(default, with = "Signed::<Option<Vec3>>")]
+    pub look_at: Option<Vec3>,
+    /// The full angle of a spot light's cone, up to 170. The default is 90.
+    #[serde(default, with = "Extent::<Option<f32>>")]
+    pub cone_degrees: Option<f32>,
+    /// The share of a spot light's cone over which its edge fades. The default is 0.5.
+    #[serde(default, with = "Share::<Option<f32>>")]
+    pub softness: Option<f32>,
+    /// Whether the light may be one of the two that cast shadows, which it may by default.
+    pub shadow: Option<bool>,
+}
+
 /// The endless flat floor.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -35,6 +75,10 @@ pub struct FloorText {
     /// The floor's colour, which is grey by default.
     #[serde(with = "Share::<Option<Vec3>>")]
     pub color: Option<Vec3>,
+    /// The floor's texture, which is "grid" by default.
+    pub pattern: Option<SurfacePattern>,
+    /// With `false` there is no built-in floor, to see or to stand on.
+    pub enabled: Option<bool>,
 }
 
 /// A flat, rectangular mirror.
@@ -97,6 +141,8 @@ pub struct ObjectText {
     /// The roughness of shapes, from 0 for polished to 1 for matt. It does not apply to a file.
     #[serde(with = "Share::<Option<f32>>")]
     pub roughness: Option<f32>,
+    /// A texture for shapes. It does not apply to a file.
+    pub pattern: Option<SurfacePattern>,
     /// How metallic shapes are. It does not apply to a file.
     #[serde(with = "Share::<f32>")]
     pub metallic: f32,

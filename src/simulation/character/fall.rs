@@ -110,7 +110,9 @@ impl Character {
         actor.world_pose.clone_from(&actor.animated);
         actor.world_pose.transform(world_from_root);
         let lowest = actor.world_pose.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
-        actor.world_pose.translate(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
+        if physics.has_floor {
+            actor.world_pose.translate(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
+        }
         // With the same pose a second ago, the ragdoll starts at rest.
         self.previous_pose = PreviousPose { world_pose: actor.world_pose.clone(), seconds_ago: 1.0 };
         self.collapse(physics);
@@ -154,14 +156,9 @@ impl Character {
     /// Ends the ragdoll of a limp character that has come to rest. A character that has fallen out of the world is
     /// instead put back, standing, where it started.
     pub(super) fn get_up_if_ready(&mut self, physics: &mut Physics, interaction: &Interaction, dt: f32) {
-        /// Hips below this height have gone through the floor.
-        const MIN_HIPS_HEIGHT: f32 = -2.0;
-
         let FallState::Limp(limp) = &mut self.fall_state else { return };
         limp.update_timers(physics, interaction, dt);
-        let hips = self.actor.world_pose.positions[Bone::Hips];
-        let is_in_world = hips.y > MIN_HIPS_HEIGHT && hips.is_finite();
-        if !is_in_world {
+        if physics.is_out_of_world(self.actor.world_pose.positions[Bone::Hips]) {
             self.end_ragdoll(physics);
             self.stand_at(self.home);
         } else if limp.is_ready_to_get_up() {
@@ -190,7 +187,7 @@ impl Character {
     }
 
     /// Makes the character's travel and foot locking start again from `root`.
-    fn stand_at(&mut self, root: Rigid) {
+    pub(super) fn stand_at(&mut self, root: Rigid) {
         self.footing = Footing::new(root.position);
         self.root_height = SpringDamper::at(root.position.y);
         self.yaw = yaw_of(root.rotation * Vec3::Z);

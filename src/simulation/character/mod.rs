@@ -64,7 +64,7 @@ pub struct Character {
     recoil: SpringDamper<Vec3>,
 
     // How the animation is fitted to the ground.
-    legs: Legs,
+    pub legs: Legs,
     /// The vertical offset, zero or downwards, that lets the lower foot reach its ground.
     hips_offset: SpringDamper<f32>,
 

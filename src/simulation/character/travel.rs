@@ -1,9 +1,11 @@
 //! Moves a standing character's root over the ground: by its clip's root motion or by wandering, and by pushes.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 
 use super::Character;
-use crate::animation::REFERENCE_LEG_LENGTH;
+use crate::animation::{ClipPosition, REFERENCE_LEG_LENGTH};
 use crate::math::{Rigid, damp_factor, wrap_angle};
 use crate::physics::Physics;
 
@@ -48,6 +50,9 @@ impl Character {
         let moved = self.footing.travel(physics, wanted, Some(self.actor.skeleton.eye_height()));
         self.headway = if wanted.length() > MIN_MEASURED_MOVE { moved.length() / wanted.length() } else { 1.0 };
         self.footing.fall(physics, dt);
+        if physics.is_out_of_world(self.footing.position) {
+            self.stand_at(self.home);
+        }
 
         let half_life = if self.footing.fall_speed.is_some() { FALL_HALF_LIFE } else { STEP_HALF_LIFE };
         let root_height = self.root_height.update(self.footing.position.y, half_life, dt);
@@ -65,6 +70,8 @@ impl Character {
             self.performance_time += f64::from(dt * performance.speed);
             let full_weight_sample = performance.clip.sample(self.performance_time, 1.0);
             self.actor.animator.inputs.performance.set_weighted_sum(std::iter::once(full_weight_sample));
+            self.actor.animator.inputs.performed_clip =
+                Some(ClipPosition { clip: Arc::clone(&performance.clip), time: self.performance_time });
 
             let root_motion = performance.clip.velocity * leg_length / REFERENCE_LEG_LENGTH * performance.speed;
             let root_motion_weight = if performance.in_place { 0.0 } else { 1.0 };

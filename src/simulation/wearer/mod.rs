@@ -118,6 +118,12 @@ impl Wearer {
         self.locomotion.settings = scene.settings.locomotion;
         self.solver.ik.legs.settings = [scene.settings.feet.left, scene.settings.feet.right];
         self.actor.face.apply_settings(&scene.avatar.face_rig, &scene.settings.gaze);
+        self.apply_morphs(scene);
+    }
+
+    /// Gives the face the weights of `[avatar.morphs]`.
+    pub fn apply_morphs(&mut self, scene: &Scene) {
+        self.actor.face.requests.set_fixed(&scene.avatar.face_rig, &scene.settings.morphs);
     }
 
     /// Switches to the input bindings of `scene`.
@@ -175,6 +181,9 @@ impl Wearer {
         self.actions
             .update(&self.input, self.tracking_filter.size_estimator.is_in_doubt().then_some(Action::Calibrate));
         self.parameter_bindings.apply(&self.input, &mut self.actor.animator);
+        if let Some(parameter) = &frame.chosen {
+            self.actor.animator.choose(parameter);
+        }
         self.calibration_requested = frame.calibrate || self.actions.was_just_pressed(Action::Calibrate);
         if self.calibration_requested {
             self.tracking_filter.size_estimator.calibrate();

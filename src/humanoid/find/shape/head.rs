@@ -4,20 +4,30 @@ use glam::Vec3;
 
 use super::{BranchPair, best_by_score};
 use crate::humanoid::find::RigTree;
+use crate::math::horizontal;
 
 /// An eye is ahead of the head's joint by more than this share of its distance from that joint.
 const MIN_EYE_FORWARD: f32 = 0.4;
 /// One eye's mirror image misses the other eye by less than this share of the distance between the two.
 const EYE_SYMMETRY_TOLERANCE: f32 = 0.25;
 
-/// Finds the head's node on the highest branch that starts between the arms.
+/// The start of the branch that rises highest from between the arms.
+pub fn find_neck(tree: &RigTree, arms: &BranchPair) -> Option<usize> {
+    let is_arm = |node: usize| arms.chains.iter().any(|arm| arm[0] == node);
+    let other_branches = tree.children(arms.fork).filter(|&node| tree.deforms[node] && !is_arm(node));
+    // A wing or a weapon may rise higher than the head, but starts further from the middle.
+    let between_arms = tree.positions[arms.chains[0][1]].midpoint(tree.positions[arms.chains[1][1]]);
+    best_by_score(other_branches, |&node| {
+        tree.branch_heights[node].end - 3.0 * horizontal(tree.positions[node] - between_arms).length()
+    })
+}
+
+/// Finds the head's node on the branch of [`find_neck`].
 ///
 /// The head is the first fork among the branch's first three nodes, since the eyes, jaw and hair fork from a head.
 /// Without a fork, the head is the second node if that moves any vertices, and otherwise the first.
 pub fn find_head(tree: &RigTree, arms: &BranchPair) -> Option<usize> {
-    let is_arm = |node: usize| arms.chains.iter().any(|arm| arm[0] == node);
-    let other_branches = tree.children(arms.fork).filter(|&node| tree.deforms[node] && !is_arm(node));
-    let neck = best_by_score(other_branches, |&node| tree.positions[node].y)?;
+    let neck = find_neck(tree, arms)?;
     let chain = tree.chain(neck);
     let fork = chain.iter().copied().take(3).find(|&node| tree.is_fork(node));
     fork.or_else(|| chain.iter().copied().take(2).rfind(|&node| tree.deforms[node]))

@@ -1,9 +1,11 @@
 //! Finds bones from the skeleton's shape, for rigs whose names say too little.
 //!
 //! The rig's rest pose goes in, and is assumed to have +Y up. The search looks for two pairs of matching branches, the
-//! legs and the arms, and for a head between the arms. The bones that it finds are added to the bone map.
+//! legs and the arms, and for a head between the arms. Hair, coats and wings come in pairs too, so `likeness` scores each
+//! pair. The bones that are found are added to the bone map.
 
 mod head;
+mod likeness;
 mod limbs;
 
 use glam::Vec3;
@@ -20,6 +22,26 @@ const MAX_BRANCHES: usize = 32;
 /// The feet show which way the rig faces if together they reach out by more than this share of a leg's length.
 const MIN_FOOT_REACH: f32 = 0.05;
 
+/// A choice of limbs is doubtful if another pair scores within this of it, or if it scores less than the second number.
+const MIN_CLEAR_LEAD: f32 = 1.0;
+const MIN_CLEAR_SCORE: f32 = 1.5;
+/// A hand has at least this many fingers, none of them longer than this share of the way to the hand.
+const MIN_FINGERS: usize = 3;
+const MAX_FINGER_SHARE: f32 = 0.6;
+
+/// The best of the pairs that could be some limbs.
+struct ChosenPair<'a> {
+    pair: &'a BranchPair,
+    is_doubtful: bool,
+}
+
+/// What the shape suggests.
+struct ShapeGuess {
+    map: BoneMap,
+    are_arms_doubtful: bool,
+    are_legs_doubtful: bool,
+}
+
 /// Two branches of about the same length from one node, which may be a pair of limbs.
 struct BranchPair {
     /// The parent of both branches.
@@ -32,17 +54,26 @@ struct BranchPair {
 ///
 /// The guess for a limb is taken whole or not at all. It must agree with the limb's bones that are already assigned,
 /// apart from those marked in `vaguely_named`. Those had only a name such as "arm" or "leg", and may be replaced.
-pub fn assign(tree: &RigTree, map: &mut BoneMap, vaguely_named: &PerBone<bool>) {
+///
+/// Returns the first bone of each limb that was filled in by a doubtful guess.
+pub fn assign(tree: &RigTree, map: &mut BoneMap, vaguely_named: &PerBone<bool>) -> Vec<Bone> {
+    let mut doubtful = Vec::new();
     let is_complete = |map: &BoneMap, limb: Limb| limb.bones().iter().all(|&bone| map[bone].is_some());
     if map[Bone::Head].is_some() && Limb::ALL.iter().all(|&limb| is_complete(map, limb)) {
-        return;
+        return doubtful;
     }
-    let Some(guess) = guess_bones(tree) else { return };
+    let Some(ShapeGuess { map: guess, are_arms_doubtful, are_legs_doubtful }) = guess_bones(tree) else {
+        return doubtful;
+    };
     for limb in Limb::ALL {
         let bones = limb.bones();
         let agrees = |bone: Bone| map[bone].is_none() || vaguely_named[bone] || map[bone] == guess[bone];
         let used_elsewhere = |bone: Bone| Bone::all().any(|other| !bones.contains(&other) && map[other] == guess[bone]);
         if !is_complete(map, limb) && bones.iter().all(|&bone| agrees(bone) && !used_elsewhere(bone)) {
+            let is_doubtful = if matches!(limb, Limb::Arm(_)) { are_arms_doubtful } else { are_legs_doubtful };
+            if is_doubtful && bones.iter().all(|&bone| map[bone].is_none()) {
+                doubtful.push(bones[0]);
+            }
             for bone in bones {
                 map[bone] = guess[bone];
             }
@@ -51,13 +82,16 @@ pub fn assign(tree: &RigTree, map: &mut BoneMap, vaguely_named: &PerBone<bool>) 
     for bone in Bone::all().filter(|&bone| bone == Bone::Head || !bone.is_required()) {
         assign_if_free(map, bone, guess[bone]);
     }
+    doubtful
 }
 
 /// Guesses the limbs, toes, shoulders, head and eyes. Returns `None` unless all four limbs and the head are found.
-fn guess_bones(tree: &RigTree) -> Option<BoneMap> {
+fn guess_bones(tree: &RigTree) -> Option<ShapeGuess> {
     let pairs = branch_pairs(tree);
-    let legs = pick_legs(tree, &pairs)?;
-    let arms = pick_arms(tree, &pairs, legs)?;
+    let ChosenPair { pair: legs, is_doubtful: are_legs_doubtful } =
+        choose(&pairs, |pair| likeness::to_legs(tree, pair))?;
+    let ChosenPair { pair: arms, is_doubtful: are_arms_doubtful } =
+        choose(&pairs, |pair| likeness::to_arms(tree, pair, legs))?;
     let leg_nodes = [limbs::find_leg(tree, &legs.chains[0])?, limbs::find_leg(tree, &legs.chains[1])?];
     let arm_nodes = [limbs::find_arm(tree, &arms.chains[0])?, limbs::find_arm(tree, &arms.chains[1])?];
     let forward = forward_direction(tree, legs, &leg_nodes);
@@ -84,7 +118,7 @@ fn guess_bones(tree: &RigTree) -> Option<BoneMap> {
     }
     // A limb is missing here if both branches of a pair were given the same side.
     let has_all_limbs = Limb::ALL.into_iter().flat_map(Limb::bones).all(|bone| map[bone].is_some());
-    has_all_limbs.then_some(map)
+    has_all_limbs.then_some(ShapeGuess { map, are_arms_doubtful, are_legs_doubtful })
 }
 
 /// Every pair of sibling branches that move vertices, and that match both in their length and in how far their
@@ -93,7 +127,7 @@ fn branch_pairs(tree: &RigTree) -> Vec<BranchPair> {
     let lengths_match = |a: f32, b: f32| (a - b).abs() <= LENGTH_TOLERANCE * a.max(b);
     let mut pairs = Vec::new();
     for fork in tree.candidates().filter(|&node| tree.is_fork(node)) {
-        let branches = tree.children(fork).filter(|&child| tree.deforms[child]).map(|child| tree.chain(child));
+        let branches = tree.children(fork).filter(|&child| tree.deforms[child]).map(|child| limb_chain(tree, child));
         let chains: Vec<_> = branches.filter(|chain| chain.len() >= 3).take(MAX_BRANCHES).collect();
         for (index, a) in chains.iter().enumerate() {
             for b in &chains[..index] {
@@ -108,23 +142,33 @@ fn branch_pairs(tree: &RigTree) -> Vec<BranchPair> {
     pairs
 }
 
-/// The legs are the pair that reaches lowest, judged by the higher of each pair's two tips.
-fn pick_legs<'a>(tree: &RigTree, pairs: &'a [BranchPair]) -> Option<&'a BranchPair> {
-    best_by_score(pairs, |pair| {
-        let [a, b] = &pair.chains;
-        let higher_tip = tip_position(tree, a).y.max(tip_position(tree, b).y);
-        -higher_tip
-    })
+/// The nodes from `root` to a tip: through a hand if there is one, and otherwise by the longest way, which could be
+/// down a sleeve.
+fn limb_chain(tree: &RigTree, root: usize) -> Vec<usize> {
+    let mut chain = tree.chain(root);
+    let beside_chain =
+        chain.iter().flat_map(|&node| tree.children(node)).flat_map(|child| tree.chain(child).into_iter().take(3));
+    if let Some(hand) = beside_chain.into_iter().find(|&node| is_hand(tree, root, node)) {
+        chain = tree.skeleton.ancestors(hand).take(tree.depths[hand] - tree.depths[root]).collect();
+        chain.reverse();
+        chain.extend(tree.chain(hand));
+    }
+    chain
 }
 
-/// The arms are the pair above the legs that is longest and starts furthest apart, unlike plaits or fingers.
-fn pick_arms<'a>(tree: &RigTree, pairs: &'a [BranchPair], legs: &BranchPair) -> Option<&'a BranchPair> {
-    let in_legs = |node: usize| legs.chains.iter().any(|leg| node == leg[0] || tree.skeleton.is_below(node, leg[0]));
-    let above_legs = |node: usize| tree.positions[node].y > tree.positions[legs.fork].y && !in_legs(node);
-    best_by_score(pairs.iter().filter(|pair| above_legs(pair.fork)), |pair| {
-        let [a, b] = &pair.chains;
-        tree.reach[a[0]] + tree.distance(a[1], b[1])
-    })
+/// Whether fingers fork from `node`, which is in the branch that starts at `root`.
+fn is_hand(tree: &RigTree, root: usize, node: usize) -> bool {
+    let finger_count = tree.children(node).filter(|&child| tree.children(child).next().is_some()).count();
+    finger_count >= MIN_FINGERS && tree.reach[node] < MAX_FINGER_SHARE * tree.distance(root, node)
+}
+
+/// The pair with the highest `score`, of those that have one.
+fn choose(pairs: &[BranchPair], score: impl Fn(&BranchPair) -> Option<f32>) -> Option<ChosenPair<'_>> {
+    let mut scored: Vec<_> = pairs.iter().filter_map(|pair| Some((pair, score(pair)?))).collect();
+    scored.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let &(pair, best) = scored.first()?;
+    let has_rival = scored.get(1).is_some_and(|&(_, second)| best - second < MIN_CLEAR_LEAD);
+    Some(ChosenPair { pair, is_doubtful: has_rival || best < MIN_CLEAR_SCORE })
 }
 
 /// The horizontal direction in which the feet point, not normalised. It is +Z if the feet do not show one.

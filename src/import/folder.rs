@@ -1,4 +1,4 @@
-//! Fetching the buffers and images that a glTF file names by URI.
+//! Fetching the buffers and images that a model's file names.
 //!
 //! A model may come from anyone, so it may read only the files in or below its own folder.
 
@@ -43,7 +43,18 @@ impl<'a> ModelFolder<'a> {
             return base64::prelude::BASE64_STANDARD.decode(data).context("a data URI is damaged");
         }
         limits::NAME.check(uri.len())?;
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        self.read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+    }
+
+    /// Whether `name` is a file in or below the folder.
+    #[cfg(feature = "fbx")]
+    pub fn has(&self, name: &str) -> bool {
+        self.path.is_some_and(|folder| stays_inside(name) && folder.join(name).is_file())
+    }
+
+    /// The bytes of the file at the relative path `name`.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let name = name.replace('\\', "/");
         files::check_encoding(&name)?;
         let outside_error =
             || anyhow!("it refers to \"{name}\", outside its own folder; move that file beside it, or export a .glb");

@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::analyser::WINDOW_SECONDS;
-
+/// How much of the latest sound is held.
+const WINDOW_SECONDS: f32 = 0.05;
 /// A device that delivers nothing for this long counts as silent, so that its last sound does not hold the mouth open.
 const STALE_AFTER: Duration = Duration::from_millis(150);
 /// The most sound that waits to be saved. Older sound is dropped, because nothing drains the backlog while there are no
@@ -22,7 +22,7 @@ pub struct CaptureBuffer {
 }
 
 struct CapturedSamples {
-    /// The newest samples, oldest first. There are always just enough for one window of analysis.
+    /// The newest samples, oldest first. There are always [`WINDOW_SECONDS`] of them.
     latest: VecDeque<f32>,
     /// When the device last delivered samples.
     updated_at: Instant,

@@ -1,32 +1,62 @@
-//! The FBX importer, built on the ufbx library. It reads the skeleton and animations, and leaves out the meshes.
+//! The FBX importer, built on the ufbx library. A binary or text file's bytes go in, and a [`Model`] comes out, in metres
+//! and with glTF's axes.
 
-use anyhow::{Result, anyhow, ensure};
+mod materials;
+mod meshes;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DQuat, DVec3, Quat, Vec3};
 
+use super::folder::ModelFolder;
 use super::{Animation, Channel, Interpolation, Model, Node, Property, Skeleton, Transform};
-use crate::io::limits;
+use crate::io::limits::{self, Budget};
 
-/// Reads a binary or text FBX file, converted to metres and to glTF's axes.
-pub fn parse(bytes: &[u8]) -> Result<Model> {
+/// Reads an FBX file. `folder` holds the textures that it names, and `budget` limits its decoded meshes and motion.
+pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Model> {
     let options = ufbx::LoadOpts {
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
-        ignore_geometry: true,
-        ignore_embedded: true,
+        // These two turn what only FBX has into plain nodes and vertices.
+        geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
+        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        generate_missing_normals: true,
+        clean_skin_weights: true,
+        use_blender_pbr_material: true,
         node_depth_limit: limits::DEPTH.max as u32,
         temp_allocator: limited_allocator(),
         result_allocator: limited_allocator(),
         ..Default::default()
     };
     let scene = ufbx::load_memory(bytes, options).map_err(explain)?;
-    let skeleton = read_skeleton(&scene)?;
+    let folder = ModelFolder::new(folder, bytes)?;
+    let spent_before = budget.spent();
 
-    let budget = limits::DECODED.budget();
+    let mut model = Model { skeleton: read_skeleton(&scene)?, ..Model::default() };
+    materials::read(&scene, &folder, &mut model)?;
+    for node in scene.nodes.iter().filter(|node| is_shown(node)) {
+        meshes::add_part(node, &mut model, &budget).with_context(|| format!("mesh \"{}\"", &*node.element.name))?;
+    }
+    model.animations = read_animations(&scene, &budget)?;
+    model.fingerprint = folder.fingerprint.get();
+    model.side_files = folder.named_files.take();
+    model.data_bytes = budget.spent() - spent_before;
+    Ok(model)
+}
+
+/// Whether `node` is visible. Of the levels of detail in a group, only the first and finest is.
+fn is_shown(node: &ufbx::Node) -> bool {
+    let group = node.parent.as_ref().filter(|parent| parent.attrib_type == ufbx::ElementType::LodGroup);
+    node.visible && group.is_none_or(|group| group.children[0].element.typed_id == node.element.typed_id)
+}
+
+fn read_animations(scene: &ufbx::Scene, budget: &Budget) -> Result<Vec<Animation>> {
     let mut animations = Vec::new();
     // An "animation stack" is FBX's word for a clip.
     for stack in &scene.anim_stacks {
         let name = stack.element.name.to_string();
-        let channels = bake_channels(&scene, &stack.anim)?;
+        let channels = bake_channels(scene, &stack.anim)?;
         for Channel { times, values, .. } in &channels {
             budget.spend((times.len() + values.len()) * size_of::<f32>())?;
             let is_valid = times.is_sorted() && times.iter().chain(values).all(|number| number.is_finite());
@@ -37,7 +67,7 @@ pub fn parse(bytes: &[u8]) -> Result<Model> {
             animations.push(Animation { name, channels });
         }
     }
-    Ok(Model { skeleton, animations, ..Model::default() })
+    Ok(animations)
 }
 
 fn read_skeleton(scene: &ufbx::Scene) -> Result<Skeleton> {

@@ -70,7 +70,7 @@ impl CubeMap {
     }
 
     /// Projects the map onto nine spherical harmonics, and returns the RGB coefficients of the polynomial that
-    /// `diffuse_ambient` in `light.wgsl` evaluates. For a surface's normal, the polynomial gives the irradiance over
+    /// `diffuse_ambient` in `ambient.wgsl` evaluates. For a surface's normal, the polynomial gives the irradiance over
     /// pi, which is the radiance of a white matt surface.
     pub fn irradiance(&self) -> [Vec4; 9] {
         // Each gain is the product of two factors. One normalises the term: 1, 3, 3, 3, 15, 15, 15, 5/4 and 15/4. The

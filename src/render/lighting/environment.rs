@@ -9,7 +9,7 @@ use glam::{UVec2, Vec3A, Vec4};
 use image::{DynamicImage, Rgb, Rgb32FImage};
 
 use super::cube_map::CubeMap;
-use crate::gpu::{Gpu, GpuImage, ImageShape, Upload};
+use crate::gpu::{GpuImage, ImageShape, Upload};
 use crate::import::EncodedImage;
 use crate::math::{linear_from_srgb, smoothstep};
 
@@ -27,21 +27,17 @@ const MAX_RADIANCE: f32 = 1000.0;
 
 /// The scene's distant surroundings, in the three forms that the shaders need.
 pub struct EnvironmentMap {
-    /// The panorama that the map was made from, or `None` for the generated sky.
-    panorama: Option<Arc<EncodedImage>>,
     /// The cube map that is drawn as the background.
     pub sky: Arc<GpuImage>,
     /// The cube map for specular reflections. Each mip level is blurred for a greater roughness.
     pub prefiltered_sky: Arc<GpuImage>,
     /// The diffuse light, as spherical-harmonic coefficients.
     pub irradiance: [Vec4; 9],
-    /// The copies that fill both cube maps. The first frame to use the map takes and records them.
-    pub(super) upload: Option<Upload>,
 }
 
 impl EnvironmentMap {
-    /// Filters an equirectangular `panorama`, or else the generated sky. This is slow, and any thread may do it.
-    pub fn new(gpu: &Arc<Gpu>, panorama: Option<&Arc<EncodedImage>>) -> Result<Self> {
+    /// Filters an equirectangular `panorama`, or else the generated sky. The maps are staged in `upload`.
+    pub fn new(upload: &mut Upload, panorama: Option<&Arc<EncodedImage>>) -> Result<Self> {
         let background;
         let light_source;
         if let Some(panorama) = panorama {
@@ -63,19 +59,11 @@ impl EnvironmentMap {
             levels.push(filter_source.prefiltered(PREFILTERED_SIZE >> level, roughness));
         }
 
-        let mut upload = Upload::new(gpu);
         Ok(Self {
-            panorama: panorama.cloned(),
-            sky: stage_cube_map(&mut upload, "the sky", &[background])?,
-            prefiltered_sky: stage_cube_map(&mut upload, "the sky's reflections", &levels)?,
+            sky: stage_cube_map(upload, "the sky", &[background])?,
+            prefiltered_sky: stage_cube_map(upload, "the sky's reflections", &levels)?,
             irradiance: filter_source.irradiance(),
-            upload: Some(upload),
         })
-    }
-
-    /// Whether the map was made from `panorama`, which is compared by address. `None` stands for the generated sky.
-    pub fn is_made_from(&self, panorama: Option<&Arc<EncodedImage>>) -> bool {
-        self.panorama.as_ref().map(Arc::as_ptr) == panorama.map(Arc::as_ptr)
     }
 }
 

@@ -1,0 +1,157 @@
+//! Prepares the light of each frame.
+//!
+//! A scene's sun, lamps, environment and bodies go in. Shadow maps come out, with the other resources that the shaders
+//! read through `light.wgsl`.
+//!
+//! Direct light is worked out for each pixel, from the sun and the lamps that matter most (`lamps`, `shadows`). Ambient
+//! light comes from the environment map (`environment`). Fixed scenery blocks and bounces it, as baked into a grid of
+//! light probes (`probes`), and bodies block it as capsules (`occluders`). All of this is in world space, so both eyes
+//! and every mirror agree on it.
+
+mod cube_map;
+mod environment;
+mod lamps;
+mod occluders;
+mod probes;
+mod shadows;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec3, Vec4};
+
+pub use lamps::ChosenLamps;
+
+use crate::gpu::{CommandRecorder, Gpu, GpuSampler, PipelineLayout, Resource, Upload};
+use crate::render_scene::{Light, RenderScene};
+use environment::EnvironmentMap;
+use lamps::{LampUniform, MAX_LAMPS, SHADOWED_LAMPS};
+use occluders::{BodyUniform, MAX_BODIES, NearestBodies};
+use probes::{ProbeVolume, ProbeVolumeUniform};
+use shadows::{LampShadowUniform, ShadowMaps};
+
+/// All the light of a frame as the shaders read it. The layout matches `Light` in `light.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LightUniform {
+    /// The projection into the clip space of the sun's shadow map.
+    shadow_from_world: Mat4,
+    towards_sun: Vec3,
+    shadow_texel_metres: f32,
+    sun: Vec3,
+    ambient: f32,
+    /// The environment's diffuse light, as spherical-harmonic coefficients.
+    irradiance: [Vec4; 9],
+    exposure: f32,
+    /// This is 1 to draw the sun in the generated sky, and 0 for a panorama, which shows its own sun.
+    sun_disc: f32,
+    shadowed_lamp_count: u32,
+    body_count: u32,
+    volume: ProbeVolumeUniform,
+    lamps: [LampUniform; MAX_LAMPS],
+    lamp_shadows: [LampShadowUniform; SHADOWED_LAMPS],
+    bodies: [BodyUniform; MAX_BODIES],
+}
+
+/// The ambient light of one scene, which is slow to work out.
+pub struct BakedLight {
+    /// What the light was baked from.
+    source: Light,
+    environment: EnvironmentMap,
+    probes: ProbeVolume,
+    /// The copies that fill the images. The first frame to use them takes and records these.
+    upload: Option<Upload>,
+}
+
+impl BakedLight {
+    /// Filters the environment and bakes the probes. Any thread may do this.
+    pub fn new(gpu: &Arc<Gpu>, light: &Light) -> Result<Self> {
+        let mut upload = Upload::new(gpu);
+        Ok(Self {
+            source: light.clone(),
+            environment: EnvironmentMap::new(&mut upload, light.environment.as_ref())?,
+            probes: ProbeVolume::bake(&mut upload, light)?,
+            upload: Some(upload),
+        })
+    }
+
+    /// Whether this was baked from the panorama and the scenery of `light`, which are compared by address.
+    fn is_made_from(&self, light: &Light) -> bool {
+        let addresses =
+            |light: &Light| (light.environment.as_ref().map(Arc::as_ptr), light.scenery.as_ref().map(Arc::as_ptr));
+        addresses(&self.source) == addresses(light)
+    }
+}
+
+/// The light of the latest frame.
+pub struct Lighting {
+    /// The ambient light that was last used or preloaded.
+    pub baked: Option<BakedLight>,
+    pub lamps: ChosenLamps,
+    pub shadows: ShadowMaps,
+    bodies: NearestBodies,
+    uniform: Box<LightUniform>,
+    shadow_sampler: GpuSampler,
+    clamped_sampler: GpuSampler,
+}
+
+impl Lighting {
+    pub fn new(gpu: &Arc<Gpu>, layout: &PipelineLayout) -> Result<Self> {
+        Ok(Self {
+            baked: None,
+            lamps: ChosenLamps::default(),
+            shadows: ShadowMaps::new(gpu, layout)?,
+            bodies: NearestBodies::default(),
+            uniform: Box::new(LightUniform::zeroed()),
+            shadow_sampler: GpuSampler::shadow_comparison(gpu)?,
+            clamped_sampler: GpuSampler::linear_clamped(gpu)?,
+        })
+    }
+
+    /// Takes up the light of `scene`. If its ambient light has not been preloaded, this bakes it first, which is slow.
+    pub fn update(&mut self, commands: &mut CommandRecorder, scene: &RenderScene) -> Result<()> {
+        let light = &scene.light;
+        let baked = match self.baked.take().filter(|baked| baked.is_made_from(light)) {
+            Some(baked) => baked,
+            None => BakedLight::new(commands.gpu(), light)?,
+        };
+        let baked = self.baked.insert(baked);
+        if let Some(upload) = baked.upload.take() {
+            upload.record(commands);
+        }
+        // The wearer's chest is about a metre above their feet.
+        let focus = scene.shadow_focus + Vec3::Y;
+        self.lamps.choose(&scene.lamps, focus, scene.seconds);
+
+        let uniform = &mut *self.uniform;
+        uniform.shadow_from_world = self.shadows.aim_sun(light, focus);
+        uniform.towards_sun = light.towards_sun;
+        uniform.shadow_texel_metres = self.shadows.sun_texel_metres();
+        uniform.sun = light.sun;
+        uniform.ambient = light.ambient;
+        uniform.irradiance = baked.environment.irradiance;
+        uniform.exposure = light.exposure;
+        uniform.sun_disc = if light.environment.is_none() { 1.0 } else { 0.0 };
+        uniform.volume = baked.probes.uniform;
+        self.lamps.write(&mut uniform.lamps);
+        uniform.shadowed_lamp_count = self.shadows.aim_lamps(self.lamps.shadowed(), &mut uniform.lamp_shadows);
+        uniform.body_count = self.bodies.write(&scene.bodies, focus, &mut uniform.bodies);
+        Ok(())
+    }
+
+    /// Returns the resources for the bindings of `light.wgsl`, in order.
+    pub fn resources(&self, commands: &mut CommandRecorder) -> Result<[Resource<'_>; 8]> {
+        let baked = self.baked.as_ref().context("no frame has been drawn")?;
+        Ok([
+            Resource::Buffer(commands.write(std::iter::once(*self.uniform))?),
+            Resource::Image(&self.shadows.sun_map),
+            Resource::Image(&self.shadows.lamp_atlas),
+            Resource::Sampler(&self.shadow_sampler),
+            Resource::Image(&baked.environment.sky),
+            Resource::Image(&baked.environment.prefiltered_sky),
+            Resource::Image(&baked.probes.image),
+            Resource::Sampler(&self.clamped_sampler),
+        ])
+    }
+}

@@ -1,0 +1,111 @@
+//! Tests of lamps, their shadows, and ambient occlusion.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use glam::Quat;
+
+use super::*;
+use crate::import::Toon;
+use crate::math::Rigid;
+use crate::render_scene::{BodyOccluder, Lamp, OccludingCapsule, Scenery};
+
+fn lamp(position: Vec3, color: Vec3) -> Lamp {
+    Lamp { position, direction: Vec3::NEG_Z, color, range: 20.0, cone: None, casts_shadow: true }
+}
+
+/// A scene that only `lamps` light.
+fn lit_by(lamps: Vec<Lamp>, instances: impl IntoIterator<Item = Instance>) -> RenderScene {
+    RenderScene { lamps, light: Light { sun: Vec3::ZERO, ambient: 0.0, ..Light::default() }, ..scene_of(instances) }
+}
+
+fn wall(material: Material) -> Instance {
+    instance(vec![(square(Vec3::ZERO, 4.0), material)], 0)
+}
+
+fn color_of(picture: &RgbaImage, x: f32, y: f32) -> IVec3 {
+    color_at(picture, pixel_of(&front(), Vec3::new(x, y, 0.0)))
+}
+
+#[test]
+fn each_of_twenty_lamps_lights_its_own_patch_of_a_physical_or_a_toon_wall() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let places: Vec<Vec3> =
+        (0..20).map(|index| Vec3::new((index % 5) as f32 * 0.4 - 0.8, (index / 5) as f32 * 0.4 - 0.6, 0.2)).collect();
+    let lamps: Vec<Lamp> =
+        places.iter().map(|&place| Lamp { cone: Some([0.3, 0.5]), ..lamp(place, GREEN * 0.02) }).collect();
+    for shading in [Material::default().shading, Shading::Toon(Toon::default())] {
+        let picture = draw_from_front(
+            &mut offscreen,
+            &lit_by(lamps.clone(), [wall(Material { shading, ..Material::default() })]),
+        );
+        for place in &places {
+            // Half of white is 188 in sRGB.
+            let lit = color_of(&picture, place.x, place.y);
+            assert!((170..200).contains(&lit.y) && lit.x < 5, "{lit} under {place}");
+            assert!(color_of(&picture, place.x, place.y + 0.2).y < 5);
+        }
+    }
+}
+
+#[test]
+fn a_point_light_and_a_spot_light_each_cast_a_shadow_where_geometry_puts_it() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let card = instance(vec![(square(Vec3::Z * 0.25, 0.2), Material::default())], 0);
+    let spot_place = Vec3::new(0.0, 0.6, 0.5);
+    let spot =
+        Lamp { cone: Some([0.9, 1.0]), direction: Vec3::new(0.0, -1.0, -0.8).normalize(), ..lamp(spot_place, GREEN) };
+    let scene = lit_by(vec![lamp(Vec3::new(0.6, 0.0, 0.5), RED), spot], [wall(Material::default()), card]);
+    let picture = draw_from_front(&mut offscreen, &scene);
+    let is_lit = |x, y| color_of(&picture, x, y).truncate().cmpgt(glam::IVec2::splat(60));
+    assert_eq!(
+        [is_lit(-0.6, 0.0), is_lit(0.0, -0.6), is_lit(0.4, -0.3)].map(<[bool; 2]>::from),
+        [[false, true], [true, false], [true, true]]
+    );
+}
+
+#[test]
+fn a_body_darkens_the_ground_beside_it_but_not_itself() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let mut scene = scene_of([wall(Material::default())]);
+    scene.light.sun = Vec3::ZERO;
+    let far_away = OccludingCapsule { from: Vec3::Z * 9.0, to: Vec3::Z * 9.0, radius: 0.1 };
+    scene.bodies = vec![BodyOccluder { capsules: [far_away; BodyOccluder::CAPSULES] }];
+    scene.bodies[0].capsules[0] = OccludingCapsule { from: Vec3::Z * 0.1, to: Vec3::new(0.3, 0.0, 0.1), radius: 0.1 };
+    let mut brightness = |scene: &RenderScene| {
+        let picture = draw_from_front(&mut offscreen, scene);
+        [0.0, 0.15, 0.8].map(|y| color_of(&picture, 0.15, y).y)
+    };
+    let [under, beside, far] = brightness(&scene);
+    assert!(under + 40 < beside && beside + 10 < far, "{under}, {beside}, {far}");
+    scene.instances[0].is_body = true;
+    assert!(brightness(&scene)[0].abs_diff(far) < 4);
+}
+
+#[test]
+fn a_closed_room_keeps_out_the_sky_and_bounces_its_lamp_into_all_but_its_corners() {
+    let Some(mut offscreen) = offscreen() else { return };
+    // The room is a cube of 2.4 m round the camera, and its far wall is at z = 0.
+    let turns = [0.0, FRAC_PI_2, PI, -FRAC_PI_2]
+        .map(Quat::from_rotation_y)
+        .into_iter()
+        .chain([FRAC_PI_2, -FRAC_PI_2].map(Quat::from_rotation_x));
+    let grey = Material { base_color: Vec3::splat(0.6).extend(1.0), ..Material::default() };
+    let walls: Vec<Instance> = turns
+        .map(|turn| {
+            let mut wall = instance(vec![(square(Vec3::Z * -1.2, 2.4), grey.clone())], 0);
+            wall.nodes[0] = Rigid::new(Vec3::Z * 1.2, turn).affine();
+            wall
+        })
+        .collect();
+    let mut brightness = |lamps: Vec<Lamp>| {
+        let mut scene = RenderScene { lamps: lamps.clone(), ..scene_of(walls.clone()) };
+        scene.light.scenery = Some(Arc::new(Scenery { instances: walls.clone(), lamps, floor_color: None }));
+        let picture = draw_from_front(&mut offscreen, &scene);
+        [0.0, 0.97].map(|at| color_of(&picture, at, at).y)
+    };
+    assert!(brightness(Vec::new()).iter().all(|&dark| dark < 12));
+    // The lamp faces away from the wall that is seen.
+    let [middle, corner] =
+        brightness(vec![Lamp { direction: Vec3::Z, cone: Some([0.6, 0.9]), ..lamp(Vec3::Z, Vec3::splat(4.0)) }]);
+    assert!(middle > 80 && (20..middle - 15).contains(&corner), "{middle}, {corner}");
+}
