@@ -86,8 +86,11 @@ mod tests {
     }
 
     impl SimulatedHeadset {
-        fn new() -> Self {
-            Self { resolution: DynamicResolution::new(), in_flight: [1.0; FRAMES_IN_FLIGHT] }
+        /// A runtime reports the display's own period before the first frame, as none has been late yet.
+        fn new(rate: f32) -> Self {
+            let mut resolution = DynamicResolution::new();
+            resolution.update(0.0, 1.0 / rate);
+            Self { resolution, in_flight: [1.0; FRAMES_IN_FLIGHT] }
         }
 
         /// Runs 1,200 frames at `rate` on a GPU that takes `full_milliseconds` at full resolution. Returns the number
@@ -107,7 +110,7 @@ mod tests {
 
     #[test]
     fn the_scale_falls_until_frames_are_on_time_and_recovers_afterwards() {
-        let mut headset = SimulatedHeadset::new();
+        let mut headset = SimulatedHeadset::new(90.0);
         assert_eq!(headset.run(90.0, 8.0), (0, 1.0));
         let (late_frames, scale) = headset.run(90.0, 22.0);
         assert!(late_frames < 15 && (0.6..0.7).contains(&scale), "{late_frames} {scale}");
@@ -118,7 +121,7 @@ mod tests {
     #[test]
     fn a_lower_refresh_rate_gives_its_time_to_the_picture() {
         for (fast, slow) in [(120.0, 72.0), (144.0, 72.0)] {
-            let mut headset = SimulatedHeadset::new();
+            let mut headset = SimulatedHeadset::new(fast);
             assert!(headset.run(fast, 10.0).1 < 0.9);
             assert_eq!(headset.run(slow, 10.0), (0, 1.0));
         }

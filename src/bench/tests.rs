@@ -21,11 +21,11 @@ fn repeat(times: usize, mut work: impl FnMut()) {
     }
 }
 
-/// Calls `frame` a hundred times to warm up, and then counts the allocations of `frame_count` more calls.
-fn count_allocations(frame_count: usize, mut frame: impl FnMut() + Send) -> u64 {
+/// Calls `frame` `warm_up_count` times, and then counts the allocations of `frame_count` more calls.
+fn count_allocations(warm_up_count: usize, frame_count: usize, mut frame: impl FnMut() + Send) -> u64 {
     // The counter sees only its own thread, so all the parallel work must run on that one.
     with_threads(1, || {
-        repeat(100, &mut frame);
+        repeat(warm_up_count, &mut frame);
         allocation_counter::measure(|| repeat(frame_count, &mut frame)).count_total
     })
 }
@@ -33,15 +33,14 @@ fn count_allocations(frame_count: usize, mut frame: impl FnMut() + Send) -> u64 
 #[test]
 fn a_steady_frame_allocates_nothing_outside_rapier() {
     // This first check shows that the counter works.
-    assert_eq!(count_allocations(3, || drop(black_box(vec![0_u8; 8]))), 3);
+    assert_eq!(count_allocations(0, 3, || drop(black_box(vec![0_u8; 8]))), 3);
 
     // Rapier does allocate, but `physics` turns the counter off while Rapier runs.
     let mut wearer = WearerWorkload::new(None, None, None).unwrap();
-    repeat(300, || wearer.frame());
-    assert_eq!(count_allocations(1500, || wearer.frame()), 0);
+    assert_eq!(count_allocations(400, 1500, || wearer.frame()), 0);
 
     let mut crowd = CrowdWorkload::new(8).unwrap();
-    assert_eq!(count_allocations(100, || crowd.frame()), 0);
+    assert_eq!(count_allocations(100, 100, || crowd.frame()), 0);
 }
 
 #[test]
@@ -59,7 +58,7 @@ fn drawing_and_streaming_a_steady_frame_allocate_nothing() {
         stream.send(wearer.simulation(), 0.0);
         renderer.time(wearer.simulation().render_scene(), &views, viewer, size).unwrap();
     };
-    assert_eq!(count_allocations(20, frame), 0);
+    assert_eq!(count_allocations(100, 20, frame), 0);
 
     let bytes_received = listener.recv(&mut [0; 2000]).unwrap();
     assert!(bytes_received > 100);

@@ -23,7 +23,7 @@ const MAX_SIDE_PIXELS: u32 = 8192;
 
 #[derive(clap::Args)]
 pub struct RenderArguments {
-    /// A .glb, .gltf or .vrm file to wear, in place of the scene's
+    /// A .glb, .gltf, .vrm or .fbx file to wear, in place of the scene's
     avatar: Option<PathBuf>,
     /// The scene; the built-in studio if absent
     #[arg(long, value_name = "FILE")]

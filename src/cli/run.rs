@@ -15,7 +15,7 @@ use crate::voice::{Recording, VoiceSource};
 
 #[derive(clap::Args)]
 pub struct RunArguments {
-    /// A .glb, .gltf or .vrm file to wear, in place of the scene's
+    /// A .glb, .gltf, .vrm or .fbx file to wear, in place of the scene's
     avatar: Option<PathBuf>,
     /// The scene; the built-in studio if absent
     #[arg(long, value_name = "FILE")]

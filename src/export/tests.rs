@@ -179,9 +179,10 @@ fn a_bvh_has_the_humanoid_joints_and_moves_only_those_that_stretch() {
     let stretching = RoundTrip::of_wearer(&scene, STRETCHING_BVH);
     let names = stretching.model.skeleton.nodes().iter().map(|node| node.name.trim_end_matches("_end"));
     assert!(names.map(str::parse::<Bone>).all(|bone| bone.is_ok()));
-    let left = ["leftLowerArm", "leftHand", "leftLowerLeg", "leftFoot"];
-    let with_position = stretching.joints_with_position();
-    assert!(with_position.len() == 8 && left.iter().all(|name| with_position.contains(name)), "{with_position:?}");
+    let spine = ["spine", "chest", "upperChest", "neck", "head"];
+    let arms = ["leftLowerArm", "leftHand", "rightLowerArm", "rightHand"];
+    let legs = ["leftLowerLeg", "leftFoot", "rightLowerLeg", "rightFoot"];
+    assert_eq!(stretching.joints_with_position(), [spine.as_slice(), &arms, &legs].concat());
 
     let rigid = RoundTrip::of_wearer(&scene, RIGID_BVH);
     let error = rigid.worst_bone_error();

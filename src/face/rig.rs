@@ -194,7 +194,10 @@ fn find_expressions(model: &Model, morphs: &MorphCatalogue) -> Vec<Expression> {
     let mut expressions = Vec::new();
     for &kind in ExpressionKind::VARIANTS {
         let preset = model.vrm.as_ref().and_then(|vrm| vrm.expressions.get(<&str>::from(kind)));
-        let from_recipe = || recipes::for_expression(kind).iter().find_map(|recipe| morphs.build(recipe));
+        let from_recipe = || {
+            let mut built = recipes::for_expression(kind).iter().filter_map(|recipe| morphs.build(recipe));
+            built.find(|expression| !is_another_preset(model, expression))
+        };
         expressions.push(preset.cloned().or_else(from_recipe).unwrap_or_default());
     }
 
@@ -205,6 +208,14 @@ fn find_expressions(model: &Model, morphs: &MorphCatalogue) -> Vec<Expression> {
         fill_if_empty(&mut expressions, kind, substitutes, morphs.binds("mouthOpen", opening));
     }
     expressions
+}
+
+/// Whether the VRM itself says that the morph targets of `expression` are a preset, whatever their names suggest.
+fn is_another_preset(model: &Model, expression: &Expression) -> bool {
+    let targets =
+        |expression: &Expression| -> Vec<_> { expression.morphs.iter().map(|bind| (bind.part, bind.target)).collect() };
+    let preset = |kind: &ExpressionKind| model.vrm.as_ref()?.expressions.get(<&str>::from(*kind));
+    ExpressionKind::VARIANTS.iter().filter_map(preset).any(|preset| targets(preset) == targets(expression))
 }
 
 /// Gives a fallback to the expression `kind`, if it is empty. The fallback is all of the `substitutes` shown together

@@ -12,6 +12,7 @@ use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
 use super::frames::{FrameSlot, WindowSemaphores};
+use super::sample_counter::SampleQueries;
 use super::{BufferSlice, Gpu, GpuImage, GpuSampler, ImageUsage, Pipeline, PipelineLayout, Rect};
 
 /// The most resources that one call to `bind` can take.
@@ -26,6 +27,8 @@ pub struct CommandRecorder<'a> {
     pub(super) window_semaphores: Option<WindowSemaphores>,
     /// How many draws have been recorded so far.
     pub draw_calls: usize,
+    /// This is set only in a frame whose samples are counted.
+    pub(super) sample_queries: Option<SampleQueries>,
 }
 
 /// Something to put in one of a shader's bindings.

@@ -216,7 +216,7 @@ impl VulkanDevice {
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_clip_distance(true)
             .depth_clamp(true)
-            .pipeline_statistics_query(adapter.has_pipeline_statistics)
+            .occlusion_query_precise(adapter.counts_samples)
             .alpha_to_one(adapter.has_alpha_to_one)
             .sampler_anisotropy(adapter.use_anisotropy);
         let mut features_1_1 = vk::PhysicalDeviceVulkan11Features::default().multiview(true);

@@ -106,7 +106,14 @@ impl FrameQueue {
         }
         slot.scratch.clear();
 
-        let mut commands = CommandRecorder { gpu, raw: command_buffer, slot, window_semaphores: None, draw_calls: 0 };
+        let mut commands = CommandRecorder {
+            gpu,
+            raw: command_buffer,
+            slot,
+            window_semaphores: None,
+            draw_calls: 0,
+            sample_queries: None,
+        };
         let result = record(&mut commands)?;
 
         // A frame first touches the window's image in a blit, so the semaphores apply to the transfer stage.

@@ -52,7 +52,7 @@ pub enum DepthMode {
 
 /// An open render pass, which ends when it is dropped.
 pub struct RenderPass<'pass, 'frame> {
-    commands: &'pass mut CommandRecorder<'frame>,
+    pub(super) commands: &'pass mut CommandRecorder<'frame>,
     layout: &'pass PipelineLayout,
     /// The size of the viewport, in pixels.
     size: UVec2,

@@ -81,6 +81,14 @@ impl WorldPose {
         }
     }
 
+    /// Brings the fingers on `side` along with their hand, which has been moved from `hand_before` without them.
+    pub fn carry_fingers(&mut self, side: Side, hand_before: Rigid) {
+        let hand_move = self.get(Bone::LeftHand.on(side)) * hand_before.inverse();
+        for bone in (0..5).flat_map(|finger| Bone::finger(side, finger)) {
+            self.set(bone, hand_move * self.get(bone));
+        }
+    }
+
     /// The height of the lowest point of one sole, in metres.
     pub fn sole_height(&self, skeleton: &ScaledSkeleton, side: Side) -> f32 {
         let foot = self.get(Bone::LeftFoot.on(side));

@@ -74,7 +74,7 @@ pub struct OffscreenRenderer {
 /// What one frame asks of a GPU, whichever GPU that is.
 pub struct FrameCounts {
     pub draw_calls: usize,
-    /// How often a fragment shader runs for the picture itself, as opposed to the shadow maps.
+    /// The fragments of materials and of the sky that pass the depth test, in all the views.
     pub fragments: u64,
 }
 
@@ -123,17 +123,21 @@ impl OffscreenRenderer {
         Ok(self.frames.timings())
     }
 
-    /// Draws all the views in one pass, and counts the work.
+    /// Counts the work of drawing all the views in one pass.
     pub fn count(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<FrameCounts> {
-        let draw_calls = self.draw(scene, views, viewer, size)?;
-        let target = self.targets_by_view_count[views.len() - 1].as_mut().context("nothing was drawn")?;
-        let fragments = self.frames.count_fragments(|commands| {
-            target.prepare(commands, size)?;
-            self.renderer.draw_again(commands, scene, target.shot("picture", views, viewer))?;
-            target.finish(commands);
-            Ok(())
-        })?;
-        Ok(FrameCounts { draw_calls, fragments })
+        let mut fragments = 0;
+        for view in views.chunks(1) {
+            self.draw(scene, view, viewer, size)?;
+            let target = self.targets_by_view_count[0].as_mut().context("nothing was drawn")?;
+            let samples = self.frames.count_samples(|commands| {
+                target.prepare(commands, size)?;
+                self.renderer.draw_again(commands, scene, target.shot("picture", view, viewer))?;
+                target.finish(commands);
+                Ok(())
+            })?;
+            fragments += samples / u64::from(target.targets.depth.shape.samples);
+        }
+        Ok(FrameCounts { draw_calls: self.draw(scene, views, viewer, size)?, fragments })
     }
 
     /// Returns the bytes of GPU memory that drawing the last scene for two eyes of `size` takes, the eyes' picture

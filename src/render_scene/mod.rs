@@ -14,6 +14,9 @@ pub use light::{BodyOccluder, Lamp, Light, OccludingCapsule, Scenery};
 use crate::import::{ColorBind, Model};
 use crate::math::Rigid;
 
+/// The built-in floor is drawn this far below y = 0, so that a level's own floor there covers it.
+pub const FLOOR_DEPTH_METRES: f32 = 0.002;
+
 /// Everything to draw in one frame. Positions are in world space and in metres, and colours are linear.
 #[derive(Clone, Debug, Default)]
 pub struct RenderScene {

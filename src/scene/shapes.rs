@@ -14,6 +14,7 @@ use crate::import::{
 };
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
+use crate::render_scene::FLOOR_DEPTH_METRES;
 
 /// The number of quads round a sphere or a cylinder.
 const SEGMENTS: u32 = 32;
@@ -22,8 +23,6 @@ const SEGMENTS: u32 = 32;
 const FLOOR_HALF_WIDTH_METRES: f32 = 500.0;
 /// The number of quads across the floor's mesh.
 const FLOOR_QUADS: u32 = 6;
-/// The floor is drawn this far below y = 0, so that a level's own floor at that height covers it.
-const FLOOR_DEPTH_METRES: f32 = 0.002;
 
 /// A point on a surface, with the unit normal that points out of the surface there.
 struct SurfacePoint {

@@ -40,8 +40,8 @@ fn a_key_under_a_name_of_the_users_own_is_given_in_full() {
 #[test]
 fn an_unknown_key_or_choice_is_answered_with_the_near_one_or_else_with_all() {
     assert_refused("[locomotion]\nsped = 1", 2, "`locomotion`: there is no key called `sped`; did you mean `speed`?");
-    let title = "`view`: there is no key called `camera`; expected `window`, `background` or `render_scale`";
-    assert_refused("[view]\ncamera = 'eye'", 2, title);
+    let keys = "`window`, `background`, `panel`, `render_scale`, `msaa` or `submit_depth`";
+    assert_refused("[view]\ncamera = 'eye'", 2, &format!("`view`: there is no key called `camera`; expected {keys}"));
     let title = "`locomotion.turn`: there is no choice called `fast`; expected `snap` or `smooth`";
     assert_refused("locomotion.turn = 'fast'", 1, title);
 }

@@ -7,7 +7,7 @@ use image::RgbImage;
 use inhabit::glam::Vec3;
 
 use crate::graphics::{Row, difference, pixels_where};
-use crate::screen::{VirtualScreen, wait_for};
+use crate::screen::VirtualScreen;
 use crate::support::{refuses, succeeds};
 
 const WINDOW_SIZE: (u32, u32) = (240, 180);
@@ -80,7 +80,8 @@ fn the_window_shows_the_avatar_each_overlay_and_both_views() {
     screen.xdotool("key v");
     let has_plain_background = |picture: &RgbImage| picture.get_pixel(0, 0) == picture.get_pixel(0, 179);
     screen.wait_for_picture("the spectator's view", |picture| shows_avatar(picture) && has_plain_background(picture));
-    wait_for("timings in the title", || screen.xdotool("search --name ^inhabit getwindowname").find("shadow"));
+    // A capture program finds the window by its title, so that never changes.
+    assert_eq!(screen.xdotool("search --name ^inhabit getwindowname").trim(), "inhabit");
 
     // Ctrl+C must end the program cleanly.
     succeeds(Command::new("sh").args(["-c", &format!("kill -INT {}", program.child.id())]));

@@ -118,7 +118,9 @@ fn every_control_and_a_tracked_hand_reach_the_recording() {
             head_and_grip_cells(grip)
         ),
     );
-    sandbox.write("scene.toml", "[view]\nwindow = 'third'\nsubmit_depth = true\nrender_scale = 0.5\n");
+    // The wheel would take the left stick for itself while its button is held.
+    sandbox
+        .write("scene.toml", "input.wheel = []\n[view]\nwindow = 'third'\nsubmit_depth = true\nrender_scale = 0.5\n");
 
     let printed = run_validated(program.args(["--scene", "scene.toml", "--record", "live.csv", "--seconds", "8"]), 0);
     // The eyes are 8% of 960x1080, halved again by `render_scale`.

@@ -9,10 +9,12 @@
 //! - `motion` steps a `Simulation` with scripted movement, and collects the solved bodies.
 
 mod arms;
+mod avatars;
 mod cases;
 mod commands;
 mod desktop;
 mod export;
+mod expressions;
 mod face;
 mod files;
 mod film;

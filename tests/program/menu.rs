@@ -12,11 +12,11 @@ const RIGHT_HAND: Vec3 = Vec3::new(0.2, 1.2, -0.3);
 const ROW_SECONDS: f32 = 0.8;
 
 // Places on the menu, in its points. The menu is 640 by 480 points, counted from its top left corner.
-const MAIN_TAB: Vec2 = Vec2::new(74.0, 34.0);
-const AVATARS_TAB: Vec2 = Vec2::new(197.0, 34.0);
-const WRISTS_TAB: Vec2 = Vec2::new(320.0, 34.0);
-const VIEW_TAB: Vec2 = Vec2::new(443.0, 34.0);
-const COMFORT_TAB: Vec2 = Vec2::new(566.0, 34.0);
+const MAIN_TAB: Vec2 = Vec2::new(63.0, 34.0);
+const AVATARS_TAB: Vec2 = Vec2::new(166.0, 34.0);
+const WRISTS_TAB: Vec2 = Vec2::new(269.0, 34.0);
+const VIEW_TAB: Vec2 = Vec2::new(371.0, 34.0);
+const COMFORT_TAB: Vec2 = Vec2::new(474.0, 34.0);
 const CALIBRATE: Vec2 = Vec2::new(89.0, 101.0);
 const RECORD: Vec2 = Vec2::new(243.0, 101.0);
 const QUIT: Vec2 = Vec2::new(551.0, 101.0);
@@ -26,7 +26,7 @@ const FIRST_FILE: Vec2 = Vec2::new(160.0, 168.0);
 const FIRST_PLUS: Vec2 = Vec2::new(262.0, 92.0);
 const SMOOTH_TURN: Vec2 = Vec2::new(320.0, 92.0);
 
-/// Where a point of the menu is in tracking space. This repeats the placement in `src/ui/menu.rs`: the menu's centre is
+/// Where a point of the menu is for a wearer who faces -Z. This repeats the placement in `src/ui/menu.rs`: the menu's centre is
 /// 1 m ahead of the eyes and 0.36 m below them, and it is tilted to face them.
 fn tracking_position(point: Vec2) -> Vec3 {
     const METRES_PER_POINT: f32 = 0.00125;
@@ -55,10 +55,12 @@ struct TakeBuilder {
 impl TakeBuilder {
     /// Adds a row in which the right controller aims at `point` on the menu.
     fn add_row(&mut self, point: Vec2, held: Held) {
+        // The wearer has their back to the studio's mirror, from which the menu would turn aside.
+        let turn = Quat::from_rotation_y(std::f32::consts::PI);
         let head_and_left_hand =
-            [HEADSET_POSITION, LEFT_HAND].map(|position| pose_cells(position, Quat::IDENTITY)).join(",");
+            [HEADSET_POSITION, LEFT_HAND].map(|position| pose_cells(turn * position, turn)).join(",");
         let aim = (tracking_position(point) - RIGHT_HAND).normalize();
-        let right_hand = pose_cells(RIGHT_HAND, Quat::from_rotation_arc(Vec3::NEG_Z, aim));
+        let right_hand = pose_cells(turn * RIGHT_HAND, turn * Quat::from_rotation_arc(Vec3::NEG_Z, aim));
         let trigger = u8::from(held == Held::Trigger);
         let menu_button = u8::from(held == Held::MenuButton);
         self.rows.push(format!("{},{head_and_left_hand},{right_hand},{trigger},{menu_button}\n", self.time));

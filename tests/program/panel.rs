@@ -43,8 +43,12 @@ fn with_no_scene_the_avatar_and_a_wrist_are_remembered_and_go_with_a_take() {
     screen.click(PITCH_SLIDER_END);
     wait_for_setting("\"tracking.wrist_pitch_degrees\" = 90.0");
     screen.click(AVATAR_HEADING);
-    screen.click(FIRST_FILE);
-    screen.wait_for_picture("the error", shows_error);
+    // The folder is listed in the background, so the first clicks may find no file.
+    wait_for("the error", || {
+        screen.click(FIRST_FILE);
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        Some(screen.screenshot()).filter(shows_error)
+    });
     screen.click(SECOND_FILE);
     wait_for_setting("Zoë.glb");
     screen.click(QUIT);

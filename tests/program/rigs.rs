@@ -149,7 +149,7 @@ fn nodes(style: &RigStyle) -> Vec<Node> {
     nodes
 }
 
-/// An empty scene whose avatar is the test body, loaded from a glTF file that holds only its nodes.
+/// An empty scene whose avatar is the test body, loaded from a glTF file that holds its nodes and one tiny triangle.
 fn scene_wearing(style: &RigStyle) -> Scene {
     let nodes = nodes(style);
     let to_json = |(index, node): (usize, &Node)| {
@@ -163,8 +163,18 @@ fn scene_wearing(style: &RigStyle) -> Scene {
             "scale": scale,
         })
     };
-    let json_nodes: Vec<_> = nodes.iter().enumerate().map(to_json).collect();
-    let gltf = json!({ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": json_nodes });
+    let mut json_nodes: Vec<_> = nodes.iter().enumerate().map(to_json).collect();
+    // An avatar must have something to draw. The triangle's corners are all at the origin.
+    json_nodes[0]["mesh"] = json!(0);
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": json_nodes,
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [0, 0, 0] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "byteLength": 36, "uri": format!("data:application/octet-stream;base64,{}", "A".repeat(48)) }],
+    });
     let file = tempfile::NamedTempFile::new().unwrap();
     serde_json::to_writer(&file, &gltf).unwrap();
     let mut scene = scene("");

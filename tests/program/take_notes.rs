@@ -176,7 +176,9 @@ fn an_export_has_the_size_that_the_whole_take_shows_and_a_csv_stays_causal() {
         joint("leftLowerLeg_x").distance(joint("leftFoot_x"))
     };
     let last_shin = shin_in_csv(csv.lines().last().unwrap());
-    assert!(shin_in_csv(csv.lines().nth(30).unwrap()) < 0.8 * last_shin);
+    // Until the wearer stands up, they are taken to have a typical eye height.
+    let early_share = shin_in_csv(csv.lines().nth(30).unwrap()) / last_shin;
+    assert!((early_share - 1.62 / 1.9).abs() < 0.03, "{early_share}");
 
     // Even a span that ends before the wearer stands up has their true size.
     succeeds(&mut folder.run(&["solve", "take.csv", "--to", "2", "--out", "early.bvh"]));

@@ -33,6 +33,7 @@ impl ProceduralArm {
         let clavicle = Bone::LeftShoulder.on(side);
         let bones = [clavicle, upper_arm, lower_arm, hand];
         let animated = bones.map(|bone| world_pose.local(bone));
+        let animated_hand = world_pose.get(hand);
         let chest = world_pose.rotations[Bone::UpperChest];
 
         if skeleton.present[clavicle] {
@@ -51,6 +52,7 @@ impl ProceduralArm {
         for ((bone, animated), reaching) in bones.into_iter().zip(animated).zip(reaching) {
             world_pose.set_local(bone, Rigid::new(animated.position, animated.rotation.slerp(reaching, weight)));
         }
+        world_pose.carry_fingers(side, animated_hand);
     }
 
     /// The direction of the elbow, as a vote among a relaxed arm, an unbent wrist and the last frame.

@@ -109,3 +109,19 @@ fn a_closed_room_keeps_out_the_sky_and_bounces_its_lamp_into_all_but_its_corners
         brightness(vec![Lamp { direction: Vec3::Z, cone: Some([0.6, 0.9]), ..lamp(Vec3::Z, Vec3::splat(4.0)) }]);
     assert!(middle > 80 && (20..middle - 15).contains(&corner), "{middle}, {corner}");
 }
+
+#[test]
+fn bounced_light_has_the_colour_of_the_surface_that_it_came_from() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let white = instance(vec![(square(Vec3::ZERO, 2.4), Material::default())], 0);
+    let red = Material { base_color: Vec3::X.extend(1.0), double_sided: true, ..Material::default() };
+    // The red wall is behind the camera, and the lamp shines on it alone.
+    let walls = vec![white, instance(vec![(square(Vec3::Z * 2.4, 2.4), red)], 0)];
+    let lamps = vec![Lamp { direction: Vec3::Z, cone: Some([0.6, 0.9]), ..lamp(Vec3::Z, Vec3::splat(4.0)) }];
+    let mut scene = RenderScene { lamps: lamps.clone(), ..scene_of(walls.clone()) };
+    scene.light.sun = Vec3::ZERO;
+    scene.light.ambient = 0.0;
+    scene.light.scenery = Some(Arc::new(Scenery { instances: walls, lamps, floor_color: None }));
+    let color = color_of(&draw_from_front(&mut offscreen, &scene), 0.0, 0.0);
+    assert!(color.x > color.y + 40, "{color}");
+}

@@ -31,7 +31,7 @@ pub struct CharacterText {
     /// The name by which `solve --character` and gaze targets refer to the character.
     #[schemars(with = "Option<String>")]
     pub name: Option<Spanned<String>>,
-    /// A .glb, .gltf or .vrm file. Without one, the character uses the built-in avatar.
+    /// A .glb, .gltf, .vrm or .fbx file. Without one, the character uses the built-in avatar.
     #[schemars(with = "Option<String>")]
     pub path: Option<Spanned<String>>,
     /// The name of the file's node for each bone that the automatic search gets wrong.

@@ -15,7 +15,7 @@ use crate::tracking::FitMode;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AvatarText {
-    /// A .glb, .gltf or .vrm file. Without one, the built-in avatar is worn. An avatar on the command line overrides
+    /// A .glb, .gltf, .vrm or .fbx file. Without one, the built-in avatar is worn. An avatar on the command line overrides
     /// it.
     #[schemars(with = "Option<String>")]
     pub path: Option<Spanned<String>>,

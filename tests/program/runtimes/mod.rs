@@ -39,18 +39,18 @@ fn at_ball(raised: f32) -> Option<Pose> {
 }
 
 /// A step that lasts for `ticks`, in the default world as `change` leaves it.
-fn step(ticks: u32, change: impl FnOnce(&mut World)) -> Step {
+pub fn step(ticks: u32, change: impl FnOnce(&mut World)) -> Step {
     step_until(Until::Ticks(ticks), change)
 }
 
-fn step_until(until: Until, change: impl FnOnce(&mut World)) -> Step {
+pub fn step_until(until: Until, change: impl FnOnce(&mut World)) -> Step {
     let mut world = World::default();
     change(&mut world);
     Step { until, world, shot: None }
 }
 
 /// A step in which the wearer stands still.
-fn standing(ticks: u32) -> Step {
+pub fn standing(ticks: u32) -> Step {
     step(ticks, |_| {})
 }
 
@@ -59,12 +59,12 @@ fn shot(name: &str, step: Step) -> Step {
     Step { shot: Some(name.into()), ..step }
 }
 
-fn script(profile: Profile, steps: impl IntoIterator<Item = Step>) -> Script {
+pub fn script(profile: Profile, steps: impl IntoIterator<Item = Step>) -> Script {
     Script { profile, steps: steps.into_iter().collect(), ..Script::default() }
 }
 
 /// Sets one input of a hand, by its path below `input/`.
-fn press(world: &mut World, side: usize, input: &str, value: f32) {
+pub fn press(world: &mut World, side: usize, input: &str, value: f32) {
     world.hands[side].inputs.insert(input.into(), value);
 }
 
@@ -80,7 +80,7 @@ fn lift_ball(input: &str) -> [Step; 3] {
 
 /// A command that runs the program in `sandbox` on the scripted runtime. If Debian 13's validation layers are not
 /// available, skips the test and returns `None`.
-fn command(sandbox: &Sandbox, script: &Script) -> Option<Command> {
+pub fn command(sandbox: &Sandbox, script: &Script) -> Option<Command> {
     let library = std::env::current_exe().unwrap().with_file_name("libscripted_runtime.so");
     let manifest = serde_json::json!({ "file_format_version": "1.0.0", "runtime": { "library_path": library } });
     sandbox.write("runtime.json", manifest.to_string());
@@ -105,7 +105,7 @@ fn is_known_to_openxr_layer(script: &Script) -> bool {
 }
 
 /// Starts `command` on the scene `scene_text`, recording `live.csv`, with all that it prints going to the file `log`.
-fn start(sandbox: &Sandbox, command: &mut Command, scene_text: &str) -> ChildGuard {
+pub fn start(sandbox: &Sandbox, command: &mut Command, scene_text: &str) -> ChildGuard {
     sandbox.write("scene.toml", scene_text);
     let _ = std::fs::remove_file(sandbox.path("live.csv"));
     let log = File::create(sandbox.path("log")).unwrap();
@@ -115,7 +115,7 @@ fn start(sandbox: &Sandbox, command: &mut Command, scene_text: &str) -> ChildGua
 
 /// Plays `script` to its end, with no window. Returns `None` if the test is skipped.
 #[track_caller]
-fn play(sandbox: &Sandbox, script: &Script, scene_text: &str) -> Option<Outcome> {
+pub fn play(sandbox: &Sandbox, script: &Script, scene_text: &str) -> Option<Outcome> {
     let program = start(sandbox, command(sandbox, script)?.arg("--vr"), scene_text);
     Some(Outcome::wait(sandbox, program, 0))
 }
@@ -145,11 +145,11 @@ fn ended_frames(journal: &[JournalEntry]) -> Vec<EndedFrame> {
 }
 
 /// All that a run left behind. If the run stayed in the headset, each of `frames` goes with one of `rows`.
-struct Outcome {
-    printed: String,
-    journal: Vec<JournalEntry>,
+pub struct Outcome {
+    pub printed: String,
+    pub journal: Vec<JournalEntry>,
     frames: Vec<EndedFrame>,
-    rows: Vec<Row>,
+    pub rows: Vec<Row>,
     take: Vec<inhabit::TrackingFrame>,
     scene_text: String,
 }
@@ -158,7 +158,7 @@ impl Outcome {
     /// Waits for `program`. Asserts that it exits with `status`, and that neither the runtime nor a validation layer saw
     /// it break a rule.
     #[track_caller]
-    fn wait(sandbox: &Sandbox, mut program: ChildGuard, status: i32) -> Self {
+    pub fn wait(sandbox: &Sandbox, mut program: ChildGuard, status: i32) -> Self {
         let exit = wait_for("the program to end", || program.child.try_wait().unwrap());
         let printed = sandbox.read("log");
         let journal = journal(sandbox);
@@ -191,14 +191,14 @@ impl Outcome {
     }
 
     #[track_caller]
-    fn row(&self, step: usize) -> &Row {
+    pub fn row(&self, step: usize) -> &Row {
         assert_eq!(self.rows.len(), self.frames.len());
         &self.rows[self.end_of(step)]
     }
 
     /// The simulation at the end of `step`, which the take reproduces.
     #[track_caller]
-    fn simulation(&self, step: usize) -> Simulation {
+    pub fn simulation(&self, step: usize) -> Simulation {
         let mut simulation = Simulation::new(&scene(&self.scene_text));
         for frame in &self.take[..=self.end_of(step)] {
             simulation.step(frame);
@@ -212,7 +212,7 @@ impl Outcome {
     }
 
     /// How many times the program printed `words`.
-    fn count(&self, words: &str) -> usize {
+    pub fn count(&self, words: &str) -> usize {
         self.printed.matches(words).count()
     }
 }

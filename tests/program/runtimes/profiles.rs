@@ -37,7 +37,9 @@ fn run_session(profile: Profile, controller: ControllerPaths) {
     });
     let steps = [standing(45)].into_iter().chain(lift_ball(controller.squeeze)).chain([on_shelf, standing(8), walking]);
     let Some(outcome) = play(&sandbox, &script(profile, steps), BALL) else { return };
-    assert!(!outcome.printed.contains(" WARN "), "{}", outcome.printed);
+    // The sandbox has no speaker, and nothing else may be warned of.
+    let is_unexpected = |line: &str| line.contains(" WARN ") && !line.contains("going on without sound");
+    assert!(!outcome.printed.lines().any(is_unexpected), "{}", outcome.printed);
 
     assert_eq!(outcome.row(LIFTED).text("right_controller"), controller.name);
     assert!(outcome.is_ball_lifted(LIFTED));

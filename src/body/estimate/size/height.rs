@@ -30,7 +30,8 @@ pub struct HeightEstimate {
     upright: UpperMean,
     pub basis: HeightBasis,
     pub arms: ArmEstimate,
-    /// How long the wearer has been seen to stand at this height.
+    /// How long the head has been steady at this height, and for how much of that time the wearer seemed to stand.
+    seconds: f32,
     standing_seconds: f32,
     rival: Option<RivalHeight>,
 }
@@ -57,6 +58,7 @@ impl HeightEstimate {
             upright: UpperMean::new(height),
             basis,
             arms: ArmEstimate::default(),
+            seconds: 0.0,
             standing_seconds: 0.0,
             rival: None,
         }
@@ -105,6 +107,7 @@ impl HeightEstimate {
     fn refine(&mut self, posture: &Posture, prior: &HeightPrior, dt: f32) {
         let is_standing = posture.shows_standing();
         self.rival = None;
+        self.seconds += dt;
         self.standing_seconds += dt * evidence_weight(is_standing, prior);
         self.arms.observe(posture, dt);
         if self.basis == HeightBasis::Seen {
@@ -124,10 +127,11 @@ impl HeightEstimate {
         let clearness = SIZE.clearly_different.at(difference.abs());
         let is_proven = rival.standing_seconds > SIZE.near_rival_seconds.lerp(SIZE.far_rival_seconds, clearness);
         let is_unopposed = rival.seconds > SIZE.unopposed_rival_seconds && posture.is_likely_standing();
+        let has_outlasted = rival.standing_seconds > self.seconds + SIZE.confirm_seconds;
         let wins_by_default = match self.basis {
             _ if self.is_confirmed() => false,
             // No one is shorter than they have been seen to be, but a lower head may be a crouch.
-            HeightBasis::Seen => difference > 0.0 || (is_unopposed && clearness == 1.0),
+            HeightBasis::Seen => difference > 0.0 || has_outlasted || (is_unopposed && clearness == 1.0),
             _ => difference > 0.0 && is_unopposed,
         };
         is_proven || wins_by_default

@@ -217,10 +217,10 @@ fn each_mode_sizes_what_it_names() {
     watcher.watch(Person { wrist: Vec3::new(0.75, -0.22, 0.0), ..standing(1.7) }, 3.0);
     let fit = |mode| {
         let fit = Fit::new(mode, AVATAR, watcher.estimator.size());
-        [fit.scale, fit.arm_scale, fit.lift].map(|value| (value * 100.0).round() / 100.0)
+        [fit.scale, fit.arm_scale, fit.lift].map(|value| (value * 1000.0).round() / 1000.0)
     };
     assert_eq!(fit(FitMode::Height), [1.7, 1.0, 0.0]);
-    assert_eq!(fit(FitMode::Arms), [1.88, 1.0, 0.17]);
-    assert_eq!(fit(FitMode::Both), [1.7, 1.14, 0.0]);
+    assert_eq!(fit(FitMode::Arms), [1.875, 1.0, 0.175]);
+    assert_eq!(fit(FitMode::Both), [1.7, 1.137, 0.0]);
     assert_eq!(fit(FitMode::None), [1.0, 1.0, 0.0]);
 }

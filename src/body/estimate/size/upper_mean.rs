@@ -18,7 +18,8 @@ impl UpperMean {
 
     /// Adds a `sample` that was held for `seconds`.
     pub fn add(&mut self, sample: f32, seconds: f32) {
-        let weight = if sample > self.value { seconds } else { seconds * SIZE.lower_weight };
+        let is_lower = sample < self.value - SIZE.tracking_noise;
+        let weight = if is_lower { seconds * SIZE.lower_weight } else { seconds };
         self.seconds = (self.seconds + weight).min(SIZE.memory_seconds);
         self.value += (sample - self.value) * weight / self.seconds;
     }

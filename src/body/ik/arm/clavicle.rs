@@ -55,9 +55,16 @@ pub fn turn_for_pose(
 
 /// Turns the clavicle in `world_pose`, within its joint limits, and moves the shoulder joint with it.
 ///
-/// The turn is `turn`, in world space, and whatever more the arm needs to reach `wrist`. A rig with no clavicle is left
-/// as it is.
-pub fn solve(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, side: Side, wrist: Vec3, mut turn: Vec3) {
+/// The turn is `turn`, in world space, and whatever more the arm needs to reach `wrist` and to keep the
+/// shoulder above the world height `min_height`. A rig with no clavicle is left as it is.
+pub fn solve(
+    skeleton: &ScaledSkeleton,
+    world_pose: &mut WorldPose,
+    side: Side,
+    wrist: Vec3,
+    min_height: f32,
+    mut turn: Vec3,
+) {
     const ITERATIONS: usize = 4;
 
     let clavicle = Bone::LeftShoulder.on(side);
@@ -75,8 +82,10 @@ pub fn solve(skeleton: &ScaledSkeleton, world_pose: &mut WorldPose, side: Side, 
         let shoulder_to_wrist = wrist - pivot - lever;
         let beyond_reach = shoulder_to_wrist.length() / arm_length - ARM.unaided_reach;
         let shortfall = soft_positive(beyond_reach, ARM.reach_ease_width) * arm_length;
+        let depth = (min_height - pivot.y - lever.y).max(0.0);
         // Each step is kept to half the clavicle's length, so that the turn stays small.
-        let step = shoulder_to_wrist.normalize_or_zero() * shortfall.min(lever.length() / 2.0);
+        let step = (shoulder_to_wrist.normalize_or_zero() * shortfall + Vec3::Y * depth)
+            .clamp_length_max(lever.length() / 2.0);
         turn = (turn + turn_that_moves(lever, step)).clamp_length_max(ARM.max_clavicle_turn);
     }
 

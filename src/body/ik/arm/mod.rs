@@ -68,11 +68,7 @@ impl Arm {
         for ((bone, local), inertializer) in bones.into_iter().zip(locals).zip(&mut self.bone_inertializers) {
             world_pose.set_local(bone, inertializer.update(local, source, half_life, dt));
         }
-
-        let hand_move = world_pose.get(hand) * posed_hand.inverse();
-        for finger_bone in finger_bones(side) {
-            world_pose.set(finger_bone, hand_move * world_pose.get(finger_bone));
-        }
+        world_pose.carry_fingers(side, posed_hand);
     }
 
     /// Writes the bones from the clavicle to the hand.
@@ -96,7 +92,7 @@ impl Arm {
         let turn = clavicle::turn_around_torso(skeleton, world_pose, side, wrist.position, &torso)
             + clavicle::turn_for_pose(skeleton, world_pose, side, goal.elbow, wrist.position);
         let turn = self.clavicle_turn.update(chest.rotation.conjugate() * turn, ARM.clavicle_half_life, dt);
-        clavicle::solve(skeleton, world_pose, side, wrist.position, chest.rotation * turn);
+        clavicle::solve(skeleton, world_pose, side, wrist.position, min_height, chest.rotation * turn);
 
         let shoulder = world_pose.positions[upper_arm];
         let reach = shoulder.distance(wrist.position) / skeleton.limb_length(limb);

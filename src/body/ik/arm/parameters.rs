@@ -24,7 +24,7 @@ parameters! {
         /// The votes that an elbow loses for each unit of its squared depth in the torso or the floor, in radii of the
         /// torso.
         depth_penalty: f32 = 120.0,
-        /// How far the elbow, and a hand that is not tracked, are kept above the floor, in radii of the torso.
+        /// How far the shoulder, the elbow and an untracked hand are kept above the floor, in radii of the torso.
         floor_clearance: f32 = 0.3,
         /// The half-life with which the elbow swivels to a new direction.
         swivel_half_life: f32 = 0.012,

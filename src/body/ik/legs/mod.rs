@@ -26,6 +26,7 @@ use leg::{GroundPlane, LegIk};
 
 /// How far in front of the knee the drawn pole target is, in metres.
 const POLE_TARGET_DISTANCE: f32 = 0.3;
+const KNEEL_ITERATIONS: usize = 3;
 
 /// What the feet are asked to do in one frame.
 #[derive(Clone, Copy, Debug)]
@@ -209,8 +210,11 @@ impl Legs {
         let slide = leg.kneel_slide(ankle.position, floor_height + LEGS.knee_height * leg_length) * ground_weight;
         let slide = state.kneel_slide.update(body.root.rotation.conjugate() * slide, LEGS.kneel_half_life, dt);
         ankle.position += body.root.rotation * slide;
-        ankle.position +=
-            leg.kneel_slide(ankle.position, floor_height + LEGS.min_knee_height * leg_length) * ground_weight;
+        // A slide also swivels the knee, so one is not always enough.
+        for _ in 0..KNEEL_ITERATIONS {
+            ankle.position +=
+                leg.kneel_slide(ankle.position, floor_height + LEGS.min_knee_height * leg_length) * ground_weight;
+        }
 
         let bend_toes = ground_weight > 0.5;
         leg.apply(world_pose, ankle, bend_toes);

@@ -92,7 +92,7 @@ pub fn light_probes(grid: &ProbeGrid, surfaces: &SceneSurfaces, light: &Light, l
     for _ in 0..2 {
         cubes = (0..grid.len()).into_par_iter().map(|probe| blur(grid, &probes, &cubes, probe)).collect();
     }
-    cubes = (0..grid.len()).map(|probe| stop_leaks(grid, &probes, &cubes, probe)).collect();
+    cubes = (0..grid.len()).map(|probe| scene.stop_leaks(&probes, &cubes, probe)).collect();
     fill_buried(grid, &probes, &mut cubes);
     for (cube, probe) in cubes.iter_mut().zip(&probes) {
         for (light, openness) in cube.iter_mut().zip(probe.openness) {
@@ -149,7 +149,7 @@ impl ProbeScene<'_> {
 
             let point = origin + ray.direction * distance;
             let normal = if is_back_face { -surface.normal } else { surface.normal };
-            let in_front = self.grid.nearest(point + normal * 0.6 * self.grid.spacing);
+            let in_front = self.grid.last_before(point, probe);
             let bits = in_front.map_or(u64::MAX, |probe| visible_lights[probe]);
             let axis = normal.abs().max_position();
             // The environment has ground below its horizon, whose colour stands for that of whatever is below.
@@ -166,6 +166,28 @@ impl ProbeScene<'_> {
             is_walled: FACES.map(|direction| self.surfaces.cast(origin, direction, self.grid.spacing).is_some()),
             openness: openness.map(|openness| openness.max(DARKEST_CORNER)),
         }
+    }
+
+    /// A probe just outside a room's wall or edge takes the light of its neighbour inside. The floor beside the wall is
+    /// lit by both, and would otherwise shine with daylight.
+    fn stop_leaks(&self, probes: &[Probe], cubes: &[AmbientCube], probe: usize) -> AmbientCube {
+        let mut cube = cubes[probe];
+        let across_edges =
+            FACES.into_iter().flat_map(|a| FACES.map(|b| a + b)).filter(|step| step.length_squared() == 2.0);
+        for step in across_edges.chain(FACES) {
+            let (direction, distance) = (step * self.grid.spacing).normalize_and_length();
+            if let Some(other) = self.grid.beside(probe, step)
+                && !probes[other].is_buried
+                && sky_share(&cubes[other]) < INDOOR_SKY_SHARE * sky_share(&cubes[probe])
+                && self.surfaces.cast(self.grid.position(probe), direction, distance).is_some()
+            {
+                // The faces that point through the wall light the wall itself, so they stay.
+                for face in (0..FACES.len()).filter(|&face| FACES[face].dot(step) == 0.0) {
+                    cube[face] = cubes[other][face];
+                }
+            }
+        }
+        cube
     }
 }
 
@@ -203,25 +225,6 @@ fn blur(grid: &ProbeGrid, probes: &[Probe], cubes: &[AmbientCube], probe: usize)
     let in_sight =
         beside.filter_map(|(other, is_walled)| other.filter(|&other| !is_walled && !probes[other].is_buried));
     mean(in_sight.chain([probe]).map(|probe| cubes[probe])).unwrap_or(cubes[probe])
-}
-
-/// A probe just outside a room's wall takes the light of its neighbour inside. The floor beside the wall is lit by both,
-/// and would otherwise shine with daylight.
-fn stop_leaks(grid: &ProbeGrid, probes: &[Probe], cubes: &[AmbientCube], probe: usize) -> AmbientCube {
-    let mut cube = cubes[probe];
-    for (across, other) in grid.neighbours(probe).into_iter().enumerate() {
-        if let Some(other) = other
-            && probes[probe].is_walled[across]
-            && !probes[other].is_buried
-            && sky_share(&cubes[other]) < INDOOR_SKY_SHARE * sky_share(&cubes[probe])
-        {
-            // The faces along the wall's own axis light the wall itself, so they stay.
-            for face in (0..FACES.len()).filter(|face| face / 2 != across / 2) {
-                cube[face] = cubes[other][face];
-            }
-        }
-    }
-    cube
 }
 
 /// Gives each buried probe the light of its neighbours, and of those indoors if it has any.

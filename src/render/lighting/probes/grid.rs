@@ -53,14 +53,19 @@ impl ProbeGrid {
         self.origin + self.cell(probe).as_vec3() * self.spacing
     }
 
-    /// The probe that is nearest to `point`, or `None` if the point is outside the grid.
-    pub fn nearest(&self, point: Vec3) -> Option<usize> {
-        self.probe_at(((point - self.origin) / self.spacing).round())
+    /// The last probe before `point` on the way from `start`, or `None` if the point is beyond the grid. The probe that is
+    /// simply nearest to a point on a wall may be behind that wall, or behind the next.
+    pub fn last_before(&self, point: Vec3, start: usize) -> Option<usize> {
+        self.probe_at(self.cell(start).as_vec3() + ((point - self.position(start)) / self.spacing).trunc())
+    }
+
+    /// The probe that is `step` cells from `probe`, if there is one.
+    pub fn beside(&self, probe: usize, step: Vec3) -> Option<usize> {
+        self.probe_at(self.cell(probe).as_vec3() + step)
     }
 
     /// The probe beside `probe` in the direction of each of [`FACES`], if there is one.
     pub fn neighbours(&self, probe: usize) -> [Option<usize>; FACES.len()] {
-        let cell = self.cell(probe).as_vec3();
-        FACES.map(|step| self.probe_at(cell + step))
+        FACES.map(|step| self.beside(probe, step))
     }
 }

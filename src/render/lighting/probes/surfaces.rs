@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rapier3d::parry::query::{Ray, RayCast};
-use rapier3d::parry::shape::{FeatureId, TriMesh};
+use rapier3d::parry::shape::TriMesh;
 
 use crate::import::{AlphaMode, EncodedImage, Material, Model, Shading, Slot};
 use crate::math::linear_from_srgb;
 use crate::render::culling::Aabb;
-use crate::render_scene::{Instance, Scenery};
+use crate::render_scene::{FLOOR_DEPTH_METRES, Instance, Scenery};
 
 /// A triangle is level ground if the Y of its unit normal is above this.
 const GROUND_NORMAL_Y: f32 = 0.99;
@@ -56,8 +56,11 @@ impl SceneSurfaces {
         }
         let SurfaceCollector { vertices, triangles, surfaces, .. } = collector;
         let standing = triangles.iter().zip(&surfaces).filter(|(_, surface)| surface.normal.y < GROUND_NORMAL_Y);
-        let corners =
-            standing.flat_map(|(corners, _)| corners).map(|&corner| Aabb::point(vertices[corner as usize].into()));
+        // The endless floor hides what is under it, and a probe there would see only sky.
+        let lowest = Vec3::MIN.with_y(if scenery.floor_color.is_some() { 0.0 } else { f32::MIN });
+        let corners = standing
+            .flat_map(|(corners, _)| corners)
+            .map(|&corner| Aabb::point(vertices[corner as usize].max(lowest).into()));
         let bounds = corners.reduce(Aabb::union)?;
         let floor = scenery.floor_color.map(|albedo| Surface {
             normal: Vec3::Y,
@@ -70,18 +73,11 @@ impl SceneSurfaces {
 
     /// The first surface within `reach` of `origin` along the unit vector `direction`, with its distance.
     pub fn cast(&self, origin: Vec3, direction: Vec3, reach: f32) -> Option<(f32, &Surface)> {
-        /// The endless floor is this far below y = 0, so that a level's own floor comes first.
-        const FLOOR_DEPTH: f32 = 0.002;
-
-        let to_floor = (origin.y + FLOOR_DEPTH) / -direction.y;
+        let to_floor = (origin.y + FLOOR_DEPTH_METRES) / -direction.y;
         let floor = self.floor.as_ref().filter(|_| direction.y < 0.0 && (0.0..reach).contains(&to_floor));
         let reach = if floor.is_some() { to_floor } else { reach };
         match self.mesh.cast_local_ray_and_get_normal(&Ray::new(origin, direction), reach, false) {
-            Some(hit) => {
-                // The backs of the triangles are numbered after their fronts.
-                let FeatureId::Face(face) = hit.feature else { return None };
-                Some((hit.time_of_impact, &self.surfaces[face as usize % self.surfaces.len()]))
-            }
+            Some(hit) => Some((hit.time_of_impact, &self.surfaces[hit.subshape as usize])),
             None => floor.map(|floor| (to_floor, floor)),
         }
     }
