@@ -7,7 +7,10 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-CORPUS = Path(__file__).resolve().parent.parent / "fuzz" / "corpus"
+ROOT = Path(__file__).resolve().parent.parent
+CORPUS = ROOT / "fuzz" / "corpus"
+# These fixtures have what is too intricate to generate here: a skinned mesh in binary FBX, and both kinds of KTX2.
+FIXTURES = [ROOT / "tests/fixtures/avatars" / name for name in ("doll.fbx", "doll-ktx2.glb", "doll-uastc.glb")]
 
 Json = dict[str, Any]
 
@@ -198,7 +201,8 @@ def packets() -> dict[str, bytes]:
 
 def main() -> None:
     clips = models() | {"clip.bvh": bvh(), "clip.fbx": fbx()}
-    seeds = {"model": models(), "clip": clips, "take": takes(), "osc": packets()}
+    avatars = models() | {"skeleton.fbx": fbx()} | {path.name: path.read_bytes() for path in FIXTURES}
+    seeds = {"model": avatars, "clip": clips, "take": takes(), "osc": packets()}
     for target, files in seeds.items():
         (CORPUS / target).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():

@@ -134,6 +134,7 @@ impl HeadsetLoop {
             let mut pending_frame = None;
             match self.headset.poll_events()? {
                 SessionStatus::Running => {
+                    self.headset.set_face_tracking(session.is_live() && session.scene().settings.tracking.face);
                     let (pending, tracking_frame) = self.headset.wait_frame()?;
                     pending_frame = Some(pending);
                     self.simulate(session, window.as_deref(), tracking_frame)?;

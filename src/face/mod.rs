@@ -226,11 +226,13 @@ impl Face {
 
     /// Sets the weight of every control, from `presets`, the tracked shapes and what is asked for by name.
     fn set_controls(&mut self, rig: &FaceRig, mut presets: ExpressionWeights) {
+        // A weight is kept relative to the file's own, so that a request can also turn a morph target down.
         for ((weight, requested), resting) in
             self.weights.iter_mut().zip(&self.requests.weights).zip(&rig.resting_weights)
         {
             *weight = requested - resting;
         }
+        // A tracked shape that the avatar has is shown as it is. Any other goes to the preset that stands in for it.
         if self.tracked.is_active {
             let tracked = |shape: FaceShape| self.tracked.weights[shape as usize];
             let stand_ins = tracked::stand_ins(|shape| if rig.has_shape(shape) { 0.0 } else { tracked(shape) });
@@ -242,6 +244,7 @@ impl Face {
                 *weight = weight.max(tracked(shape));
             }
         }
+        // A blink is split into two winks here, and `share_blink` joins whatever they then have in common.
         let requested_blink = self.weights[ExpressionKind::Blink as usize];
         for wink in [ExpressionKind::BlinkLeft, ExpressionKind::BlinkRight] {
             self.weights[wink as usize] = (self.weights[wink as usize] + requested_blink).min(1.0);

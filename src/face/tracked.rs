@@ -15,7 +15,7 @@ const FADE_SECONDS: f32 = 0.15;
 const FULL_GAZE_ANGLE: f32 = 0.52;
 
 /// For an avatar that lacks a shape: the expression that stands in for it, and that expression's share of the weight.
-const STAND_INS: [(FaceShape, ExpressionKind, f32); 13] = [
+const STAND_INS: [(FaceShape, ExpressionKind, f32); 14] = [
     (FaceShape::JawOpen, ExpressionKind::Aa, 1.0),
     (FaceShape::MouthClose, ExpressionKind::Aa, -1.0),
     (FaceShape::MouthFunnel, ExpressionKind::Oh, 1.0),
@@ -26,7 +26,8 @@ const STAND_INS: [(FaceShape, ExpressionKind, f32); 13] = [
     (FaceShape::MouthLowerDownRight, ExpressionKind::Ee, 0.25),
     (FaceShape::MouthSmileLeft, ExpressionKind::Happy, 0.5),
     (FaceShape::MouthSmileRight, ExpressionKind::Happy, 0.5),
-    (FaceShape::EyeWideLeft, ExpressionKind::Wide, 0.5),
+    (FaceShape::EyeWideLeft, ExpressionKind::Wide, 0.25),
+    (FaceShape::EyeWideRight, ExpressionKind::Wide, 0.25),
     (FaceShape::EyeBlinkLeft, ExpressionKind::BlinkLeft, 1.0),
     (FaceShape::EyeBlinkRight, ExpressionKind::BlinkRight, 1.0),
 ];

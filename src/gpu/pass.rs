@@ -223,27 +223,19 @@ impl RenderPass<'_, '_> {
     }
 
     pub fn draw(&mut self, vertex_count: usize, instance_count: usize) {
-        self.commands.draw_calls += 1;
         // SAFETY: see the top of the file.
-        unsafe { self.device().cmd_draw(self.commands.raw, vertex_count as u32, instance_count as u32, 0, 0) };
+        self.record_draw(|device, commands| unsafe {
+            device.cmd_draw(commands, vertex_count as u32, instance_count as u32, 0, 0)
+        });
     }
 
     /// Draws `range` of the 32-bit `indices`, once for each instance.
     pub fn draw_indexed(&mut self, indices: BufferSlice, range: Range<u32>, instance_count: usize) {
-        self.commands.draw_calls += 1;
-        let command_buffer = self.commands.raw;
         // SAFETY: see the top of the file.
-        unsafe {
-            self.device().cmd_bind_index_buffer(command_buffer, indices.buffer, indices.offset, vk::IndexType::UINT32);
-            self.device().cmd_draw_indexed(
-                command_buffer,
-                range.end - range.start,
-                instance_count as u32,
-                range.start,
-                0,
-                0,
-            );
-        }
+        self.record_draw(|device, commands| unsafe {
+            device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT32);
+            device.cmd_draw_indexed(commands, range.end - range.start, instance_count as u32, range.start, 0, 0);
+        });
     }
 }
 

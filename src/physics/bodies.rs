@@ -73,6 +73,15 @@ impl Physics {
         id
     }
 
+    /// Puts a prop at `transform`, at rest.
+    pub fn teleport_prop(&mut self, id: BodyId, transform: Rigid) {
+        let body = self.body_mut(id);
+        body.set_position(to_rapier(transform), true);
+        body.set_linvel(Vec3::ZERO, true);
+        body.set_angvel(Vec3::ZERO, true);
+        self.reset_interpolation(id);
+    }
+
     /// Makes a new or teleported body appear where it is now, and not on its way there.
     pub(super) fn reset_interpolation(&mut self, id: BodyId) {
         self.previous[snapshot_index(id)] = BodySnapshot::of(&self.world.bodies[id]);

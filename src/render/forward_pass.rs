@@ -91,7 +91,7 @@ impl ForwardPass<'_, '_> {
     fn draw_scene(&mut self, draw_list: &mut DrawList, view: &ViewContext) -> Result<()> {
         let Self { targets, scene, cached, .. } = *self;
         let mut batches = draw_list.sorted(view, &scene.instances, cached).peekable();
-        self.pass.begin_counting();
+        self.pass.set_counting(true);
         while let Some(solid) = batches.next_if(|batch| batch.material().blend_mode != BlendMode::Blended) {
             self.draw_batch(&solid, view)?;
         }
@@ -102,7 +102,7 @@ impl ForwardPass<'_, '_> {
         for blended in batches {
             self.draw_batch(&blended, view)?;
         }
-        self.pass.end_counting();
+        self.pass.set_counting(false);
         self.draw_lines(&scene.overlays, DepthMode::TestAt(ON_TOP_DEPTH))
     }
 

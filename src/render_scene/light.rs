@@ -60,6 +60,9 @@ pub struct Lamp {
 }
 
 impl Lamp {
+    /// Nothing nearer to a lamp than this casts a shadow, so that the lamp's own bulb does not put it out.
+    pub const BULB_METRES: f32 = 0.15;
+
     /// Places `light`, which shines along its own -Z. Returns `None` for a directional light.
     pub fn new(light: &PunctualLight, world_from_light: Affine3A) -> Option<Self> {
         let cone = match light.kind {

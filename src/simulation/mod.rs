@@ -223,7 +223,7 @@ impl Simulation {
 
         let objects = self.objects.iter_mut().zip(&self.scene.assets.objects).zip(&mut *instances.objects);
         for ((object, definition), instance) in objects {
-            object.update(definition, &self.physics, self.elapsed_seconds, instance);
+            object.update(definition, &mut self.physics, self.elapsed_seconds, instance);
             instance.foreground = object.is_held(&self.interaction);
         }
 

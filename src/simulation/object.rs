@@ -35,15 +35,19 @@ impl SimulatedObject {
         (object, instance)
     }
 
-    /// Brings the object and its instance up to date, at `elapsed_seconds` since the simulation's first frame.
+    /// Brings the object and its instance up to date, at `elapsed_seconds` since the simulation's first frame. A prop
+    /// that has fallen out of the world goes back to where it started.
     pub fn update(
         &mut self,
         definition: &SceneObject,
-        physics: &Physics,
+        physics: &mut Physics,
         elapsed_seconds: f64,
         instance: &mut Instance,
     ) {
         if let Some(body) = self.body {
+            if physics.is_out_of_world(self.world_from_object.position) {
+                physics.teleport_prop(body, definition.place);
+            }
             self.world_from_object = physics.interpolated_transform(body);
         }
         if !definition.is_fixed() {

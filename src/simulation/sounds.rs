@@ -93,3 +93,48 @@ impl Simulation {
         &self.sounds
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec2;
+
+    use super::*;
+    use crate::scene::Scene;
+    use crate::settings::Document;
+    use crate::tracking::TrackingFrame;
+
+    /// Each sound of four seconds in the scene `text`, with its time, while the left stick is at `stick`.
+    fn listen(text: &str, stick: Vec2) -> Vec<(f64, SoundEvent)> {
+        let mut simulation = Simulation::new(&Scene::from_document(&Document::new("scene.toml", text), None).unwrap());
+        let mut heard = Vec::new();
+        for index in 0..360 {
+            let mut frame = TrackingFrame { time: f64::from(index) / 90.0, ..TrackingFrame::standing(1.62) };
+            frame.hands[0].stick = stick;
+            simulation.step(&frame);
+            heard.extend(simulation.sounds().iter().map(|&sound| (frame.time, sound)));
+        }
+        heard
+    }
+
+    #[test]
+    fn standing_is_silent_and_walking_gives_a_footstep_from_each_foot_in_turn() {
+        assert!(listen("", Vec2::ZERO).is_empty());
+        let steps = listen("", Vec2::Y * 0.7);
+        assert!((6..=10).contains(&steps.len()), "{steps:?}");
+        for [(_, first), (_, second)] in steps.array_windows() {
+            assert!(first.kind == SoundKind::Footstep && first.position.y < 0.25, "{first:?}");
+            assert!(first.position.x * second.position.x < 0.0, "{steps:?}");
+        }
+    }
+
+    #[test]
+    fn a_dropped_prop_knocks_where_and_when_it_lands_and_is_then_silent() {
+        let ball = "objects = [{ shape = 'sphere', size = [0.2, 0.2, 0.2], position = [2, 1.3, 0], dynamic = true, mass = 2 }]";
+        let knocks = listen(ball, Vec2::ZERO);
+        let (time, knock) = knocks[0];
+        // A fall of 1.2 m takes 0.49 s.
+        assert!((time - 0.49).abs() < 0.05 && knock.position.distance(Vec3::X * 2.0) < 0.2, "{knocks:?}");
+        assert!(matches!(knock.kind, SoundKind::Knock { mass } if (mass - 2.0).abs() < 0.01), "{knock:?}");
+        assert!(knocks.iter().all(|&(time, _)| time < 1.5), "{knocks:?}");
+    }
+}

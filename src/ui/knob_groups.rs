@@ -59,7 +59,7 @@ pub const VIEWPOINT: &[Knob] = &[
 ];
 
 /// The switches that are used most often, which the menu has on its main page.
-pub const SEATED_AND_SOUND: &[Knob] = &[
+pub const SEATED_AND_VOICE: &[Knob] = &[
     Knob::new("calibration.seated", "Seated", Checkbox, |status| to_toml(status.scene.settings.calibration.seated)),
     Knob::new("voice.microphone", "Move the lips with the microphone", Checkbox, |status| {
         to_toml(status.scene.settings.voice.uses_microphone())
@@ -249,7 +249,7 @@ mod tests {
     const GROUPS: &[&[Knob]] = &[
         WRISTS,
         VIEWPOINT,
-        SEATED_AND_SOUND,
+        SEATED_AND_VOICE,
         COMFORT,
         PROPORTIONS,
         FEET,

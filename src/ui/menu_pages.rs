@@ -46,7 +46,7 @@ impl MenuPages {
         match self.selected {
             MenuPage::Main => {
                 main_buttons::show(ui, status, commands);
-                knob_widgets::show(ui, knob_groups::SEATED_AND_SOUND, status, commands);
+                knob_widgets::show(ui, knob_groups::SEATED_AND_VOICE, status, commands);
                 knob_widgets::show(ui, knob_groups::SOUND, status, commands);
                 messages::show_recording_time(ui, status);
             }

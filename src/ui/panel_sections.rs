@@ -35,7 +35,7 @@ pub fn show(
     ui.collapsing("Avatar", |ui| states.browser.show(ui, status, commands));
     let knob_sections = [
         ("Viewpoint and size", knob_groups::VIEWPOINT),
-        ("Seated and sound", knob_groups::SEATED_AND_SOUND),
+        ("Seated and voice", knob_groups::SEATED_AND_VOICE),
         ("Turning and comfort", knob_groups::COMFORT),
         ("Proportions", knob_groups::PROPORTIONS),
         ("Feet", knob_groups::FEET),

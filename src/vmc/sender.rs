@@ -117,6 +117,8 @@ fn write_root(writer: &mut BundleWriter, world_from_root: Rigid, avatar_scale: f
 }
 
 /// The transform of the file's own node for `bone` in its parent, in axes in which the avatar faces -Z.
+///
+/// The protocol calls such a bone *raw*. A receiver that has loaded the same file assigns it straight to that node.
 fn raw_bone(wearer: Subject, world_from_root: Rigid, bone: Bone) -> Option<Rigid> {
     let humanoid = &wearer.avatar.humanoid;
     let root = world_from_root * TURN_AROUND;

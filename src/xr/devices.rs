@@ -9,6 +9,7 @@ use openxr::{self as xr, Posef};
 use super::actions::{InputActions, profile_path};
 use super::bindings::{InteractionProfile, PROFILES};
 use super::body_trackers::BodyTrackers;
+use super::capabilities::Capabilities;
 use super::error::OptionalCalls;
 use super::face_tracker::FaceTrackers;
 use super::hand_tracker::HandTracker;
@@ -32,7 +33,9 @@ pub struct Devices {
     gaze_space: Option<xr::Space>,
     /// The left hand, then the right.
     hands: [HandDevices; 2],
-    face_trackers: FaceTrackers,
+    capabilities: Capabilities,
+    /// `None` while face tracking is switched off, so that the runtime has no reason to film the face.
+    face_trackers: Option<FaceTrackers>,
     body_trackers: BodyTrackers,
     /// The id and pose of each body tracker that was tracked when they were last read.
     tracker_poses: Vec<RawTracker>,
@@ -81,7 +84,8 @@ impl Devices {
             head_space: session.create_reference_space(xr::ReferenceSpaceType::VIEW, Posef::IDENTITY)?,
             gaze_space: runtime.capabilities.eye_gaze.then(create_gaze_space).flatten(),
             hands: [create_hand(left_path, xr::Hand::LEFT)?, create_hand(right_path, xr::Hand::RIGHT)?],
-            face_trackers: FaceTrackers::new(runtime, session, &optional),
+            capabilities: runtime.capabilities,
+            face_trackers: None,
             actions,
             body_trackers,
             tracker_poses: Vec::with_capacity(RESERVED_TRACKERS),
@@ -89,6 +93,13 @@ impl Devices {
             last_time: None,
             optional,
         })
+    }
+
+    /// Creates or destroys the face trackers, unless they are as wanted already.
+    pub fn set_face_tracking(&mut self, is_wanted: bool) {
+        if is_wanted != self.face_trackers.is_some() {
+            self.face_trackers = is_wanted.then(|| FaceTrackers::new(self.capabilities, &self.session, &self.optional));
+        }
     }
 
     /// Asks the runtime which kind of controller each hand holds.
@@ -131,7 +142,7 @@ impl Devices {
             head: locate_valid(&self.head_space, tracking_space, time)?,
             hands: [read_hand(&self.hands[0])?, read_hand(&self.hands[1])?],
             gaze: self.optional.check("eye gaze", self.read_gaze(time)).flatten(),
-            face: self.face_trackers.read(time, &self.optional),
+            face: self.face_trackers.as_ref().map(|face| face.read(time, &self.optional)).unwrap_or_default(),
             ..TrackingFrame::default()
         })
     }

@@ -7,9 +7,10 @@ use openxr::raw::{FaceTracking2FB, FacialTrackingHTC};
 use openxr::sys::{self, Handle};
 use openxr::{self as xr};
 
+use super::capabilities::Capabilities;
 use super::error::OptionalCalls;
 use super::face_shapes::{self, META_WEIGHT_COUNT};
-use super::{Runtime, VulkanSession, check};
+use super::{VulkanSession, check};
 use crate::tracking::FaceWeights;
 
 const FEATURE: &str = "face tracking";
@@ -24,9 +25,8 @@ pub struct FaceTrackers {
 }
 
 impl FaceTrackers {
-    pub fn new(runtime: &Runtime, session: &VulkanSession, optional: &OptionalCalls) -> Self {
-        let extensions = runtime.instance.exts();
-        let capabilities = runtime.capabilities;
+    pub fn new(capabilities: Capabilities, session: &VulkanSession, optional: &OptionalCalls) -> Self {
+        let extensions = session.instance().exts();
         let meta = extensions.fb_face_tracking2.filter(|_| capabilities.meta_face);
         let htc = |is_there: bool, kind| {
             let functions = extensions.htc_facial_tracking.filter(|_| is_there)?;

@@ -148,6 +148,11 @@ impl Headset {
         Ok((PendingFrame { timing }, frame))
     }
 
+    /// Switches the headset's face trackers on or off. They start off.
+    pub fn set_face_tracking(&mut self, is_wanted: bool) {
+        self.devices.set_face_tracking(is_wanted);
+    }
+
     /// The aim poses of the left and right controllers, in tracking space. Each points along its -Z.
     pub fn aim_poses(&self) -> [Option<Rigid>; 2] {
         self.devices.aim_poses(&self.tracking.space)

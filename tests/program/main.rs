@@ -10,6 +10,7 @@
 
 mod arms;
 mod avatars;
+mod cameras;
 mod cases;
 mod commands;
 mod desktop;
@@ -22,6 +23,7 @@ mod folder;
 mod graphics;
 mod headset;
 mod layout;
+mod levels;
 mod menu;
 mod motion;
 mod panel;

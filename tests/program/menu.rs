@@ -13,12 +13,12 @@ const ROW_SECONDS: f32 = 0.8;
 
 // Places on the menu, in its points. The menu is 640 by 480 points, counted from its top left corner.
 const MAIN_TAB: Vec2 = Vec2::new(63.0, 34.0);
-const AVATARS_TAB: Vec2 = Vec2::new(166.0, 34.0);
+pub const AVATARS_TAB: Vec2 = Vec2::new(166.0, 34.0);
 const WRISTS_TAB: Vec2 = Vec2::new(269.0, 34.0);
 const VIEW_TAB: Vec2 = Vec2::new(371.0, 34.0);
 const COMFORT_TAB: Vec2 = Vec2::new(474.0, 34.0);
 const CALIBRATE: Vec2 = Vec2::new(89.0, 101.0);
-const RECORD: Vec2 = Vec2::new(243.0, 101.0);
+pub const RECORD: Vec2 = Vec2::new(243.0, 101.0);
 const QUIT: Vec2 = Vec2::new(551.0, 101.0);
 const SEATED: Vec2 = Vec2::new(30.0, 186.0);
 const FIRST_FILE: Vec2 = Vec2::new(160.0, 168.0);
@@ -28,7 +28,7 @@ const SMOOTH_TURN: Vec2 = Vec2::new(320.0, 92.0);
 
 /// Where a point of the menu is for a wearer who faces -Z. This repeats the placement in `src/ui/menu.rs`: the menu's centre is
 /// 1 m ahead of the eyes and 0.36 m below them, and it is tilted to face them.
-fn tracking_position(point: Vec2) -> Vec3 {
+pub fn tracking_position(point: Vec2) -> Vec3 {
     const METRES_PER_POINT: f32 = 0.00125;
 
     let from_centre = (point - Vec2::new(320.0, 240.0)) * Vec2::new(METRES_PER_POINT, -METRES_PER_POINT);

@@ -48,7 +48,7 @@ pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
 pub struct VirtualScreen {
     /// The value of `DISPLAY` that selects this screen, such as `:1`.
     display: String,
-    _server: ChildGuard,
+    server: ChildGuard,
     pub sandbox: Sandbox,
     /// The size, in pixels, that the program's window is given.
     window_size: UVec2,
@@ -71,7 +71,7 @@ impl VirtualScreen {
         let mut server = ChildGuard { child };
         let number = BufReader::new(server.child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let window_size = UVec2::new(window_width, window_height);
-        Some(Self { display: format!(":{number}"), _server: server, sandbox, window_size })
+        Some(Self { display: format!(":{number}"), server, sandbox, window_size })
     }
 
     /// A command that runs the program in the sandbox, with its window on this screen.
@@ -84,6 +84,11 @@ impl VirtualScreen {
     /// The environment that sends a program's window to this screen.
     pub fn display(&self) -> [(&str, &str); 1] {
         [("DISPLAY", &self.display)]
+    }
+
+    /// Sends the X server a signal: `STOP` freezes it, and `CONT` lets it go on.
+    pub fn signal_server(&self, signal: &str) {
+        succeeds(Command::new("sh").args(["-c", &format!("kill -{signal} {}", self.server.child.id())]));
     }
 
     /// Runs xdotool on this screen with the words of `script` as arguments, and returns what it printed.

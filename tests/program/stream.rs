@@ -104,8 +104,8 @@ impl SentBody {
         let peer = Peer::start(free_port(), "")?;
         let stream = format!("stream.vmc = '127.0.0.1:{}'", peer.port);
         let spawn = "spawn = { position = [2, 0, -1], yaw_degrees = 30 }";
-        // Bones are sent at their own lengths, so they add up to the solved body only if IK does not stretch them.
-        let rig = "avatar.rig = { arm_stretch = 0, leg_stretch = 0 }";
+        // Bones are sent at their own lengths, so they add up to the solved body only if nothing stretches them.
+        let rig = "avatar.fit = 'height'\navatar.rig = { arm_stretch = 0, leg_stretch = 0 }";
         screen.sandbox.write("scene.toml", [&stream, spawn, rig, scene_text].join("\n"));
         let _ = std::fs::remove_file(screen.sandbox.path("live.csv"));
         let program = screen.open_and_record(&["--desktop", "--scene", "scene.toml"]);
@@ -170,7 +170,9 @@ fn a_small_avatar_is_sent_at_its_own_size_with_the_scale_in_the_root() {
         let [hips, knee] = ["Hips", "LeftLowerLeg"].map(|bone| body.offset(bone) * armature_scale);
         let scale = room_scale(&body.frame);
         assert!((hips.y - 0.665).abs() < 0.02, "{scene}: {hips}");
-        assert!(knee.abs_diff_eq(Vec3::new(0.0, -0.28, 0.007), 1e-4), "{scene}: {knee}");
+        // The file's knee is a little bent, and a normalised one is straight.
+        let expected_knee = if normalised { Vec3::new(0.0, -0.2801, 0.0) } else { Vec3::new(0.0, -0.28, 0.007) };
+        assert!(knee.abs_diff_eq(expected_knee, 1e-4), "{scene}: {knee}");
         assert!(scale.abs_diff_eq(Vec3::splat(SHRINKAGE), 0.03), "{scene}: {scale}");
         body.assert_arrives("leftToes", armature_scale, "Hips LeftUpperLeg LeftLowerLeg LeftFoot LeftToes");
         body.assert_arrives("head", armature_scale, "Hips Spine Chest Neck Head");

@@ -23,6 +23,11 @@ fn solve_left_foot(settings: &str, tracker: impl Fn(f32) -> Option<Vec3>) -> Vec
         };
         writeln!(take, "{time},0,1.6,0,0,0,0,1,{tracker_cells}").unwrap();
     }
+    left_foot_in(&take, settings)
+}
+
+/// The position of the left foot in each row of `take`.
+fn left_foot_in(take: &str, settings: &str) -> Vec<Vec3> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, take).unwrap();
 
@@ -53,4 +58,20 @@ fn a_tracked_foot_stays_out_of_the_floor_and_can_be_switched_off() {
     let switched_off = solve_left_foot("tracking.trackers.left_foot = false", |_| Some(RAISED));
     let untracked = solve_left_foot("", |_| None);
     assert_eq!(switched_off, untracked);
+}
+
+#[test]
+fn tracked_feet_that_are_a_little_high_stand_on_the_floor_and_a_jump_leaves_it() {
+    let rise_of_feet = |rise: f32| {
+        let mut take = format!("time,{}\n", ["head", "left_foot", "right_foot"].map(pose_columns).join(","));
+        for frame in 0..=100_u8 {
+            let time = f32::from(frame) / 60.0;
+            let [head, foot] = [1.6, 0.09].map(|height| height + rise * ease(1.3, 1.6, time));
+            writeln!(take, "{time},0,{head},0,0,0,0,1,-0.1,{foot},0.1,0,0,0,1,0.1,{foot},0.1,0,0,0,1").unwrap();
+        }
+        let foot = left_foot_in(&take, "");
+        foot[100].y - foot[70].y
+    };
+    assert!(rise_of_feet(0.03).abs() < 0.003, "{}", rise_of_feet(0.03));
+    assert!((rise_of_feet(0.25) - 0.25).abs() < 0.03, "{}", rise_of_feet(0.25));
 }

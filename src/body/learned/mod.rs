@@ -32,15 +32,13 @@ parameters! {
         switch_half_life: f32 = 0.15,
         /// The model's opinion of the support is used from this familiarity.
         min_familiarity: f32 = 0.5,
-        /// The most by which the rest pose's back is straightened, in radians. A greater stoop is the avatar's own.
-        max_back_correction: f32 = 0.2,
-        /// The back leans forwards by this much more than the model says, in radians. An avatar's hips are further
+        /// The back's pitch forwards from what the model says, in radians. An avatar's hips are further
         /// forward in its pelvis than those of the captured skeletons.
-        back_pitch: f32 = -0.04,
+        back_pitch: f32 = -0.025,
         /// The clavicles turn forwards by this much more, in radians. A T-pose has the shoulders pulled back.
         clavicle_yaw: f32 = 0.15,
         /// How far the hips of someone who stands in balance are ahead of their ankles, in leg lengths.
-        standing_lead: f32 = 0.02,
+        standing_lead: f32 = 0.035,
         /// The most by which a greater lead is corrected, in leg lengths.
         max_excess_lead: f32 = 0.14,
         /// How far the lead is corrected, by the height of the hips over the ankles in leg lengths.
@@ -50,7 +48,7 @@ parameters! {
         /// How far the hips go back, by the sine of the head's pitch downwards.
         looking_down: Ramp = Ramp::new(0.75, 0.95),
         /// The bend of a standing knee, in radians.
-        standing_bend: f32 = 0.05,
+        standing_bend: f32 = 0.13,
         /// How far a knee is straightened, by its bend in radians.
         slight_bend: Ramp = Ramp::new(0.55, 0.4),
         /// How far the knees are straightened, by the head's height as a share of its standing height.

@@ -4,21 +4,14 @@ use glam::{Quat, Vec3};
 
 use super::LEARNED;
 use crate::humanoid::{Bone, PerBone, ScaledSkeleton, WorldPose};
-use crate::math::{Rigid, rotation_between, rotation_vector};
+use crate::math::Rigid;
 
 /// Poses `skeleton` with the model's `rotations`, hanging from a head joint at `head`, and writes it to `world_pose`.
 pub fn onto_avatar(rotations: &PerBone<Quat>, skeleton: &ScaledSkeleton, head: Vec3, world_pose: &mut WorldPose) {
-    // The model's rest pose has the head straight above the waist, and an avatar's may lean. The limbs need no such
-    // correction, because every rig's limbs are straightened when it is loaded.
-    let lean = rotation_between(skeleton.rest[Bone::Head] - skeleton.rest[Bone::Spine], Vec3::Y);
-    let straighten = Quat::from_scaled_axis(rotation_vector(lean).clamp_length_max(LEARNED.max_back_correction));
-
     for bone in Bone::all() {
         let position = bone.parent().map_or(Vec3::ZERO, |parent| world_pose.get(parent) * skeleton.offsets[bone]);
         let correction = match bone {
-            Bone::Spine | Bone::Chest | Bone::UpperChest | Bone::Neck => {
-                Quat::from_rotation_x(LEARNED.back_pitch) * straighten
-            }
+            Bone::Spine | Bone::Chest | Bone::UpperChest | Bone::Neck => Quat::from_rotation_x(LEARNED.back_pitch),
             Bone::LeftShoulder => Quat::from_rotation_y(-LEARNED.clavicle_yaw),
             Bone::RightShoulder => Quat::from_rotation_y(LEARNED.clavicle_yaw),
             _ => Quat::IDENTITY,

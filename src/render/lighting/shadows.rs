@@ -34,8 +34,6 @@ const SOFTWARE_SUN_SIZE: u32 = 2048;
 const TILE_SIZE: u32 = 1024;
 const SOFTWARE_TILE_SIZE: u32 = 320;
 const TILES_PER_LAMP: UVec2 = UVec2::new(3, 2);
-/// Nothing nearer to a lamp than this casts a shadow, so that the lamp's own bulb does not put it out.
-const LAMP_NEAR_METRES: f32 = 0.15;
 /// A spot light with a wider half angle than this, in radians, is drawn as a point light is.
 const MAX_SPOT_ANGLE: f32 = 1.1;
 /// A lamp's view is wider than it need be by this many texels on each side, which leaves room for filtering.
@@ -155,7 +153,7 @@ impl ShadowMaps {
     /// Returns a square view that is drawn in `rect` of the atlas. `tangent` is that of half its field of view.
     fn lamp_view(&self, position: Vec3, direction: Vec3, tangent: f32, rect: Rect) -> ViewContext {
         let fov = Fov { left: -tangent, up: tangent, right: tangent, down: -tangent };
-        let camera = View { near_metres: LAMP_NEAR_METRES, ..View::looking_at(position, position + direction, fov) };
+        let camera = View { near_metres: Lamp::BULB_METRES, ..View::looking_at(position, position + direction, fov) };
         let atlas_size = self.lamp_atlas.shape.size;
         let mut view = ViewContext::from_light(camera.clip_from_world(), position.into(), atlas_size);
 
@@ -164,7 +162,7 @@ impl ShadowMaps {
         let centre = (rect.min + rect.max).as_vec2() / atlas_size.as_vec2() - 1.0;
         let atlas_from_clip = Mat4::from_translation(centre.extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
         view.uniform.eyes[0].clip_from_world = atlas_from_clip * camera.clip_from_world();
-        view.uniform.clip_plane = Vec4::from((direction, -direction.dot(position) - LAMP_NEAR_METRES));
+        view.uniform.clip_plane = Vec4::from((direction, -direction.dot(position) - Lamp::BULB_METRES));
         view.scissor = rect;
         view
     }

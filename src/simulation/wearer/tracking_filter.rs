@@ -109,10 +109,12 @@ impl TrackingFilter {
         if let Some(headset) = frame.head {
             // The evidence is raised by the scene's offset, but not by the fit's lift, which is a result of measuring.
             let raise = Rigid::upright(Vec3::Y * settings.floor_offset, 0.0);
+            let position_of = |tracker: Tracker| raw_trackers[tracker as usize].map(|joint| raise * joint.position);
             let evidence = SizeEvidence {
                 eyes: raise * headset * TURN_AROUND,
                 wrists: raw_wrists.map(|wrist: Option<Rigid>| Some(raise * wrist?)),
-                hips: raw_trackers[Tracker::Hips as usize].map(|hips| raise * hips.position),
+                hips: position_of(Tracker::Hips),
+                ankles: [Tracker::LeftFoot, Tracker::RightFoot].map(position_of),
                 worn: frame.worn,
                 recentred: frame.recentre,
             };

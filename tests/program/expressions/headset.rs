@@ -71,11 +71,13 @@ fn all_trackers(failing: &[&str]) -> Step {
 }
 
 #[test]
-fn a_face_is_not_recorded_while_tracking_is_switched_off() {
+fn the_runtime_is_not_asked_for_a_face_while_tracking_is_switched_off() {
     let Some(sandbox) = Sandbox::new() else { return };
-    let script = script(Profile::WiVRn, [all_trackers(&[])]);
+    // Asking for this tracker would fail with a warning, and the other would give a face.
+    let script = script(Profile::WiVRn, [all_trackers(&["xrCreateFaceTracker2FB"])]);
     let Some(outcome) = play(&sandbox, &script, "[tracking]\nface = false") else { return };
     assert_eq!(["face_jaw_open", "face_eye_blink_left"].map(|column| outcome.row(0).text(column)), ["", ""]);
+    assert_eq!(outcome.count("face tracking"), 0, "{}", outcome.printed);
 }
 
 #[test]

@@ -13,6 +13,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+pub use wheel::choose_first_toggle;
+
 use crate::graphics::{Row, pose_columns};
 use crate::support::{fixture, inhabit, succeeds};
 
@@ -98,7 +100,7 @@ fn write_doll(path: &Path, edit: impl FnOnce(&mut Value)) {
 }
 
 /// Writes the doll to `path`, with a custom expression called `name` in place of its right wink.
-fn write_doll_with_expression(path: &Path, name: &str) {
+pub fn write_doll_with_expression(path: &Path, name: &str) {
     write_doll(path, |document| {
         let expressions = &mut document["extensions"]["VRMC_vrm"]["expressions"];
         let wink = expressions["preset"].as_object_mut().unwrap().remove("blinkRight").unwrap();

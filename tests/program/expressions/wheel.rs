@@ -27,6 +27,11 @@ fn wheel_held(stick: Vec2, trigger: f32) -> Step {
     })
 }
 
+/// The steps that open the wheel, turn it to the avatar's toggles and point at the first.
+pub fn choose_first_toggle() -> [Step; 2] {
+    [wheel_held(Vec2::ZERO, 1.0), wheel_held(FIRST_TOGGLE, 0.0)]
+}
+
 /// The names that a take has recorded as chosen, in order.
 fn choices(outcome: &Outcome) -> Vec<&str> {
     outcome.rows.iter().map(|row| row.text("chosen")).filter(|name| !name.is_empty()).collect()
@@ -76,13 +81,8 @@ fn moods_and_an_emote_are_chosen_by_feel_and_the_stick_walks_nobody() {
 fn toggle_blush(sandbox: &Sandbox, weight: u8, take: &str) -> Option<()> {
     // A toggle is applied by another thread, so the script waits for a file that is written once the take has it.
     let applied = format!("{take}.applied");
-    let steps = [
-        standing(5),
-        wheel_held(Vec2::ZERO, 1.0),
-        wheel_held(FIRST_TOGGLE, 0.0),
-        step_until(Until::File(applied.clone()), |_| {}),
-        standing(3),
-    ];
+    let [turn_page, point] = choose_first_toggle();
+    let steps = [standing(5), turn_page, point, step_until(Until::File(applied.clone()), |_| {}), standing(3)];
     let mut command = command(sandbox, &script(Profile::MetaLink, steps))?;
     let program = start(sandbox, command.arg("--vr"), "avatar.path = 'doll.vrm'");
     let note = format!("# set: avatar.morphs.Blush = {weight}");

@@ -9,6 +9,8 @@ mod doctor;
 mod hands;
 mod life_cycle;
 mod profiles;
+#[cfg(target_os = "linux")]
+mod slow_services;
 mod trackers;
 
 use std::fs::File;

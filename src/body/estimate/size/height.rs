@@ -142,15 +142,22 @@ impl HeightEstimate {
         if posture.is_walking {
             return true;
         }
-        if !self.is_confirmed() || prior.known.is_some_and(|known| is_same_height(posture.height, known)) {
+        if prior.known.is_some_and(|known| is_same_height(posture.height, known)) {
+            return posture.is_likely_standing();
+        }
+        let is_borne_out = self.basis == HeightBasis::Remembered && self.seconds > SIZE.bear_out_seconds;
+        if !self.is_confirmed() && !is_borne_out {
             return posture.shows_standing();
         }
-        // The arms hang just as they did in a crouch, on tiptoe or on a step. So they speak against a confirmed height
-        // only if they are someone else's, or if they suit the higher rival better.
+        // The arms hang just as they did in a crouch, on a high stool, on tiptoe or on a step. So they speak against
+        // such a height only if they are someone else's, or if they suit the higher rival better.
         let Some(drop) = posture.hanging_drop.filter(|_| posture.has_standing_arms() && !posture.is_folded) else {
             return false;
         };
-        let are_other_arms = self.arms.drop().is_none_or(|own| (drop / own - 1.0).abs() > SIZE.other_arms);
+        let are_other_arms = match self.arms.drop() {
+            Some(own) => (drop / own - 1.0).abs() > SIZE.other_arms,
+            None => drop_error(drop, self.upright()) > drop_error(drop, posture.height) + SIZE.other_wearer_margin,
+        };
         let suit_higher_rival =
             posture.height > self.upright() && drop_error(drop, posture.height) < drop_error(drop, self.upright());
         are_other_arms || suit_higher_rival

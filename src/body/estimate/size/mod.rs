@@ -33,6 +33,7 @@ pub struct SizeEvidence {
     pub eyes: Rigid,
     pub wrists: [Option<Rigid>; 2],
     pub hips: Option<Vec3>,
+    pub ankles: [Option<Vec3>; 2],
     /// Whether the headset is on a head, if the runtime says.
     pub worn: Option<bool>,
     /// Whether the runtime has just moved tracking space.

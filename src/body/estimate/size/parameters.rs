@@ -84,6 +84,8 @@ parameters! {
         standing_hips: Range<f32> = 0.56..0.63,
         /// Tracked hips below this share are on a seat or in a crouch.
         max_seated_hips: f32 = 0.53,
+        /// So are hips that are less than this share above both tracked ankles, as on a high stool.
+        max_folded_legs: f32 = 0.47,
         /// Without other evidence, lower eyes than this may be those of someone on a chair.
         min_standing_height: f32 = 1.38,
         /// A standing person's eyes are higher than a seated person's by more than this.
@@ -102,6 +104,8 @@ parameters! {
         memory_seconds: f32 = 30.0,
         /// The evidence of standing that confirms a height.
         confirm_seconds: f32 = 1.0,
+        /// A remembered height is as good as confirmed once the head has been steady there for this long.
+        bear_out_seconds: f32 = 0.3,
         /// In seated mode, each steady second counts as this many seconds of evidence.
         seated_evidence: f32 = 0.25,
         /// The evidence of standing that a rival needs if it is barely different from the estimate.

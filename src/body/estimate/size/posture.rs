@@ -27,7 +27,7 @@ pub struct Posture {
     pub wrist_distance: Option<f32>,
     /// Whether the arms are held out to the sides.
     pub has_arms_spread: bool,
-    /// Whether a wrist or the hips are so low that the wearer cannot be standing at this height.
+    /// Whether a wrist or the hips are so low, or the feet so high, that the wearer cannot be standing at this height.
     pub is_folded: bool,
 }
 
@@ -91,6 +91,10 @@ impl PostureReader {
         let drop_of = |wrist: Rigid| eyes_height + floor - wrist.position.y;
         let reaches_too_low =
             evidence.wrists.into_iter().flatten().any(|wrist| drop_of(wrist) > SIZE.max_standing_reach * stature);
+        let has_folded_legs = match (evidence.hips, evidence.ankles) {
+            (Some(hips), [Some(left), Some(right)]) => hips.y - left.y.min(right.y) < SIZE.max_folded_legs * height,
+            _ => false,
+        };
         let mut posture = Posture {
             height,
             stature,
@@ -101,7 +105,9 @@ impl PostureReader {
             hanging_drop: None,
             wrist_distance: None,
             has_arms_spread: false,
-            is_folded: reaches_too_low || hips_share.is_some_and(|share| share < SIZE.max_seated_hips),
+            is_folded: reaches_too_low
+                || has_folded_legs
+                || hips_share.is_some_and(|share| share < SIZE.max_seated_hips),
         };
         if let [Some(left), Some(right)] = evidence.wrists {
             let distance = left.position.distance(right.position);

@@ -58,12 +58,22 @@ struct Watcher {
     last: Option<Person>,
     time: f32,
     distance: f32,
+    /// Where the trackers on the hips and on each ankle are, if there are any.
+    hips: Option<Vec3>,
+    ankle: Option<Vec3>,
 }
 
 impl Watcher {
     fn new(settings: CalibrationSettings, remembered: Option<f32>) -> Self {
         let remembered = remembered.map(|eye_height| Calibration::new(eye_height, None));
-        Self { estimator: SizeEstimator::new(settings, remembered), last: None, time: 0.0, distance: 0.0 }
+        Self {
+            estimator: SizeEstimator::new(settings, remembered),
+            last: None,
+            time: 0.0,
+            distance: 0.0,
+            hips: None,
+            ankle: None,
+        }
     }
 
     fn first_run() -> Self {
@@ -94,8 +104,14 @@ impl Watcher {
             let fingers = Quat::from_rotation_arc(side.mirror(Vec3::X), side.mirror(person.wrist).normalize());
             Some(Rigid::new(eyes + side.mirror(person.wrist), fingers))
         });
-        let evidence =
-            SizeEvidence { eyes: Rigid::upright(eyes, 0.0), wrists, hips: None, worn: person.worn, recentred: false };
+        let evidence = SizeEvidence {
+            eyes: Rigid::upright(eyes, 0.0),
+            wrists,
+            hips: self.hips,
+            ankles: [self.ankle; 2],
+            worn: person.worn,
+            recentred: false,
+        };
         self.estimator.observe(&evidence, DT);
     }
 
@@ -145,6 +161,20 @@ fn sitting_crouching_tiptoe_and_a_step_change_nothing() {
             watcher.watch(standing(1.8).raised(rise), 20.0).expect(1.8, 0.0).expect_remembered(Some(1.8));
         }
     }
+}
+
+#[test]
+fn a_high_stool_is_not_taken_for_a_wrong_floor() {
+    let on_stool = standing(1.7).raised(-0.15);
+    // The wearer is seen at their remembered height, though nothing shows that they are standing there.
+    Watcher::remembering(1.7).watch(standing(1.7).holding_controllers(), 1.0).watch(on_stool, 10.0).expect(1.7, 0.0);
+
+    let mut tracked = Watcher { hips: Some(Vec3::Y * 0.89), ankle: Some(Vec3::Y * 0.28), ..Watcher::remembering(1.7) };
+    tracked.watch(on_stool, 10.0).expect(1.7, 0.0);
+
+    // With nothing to tell the two apart the floor is moved, but only until the wearer stands up.
+    let mut watcher = Watcher::remembering(1.7);
+    watcher.watch(on_stool, 5.0).watch(standing(1.7).holding_controllers(), 3.0).expect(1.7, 0.0);
 }
 
 #[test]

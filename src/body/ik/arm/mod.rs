@@ -103,7 +103,8 @@ impl Arm {
 
         let last = self.last.map(|last| last.map(|direction| chest.rotation * direction));
         let depth = |elbow: Vec3| torso.depth(elbow).max((min_height - elbow.y) / torso.radius);
-        let free_pole = pole::choose(&solution, posed, last, depth, dt);
+        let fingers = goal.wrist.map(|wrist| wrist.rotation * limb.axis());
+        let free_pole = pole::choose(&solution, posed, last, fingers, depth, dt);
         let directions = ArmDirections { arm: solution.direction, pole: free_pole };
         self.last = Some(directions.map(|direction| chest.rotation.conjugate() * direction));
 

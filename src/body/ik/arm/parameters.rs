@@ -10,15 +10,17 @@ parameters! {
         /// The half-life when one is lost. The arm drifts back to the pose.
         lost_half_life: f32 = 0.22,
         /// The width of the elbow's soft IK zone, as a share of the arm's length.
-        softness: f32 = 0.03,
+        softness: f32 = 0.045,
         /// How far the posed bend of the elbow may be wrong, as a standard deviation.
         bend_deviation: f32 = 0.2,
         /// The same for the arm's length, as a share of it. Raise it, and the elbow keeps more of its posed bend.
-        length_deviation: f32 = 0.03,
+        length_deviation: f32 = 0.1,
         /// The most that an arm is shortened by, as a share of its length, however far it may stretch.
         max_shortening: f32 = 0.05,
         /// How strongly the pose votes for the elbow's direction.
         pose_vote: f32 = 9.0,
+        /// How strongly a tracked hand votes for the elbow that would leave its wrist straight.
+        wrist_vote: f32 = 0.0,
         /// How strongly the last frame's elbow votes.
         last_frame_vote: f32 = 1.5,
         /// The votes that an elbow loses for each unit of its squared depth in the torso or the floor, in radii of the
@@ -32,7 +34,7 @@ parameters! {
         max_swivel_speed: f32 = 8.0,
         /// The share of the distance from the posed wrist to its target that the shoulder takes, so that the arm keeps
         /// its posed direction.
-        shoulder_share: f32 = 0.3,
+        shoulder_share: f32 = 0.6,
         /// The most that the clavicle turns for that.
         max_shoulder_turn: f32 = 0.3,
         /// How far the arm reaches before the clavicle helps, in arm lengths.

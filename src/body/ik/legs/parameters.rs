@@ -52,6 +52,9 @@ parameters! {
         travelling: Ramp = Ramp::new(0.05, 0.5),
         /// How much of its target's lift a foot has, by how far it is unlocked.
         target_lift: Ramp = Ramp::new(0.0, 0.6),
+        /// How far tracked feet are believed to have both left the ground, by the lower one's height in metres. Less is
+        /// a tracker that has slipped.
+        tracked_flight: Ramp = Ramp::new(0.035, 0.1),
         /// The half-life with which the lift is smoothed.
         lift_half_life: f32 = 0.015,
         /// How far above the root the foot's last ground may raise its rays.
@@ -105,9 +108,9 @@ parameters! {
         /// The half-life of the blend when a tracker is lost or found.
         tracker_half_life: f32 = 0.12,
         /// How far the posed bend of a knee may be wrong, as a standard deviation.
-        bend_deviation: f32 = 0.17,
+        bend_deviation: f32 = 0.12,
         /// The same for the leg's length. Raise it, and the knee keeps more of its posed bend.
-        length_deviation: f32 = 0.012,
+        length_deviation: f32 = 0.025,
         /// The most that a leg is shortened by, however far it may stretch.
         max_shortening: f32 = 0.05,
         /// The share of its allowed stretch that a leg uses to keep its posed bend.

@@ -65,7 +65,11 @@ impl Legs {
 
         // Each foot may have been lifted for a step of its own, but both leave the ground only if the pose has it so.
         let lower_lift = |poses: [FootPose; 2]| poses[0].lift.min(poses[1].lift).max(0.0);
-        let hover = (lower_lift(feet.map(|foot| foot.pose)) - lower_lift(targets)).max(0.0);
+        let mut flight = lower_lift(targets);
+        if footwork.legs.iter().any(|leg| leg.is_tracked) {
+            flight *= LOCKING.tracked_flight.at(flight);
+        }
+        let hover = (lower_lift(feet.map(|foot| foot.pose)) - flight).max(0.0);
         for foot in feet {
             foot.lower(hover);
         }

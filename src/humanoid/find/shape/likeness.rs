@@ -2,6 +2,8 @@
 //!
 //! No one sign is certain, so each adds to a score or takes from it. A strong sign is worth 2, and a weak one 1.
 
+use std::ops::Range;
+
 use super::{BranchPair, head, is_hand, limbs, tip_position};
 use crate::humanoid::find::RigTree;
 use crate::math::{horizontal, smoothstep};
@@ -17,6 +19,15 @@ const MIN_STRAND_SEGMENTS: usize = 4;
 const MIN_ARM_SHARE: f32 = 0.3;
 /// A head rises above the skin of the chest by at least this share of a leg's length.
 const MIN_HEAD_RISE: f32 = 0.06;
+/// Legs leave the trunk below this share of the rig's height.
+const MAX_HIP_HEIGHT: f32 = 0.72;
+/// The last segment of a leg is a foot if it runs this far along the ground for each unit that it drops.
+const MIN_FOOT_RUN: f32 = 0.5;
+/// How far a branch reaches the floor, by how low its skin goes, where the top of the rig is 0 and the bottom is 1.
+const AT_FLOOR: Range<f32> = 0.75..1.0;
+/// How far apart the two shoulders, and the two hands, must be for that to count as a sign, in lengths of a leg.
+const SHOULDERS_APART: Range<f32> = 0.1..0.3;
+const HANDS_APART: Range<f32> = 0.3..1.0;
 
 /// Scores `pair` as the legs. Returns `None` if its chains cannot be read as legs.
 pub fn to_legs(tree: &RigTree, pair: &BranchPair) -> Option<f32> {
@@ -26,10 +37,10 @@ pub fn to_legs(tree: &RigTree, pair: &BranchPair) -> Option<f32> {
         let leg = limbs::find_leg(tree, chain)?;
         // The soles are the lowest skin that there is, or are as low as the hem of a long dress.
         let lowness = 1.0 - share_of_height(tree.branch_heights[chain[0]].start);
-        let reaches_floor = smoothstep(0.75, 1.0, lowness) + lowness - 1.0;
+        let reaches_floor = smoothstep(AT_FLOOR.start, AT_FLOOR.end, lowness) + lowness - 1.0;
         let foot = tip_position(tree, chain) - tree.positions[leg.end];
-        let has_foot = horizontal(foot).length() > 0.5 * foot.y.abs();
-        let starts_high = share_of_height(tree.positions[pair.fork].y) > 0.72;
+        let has_foot = horizontal(foot).length() > MIN_FOOT_RUN * foot.y.abs();
+        let starts_high = share_of_height(tree.positions[pair.fork].y) > MAX_HIP_HEIGHT;
         Some(
             4.0 * reaches_floor + f32::from(has_foot)
                 - 2.0 * f32::from(starts_high)
@@ -65,8 +76,8 @@ pub fn to_arms(tree: &RigTree, pair: &BranchPair, legs: &BranchPair) -> Option<f
     let has_trunk_above = tree.chain(neck).into_iter().take(3).any(is_shoulders);
 
     let apart = |[a, b]: [usize; 2]| tree.distance(a, b) / leg_length;
-    let shoulders_apart = smoothstep(0.1, 0.3, apart(arms.map(|arm| arm.upper)));
-    let hands_apart = smoothstep(0.3, 1.0, apart(arms.map(|arm| arm.end)));
+    let shoulders_apart = smoothstep(SHOULDERS_APART.start, SHOULDERS_APART.end, apart(arms.map(|arm| arm.upper)));
+    let hands_apart = smoothstep(HANDS_APART.start, HANDS_APART.end, apart(arms.map(|arm| arm.end)));
     let knee_height = tree.positions[legs.chains[0][0]].y - 0.5 * leg_length;
     let hangs_below_knee = tip_position(tree, chain).y < knee_height;
 

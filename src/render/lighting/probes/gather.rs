@@ -12,18 +12,16 @@ use super::{AmbientCube, FACES, OPEN};
 use crate::render_scene::{Lamp, Light};
 
 const RAY_COUNT: usize = 32;
-const BOUNCES: usize = 4;
+const BOUNCES: usize = 8;
 /// Only the first so many lamps bounce, so that each has a bit beside the sun's.
 const MAX_BOUNCING_LAMPS: usize = 63;
 const SUN_BIT: u64 = 1 << MAX_BOUNCING_LAMPS;
 /// A ray that meets nothing within this many metres has reached the sky.
 const SKY_METRES: f32 = 1000.0;
-/// A ray to a lamp stops this short of it, so that the lamp's own bulb does not put it out.
-const BULB_METRES: f32 = 0.15;
 /// Rays that end within this distance darken a probe further, which draws out the corners that the grid would blur.
-const CORNER_METRES: f32 = 0.9;
+const CORNER_METRES: f32 = 0.7;
 /// The darkest that a corner makes the light, as a factor.
-const DARKEST_CORNER: f32 = 0.3;
+const DARKEST_CORNER: f32 = 0.45;
 /// One probe is indoors beside another if it sees less than this share of the other's sky.
 const INDOOR_SKY_SHARE: f32 = 0.4;
 /// Light is spread this many probes deep into solid objects.
@@ -110,7 +108,8 @@ impl ProbeScene<'_> {
             if self.light.sun != Vec3::ZERO && is_clear(self.light.towards_sun, SKY_METRES) { SUN_BIT } else { 0 };
         for (index, lamp) in self.lamps.iter().enumerate() {
             let (direction, distance) = (lamp.position - point).normalize_and_length();
-            bits |= u64::from(distance < lamp.range && is_clear(direction, (distance - BULB_METRES).max(0.0))) << index;
+            bits |= u64::from(distance < lamp.range && is_clear(direction, (distance - Lamp::BULB_METRES).max(0.0)))
+                << index;
         }
         bits
     }
