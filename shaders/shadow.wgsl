@@ -27,7 +27,8 @@ fn opaque_shadow_vertex(vertex: Attributes) -> OpaqueShadowOutput {
 fn shadow_vertex(vertex: Attributes) -> ShadowOutput {
     let position = vec4f(world_position(vertex), 1.0);
     let clip_distances = array(dot(view.clip_plane, position));
-    return ShadowOutput(view.eyes[0].clip_from_world * position, clip_distances, vertex.uvs, vertex.color.a);
+    let uvs = vertex.uvs + vertex.uv_shift;
+    return ShadowOutput(view.eyes[0].clip_from_world * position, clip_distances, uvs, vertex.color.a);
 }
 
 // Discards the transparent parts of masked and blended surfaces. Opaque surfaces are drawn with no fragment shader.

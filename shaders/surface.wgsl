@@ -18,6 +18,7 @@ struct Attributes {
     @location(4) row_z: vec4f,
     @location(5) tint: vec3f,
     @location(6) first_vertex: u32,
+    @location(7) uv_shift: vec4f,
 }
 
 // The vertex stage's output. Positions and directions, other than `clip`, are in world space.
@@ -67,7 +68,7 @@ fn transform_vertex(in: Attributes, eye: u32, inflate_metres: f32) -> VertexOutp
     out.towards_eye = eye_position(eye) - position.xyz;
     out.normal = normal;
     out.tangent = vec4f(normalize_or_zero(linear * tangent.xyz), tangent.w * handedness(linear));
-    out.uvs = in.uvs;
+    out.uvs = in.uvs + in.uv_shift;
     out.color = in.color * vec4f(in.tint, 1.0);
     return out;
 }

@@ -19,7 +19,8 @@ fn animate_uvs(uvs: vec4f) -> vec4f {
         seconds *= textureSampleLevel(uv_mask_or_coat_roughness_map, uv_mask_or_coat_roughness_sampler, uv, 0.0).b;
     }
     let angle = material.uv_spin * seconds;
-    let turn = mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
+    // The turn is anticlockwise as a picture is seen, with V running downwards.
+    let turn = mat2x2f(cos(angle), -sin(angle), sin(angle), cos(angle));
     let offset = 0.5 + material.uv_scroll * seconds;
     return vec4f(turn * (uvs.xy - 0.5) + offset, turn * (uvs.zw - 0.5) + offset);
 }
@@ -118,7 +119,8 @@ fn outline_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> VertexOu
     let metres_from_fraction = material.outline_picture_fraction * picture_height_at(world_position(vertex), eye);
     var width = material.outline_metres + metres_from_fraction;
     if has_texture(MASK) {
-        width *= textureSampleLevel(mask_map, mask_sampler, texture_uv(MASK, animate_uvs(vertex.uvs)), 0.0).g;
+        let uv = texture_uv(MASK, animate_uvs(vertex.uvs + vertex.uv_shift));
+        width *= textureSampleLevel(mask_map, mask_sampler, uv, 0.0).g;
     }
     return transform_toon_vertex(vertex, eye, width);
 }

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-SHIPPED = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "config", "docs"]
+SHIPPED = ["README.md", "CHANGELOG.md", "examples", "LICENSE-APACHE", "LICENSE-MIT", "config", "docs"]
 NOTICE_NAMES = ("licen", "copying", "copyright", "notice", "unlicense")
 # What a crate bundles from elsewhere. Each pattern must match, so that an update cannot drop a notice unseen.
 BUNDLED = {

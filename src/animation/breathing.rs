@@ -15,14 +15,14 @@ const KEY_COUNT: u8 = 24;
 /// shoulders rise. The back, the neck and the arms turn the other way, so that the head, the hips and the hands
 /// hardly move.
 const INHALED: [(Bone, Vec3); 8] = [
-    (Bone::Chest, Vec3::new(1.0, 0.0, 0.0)),
-    (Bone::UpperChest, Vec3::new(-2.3, 0.0, 0.0)),
-    (Bone::Neck, Vec3::new(2.15, 0.0, 0.0)),
-    (Bone::Head, Vec3::new(-0.85, 0.0, 0.0)),
-    (Bone::LeftShoulder, Vec3::new(0.0, 0.0, 1.0)),
-    (Bone::RightShoulder, Vec3::new(0.0, 0.0, -1.0)),
-    (Bone::LeftUpperArm, Vec3::new(1.3, 0.0, -1.0)),
-    (Bone::RightUpperArm, Vec3::new(1.3, 0.0, 1.0)),
+    (Bone::Chest, Vec3::new(0.65, 0.0, 0.0)),
+    (Bone::UpperChest, Vec3::new(-1.49, 0.0, 0.0)),
+    (Bone::Neck, Vec3::new(1.4, 0.0, 0.0)),
+    (Bone::Head, Vec3::new(-0.55, 0.0, 0.0)),
+    (Bone::LeftShoulder, Vec3::new(0.0, 0.0, 0.65)),
+    (Bone::RightShoulder, Vec3::new(0.0, 0.0, -0.65)),
+    (Bone::LeftUpperArm, Vec3::new(0.85, 0.0, -0.65)),
+    (Bone::RightUpperArm, Vec3::new(0.85, 0.0, 0.65)),
 ];
 
 /// A loop that starts with the lungs empty, in the T-pose.

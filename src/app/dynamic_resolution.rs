@@ -19,6 +19,9 @@ const MULTIPLE_TOLERANCE: f32 = 0.05;
 /// Reprojection is believed to be the wearer's choice once it has lasted this long with nothing more to gain by
 /// drawing less.
 const REPROJECTION_PATIENCE_SECONDS: f32 = 5.0;
+/// A larger picture may then be what keeps the reprojection going, so the display's own period is tried again after this
+/// long. Each try that fails doubles the wait for the next.
+const FIRST_RETRY_SECONDS: f32 = 20.0;
 
 /// Chooses each frame's resolution from how long the GPU took over the last.
 pub struct DynamicResolution {
@@ -26,6 +29,11 @@ pub struct DynamicResolution {
     scale: f32,
     /// The seconds that a frame should fit in.
     period: f32,
+    /// The display's own period. It is shorter than `period` while reprojection is taken to be the wearer's choice.
+    display_period: f32,
+    /// How long `period` has been the longer, and how long it may be before the display's own is tried again.
+    seconds_since_giving_in: f32,
+    retry_seconds: f32,
     /// How long the runtime has reprojected although the scale could not usefully fall, in seconds.
     fruitless_seconds: f32,
     /// How many more of the GPU's times are of frames that were drawn before the scale last fell.
@@ -35,7 +43,15 @@ pub struct DynamicResolution {
 impl DynamicResolution {
     /// Starts at full resolution.
     pub fn new() -> Self {
-        Self { scale: 1.0, period: f32::INFINITY, fruitless_seconds: 0.0, stale_frames: 0 }
+        Self {
+            scale: 1.0,
+            period: f32::INFINITY,
+            display_period: f32::INFINITY,
+            seconds_since_giving_in: 0.0,
+            retry_seconds: FIRST_RETRY_SECONDS,
+            fruitless_seconds: 0.0,
+            stale_frames: 0,
+        }
     }
 
     /// Returns the fraction of the full width and height at which to draw the next frame.
@@ -63,13 +79,27 @@ impl DynamicResolution {
     /// Takes up a new refresh rate. A runtime that reprojects reports a multiple of the display's period, and that is
     /// not taken up for as long as a lower scale might end it.
     fn follow_period(&mut self, gpu_seconds: f32, reported_period: f32) {
-        let multiple = reported_period / self.period;
+        let multiple = reported_period / self.display_period;
         let is_reprojecting = multiple > 1.5 && (multiple - multiple.round()).abs() < MULTIPLE_TOLERANCE;
-        let could_gain = gpu_seconds > MAX_LOAD * self.period && self.scale > MIN_SCALE;
-        self.fruitless_seconds =
-            if is_reprojecting && !could_gain { self.fruitless_seconds + reported_period } else { 0.0 };
-        if !is_reprojecting || self.fruitless_seconds > REPROJECTION_PATIENCE_SECONDS {
+        if !is_reprojecting {
             self.period = reported_period;
+            self.display_period = reported_period;
+            self.fruitless_seconds = 0.0;
+            self.retry_seconds = FIRST_RETRY_SECONDS;
+        } else if self.period > self.display_period {
+            self.seconds_since_giving_in += reported_period;
+            if self.seconds_since_giving_in > self.retry_seconds {
+                self.period = self.display_period;
+                self.retry_seconds *= 2.0;
+            }
+        } else {
+            let could_gain = gpu_seconds > MAX_LOAD * self.period && self.scale > MIN_SCALE;
+            self.fruitless_seconds = if could_gain { 0.0 } else { self.fruitless_seconds + reported_period };
+            if self.fruitless_seconds > REPROJECTION_PATIENCE_SECONDS {
+                self.period = reported_period;
+                self.fruitless_seconds = 0.0;
+                self.seconds_since_giving_in = 0.0;
+            }
         }
     }
 }
@@ -116,6 +146,18 @@ mod tests {
         assert!(late_frames < 15 && (0.6..0.7).contains(&scale), "{late_frames} {scale}");
         assert_eq!(headset.run(90.0, 200.0).1, MIN_SCALE);
         assert_eq!(headset.run(90.0, 8.0), (0, 1.0));
+    }
+
+    #[test]
+    fn the_full_frame_rate_returns_after_a_long_spell_of_reprojection() {
+        let mut headset = SimulatedHeadset::new(90.0);
+        headset.run(90.0, 16.0);
+        for _ in 0..400 {
+            headset.resolution.update(0.009, 2.0 / 90.0);
+        }
+        headset.run(90.0, 16.0);
+        let (late_frames, scale) = headset.run(90.0, 16.0);
+        assert!(late_frames == 0 && (0.7..0.8).contains(&scale), "{late_frames} {scale}");
     }
 
     #[test]

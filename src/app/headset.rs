@@ -14,7 +14,7 @@ use crate::desktop::WINDOW_KEYS;
 use crate::gpu::Gpu;
 use crate::log::{self, say};
 use crate::math::Rigid;
-use crate::reload::StoredCalibration;
+use crate::reload::{self, StoredCalibration};
 use crate::render::{DEPTH_FORMAT, FAR_METRES, Fov, NEAR_METRES, RenderTargets, Shot, View, Viewer};
 use crate::scene::{ViewSettings, WindowView};
 use crate::tracking::{Calibration, TrackingFrame};
@@ -76,8 +76,7 @@ impl HeadsetLoop {
             window.use_default_camera(WindowView::Eye);
         }
         let stored_calibration = is_live.then(StoredCalibration::recall);
-        // A wearer who has never been measured is probably new to the program.
-        let is_first_run = stored_calibration.as_ref().is_some_and(|stored| stored.recalled.is_none());
+        let is_first_run = is_live && !reload::was_guide_shown();
         Ok(Self {
             headset,
             eye_targets: drawing.output.renderer.create_targets(eye_shape, settings.msaa)?,
@@ -119,6 +118,9 @@ impl HeadsetLoop {
         let outcome = self.run_frames(session, window);
         if let Some((stored, measured)) = self.stored_calibration.as_ref().zip(session.simulation.calibration()) {
             stored.remember(measured);
+        }
+        if self.menu.has_shown_guide {
+            reload::note_guide_shown();
         }
         session.headset_trackers = None;
         self.headset.shut_down();

@@ -15,6 +15,9 @@ use crate::scene::ViewSettings;
 use crate::tracking::Calibration;
 use crate::xr::{HeadsetLost, HeadsetSearch, Runtime};
 
+/// After this many sessions in a row have failed to start, the run stays in the window.
+const MAX_FAILED_STARTS: u32 = 3;
+
 pub enum HeadsetStatus {
     Found(Runtime),
     Awaited(HeadsetSearch),
@@ -34,6 +37,7 @@ struct LoopStarter {
     may_fall_back: bool,
     /// Whether the avatar follows the devices, and not a take.
     is_live: bool,
+    failed_starts: u32,
 }
 
 /// Runs frames until the run is over. Without a `window`, the `headset` must have been found.
@@ -43,6 +47,7 @@ pub fn run(mode: RunMode, options: RunOptions, headset: HeadsetStatus, window: O
         may_fall_back: mode == RunMode::Automatic && window.is_some(),
         window: window.map(|window| WindowInterface::new(window, view_settings)),
         is_live: options.player.is_none(),
+        failed_starts: 0,
     };
     let mut frame_loop = starter.start(headset, view_settings)?;
     let mut session = LiveSession::new(options, frame_loop.calibration(), frame_loop.microphone_id())?;
@@ -60,11 +65,16 @@ impl LoopStarter {
         let search = match headset {
             HeadsetStatus::Found(runtime) => {
                 match HeadsetLoop::start(runtime, self.window.as_mut(), settings, self.is_live) {
-                    Ok(frame_loop) => return Ok(FrameLoop::Headset(Box::new(frame_loop))),
+                    Ok(frame_loop) => {
+                        self.failed_starts = 0;
+                        return Ok(FrameLoop::Headset(Box::new(frame_loop)));
+                    }
                     Err(error) if self.may_fall_back => {
                         tracing::error!("not using the headset: {error:#}");
+                        self.failed_starts += 1;
                         // Any other failure would only happen again.
-                        error.is::<HeadsetLost>().then(HeadsetSearch::restart).transpose()?
+                        let may_mend = error.is::<HeadsetLost>() && self.failed_starts < MAX_FAILED_STARTS;
+                        may_mend.then(HeadsetSearch::restart).transpose()?
                     }
                     Err(error) => return Err(error),
                 }

@@ -129,6 +129,8 @@ impl WindowInterface {
 
     /// Moves the camera to where it is in this frame of `simulation`.
     pub fn update_view(&mut self, simulation: &Simulation) {
-        (self.view, self.viewer) = self.cameras.update(self.camera, simulation, self.picture_size());
+        let (view, viewer) = self.cameras.update(self.camera, simulation, self.picture_size());
+        self.view = view;
+        self.viewer = viewer;
     }
 }

@@ -10,8 +10,8 @@
 //! 5. `ik/` fits the result to the trackers and the ground. [`BodySolver`] runs this stage and the one before.
 //! 6. [`Fingers`] and [`close_fingers`] pose the fingers.
 //!
-//! Evidence has one order: a tracker, then the model, then rules. Other characters are not tracked. They use only
-//! [`footwork`], [`Legs`], [`keep_above_ground`] and, after a fall, [`GetUpBlend`].
+//! Where sources disagree, a tracker overrides the model, and the model overrides the rules. Other characters are not
+//! tracked. They use only [`footwork`], [`Legs`], [`keep_above_ground`] and, after a fall, [`GetUpBlend`].
 //!
 //! # Conventions
 //!
@@ -21,6 +21,7 @@
 //! - *Tracking space* is the wearer's room, with the floor at y = 0. The *root* is the point on the ground under the
 //!   body, turned to face as the feet do.
 //! - A *rotation vector* is an axis times an angle.
+//! - `Ramp::new(a, b)` turns a measurement into a weight, which is 0 at `a` and 1 at `b`. Either may be the greater.
 //! - An array of two holds the left side and then the right, and is indexed by `side as usize`.
 //! - Sided bones and channels are written by their left name: `Bone::LeftHand.on(side)` is the hand on `side`.
 //! - Each stage has its thresholds and gains in one parameter struct. They are tuned values, not derived ones.

@@ -40,6 +40,7 @@ struct Findings {
 pub fn run(arguments: DoctorArguments) -> Result<()> {
     crate::xr::quieten_loader();
     if let Some(path) = &arguments.report {
+        // An earlier report may be replaced without `--force`.
         arguments.force.check_can_write(path, bug_report::is_report)?;
     }
     let mut findings = Findings::default();
@@ -72,7 +73,7 @@ pub fn run(arguments: DoctorArguments) -> Result<()> {
     } else {
         "`inhabit` will write a picture"
     };
-    ensure!(has_headset, "this computer is not ready for VR; until it is, {fallback}");
+    ensure!(has_vulkan && has_headset, "this computer is not ready for VR; until it is, {fallback}");
     say("Ready for VR.");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::protection::ForceOption;
 use crate::log::say;
@@ -20,6 +20,11 @@ pub struct InitArguments {
 
 pub fn run(InitArguments { file, force }: InitArguments) -> Result<()> {
     let schema_path = file.with_file_name(scene::SCHEMA_NAME);
+    ensure!(
+        file != schema_path,
+        "{} is the name of the schema; give the scene another, such as scene.toml",
+        file.display()
+    );
     // A scene is there to be edited, so an existing one never counts as an output that can be made again.
     force.check_can_write(&file, |_| false)?;
     force.check_can_write(&schema_path, is_our_schema)?;

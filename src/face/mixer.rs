@@ -6,7 +6,7 @@
 use glam::{Affine2, Mat2};
 use strum::{EnumCount, VariantArray};
 
-use super::expression::OverrideGroup;
+use super::expression::{ExpressionWeights, OverrideGroup};
 use crate::import::{ColorBind, Expression, Override};
 use crate::render_scene::Instance;
 
@@ -14,7 +14,10 @@ use crate::render_scene::Instance;
 ///
 /// A binary expression is rounded to 0 or 1. An override lets an expression suppress a group of others, so that, for
 /// example, a smile that already shuts the eyes is not combined with a blink.
-pub fn apply_overrides(expressions: &[Expression], weights: &mut [f32]) {
+///
+/// `stand_ins` is the part of each preset's weight that comes from a face tracker. That part only ever blends, since a
+/// tracker's trace of a smile must not block the whole mouth.
+pub fn apply_overrides(expressions: &[Expression], weights: &mut [f32], stand_ins: &ExpressionWeights) {
     // This is how much each override group is suppressed, where 1 or more is completely.
     let mut suppression = [0.0_f32; OverrideGroup::COUNT];
     for (index, weight) in weights.iter_mut().enumerate().filter(|(_, weight)| **weight > 0.0) {
@@ -25,9 +28,9 @@ pub fn apply_overrides(expressions: &[Expression], weights: &mut [f32]) {
         // An expression cannot suppress its own group.
         for &group in OverrideGroup::VARIANTS.iter().filter(|&&group| OverrideGroup::of_control(index) != Some(group)) {
             suppression[group as usize] += match expression.overrides[group as usize] {
-                Override::Block if *weight > 0.0 => 1.0,
-                Override::Block | Override::None => 0.0,
-                Override::Blend => *weight,
+                Override::None => 0.0,
+                Override::Block if *weight > stand_ins.get(index).copied().unwrap_or(0.0) => 1.0,
+                Override::Block | Override::Blend => *weight,
             };
         }
     }

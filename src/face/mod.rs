@@ -181,8 +181,11 @@ impl Face {
         let automatic_blink = self.blink.step(gaze.saccade_angle * look_weight, dt);
         self.set_mouth_and_mood(&mut presets, pose, &tracking);
         self.set_eyelids(&mut presets, pose, &tracking, lid_drop, automatic_blink);
-        self.set_controls(face_rig, presets);
-        mixer::apply_overrides(&face_rig.expressions, &mut self.weights);
+        self.start_from_requests(face_rig);
+        let stand_ins = self.add_tracked_shapes(face_rig);
+        self.add_presets(&presets, &stand_ins);
+        self.resolve_blinks(face_rig);
+        mixer::apply_overrides(&face_rig.expressions, &mut self.weights, &stand_ins);
 
         if face_rig.speaks_by_jaw {
             self.open_jaw(world_pose);
@@ -224,33 +227,52 @@ impl Face {
         }
     }
 
-    /// Sets the weight of every control, from `presets`, the tracked shapes and what is asked for by name.
-    fn set_controls(&mut self, rig: &FaceRig, mut presets: ExpressionWeights) {
-        // A weight is kept relative to the file's own, so that a request can also turn a morph target down.
+    /// Sets the weight of every control to what is asked for by name. A weight is kept relative to the file's own, so
+    /// that a request can also turn a morph target down.
+    fn start_from_requests(&mut self, rig: &FaceRig) {
         for ((weight, requested), resting) in
             self.weights.iter_mut().zip(&self.requests.weights).zip(&rig.resting_weights)
         {
             *weight = requested - resting;
         }
-        // A tracked shape that the avatar has is shown as it is. Any other goes to the preset that stands in for it.
-        if self.tracked.is_active {
-            let tracked = |shape: FaceShape| self.tracked.weights[shape as usize];
-            let stand_ins = tracked::stand_ins(|shape| if rig.has_shape(shape) { 0.0 } else { tracked(shape) });
-            for (preset, stand_in) in presets.iter_mut().zip(stand_ins) {
-                *preset = (*preset + stand_in).min(1.0);
-            }
-            for &shape in FaceShape::VARIANTS.iter().filter(|&&shape| rig.has_shape(shape)) {
-                let weight = &mut self.weights[FIRST_SHAPE + shape as usize];
-                *weight = weight.max(tracked(shape));
-            }
-        }
-        // A blink is split into two winks here, and `share_blink` joins whatever they then have in common.
+        // A blink is split into two winks, so that it adds up with the other things that shut a lid.
         let requested_blink = self.weights[ExpressionKind::Blink as usize];
         for wink in [ExpressionKind::BlinkLeft, ExpressionKind::BlinkRight] {
             self.weights[wink as usize] = (self.weights[wink as usize] + requested_blink).min(1.0);
         }
-        for (weight, preset) in self.weights.iter_mut().zip(presets) {
-            *weight = weight.max(preset);
+    }
+
+    /// Shows each tracked shape that the avatar has. Returns the presets that stand in for the rest.
+    fn add_tracked_shapes(&mut self, rig: &FaceRig) -> ExpressionWeights {
+        if !self.tracked.is_active {
+            return ExpressionWeights::default();
+        }
+        let tracked = |shape: FaceShape| self.tracked.weights[shape as usize];
+        for &shape in FaceShape::VARIANTS.iter().filter(|&&shape| rig.has_shape(shape)) {
+            let weight = &mut self.weights[FIRST_SHAPE + shape as usize];
+            *weight = weight.max(tracked(shape));
+        }
+        tracked::stand_ins(|shape| if rig.has_shape(shape) { 0.0 } else { tracked(shape) })
+    }
+
+    fn add_presets(&mut self, presets: &ExpressionWeights, stand_ins: &ExpressionWeights) {
+        for ((weight, preset), stand_in) in self.weights.iter_mut().zip(presets).zip(stand_ins) {
+            *weight = weight.max((preset + stand_in).min(1.0));
+        }
+    }
+
+    /// Turns how far each lid is shut into the blink and the winks that the avatar has.
+    fn resolve_blinks(&mut self, rig: &FaceRig) {
+        let [blink, left, right] =
+            [ExpressionKind::Blink, ExpressionKind::BlinkLeft, ExpressionKind::BlinkRight].map(|kind| kind as usize);
+        if rig.expressions[left].is_empty() && rig.expressions[right].is_empty() && !rig.expressions[blink].is_empty() {
+            let mean = self.weights[left].midpoint(self.weights[right]);
+            self.weights[left] = mean;
+            self.weights[right] = mean;
+        }
+        // A binary lid is rounded first, since the blink's part and the wink's might each round down to open.
+        for lid in [left, right].into_iter().filter(|&lid| rig.expressions[lid].binary) {
+            self.weights[lid] = f32::from(self.weights[lid] > 0.5);
         }
         share_blink(&mut self.weights);
     }

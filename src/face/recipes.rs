@@ -5,6 +5,7 @@
 //! that end in `_h`), Ready Player Me's `mouthOpen` and `mouthSmile`, and plain words such as `Blink` and `A`.
 
 use super::expression::ExpressionKind;
+use super::morphs::normalise_name;
 
 /// The names of morph targets, each with its weight when the expression is at full strength.
 ///
@@ -12,13 +13,16 @@ use super::expression::ExpressionKind;
 /// stands for the two that end in `Left` and `Right`.
 pub type MorphRecipe = &'static [(&'static str, f32)];
 
-/// Whether a normalised name is from a convention for speech or face tracking, and so is nothing to switch on by hand.
+/// Whether a morph target's name is from a convention for speech or face tracking, and so is nothing to switch on by hand.
 pub fn is_part_of_a_face(name: &str) -> bool {
     const PREFIXES: [&str; 8] =
         ["viseme", "aavi", "fcl", "mouthopen", "mouthsmile", "eyesclosed", "eyeslook", "eyeblink"];
     const VRCHAT_VISEMES: [&str; 10] = ["vsil", "vpp", "vff", "vth", "vdd", "vkk", "vch", "vss", "vnn", "vrr"];
 
-    PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || VRCHAT_VISEMES.contains(&name)
+    let plain = normalise_name(name);
+    PREFIXES.iter().any(|prefix| plain.starts_with(prefix))
+        || VRCHAT_VISEMES.contains(&plain.as_str())
+        || name.ends_with("_h")
 }
 
 /// The recipes for `kind`, best first.

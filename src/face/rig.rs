@@ -94,7 +94,7 @@ impl FaceRig {
                     None => {
                         let is_toggle = !driven.contains(&(part, target))
                             && !face_parts.contains(&part)
-                            && !recipes::is_part_of_a_face(&normalise_name(name));
+                            && !recipes::is_part_of_a_face(name);
                         let expression = Expression { morphs: vec![bind], ..Expression::default() };
                         self.add_control(name, expression, placed.weights[target], is_toggle);
                     }

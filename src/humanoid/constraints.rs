@@ -14,7 +14,7 @@ use crate::math::{rotation_between, rotation_of, twist_angle};
 ///
 /// VRM forbids cycles. Constraints that form a cycle, or depend on one, are left out.
 pub fn in_dependency_order(constraints: &[Constraint], skeleton: &Skeleton) -> Vec<Constraint> {
-    let needed_by = |constraint: &Constraint| -> Vec<usize> {
+    let prerequisites_of = |constraint: &Constraint| -> Vec<usize> {
         let mut nodes = HashSet::from([constraint.source]);
         if matches!(constraint.kind, ConstraintKind::Aim(_)) {
             nodes.extend(skeleton.ancestors(constraint.node));
@@ -22,7 +22,7 @@ pub fn in_dependency_order(constraints: &[Constraint], skeleton: &Skeleton) -> V
         }
         (0..constraints.len()).filter(|&other| nodes.contains(&constraints[other].node)).collect()
     };
-    let needs: Vec<Vec<usize>> = constraints.iter().map(needed_by).collect();
+    let needs: Vec<Vec<usize>> = constraints.iter().map(prerequisites_of).collect();
     let mut is_placed = vec![false; constraints.len()];
     let mut ordered = Vec::new();
     while let Some(ready) =
@@ -50,6 +50,7 @@ pub fn apply(constraint: &Constraint, skeleton: &Skeleton, rest: &[Transform], w
         ConstraintKind::Rotation => source_rest.conjugate() * source_local,
         // The node copies only the twist about `axis`, found by swing-twist decomposition.
         ConstraintKind::Roll(axis) => {
+            // This is the source's turn from rest, in the axes that the node has at rest.
             let source_turn = node_rest.conjugate() * source_local * source_rest.conjugate() * node_rest;
             Quat::from_axis_angle(axis, twist_angle(source_turn, axis))
         }

@@ -83,7 +83,7 @@ impl NamingKeys {
 struct TakeLayer<'a> {
     stage: &'a TakeStage,
     /// The file's settings that the take's may override. This is empty unless the scene is the take's own.
-    superseded: &'a SettingsByKey,
+    file_values_at_open: &'a SettingsByKey,
     /// The kinds of the take's settings that are not to be used.
     left_out: &'a [NamingKeys],
 }
@@ -104,9 +104,9 @@ impl SceneBuilder<'_> {
             return Ok(SceneTimeline { first: self.scene(file, None, assets)?, changes: Vec::new() });
         };
         let states_spawn = file.table.contains_key("spawn");
-        let mut superseded = take.superseded.clone();
+        let mut file_values_at_open = take.file_values_at_open.clone();
         let mut file = file.clone();
-        let first = self.take_scene(&file, &take.stages[0], &superseded, assets)?;
+        let first = self.take_scene(&file, &take.stages[0], &file_values_at_open, assets)?;
         let mut assets = Arc::clone(&first.assets);
         let mut changes = Vec::new();
         for (before, stage) in take.stages.iter().zip(&take.stages[1..]) {
@@ -114,14 +114,14 @@ impl SceneBuilder<'_> {
             let scene_switches = take.is_own_scene && stage.scene != before.scene;
             if scene_switches {
                 file = SceneFile::read(stage.scene.as_deref())?;
-                superseded = file.stated();
+                file_values_at_open = file.stated();
             }
             let world_changes = scene_switches || !graph_of(stage).eq(graph_of(before));
             // A recorded restart is skipped if it would only send the wearer back to another scene's spawn point.
             let restart = stage.restart.filter(|_| take.is_own_scene || !states_spawn || world_changes);
             // A running simulation cannot switch worlds, so new assets are loaded only at a restart.
             let kept_assets = (restart.is_none() || !world_changes).then_some(assets);
-            let scene = self.take_scene(&file, stage, &superseded, kept_assets)?;
+            let scene = self.take_scene(&file, stage, &file_values_at_open, kept_assets)?;
             assets = Arc::clone(&scene.assets);
             changes.push(SceneChange { seconds: stage.seconds, scene, restart });
         }
@@ -134,19 +134,21 @@ impl SceneBuilder<'_> {
         &mut self,
         file: &SceneFile,
         stage: &TakeStage,
-        superseded: &SettingsByKey,
+        file_values_at_open: &SettingsByKey,
         assets: Option<Arc<SceneAssets>>,
     ) -> Result<Scene> {
         use NamingKeys::{AvatarParts, GazeTarget, Graph};
-        let error = match self.scene(file, Some(TakeLayer { stage, superseded, left_out: &[] }), assets.clone()) {
-            Ok(scene) => return Ok(scene),
-            Err(error) => error,
-        };
+        let error =
+            match self.scene(file, Some(TakeLayer { stage, file_values_at_open, left_out: &[] }), assets.clone()) {
+                Ok(scene) => return Ok(scene),
+                Err(error) => error,
+            };
         for left_out in [&[AvatarParts][..], &[GazeTarget], &[Graph], &[AvatarParts, GazeTarget, Graph]] {
             let keys = stage.settings.keys().filter(|key| left_out.iter().any(|kind| kind.has(key)));
             let keys: Vec<&str> = keys.map(String::as_str).collect();
             if !keys.is_empty()
-                && let Ok(scene) = self.scene(file, Some(TakeLayer { stage, superseded, left_out }), assets.clone())
+                && let Ok(scene) =
+                    self.scene(file, Some(TakeLayer { stage, file_values_at_open, left_out }), assets.clone())
             {
                 let keys = keys.join("`, `");
                 self.cache.warn(format!("the take's `{keys}` cannot apply to this scene and avatar, and is not used"));
@@ -270,7 +272,7 @@ impl TakeLayer<'_> {
             _ if key.starts_with("spawn.") => self.stage.start.is_some(),
             _ => scene::is_carried_by_takes(key),
         };
-        let unedited = stated.iter().filter(|(key, value)| self.superseded.get(*key) == Some(value));
+        let unedited = stated.iter().filter(|(key, value)| self.file_values_at_open.get(*key) == Some(value));
         unedited.filter(|(key, value)| take_decides(key, value)).map(|(key, _)| key.clone()).collect()
     }
 }

@@ -26,5 +26,5 @@ pub use loaded::LoadedSetup;
 pub use preferences::Preferences;
 pub use reloader::{SceneUpdate, WorldChange};
 pub use setup::Setup;
-pub use stored::StoredCalibration;
+pub use stored::{StoredCalibration, note_guide_shown, was_guide_shown};
 pub use stored_trackers::StoredTrackers;

@@ -106,6 +106,20 @@ fn lock(path: &Path) -> Result<File> {
     Ok(lock)
 }
 
+/// An empty file, which says that the guide for a first run has been seen in the headset.
+const GUIDE_MARKER: &str = "guide-shown";
+
+pub fn was_guide_shown() -> bool {
+    config_path(GUIDE_MARKER).is_some_and(|path| path.exists())
+}
+
+/// A failure is ignored, since it only means that the guide is shown again.
+pub fn note_guide_shown() {
+    if let Some(path) = config_path(GUIDE_MARKER) {
+        let _ = std::fs::create_dir_all(files::folder_of(&path)).and_then(|()| File::create(&path));
+    }
+}
+
 /// The wearer's measurements, from one run in a headset to the next.
 pub struct StoredCalibration {
     /// The file to write. It is `None` if there is no config folder, or if the file could not be read.

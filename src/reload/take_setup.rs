@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::builder::SceneFile;
 use super::{LoadedSetup, Setup};
@@ -33,8 +33,8 @@ pub struct TakeSetup {
     pub is_own_scene: bool,
     /// The settings in the file of the take's own scene when it was opened. It is empty for any other scene. The take's
     /// values win over these. A key that is edited in the file during a replay no longer has the value that is kept
-    /// here, and so the edit applies.
-    pub superseded: SettingsByKey,
+    /// here, and so the edit applies. If the file had 30 and the take 42, 42 is used until the file is changed to 50.
+    pub file_values_at_open: SettingsByKey,
     /// Whether the user chose the scene. A scene that only the take names may not use the network or the microphone.
     pub scene_was_chosen: bool,
 }
@@ -71,13 +71,13 @@ impl TakeSetup {
     /// Records that the user has opened another scene during the replay.
     pub(super) fn leave_own_scene(&mut self) {
         self.is_own_scene = false;
-        self.superseded.clear();
+        self.file_values_at_open.clear();
         self.scene_was_chosen = true;
     }
 
     /// Lets the scene file's value for `key` win over the take's from now on.
     pub(super) fn yield_to_file(&mut self, key: &str) {
-        self.superseded.remove(key);
+        self.file_values_at_open.remove(key);
     }
 }
 
@@ -87,17 +87,22 @@ impl Setup {
         // Only the built-in demo has no path, and it plays in the setup as it is.
         let Some(take_path) = take.path() else { return self.load() };
         let scene_was_chosen = self.scene.is_some();
+        if take.notes().format == 1 && !scene_was_chosen {
+            // In this format the scene holds the wearer's settings and may name the avatar, so nothing can stand in.
+            take.notes().scene.find(take_path, dirs::home_dir().as_deref()).map_err(|cause| {
+                anyhow!("cannot find the scene of the take {}: {cause:#}; put it beside the take, or name it or another one with --scene", take.name())
+            })?;
+        }
         let mut stages = read_stages(take, take_path, !scene_was_chosen);
         if !take.notes().is_format_2() {
             complete_format_1(&mut stages[0], scene_was_chosen)?;
         }
         let noted_scene = stages[0].scene.clone();
-        let superseded = SettingsByKey::new();
         self.take = Some(TakeSetup {
             stages: stages.into(),
             name: take.name(),
             is_own_scene: false,
-            superseded,
+            file_values_at_open: SettingsByKey::new(),
             scene_was_chosen,
         });
 
@@ -115,7 +120,7 @@ impl Setup {
     fn load_in_own_scene(mut self) -> Result<LoadedSetup> {
         if let Some(take) = &mut self.take {
             take.is_own_scene = true;
-            take.superseded = SceneFile::read(self.scene.as_deref()).context(OWN_SCENE_FAILED)?.stated();
+            take.file_values_at_open = SceneFile::read(self.scene.as_deref()).context(OWN_SCENE_FAILED)?.stated();
         }
         self.load()
     }

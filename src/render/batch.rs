@@ -1,8 +1,9 @@
 //! Records the instanced draw of one submesh.
 
+use crate::import::Shading;
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec2, Vec4};
+use glam::{Affine2, Mat2, Mat4, Vec2, Vec2Swizzles, Vec4};
 
 use super::bindings;
 use super::culling::Aabb;
@@ -24,6 +25,33 @@ struct DrawConstants {
     uv_offset: Vec2,
     lamp_bits: u32,
     is_body: u32,
+}
+
+/// An instance's transform of one material's texture coordinates, split by where it is applied.
+pub struct UvPlacement {
+    /// This is added to the vertices' coordinates, so instances that differ only in it still share a draw. Sliding eyes
+    /// are like that.
+    shift: Vec2,
+    /// This follows each texture's own transform, and is the same for a whole draw.
+    pub per_draw: Affine2,
+}
+
+impl UvPlacement {
+    pub fn new(instance: &Instance, material_index: usize) -> Self {
+        let transform = instance.uv_transforms[material_index];
+        let material = &instance.model.materials[material_index];
+        let is_shift = |transform: Affine2| transform.matrix2 == Mat2::IDENTITY;
+        let spins = matches!(&material.shading, Shading::Toon(toon) if toon.uv_spin != 0.0);
+        // A shift can go first only if all that it would follow are shifts too.
+        if is_shift(transform)
+            && !spins
+            && material.textures.iter().flatten().all(|texture| is_shift(texture.transform))
+        {
+            Self { shift: transform.translation, per_draw: Affine2::IDENTITY }
+        } else {
+            Self { shift: Vec2::ZERO, per_draw: transform }
+        }
+    }
 }
 
 /// One submesh of one instance, as three indices: of an instance in the scene, of a part in that instance's model, and
@@ -80,6 +108,7 @@ impl<'a> Batch<'a> {
                 rows: [0, 1, 2].map(|row| matrix.row(row)),
                 tint: self.instances[item.instance].tint,
                 first_vertex: part.deformed_vertices().map_or(0, |run| run.first as u32),
+                uv_shift: UvPlacement::new(&self.instances[item.instance], self.submesh.material).shift.xyxy(),
             }
         }))?;
         let vertices = self.part(self.items[0]).deformed_vertices().map_or(&self.mesh.rest_vertices, |run| &run.buffer);
@@ -111,7 +140,7 @@ impl<'a> Batch<'a> {
         }
         pass.bind(bindings::MATERIAL, &resources[..1 + 2 * texture_count]);
 
-        let uv_transform = instance.uv_transforms[index];
+        let uv_transform = UvPlacement::new(instance, index).per_draw;
         pass.push_constants(&DrawConstants {
             uv_axes: uv_transform.matrix2.to_cols_array().into(),
             uv_offset: uv_transform.translation,

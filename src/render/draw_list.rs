@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use glam::Affine2;
 
-use super::batch::{Batch, DrawItem};
+use super::batch::{Batch, DrawItem, UvPlacement};
 use super::instance_cache::CachedInstance;
 use super::view_context::ViewContext;
 use crate::gpu::{BlendMode, BufferSlice};
@@ -57,7 +57,7 @@ impl ListedItem {
         let mesh = &cached.model.meshes[part.mesh];
         let material_index = mesh.submeshes[item.submesh].material;
         let material = &cached.model.materials[material_index];
-        let has_own_material = instance.uv_transforms[material_index] != Affine2::IDENTITY
+        let has_own_material = UvPlacement::new(instance, material_index).per_draw != Affine2::IDENTITY
             || instance.color_changes.iter().any(|bind| bind.material == material_index);
         let key = BatchKey {
             vertices: part.deformed_vertices().map_or(&mesh.rest_vertices, |run| &run.buffer).whole(),

@@ -57,6 +57,8 @@ pub struct InstanceAttributes {
     pub tint: Vec3,
     /// Where the instance's vertices start in the buffer of [`DeformableVertex`], which the shader reads for itself.
     pub first_vertex: u32,
+    /// What is added to each vertex's two sets of texture coordinates.
+    pub uv_shift: Vec4,
 }
 
 /// The two vertex buffers that a mesh is drawn from. Their attributes match `Attributes` in `surface.wgsl`.
@@ -78,6 +80,7 @@ pub const VERTEX_STREAMS: [VertexStream; 2] = [
             VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: 2 * size_of::<Vec4>() },
             VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: offset_of!(InstanceAttributes, tint) },
             VertexAttribute { format: Format::R32_UINT, offset: offset_of!(InstanceAttributes, first_vertex) },
+            VertexAttribute { format: Format::R32G32B32A32_SFLOAT, offset: offset_of!(InstanceAttributes, uv_shift) },
         ],
     },
 ];

@@ -6,8 +6,6 @@ use super::Simulation;
 use super::ids::EntityId;
 use super::wearer::TrackingFilter;
 use crate::face::GazeSettings;
-use crate::locomotion::Locomotion;
-use crate::math::Rigid;
 use crate::scene::{Scene, SceneChange};
 use crate::tracking::{Calibration, TrackingFrame, WearerSize};
 
@@ -36,11 +34,6 @@ impl Simulation {
         self.wearer.tracking_filter.fix_size(size);
         // An empty frame of no length rebuilds the skeleton at that size, and poses it.
         self.run_stages(TrackingFrame::default(), 0.0);
-    }
-
-    /// Starts locomotion afresh, with tracking space at `origin` in the world.
-    pub(crate) fn set_tracking_origin(&mut self, origin: Rigid) {
-        self.wearer.locomotion = Locomotion::new(self.scene.settings.locomotion, origin);
     }
 
     /// Repeats an edit of the scene, such as a slider's, that was made while a take was being recorded. The simulation

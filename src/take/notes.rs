@@ -13,7 +13,7 @@ use toml::Value;
 
 use super::NotedFile;
 use super::escape::{escape, read_value, unescape, write_value};
-use crate::io::limits;
+use crate::io::{files, limits};
 use crate::math::Rigid;
 use crate::tracking::Calibration;
 
@@ -87,16 +87,21 @@ impl Notes {
             ensure!(format <= FORMAT, "it is in format {format}, from a newer release; update inhabit");
             self.format = format;
         }
-        let Some((name, value)) = line.strip_prefix("# ").and_then(|note| note.split_once(": ")) else {
-            return Ok(None);
-        };
+        // Before format 2, a comment with no space after its `#` is not a note.
+        let comment = if self.is_format_2() { line.strip_prefix('#') } else { line.strip_prefix("# ") };
+        let Some((name, value)) = comment.and_then(|note| note.trim_start().split_once(": ")) else { return Ok(None) };
         let damaged = || format!("its {name} comment is damaged; correct or remove it");
         if matches!(name, "avatar hash" | "scene hash") {
             // Hashes came with format 2, so they identify it even if the `# inhabit take` line has been deleted.
             self.format = self.format.max(2);
         }
         match name {
-            "calibration" => self.calibration = read_calibration(value).with_context(damaged)?,
+            "calibration" => {
+                let json = read_json(value).with_context(damaged)?;
+                let is_newer = json["version"].as_u64().is_some_and(|version| version > Calibration::VERSION.into());
+                ensure!(!is_newer, "its calibration comment is from a newer release; update inhabit");
+                self.calibration = serde_json::from_value(json).ok().with_context(damaged)?;
+            }
             "start" => match read_place(value) {
                 Some(place) => self.start = Some(place),
                 None if self.is_format_2() => bail!(damaged()),
@@ -114,6 +119,7 @@ impl Notes {
                     return Ok(None);
                 };
                 limits::NAME.check(key.len())?;
+                files::check_encoding(line)?;
                 self.settings.insert(self.read_text(key.trim()), read_value(&self.read_text(value.trim())));
             }
             "unset" => {
@@ -159,19 +165,22 @@ fn write_file(text: &mut String, name: &str, file: &NotedFile) -> std::fmt::Resu
 }
 
 /// Reads the calibration's JSON, even after a spreadsheet has treated its commas and quotation marks as CSV syntax.
-fn read_calibration(json: &str) -> serde_json::Result<Option<Calibration>> {
-    if let Ok(calibration) = serde_json::from_str(json) {
-        return Ok(calibration);
+fn read_json(text: &str) -> Option<serde_json::Value> {
+    if let Ok(json) = serde_json::from_str(text) {
+        return Some(json);
     }
-    // The object is flat and its values are numbers, so it can be rebuilt from its bare `name:number` entries.
+    // The object is flat and its values are numbers, so its bare `name:number` entries are enough. A mangled one is like
+    // `{""version"":1;""eye_height"":1,66}`.
     let mut bare = String::new();
-    for (at, letter) in json.char_indices().filter(|(_, letter)| !"{}\" ".contains(*letter)) {
-        let is_decimal_comma = letter == ',' && json.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
+    for (at, letter) in text.char_indices().filter(|(_, letter)| !"{}\" ".contains(*letter)) {
+        let is_decimal_comma = letter == ',' && text.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
         bare.push(if is_decimal_comma { '.' } else { letter });
     }
-    let entries: Vec<String> =
-        bare.split([',', ';', '\t']).map(|entry| format!("\"{}", entry.replacen(':', "\":", 1))).collect();
-    serde_json::from_str(&format!("{{{}}}", entries.join(",")))
+    let read_entry = |entry: &str| {
+        let (name, number) = entry.split_once(':')?;
+        Some((name.to_owned(), serde_json::from_str::<serde_json::Value>(number).ok()?))
+    };
+    bare.split([',', ';', '\t']).map(read_entry).collect()
 }
 
 /// Reads a position and a quaternion, or returns `None` if `words` are anything else.

@@ -5,9 +5,10 @@
 
 use anyhow::{Result, bail, ensure};
 use glam::Vec3;
+use strum::{EnumCount, VariantArray};
 
 use crate::math::Rigid;
-use crate::tracking::TrackingFrame;
+use crate::tracking::{Tracker, TrackingFrame};
 
 /// No more rows than this are kept, evenly spread over the take.
 const MOST_SAMPLES: usize = 2048;
@@ -23,6 +24,12 @@ const STANDING_HEAD: std::ops::Range<f32> = 0.9..2.3;
 const LOWEST_HEAD: f32 = 0.11;
 /// A device that is typically lower than this is under the floor by more than a runtime's error.
 const UNDER_FLOOR: f32 = -0.25;
+/// No tracker is typically further from the head than this.
+const FURTHEST_TRACKER: f32 = 2.8;
+/// No head moves further than this from one row to the next, even when tracking space is recentred.
+const LONGEST_LEAP: f32 = 15.0;
+/// A head that is tracked in a smaller share of the rows than this brings a warning.
+const MIN_TRACKED_SHARE: f32 = 0.1;
 
 /// The devices of one row whose head is tracked.
 #[derive(Clone, Copy)]
@@ -32,39 +39,64 @@ struct PoseSample {
     hands: Option<Vec3>,
     /// How far one grip's +Y, which runs towards the wrist, points at the head, from -1 to 1. It is high on a hanging arm.
     grip_uprightness: Option<f32>,
+    /// The distance from the head to the furthest body tracker.
+    tracker_distance: Option<f32>,
 }
 
-/// Whether any row so far has had a pose for one hand.
+/// Whether any row so far has had a pose for one hand or tracker.
 #[derive(Default)]
-struct HandRows {
+struct DeviceRows {
     /// Some row's cells give a position other than zero.
     any_filled: bool,
     /// Some row's pose is also one that the simulation accepts.
     any_valid: bool,
 }
 
+impl DeviceRows {
+    fn add(&mut self, raw: Option<Rigid>, sanitised: Option<Rigid>) {
+        // Some recorders write zeros for a device that is off, which is no mistake.
+        self.any_filled |= raw.is_some_and(|pose| pose.position != Vec3::ZERO);
+        self.any_valid |= sanitised.is_some();
+    }
+
+    fn is_never_valid(&self) -> bool {
+        self.any_filled && !self.any_valid
+    }
+}
+
 /// A bounded number of poses, sampled evenly from all through a take.
 #[derive(Default)]
 pub struct PoseSamples {
     samples: Vec<PoseSample>,
-    /// How many rows had a tracked head.
+    /// How many rows there were, and how many had a tracked head.
+    rows: usize,
     tracked_rows: usize,
     /// The left hand's, then the right's.
-    hand_rows: [HandRows; 2],
+    hand_rows: [DeviceRows; 2],
+    tracker_rows: [DeviceRows; Tracker::COUNT],
+    last_head: Option<Vec3>,
+    /// The first line on which the head leaps impossibly far.
+    leap_line: Option<usize>,
     /// How many times the samples have been thinned by half. One tracked row in every `1 << halvings` is kept.
     halvings: u32,
 }
 
 impl PoseSamples {
-    pub fn add(&mut self, frame: &TrackingFrame) {
+    /// Adds the row that starts on `line` of the file.
+    pub fn add(&mut self, frame: &TrackingFrame, line: usize) {
         let raw_frame = frame;
         let frame = frame.sanitised();
         for (side, rows) in self.hand_rows.iter_mut().enumerate() {
-            // Some recorders write zeros for a controller that is off, which is no mistake.
-            rows.any_filled |= raw_frame.hands[side].grip.is_some_and(|grip| grip.position != Vec3::ZERO);
-            rows.any_valid |= frame.hands[side].grip.is_some();
+            rows.add(raw_frame.hands[side].grip, frame.hands[side].grip);
         }
+        for (index, rows) in self.tracker_rows.iter_mut().enumerate() {
+            rows.add(raw_frame.trackers[index], frame.trackers[index]);
+        }
+        self.rows += 1;
         let Some(head) = frame.head else { return };
+        if self.last_head.replace(head.position).is_some_and(|last| last.distance(head.position) > LONGEST_LEAP) {
+            self.leap_line.get_or_insert(line);
+        }
         if self.tracked_rows.is_multiple_of(1 << self.halvings) {
             let hands = match frame.hands.each_ref().map(|hand| hand.grip) {
                 [Some(left), Some(right)] => Some(left.position.midpoint(right.position)),
@@ -73,7 +105,13 @@ impl PoseSamples {
             let grip = frame.hands[0].grip.or(frame.hands[1].grip);
             let grip_uprightness =
                 grip.map(|grip| (grip.rotation * Vec3::Y).dot((head.position - grip.position).normalize_or_zero()));
-            self.samples.push(PoseSample { head, hands, grip_uprightness });
+            let tracker_distance = frame
+                .trackers
+                .iter()
+                .flatten()
+                .map(|tracker| tracker.position.distance(head.position))
+                .reduce(f32::max);
+            self.samples.push(PoseSample { head, hands, grip_uprightness, tracker_distance });
         }
         self.tracked_rows += 1;
         if self.samples.len() == MOST_SAMPLES {
@@ -85,14 +123,32 @@ impl PoseSamples {
     /// Refuses a wrong unit of length, up axis or order of the quaternion. Returns warnings for what is only suspect.
     pub fn check_conventions(&self) -> Result<Vec<String>> {
         self.check_unit()?;
+        if let Some(distance) = self.median(|sample| sample.tracker_distance).filter(|&far| far > FURTHEST_TRACKER) {
+            bail!(
+                "a tracker is {distance:.1} from its head, so its unit or its origin differs; give every position in metres, from one origin"
+            );
+        }
         let mut warnings = Vec::from_iter(self.check_up_axis()?);
         warnings.extend(self.check_quaternion_order()?);
         for (side, rows) in ["left", "right"].into_iter().zip(&self.hand_rows) {
-            if rows.any_filled && !rows.any_valid {
+            if rows.is_never_valid() {
                 warnings.push(format!(
                     "the {side} hand is never tracked, as {side}_qx to {side}_qw are not a unit quaternion"
                 ));
             }
+        }
+        for (tracker, rows) in Tracker::VARIANTS.iter().zip(&self.tracker_rows) {
+            if rows.is_never_valid() {
+                warnings.push(format!(
+                    "the tracker `{tracker}` is never tracked, as its rotation is not a unit quaternion"
+                ));
+            }
+        }
+        if let Some(line) = self.leap_line {
+            warnings.push(format!("the head leaps by over {LONGEST_LEAP} m on line {line}; check that row's unit"));
+        }
+        if self.tracked_rows > 0 && (self.tracked_rows as f32) < MIN_TRACKED_SHARE * self.rows as f32 {
+            warnings.push(format!("the head is tracked in only {} of its {} rows", self.tracked_rows, self.rows));
         }
         Ok(warnings)
     }
@@ -103,6 +159,10 @@ impl PoseSamples {
             self.tracked_rows > 0,
             "the head is never tracked: in every row a `head_` cell is empty, or head_qx to head_qw are not a unit \
              quaternion; fill those columns"
+        );
+        ensure!(
+            self.samples.iter().any(|sample| sample.head.position != Vec3::ZERO),
+            "the head is never tracked: in every row it is exactly at the origin; fill head_x to head_z"
         );
         Ok(())
     }

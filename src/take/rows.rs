@@ -26,7 +26,7 @@ const NO_HEADER: &str =
 
 /// One row, as the file has it.
 pub struct RawRow {
-    /// The frame's time is NaN where a spreadsheet has left an error, such as `#N/A`, in its place.
+    /// The frame's time is NaN where it is missing, or a spreadsheet has left an error such as `#N/A`.
     pub frame: TrackingFrame,
     pub line: usize,
     /// The notes as they stand from this row on, if the comments just above it have changed them.
@@ -52,6 +52,7 @@ pub struct RowReader {
     warnings: Vec<String>,
     /// For each of the file's columns, whether any row so far has had a value in it.
     has_values: Vec<bool>,
+    has_short_row: bool,
 }
 
 impl RowReader {
@@ -79,6 +80,7 @@ impl RowReader {
             notes,
             warnings,
             has_values: vec![false; header.len()],
+            has_short_row: false,
         })
     }
 
@@ -137,6 +139,12 @@ impl RowReader {
                 self.warnings.push("the last row was cut short, and is left out".into());
                 return Ok(None);
             }
+            if self.cells.len() < self.width && !std::mem::replace(&mut self.has_short_row, true) {
+                self.warnings.push(format!(
+                    "line {} has {} cells and the header has {}; in any such row the last columns are taken to be empty",
+                    self.row_line, self.cells.len(), self.width
+                ));
+            }
             for (has_values, cell) in self.has_values.iter_mut().zip(self.cells.cells()) {
                 *has_values |= !cell.is_empty();
             }
@@ -163,7 +171,7 @@ impl RowReader {
         let time_cell = self.cells.cell(self.time_column);
         let time = match parse::<f64>(time_cell) {
             Some(time) if time.is_finite() => time,
-            _ if is_spreadsheet_error(time_cell) => f64::NAN,
+            _ if is_spreadsheet_error(time_cell) || is_missing_value(time_cell) => f64::NAN,
             _ => return Err(misread("time", time_cell)),
         };
         let mut frame = TrackingFrame { time, ..TrackingFrame::default() };
@@ -254,6 +262,11 @@ fn column_name(cell: &str) -> String {
 fn is_spreadsheet_error(cell: &str) -> bool {
     let Some(name) = cell.strip_prefix('#') else { return false };
     name.starts_with(|first: char| first.is_uppercase() || "#¡¿".contains(first)) && !name.contains(char::is_lowercase)
+}
+
+/// Whether `cell` is how a table's library writes a value that is missing.
+fn is_missing_value(cell: &str) -> bool {
+    ["", "nan", "na", "n/a"].iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Parses a cell, which may have a decimal comma or a typographic minus sign.

@@ -68,7 +68,7 @@ impl Survey {
                 changed_rows.push(ChangedRow { index: row_times.len(), notes, restarts: row.restarts });
                 limits::TAKE_CHANGES.check(changed_rows.len())?;
             }
-            poses.add(&row.frame);
+            poses.add(&row.frame, row.line);
             row_times.push(row.frame.time);
             row_lines.push(row.line);
         };

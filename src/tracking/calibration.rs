@@ -5,9 +5,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::settings::Stature;
 
-/// The number of the stored format.
-const VERSION: u32 = 1;
-
 /// The `[calibration]` table: what the user states about themselves, in place of what would be measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -36,15 +33,18 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// The number of the stored format.
+    pub(crate) const VERSION: u32 = 1;
+
     pub(crate) fn new(eye_height: f32, wrist_span: Option<f32>) -> Self {
-        Self { version: VERSION, eye_height, wrist_span }
+        Self { version: Self::VERSION, eye_height, wrist_span }
     }
 }
 
-/// Reads the format's number, and refuses any but [`VERSION`].
+/// Reads the format's number, and refuses any but [`Calibration::VERSION`].
 fn deserialize_version<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
     match u32::deserialize(input)? {
-        VERSION => Ok(VERSION),
+        Calibration::VERSION => Ok(Calibration::VERSION),
         other => Err(serde::de::Error::custom(format_args!("format {other} is from another release; update inhabit"))),
     }
 }

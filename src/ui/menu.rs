@@ -44,6 +44,7 @@ pub struct Menu {
     input: InputState,
     /// How much longer the guide for a first run is shown. The time counts only while the headset is worn.
     guide_seconds: f32,
+    pub has_shown_guide: bool,
     /// The avatar that was last worn, and how much longer any doubt about its bones is shown while the headset is worn.
     avatar: Option<Fingerprint>,
     doubt_seconds: f32,
@@ -82,6 +83,7 @@ impl Menu {
             open: false,
             input: InputState::default(),
             guide_seconds: if is_first_run { GUIDE_SECONDS } else { 0.0 },
+            has_shown_guide: false,
             avatar: None,
             doubt_seconds: 0.0,
             wheel: Wheel::default(),
@@ -176,6 +178,7 @@ impl Menu {
         }
         let cards =
             TimedCards { guide: is_worn && self.guide_seconds > 0.0, doubt: is_worn && self.doubt_seconds > 0.0 };
+        self.has_shown_guide |= cards.guide;
         if is_worn {
             self.guide_seconds = if self.open { 0.0 } else { self.guide_seconds - dt.min(1.0) };
             self.doubt_seconds -= dt.min(1.0);

@@ -4,8 +4,9 @@ use openxr as xr;
 
 #[derive(Debug, Default)]
 pub struct DisplayClock {
-    /// The first and the latest display time, in nanoseconds on the runtime's clock.
-    span: Option<(i64, i64)>,
+    /// The first and the latest display time, in nanoseconds on the runtime's clock. Both are 0 until one is valid.
+    first: i64,
+    latest: i64,
 }
 
 impl DisplayClock {
@@ -13,17 +14,20 @@ impl DisplayClock {
     /// time that is not positive is replaced by one that is a `period` later than the last.
     pub fn advance(&mut self, predicted: xr::Time, period: xr::Duration) -> (xr::Time, f64) {
         let predicted = predicted.as_nanos();
-        let (first, latest) = match self.span {
-            Some((first, latest)) if predicted > latest => (first, predicted),
+        if self.first == 0 {
+            if predicted <= 0 {
+                // Any positive time lets the frame be ended.
+                return (xr::Time::from_nanos(1), 0.0);
+            }
+            self.first = predicted;
+        }
+        self.latest = if predicted > 0 {
             // The clock all but stands still until a runtime that has stepped back catches up.
-            Some((first, latest)) if predicted > 0 => (first, latest + 1),
-            Some((first, latest)) => (first, latest + period.as_nanos().max(1)),
-            None if predicted > 0 => (predicted, predicted),
-            // No valid time is known yet. Any positive one lets the frame be ended.
-            None => return (xr::Time::from_nanos(1), 0.0),
+            predicted.max(self.latest + 1)
+        } else {
+            self.latest + period.as_nanos().max(1)
         };
-        self.span = Some((first, latest));
-        (xr::Time::from_nanos(latest), (latest - first) as f64 / 1e9)
+        (xr::Time::from_nanos(self.latest), (self.latest - self.first) as f64 / 1e9)
     }
 }
 

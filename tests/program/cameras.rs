@@ -9,7 +9,7 @@ use crate::support::{refuses, succeeds};
 
 const SIZE: f32 = 120.0;
 const SCENE: &str = "
-objects = [{ shape = 'sphere', size = [0.3, 0.3, 0.3], position = [-1, 2, 1], color = [1, 0, 0] }]
+objects = [{ shape = 'sphere', size = [0.3, 0.3, 0.3], position = [0, 2, 1], color = [1, 0, 0] }]
 cameras = [
     { name = 'stage', position = [0, 1, -4], look_at = [0, 1, 0] },
     { name = 'pan', position = [0, 1, -4], look_at = 'wearer' },
@@ -52,7 +52,7 @@ fn pixels_right_of_middle(from_camera: Vec3) -> f32 {
 fn a_scenes_cameras_stand_pan_or_travel_and_never_swing_with_the_body() {
     let Some(sandbox) = Sandbox::new() else { return };
     write_scene_and_take(&sandbox);
-    let ball_from_stage = Vec3::new(-1.0, 1.0, 5.0);
+    let ball_from_stage = Vec3::new(0.0, 1.0, 5.0);
     let pan = Quat::from_rotation_y(-0.25_f32.atan());
     // Each row has where the wearer and the ball end up, from the camera.
     for (camera, wearer, ball) in [

@@ -17,6 +17,13 @@ fn converted(convert: impl Fn(Rigid) -> Rigid) -> String {
     text
 }
 
+/// The clean take with a hip tracker, whose seven cells in every row are `cells`.
+fn with_hips(cells: &str) -> String {
+    let clean = converted(|pose| pose);
+    let (header, rows) = clean.split_once('\n').unwrap();
+    format!("{header},{}\n{}", pose_columns("hips"), rows.replace('\n', &format!(",{cells}\n")))
+}
+
 /// The greatest difference between two cells of two solved bodies with as many rows.
 fn greatest_difference(a: &str, b: &str) -> f32 {
     assert_eq!(a.lines().count(), b.lines().count());
@@ -56,6 +63,8 @@ fn other_units_and_axes_are_named() {
     for (take, cause) in [
         (scaled(1000.0), "millimetres"),
         (scaled(39.37), "inches"),
+        (with_hips("0,95,0,0,0,0,1"), "give every position in metres"),
+        (scaled(0.0), "head is never tracked"),
         (scaled(3.281), "feet"),
         (turned(z_up), "Z seems to be up"),
         (converted(|pose| Rigid::new(Vec3::ZERO, z_up) * pose), "Z seems to be up"),
@@ -91,6 +100,9 @@ fn what_is_doubtful_but_possible_brings_a_warning() {
     let without_last_cell: String = rows.lines().map(|row| format!("{},\n", row.rsplit_once(',').unwrap().0)).collect();
     for (take, cause) in [
         (format!("{clean}14,0,1.6,0,0,0,0,1\n"), "kept as a pause"),
+        (format!("{header}\n-0.01,0,1.6,0,0,0,0,1\n{rows}"), "line 2 has 8 cells"),
+        (format!("{header}\n-0.01,0,162,0,0,0,0,1{}\n{rows}", ",".repeat(14)), "leaps by over 15 m on line 3"),
+        (with_hips("0,1,0,0,0,0,0"), "`hips` is never tracked"),
         (format!("{clean}{rows}"), "steps back"),
         (converted(|pose| if pose.position.y > 1.6 { pose * flip } else { pose }), "head is upside down"),
         (format!("{header}\n{without_last_cell}"), "`right_qw` is empty"),
@@ -138,7 +150,8 @@ fn a_stray_or_missing_time_gives_the_clean_body_and_a_warning_with_its_line() {
     succeeds(&mut folder.run(&["solve", path_str(&clean_path), "--out", "clean.bvh"]));
     let read = |name: &str| std::fs::read_to_string(fixture(&format!("takes/{name}.csv"))).unwrap();
     let far_behind = read("one-time-far-ahead").replace("\n1000,", "\n-1000,");
-    for take in [read("one-time-far-ahead"), read("time-not-available"), far_behind] {
+    let [empty, nan] = ["\n,", "\nNaN,"].map(|cell| read("one-time-far-ahead").replace("\n1000,", cell));
+    for take in [read("one-time-far-ahead"), read("time-not-available"), far_behind, empty, nan] {
         folder.write("take.csv", take);
         assert!(greatest_difference(&folder.solve(&["take.csv"]), &clean) < 1e-3);
         let printed = warnings(&mut folder.run(&["solve", "take.csv", "--out", "o.bvh"]));
@@ -156,6 +169,8 @@ fn a_name_in_windows_1252_is_blamed_on_its_encoding() {
     folder.write("scene.toml", b"avatar.path = 'Zo\xeb.glb'");
     assert!(refuses(&mut folder.run(&["solve", "take.csv", "--out", "body.csv"])).contains("UTF-8"));
     assert!(refuses(&mut folder.run(&["check", "scene.toml"])).contains("UTF-8"));
+    folder.write("set.csv", [b"# inhabit take 2\n# set: gaze.target = Zo\xeb\n", &rows[..]].concat());
+    assert!(refuses(&mut folder.run(&["solve", "set.csv", "--out", "body.csv"])).contains("UTF-8"));
 
     // In a comment, or in a name that is not used, such a byte changes nothing.
     folder.write("scene.toml", b"# Gr\xf6\xdfe\n");

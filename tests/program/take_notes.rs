@@ -121,6 +121,17 @@ fn a_setting_that_names_what_another_scene_lacks_is_left_out_with_a_warning() {
 }
 
 #[test]
+fn a_format_1_take_whose_scene_is_gone_is_refused_until_another_is_named() {
+    let folder = Folder::new();
+    let rows = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();
+    folder.write("take.csv", format!("# inhabit take 1\n# avatar: built-in\n# scene: /gone/room.toml\n{rows}"));
+    let message = refuses(&mut folder.run(&["solve", "take.csv", "--out", "body.csv"]));
+    assert!(message.contains("room.toml") && message.contains("--scene"), "{message}");
+    folder.write("other.toml", "");
+    folder.solve(&["take.csv", "--scene", "other.toml"]);
+}
+
+#[test]
 fn a_wrong_note_is_blamed_on_the_take() {
     let folder = Folder::new();
     let rows = std::fs::read_to_string(fixture("takes/clean.csv")).unwrap();

@@ -11,10 +11,12 @@ use anyhow::Result;
 use super::LiveSession;
 use crate::gpu::Gpu;
 use crate::import::Model;
+use crate::io::Pending;
 use crate::reload::{SceneUpdate, WorldChange};
 use crate::render::{BakedLight, Renderer, StagedModel};
 use crate::scene::{Restart, SceneSettings, SceneTimeline};
 use crate::simulation::Simulation;
+use crate::tracking::Calibration;
 use crate::vmc::VmcStream;
 use crate::voice::Voice;
 
@@ -47,8 +49,6 @@ pub struct PreparedScene {
     models: Vec<StagedModel>,
     /// The ambient light, if the world is new.
     light: Option<BakedLight>,
-    /// A simulation of the timeline's first scene, if the world is new.
-    simulation: Option<Simulation>,
 }
 
 impl PreparedScene {
@@ -59,8 +59,7 @@ impl PreparedScene {
         world: WorldChange,
     ) -> Result<Self> {
         let is_new_world = world != WorldChange::None;
-        let simulation = is_new_world.then(|| Simulation::new(&new.first));
-        let mut prepared = Self { gpu, models: Vec::new(), light: None, simulation };
+        let mut prepared = Self { gpu, models: Vec::new(), light: None };
         if let Some(gpu) = &prepared.gpu {
             prepared.models = stage_models(gpu, new, Some(running))?;
             if is_new_world {
@@ -73,16 +72,26 @@ impl PreparedScene {
     /// Drops all that was made for any GPU but `current`. The renderer makes it again when it is first drawn.
     fn keep_only_for(&mut self, current: Option<Arc<Gpu>>) {
         if self.gpu.as_ref().map(Arc::as_ptr) != current.as_ref().map(Arc::as_ptr) {
-            *self = Self { gpu: None, models: Vec::new(), light: None, simulation: self.simulation.take() };
+            *self = Self { gpu: None, models: Vec::new(), light: None };
         }
     }
 }
 
-/// A scene that has loaded, and waits for its models to reach the GPU.
+/// A scene that has loaded, and waits for its models to reach the GPU, and then for any new simulation.
 pub struct UploadingScene {
     update: SceneUpdate<PreparedScene>,
     /// When the upload began.
     since: Instant,
+    /// It is `None` until the upload is over, and if the world is not new.
+    restart: Option<PendingRestart>,
+}
+
+/// A simulation that another thread is building.
+struct PendingRestart {
+    simulation: Pending<Simulation>,
+    calibration: Option<Calibration>,
+    /// How many of a take's changes had been replayed, which chose the scene that it is built from.
+    changes_played: usize,
 }
 
 /// Fills staging buffers for each model of `timeline` that is not also in the `running` timeline.
@@ -114,23 +123,37 @@ impl LiveSession {
     }
 
     /// Switches to the scene that a saved file or a changed setting has produced, once its models are on the GPU.
-    /// Call this in every frame. It never waits for the loading or the upload.
+    /// Call this in every frame. It never waits for the loading, the upload or a new simulation.
     pub fn apply_changes(&mut self, renderer: &mut Renderer) {
         if self.uploading.is_none()
             && let Some(mut update) = self.live_settings.poll()
         {
             update.prepared.keep_only_for(self.gpu.get());
             renderer.preload(std::mem::take(&mut update.prepared.models));
-            self.uploading = Some(UploadingScene { update, since: Instant::now() });
+            self.uploading = Some(UploadingScene { update, since: Instant::now(), restart: None });
         }
-        let is_ready = |scene: &mut UploadingScene| !renderer.is_uploading() || scene.since.elapsed() > LONGEST_UPLOAD;
-        let Some(UploadingScene { update, .. }) = self.uploading.take_if(is_ready) else { return };
-        if let Some(light) = update.prepared.light {
+        let is_uploaded =
+            |scene: &mut UploadingScene| !renderer.is_uploading() || scene.since.elapsed() > LONGEST_UPLOAD;
+        let Some(mut scene) = self.uploading.take_if(is_uploaded) else { return };
+        let changes_played = self.replay.as_ref().map_or(0, |replay| replay.changes_played());
+        let before = self.scene().settings.clone();
+        let mut restart = None;
+        if scene.update.world == WorldChange::None {
+            self.simulation.retune(scene.update.loaded.timeline.after(changes_played));
+        } else {
+            let pending = scene.restart.take().filter(|pending| pending.changes_played == changes_played);
+            let pending = pending.unwrap_or_else(|| self.start_restart(&scene.update, changes_played));
+            let Some(simulation) = pending.simulation.poll() else {
+                self.uploading = Some(UploadingScene { restart: Some(pending), ..scene });
+                return;
+            };
+            self.simulation.replace_with(simulation);
+            restart = Some(Restart { calibration: pending.calibration });
+        }
+        if let Some(light) = scene.update.prepared.light {
             renderer.preload_light(light);
         }
-        self.timeline = Arc::clone(&update.loaded.timeline);
-        let before = self.scene().settings.clone();
-        let restart = self.switch_simulation(update.world, update.prepared.simulation);
+        self.timeline = Arc::clone(&scene.update.loaded.timeline);
         self.reopen_devices(&before);
         if let Some(replay) = &mut self.replay {
             replay.refresh();
@@ -138,34 +161,14 @@ impl LiveSession {
         self.note_change(restart);
     }
 
-    /// Moves the simulation to the new `self.timeline`, at the scene that any replay has reached. `prebuilt` is a
-    /// simulation of the timeline's first scene, if the world is new. Returns `None` if there was no restart.
-    fn switch_simulation(&mut self, world: WorldChange, prebuilt: Option<Simulation>) -> Option<Restart> {
-        let changes_played = self.replay.as_ref().map_or(0, |replay| replay.changes_played());
-        let scene = self.timeline.after(changes_played);
-        let place = match world {
-            WorldChange::None => {
-                self.simulation.retune(scene);
-                return None;
-            }
-            WorldChange::Edited => self.simulation.tracking_origin(),
-            WorldChange::Replaced => scene.settings.spawn,
-        };
+    /// Starts to build a simulation of the new world, at the scene that any replay has reached.
+    fn start_restart(&self, update: &SceneUpdate<PreparedScene>, changes_played: usize) -> PendingRestart {
+        let scene = update.loaded.timeline.after(changes_played).clone();
+        let place =
+            if update.world == WorldChange::Edited { self.simulation.tracking_origin() } else { scene.settings.spawn };
         let calibration = self.simulation.calibration();
-        let new = match prebuilt {
-            // Using `prebuilt` avoids a slow frame. It is not used while recording, because a replay restarts with
-            // `starting_at`, and the recorded run must start in exactly the same way.
-            Some(mut prebuilt) if !self.recording.is_on() && changes_played == 0 => {
-                if let Some(calibration) = calibration {
-                    prebuilt.set_calibration(calibration);
-                }
-                prebuilt.set_tracking_origin(place);
-                prebuilt
-            }
-            _ => Simulation::starting_at(scene, place, calibration),
-        };
-        self.simulation.replace_with(new);
-        Some(Restart { calibration })
+        let simulation = Pending::spawn(move || Simulation::starting_at(&scene, place, calibration));
+        PendingRestart { simulation, calibration, changes_played }
     }
 
     /// Opens the voice and the VMC stream again, if their settings are not as they were `before`.
@@ -173,7 +176,10 @@ impl LiveSession {
         let settings = &self.simulation.scene().settings;
         self.sound.set_volume(settings.sound.volume);
         if settings.voice != before.voice {
-            self.voice = Voice::live(&settings.voice, self.headset_microphone.as_deref());
+            let voice = Voice::live(&settings.voice, self.headset_microphone.as_deref());
+            let old_voice = std::mem::replace(&mut self.voice, voice);
+            // Closing a microphone waits for its device.
+            Pending::spawn(move || drop(old_voice));
         }
         if settings.stream != before.stream {
             // The old socket must let go of its port first.

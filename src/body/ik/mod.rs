@@ -1,6 +1,6 @@
 //! Inverse kinematics (IK): fits a pose to the trackers and the ground, and changes it no more than that needs.
 //!
-//! In go a pose that already hangs from the tracked head, the tracked joints, and the [`Footwork`]. Out comes the pose
+//! In go a pose whose head is already at the tracked head, the tracked joints, and the [`Footwork`]. Out comes the pose
 //! with every tracked joint at its tracker and the feet on the ground. This folder never asks whether the pose came from
 //! the body model or from clips.
 //!
@@ -59,8 +59,8 @@ impl FullBodyIk {
     /// Fits `world_pose` to `goals`. The head stays where the pose has it.
     pub fn solve(&mut self, body: IkBody, goals: &IkGoals, world_pose: &mut WorldPose, dt: f32) {
         self.legs.plant(body, &goals.footwork, dt);
-        let footings = self.legs.footings(body, &goals.footwork);
-        self.trunk.solve(body, goals, footings, world_pose, dt);
+        let planted_ankles = self.legs.planted_ankles(body, &goals.footwork);
+        self.trunk.solve(body, goals, planted_ankles, world_pose, dt);
         for side in Side::BOTH {
             self.arms[side as usize].solve(body, side, &goals.arms[side as usize], world_pose, dt);
         }
@@ -70,9 +70,28 @@ impl FullBodyIk {
 
 /// Where one foot has been planted, for the trunk to stand on.
 #[derive(Clone, Copy, Debug)]
-pub struct LegFooting {
+pub struct PlantedAnkle {
     /// The ankle, in world space.
     pub ankle: Vec3,
     /// How much the foot holds its place, from 0 to 1.
     pub weight: f32,
+}
+
+/// What places a hand or a foot. A change of it is hidden by inertialization.
+#[derive(Clone, Copy, PartialEq)]
+enum LimbSource {
+    Pose,
+    /// A tracker on the elbow or the knee, which carries an untracked end along.
+    MiddleTracker,
+    EndTracker,
+}
+
+impl LimbSource {
+    fn new(is_end_tracked: bool, is_middle_tracked: bool) -> Self {
+        match (is_end_tracked, is_middle_tracked) {
+            (true, _) => Self::EndTracker,
+            (false, true) => Self::MiddleTracker,
+            (false, false) => Self::Pose,
+        }
+    }
 }

@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::legs::LEGS;
 use super::trunk::TRUNK;
 use super::two_bone::reach_of;
-use super::{IkBody, IkGoals, LegFooting};
+use super::{IkBody, IkGoals, PlantedAnkle};
 use crate::body::spine::{HIPS, Spine};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
 use crate::math::{horizontal, rotation_between, rotation_vector, soft_limit, soft_positive};
@@ -44,7 +44,7 @@ pub fn fit_to_legs(
     posed: &WorldPose,
     spine: &Spine,
     goals: &IkGoals,
-    footings: [LegFooting; 2],
+    planted_ankles: [PlantedAnkle; 2],
 ) -> PelvisFit {
     let leg_length = skeleton.leg_length();
     let hips = spine.transform(HIPS);
@@ -53,11 +53,11 @@ pub fn fit_to_legs(
     // The unknown is how far the pelvis should rise, in leg lengths.
     let mut rise = LeastSquares::default();
     for side in Side::BOTH {
-        let footing = footings[side as usize];
-        let leg = (hips * skeleton.offsets[Bone::LeftUpperLeg.on(side)] - footing.ankle) / leg_length;
+        let planted = planted_ankles[side as usize];
+        let leg = (hips * skeleton.offsets[Bone::LeftUpperLeg.on(side)] - planted.ankle) / leg_length;
         let posed_reach = reach_of(skeleton, posed, Limb::Leg(side));
         let misfit = soft_limit(posed_reach - leg.length(), TRUNK.max_leg_misfit);
-        rise.add(leg.normalize_or_zero().y, misfit, footing.weight / LEGS.compliance().reach_variance(posed_reach));
+        rise.add(leg.normalize_or_zero().y, misfit, planted.weight / LEGS.compliance().reach_variance(posed_reach));
     }
 
     // These are the rises for each unit by which the spine lengthens, and for each radian of further lean. A tracker
@@ -74,10 +74,12 @@ pub fn fit_to_legs(
     let length_variance = 1.0 / length.total_weight;
     let lean_variance = TRUNK.lean_deviation.powi(2);
 
-    // This is the gain of a Kalman filter, written so that legs which bear no weight need no special case.
+    // The legs ask for a rise of `weighted_sum / total_weight`, whose variance is `1 / total_weight`. `pull` is what the
+    // likely length leaves of that rise, over the sum of that variance and the trunk's. The fraction is multiplied through
+    // by `total_weight`, so that legs which bear no weight need no special case.
     let trunk_variance = rise_per_length.powi(2) * length_variance + rise_per_lean.powi(2) * lean_variance;
-    let misfit = rise.weighted_sum - rise.total_weight * rise_per_length * likely_length;
-    let pull = misfit / (1.0 + rise.total_weight * trunk_variance);
+    let weighted_residual = rise.weighted_sum - rise.total_weight * rise_per_length * likely_length;
+    let pull = weighted_residual / (1.0 + rise.total_weight * trunk_variance);
     let max_length_change = TRUNK.max_length_change * skeleton.leg_stretch.min(LEGS.max_shortening);
     PelvisFit {
         length_change: soft_limit(likely_length + pull * rise_per_length * length_variance, max_length_change),

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::{IkBody, IkGoals, LegFooting, pelvis};
+use super::{IkBody, IkGoals, PlantedAnkle, pelvis};
 use crate::body::parameters;
 use crate::body::spine::{CHEST, HEAD, HIPS, NECK, Spine, TurnShares, UPPER_CHEST};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
@@ -23,6 +23,8 @@ parameters! {
         reach_shares: TurnShares = [0.1, 0.3, 0.65, 1.0, 0.6],
         /// How far an arm and its clavicle reach unaided, in arm lengths.
         unaided_reach: f32 = 1.14,
+        /// The same for a rig that has no clavicles.
+        reach_without_clavicle: f32 = 1.04,
         /// The width over which the chest's help eases in, in arm lengths.
         reach_ease_width: f32 = 0.05,
         /// The largest shortfall that the chest tries to make up, in arm lengths.
@@ -88,7 +90,7 @@ impl Trunk {
         &mut self,
         body: IkBody,
         goals: &IkGoals,
-        footings: [LegFooting; 2],
+        planted_ankles: [PlantedAnkle; 2],
         world_pose: &mut WorldPose,
         dt: f32,
     ) {
@@ -99,7 +101,7 @@ impl Trunk {
         follow_trackers(goals, &mut spine);
         keep_chest_from_eyes(body.skeleton, &mut spine);
 
-        let fit = pelvis::fit_to_legs(body.skeleton, world_pose, &spine, goals, footings);
+        let fit = pelvis::fit_to_legs(body.skeleton, world_pose, &spine, goals, planted_ankles);
         spine.length_scale += self.length_change.update(fit.length_change, TRUNK.fit_half_life, dt);
         pelvis::lean(&mut spine, self.lean_change.update(fit.lean_change, TRUNK.fit_half_life, dt));
 
@@ -141,9 +143,11 @@ fn follow_trackers(goals: &IkGoals, spine: &mut Spine) {
 fn keep_chest_from_eyes(skeleton: &ScaledSkeleton, spine: &mut Spine) {
     const ITERATIONS: usize = 4;
 
-    let to_eyes = skeleton.head_to_viewpoint();
-    let beyond_viewpoint = skeleton.head_to_eyes() - to_eyes;
-    let eyes = spine.transform(HEAD) * to_eyes + spine.rotations[UPPER_CHEST] * beyond_viewpoint;
+    // The viewpoint is where the eyes of a head of human size would be. Any further offset, in a huge head, turns with
+    // the chest and not with the head.
+    let to_viewpoint = skeleton.head_to_viewpoint();
+    let beyond_viewpoint = skeleton.head_to_eyes() - to_viewpoint;
+    let eyes = spine.transform(HEAD) * to_viewpoint + spine.rotations[UPPER_CHEST] * beyond_viewpoint;
     let ease_width = TRUNK.eye_ease_width * skeleton.eye_height();
     // The eyes of some avatars are close to the chest even when they look ahead, and that must bend nothing.
     let at_rest = skeleton.chest_profile.clearance(skeleton.offsets[Bone::Head] + skeleton.head_to_eyes());
@@ -153,9 +157,9 @@ fn keep_chest_from_eyes(skeleton: &ScaledSkeleton, spine: &mut Spine) {
     for _ in 0..ITERATIONS {
         let chest = spine.rotations[UPPER_CHEST];
         let clearance = skeleton.chest_profile.clearance(chest.conjugate() * (eyes - spine.position(NECK)));
-        // The spine turns about the head's joint, so the eyes move relative to the chest on a lever of `to_eyes`.
-        let step =
-            (soft_positive(wanted - clearance, ease_width) / to_eyes.length().max(1e-3)).min(TRUNK.max_hunch - hunch);
+        // The spine turns about the head's joint, so the eyes move relative to the chest on a lever of `to_viewpoint`.
+        let step = (soft_positive(wanted - clearance, ease_width) / to_viewpoint.length().max(1e-3))
+            .min(TRUNK.max_hunch - hunch);
         spine.turn(chest * Vec3::X * step, TRUNK.hunch_shares);
         hunch += step;
     }
@@ -184,7 +188,9 @@ fn turn_for_wrist(skeleton: &ScaledSkeleton, posed: &WorldPose, spine: &Spine, s
     let arm_length = skeleton.limb_length(Limb::Arm(side));
     let shoulder_in_chest = posed.get(Bone::UpperChest).inverse() * posed.positions[Bone::LeftUpperArm.on(side)];
     let shoulder = spine.transform(UPPER_CHEST) * shoulder_in_chest;
-    let beyond_reach = shoulder.distance(wrist) / arm_length - TRUNK.unaided_reach;
+    let has_clavicle = skeleton.present[Bone::LeftShoulder.on(side)];
+    let unaided_reach = if has_clavicle { TRUNK.unaided_reach } else { TRUNK.reach_without_clavicle };
+    let beyond_reach = shoulder.distance(wrist) / arm_length - unaided_reach;
     let shortfall = soft_positive(beyond_reach, TRUNK.reach_ease_width).min(TRUNK.max_shortfall) * arm_length;
 
     // The small rotation that best moves the end of a lever by a vector is lever × vector / |lever|².

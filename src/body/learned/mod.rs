@@ -111,9 +111,8 @@ impl LearnedPose {
         let contacts = estimate.contacts.map(|contact| contact + (1.0 - contact) * planted_weight);
 
         retarget::onto_avatar(&estimate.rotations, skeleton, stance.head.position, &mut self.retargeted);
-        if observation.trackers.iter().all(Option::is_none) {
-            self.standing.apply(skeleton, stance, contacts, &mut self.retargeted, dt);
-        }
+        let has_trackers = observation.trackers.iter().any(Option::is_some);
+        self.standing.apply(skeleton, stance, contacts, has_trackers, &mut self.retargeted, dt);
         let is_not_finger = |bone: Bone| bone.phalanx().is_none();
         pose.read_world_pose(skeleton, &self.retargeted, stance.root(), is_not_finger);
 

@@ -14,6 +14,8 @@ use crate::math::{SpringDamper, facing, rotation_between, smoothstep};
 /// The weights of the corrections, each from 0 to 1.
 #[derive(Clone, Copy, Debug)]
 pub struct StandingCorrection {
+    /// The weight of all the corrections, which give way to trackers. `None` before the first frame.
+    weight: Option<SpringDamper<f32>>,
     /// How far the feet are put under the hips. Feet that have stepped are locked where they landed, so this fades for
     /// good once the wearer moves theirs.
     feet_weight: f32,
@@ -25,7 +27,7 @@ pub struct StandingCorrection {
 
 impl Default for StandingCorrection {
     fn default() -> Self {
-        Self { feet_weight: 1.0, hips_weight: SpringDamper::at(0.0), knees_weight: None }
+        Self { weight: None, feet_weight: 1.0, hips_weight: SpringDamper::at(0.0), knees_weight: None }
     }
 }
 
@@ -36,30 +38,39 @@ impl StandingCorrection {
         skeleton: &ScaledSkeleton,
         stance: &Stance,
         contacts: [f32; 2],
+        has_trackers: bool,
         pose: &mut WorldPose,
         dt: f32,
     ) {
+        let goal = f32::from(!has_trackers);
+        let weight = self.weight.get_or_insert(SpringDamper::at(goal)).update(goal, LEARNED.switch_half_life, dt);
         let is_standing = f32::from(stance.support_detector.support == Support::Standing);
         let stepping = smoothstep(0.5, 0.1, contacts[0].min(contacts[1]));
         self.feet_weight = (self.feet_weight - LEARNED.balance_fade_rate * stepping * dt).max(0.0);
 
         let looking_down = LEARNED.looking_down.at(-(stance.head.rotation * Vec3::Z).y);
         let hips_weight = self.hips_weight.update(looking_down * is_standing, LEARNED.standing_half_life, dt);
-        balance(skeleton, pose, stance.ankles, self.feet_weight, hips_weight);
+        put_hips_over_feet(skeleton, pose, stance.ankles, self.feet_weight * weight, hips_weight * weight);
 
         let at_full_height = LEARNED.full_height.at(stance.head.position.y / skeleton.rest[Bone::Head].y);
         let goal = at_full_height * stance.still;
         let knees_weight =
             self.knees_weight.get_or_insert(SpringDamper::at(goal)).update(goal, LEARNED.standing_half_life, dt);
         for side in Side::BOTH {
-            straighten_knee(pose, side, knees_weight);
+            straighten_knee(pose, side, knees_weight * weight);
         }
     }
 }
 
 /// Takes away the hips' excess lead: by moving the posed feet forwards, and by moving the hips back over the
 /// `planted_ankles`, which is the point between the ankles where foot locking has them.
-fn balance(skeleton: &ScaledSkeleton, pose: &mut WorldPose, planted_ankles: Vec3, feet_weight: f32, hips_weight: f32) {
+fn put_hips_over_feet(
+    skeleton: &ScaledSkeleton,
+    pose: &mut WorldPose,
+    planted_ankles: Vec3,
+    feet_weight: f32,
+    hips_weight: f32,
+) {
     let forward = facing(pose.rotations[Bone::Hips]).normalize_or_zero();
     let between = |bone: Bone| pose.positions[bone].midpoint(pose.positions[bone.on(Side::Right)]);
     let leg_length = skeleton.leg_length();
@@ -73,7 +84,8 @@ fn balance(skeleton: &ScaledSkeleton, pose: &mut WorldPose, planted_ankles: Vec3
     // Moving the hips back takes away some of the lead that the feet would have moved for.
     let feet_move = (feet_move - hips_move).max(0.0);
 
-    // A turn about this axis swings whatever hangs below the pivot forwards.
+    // A turn about this axis swings whatever hangs below the pivot forwards. A small move of a foot, in leg lengths,
+    // equals its leg's swing in radians. The legs inherit the trunk's turn, so that is subtracted from their own.
     let axis = forward.cross(Vec3::Y);
     let head = pose.get(Bone::Head);
     let trunk_turn = -hips_move * leg_length / head.position.distance(pose.positions[Bone::Hips]);

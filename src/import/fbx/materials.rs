@@ -69,7 +69,7 @@ impl MaterialReader<'_> {
         let opacity = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor].into_iter().find_map(file_of);
         let base_texture = self.texture(&pbr.base_color, opacity)?;
         let color = if base_texture.is_some() { Vec3::ONE } else { color_or(&pbr.base_color, Vec3::splat(0.8)) };
-        let alpha = if opacity.is_some() { 1.0 } else { share_or(&pbr.opacity, 1.0) };
+        let alpha = if opacity.is_some() { 1.0 } else { share_or(&pbr.opacity, classic_opacity(source)) };
         material.base_color = color.extend(alpha);
         material.textures[Slot::BaseColor as usize] = base_texture;
         // An opacity map is often on a whole body for the sake of its eyelashes. Blending would sort that body wrongly.
@@ -144,6 +144,17 @@ impl MaterialReader<'_> {
             }
         }
     }
+}
+
+/// The opacity of a Phong or Lambert material. Most programs write it out beside the transparency that it comes from.
+fn classic_opacity(material: &ufbx::Material) -> f32 {
+    if let Some(stated) = material.element.props.find_prop("Opacity") {
+        return (stated.value_vec4.x as f32).clamp(0.0, 1.0);
+    }
+    let color = color_or(&material.fbx.transparency_color, Vec3::ZERO);
+    let transparency = share_or(&material.fbx.transparency_factor, 0.0) * color.element_sum() / 3.0;
+    // Some programs leave both at 1 on a solid surface.
+    if transparency < 1.0 { 1.0 - transparency } else { 1.0 }
 }
 
 /// The first image file that `map` uses. Its texture may be a stack of layers, or a graph of them.

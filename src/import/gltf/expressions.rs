@@ -14,7 +14,8 @@ use crate::import::{ColorBind, Expression, Material, MaterialColor, MorphBind, O
 use crate::io::limits::{self, Budget};
 
 /// Each preset's name in VRM 0.x, and its name in VRM 1.0.
-const PRESET_NAMES: [(&str, &str); 17] = [
+const PRESET_NAMES: [(&str, &str); 18] = [
+    ("neutral", "neutral"),
     ("a", "aa"),
     ("i", "ih"),
     ("u", "ou"),

@@ -30,7 +30,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use gltf::json::Root;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::Model;
@@ -56,7 +55,9 @@ struct GltfFile<'a> {
 pub fn parse(bytes: &[u8], folder: Option<&Path>, budget: Budget) -> Result<Model> {
     let mut warnings = Vec::new();
     let container::GltfContainer { json, binary_chunk } = container::open(bytes, &mut warnings)?;
-    let root = Root::deserialize(&json).context("it is not valid glTF; export it again")?;
+    // Serde's own message names Rust's types, so only the place of the fault is passed on.
+    let root: Root = serde_path_to_error::deserialize(&json)
+        .map_err(|error| anyhow::anyhow!("it is not valid glTF at `{}`; export it again", error.path()))?;
     let spent_before = budget.spent();
     cost::charge_declared(&root, &json, &budget)?;
     let folder = ModelFolder::new(folder, bytes)?;

@@ -118,6 +118,14 @@ fn mtoon_scrolls_and_spins_its_textures_and_shifts_its_shade_by_one() {
     // The red texel moves the whole square into the shade.
     let shifted = Toon { shade: BLUE, toony: 1.0, shift_texture_scale: -2.0, ..Toon::default() };
     assert_eq!([0.25, 0.75].map(|u| shown(shifted, Slot::ShadingShift, u, 0.0)), [IVec3::Z, IVec3::ONE]);
+
+    // A quarter turn anticlockwise takes a point that is below the centre, in V, to a greater U.
+    let mut below_centre = Material { shading: Shading::Toon(spinning), ..unlit(Vec3::ONE) };
+    below_centre.textures[Slot::BaseColor as usize] = red_and_green();
+    let card = Primitive { uvs: [vec![Vec2::new(0.5, 0.75); 4], Vec::new()], ..square(Vec3::ZERO, 1.0) };
+    let turned = RenderScene { seconds: 1.0, ..scene_of([instance(vec![(card, below_centre)], 0)]) };
+    let color = color_at(&draw_from_front(&mut offscreen, &turned), SIZE.as_vec2() / 2.0);
+    assert!(color.y > color.x + 50, "{color}");
 }
 
 #[test]

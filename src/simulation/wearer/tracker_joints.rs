@@ -33,6 +33,7 @@ impl Simulation {
     /// are where the solved arms have them.
     pub(crate) fn standing_joints(&self) -> Option<[Rigid; Tracker::COUNT]> {
         let filter = &self.wearer.tracking_filter;
+        // Devices face -Z and bones face +Z, so the pose is turned around here and again in the result.
         let eyes = filter.headset? * TURN_AROUND;
         let eye_height = filter.size_estimator.size().eye_height;
         let neck = Rigid::upright(eyes * (-NECK_TO_EYES * eye_height), yaw_of(facing(eyes.rotation)));

@@ -5,7 +5,7 @@ use std::path::Path;
 use image::RgbImage;
 
 use super::{
-    ARKIT_AVATAR, DOLL_AA, DOLL_BLINK_LEFT, DOLL_CUSTOM, DOLL_HAPPY, END, MorphAnimation, face_take,
+    ARKIT_AVATAR, DOLL_AA, DOLL_BLINK_LEFT, DOLL_CUSTOM, DOLL_HAPPY, END, MorphAnimation, face_take, write_doll,
     write_doll_with_expression,
 };
 use crate::folder::Folder;
@@ -58,6 +58,27 @@ fn a_vrm_shows_its_presets_unless_it_has_an_expression_of_the_shapes_name() {
     write_doll_with_expression(&folder.path("doll.vrm"), "JawOpen");
     let perfect_sync = perform(&folder.path("doll.vrm"), &take, "");
     perfect_sync.assert_shows(END, [(DOLL_AA, 0.0), (DOLL_HAPPY, 0.4), (DOLL_BLINK_LEFT, 0.9), (DOLL_CUSTOM, 0.8)]);
+}
+
+#[test]
+fn a_trace_of_a_smile_blocks_nothing_and_binary_lids_are_rounded_one_by_one() {
+    let folder = Folder::new();
+    write_doll(&folder.path("doll.vrm"), |document| {
+        let presets = &mut document["extensions"]["VRMC_vrm"]["expressions"]["preset"];
+        presets["happy"]["overrideMouth"] = "block".into();
+        for lid in ["blinkLeft", "blinkRight"] {
+            presets[lid]["isBinary"] = true.into();
+        }
+    });
+    let columns = "face_jaw_open,face_mouth_smile_left,face_eye_blink_left,face_eye_blink_right";
+    let face = perform(&folder.path("doll.vrm"), &face_take(10, columns, &[(5, "1,0.04,0.9,0.45")]), "");
+    face.assert_shows(END, [(DOLL_AA, 0.98), (DOLL_BLINK_LEFT, 1.0)]);
+}
+
+#[test]
+fn a_wink_half_shuts_both_eyes_of_a_face_that_can_only_blink() {
+    let take = face_take(10, "face_eye_blink_left,face_eye_blink_right", &[(5, "1,0")]);
+    perform(&fixture("avatars/morphs-plain.glb"), &take, "").assert_shows(END, [("Blink", 0.5)]);
 }
 
 #[test]

@@ -60,6 +60,18 @@ fn a_late_headset_is_used_and_each_kind_of_loss_returns_to_the_window() {
 }
 
 #[test]
+fn a_runtime_that_never_starts_a_session_is_given_up_on() {
+    let Some(screen) = VirtualScreen::new((320, 240)) else { return };
+    let steps = [until_file("never", |world| world.failing = vec!["xrCreateSession".into()])];
+    let Some(_program) = start_with_window(&screen, &script(Profile::MetaLink, steps), "") else { return };
+    wait_for_desktop_mode(&screen, 3);
+    // The runtime would be asked again after a second.
+    let given_up = screen.wait_for_row("a row", |_| true).number("time");
+    screen.wait_for_row("three more seconds", |row| row.number("time") > given_up + 3.0);
+    assert_eq!(screen.printed().matches("not using the headset").count(), 3, "{}", screen.printed());
+}
+
+#[test]
 fn a_lost_session_is_an_error_if_only_the_headset_is_wanted() {
     let Some(sandbox) = Sandbox::new() else { return };
     let steps = [standing(10), step(10, |world| world.connection = Connection::NoHeadset)];

@@ -37,9 +37,6 @@ pub(crate) struct Behaviour {
 const COMMON_EXTENSIONS: &str = "KHR_vulkan_enable2 KHR_composition_layer_depth KHR_visibility_mask EXT_local_floor EXT_palm_pose EXT_hand_tracking";
 
 impl Profile {
-    pub const ALL: [Self; 5] =
-        [Self::SteamVrIndex, Self::SteamVrVive, Self::MetaLink, Self::VirtualDesktop, Self::WiVRn];
-
     pub(crate) fn behaviour(self) -> Behaviour {
         let palm = |position, degrees: f32| Pose::new(position, Quat::from_rotation_x(degrees.to_radians()));
         let touch_palm = palm(Vec3::new(0.01, 0.013, 0.0075), -70.0);

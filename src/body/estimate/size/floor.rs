@@ -9,7 +9,8 @@ pub struct FloorShift {
     /// How far every tracked pose has been raised since the first frame, in metres.
     pub metres: f32,
     /// The heights of the eyes and of each wrist in the last frame.
-    last_heights: Option<(f32, [Option<f32>; 2])>,
+    last_eyes: Option<f32>,
+    last_wrists: [Option<f32>; 2],
     /// How fast the head was rising or sinking in the last frame, in metres a second.
     last_speed: f32,
 }
@@ -18,7 +19,8 @@ impl FloorShift {
     pub fn update(&mut self, evidence: &SizeEvidence, dt: f32) {
         let eyes = evidence.eyes.position.y;
         let wrists = evidence.wrists.map(|wrist| Some(wrist?.position.y));
-        let Some((last_eyes, last_wrists)) = self.last_heights.replace((eyes, wrists)) else { return };
+        let last_wrists = std::mem::replace(&mut self.last_wrists, wrists);
+        let Some(last_eyes) = self.last_eyes.replace(eyes) else { return };
 
         let step = eyes - last_eyes;
         let speed = step.abs() / dt.max(1e-3);

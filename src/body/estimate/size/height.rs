@@ -125,16 +125,17 @@ impl HeightEstimate {
 
         let difference = posture.height / self.upright() - 1.0;
         let clearness = SIZE.clearly_different.at(difference.abs());
-        let is_proven = rival.standing_seconds > SIZE.near_rival_seconds.lerp(SIZE.far_rival_seconds, clearness);
-        let is_unopposed = rival.seconds > SIZE.unopposed_rival_seconds && posture.is_likely_standing();
+        let stood_there_long_enough =
+            rival.standing_seconds > SIZE.near_rival_seconds.lerp(SIZE.far_rival_seconds, clearness);
+        let held_there_long_enough = rival.seconds > SIZE.unopposed_rival_seconds && posture.is_likely_standing();
         let has_outlasted = rival.standing_seconds > self.seconds + SIZE.confirm_seconds;
-        let wins_by_default = match self.basis {
+        let beats_unconfirmed_estimate = match self.basis {
             _ if self.is_confirmed() => false,
             // No one is shorter than they have been seen to be, but a lower head may be a crouch.
-            HeightBasis::Seen => difference > 0.0 || has_outlasted || (is_unopposed && clearness == 1.0),
-            _ => difference > 0.0 && is_unopposed,
+            HeightBasis::Seen => difference > 0.0 || has_outlasted || (held_there_long_enough && clearness == 1.0),
+            _ => difference > 0.0 && held_there_long_enough,
         };
-        is_proven || wins_by_default
+        stood_there_long_enough || beats_unconfirmed_estimate
     }
 
     /// Whether `posture`, which is at a rival height, is evidence that the wearer is standing on the floor there.
@@ -149,8 +150,8 @@ impl HeightEstimate {
         if !self.is_confirmed() && !is_borne_out {
             return posture.shows_standing();
         }
-        // The arms hang just as they did in a crouch, on a high stool, on tiptoe or on a step. So they speak against
-        // such a height only if they are someone else's, or if they suit the higher rival better.
+        // Arms hang equally far below the eyes in a crouch, on a stool or on tiptoe. So they support the rival only if
+        // they are another person's, or if they suit a taller wearer better.
         let Some(drop) = posture.hanging_drop.filter(|_| posture.has_standing_arms() && !posture.is_folded) else {
             return false;
         };

@@ -134,6 +134,7 @@ impl SizeEstimator {
         let calibration_before = self.calibration();
         let prior = HeightPrior { known: self.known_eye_height(), seated: self.settings.seated };
         if let Some(replaced) = self.height.observe(posture, &prior, dt) {
+            // A lower height that wins unasked may be a guest's, so the previous wearer stays the one to remember.
             let is_shorter_wearer = replaced.basis != HeightBasis::Requested && posture.height < replaced.upright();
             if is_shorter_wearer {
                 self.remembered = calibration_before;

@@ -273,7 +273,7 @@ impl Stance {
         let tipped = STANCE.tipped.at((self.head.rotation * Vec3::Y).dot(lean.normalize_or_zero()));
         let displaced = STANCE.leaning_offset.at((lean.length() + self.stoop.length()) / trunk_length);
         let leaning = STANCE.leaning_tip.at(tipped) * displaced;
-        self.leaning = leaning.max(self.leaning - STANCE.leaning_fade_rate * dt);
+        self.leaning = leaning.max(self.leaning - STANCE.lean_decay_rate * dt);
 
         let held = explained * (STANCE.held_share + STANCE.tipped_extra * tipped) + STANCE.always_held * trunk_length;
         self.position += excess(lean, held) * damp_factor(STANCE.creep_half_life, dt);
@@ -294,7 +294,7 @@ impl Stance {
         let on_feet = self.support_detector.support == Support::Standing;
         self.walking &= on_feet;
         if self.walking || !on_feet {
-            self.leaning = (self.leaning - STANCE.leaning_fall_rate * dt).max(0.0);
+            self.leaning = (self.leaning - STANCE.extra_lean_decay_rate * dt).max(0.0);
         }
 
         let head_speed = self.head_velocities.least().length() / standing_height;

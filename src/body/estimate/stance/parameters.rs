@@ -66,9 +66,9 @@ parameters! {
         /// How sure a lean is, by the head's offset in trunk lengths.
         leaning_offset: Ramp = Ramp::new(0.04, 0.1),
         /// How fast the confidence in a lean falls, per second.
-        leaning_fade_rate: f32 = 1.0,
+        lean_decay_rate: f32 = 1.0,
         /// How much faster it falls once the wearer walks or leaves their feet.
-        leaning_fall_rate: f32 = 6.0,
+        extra_lean_decay_rate: f32 = 6.0,
         /// A lean this short, in trunk lengths, can always be held.
         always_held: f32 = 0.03,
         /// The half-life with which the root creeps under a lean that cannot be held.

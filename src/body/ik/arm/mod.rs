@@ -13,8 +13,8 @@ use glam::Vec3;
 
 pub use pole::ArmDirections;
 
-use super::IkBody;
 use super::two_bone::{BendCompliance, LimbGive, TwoBoneSolution, reach_of};
+use super::{IkBody, LimbSource};
 use crate::humanoid::{Bone, Limb, Side, WorldPose};
 use crate::math::{Inertializer, Rigid, SpringDamper, rotation_between};
 use parameters::ARM;
@@ -60,13 +60,12 @@ impl Arm {
         let posed_hand = world_pose.get(hand);
         self.bend(body, side, goal, world_pose, dt);
 
-        // Only a tracked wrist keeps a tracked elbow from moving the whole arm.
-        let source = if goal.wrist.is_some() { 2 } else { u32::from(goal.elbow.is_some()) };
-        let half_life = if source == 0 { ARM.lost_half_life } else { ARM.found_half_life };
+        let source = LimbSource::new(goal.wrist.is_some(), goal.elbow.is_some());
+        let half_life = if source == LimbSource::Pose { ARM.lost_half_life } else { ARM.found_half_life };
         let bones = [Bone::LeftShoulder.on(side), upper_arm, lower_arm, hand];
         let locals = bones.map(|bone| world_pose.local(bone));
         for ((bone, local), inertializer) in bones.into_iter().zip(locals).zip(&mut self.bone_inertializers) {
-            world_pose.set_local(bone, inertializer.update(local, source, half_life, dt));
+            world_pose.set_local(bone, inertializer.update(local, source as u32, half_life, dt));
         }
         world_pose.carry_fingers(side, posed_hand);
     }
@@ -103,8 +102,10 @@ impl Arm {
 
         let last = self.last.map(|last| last.map(|direction| chest.rotation * direction));
         let depth = |elbow: Vec3| torso.depth(elbow).max((min_height - elbow.y) / torso.radius);
-        let fingers = goal.wrist.map(|wrist| wrist.rotation * limb.axis());
-        let free_pole = pole::choose(&solution, posed, last, fingers, depth, dt);
+        let akimbo = ARM.resting_on_body.at(torso.depth(wrist.position))
+            * ARM.bent.at(solution.radius / skeleton.limb_length(limb));
+        let outwards = chest.rotation * limb.axis() * ARM.akimbo_vote * akimbo;
+        let free_pole = pole::choose(&solution, posed, last, outwards, depth, dt);
         let directions = ArmDirections { arm: solution.direction, pole: free_pole };
         self.last = Some(directions.map(|direction| chest.rotation.conjugate() * direction));
 

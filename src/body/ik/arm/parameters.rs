@@ -1,6 +1,7 @@
 //! The parameters of arm IK.
 
 use crate::body::parameters;
+use crate::math::Ramp;
 
 parameters! {
     /// How an arm gives way to its wrist and keeps out of the torso. Angles are in radians.
@@ -19,8 +20,12 @@ parameters! {
         max_shortening: f32 = 0.05,
         /// How strongly the pose votes for the elbow's direction.
         pose_vote: f32 = 9.0,
-        /// How strongly a tracked hand votes for the elbow that would leave its wrist straight.
-        wrist_vote: f32 = 0.0,
+        /// How strongly a hand that rests on the body votes for an elbow out to the side, as with hands on hips.
+        akimbo_vote: f32 = 1.2,
+        /// The weight of that vote, as a function of the wrist's depth in the torso, in radii of the torso.
+        resting_on_body: Ramp = Ramp::new(-0.5, -0.15),
+        /// Its weight as a function of the elbow's distance from the arm's line, in arm lengths.
+        bent: Ramp = Ramp::new(0.18, 0.28),
         /// How strongly the last frame's elbow votes.
         last_frame_vote: f32 = 1.5,
         /// The votes that an elbow loses for each unit of its squared depth in the torso or the floor, in radii of the

@@ -42,19 +42,19 @@ impl ArmDirections {
 /// The pole vector that is nearest to the `posed` arm's and keeps the elbow out of anything solid. It moves smoothly on
 /// from the `last` frame's. `depth` says how deep an elbow at a given point would be, in radii of the torso.
 ///
-/// `fingers` is the way that a tracked hand points. A forearm tends to point the same way.
+/// `bias` is a further direction for the elbow, whose length is its vote.
 pub fn choose(
     solution: &TwoBoneSolution,
     posed: ArmDirections,
     last: Option<ArmDirections>,
-    fingers: Option<Vec3>,
+    bias: Vec3,
     depth: impl Fn(Vec3) -> f32,
     dt: f32,
 ) -> Vec3 {
     let last_pole = last.map(|last| last.swung_pole(solution));
     let preference = posed.swung_pole(solution) * ARM.pose_vote
-        - fingers.unwrap_or_default().reject_from_normalized(solution.direction) * ARM.wrist_vote
-        + last_pole.unwrap_or_default() * ARM.last_frame_vote;
+        + last_pole.unwrap_or_default() * ARM.last_frame_vote
+        + bias.reject_from_normalized(solution.direction);
     let best = best_pole(solution, preference, depth);
     last_pole.map_or(best, |last_pole| swivel_towards(solution, last_pole, best, dt))
 }

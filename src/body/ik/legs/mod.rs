@@ -16,7 +16,7 @@ pub use feet_settings::FeetSettings;
 pub use parameters::LEGS;
 
 use super::two_bone::reach_of;
-use super::{IkBody, LegFooting};
+use super::{IkBody, LimbSource, PlantedAnkle};
 use crate::humanoid::{Limb, Side, WorldPose};
 use crate::math::{GroundHeightRange, Inertializer, Rigid, SpringDamper, rotation_between, smoothstep, wrap_angle};
 use feet_settings::FootSettings;
@@ -145,16 +145,16 @@ impl Legs {
     }
 
     /// Where [`Self::plant`] has put each foot, and how firmly.
-    pub(super) fn footings(&self, body: IkBody, footwork: &Footwork) -> [LegFooting; 2] {
+    pub(super) fn planted_ankles(&self, body: IkBody, footwork: &Footwork) -> [PlantedAnkle; 2] {
         [0, 1].map(|index| {
             let goal = &footwork.legs[index];
-            let Some(feet) = &self.feet else { return LegFooting { ankle: goal.ankle.position, weight: 0.0 } };
+            let Some(feet) = &self.feet else { return PlantedAnkle { ankle: goal.ankle.position, weight: 0.0 } };
             let foot = &feet[index];
             let ground = ground_plane(foot, self.settings[index]);
             let planted = foot.pose.ankle(&body.skeleton.soles[index], ground.point.y, ground.normal);
             let firmness = 1.0.lerp(LEGS.swinging_weight, foot.unlock_weight.value.clamp(0.0, 1.0));
             let weight = if goal.is_tracked { 1.0 } else { firmness * goal.plant_weight * foot.ground_weight };
-            LegFooting { ankle: goal.ankle.position.lerp(planted.position, goal.plant_weight), weight }
+            PlantedAnkle { ankle: goal.ankle.position.lerp(planted.position, goal.plant_weight), weight }
         })
     }
 
@@ -181,10 +181,10 @@ impl Legs {
         let state = &mut self.states[side as usize];
         let [thigh, shin, foot_bone] = Limb::Leg(side).bones();
         let leg_length = body.skeleton.leg_length();
-        // `ground_weight` scales every correction for the ground. `plant_weight` blends from the free foot to the
+        // `ground_correction` scales every correction for the ground. `planted_blend` blends from the free foot to the
         // planted foot.
-        let ground_weight = settings.position_weight * smoothstep(0.0, 1.0, foot.ground_weight);
-        let plant_weight = ground_weight * goal.plant_weight;
+        let ground_correction = settings.position_weight * smoothstep(0.0, 1.0, foot.ground_weight);
+        let planted_blend = ground_correction * goal.plant_weight;
 
         let hip = world_pose.positions[thigh];
         let sole_position = foot.pose.position.with_y(foot.ground_height + foot.pose.lift);
@@ -192,31 +192,32 @@ impl Legs {
             skeleton: body.skeleton,
             side,
             hip,
-            knee_axis: (world_pose.rotations[thigh] * Vec3::X).lerp(planted_knee_axis(goal, foot), plant_weight),
+            knee_axis: (world_pose.rotations[thigh] * Vec3::X).lerp(planted_knee_axis(goal, foot), planted_blend),
             ground: ground_plane(foot, settings),
             posed_reach: reach_of(body.skeleton, world_pose, Limb::Leg(side)),
             softness: state.update_softness(hip.distance(sole_position) / leg_length, dt),
         };
 
         let free = if goal.is_tracked { goal.ankle } else { world_pose.get(foot_bone) };
-        let mut ankle = free.lerp(state.reach_for_foot(&leg, foot, footwork, dt), plant_weight);
+        let mut ankle = free.lerp(state.reach_for_foot(&leg, foot, footwork, dt), planted_blend);
         ankle.position += pull_of_knee_tracker(&leg, goal, ankle.position);
         ankle = state.hide_tracker_switch(body.root, goal, ankle, dt);
-        ankle.position.y += leg.penetration(ankle) * ground_weight;
+        ankle.position.y += leg.penetration(ankle) * ground_correction;
         leg.knee_axis = state.aim_knee(&leg, body.root, goal, ankle.position, dt);
 
-        // The foot slides if the knee would be in the floor: smoothly, but at once by whatever must not wait.
+        // A kneeling foot is eased along the floor until the knee is at `knee_height`. If the easing lags, the foot is
+        // pushed at once, to keep the knee at `min_knee_height`.
         let floor_height = foot.ground_height.min(body.root.position.y);
-        let slide = leg.kneel_slide(ankle.position, floor_height + LEGS.knee_height * leg_length) * ground_weight;
+        let slide = leg.kneel_slide(ankle.position, floor_height + LEGS.knee_height * leg_length) * ground_correction;
         let slide = state.kneel_slide.update(body.root.rotation.conjugate() * slide, LEGS.kneel_half_life, dt);
         ankle.position += body.root.rotation * slide;
         // A slide also swivels the knee, so one is not always enough.
         for _ in 0..KNEEL_ITERATIONS {
             ankle.position +=
-                leg.kneel_slide(ankle.position, floor_height + LEGS.min_knee_height * leg_length) * ground_weight;
+                leg.kneel_slide(ankle.position, floor_height + LEGS.min_knee_height * leg_length) * ground_correction;
         }
 
-        let bend_toes = ground_weight > 0.5;
+        let bend_toes = ground_correction > 0.5;
         leg.apply(world_pose, ankle, bend_toes);
         self.pole_targets[side as usize] = world_pose.get(shin) * (Vec3::Z * POLE_TARGET_DISTANCE);
     }
@@ -233,9 +234,8 @@ impl LegState {
     }
 
     fn hide_tracker_switch(&mut self, root: Rigid, goal: &LegGoal, ankle: Rigid, dt: f32) -> Rigid {
-        // A knee's tracker moves only a foot that has none.
-        let source = if goal.is_tracked { 2 } else { u32::from(goal.tracked_knee.is_some()) };
-        root * self.ankle_inertializer.update(root.inverse() * ankle, source, LEGS.tracker_half_life, dt)
+        let source = LimbSource::new(goal.is_tracked, goal.tracked_knee.is_some());
+        root * self.ankle_inertializer.update(root.inverse() * ankle, source as u32, LEGS.tracker_half_life, dt)
     }
 
     /// Returns the knee's axis that points the knee at its tracker, or the leg's own if there is no tracker.

@@ -12,8 +12,6 @@ parameters! {
     pub const LOCKING: FootLockingParameters {
         /// How long a corrective step takes.
         step_seconds: f32 = 0.34,
-        /// A foot may start a corrective step once the other is this far through its own.
-        nearly_landed: f32 = 0.8,
         /// A foot whose lock error is this many times the limit steps without waiting for the other to land.
         urgent_factor: f32 = 1.6,
         /// After a step, a foot that points this far from its target takes one more, so that a turn is finished.

@@ -39,6 +39,7 @@ impl Legs {
         let is_settling = LOCKING.settle_seconds.contains(&self.seconds_since_step);
         let urgencies = [0, 1].map(|index| {
             let yaw_error = wrap_angle(feet[index].pose.yaw - targets[index].yaw).abs();
+            // The cap makes a step that only settles a turn wait for the other foot.
             let to_settle = if is_settling { (yaw_error / LOCKING.settle_yaw).min(LOCKING.urgent_factor) } else { 0.0 };
             to_settle.max(feet[index].lock_error(&targets[index], leg_length) / footwork.max_lock_error)
         });
@@ -64,14 +65,14 @@ impl Legs {
         }
 
         // Each foot may have been lifted for a step of its own, but both leave the ground only if the pose has it so.
-        let lower_lift = |poses: [FootPose; 2]| poses[0].lift.min(poses[1].lift).max(0.0);
-        let mut flight = lower_lift(targets);
+        let smaller_lift = |poses: [FootPose; 2]| poses[0].lift.min(poses[1].lift).max(0.0);
+        let mut posed_air_gap = smaller_lift(targets);
         if footwork.legs.iter().any(|leg| leg.is_tracked) {
-            flight *= LOCKING.tracked_flight.at(flight);
+            posed_air_gap *= LOCKING.tracked_flight.at(posed_air_gap);
         }
-        let hover = (lower_lift(feet.map(|foot| foot.pose)) - flight).max(0.0);
+        let unwanted_air_gap = (smaller_lift(feet.map(|foot| foot.pose)) - posed_air_gap).max(0.0);
         for foot in feet {
-            foot.lower(hover);
+            foot.lower(unwanted_air_gap);
         }
     }
 
@@ -110,8 +111,9 @@ fn start_corrective_steps(feet: &mut [Foot; 2], urgencies: [f32; 2]) {
     let order = if urgencies[1] > urgencies[0] { [Side::Right, Side::Left] } else { Side::BOTH };
     for side in order {
         let other = &feet[side.other() as usize];
-        let other_is_down =
-            other.step_progress.is_none_or(|progress| progress > LOCKING.nearly_landed) && other.is_locked();
+        // A foot is still locked at the very start of its step, and is locked again just before the end.
+        let is_taking_off = other.step_progress.is_some_and(|progress| progress < 0.5);
+        let other_is_down = other.is_locked() && !is_taking_off;
         let threshold = if other_is_down { 1.0 } else { LOCKING.urgent_factor };
         let foot = &mut feet[side as usize];
         if urgencies[side as usize] > threshold && foot.step_progress.is_none() && foot.is_locked() {

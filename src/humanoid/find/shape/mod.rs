@@ -21,6 +21,8 @@ const LENGTH_TOLERANCE: f32 = 0.15;
 const MAX_BRANCHES: usize = 32;
 /// The feet show which way the rig faces if together they reach out by more than this share of a leg's length.
 const MIN_FOOT_REACH: f32 = 0.05;
+/// A person's knee is no further behind the line from hip to ankle than this share of that line.
+const MAX_KNEE_SETBACK: f32 = 0.1;
 
 /// A choice of limbs is doubtful if another pair scores within this of it, or if it scores less than the second number.
 const MIN_CLEAR_LEAD: f32 = 1.0;
@@ -96,6 +98,8 @@ fn guess_bones(tree: &RigTree) -> Option<ShapeGuess> {
     let arm_nodes = [limbs::find_arm(tree, &arms.chains[0])?, limbs::find_arm(tree, &arms.chains[1])?];
     let forward = forward_direction(tree, legs, &leg_nodes);
 
+    let are_legs_doubtful = are_legs_doubtful || leg_nodes.iter().any(|leg| bends_backwards(tree, leg, forward));
+
     let mut map = BoneMap::default();
     for (this, other) in [(0, 1), (1, 0)] {
         let leg = leg_nodes[this];
@@ -119,6 +123,13 @@ fn guess_bones(tree: &RigTree) -> Option<ShapeGuess> {
     // A limb is missing here if both branches of a pair were given the same side.
     let has_all_limbs = Limb::ALL.into_iter().flat_map(Limb::bones).all(|bone| map[bone].is_some());
     has_all_limbs.then_some(ShapeGuess { map, are_arms_doubtful, are_legs_doubtful })
+}
+
+/// Whether the joint that was taken for the knee is well behind the leg's line, as an animal's hock is.
+fn bends_backwards(tree: &RigTree, leg: &LimbNodes, forward: Vec3) -> bool {
+    let [hip, knee, ankle] = [leg.upper, leg.lower, leg.end].map(|node| tree.positions[node]);
+    let from_line = (knee - hip).reject_from(ankle - hip);
+    from_line.dot(forward.normalize()) < -MAX_KNEE_SETBACK * hip.distance(ankle)
 }
 
 /// Every pair of sibling branches that move vertices, and that match both in their length and in how far their

@@ -52,8 +52,23 @@ struct RayEnd {
     direct: Vec4,
     /// The factor on the ambient light at the surface.
     reflectance: Vec4,
-    /// The probe and the face that hold that ambient light, or `None` if the surface is outside the grid.
-    source: Option<(u32, u8)>,
+    /// Where that ambient light is held, or `None` if the surface is outside the grid.
+    source: Option<ProbeFace>,
+}
+
+/// One face of one probe's ambient cube. The indices are small, since every ray has a pair.
+#[derive(Clone, Copy)]
+struct ProbeFace {
+    probe: u32,
+    face: u8,
+}
+
+impl ProbeFace {
+    /// The face of `probe` whose direction in [`FACES`] is nearest to `normal`.
+    fn towards(probe: usize, normal: Vec3) -> Self {
+        let axis = normal.abs().max_position();
+        Self { probe: probe as u32, face: (2 * axis + usize::from(normal[axis] < 0.0)) as u8 }
+    }
 }
 
 /// All that the rays of one probe have found.
@@ -150,13 +165,12 @@ impl ProbeScene<'_> {
             let normal = if is_back_face { -surface.normal } else { surface.normal };
             let in_front = self.grid.last_before(point, probe);
             let bits = in_front.map_or(u64::MAX, |probe| visible_lights[probe]);
-            let axis = normal.abs().max_position();
             // The environment has ground below its horizon, whose colour stands for that of whatever is below.
             let sky_reflectance = if ray.direction.y < 0.0 { 1.0 } else { surface.albedo.element_sum() / 3.0 };
             RayEnd {
                 direct: (surface.emission + surface.albedo * self.direct_light(point, normal, bits)).extend(0.0),
                 reflectance: surface.albedo.extend(sky_reflectance),
-                source: in_front.map(|probe| (probe as u32, (2 * axis + usize::from(normal[axis] < 0.0)) as u8)),
+                source: in_front.map(|probe| ProbeFace::towards(probe, normal)),
             }
         });
         Probe {
@@ -171,6 +185,7 @@ impl ProbeScene<'_> {
     /// lit by both, and would otherwise shine with daylight.
     fn stop_leaks(&self, probes: &[Probe], cubes: &[AmbientCube], probe: usize) -> AmbientCube {
         let mut cube = cubes[probe];
+        // A step across an edge of the cell is the sum of two steps that are at right angles.
         let across_edges =
             FACES.into_iter().flat_map(|a| FACES.map(|b| a + b)).filter(|step| step.length_squared() == 2.0);
         for step in across_edges.chain(FACES) {
@@ -194,7 +209,7 @@ impl ProbeScene<'_> {
 fn gather(probe: &Probe, cubes: &[AmbientCube]) -> AmbientCube {
     let mut cube = [Vec4::ZERO; FACES.len()];
     for (end, ray) in probe.ends.iter().zip(RAYS.iter()) {
-        let ambient = end.source.map_or(OPEN, |(probe, face)| cubes[probe as usize][usize::from(face)]);
+        let ambient = end.source.map_or(OPEN, |ProbeFace { probe, face }| cubes[probe as usize][usize::from(face)]);
         let light = end.direct + end.reflectance * ambient;
         for (sum, weight) in cube.iter_mut().zip(ray.weights) {
             *sum += light * weight;

@@ -55,13 +55,17 @@ impl SceneSurfaces {
             collector.add(instance);
         }
         let SurfaceCollector { vertices, triangles, surfaces, .. } = collector;
-        let standing = triangles.iter().zip(&surfaces).filter(|(_, surface)| surface.normal.y < GROUND_NORMAL_Y);
-        // The endless floor hides what is under it, and a probe there would see only sky.
+        // The endless floor hides what is under it, such as the sides of a wide slab, and a probe there would see only sky.
         let lowest = Vec3::MIN.with_y(if scenery.floor_color.is_some() { 0.0 } else { f32::MIN });
-        let corners = standing
-            .flat_map(|(corners, _)| corners)
-            .map(|&corner| Aabb::point(vertices[corner as usize].max(lowest).into()));
-        let bounds = corners.reduce(Aabb::union)?;
+        let mut corners = Vec::new();
+        for (triangle, surface) in triangles.iter().zip(&surfaces) {
+            let points = triangle.map(|corner| vertices[corner as usize]);
+            if surface.normal.y < GROUND_NORMAL_Y && points.iter().any(|point| point.y > lowest.y + FLOOR_DEPTH_METRES)
+            {
+                corners.extend(points.map(|point| point.max(lowest)));
+            }
+        }
+        let bounds = corners.into_iter().map(|corner| Aabb::point(corner.into())).reduce(Aabb::union)?;
         let floor = scenery.floor_color.map(|albedo| Surface {
             normal: Vec3::Y,
             albedo,
