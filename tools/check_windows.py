@@ -56,7 +56,9 @@ class Wine:
         # Wine's servers outlive the command and would hold a pipe open, so the output goes to a file.
         with (self.rig.scratch / "printed").open("wb") as printed:
             wine = system.in_tree(["wine", *command])
-            return subprocess.Popen(wine, env=self.environment, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed)
+            return subprocess.Popen(
+                wine, env=self.environment, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
+            )
 
     def printed(self) -> str:
         return (self.rig.scratch / "printed").read_text(errors="replace")

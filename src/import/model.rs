@@ -57,9 +57,9 @@ pub enum FirstPerson {
     Auto,
     /// The wearer sees the whole part, as everyone else does.
     Both,
-    ThirdPersonOnly,
+    OnlyOthers,
     /// Only the wearer sees the part. It casts no shadow, and is not in mirrors.
-    FirstPersonOnly,
+    OnlyWearer,
 }
 
 impl Part {

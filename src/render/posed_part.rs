@@ -104,8 +104,8 @@ impl PosedPart {
         match self.first_person {
             FirstPerson::Auto => !(to_its_wearer && self.wholly_on_head),
             FirstPerson::Both => true,
-            FirstPerson::ThirdPersonOnly => !to_its_wearer,
-            FirstPerson::FirstPersonOnly => to_its_wearer,
+            FirstPerson::OnlyOthers => !to_its_wearer,
+            FirstPerson::OnlyWearer => to_its_wearer,
         }
     }
 

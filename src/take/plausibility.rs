@@ -20,7 +20,7 @@ const USUAL_REACH: f32 = 1.2;
 const HIGHEST_HEAD: f32 = 4.5;
 /// The heights of a head whose owner is on their feet.
 const STANDING_HEAD: std::ops::Range<f32> = 0.9..2.3;
-/// Even someone who lies on the floor has their eyes higher than this for some of a take.
+/// Only someone who lies face down keeps their eyes lower than this.
 const LOWEST_HEAD: f32 = 0.11;
 /// A device that is typically lower than this is under the floor by more than a runtime's error.
 const UNDER_FLOOR: f32 = -0.25;
@@ -174,7 +174,10 @@ impl PoseSamples {
         let (Some(low), Some(typical), Some(high)) = (height(25), height(50), height(95)) else { return Ok(None) };
         let hands = self.median(|sample| Some(sample.hands?.y + floor_offset));
         let hands_are_sunk = typical < STANDING_HEAD.start && hands.is_some_and(|hands| hands < UNDER_FLOOR);
-        let is_sunk = high < LOWEST_HEAD || low < UNDER_FLOOR || hands_are_sunk;
+        let is_upright = self.median(|sample| Some((sample.head.rotation * Vec3::Y).y)).is_some_and(|up| up > 0.7);
+        let is_sunk = (high < LOWEST_HEAD && is_upright && hands.is_none_or(|hands| hands < UNDER_FLOOR / 2.0))
+            || low < UNDER_FLOOR
+            || hands_are_sunk;
         ensure!(
             !is_sunk,
             "its head is at a height of {typical:.2} m, so its origin seems to be at the head and not on the floor; \

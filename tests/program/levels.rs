@@ -20,6 +20,11 @@ fn render_corner(sandbox: &Sandbox, scene: &str) -> RgbImage {
     sandbox.picture("ours.png")
 }
 
+/// A channel of Blender's picture, less the 0.04 of linear light that our tone mapping takes from every colour.
+fn with_dark_offset(channel: u8) -> f32 {
+    ((f32::from(channel) / 255.0).powf(2.2) - 0.04).max(0.0).powf(1.0 / 2.2) * 255.0
+}
+
 #[test]
 fn a_room_from_blender_looks_like_blenders_own_picture() {
     let Some(sandbox) = Sandbox::new().filter(|_| installed(&["blender"])) else { return };
@@ -37,10 +42,14 @@ fn a_room_from_blender_looks_like_blenders_own_picture() {
 
     // Shrinking the pictures averages out the noise in Blender's.
     let [ours, blenders] = pictures.map(|picture| resize(&picture, 20, 15, FilterType::Triangle).into_raw());
-    let errors: Vec<f32> = ours.iter().zip(blenders).map(|(ours, blenders)| ours.abs_diff(blenders).into()).collect();
+    let errors: Vec<f32> = ours
+        .iter()
+        .zip(blenders)
+        .map(|(ours, blenders)| (f32::from(*ours) - with_dark_offset(blenders)).abs())
+        .collect();
     let mean = errors.iter().sum::<f32>() / errors.len() as f32;
     let worst = max_of(errors);
-    assert!(mean < 20.0 && worst < 60.0, "a channel differs by {mean} on average, and by up to {worst}");
+    assert!(mean < 12.0 && worst < 45.0, "a channel differs by {mean} on average, and by up to {worst}");
 }
 
 /// A scene with a wide red slab whose top is at `top`, and a camera that sees nothing but the ground.

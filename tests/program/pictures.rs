@@ -97,6 +97,25 @@ fn the_head_is_hidden_from_the_eyes_yet_shows_in_mirror_and_shadow() {
 }
 
 #[test]
+fn looking_down_shows_the_toes_and_never_the_inside_of_the_chest() {
+    let Some((sandbox, samples)) = Sandbox::new().zip(shared("")) else { return };
+    sandbox.write("scene.toml", "floor.color = [0, 1, 0]");
+    std::fs::copy(samples.join("cases/body/look-down.csv"), sandbox.path("take.csv")).unwrap();
+    let end = sandbox.rows("take.csv").pop().unwrap().number("time");
+    let view_of = |avatar: &str| {
+        std::fs::copy(samples.join("avatars").join(avatar), sandbox.path("me.glb")).unwrap();
+        render(&sandbox, &format!("me.glb --camera eyes --size 120x120 --at {end}"))
+    };
+    // This avatar's shoes are white, and its trousers and top are darker.
+    let shoes =
+        pixels_where(&view_of("rpm_default_download_2morphs.glb"), |colour| colour.iter().all(|&part| part > 175));
+    assert!(shoes.iter().filter(|pixel| pixel.y < 82.0).count() > 20, "{shoes:?}");
+    // From inside the soldier's broad chest, the floor would show through it.
+    let floor = pixels_where(&view_of("mixamo_soldier_scale001.glb"), |[red, green, _]| green > red + 40);
+    assert_eq!(floor.iter().filter(|pixel| pixel.y > 95.0 && (40.0..80.0).contains(&pixel.x)).count(), 0);
+}
+
+#[test]
 fn cameras_follow_the_bodys_heading() {
     let Some(sandbox) = Sandbox::new() else { return };
     let render_facing = |camera: &str, yaw| {

@@ -82,10 +82,11 @@ fn other_units_and_axes_are_named() {
 fn unusual_wearers_are_not_taken_for_mistakes() {
     let folder = Folder::new();
     let lying = Rigid::new(Vec3::new(0.0, 0.15, -1.0), Quat::from_rotation_x(90_f32.to_radians()));
+    let prone = Rigid::new(Vec3::new(0.0, 0.05, 1.0), Quat::from_rotation_x(-90_f32.to_radians()));
     let handstand = Rigid::new(Vec3::Y * 2.1, Quat::from_rotation_x(180_f32.to_radians()));
     let far_from_origin = Rigid::new(Vec3::new(1.5, 0.0, 1.7), Quat::from_rotation_y(2.0));
     let on_the_floor = Rigid::new(Vec3::Y * -0.85, Quat::IDENTITY);
-    for moved in [lying, handstand, far_from_origin, on_the_floor] {
+    for moved in [lying, prone, handstand, far_from_origin, on_the_floor] {
         folder.write("take.csv", converted(|pose| moved * pose));
         assert_eq!(warnings(&mut folder.run(&["solve", "take.csv", "--out", "body.csv"])), "", "{moved:?}");
     }

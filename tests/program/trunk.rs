@@ -108,6 +108,19 @@ fn turning_on_the_spot_takes_steps() {
     }
 }
 
+#[test]
+fn in_a_fast_spin_no_foot_is_twisted_far_from_the_hips() {
+    for source in BODY_SOURCES {
+        let bodies = solve(&unscaled_scene(source, ""), 3.0, |time, frame| {
+            move_person(frame, rotation_about(Vec3::Z * 0.09, Quat::from_rotation_y(2.0 * PI * ease(1.0, 2.0, time))));
+        });
+        let twist =
+            |body: &SolvedBody, foot| body.facing(foot).with_y(0.0).angle_between(body.facing(Bone::Hips).with_y(0.0));
+        let worst = max_of(bodies.iter().flat_map(|body| FEET.map(|foot| twist(body, foot))));
+        assert!(worst.to_degrees() < 65.0, "{source}: {}", worst.to_degrees());
+    }
+}
+
 /// The body some seconds after the head has moved to `head`, with the hands not tracked. Asserts that, once the body
 /// has settled, no joint is under the floor.
 fn after_moving_to(source: &str, head: Rigid) -> SolvedBody {

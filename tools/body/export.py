@@ -55,7 +55,9 @@ def _check(network: Network) -> Floats:
     for worn in (sensors.THREE_POINTS, len(rig.DEVICES)):
         batch = prepare(episodes, sensors.ideal(episodes, worn))
         outputs = network.run_from_start(batch["inputs"].permute(1, 2, 0))
-        estimate = torch.cat([joint_positions(outputs, batch).flatten(0, 1), outputs[CONTACTS].sigmoid()])[..., 0].T.numpy()
+        estimate = torch.cat([joint_positions(outputs, batch).flatten(0, 1), outputs[CONTACTS].sigmoid()])[
+            ..., 0
+        ].T.numpy()
         parts.append(np.hstack([devices[:, :worn].reshape(CHECK_TICKS, -1), estimate]))
     return np.concatenate([part.ravel() for part in parts], dtype=np.float32)
 

@@ -105,7 +105,9 @@ class Person:
 
     def stand(self) -> KeyPose:
         slouch = self.random.choice([0, self.random.uniform(0, 14)])
-        return self._on_feet(self.random.uniform(3, 9), -slouch / 3, slouch, -slouch / 2, _arms(self.random, ["hanging"]))
+        return self._on_feet(
+            self.random.uniform(3, 9), -slouch / 3, slouch, -slouch / 2, _arms(self.random, ["hanging"])
+        )
 
     def turn(self) -> KeyPose:
         self.heading += self.random.choice([-1, 1]) * self.random.uniform(30, self.random.choice([150, 400]))
@@ -173,10 +175,14 @@ class Person:
         return self._pose(ankle, arms, knee=2, foot=self.random.uniform(65, 80), pelvis=pelvis, back=5, neck=neck)
 
     def kneel(self) -> KeyPose:
-        return self._kneeling(self.random.uniform(0, 14), self.random.uniform(-3, 8), -5, _arms(self.random, ["hanging"]))
+        return self._kneeling(
+            self.random.uniform(0, 14), self.random.uniform(-3, 8), -5, _arms(self.random, ["hanging"])
+        )
 
     def on_heels(self) -> KeyPose:
-        return self._kneeling(self.random.uniform(40, 54), self.random.uniform(0, 20), -10, _arms(self.random, ["on_lap"]))
+        return self._kneeling(
+            self.random.uniform(40, 54), self.random.uniform(0, 20), -10, _arms(self.random, ["on_lap"])
+        )
 
     def all_fours(self) -> KeyPose:
         random = self.random
@@ -208,7 +214,9 @@ class Person:
         random = self.random
         bend = random.choice([random.uniform(4, 25), random.uniform(25, 110)], p=[0.7, 0.3])
         ankle = _ankle(bend / 2, bend, random.uniform(0, 0.12))
-        return self._lying(-88, 0, ankle, 25 + bend / 2, random.uniform(0, 25), _arms(random, ["at_sides", "ready"], 0.75))
+        return self._lying(
+            -88, 0, ankle, 25 + bend / 2, random.uniform(0, 25), _arms(random, ["at_sides", "ready"], 0.75)
+        )
 
     def leg_up(self) -> KeyPose:
         ankle = _ankle(self.random.uniform(30, 110), self.random.uniform(5, 90), self.random.uniform(0, 0.2))

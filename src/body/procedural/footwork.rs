@@ -96,9 +96,8 @@ impl ClipFeedback {
         // A clip stands at the root with its head in balance. The body model's pose is wherever the headset is, even in
         // a lean, so it is compared with the T-pose instead.
         let animated_head = root_from_world * animated.positions[Bone::Head];
-        let crouch_offset = Vec3::Z * PROCEDURAL.crouched_head_ahead * leg_length * self.crouch.value;
         self.balance = Balance {
-            head: animated_head.lerp(skeleton.rest[Bone::Head] + crouch_offset, pose[PoseChannel::TrunkModelled]),
+            head: animated_head.lerp(skeleton.rest[Bone::Head], pose[PoseChannel::TrunkModelled]),
             hips_shift: hips_shift.lerp(hips, modelled),
             ankles: root_from_world * solved.positions[Bone::LeftFoot].midpoint(solved.positions[Bone::RightFoot]),
         };

@@ -11,7 +11,7 @@ use super::parameters::PROCEDURAL;
 use super::trunk::TrunkPosture;
 use crate::body::estimate::{STANCE, Support, head_tip};
 use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
-use crate::math::{Rigid, SpringDamper, damp_factor, horizontal, smoothstep, soft_positive};
+use crate::math::{Rigid, SpringDamper, damp_factor, horizontal, smoothstep};
 
 /// The smoothed lean of one trunk.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +37,7 @@ impl Lean {
         dt: f32,
     ) -> Vec3 {
         let head = posture.root.inverse() * posture.head;
-        self.ease_to_support(posture.support, head, dt);
+        self.ease_to_support(posture.support, dt);
 
         let overhang = estimate_overhang(animated, posture, head, trunk_length);
         let overhang = self.limit_overhang(skeleton, overhang, head, trunk_length);
@@ -51,13 +51,9 @@ impl Lean {
     }
 
     /// Moves `min_hips_height` and `lying_weight` towards their values for `support`. The first frame snaps.
-    fn ease_to_support(&mut self, support: Support, head: Rigid, dt: f32) {
-        let on_all_fours = PROCEDURAL.on_all_fours.at(head_tip(head).z);
-        let min_hips_height = if support == Support::Kneeling {
-            PROCEDURAL.hips_on_heels + PROCEDURAL.all_fours_rise * on_all_fours
-        } else {
-            PROCEDURAL.hips_on_floor
-        };
+    fn ease_to_support(&mut self, support: Support, dt: f32) {
+        let min_hips_height =
+            if support == Support::Kneeling { PROCEDURAL.hips_on_heels } else { PROCEDURAL.hips_on_floor };
         let lying_weight = if support == Support::Lying { 1.0 } else { 0.0 };
 
         let ease = if self.tilt.is_some() { damp_factor(PROCEDURAL.support_half_life, dt) } else { 1.0 };
@@ -95,18 +91,14 @@ fn estimate_overhang(animated: &WorldPose, posture: &TrunkPosture, head: Rigid, 
     let animated_hips = root_from_world * animated.positions[Bone::Hips];
     let animated_head = root_from_world * animated.positions[Bone::Head];
     let lean_share = lean_share(posture, trunk_length);
-    let mut overhang = horizontal(animated_head - animated_hips)
+    let overhang = horizontal(animated_head - animated_hips)
         + horizontal(head.position - animated_head) * lean_share
         + head_tip(head) * PROCEDURAL.tip_overhang * trunk_length;
 
-    // Part of the stoop moved the head away from the animated head, and so has been counted above.
+    // The head moved by `stoop_head_share` of the stoop, and `lean_share` of that is in `overhang`. The rest is added.
     let uncounted_stoop = root_from_world.rotation * posture.stoop * (1.0 - STANCE.stoop_head_share * lean_share);
     let stoop_weight = if posture.support == Support::Standing { 1.0 } else { PROCEDURAL.resting_stoop_weight };
-    overhang += uncounted_stoop * stoop_weight;
-
-    let max_backward = PROCEDURAL.max_backward * trunk_length;
-    overhang.z = soft_positive(overhang.z + max_backward, PROCEDURAL.backward_ease_width * trunk_length) - max_backward;
-    overhang
+    overhang + uncounted_stoop * stoop_weight
 }
 
 /// The share of the head's offset from the animated head that becomes lean. The remainder moves the hips.

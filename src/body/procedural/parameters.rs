@@ -30,10 +30,6 @@ parameters! {
         hips_on_floor: f32 = 0.13,
         /// The height of the hips when sitting on the heels.
         hips_on_heels: f32 = 0.3,
-        /// How much higher they are on all fours.
-        all_fours_rise: f32 = 0.25,
-        /// How far a kneeling wearer is on all fours, by the sine of the head's forward tip.
-        on_all_fours: Ramp = Ramp::new(0.2, 0.7),
         /// How far the head may be below the hips, in trunk lengths.
         max_head_below_hips: f32 = 0.1,
         /// The overhang that is allowed beyond what puts the hips at standing height, in trunk lengths.
@@ -48,10 +44,6 @@ parameters! {
         tip_overhang: f32 = 0.14,
         /// How much of the stoop counts for a wearer who is not on their feet.
         resting_stoop_weight: f32 = 0.4,
-        /// The most backward overhang, in trunk lengths.
-        max_backward: f32 = 0.2,
-        /// The width over which that limit eases in, in trunk lengths.
-        backward_ease_width: f32 = 0.1,
         /// The share of the head's offset that becomes lean at full height, where the body sways from the ankles.
         standing_lean_share: f32 = 0.3,
         /// The further share for a lowered head, which means a bend at the waist.
@@ -97,8 +89,6 @@ parameters! {
         crouch_range: f32 = 0.36,
         /// The half-life of the crouch.
         crouch_half_life: f32 = 0.06,
-        /// How far ahead of its standing position the head is in a full crouch, in leg lengths.
-        crouched_head_ahead: f32 = 0.12,
         /// How far a pose's foot contacts are believed, by the share of the pose that steps.
         takes_steps: Ramp = Ramp::new(0.1, 0.4),
         /// How free a foot is to move, by its swing channel.

@@ -88,7 +88,7 @@ impl FrameFormat for Glb {
         for part in &model.parts {
             let columns = next_column..next_column + part.weights.len();
             next_column = columns.end;
-            if part.first_person == FirstPerson::FirstPersonOnly {
+            if part.first_person == FirstPerson::OnlyWearer {
                 continue;
             }
             let travel = meshes::morph_travel(model, part, &self.armature.tpose);

@@ -62,8 +62,8 @@ pub fn annotate_parts(json: &Value, parts: &mut [Part]) {
         let read = |annotation: &Value| {
             let kind = match annotation[kind_key].text().to_lowercase().as_str() {
                 "both" => FirstPerson::Both,
-                "thirdpersononly" => FirstPerson::ThirdPersonOnly,
-                "firstpersononly" => FirstPerson::FirstPersonOnly,
+                "thirdpersononly" => FirstPerson::OnlyOthers,
+                "firstpersononly" => FirstPerson::OnlyWearer,
                 _ => FirstPerson::Auto,
             };
             Some((annotation[index_key].as_usize()?, kind))

@@ -192,8 +192,8 @@ fn a_part_may_be_for_its_wearer_alone_or_for_all_but_its_wearer() {
     for (first_person, expected) in [
         (FirstPerson::Auto, [false, true]),
         (FirstPerson::Both, [true, true]),
-        (FirstPerson::FirstPersonOnly, [true, false]),
-        (FirstPerson::ThirdPersonOnly, [false, true]),
+        (FirstPerson::OnlyWearer, [true, false]),
+        (FirstPerson::OnlyOthers, [false, true]),
     ] {
         let mut model = Arc::into_inner(instance(vec![(square(Vec3::ZERO, 0.5), unlit(RED))], 0).model).unwrap();
         model.parts[0].first_person = first_person;

@@ -173,7 +173,7 @@ impl Stance {
         // Move the root.
         match self.support_detector.support {
             Support::Standing => self.stand(skeleton, balance, stick_walking, dt),
-            Support::SittingOnChair => self.sit_on_chair(skeleton, balance, forward, dt),
+            Support::SittingOnChair => self.sit_on_chair(balance, dt),
             Support::Kneeling | Support::SittingOnFloor | Support::Lying => {
                 let hips_shift = self.root().rotation * horizontal(balance.hips_shift);
                 self.position += hips_shift * damp_factor(STANCE.on_floor_half_life, dt);
@@ -228,16 +228,15 @@ impl Stance {
         let trunk_length = trunk_length(skeleton);
         let upright_head = root * balance.head;
         let stooped_head = upright_head + self.stoop * STANCE.stoop_head_share;
-        // `lean` is the head's horizontal offset from balance, without whatever a nod or the stoop could explain.
+        // `lean` is the head's horizontal offset from balance, and the smallest that any nod, and any stoop from none
+        // to full, could leave.
         let offset_from = |balanced_head: Vec3| {
             let offset = |point: Vec3| horizontal(self.head * point - balanced_head - root.rotation * point);
             HeadPoints::offsets(skeleton).map(offset).least()
         };
         let lean = shortest_between(offset_from(upright_head), offset_from(stooped_head));
         // `explained` is the length of `lean`, in metres, that the head's drop accounts for.
-        let forwardness = lean.normalize_or_zero().dot(root.rotation * Vec3::Z).max(0.0);
-        let explained =
-            bow_reach(trunk_length, self.head_drop) * (STANCE.lean_share + STANCE.forward_lean_extra * forwardness);
+        let explained = bow_reach(trunk_length, self.head_drop) * STANCE.lean_share;
 
         self.detect_walking(lean, explained, trunk_length, dt);
         if self.walking || stick_walking {
@@ -279,14 +278,10 @@ impl Stance {
         self.position += excess(lean, held) * damp_factor(STANCE.creep_half_life, dt);
     }
 
-    /// Eases the root out in front of a seated wearer.
-    fn sit_on_chair(&mut self, skeleton: &ScaledSkeleton, balance: Balance, forward: Vec3, dt: f32) {
-        let standing_height = standing_height(skeleton);
-        // The lower the seat, the further out the feet are.
-        let lowness = STANCE.low_seat.at(self.head_drop / standing_height);
-        let feet_ahead = forward * skeleton.leg_length() * STANCE.feet_ahead * lowness;
+    /// Eases the root to where a seated wearer's head would be in balance.
+    fn sit_on_chair(&mut self, balance: Balance, dt: f32) {
         let off_balance = horizontal(self.head.position - self.root() * balance.head);
-        self.position += (off_balance + feet_ahead) * damp_factor(STANCE.chair_half_life, dt);
+        self.position += off_balance * damp_factor(STANCE.chair_half_life, dt);
     }
 
     /// Ends a walk or a lean that no longer fits, and updates `still`.

@@ -39,8 +39,6 @@ parameters! {
         stoop_head_share: f32 = 0.6,
         /// The share of a pure bow's reach that a lean may have before it is a walk.
         lean_share: f32 = 0.6,
-        /// The further share for a lean straight ahead.
-        forward_lean_extra: f32 = 0.2,
         /// The furthest that the head is ever beyond what its drop explains, in trunk lengths.
         max_unexplained: f32 = 0.5,
         /// The half-life with which the root comes under the head on a walk.
@@ -73,11 +71,7 @@ parameters! {
         always_held: f32 = 0.03,
         /// The half-life with which the root creeps under a lean that cannot be held.
         creep_half_life: f32 = 0.6,
-        /// How far ahead the feet are on a low seat, in leg lengths.
-        feet_ahead: f32 = 0.32,
-        /// How far a seat counts as low, by the head's drop in standing heights.
-        low_seat: Ramp = Ramp::new(-0.1, 0.25),
-        /// The half-life with which the root moves out in front of a chair.
+        /// The half-life with which the root comes under a wearer who is on a chair.
         chair_half_life: f32 = 0.3,
         /// Below this motion, in standing heights a second, the wearer is still.
         still_motion: f32 = 0.04,

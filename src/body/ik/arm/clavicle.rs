@@ -6,33 +6,8 @@
 use glam::{Quat, Vec3};
 
 use super::parameters::ARM;
-use super::torso::TorsoCapsule;
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
 use crate::math::{Rigid, soft_positive};
-
-/// The clavicle's turn, in world space, that carries an arm out of the torso when the arm is too straight for its elbow
-/// to bend round the torso.
-pub fn turn_around_torso(
-    skeleton: &ScaledSkeleton,
-    world_pose: &WorldPose,
-    side: Side,
-    wrist: Vec3,
-    torso: &TorsoCapsule,
-) -> Vec3 {
-    let shoulder = world_pose.positions[Bone::LeftUpperArm.on(side)];
-    let arm_length = skeleton.limb_length(Limb::Arm(side));
-    // How far the elbow stands out from the line between shoulder and wrist, if the two bones are equally long. It is
-    // taken to be at least a twentieth of the arm.
-    let slack_squared = arm_length * arm_length - shoulder.distance_squared(wrist);
-    let elbow_radius = slack_squared.max(0.01 * arm_length * arm_length).sqrt() / 2.0;
-    let outwards = torso.offset_from_axis(shoulder.midpoint(wrist));
-    let overlap = torso.radius - outwards.length() - ARM.elbow_share * elbow_radius;
-    let depth = soft_positive(overlap, ARM.torso_ease_width * torso.radius);
-
-    // The wrist is fixed, so the shoulder must move twice as far as the middle of the arm.
-    let lever = shoulder - world_pose.positions[Bone::LeftShoulder.on(side)];
-    turn_that_moves(lever, outwards.normalize_or_zero() * 2.0 * depth).clamp_length_max(ARM.max_torso_turn)
-}
 
 /// The clavicle's turn, in world space, that keeps the shoulder an upper arm's length from a tracked `elbow`. Without
 /// one, the shoulder takes a share of the posed wrist's miss, so that the arm keeps more of its posed direction.

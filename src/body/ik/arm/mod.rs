@@ -88,8 +88,7 @@ impl Arm {
         }
         self.wrist_target = wrist;
 
-        let turn = clavicle::turn_around_torso(skeleton, world_pose, side, wrist.position, &torso)
-            + clavicle::turn_for_pose(skeleton, world_pose, side, goal.elbow, wrist.position);
+        let turn = clavicle::turn_for_pose(skeleton, world_pose, side, goal.elbow, wrist.position);
         let turn = self.clavicle_turn.update(chest.rotation.conjugate() * turn, ARM.clavicle_half_life, dt);
         clavicle::solve(skeleton, world_pose, side, wrist.position, min_height, chest.rotation * turn);
 

@@ -26,8 +26,6 @@ parameters! {
         resting_on_body: Ramp = Ramp::new(-0.5, -0.15),
         /// Its weight as a function of the elbow's distance from the arm's line, in arm lengths.
         bent: Ramp = Ramp::new(0.18, 0.28),
-        /// How strongly the last frame's elbow votes.
-        last_frame_vote: f32 = 1.5,
         /// The votes that an elbow loses for each unit of its squared depth in the torso or the floor, in radii of the
         /// torso.
         depth_penalty: f32 = 120.0,
@@ -48,13 +46,7 @@ parameters! {
         reach_ease_width: f32 = 0.02,
         /// The most that the clavicle turns in all.
         max_clavicle_turn: f32 = 0.8,
-        /// The share of the elbow's distance from the arm's line that counts towards clearing the torso.
-        elbow_share: f32 = 0.7,
-        /// The width over which the clavicle's turn around the torso eases in, in radii of the torso.
-        torso_ease_width: f32 = 0.1,
-        /// The most that the clavicle turns to clear the torso.
-        max_torso_turn: f32 = 0.7,
-        /// The half-life of the clavicle's turns for the pose and around the torso.
+        /// The half-life of the clavicle's turn for the pose.
         clavicle_half_life: f32 = 0.07,
         /// The torso's radius, as a share of the distance between the shoulder joints. It is more than half, to allow
         /// for the thickness of an arm.

@@ -51,12 +51,9 @@ pub fn choose(
     depth: impl Fn(Vec3) -> f32,
     dt: f32,
 ) -> Vec3 {
-    let last_pole = last.map(|last| last.swung_pole(solution));
-    let preference = posed.swung_pole(solution) * ARM.pose_vote
-        + last_pole.unwrap_or_default() * ARM.last_frame_vote
-        + bias.reject_from_normalized(solution.direction);
+    let preference = posed.swung_pole(solution) * ARM.pose_vote + bias.reject_from_normalized(solution.direction);
     let best = best_pole(solution, preference, depth);
-    last_pole.map_or(best, |last_pole| swivel_towards(solution, last_pole, best, dt))
+    last.map_or(best, |last| swivel_towards(solution, last.swung_pole(solution), best, dt))
 }
 
 /// Scores evenly spaced pole vectors around the arm, and returns their softmax-weighted mean. Unlike the single best

@@ -32,7 +32,7 @@ impl TorsoCapsule {
     }
 
     /// The vector to `point` from the nearest point of the axis.
-    pub fn offset_from_axis(&self, point: Vec3) -> Vec3 {
+    fn offset_from_axis(&self, point: Vec3) -> Vec3 {
         let Self { hips, neck, .. } = *self;
         let share = (point - hips).dot(neck - hips) / hips.distance_squared(neck).max(1e-6);
         point - hips.lerp(neck, share.clamp(0.0, ARM.torso_top))
