@@ -29,7 +29,7 @@ def reach(offsets: Floats) -> Floats:
     span = -np.diff(rest[:, rig.joints("Hand"), 0])[:, 0]
     arm_length = np.linalg.norm(offsets[:, ARM_BONES], axis=-1).sum(1) / 2
     drop = EYE_HEIGHT - rest[:, rig.joints("Arm"), 1].mean(1) + arm_length
-    return np.stack([span, drop], axis=-1) / EYE_HEIGHT
+    return (np.stack([span, drop], axis=-1) / EYE_HEIGHT).astype(np.float32)
 
 
 def varied(offsets: Floats, random: np.random.Generator) -> Floats:
