@@ -83,6 +83,12 @@ fn direct_response(layer: Layer, towards_light: vec3f, towards_eye: vec3f) -> ve
     return (layer.diffuse + fresnel * specular_lobe(layer.roughness, n_dot_h, n_dot_l, n_dot_v)) * n_dot_l;
 }
 
+// Returns the light of the lamp with this index that `layer` sends to the eye, before any shadow.
+fn lamp_response(layer: Layer, index: u32, position: vec3f, towards_eye: vec3f) -> vec3f {
+    let lamp = lamp_light(index, position);
+    return direct_response(layer, lamp.towards_lamp, towards_eye) * lamp.color;
+}
+
 fn fifth_power(x: f32) -> f32 {
     let squared = x * x;
     return squared * squared * x;
@@ -102,14 +108,16 @@ fn shade_layer(in: Fragment, layer: Layer) -> vec3f {
         direct = direct_response(layer, light.towards_sun, towards_eye) * light.sun
             * sun_visibility(in.position, face_normal);
     }
-    for (var bits = draw.lamp_bits; bits != 0; bits &= bits - 1) {
-        let index = firstTrailingBit(bits);
-        let lamp = lamp_light(index, in.position);
-        if is_lit(lamp.color) && dot(layer.normal, lamp.towards_lamp) > 0.0 {
-            // A lamp with no shadow map is blocked as ambient light is.
-            let visibility = lamp_visibility(index, in.position, face_normal, contact);
-            direct += direct_response(layer, lamp.towards_lamp, towards_eye) * lamp.color * visibility;
-        }
+    // Only the first two lamps can have shadow maps. They are kept out of the loop, since a fixed index reads their
+    // matrices much faster. A lamp with no shadow map is blocked as ambient light is.
+    if (draw.lamp_bits & 1) != 0 {
+        direct += lamp_response(layer, 0, in.position, towards_eye) * lamp_visibility(0, in.position, face_normal, contact);
+    }
+    if (draw.lamp_bits & 2) != 0 {
+        direct += lamp_response(layer, 1, in.position, towards_eye) * lamp_visibility(1, in.position, face_normal, contact);
+    }
+    for (var bits = draw.lamp_bits & ~3u; bits != 0; bits &= bits - 1) {
+        direct += lamp_response(layer, firstTrailingBit(bits), in.position, towards_eye) * contact;
     }
 
     // What the surface reflects of the ambient light is not available for it to diffuse.

@@ -9,6 +9,7 @@ use crate::render_scene::Lamp;
 
 /// The most lamps that light one frame. Each has a bit in a `u32`.
 pub const MAX_LAMPS: usize = 32;
+/// `physical.wgsl` has a line for each of these.
 pub const SHADOWED_LAMPS: usize = 2;
 /// A lamp keeps its shadow until another matters this many times more, so that two do not take turns.
 const HYSTERESIS: f32 = 1.3;
@@ -52,10 +53,10 @@ pub struct ChosenLamps {
 impl ChosenLamps {
     /// Chooses among `lamps` for a wearer at `focus`, in the frame at `seconds`.
     pub fn choose(&mut self, lamps: &[Lamp], focus: Vec3, seconds: f32) {
-        let is_same_scene = lamps.len() == self.ranking.len();
-        let last_seconds = self.seconds.replace(seconds).filter(|_| is_same_scene);
+        let has_same_lamp_count = lamps.len() == self.ranking.len();
+        let last_seconds = self.seconds.replace(seconds).filter(|_| has_same_lamp_count);
         let fade = last_seconds.map_or(1.0, |last| (seconds - last).abs() / FADE_SECONDS);
-        if !is_same_scene {
+        if !has_same_lamp_count {
             self.casters.clear();
             self.ranking = (0..lamps.len()).collect();
         }
