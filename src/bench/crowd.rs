@@ -10,10 +10,10 @@ use crate::tracking::TrackingFrame;
 
 /// Every fourth character is a ragdoll, until there are as many as were asked for.
 const CHARACTERS_PER_RAGDOLL: usize = 4;
-/// Each ragdoll is tossed into the air every two thirds of a second, so that it never comes to rest.
-const FRAMES_BETWEEN_TOSSES: usize = 60;
-/// Each ragdoll is tossed this many frames ahead of the one before, to spread the work.
-const TOSS_STAGGER_FRAMES: usize = 7;
+/// Each ragdoll is tossed into the air once a second, so that it never comes to rest.
+const FRAMES_BETWEEN_TOSSES: usize = 90;
+/// Each ragdoll is tossed this many frames ahead of the one before, to spread the work over the second.
+const TOSS_STAGGER_FRAMES: usize = 11;
 
 /// A simulation of `config/crowd.toml`, round a wearer who stands still.
 pub struct CrowdWorkload {

@@ -62,9 +62,9 @@ impl Physics {
         body: RigidBodyBuilder,
         colliders: impl IntoIterator<Item = ColliderBuilder>,
     ) -> BodyId {
-        let id = self.world.insert_body(body);
+        let id = allowing_allocation(|| self.world.insert_body(body));
         for collider in colliders {
-            self.world.insert_collider(collider, Some(id));
+            allowing_allocation(|| self.world.insert_collider(collider, Some(id)));
         }
         if self.previous.len() <= snapshot_index(id) {
             self.previous.resize(snapshot_index(id) + 1, BodySnapshot::default());

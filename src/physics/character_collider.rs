@@ -49,7 +49,9 @@ struct KinematicCapsule {
 impl KinematicCapsule {
     fn new(physics: &mut Physics, transform: Rigid, length: f32, radius: f32) -> Self {
         let length = length.max(MIN_CAPSULE_LENGTH);
-        let collider = ColliderBuilder::capsule_from_endpoints(Vec3::ZERO, Vec3::Y * length, radius);
+        let collider = super::allowing_allocation(|| {
+            ColliderBuilder::capsule_from_endpoints(Vec3::ZERO, Vec3::Y * length, radius)
+        });
         let body = RigidBodyBuilder::kinematic_position_based().pose(to_rapier(transform));
         Self { body: physics.add_body(body, [collider]), length }
     }

@@ -163,7 +163,7 @@ impl Ragdoll {
     /// Takes the ragdoll's bodies, and with them its joints, out of the world.
     pub fn remove(self, physics: &mut Physics) {
         for id in self.bodies {
-            physics.world.remove_body(id);
+            super::allowing_allocation(|| physics.world.remove_body(id));
         }
     }
 }

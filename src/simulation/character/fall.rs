@@ -13,13 +13,14 @@ use crate::simulation::actor::Actor;
 use crate::simulation::wearer::Interaction;
 
 /// How far through a fall a character is.
+#[expect(clippy::large_enum_variant, reason = "getting up should not allocate, and a character has only one state")]
 pub enum FallState {
     /// The character has not fallen, and its animation poses it.
     Standing,
     /// Physics poses the character.
     Limp(Box<LimpState>),
     /// A get-up clip poses the character, blended from the pose in which it came to rest.
-    GettingUp(Box<GetUpState>),
+    GettingUp(GetUpState),
 }
 
 /// A ragdoll, and the timers that decide when it gets up. Holding the ragdoll resets all of the timers.
@@ -174,7 +175,7 @@ impl Character {
         self.end_ragdoll(physics);
         let blend = GetUpBlend::new(&self.actor.world_pose, &self.actor.animated, physics);
         self.stand_at(blend.root);
-        self.fall_state = FallState::GettingUp(Box::new(GetUpState { blend, seconds_since_clip: 0.0 }));
+        self.fall_state = FallState::GettingUp(GetUpState { blend, seconds_since_clip: 0.0 });
     }
 
     /// Removes the ragdoll, and takes the graph out of its limp state. Afterwards the actor's `animated` pose is the

@@ -140,6 +140,11 @@ impl Foot {
         self.follow_ground(foothold, goal_height.unwrap_or(floor_height), dt);
     }
 
+    /// The height, in metres, below which the foot would be seen to drag at its present speed.
+    pub fn swing_clearance(&self, leg_length: f32) -> f32 {
+        LOCKING.travel_lift * leg_length * LOCKING.swinging.at(self.velocity.length() / leg_length)
+    }
+
     /// Takes up to `metres` from this frame's lift, but not what the foot needs to clear a stair.
     pub fn lower(&mut self, metres: f32) {
         let needed = self.foothold.height(self.ground_normal).map_or(0.0, |height| height - self.ground_height);

@@ -53,6 +53,8 @@ parameters! {
         /// How far tracked feet are believed to have both left the ground, by the lower one's height in metres. Less is
         /// a tracker that has slipped.
         tracked_flight: Ramp = Ramp::new(0.035, 0.1),
+        /// How far a tracked foot counts as swinging, and so keeps its lift, by its speed per second.
+        swinging: Ramp = Ramp::new(0.4, 1.6),
         /// The half-life with which the lift is smoothed.
         lift_half_life: f32 = 0.015,
         /// How far above the root the foot's last ground may raise its rays.

@@ -71,8 +71,9 @@ impl Legs {
             posed_air_gap *= LOCKING.tracked_flight.at(posed_air_gap);
         }
         let unwanted_air_gap = (smaller_lift(feet.map(|foot| foot.pose)) - posed_air_gap).max(0.0);
-        for foot in feet {
-            foot.lower(unwanted_air_gap);
+        for (foot, goal) in feet.iter_mut().zip(&footwork.legs) {
+            let clearance = if goal.is_tracked { foot.swing_clearance(leg_length) } else { 0.0 };
+            foot.lower(unwanted_air_gap.min(foot.pose.lift - clearance).max(0.0));
         }
     }
 
