@@ -12,7 +12,7 @@ use ash::vk;
 use super::Gpu;
 use super::owned::Owned;
 
-/// The size of every layout's push constants, which is the most that Vulkan guarantees.
+/// The size of every layout's push constants, which is the size that every Vulkan device supports.
 const PUSH_CONSTANT_BYTES: u32 = 128;
 
 /// One entry point of the WGSL in `shaders/`, as `build.rs` compiled it.
@@ -190,6 +190,7 @@ impl Pipeline {
             .rasterization_samples(vk::SampleCountFlags::from_raw(formats.samples))
             .alpha_to_coverage_enable(masked)
             .alpha_to_one_enable(masked && gpu.adapter.has_alpha_to_one);
+        // Depth is reversed, so nearer is greater.
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);

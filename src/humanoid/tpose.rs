@@ -122,7 +122,7 @@ impl Straightener<'_> {
         let [_, shin, foot] = Limb::Leg(side).bones();
         let Some(up_the_shin) = self.direction_between(foot, shin) else { return };
         let Some(shin_turn) = self.straighten_limb(Limb::Leg(side)) else { return };
-        // A foot that was flat on the floor is turned back, so that it stays flat.
+        // The shin's turn is undone on a foot that was flat on the floor, so that it stays flat.
         if up_the_shin.angle_between(Vec3::Y) < MAX_STANDING_TILT {
             self.turn(foot, shin_turn.conjugate());
         }

@@ -118,9 +118,11 @@ impl SceneBuilder<'_> {
             }
             let world_changes = scene_switches || !graph_of(stage).eq(graph_of(before));
             // A recorded restart is skipped if it would only send the wearer back to another scene's spawn point.
-            let restart = stage.restart.filter(|_| take.is_own_scene || !states_spawn || world_changes);
+            let only_returns_to_spawn = !take.is_own_scene && states_spawn && !world_changes;
+            let restart = if only_returns_to_spawn { None } else { stage.restart };
             // A running simulation cannot switch worlds, so new assets are loaded only at a restart.
-            let kept_assets = (restart.is_none() || !world_changes).then_some(assets);
+            let needs_new_assets = restart.is_some() && world_changes;
+            let kept_assets = if needs_new_assets { None } else { Some(assets) };
             let scene = self.take_scene(&file, stage, &file_values_at_open, kept_assets)?;
             assets = Arc::clone(&scene.assets);
             changes.push(SceneChange { seconds: stage.seconds, scene, restart });

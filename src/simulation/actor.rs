@@ -118,6 +118,7 @@ impl Actor {
         avatar.node_map.apply(&avatar.model, &avatar.humanoid, &self.skeleton, &self.world_pose, &mut instance.nodes);
         self.spring_bones.step(&avatar.model, &mut instance.nodes, dt);
         self.face.apply_to(&avatar.face_rig, instance);
+        // A cutout, such as a picture on a key colour, shows only the foreground.
         instance.foreground = true;
         instance.is_body = true;
     }
@@ -144,6 +145,7 @@ impl Actor {
             ]
         });
         let trunk = limb(Bone::Hips, Bone::Neck);
+        // The trunk must come first, as it says where the body is. The order of the rest does not matter.
         BodyOccluder { capsules: [trunk, left[0], right[0], left[1], right[1], left[2], right[2]] }
     }
 

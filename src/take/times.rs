@@ -93,13 +93,16 @@ fn erase_stray_middles(times: &mut [f64], usual_step: f64) {
         .map(|pair| Leap { from_row: pair[0], to_row: pair[1] })
         .filter(|leap| (times[leap.to_row] - times[leap.from_row]).abs() > JITTER_SECONDS)
         .collect();
-    let mut next = 0;
-    while let Some(away) = leaps.get(next) {
-        next += 1;
-        let comes_back = |back: &Leap| is_stray_run(&times[away.from_row..=back.to_row], usual_step);
-        if let Some(skipped) = leaps[next..].iter().take(LEAPS_TO_COME_BACK).position(comes_back) {
-            times[away.to_row..leaps[next + skipped].to_row].fill(f64::NAN);
-            next += skipped + 1;
+    // In the times 1.0, 1.1, 0, 0, 1.4, the leap to the first 0 is away, and the leap to 1.4 comes back.
+    let mut away_index = 0;
+    while let Some(away) = leaps.get(away_index) {
+        let comes_back = |&index: &usize| is_stray_run(&times[away.from_row..=leaps[index].to_row], usual_step);
+        match (away_index + 1..leaps.len()).take(LEAPS_TO_COME_BACK).find(comes_back) {
+            Some(back_index) => {
+                times[away.to_row..leaps[back_index].to_row].fill(f64::NAN);
+                away_index = back_index + 1;
+            }
+            None => away_index += 1,
         }
     }
 }

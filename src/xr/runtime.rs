@@ -77,6 +77,9 @@ impl Runtime {
         let mut buffer = [0; xr::sys::MAX_AUDIO_DEVICE_STR_SIZE_OCULUS];
         // SAFETY: the buffer has the length that the extension requires.
         super::check(unsafe { (functions.get_audio_input_device_guid)(self.instance.as_raw(), buffer.as_mut_ptr()) })
+            .inspect_err(|code| {
+                tracing::warn!("going on without the headset's microphone, which the runtime refuses ({code:?})")
+            })
             .ok()?;
         let units: Vec<u16> = buffer
             .into_iter()

@@ -44,11 +44,11 @@ fn a_file_that_is_not_sound_is_refused() {
 
 /// The socket, in the sandbox, of the test's own PulseAudio server.
 #[cfg(target_os = "linux")]
-const SOUND_SOCKET: &str = "sound";
+pub const SOUND_SOCKET: &str = "sound";
 
 /// A command that runs `program` in the sandbox, where it can reach the test's own sound server but never the user's.
 #[cfg(target_os = "linux")]
-fn isolated(sandbox: &Sandbox, program: &str) -> Command {
+pub fn isolated(sandbox: &Sandbox, program: &str) -> Command {
     let mut command = Command::new(program);
     command.current_dir(sandbox.path("")).env("PULSE_SERVER", format!("unix:{}", sandbox.path(SOUND_SOCKET).display()));
     for name in ["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PULSE_RUNTIME_PATH"] {
@@ -60,7 +60,7 @@ fn isolated(sandbox: &Sandbox, program: &str) -> Command {
 
 /// Starts a PulseAudio server whose only device is a null sink, so that its microphone hears whatever is played.
 #[cfg(target_os = "linux")]
-fn start_sound_server(sandbox: &Sandbox) -> ChildGuard {
+pub fn start_sound_server(sandbox: &Sandbox) -> ChildGuard {
     let socket = sandbox.path(SOUND_SOCKET);
     let socket_module = format!("module-native-protocol-unix auth-anonymous=1 socket={}", socket.display());
     let mut command = isolated(sandbox, "pulseaudio");

@@ -24,7 +24,7 @@ impl HeadPoints {
         Self { eyes: change(self.eyes), neck: change(self.neck) }
     }
 
-    /// The shortest vector that lies between `eyes` and `neck`. For velocities, this is that of the slowest point.
+    /// The shortest interpolation of `eyes` and `neck`. For velocities, this is that of the slowest point.
     pub fn least(self) -> Vec3 {
         shortest_between(self.eyes, self.neck)
     }

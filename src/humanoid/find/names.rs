@@ -88,7 +88,8 @@ fn best_match(tree: &RigTree, map: &BoneMap, bone: Bone, terms: &[&str]) -> Opti
         if detached && !bone.is_required() && !(is_flat && tree.has_skin(node)) {
             continue;
         }
-        let moves_nothing = bone.is_required() && !if is_flat { tree.has_skin(node) } else { tree.deforms[node] };
+        let moves_vertices = if is_flat { tree.has_skin(node) } else { tree.deforms[node] };
+        let moves_nothing = bone.is_required() && !moves_vertices;
         let depth = tree.depths[node];
         for (term_index, term) in terms.iter().enumerate() {
             if let Some(extra_words) = name.words_before(term) {

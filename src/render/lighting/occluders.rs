@@ -16,7 +16,7 @@ pub struct BodyUniform {
     /// The corners of the box outside which the body darkens nothing.
     min: Vec4,
     max: Vec4,
-    /// For each capsule, its start and radius, and then the way to its end and the inverse square of that length.
+    /// Each capsule is (start, radius), and then (end - start, 1 / length²).
     capsules: [[Vec4; 2]; BodyOccluder::CAPSULES],
 }
 
@@ -43,6 +43,7 @@ pub struct NearestBodies {
 impl NearestBodies {
     /// Fills `uniforms` with the `bodies` that are nearest to `focus`, and returns their number.
     pub fn write(&mut self, bodies: &[BodyOccluder], focus: Vec3, uniforms: &mut [BodyUniform; MAX_BODIES]) -> u32 {
+        // A body's first capsule starts at its hips.
         let distance = |index: usize| bodies[index].capsules[0].from.distance_squared(focus);
         self.indices.clear();
         self.indices.extend(0..bodies.len());

@@ -1,4 +1,4 @@
-//! Says where the joints that can wear a tracker are expected, while the wearer is upright.
+//! Says where the joints that can wear a tracker are expected, while the wearer is upright, and when to compare them.
 //!
 //! The headset and VMC code compare these joints with the trackers' poses, to find which tracker is on which joint and
 //! at what offset. The joints are those of a typical person of the wearer's height and not the avatar's, so that the

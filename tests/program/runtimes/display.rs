@@ -87,6 +87,22 @@ fn each_optional_call_that_fails_is_one_warning() {
 }
 
 #[test]
+fn a_run_goes_on_without_a_hand_tracker_or_the_controllers_kind() {
+    let Some(sandbox) = Sandbox::new() else { return };
+    let calls =
+        [("xrCreateHandTrackerEXT", "hand tracking"), ("xrGetCurrentInteractionProfile", "the kinds of controller")];
+    let mut steps = [&[standing(8)][..], &lift_ball("squeeze/value")].concat();
+    for step in &mut steps {
+        step.world.failing = calls.map(|(call, _)| call.to_owned()).into();
+    }
+    let Some(outcome) = play(&sandbox, &script(Profile::MetaLink, steps), BALL) else { return };
+    for (_, feature) in calls {
+        assert_eq!(outcome.count(&format!("going on without {feature},")), 1, "{feature}: {}", outcome.printed);
+    }
+    assert!(outcome.is_ball_lifted(3));
+}
+
+#[test]
 fn a_longer_display_period_does_not_cost_resolution() {
     let Some(sandbox) = Sandbox::new() else { return };
     // The frames are so long that even a CPU draws them in time. The rate is halved as by reprojection, and is then

@@ -1,7 +1,7 @@
 //! `inhabit doctor` and its bug report.
 
 use inhabit::glam::Quat;
-use scripted_runtime::{JournalEntry, Pose, Profile};
+use scripted_runtime::{JournalEntry, Pose, Profile, Script};
 
 use super::{command, journal, play, script, standing, step};
 use crate::graphics::Sandbox;
@@ -25,6 +25,24 @@ fn doctor_reports_the_devices_that_are_there_and_not_the_extensions() {
             assert!(report.contains(words), "{words}: {report}");
         }
         assert!(!journal(&sandbox).iter().any(|entry| matches!(entry, JournalEntry::Violation(_))));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_microphone_that_the_runtime_names_is_preferred() {
+    use crate::voice::{SOUND_SOCKET, isolated, start_sound_server};
+
+    let Some(sandbox) = Sandbox::new().filter(|_| crate::support::installed(&["pulseaudio", "pactl"])) else { return };
+    let _server = start_sound_server(&sandbox);
+    let second_device = "load-module module-null-sink sink_name=quest sink_properties=device.description=Quest";
+    succeeds(isolated(&sandbox, "pactl").args(second_device.split(' ')));
+    for (microphone, expected) in [("quest.monitor", "Monitor of Quest"), ("unplugged", "Monitor of Null Output")] {
+        let script = Script { microphone: microphone.into(), ..script(Profile::MetaLink, [standing(1000)]) };
+        let Some(mut command) = command(&sandbox, &script) else { return };
+        command.env("PULSE_SERVER", format!("unix:{}", sandbox.path(SOUND_SOCKET).display()));
+        let report = succeeds(command.arg("doctor"));
+        assert!(report.contains(&format!("would listen to {expected}")), "{report}");
     }
 }
 

@@ -2,11 +2,14 @@
 
 use inhabit::Bone;
 use inhabit::glam::Vec3;
-use scripted_runtime::{Connection, DisplayTimes, JournalEntry, Pose, Profile, Script, Step, Until, Wearing, World};
+use scripted_runtime::{
+    Connection, DisplayTimes, JournalEntry, Pose, Profile, SCRIPT_VARIABLE, Script, Step, Until, Wearing, World,
+};
 
 use super::{Outcome, command, ended_frames, journal, play, script, standing, start, step, step_until};
 use crate::graphics::{Sandbox, difference};
 use crate::screen::{ChildGuard, VirtualScreen, wait_for};
+use crate::support::{python_with, succeeds};
 
 /// A step that lasts until the test writes the file `name`.
 fn until_file(name: &str, change: impl FnOnce(&mut World)) -> Step {
@@ -57,6 +60,27 @@ fn a_late_headset_is_used_and_each_kind_of_loss_returns_to_the_window() {
     let outcome = Outcome::wait(sandbox, program, 0);
     assert_eq!(outcome.journal.iter().filter(|&entry| *entry == JournalEntry::SessionCreated).count(), 4);
     assert!(outcome.rows.is_sorted_by_key(|row| row.number("time")), "one take must run through every switch");
+}
+
+/// Every other test relies on the scripted runtime to notice such a mistake.
+#[test]
+fn the_scripted_runtime_notices_a_call_out_of_order() {
+    /// This creates an instance through the loader, and then a session before asking for the graphics requirements. The
+    /// bytes are those of an `XrInstanceCreateInfo` and an `XrSessionCreateInfo`.
+    const CARELESS_PROGRAM: &str = "import ctypes, struct
+loader = ctypes.CDLL('libopenxr_loader.so.1')
+instance, session = ctypes.c_uint64(), ctypes.c_uint64()
+info = struct.pack('iPQ128sI128sIQIPIP', 3, 0, 0, b'careless', 0, b'', 0, 1 << 48, 0, 0, 0, 0)
+assert loader.xrCreateInstance(info, ctypes.byref(instance)) == 0
+assert loader.xrCreateSession(instance, struct.pack('iPQQ', 8, 0, 0, 1), ctypes.byref(session)) < 0";
+
+    let Some(sandbox) = Sandbox::new() else { return };
+    let Some(mut python) = python_with("ctypes") else { return };
+    let Some(_) = command(&sandbox, &script(Profile::MetaLink, [standing(5)])) else { return };
+    python.env("XR_RUNTIME_JSON", sandbox.path("runtime.json")).env(SCRIPT_VARIABLE, sandbox.path("script.json"));
+    succeeds(python.args(["-c", CARELESS_PROGRAM]));
+    let violation = JournalEntry::Violation("xrCreateSession comes before the requirements".into());
+    assert!(journal(&sandbox).contains(&violation), "{:?}", journal(&sandbox));
 }
 
 #[test]

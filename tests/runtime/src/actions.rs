@@ -9,6 +9,9 @@ use crate::registry::{self, GAZE_PATH, GAZE_PROFILE, HANDS, TRACKER_PREFIX, TRAC
 use crate::runtime::{Outcome, Runtime};
 use crate::{HandScript, JournalEntry};
 
+/// How many tracker roles the first revision of their extension has.
+const OLDER_ROLE_COUNT: usize = 13;
+
 const PROFILE_PREFIX: &str = "/interaction_profiles/";
 
 #[derive(Default)]
@@ -151,7 +154,7 @@ impl Runtime {
                 let role =
                     TRACKER_ROLES.iter().position(|role| path == format!("{TRACKER_PREFIX}{role}/input/grip/pose"));
                 // A program can only find out by trying that the newer roles are unknown.
-                if self.script.has_older_tracker_roles && role >= Some(13) {
+                if self.script.has_older_tracker_roles && role.is_some_and(|index| index >= OLDER_ROLE_COUNT) {
                     return Err(Code::ERROR_PATH_UNSUPPORTED);
                 }
                 self.has_extension("XR_HTCX_vive_tracker_interaction") && role.is_some()

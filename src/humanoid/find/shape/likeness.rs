@@ -1,6 +1,7 @@
 //! Scores how much a pair of branches is like the legs or the arms, and not like hair, a coat, a skirt or wings.
 //!
 //! No one sign is certain, so each adds to a score or takes from it. A strong sign is worth 2, and a weak one 1.
+//! Reaching the floor is so telling of a leg that it is worth 4.
 
 use std::ops::Range;
 
@@ -37,6 +38,7 @@ pub fn to_legs(tree: &RigTree, pair: &BranchPair) -> Option<f32> {
         let leg = limbs::find_leg(tree, chain)?;
         // The soles are the lowest skin that there is, or are as low as the hem of a long dress.
         let lowness = 1.0 - share_of_height(tree.branch_heights[chain[0]].start);
+        // The second term goes on falling for a branch that ends far above the floor, so that the lowest still wins.
         let reaches_floor = smoothstep(AT_FLOOR.start, AT_FLOOR.end, lowness) + lowness - 1.0;
         let foot = tip_position(tree, chain) - tree.positions[leg.end];
         let has_foot = horizontal(foot).length() > MIN_FOOT_RUN * foot.y.abs();
