@@ -72,7 +72,7 @@ impl LoopStarter {
                     Err(error) if self.may_fall_back => {
                         tracing::error!("not using the headset: {error:#}");
                         self.failed_starts += 1;
-                        // Any other failure would only happen again.
+                        // Only a lost headset is worth trying again.
                         let may_mend = error.is::<HeadsetLost>() && self.failed_starts < MAX_FAILED_STARTS;
                         may_mend.then(HeadsetSearch::restart).transpose()?
                     }

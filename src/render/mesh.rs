@@ -219,7 +219,7 @@ impl GpuMorphs {
             return Ok(None);
         }
 
-        // Filling each run backwards moves its entry from the end of the run to the start.
+        // Each run is filled backwards, so that its entry in `first_delta` ends up at the run's start.
         let mut deltas = vec![MorphDelta::zeroed(); delta_count as usize];
         let mut max_displacements = vec![0.0_f32; mesh.target_names.len()];
         visit_deltas(mesh, |vertex, delta| {

@@ -63,7 +63,8 @@ impl Lean {
 
     /// Limits `overhang` so that the hips are neither far above standing height nor below `min_hips_height`.
     fn limit_overhang(&self, skeleton: &ScaledSkeleton, overhang: Vec3, head: Rigid, trunk_length: f32) -> Vec3 {
-        // By Pythagoras, the overhang that puts the hips at a given height.
+        // By Pythagoras, the overhang that puts the hips at a given height. The hips never go above the head, so a head
+        // that is below that height gets a trunk that lies all but flat, to within `max_head_below_hips`.
         let overhang_for = |hips_height: f32| {
             let rise =
                 (head.position.y - hips_height).clamp(-PROCEDURAL.max_head_below_hips * trunk_length, trunk_length);
@@ -95,7 +96,7 @@ fn estimate_overhang(animated: &WorldPose, posture: &TrunkPosture, head: Rigid, 
         + horizontal(head.position - animated_head) * lean_share
         + head_tip(head) * PROCEDURAL.tip_overhang * trunk_length;
 
-    // The head moved by `stoop_head_share` of the stoop, and `lean_share` of that is in `overhang`. The rest is added.
+    // Through the head's position, `overhang` already has `stoop_head_share * lean_share` of the stoop. The rest is added.
     let uncounted_stoop = root_from_world.rotation * posture.stoop * (1.0 - STANCE.stoop_head_share * lean_share);
     let stoop_weight = if posture.support == Support::Standing { 1.0 } else { PROCEDURAL.resting_stoop_weight };
     overhang + uncounted_stoop * stoop_weight

@@ -47,7 +47,7 @@ pub struct Footwork {
 /// What one leg is asked to do, in world space.
 #[derive(Clone, Copy, Debug)]
 pub struct LegGoal {
-    /// The foot bone, over a level floor at the height of the root.
+    /// The foot bone's goal, as if the ground were level at the root's height.
     pub ankle: Rigid,
     /// Whether `ankle` comes from a tracker. Such a foot is never locked.
     pub is_tracked: bool,
@@ -211,7 +211,7 @@ impl Legs {
         let slide = leg.kneel_slide(ankle.position, floor_height + LEGS.knee_height * leg_length) * ground_correction;
         let slide = state.kneel_slide.update(body.root.rotation.conjugate() * slide, LEGS.kneel_half_life, dt);
         ankle.position += body.root.rotation * slide;
-        // A slide also swivels the knee, so one is not always enough.
+        // A slide also swivels the knee, so one slide may not lift it clear of the floor.
         for _ in 0..KNEEL_ITERATIONS {
             ankle.position +=
                 leg.kneel_slide(ankle.position, floor_height + LEGS.min_knee_height * leg_length) * ground_correction;
@@ -270,7 +270,7 @@ fn planted_knee_axis(goal: &LegGoal, foot: &Foot) -> Vec3 {
     Quat::from_rotation_y(LEGS.knee_yaw_share * yaw_from_goal) * goal.knee_axis
 }
 
-/// How far an `ankle` that has no tracker must move to be a shin's length from a tracked knee.
+/// How far an `ankle` that has no tracker must move to be a shin's length from a tracked knee, less some slack.
 fn pull_of_knee_tracker(leg: &LegIk, goal: &LegGoal, ankle: Vec3) -> Vec3 {
     let Some(tracked_knee) = goal.tracked_knee.filter(|_| !goal.is_tracked) else { return Vec3::ZERO };
     let [thigh_length, shin_length] = leg.skeleton.segment_lengths(Limb::Leg(leg.side));
