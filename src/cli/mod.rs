@@ -77,6 +77,8 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             log.fail(&error);
+            #[cfg(windows)]
+            crate::xr::dialog::show_if_console_will_close(&format!("{error:#}"));
             ExitCode::FAILURE
         }
     }

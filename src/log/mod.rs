@@ -3,9 +3,6 @@
 //! A live run, which has a window or a headset, also writes them to a log file, and keeps the latest events in
 //! [`notice`] for the UI to show. A command's ordinary output goes through [`say`] instead.
 
-#[cfg(windows)]
-#[allow(unsafe_code)]
-mod dialog;
 pub mod notice;
 
 use std::fs::File;
@@ -94,8 +91,6 @@ impl Log {
         if let Some(mut file) = self.file.as_ref() {
             let _ = writeln!(file, "error: {error:#}");
         }
-        #[cfg(windows)]
-        dialog::show_if_console_will_close(&format!("{error:#}"));
     }
 }
 

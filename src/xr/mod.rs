@@ -14,6 +14,8 @@ mod body_joints;
 mod body_trackers;
 mod capabilities;
 mod devices;
+#[cfg(windows)]
+pub mod dialog;
 mod display_clock;
 mod error;
 mod face_shapes;

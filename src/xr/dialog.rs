@@ -1,4 +1,6 @@
 //! Shows a fatal error in a dialog on Windows, where a double click gives the program a console that closes with it.
+//!
+//! It is not about OpenXR. It is here beside the other calls to Windows, since only this folder and `gpu` may use `unsafe`.
 
 use std::io::IsTerminal;
 use std::ptr::null_mut;
