@@ -24,15 +24,15 @@ pub fn find_neck(tree: &RigTree, arms: &BranchPair) -> Option<usize> {
 
 /// Finds the head's node on the branch of [`find_neck`].
 ///
-/// The head is the one of the branch's first three nodes whose own skin rises furthest above its joint. In a rig with no
-/// skin it is the first fork among them, since the eyes, jaw and hair fork from a head, and failing that the second.
+/// The head is the first fork among the branch's first three nodes, since the eyes, jaw and hair fork from a head.
+/// Without a fork, it is the second node if that moves any vertices, and otherwise the first.
 pub fn find_head(tree: &RigTree, arms: &BranchPair) -> Option<usize> {
-    let mut chain = tree.chain(find_neck(tree, arms)?);
-    chain.truncate(3);
-    let rise = |&node: &usize| tree.own_heights[node].end - tree.positions[node].y;
-    let by_skin = best_by_score(chain.iter().copied().filter(|node| rise(node) > 0.0), rise);
-    let fork = chain.iter().copied().find(|&node| tree.is_fork(node));
-    by_skin.or(fork).or_else(|| chain.iter().copied().take(2).rfind(|&node| tree.deforms[node]))
+    let chain = tree.chain(find_neck(tree, arms)?);
+    let skin_rise = |node: usize| tree.own_heights[node].end - tree.positions[node].y;
+    // A neck can fork too, as for a collar. The next node's own skin then rises further above its joint.
+    let is_neck = |node: usize| node == chain[0] && chain.get(1).is_some_and(|&next| skin_rise(next) > skin_rise(node));
+    let fork = chain.iter().copied().take(3).find(|&node| tree.is_fork(node) && !is_neck(node));
+    fork.or_else(|| chain.iter().copied().take(2).rfind(|&node| tree.deforms[node]))
 }
 
 /// Finds the eyes, in no particular order: two short branches of the node `head` that mirror each other, above and in
