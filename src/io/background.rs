@@ -1,6 +1,8 @@
 //! Runs slow work on other threads, so that a frame never waits for a file, a socket or a sound server.
 
 use std::io::{Cursor, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -83,29 +85,47 @@ impl Drop for Worker {
     }
 }
 
+const CHUNK_BYTES: u64 = 1 << 16;
+const CHUNKS_AHEAD: usize = 64;
+
 /// Reads a file on another thread, some megabytes ahead of what has been asked for.
 pub struct ReadAhead {
     chunks: Receiver<std::io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
+    pub stock: ReadStock,
+}
+
+/// Tells how much a [`ReadAhead`] has in hand, after the reader itself has been passed on.
+#[derive(Clone, Default)]
+pub struct ReadStock {
+    /// The chunks that have been read and not yet taken. The end of the file counts as a full queue more.
+    chunks: Arc<AtomicUsize>,
+}
+
+impl ReadStock {
+    /// Whether the next two megabytes, or all that is left of the file, can be had without waiting for the disk.
+    pub fn is_ample(&self) -> bool {
+        self.chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD / 2
+    }
 }
 
 impl ReadAhead {
     pub fn new(mut source: impl Read + Send + 'static) -> Self {
-        const CHUNK_BYTES: u64 = 1 << 16;
-        const CHUNKS_AHEAD: usize = 64;
-
         let (sender, chunks) = sync_channel(CHUNKS_AHEAD);
+        let stock = ReadStock::default();
+        let stocked_chunks = Arc::clone(&stock.chunks);
         std::thread::spawn(move || {
             loop {
                 let mut chunk = Vec::new();
                 let read = (&mut source).take(CHUNK_BYTES).read_to_end(&mut chunk);
                 let is_last = !matches!(read, Ok(1..));
+                stocked_chunks.fetch_add(if is_last { CHUNKS_AHEAD } else { 1 }, Ordering::Relaxed);
                 if sender.send(read.map(|_| chunk)).is_err() || is_last {
                     break;
                 }
             }
         });
-        Self { chunks, current: Cursor::default() }
+        Self { chunks, current: Cursor::default(), stock }
     }
 }
 
@@ -114,6 +134,7 @@ impl Read for ReadAhead {
         if self.current.position() == self.current.get_ref().len() as u64
             && let Ok(chunk) = self.chunks.recv()
         {
+            self.stock.chunks.fetch_sub(1, Ordering::Relaxed);
             self.current = Cursor::new(chunk?);
         }
         self.current.read(out)

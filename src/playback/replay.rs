@@ -177,8 +177,9 @@ impl Replay {
         }
     }
 
-    /// Hands `step` the rows that have come due by the live clock, whose time is `live_time`.
-    pub fn advance(&mut self, live_time: f64, step: impl FnMut(&TakeRow) -> Result<()>) -> Result<()> {
+    /// Hands `step` the rows that have come due by the live clock, whose time is `live_time`. If the disk has fallen
+    /// behind, the replay stands still until it has caught up.
+    pub fn advance(&mut self, live_time: f64, mut step: impl FnMut(&TakeRow) -> Result<()>) -> Result<()> {
         let elapsed = live_time - self.last_live_time.unwrap_or(live_time);
         self.last_live_time = Some(live_time);
         if self.is_seeking() {
@@ -188,7 +189,14 @@ impl Replay {
             let earliest_position = self.player.due().map_or(0.0, |due| due - LONGEST_GAP_SECONDS);
             self.position = (self.position + elapsed).max(earliest_position);
         }
-        self.player.play_to(self.position, step)
+        while let Some(due) = self.player.due().filter(|&due| due <= self.position) {
+            if self.player.take().may_wait() {
+                self.position = due;
+                break;
+            }
+            self.player.play_to(due, &mut step)?;
+        }
+        Ok(())
     }
 }
 
@@ -220,16 +228,46 @@ fn simulate_to(
 
 #[cfg(test)]
 mod tests {
+    use std::io::{Read, Write};
+    use std::time::Duration;
+
     use super::*;
     use crate::humanoid::Bone;
+    use crate::io::Pending;
     use crate::math::Rigid;
     use crate::scene::Scene;
+    use crate::take::TakeReader;
 
     /// The row on show, and the body that it gave.
     #[derive(Debug, PartialEq)]
     struct ShownRow {
         seconds: f64,
         bones: Vec<Option<Rigid>>,
+    }
+
+    #[test]
+    fn a_stalled_disk_holds_up_the_replay_but_not_the_frame() {
+        let text = include_bytes!("../../assets/demo.csv");
+        let (start, rest) = text.split_at(text.len() / 2);
+        let (stalled, mut disk) = std::io::pipe().unwrap();
+        let mut replay = Replay::new(TakePlayer::new(TakeReader::demo_read_from(start.chain(stalled))).unwrap());
+        let frames = Pending::spawn(move || {
+            for second in 0..100 {
+                replay.advance(f64::from(second), |_| Ok(())).unwrap();
+            }
+            replay
+        });
+        let mut replay = frames.wait(Duration::from_secs(60)).expect("a frame waited for the disk");
+        assert!(!replay.is_over());
+
+        disk.write_all(rest).unwrap();
+        drop(disk);
+        let mut live_time = 100.0;
+        while !replay.is_over() {
+            live_time += 1.0;
+            replay.advance(live_time, |_| Ok(())).unwrap();
+        }
+        assert_eq!(replay.player.played(), replay.player.take().seconds());
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::clock::TakeClock;
 use super::rows::RowReader;
 use super::survey::Survey;
 use super::{NotedChange, Notes};
-use crate::io::{ReadAhead, files};
+use crate::io::{ReadAhead, ReadStock, files};
 use crate::tracking::{Calibration, TrackingFrame};
 
 /// The frames of a recorded take, in order.
@@ -19,6 +19,8 @@ pub struct TakeReader {
     /// What the first pass over the whole take found.
     survey: Arc<Survey>,
     rows: RowReader,
+    /// This is `None` for a take that is in memory.
+    stock: Option<ReadStock>,
     clock: TakeClock,
     /// How many rows have been read.
     rows_read: usize,
@@ -51,10 +53,14 @@ impl TakeSource {
         }
     }
 
-    fn open(&self) -> Result<RowReader> {
+    fn open(&self) -> Result<(RowReader, Option<ReadStock>)> {
         match self {
-            Self::File(path) => RowReader::new(ReadAhead::new(files::open(path)?)),
-            Self::Memory { bytes, .. } => RowReader::new(Cursor::new(Arc::clone(bytes))),
+            Self::File(path) => {
+                let file = ReadAhead::new(files::open(path)?);
+                let stock = file.stock.clone();
+                Ok((RowReader::new(file)?, Some(stock)))
+            }
+            Self::Memory { bytes, .. } => Ok((RowReader::new(Cursor::new(Arc::clone(bytes)))?, None)),
         }
     }
 }
@@ -78,9 +84,19 @@ impl TakeReader {
             .expect("the embedded demo is a valid take")
     }
 
+    /// The demo, with its rows coming from `file` as they would from a disk.
+    #[cfg(test)]
+    pub(crate) fn demo_read_from(file: impl std::io::Read + Send + 'static) -> Self {
+        let file = ReadAhead::new(file);
+        Self { stock: Some(file.stock.clone()), rows: RowReader::new(file).unwrap(), ..Self::demo() }
+    }
+
     fn survey(source: TakeSource) -> Result<Self> {
         let name = source.name();
-        let survey = source.open().and_then(Survey::new).with_context(|| format!("cannot read the take {name}"))?;
+        let survey = source
+            .open()
+            .and_then(|(rows, _)| Survey::new(rows))
+            .with_context(|| format!("cannot read the take {name}"))?;
         for warning in &survey.warnings {
             tracing::warn!("{name}: {warning}");
         }
@@ -88,8 +104,8 @@ impl TakeReader {
     }
 
     fn at_first_row(source: TakeSource, survey: Arc<Survey>) -> Result<Self> {
-        let rows = source.open().with_context(|| format!("cannot read the take {}", source.name()))?;
-        Ok(Self { source, survey, rows, clock: TakeClock::default(), rows_read: 0, changes_read: 0 })
+        let (rows, stock) = source.open().with_context(|| format!("cannot read the take {}", source.name()))?;
+        Ok(Self { source, survey, rows, stock, clock: TakeClock::default(), rows_read: 0, changes_read: 0 })
     }
 
     /// Returns a function, for any thread, that opens the same take at its first row without checking it again.
@@ -164,6 +180,11 @@ impl TakeReader {
             tracing::warn!("{}: {warning}", self.name());
         }
         Ok(())
+    }
+
+    /// Whether [`Self::next_row`] might have to wait for the disk.
+    pub(crate) fn may_wait(&self) -> bool {
+        self.stock.as_ref().is_some_and(|stock| !stock.is_ample())
     }
 
     /// The next row, or `None` after the last. Rows that were added since the take was checked are not read.
