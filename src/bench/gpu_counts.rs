@@ -15,6 +15,8 @@ use crate::tracking::TrackingFrame;
 pub(crate) struct GpuCounts {
     /// The fragments that are shaded for each pixel of both eyes, facing the studio's mirror.
     pub fragments_per_pixel: f64,
+    /// The same from the pipeline statistic, which depends on the driver.
+    pub fragment_invocations_per_pixel: f64,
     /// The draw calls for the crowd, over those for its scene with one character in view.
     pub crowd_draw_calls_ratio: f64,
     /// The GPU's memory in the studio, for eyes of [`EYE_SIZE`].
@@ -28,10 +30,12 @@ impl GpuCounts {
         let mut simulation = Simulation::new(studio);
         simulation.step(&TrackingFrame::standing(EYE_HEIGHT));
         let (views, viewer) = Camera::Stereo.aim(&simulation, &CameraOperator::default(), size);
-        let fragments = renderer.count(simulation.render_scene(), &views, viewer, size)?.fragments;
+        let counts = renderer.count(simulation.render_scene(), &views, viewer, size)?;
+        let per_pixel = |count: u64| count as f64 / f64::from(2 * size.element_product());
         let memory_bytes = renderer.memory_for_eyes(EYE_SIZE)?;
         Ok(Self {
-            fragments_per_pixel: fragments as f64 / f64::from(2 * size.element_product()),
+            fragments_per_pixel: per_pixel(counts.fragments),
+            fragment_invocations_per_pixel: per_pixel(counts.shader_invocations),
             crowd_draw_calls_ratio: crowd_draw_calls_ratio(&mut renderer, size)?,
             memory_mb: memory_bytes as f64 / f64::from(1 << 20),
         })

@@ -80,5 +80,6 @@ fn the_studio_is_shaded_little_more_than_once_and_a_crowd_is_instanced() {
     let counts = GpuCounts::measure(&crate::Scene::studio(), UVec2::new(516, 552));
     let Some(counts) = crate::gpu::unless_skipped(counts) else { return };
     assert!((1.0..=1.6).contains(&counts.fragments_per_pixel), "{}", counts.fragments_per_pixel);
+    assert!(counts.fragment_invocations_per_pixel >= 1.0, "{}", counts.fragment_invocations_per_pixel);
     assert!((1.0..=1.5).contains(&counts.crowd_draw_calls_ratio), "{}", counts.crowd_draw_calls_ratio);
 }

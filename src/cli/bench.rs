@@ -57,6 +57,7 @@ pub fn run(arguments: BenchArguments) -> Result<()> {
     match GpuCounts::measure(&studio, EYE_SIZE / 2) {
         Ok(counts) => figures.extend([
             BenchFigure::new("fragments_per_pixel", counts.fragments_per_pixel),
+            BenchFigure::new("fragment_invocations_per_pixel", counts.fragment_invocations_per_pixel),
             BenchFigure::new("crowd_draw_calls_ratio", counts.crowd_draw_calls_ratio),
             BenchFigure::new("gpu_memory_mb", counts.memory_mb),
         ]),
@@ -70,11 +71,11 @@ pub fn run(arguments: BenchArguments) -> Result<()> {
         return Ok(());
     }
     for BenchFigure { name, value } in figures {
-        say(format_args!("{name:<24}{value:>10.2}"));
+        say(format_args!("{name:<32}{value:>10.2}"));
     }
     if let Value::Object(gpu_figures) = gpu_figures {
         for (name, value) in gpu_figures {
-            say(format_args!("{name:<24}{value}"));
+            say(format_args!("{name:<32}{value}"));
         }
     }
     Ok(())

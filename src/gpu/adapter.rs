@@ -18,8 +18,8 @@ pub struct Adapter {
     /// Whether alpha-to-coverage can write an alpha of 1. If not, the edges of masked surfaces come out slightly too
     /// transparent in a picture with a transparent background.
     pub has_alpha_to_one: bool,
-    /// Whether the GPU can count exactly the samples that pass the depth test.
-    pub counts_samples: bool,
+    /// Whether the GPU can count exactly the samples that pass the depth test, and keeps pipeline statistics.
+    pub counts_fragments: bool,
     /// Whether the device has `VK_KHR_swapchain`, which a window needs.
     pub has_swapchains: bool,
 }
@@ -53,7 +53,8 @@ impl Adapter {
             // On a software rasteriser, anisotropic filtering would cost more than all the rest of the frame.
             use_anisotropy: features.sampler_anisotropy == vk::TRUE && !is_software,
             has_alpha_to_one: features.alpha_to_one == vk::TRUE,
-            counts_samples: features.occlusion_query_precise == vk::TRUE,
+            counts_fragments: features.occlusion_query_precise == vk::TRUE
+                && features.pipeline_statistics_query == vk::TRUE,
             has_swapchains: has_extension(&extensions, khr::swapchain::NAME),
         })
     }

@@ -11,8 +11,8 @@ use anyhow::Result;
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
+use super::fragment_counter::FragmentQueries;
 use super::frames::{FrameSlot, WindowSemaphores};
-use super::sample_counter::SampleQueries;
 use super::{BufferSlice, Gpu, GpuImage, GpuSampler, ImageUsage, Pipeline, PipelineLayout, Rect};
 
 /// The most resources that one call to `bind` can take.
@@ -28,7 +28,7 @@ pub struct CommandRecorder<'a> {
     /// How many draws have been recorded so far.
     pub draw_calls: usize,
     /// This is set only in a frame whose samples are counted.
-    pub(super) sample_queries: Option<SampleQueries>,
+    pub(super) fragment_queries: Option<FragmentQueries>,
 }
 
 /// Something to put in one of a shader's bindings.

@@ -216,7 +216,8 @@ impl VulkanDevice {
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_clip_distance(true)
             .depth_clamp(true)
-            .occlusion_query_precise(adapter.counts_samples)
+            .occlusion_query_precise(adapter.counts_fragments)
+            .pipeline_statistics_query(adapter.counts_fragments)
             .alpha_to_one(adapter.has_alpha_to_one)
             .sampler_anisotropy(adapter.use_anisotropy);
         let mut features_1_1 = vk::PhysicalDeviceVulkan11Features::default().multiview(true);

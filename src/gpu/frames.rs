@@ -112,7 +112,7 @@ impl FrameQueue {
             slot,
             window_semaphores: None,
             draw_calls: 0,
-            sample_queries: None,
+            fragment_queries: None,
         };
         let result = record(&mut commands)?;
 

@@ -8,7 +8,9 @@ use glam::UVec2;
 use image::{Rgba, RgbaImage};
 
 use super::{RenderTargets, Renderer, Shot, View, Viewer};
-use crate::gpu::{CommandRecorder, FrameQueue, Gpu, GpuImage, ImageShape, ImageUsage, NativeVulkan, Timings};
+use crate::gpu::{
+    CommandRecorder, FragmentQuery, FrameQueue, Gpu, GpuImage, ImageShape, ImageUsage, NativeVulkan, Timings,
+};
 use crate::render_scene::RenderScene;
 
 /// Multisampled render targets, and the image that they resolve into.
@@ -71,11 +73,13 @@ pub struct OffscreenRenderer {
     frames: FrameQueue,
 }
 
-/// What one frame asks of a GPU, whichever GPU that is.
+/// What one frame asks of a GPU.
 pub struct FrameCounts {
     pub draw_calls: usize,
     /// The fragments of materials and of the sky that pass the depth test, in all the views.
     pub fragments: u64,
+    /// The runs of their shaders, as the driver counts them.
+    pub shader_invocations: u64,
 }
 
 impl OffscreenRenderer {
@@ -126,18 +130,23 @@ impl OffscreenRenderer {
     /// Counts the work of drawing all the views in one pass.
     pub fn count(&mut self, scene: &RenderScene, views: &[View], viewer: Viewer, size: UVec2) -> Result<FrameCounts> {
         let mut fragments = 0;
+        let mut shader_invocations = 0;
         for view in views.chunks(1) {
             self.draw(scene, view, viewer, size)?;
             let target = self.targets_by_view_count[0].as_mut().context("nothing was drawn")?;
-            let samples = self.frames.count_samples(|commands| {
-                target.prepare(commands, size)?;
-                self.renderer.draw_again(commands, scene, target.shot("picture", view, viewer))?;
-                target.finish(commands);
-                Ok(())
-            })?;
-            fragments += samples / u64::from(target.targets.depth.shape.samples);
+            let samples_per_pixel = u64::from(target.targets.depth.shape.samples);
+            let mut count = |query| {
+                self.frames.count_fragments(query, |commands| {
+                    target.prepare(commands, size)?;
+                    self.renderer.draw_again(commands, scene, target.shot("picture", view, viewer))?;
+                    target.finish(commands);
+                    Ok(())
+                })
+            };
+            fragments += count(FragmentQuery::PassedSamples)? / samples_per_pixel;
+            shader_invocations += count(FragmentQuery::ShaderInvocations)?;
         }
-        Ok(FrameCounts { draw_calls: self.draw(scene, views, viewer, size)?, fragments })
+        Ok(FrameCounts { draw_calls: self.draw(scene, views, viewer, size)?, fragments, shader_invocations })
     }
 
     /// Returns the bytes of GPU memory that drawing the last scene for two eyes of `size` takes, the eyes' picture
