@@ -14,7 +14,10 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 const MODULES: [&[&str]; 5] = [
     &["vertex", "morph"],
     &["vertex", "skin"],
-    &["view", "vertex", "light", "tone_map", "material", "direct", "ambient", "surface", "shadow", "physical", "toon"],
+    &[
+        "view", "vertex", "light", "tone_map", "material", "direct", "ambient", "surface", "shadow", "physical",
+        "matte", "toon",
+    ],
     &["view", "light", "tone_map", "sky", "masks", "lines"],
     &["overlay"],
 ];

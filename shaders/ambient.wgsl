@@ -1,6 +1,7 @@
 // The light that comes from all around: from the environment, and bounced off the scenery.
 //
-// build.rs joins this file to light.wgsl.
+// build.rs joins this file to light.wgsl, material.wgsl and vertex.wgsl. Its loops test their condition last, because
+// lavapipe would otherwise run the body once more than it needs to.
 
 // What fixed scenery does to the ambient light on one surface.
 struct Surroundings {
@@ -31,14 +32,15 @@ fn surroundings_at(position: vec3f, normal: vec3f) -> Surroundings {
     let weights = max(normal * normal - MIN_WEIGHT, vec3f());
     let offsets = (vec3f(0.0, 2.0, 4.0) + vec3f(normal < vec3f())) / 6.0;
     var sum = vec4f();
-    if weights.x > 0.0 {
-        sum += weights.x * textureSampleLevel(probes, clamped_sampler, vec3f(uvw.x + offsets.x, uvw.yz), 0.0);
-    }
-    if weights.y > 0.0 {
-        sum += weights.y * textureSampleLevel(probes, clamped_sampler, vec3f(uvw.x + offsets.y, uvw.yz), 0.0);
-    }
-    if weights.z > 0.0 {
-        sum += weights.z * textureSampleLevel(probes, clamped_sampler, vec3f(uvw.x + offsets.z, uvw.yz), 0.0);
+    var remaining = weights;
+    loop {
+        let axis = nearest_axis(remaining);
+        let texel = textureSampleLevel(probes, clamped_sampler, vec3f(uvw.x + dot(axis, offsets), uvw.yz), 0.0);
+        sum += dot(axis, remaining) * texel;
+        remaining *= 1.0 - axis;
+        if !any(remaining > vec3f()) {
+            break;
+        }
     }
     sum /= max(weights.x + weights.y + weights.z, 1e-4);
     // The step off the surface may leave the grid by a cell and a half without the surface doing so.
@@ -46,27 +48,41 @@ fn surroundings_at(position: vec3f, normal: vec3f) -> Surroundings {
     return Surroundings(sum.rgb * (1.0 - outside), mix(sum.a, 1.0, outside));
 }
 
-// Returns how much ambient light the bodies leave to a surface, from 0 to 1. Each capsule counts as the sphere at its
-// nearest point, which hides (radius / distance) squared of the light that comes from its direction.
+// Returns how much ambient light the bodies leave to a surface, from 0 to 1.
 fn body_occlusion(position: vec3f, normal: vec3f) -> f32 {
-    // This matches `REACH_IN_RADII` in src/render/lighting/occluders.rs.
-    const REACH_IN_RADII = 4.5;
-    const AT_REACH = 1.0 / (REACH_IN_RADII * REACH_IN_RADII);
+    if draw.is_body != 0 || light.capsule_count == 0 {
+        return 1.0;
+    }
     var visibility = 1.0;
-    for (var body = 0u; body < light.body_count; body++) {
-        if all(position > light.bodies[body].min) && all(position < light.bodies[body].max) {
-            for (var index = 0u; index < 7; index++) {
-                let capsule = light.bodies[body].capsules[index];
-                let along = saturate(dot(position - capsule.start, capsule.axis) * capsule.inverse_length_squared);
-                let to_sphere = capsule.start + capsule.axis * along - position;
-                let inverse_distance = inverseSqrt(max(dot(to_sphere, to_sphere), 1e-8));
-                let size = capsule.radius * inverse_distance;
-                let facing = saturate(dot(normal, to_sphere) * inverse_distance * 0.7 + 0.3);
-                visibility *= 1.0 - facing * saturate(size * size - AT_REACH) * 0.9;
-            }
+    var index = 0u;
+    loop {
+        let capsule = light.capsules[index];
+        let along = saturate(dot(position - capsule.start, capsule.axis) / max(dot(capsule.axis, capsule.axis), 1e-8));
+        let to_axis = capsule.start + capsule.axis * along - position;
+        if index % CAPSULES_PER_BODY == 0 {
+            // This capsule bounds a body, whose other capsules are skipped if the surface is outside it.
+            index += select(CAPSULES_PER_BODY, 1u, dot(to_axis, to_axis) < capsule.radius * capsule.radius);
+        } else {
+            visibility *= 1.0 - sphere_occlusion(to_axis, capsule.radius, normal);
+            index++;
+        }
+        if index >= light.capsule_count {
+            break;
         }
     }
     return visibility;
+}
+
+// Returns the share of ambient light that a sphere hides, which is about (radius / distance) squared of the light that
+// comes from its direction. A capsule counts as the sphere at its nearest point.
+fn sphere_occlusion(to_centre: vec3f, radius: f32, normal: vec3f) -> f32 {
+    // This matches `REACH_IN_RADII` in src/render/lighting/occluders.rs.
+    const REACH_IN_RADII = 4.5;
+    const AT_REACH = 1.0 / (REACH_IN_RADII * REACH_IN_RADII);
+    let inverse_distance = inverseSqrt(max(dot(to_centre, to_centre), 1e-8));
+    let size = radius * inverse_distance;
+    let facing = saturate(dot(normal, to_centre) * inverse_distance * 0.7 + 0.3);
+    return facing * saturate(size * size - AT_REACH) * 0.9;
 }
 
 // Returns the radiance of a white matt surface with the unit normal `n`, lit only by the environment. The polynomial is

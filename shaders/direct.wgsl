@@ -1,6 +1,6 @@
 // The light that comes straight from the sun and the lamps, and their shadows. Everything is in world space.
 //
-// build.rs joins this file to light.wgsl.
+// build.rs joins this file to light.wgsl and vertex.wgsl.
 
 // The light of one lamp at one point, before any shadow.
 struct LampLight {
@@ -23,28 +23,46 @@ fn lamp_light(index: u32, position: vec3f) -> LampLight {
     return LampLight(towards_lamp, lamp.color * (in_cone * in_cone * in_range * inverse_distance * inverse_distance));
 }
 
-// Returns how much of a lamp reaches a surface, from 0 in full shadow to 1. A lamp with no shadow map gives `unmapped`.
+// Returns how much of one of the first two lamps reaches a surface, from 0 in full shadow to 1. A lamp with no shadow
+// map gives `unmapped`.
 fn lamp_visibility(index: u32, position: vec3f, normal: vec3f, unmapped: f32) -> f32 {
-    if index >= light.shadowed_lamp_count {
+    // These match src/render/lighting/shadows.rs.
+    const TILES_PER_LAMP = vec2f(3.0, 2.0);
+    const ATLAS_TILES = vec2f(3.0, 4.0);
+    const SPOT_TILES = 2.0;
+    let shadow = light.lamp_shadows[index];
+    if shadow.strength == 0.0 {
         return unmapped;
     }
+    let is_cube = shadow.is_cube != 0;
+    let view_tiles = select(SPOT_TILES, 1.0, is_cube);
+    let view_texels = view_tiles * f32(textureDimensions(lamp_shadow_atlas).x) / ATLAS_TILES.x;
     let to_lamp = light.lamps[index].position - position;
-    let texel_metres = light.lamp_shadows[index].texel_metres * length(to_lamp);
-    let biased_position = vec4f(position + shadow_bias(normal, normalize(to_lamp)) * texel_metres, 1.0);
-    var clip = light.lamp_shadows[index].atlas_from_world[0] * biased_position;
-    if light.lamp_shadows[index].is_cube != 0 {
-        let face = cube_face(biased_position.xyz - light.lamps[index].position);
-        clip = light.lamp_shadows[index].atlas_from_world[face] * biased_position;
+    let texel_metres = 2.0 * shadow.tangent / view_texels * length(to_lamp);
+    let from_lamp = shadow_bias(normal, normalize(to_lamp)) * texel_metres - to_lamp;
+
+    var forward = light.lamps[index].direction;
+    var corner = vec2f(0.0, f32(index) * TILES_PER_LAMP.y);
+    if is_cube {
+        // The column is that of the axis which is nearest to the direction, and the row is that of its sign.
+        let axis = nearest_axis(from_lamp);
+        forward = axis * sign(from_lamp);
+        corner += vec2f(axis.y + 2.0 * axis.z, f32(dot(axis, from_lamp) < 0.0));
     }
-    let visibility = filter_shadow(lamp_shadow_atlas, clip.xy / clip.w * 0.5 + 0.5, clip.z / clip.w);
-    return mix(unmapped, visibility, light.lamp_shadows[index].strength);
+    let in_view = from_lamp * axes_along(forward);
+    let uv = in_view.xy / (in_view.z * shadow.tangent) * 0.5 + 0.5;
+    let visibility = filter_shadow(lamp_shadow_atlas, (corner + uv * view_tiles) / ATLAS_TILES, shadow.near_metres / in_view.z);
+    return mix(unmapped, visibility, shadow.strength);
 }
 
-// Returns the face of a cube that `direction` passes through, in the order +X, -X, +Y, -Y, +Z, -Z.
-fn cube_face(direction: vec3f) -> u32 {
-    let size = abs(direction);
-    let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-    return 2 * axis + u32(direction[axis] < 0.0);
+// Returns the axes of a lamp's view along the unit vector `forward`: right, down and forward. This is the orthonormal
+// basis of Duff and others, which src/render/lighting/shadows.rs also builds.
+fn axes_along(forward: vec3f) -> mat3x3f {
+    let side = select(1.0, -1.0, forward.z < 0.0);
+    let a = -1.0 / (side + forward.z);
+    let b = forward.x * forward.y * a;
+    let right = vec3f(1.0 + side * forward.x * forward.x * a, side * b, -side * forward.x);
+    return mat3x3f(right, cross(forward, right), forward);
 }
 
 // Normal-offset bias, in texels, which prevents shadow acne. The point moves a texel towards the light, and off the

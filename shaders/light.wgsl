@@ -12,14 +12,15 @@ struct Lamp {
     cone_offset: f32,
 }
 
+// How one lamp's block of the shadow atlas is drawn. src/render/lighting/shadows.rs describes the layout.
 struct LampShadow {
-    // The projection of each face of a cube, or of a spot light's one view, into the clip space of the atlas.
-    atlas_from_world: array<mat4x4f, 6>,
-    // How far the shadow has faded in, from 0 to 1.
+    // How far the shadow has faded in, from 0 to 1. It is 0 for a lamp with no shadow map.
     strength: f32,
     is_cube: u32,
-    // The width of a texel at a distance of one metre.
-    texel_metres: f32,
+    // The tangent of half the field of view.
+    tangent: f32,
+    // The depth in the map is this over the distance along the view.
+    near_metres: f32,
 }
 
 // The grid of light probes.
@@ -37,15 +38,10 @@ struct Capsule {
     radius: f32,
     // The way from the start to the end.
     axis: vec3f,
-    inverse_length_squared: f32,
 }
 
-// The rough shape of one avatar, and the box outside which it darkens nothing.
-struct Body {
-    min: vec3f,
-    max: vec3f,
-    capsules: array<Capsule, 7>,
-}
+// The rough shape of an avatar is seven capsules. Before them comes one more, outside which they darken nothing.
+const CAPSULES_PER_BODY = 8u;
 
 struct Light {
     // The projection into the clip space of the sun's shadow map, where a depth of 1 is nearest the sun.
@@ -64,13 +60,12 @@ struct Light {
     exposure: f32,
     // This is 1 to draw the sun in the generated sky, and 0 for a panorama, which shows its own sun.
     sun_disc: f32,
-    // The first so many lamps each have an entry in `lamp_shadows`.
-    shadowed_lamp_count: u32,
-    body_count: u32,
+    capsule_count: u32,
     volume: ProbeVolume,
     lamps: array<Lamp, 32>,
+    // The shadows of the first two lamps.
     lamp_shadows: array<LampShadow, 2>,
-    bodies: array<Body, 16>,
+    capsules: array<Capsule, 16 * CAPSULES_PER_BODY>,
 }
 
 @group(0) @binding(1) var<uniform> light: Light;

@@ -84,9 +84,9 @@ fn direct_response(layer: Layer, towards_light: vec3f, towards_eye: vec3f) -> ve
 }
 
 // Returns the light of the lamp with this index that `layer` sends to the eye, before any shadow.
-fn lamp_response(layer: Layer, index: u32, position: vec3f, towards_eye: vec3f) -> vec3f {
-    let lamp = lamp_light(index, position);
-    return direct_response(layer, lamp.towards_lamp, towards_eye) * lamp.color;
+fn lamp_response(point: ShadedPoint, layer: Layer, index: u32) -> vec3f {
+    let lamp = lamp_light(index, point.position);
+    return direct_response(layer, lamp.towards_lamp, point.towards_eye) * lamp.color;
 }
 
 fn fifth_power(x: f32) -> f32 {
@@ -94,50 +94,70 @@ fn fifth_power(x: f32) -> f32 {
     return squared * squared * x;
 }
 
+// Which lights a shader is compiled for. Each entry point passes a constant, so the code for the rest is left out.
+// `LightSet` in src/render/lighting/mod.rs chooses among them.
+struct LightSet {
+    sun: bool,
+    first_two_lamps: bool,
+    other_lamps: bool,
+}
+
+const ALL_LIGHTS = LightSet(true, true, true);
+
+// A point that is being lit, in world space.
+struct ShadedPoint {
+    position: vec3f,
+    // The unit normal of the side that is seen, ignoring any normal map.
+    face_normal: vec3f,
+    towards_eye: vec3f,
+    // The share of the ambient light that bodies leave to it.
+    contact: f32,
+}
+
+fn shaded_point(position: vec3f, face_normal: vec3f, towards_eye: vec3f) -> ShadedPoint {
+    return ShadedPoint(position, face_normal, normalize(towards_eye), body_occlusion(position, face_normal));
+}
+
+// Returns the light of the sun and the lamps that `layer` sends to the eye.
+fn direct_light(point: ShadedPoint, layer: Layer, lights: LightSet) -> vec3f {
+    var sum = vec3f();
+    if lights.sun && is_lit(light.sun) {
+        let visibility = sun_visibility(point.position, point.face_normal);
+        sum += direct_response(layer, light.towards_sun, point.towards_eye) * light.sun * visibility;
+    }
+    // Only the first two lamps can have shadow maps. A lamp with none is blocked as ambient light is.
+    if lights.first_two_lamps && (draw.lamp_bits & 1) != 0 {
+        sum += lamp_response(point, layer, 0) * lamp_visibility(0, point.position, point.face_normal, point.contact);
+    }
+    if lights.first_two_lamps && (draw.lamp_bits & 2) != 0 {
+        sum += lamp_response(point, layer, 1) * lamp_visibility(1, point.position, point.face_normal, point.contact);
+    }
+    if lights.other_lamps {
+        for (var bits = draw.lamp_bits & ~3u; bits != 0; bits &= bits - 1) {
+            sum += lamp_response(point, layer, firstTrailingBit(bits)) * point.contact;
+        }
+    }
+    return sum;
+}
+
 // Returns all the light that `layer` sends to the eye.
 fn shade_layer(in: Fragment, layer: Layer) -> vec3f {
-    let towards_eye = normalize(in.towards_eye);
-    let face_normal = facing_normal(in);
-    var contact = 1.0;
-    if draw.is_body == 0 {
-        contact = body_occlusion(in.position, face_normal);
-    }
-
-    var direct = vec3f();
-    if is_lit(light.sun) {
-        direct = direct_response(layer, light.towards_sun, towards_eye) * light.sun
-            * sun_visibility(in.position, face_normal);
-    }
-    // Only the first two lamps can have shadow maps. They are kept out of the loop, since a fixed index reads their
-    // matrices much faster. A lamp with no shadow map is blocked as ambient light is.
-    if (draw.lamp_bits & 1) != 0 {
-        direct += lamp_response(layer, 0, in.position, towards_eye) * lamp_visibility(0, in.position, face_normal, contact);
-    }
-    if (draw.lamp_bits & 2) != 0 {
-        direct += lamp_response(layer, 1, in.position, towards_eye) * lamp_visibility(1, in.position, face_normal, contact);
-    }
-    for (var bits = draw.lamp_bits & ~3u; bits != 0; bits &= bits - 1) {
-        direct += lamp_response(layer, firstTrailingBit(bits), in.position, towards_eye) * contact;
-    }
-
+    let point = shaded_point(in.position, facing_normal(in), in.towards_eye);
     // What the surface reflects of the ambient light is not available for it to diffuse.
-    let reflected = ambient_reflectance(layer, saturate(abs(dot(layer.normal, towards_eye))));
+    let reflected = ambient_reflectance(layer, saturate(abs(dot(layer.normal, point.towards_eye))));
     let diffused = layer.diffuse * (1.0 - reflected);
-    let surroundings = surroundings_at(in.position, face_normal);
+    let surroundings = surroundings_at(point.position, point.face_normal);
     var ambient = (diffused + reflected) * surroundings.bounce;
     if surroundings.sky > MIN_SKY {
-        let reflection = specular_ambient(reflect(-towards_eye, layer.normal), layer.roughness);
+        let reflection = specular_ambient(reflect(-point.towards_eye, layer.normal), layer.roughness);
         ambient += (diffused * diffuse_ambient(layer.normal) + reflected * reflection) * surroundings.sky;
     }
     let occlusion = mix(1.0, sample_or_white(MASK, mask_map, mask_sampler, in.uvs).r, material.occlusion_strength);
-    return direct + ambient * (occlusion * contact);
+    return direct_light(point, layer, ALL_LIGHTS) + ambient * (occlusion * point.contact);
 }
 
 @fragment
 fn physical_fragment(in: Fragment) -> @location(0) vec4f {
-    if !worth_shading() {
-        return vec4f();
-    }
     let base = base_color(in);
     let layer = base_layer(in, base.rgb, vec4f(material.specular_color, material.specular_strength));
     return vec4f(dither(tone_map(shade_layer(in, layer) + emission(in)), in.pixel.xy), base.a);
@@ -146,9 +166,6 @@ fn physical_fragment(in: Fragment) -> @location(0) vec4f {
 // Like `physical_fragment`, with the textures of `KHR_materials_specular` and with `KHR_materials_clearcoat`.
 @fragment
 fn layered_fragment(in: Fragment) -> @location(0) vec4f {
-    if !worth_shading() {
-        return vec4f();
-    }
     let base = base_color(in);
     let color = sample_or_white(SPECULAR_COLOR, rim_or_specular_color_map, rim_or_specular_color_sampler, in.uvs).rgb;
     let strength = sample_or_white(SPECULAR, shift_or_specular_map, shift_or_specular_sampler, in.uvs).a;

@@ -30,9 +30,6 @@ fn sky_fragment(ray: ViewRay) -> @location(0) vec4f {
     const DISC_OUTER_RADIANS = 0.018;
     const GLOW_BRIGHTNESS = 0.6;
     const GLOW_DECAY_PER_RADIAN = 9.0;
-    if !worth_shading() {
-        return vec4f();
-    }
     let direction = normalize(ray.in_world);
     // The distance between two unit vectors is close to the angle between them, as long as that angle is small.
     let radians_from_sun = distance(direction, light.towards_sun);

@@ -78,7 +78,11 @@ fn toon_color(in: Fragment, base: vec3f) -> vec3f {
         let lamp = lamp_light(index, in.position);
         if is_lit(lamp.color) {
             let ramp = toon_ramp(dot(normal, lamp.towards_lamp), shift);
-            lit += mix(shade * LAMP_SHADE, base, ramp * lamp_visibility(index, in.position, face_normal, 1.0)) * lamp.color;
+            var visibility = 1.0;
+            if index < 2 {
+                visibility = lamp_visibility(index, in.position, face_normal, 1.0);
+            }
+            lit += mix(shade * LAMP_SHADE, base, ramp * visibility) * lamp.color;
             total_light += lamp.color * saturate(0.75 + 0.25 * dot(even_normal, lamp.towards_lamp));
         }
     }
@@ -103,9 +107,6 @@ fn toon_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> VertexOutpu
 
 @fragment
 fn toon_fragment(still: Fragment) -> @location(0) vec4f {
-    if !worth_shading() {
-        return vec4f();
-    }
     var in = still;
     in.uvs = animate_uvs(still.uvs);
     let base = base_color(in);
@@ -127,9 +128,6 @@ fn outline_vertex(vertex: Attributes, @builtin(view_index) eye: u32) -> VertexOu
 
 @fragment
 fn outline_fragment(inside: Fragment) -> @location(0) vec4f {
-    if !worth_shading() {
-        return vec4f();
-    }
     // The hull is seen from inside, but is lit as the outside of the surface would be.
     var in = inside;
     in.front_facing = true;

@@ -26,6 +26,13 @@ fn normalize_or_zero(direction: vec3f) -> vec3f {
     return direction * inverseSqrt(max(dot(direction, direction), 1e-36));
 }
 
+// Returns the unit vector along X, Y or Z, whichever is the largest component of `direction` in size.
+fn nearest_axis(direction: vec3f) -> vec3f {
+    let size = abs(direction);
+    let y_or_z = select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), size.y >= size.z);
+    return select(y_or_z, vec3f(1.0, 0.0, 0.0), size.x >= max(size.y, size.z));
+}
+
 // Returns -1 if the matrix includes a reflection, and otherwise 1.
 fn handedness(m: mat3x3f) -> f32 {
     return select(1.0, -1.0, determinant(m) < 0.0);

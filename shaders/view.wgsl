@@ -30,15 +30,6 @@ struct View {
 
 @group(0) @binding(0) var<uniform> view: View;
 
-// Always returns true, though the compiler cannot know that. Costly fragment shaders branch on the result.
-//
-// The branch is a workaround for lavapipe, Mesa's software rasteriser. Lavapipe shades a multisampled fragment even
-// after the fragment has failed the depth test, but it does skip a branch that only failed fragments would enter. On a
-// GPU the branch costs nothing.
-fn worth_shading() -> bool {
-    return view.height_pixels > 0.0;
-}
-
 // Returns the eye's position in world space.
 fn eye_position(eye: u32) -> vec3f {
     return view.eyes[eye].world_from_eye[3].xyz;

@@ -18,7 +18,7 @@ use super::batch::Batch;
 use super::bindings::bind_view;
 use super::draw_list::DrawList;
 use super::instance_cache::CachedInstance;
-use super::lighting::ChosenLamps;
+use super::lighting::{ChosenLamps, LightSet};
 use super::material::ShadingProgram;
 use super::mirror::Reflection;
 use super::view_context::ViewContext;
@@ -112,9 +112,11 @@ impl ForwardPass<'_, '_> {
         // A mirrored part that is seen in a mirror has its original winding.
         let mirrored = batch.is_mirrored() != view.mirrored;
         batch.bind_geometry(&mut self.pass)?;
-        batch.bind_material(&mut self.pass, material.textures.len(), self.lamps.reaching(batch.bounds()))?;
+        let lamp_bits = self.lamps.reaching(batch.bounds());
+        let lights = LightSet::covering(&self.scene.light, lamp_bits);
+        batch.bind_material(&mut self.pass, material.textures.len(), lamp_bits)?;
         let mut draw = |program, cull| {
-            let pipeline = self.targets.mesh_pipeline(program, material.blend_mode);
+            let pipeline = self.targets.mesh_pipeline(program, material.blend_mode, lights);
             self.pass.set_state(pipeline, material.depth_mode, cull, mirrored);
             batch.draw(&mut self.pass);
         };

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::gpu::{BlendMode, Buffer, DepthMode, GpuImage, GpuSampler};
-use crate::import::{AlphaMode, ColorBind, Material, MaterialColor, Shading, Slot, Texture};
+use crate::import::{AlphaMode, ColorBind, Material, MaterialColor, Shading, Slot, Specular, Texture};
 
 /// Some outlines have a width that is a fraction of the picture's height, so their width in metres grows with distance.
 /// Culling needs an upper limit, and uses the width at the distance where the picture's height spans this many metres.
@@ -47,6 +47,8 @@ const CORE_SLOT_COUNT: usize = 5;
 /// Which pair of vertex and fragment shaders draws a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ShadingProgram {
+    /// A cheaper form of `Physical`, for the materials that [`is_matte`] accepts.
+    Matte,
     /// glTF's physically based shading.
     Physical,
     /// The same with a clear coat and specular textures, which cost more.
@@ -67,6 +69,7 @@ impl ShadingProgram {
             _ if material.clearcoat.strength > 0.0 || PHYSICAL_SLOTS[CORE_SLOT_COUNT..].iter().any(has_texture) => {
                 Self::Layered
             }
+            _ if is_matte(material) => Self::Matte,
             _ => Self::Physical,
         }
     }
@@ -74,12 +77,24 @@ impl ShadingProgram {
     /// The slot in each texture unit that the program reads.
     pub fn slots(self) -> &'static [Slot] {
         match self {
-            Self::Unlit => &PHYSICAL_SLOTS[..1],
+            Self::Matte | Self::Unlit => &PHYSICAL_SLOTS[..1],
             Self::Physical => &PHYSICAL_SLOTS[..CORE_SLOT_COUNT],
             Self::Layered => &PHYSICAL_SLOTS,
             Self::Toon | Self::Outline => &TOON_SLOTS,
         }
     }
+}
+
+/// Whether `material` is a rough, opaque, one-sided non-metal, with no texture but that of its base colour.
+fn is_matte(material: &Material) -> bool {
+    /// A smoother surface shows a recognisable reflection of the environment.
+    const MIN_ROUGHNESS: f32 = 0.5;
+
+    matches!(material.shading, Shading::MetallicRoughness { metallic: 0.0, roughness: MIN_ROUGHNESS..=1.0 })
+        && material.alpha == AlphaMode::Opaque
+        && !material.double_sided
+        && material.specular == Specular::default()
+        && PHYSICAL_SLOTS[1..].iter().all(|&slot| material.textures[slot as usize].is_none())
 }
 
 #[derive(Clone)]
@@ -98,7 +113,7 @@ pub struct GpuMaterial {
     pub render_queue: i32,
     /// How far the outline can stand out from the mesh, or 0 if there is no outline.
     pub max_outline_metres: f32,
-    /// A texture for each of the program's slots, with a placeholder wherever the material has none.
+    /// A texture for each of the program's slots, with a white one wherever the material has none.
     pub textures: Vec<GpuTexture>,
     /// The CPU's copy of the uniform, for an instance whose expressions change a colour.
     pub uniform: MaterialUniform,

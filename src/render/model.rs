@@ -78,7 +78,7 @@ struct ImageKey {
 impl<'a> TextureCache<'a> {
     fn new(upload: &'a mut Upload, sources: &'a [import::Image]) -> Result<Self> {
         let placeholder = GpuTexture {
-            image: stage_image(upload, &import::Image::new(1, 1), false)?,
+            image: stage_image(upload, &import::Image::from_pixel(1, 1, image::Rgba([u8::MAX; 4])), false)?,
             sampler: create_sampler(upload.gpu(), import::Sampler::default())?,
         };
         Ok(Self { upload, sources, images: HashMap::new(), samplers: HashMap::new(), placeholder })

@@ -6,6 +6,7 @@ use anyhow::Result;
 use ash::vk::{self, Format, ImageUsageFlags};
 use glam::Vec3;
 
+use super::lighting::LightSet;
 use super::material::ShadingProgram;
 use super::mesh;
 use crate::gpu::{
@@ -39,7 +40,8 @@ pub struct RenderTargets {
     /// This is `None` without multisampling, when the pass draws straight into the picture.
     pub(super) color: Option<GpuImage>,
     pub(super) depth: GpuImage,
-    /// The pipelines that draw meshes, indexed by [`ShadingProgram`] and then by [`BlendMode`].
+    /// The pipelines that draw meshes, indexed by [`ShadingProgram`] and then by [`BlendMode`]. Matte surfaces
+    /// are always opaque, and their second index is a [`LightSet`].
     mesh_pipelines: Vec<[Pipeline; 3]>,
     pub(super) sky: Pipeline,
     pub(super) vignette: Pipeline,
@@ -70,8 +72,15 @@ impl RenderTargets {
             let variant = |blend_mode| pipeline(vertex, Some(fragment), &mesh::VERTEX_STREAMS, blend_mode);
             Ok([variant(BlendMode::Opaque)?, variant(BlendMode::Masked)?, variant(BlendMode::Blended)?])
         };
+        let matte =
+            |fragment| pipeline(shader!("matte_vertex"), Some(fragment), &mesh::VERTEX_STREAMS, BlendMode::Opaque);
         // The order is that of `ShadingProgram`'s variants.
         let mesh_pipelines = vec![
+            [
+                matte(shader!("matte_sun_fragment"))?,
+                matte(shader!("matte_two_lamps_fragment"))?,
+                matte(shader!("matte_fragment"))?,
+            ],
             for_each_blend_mode(shader!("surface_vertex"), shader!("physical_fragment"))?,
             for_each_blend_mode(shader!("surface_vertex"), shader!("layered_fragment"))?,
             for_each_blend_mode(shader!("surface_vertex"), shader!("unlit_fragment"))?,
@@ -106,8 +115,9 @@ impl RenderTargets {
         Ok(())
     }
 
-    pub(super) fn mesh_pipeline(&self, program: ShadingProgram, blend_mode: BlendMode) -> &Pipeline {
-        &self.mesh_pipelines[program as usize][blend_mode as usize]
+    pub(super) fn mesh_pipeline(&self, program: ShadingProgram, blend_mode: BlendMode, lights: LightSet) -> &Pipeline {
+        let variant = if program == ShadingProgram::Matte { lights as usize } else { blend_mode as usize };
+        &self.mesh_pipelines[program as usize][variant]
     }
 }
 

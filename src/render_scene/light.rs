@@ -57,6 +57,8 @@ pub struct Lamp {
     /// A spot light fades out between these two angles from its direction, in radians. A point light has none.
     pub cone: Option<[f32; 2]>,
     pub casts_shadow: bool,
+    /// Whether its direct light may be baked into the light probes. It must then be one of the [`Scenery`]'s lamps.
+    pub is_baked: bool,
 }
 
 impl Lamp {
@@ -77,6 +79,7 @@ impl Lamp {
             range: light.range.unwrap_or((light.color.max_element() / FAINTEST_LIGHT).sqrt()).max(0.01),
             cone,
             casts_shadow: true,
+            is_baked: false,
         })
     }
 

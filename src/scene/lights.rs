@@ -42,7 +42,7 @@ pub fn read_lamp(document: &Document, entry: &Spanned<LampText>) -> Result<Lamp>
     let place = Affine3A::from_rotation_translation(rotation_between(Vec3::NEG_Z, direction), text.position);
     let lamp =
         Lamp::new(&PunctualLight { node: 0, kind, color, range: text.range }, place).context("a lamp is no sun")?;
-    Ok(Lamp { casts_shadow: text.shadow.unwrap_or(true), ..lamp })
+    Ok(Lamp { casts_shadow: text.shadow.unwrap_or(true), is_baked: text.baked, ..lamp })
 }
 
 /// Gathers what blocks and bounces ambient light. Returns `None` if no object does.

@@ -16,8 +16,11 @@ use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
 use crate::render_scene::FLOOR_DEPTH_METRES;
 
-/// The number of quads round a sphere or a cylinder.
-const SEGMENTS: u32 = 32;
+/// The quads round a sphere or a cylinder stray this far from the true circle, unless that would take too few or too many.
+/// Triangles that are smaller than they need be are costly, since a GPU shades a whole block of pixels for each.
+const ROUNDNESS_METRES: f32 = 0.001;
+const MIN_SEGMENTS: u32 = 12;
+const MAX_SEGMENTS: u32 = 32;
 /// The distance from the centre of the floor's mesh to its edges. The simulation moves the mesh along with the wearer,
 /// by whole tiles, so that the floor seems endless.
 const FLOOR_HALF_WIDTH_METRES: f32 = 500.0;
@@ -89,9 +92,15 @@ fn add_box(primitive: &mut Primitive, half_size: Vec3) {
     }
 }
 
+/// The number of quads round a circle of `radius`. It is a multiple of four, so the shape keeps its full size on each axis.
+fn segments(radius: f32) -> u32 {
+    let count = PI * (radius / (2.0 * ROUNDNESS_METRES)).sqrt();
+    (count as u32).clamp(MIN_SEGMENTS, MAX_SEGMENTS).next_multiple_of(4)
+}
+
 /// A UV sphere, on which `uv.x` is the longitude and `uv.y` runs from the bottom pole to the top one.
 fn add_sphere(primitive: &mut Primitive, radius: f32) {
-    add_patch(primitive, UVec2::new(SEGMENTS, SEGMENTS / 2), |uv| {
+    add_patch(primitive, UVec2::new(segments(radius), segments(radius) / 2), |uv| {
         let normal = direction(uv.x, (uv.y - 0.5) * PI);
         SurfacePoint { position: normal * radius, normal }
     });
@@ -107,7 +116,7 @@ fn add_cylinder(primitive: &mut Primitive, radius: f32, half_height: f32) {
         |uv: Vec2| SurfacePoint { position: point_at(uv.x, 1.0, uv.y * 2.0 - 1.0), normal: direction(uv.x, 0.0) };
     let top = |uv: Vec2| SurfacePoint { position: point_at(uv.x, 1.0 - uv.y, 1.0), normal: Vec3::Y };
     let bottom = |uv: Vec2| SurfacePoint { position: point_at(uv.x, uv.y, -1.0), normal: Vec3::NEG_Y };
-    let ring = UVec2::new(SEGMENTS, 1);
+    let ring = UVec2::new(segments(radius), 1);
     add_patch(primitive, ring, side);
     add_patch(primitive, ring, top);
     add_patch(primitive, ring, bottom);

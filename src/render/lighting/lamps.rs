@@ -127,6 +127,7 @@ mod tests {
             range: 50.0,
             cone: None,
             casts_shadow: true,
+            is_baked: false,
         });
         let mut chosen = ChosenLamps::default();
         let mut strengths = [1.0, 1.0, 0.0];

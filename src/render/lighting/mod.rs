@@ -24,7 +24,7 @@ use glam::{Mat4, Vec3, Vec4};
 pub use lamps::ChosenLamps;
 
 use crate::gpu::{CommandRecorder, Gpu, GpuSampler, PipelineLayout, Resource, Upload};
-use crate::render_scene::{Light, RenderScene};
+use crate::render_scene::{Lamp, Light, RenderScene};
 use environment::EnvironmentMap;
 use lamps::{LampUniform, MAX_LAMPS, SHADOWED_LAMPS};
 use occluders::{BodyUniform, MAX_BODIES, NearestBodies};
@@ -46,12 +46,34 @@ struct LightUniform {
     exposure: f32,
     /// This is 1 to draw the sun in the generated sky, and 0 for a panorama, which shows its own sun.
     sun_disc: f32,
-    shadowed_lamp_count: u32,
-    body_count: u32,
+    capsule_count: u32,
+    _padding: u32,
     volume: ProbeVolumeUniform,
     lamps: [LampUniform; MAX_LAMPS],
     lamp_shadows: [LampShadowUniform; SHADOWED_LAMPS],
     bodies: [BodyUniform; MAX_BODIES],
+}
+
+/// The direct lights that a shader is compiled for. A smaller set makes a shorter shader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LightSet {
+    Sun,
+    /// The two lamps that can cast shadows.
+    TwoLamps,
+    All,
+}
+
+impl LightSet {
+    /// The smallest set that has the sun, if `light` has one, and the lamps in `lamp_bits`.
+    pub fn covering(light: &Light, lamp_bits: u32) -> Self {
+        if lamp_bits == 0 {
+            Self::Sun
+        } else if light.sun == Vec3::ZERO && lamp_bits >> SHADOWED_LAMPS == 0 {
+            Self::TwoLamps
+        } else {
+            Self::All
+        }
+    }
 }
 
 /// The ambient light of one scene, which is slow to work out.
@@ -90,6 +112,8 @@ pub struct Lighting {
     pub baked: Option<BakedLight>,
     pub lamps: ChosenLamps,
     pub shadows: ShadowMaps,
+    /// Space for the lamps that `lamps` are chosen from, which is reused so that a frame allocates nothing.
+    unbaked_lamps: Vec<Lamp>,
     bodies: NearestBodies,
     uniform: Box<LightUniform>,
     shadow_sampler: GpuSampler,
@@ -102,6 +126,7 @@ impl Lighting {
             baked: None,
             lamps: ChosenLamps::default(),
             shadows: ShadowMaps::new(gpu, layout)?,
+            unbaked_lamps: Vec::new(),
             bodies: NearestBodies::default(),
             uniform: Box::new(LightUniform::zeroed()),
             shadow_sampler: GpuSampler::shadow_comparison(gpu)?,
@@ -122,7 +147,9 @@ impl Lighting {
         }
         // The wearer's chest is about a metre above their feet.
         let focus = scene.shadow_focus + Vec3::Y;
-        self.lamps.choose(&scene.lamps, focus, scene.seconds);
+        self.unbaked_lamps.clear();
+        self.unbaked_lamps.extend(scene.lamps.iter().filter(|lamp| !baked.probes.grid.bakes(lamp)));
+        self.lamps.choose(&self.unbaked_lamps, focus, scene.seconds);
 
         let uniform = &mut *self.uniform;
         uniform.shadow_from_world = self.shadows.aim_sun(light, focus);
@@ -135,8 +162,8 @@ impl Lighting {
         uniform.sun_disc = if light.environment.is_none() { 1.0 } else { 0.0 };
         uniform.volume = baked.probes.uniform;
         self.lamps.write(&mut uniform.lamps);
-        uniform.shadowed_lamp_count = self.shadows.aim_lamps(self.lamps.shadowed(), &mut uniform.lamp_shadows);
-        uniform.body_count = self.bodies.write(&scene.bodies, focus, &mut uniform.bodies);
+        uniform.lamp_shadows = self.shadows.aim_lamps(self.lamps.shadowed());
+        uniform.capsule_count = self.bodies.write(&scene.bodies, focus, &mut uniform.bodies);
         Ok(())
     }
 

@@ -1,14 +1,15 @@
 //! Draws the shadow maps: one for the sun, and an atlas for the lamps.
 //!
 //! Each lamp has a block of three by two tiles in the atlas. A point light fills them with the six faces of a cube. A
-//! spot light needs only one view, which takes up two by two of them.
+//! spot light needs only one view, which takes up two by two of them. `direct.wgsl` works out each view's projection
+//! for itself, so it must match this file.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, UVec2, Vec3, Vec4};
 
 use super::lamps::SHADOWED_LAMPS;
 use crate::gpu::{
@@ -18,8 +19,8 @@ use crate::gpu::{
 use crate::render::bindings::bind_view;
 use crate::render::draw_list::DrawList;
 use crate::render::instance_cache::CachedInstance;
+use crate::render::mesh;
 use crate::render::view_context::ViewContext;
-use crate::render::{Fov, View, mesh};
 use crate::render_scene::{Lamp, Light, RenderScene};
 
 const FORMAT: vk::Format = vk::Format::D16_UNORM;
@@ -38,20 +39,18 @@ const TILES_PER_LAMP: UVec2 = UVec2::new(3, 2);
 const MAX_SPOT_ANGLE: f32 = 1.1;
 /// A lamp's view is wider than it need be by this many texels on each side, which leaves room for filtering.
 const MARGIN_TEXELS: f32 = 6.0;
-/// The direction of each face of a point light's cube. `direct.wgsl` has the same order.
-const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+/// The direction of each face of a point light's cube, row by row as they lie in its block.
+const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z];
 
 /// The layout matches `LampShadow` in `light.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct LampShadowUniform {
-    /// The projection of each of the lamp's views into the clip space of the whole atlas.
-    atlas_from_world: [Mat4; CUBE_FACES.len()],
     strength: f32,
     is_cube: u32,
-    /// The width of a texel at a distance of one metre.
-    texel_metres: f32,
-    _padding: f32,
+    /// The tangent of half the field of view.
+    tangent: f32,
+    near_metres: f32,
 }
 
 pub struct ShadowMaps {
@@ -118,50 +117,52 @@ impl ShadowMaps {
         clip_from_world
     }
 
-    /// Gives views to `lamps`, each of which comes with the strength of its shadow. Fills `uniforms`, and returns the
-    /// number of lamps.
+    /// Gives views to `lamps`, each of which comes with the strength of its shadow. Returns their uniforms.
     pub fn aim_lamps<'a>(
         &mut self,
         lamps: impl Iterator<Item = (&'a Lamp, f32)>,
-        uniforms: &mut [LampShadowUniform; SHADOWED_LAMPS],
-    ) -> u32 {
+    ) -> [LampShadowUniform; SHADOWED_LAMPS] {
         self.lamp_views.clear();
         let tile_size = self.lamp_atlas.shape.size.x / TILES_PER_LAMP.x;
-        let mut lamp_count = 0;
-        for ((lamp, strength), uniform) in lamps.zip(uniforms) {
+        let mut uniforms = [LampShadowUniform::zeroed(); SHADOWED_LAMPS];
+        for (block, (lamp, strength)) in (0..).zip(lamps) {
             let spot_angle = lamp.cone.map(|[_, outer]| outer).filter(|&angle| angle <= MAX_SPOT_ANGLE);
             let (directions, size, tangent): (&[Vec3], _, _) = match spot_angle {
                 Some(angle) => (&[lamp.direction], 2 * tile_size, angle.tan()),
                 None => (&CUBE_FACES, tile_size, 1.0),
             };
             let tangent = tangent / (1.0 - 2.0 * MARGIN_TEXELS / size as f32);
-            uniform.strength = strength;
-            uniform.is_cube = spot_angle.is_none().into();
-            uniform.texel_metres = 2.0 * tangent / size as f32;
+            let is_cube = spot_angle.is_none().into();
+            uniforms[block as usize] = LampShadowUniform { strength, is_cube, tangent, near_metres: Lamp::BULB_METRES };
             for (face, &direction) in (0..).zip(directions) {
-                let min = UVec2::new(face % TILES_PER_LAMP.x, face / TILES_PER_LAMP.x + lamp_count * TILES_PER_LAMP.y)
-                    * tile_size;
+                let min =
+                    UVec2::new(face % TILES_PER_LAMP.x, face / TILES_PER_LAMP.x + block * TILES_PER_LAMP.y) * tile_size;
                 let view = self.lamp_view(lamp.position, direction, tangent, Rect { min, max: min + size });
-                uniform.atlas_from_world[face as usize] = view.uniform.eyes[0].clip_from_world;
                 self.lamp_views.push(view);
             }
-            lamp_count += 1;
         }
-        lamp_count
+        uniforms
     }
 
     /// Returns a square view that is drawn in `rect` of the atlas. `tangent` is that of half its field of view.
     fn lamp_view(&self, position: Vec3, direction: Vec3, tangent: f32, rect: Rect) -> ViewContext {
-        let fov = Fov { left: -tangent, up: tangent, right: tangent, down: -tangent };
-        let camera = View { near_metres: Lamp::BULB_METRES, ..View::looking_at(position, position + direction, fov) };
+        // The columns are the picture's right, its down, and the view's forward. Adding zero turns a negative zero
+        // into a positive one, which is the side that the shader takes it to be on.
+        let (right, _) = (direction + 0.0).any_orthonormal_pair();
+        let axes = Mat3::from_cols(right, direction.cross(right), direction);
+        let view_from_world = Mat4::from_mat3(axes.transpose()) * Mat4::from_translation(-position);
+        // The depth is the near distance over the distance along the view, so there is no far plane.
+        let clip_from_view =
+            Mat4::from_cols(Vec4::X / tangent, Vec4::Y / tangent, Vec4::W, Vec4::Z * Lamp::BULB_METRES);
+        let clip_from_world = clip_from_view * view_from_world;
         let atlas_size = self.lamp_atlas.shape.size;
-        let mut view = ViewContext::from_light(camera.clip_from_world(), position.into(), atlas_size);
+        let mut view = ViewContext::from_light(clip_from_world, position.into(), atlas_size);
 
         // The view's frustum is kept for culling, while its projection is shrunk into the rectangle.
         let scale = (rect.max - rect.min).as_vec2() / atlas_size.as_vec2();
         let centre = (rect.min + rect.max).as_vec2() / atlas_size.as_vec2() - 1.0;
         let atlas_from_clip = Mat4::from_translation(centre.extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
-        view.uniform.eyes[0].clip_from_world = atlas_from_clip * camera.clip_from_world();
+        view.uniform.eyes[0].clip_from_world = atlas_from_clip * clip_from_world;
         view.uniform.clip_plane = Vec4::from((direction, -direction.dot(position) - Lamp::BULB_METRES));
         view.scissor = rect;
         view

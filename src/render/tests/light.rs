@@ -2,15 +2,16 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use glam::Quat;
+use glam::{Quat, Vec4};
 
 use super::*;
 use crate::import::Toon;
 use crate::math::Rigid;
+use crate::render::material::ShadingProgram;
 use crate::render_scene::{BodyOccluder, Lamp, OccludingCapsule, Scenery};
 
 fn lamp(position: Vec3, color: Vec3) -> Lamp {
-    Lamp { position, direction: Vec3::NEG_Z, color, range: 20.0, cone: None, casts_shadow: true }
+    Lamp { position, direction: Vec3::NEG_Z, color, range: 20.0, cone: None, casts_shadow: true, is_baked: false }
 }
 
 /// A scene that only `lamps` light.
@@ -61,6 +62,64 @@ fn a_point_light_and_a_spot_light_each_cast_a_shadow_where_geometry_puts_it() {
         [is_lit(-0.6, 0.0), is_lit(0.0, -0.6), is_lit(0.4, -0.3)].map(<[bool; 2]>::from),
         [[false, true], [true, false], [true, true]]
     );
+}
+
+#[test]
+fn every_face_of_a_point_lights_cube_casts_its_shadow_where_geometry_puts_it() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let card_centre = Vec3::new(0.15, 0.1, 0.4);
+    let card = instance(vec![(square(card_centre, 0.2), Material::default())], 0);
+    let turns = [0.0, FRAC_PI_2, PI, -FRAC_PI_2].map(Quat::from_rotation_y);
+    for turn in turns.into_iter().chain([FRAC_PI_2, -FRAC_PI_2].map(Quat::from_rotation_x)) {
+        // The whole scene is turned, camera and all, so every picture should be the same.
+        let turn = Rigid::new(Vec3::ZERO, turn);
+        let mut scene =
+            lit_by(vec![lamp(turn * Vec3::new(0.0, 0.0, 0.6), GREEN)], [wall(Material::default()), card.clone()]);
+        for instance in &mut scene.instances {
+            instance.nodes[0] = turn.affine();
+        }
+        let view = View { world_from_eye: turn * front().world_from_eye, ..front() };
+        let picture = offscreen.picture(&scene, &[view], Viewer::Onlooker, SIZE).unwrap();
+        let is_lit = |x, y| color_of(&picture, x, y).y > 60;
+        let corners = [(0.45, 0.3), (-0.45, 0.3), (0.45, -0.3), (0.3, 0.7)];
+        assert_eq!(corners.map(|(x, y)| is_lit(x, y)), [false, true, true, true], "{:?}", turn.rotation);
+    }
+}
+
+#[test]
+fn a_matte_surface_looks_as_it_would_with_the_full_shader_under_any_set_of_lights() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let matte = Material { base_color: Vec4::new(0.7, 0.5, 0.3, 1.0), emissive: BLUE * 0.1, ..Material::default() };
+    let full = Material { double_sided: true, ..matte.clone() };
+    assert_eq!([&matte, &full].map(ShadingProgram::of), [ShadingProgram::Matte, ShadingProgram::Physical]);
+    let lamps = [RED, GREEN, BLUE].map(|color| lamp(color * 0.4 + Vec3::Z, color * 0.3));
+    for (sun, lamp_count) in [(0.4, 0), (0.0, 2), (0.4, 1), (0.0, 3)] {
+        let [matte, full] = [&matte, &full].map(|material| {
+            let mut scene = RenderScene { lamps: lamps[..lamp_count].to_vec(), ..scene_of([wall(material.clone())]) };
+            scene.light = Light { sun: Vec3::splat(sun), towards_sun: Vec3::Z, ambient: 0.3, ..Light::default() };
+            color_of(&draw_from_front(&mut offscreen, &scene), 0.3, 0.2)
+        });
+        assert!((matte - full).abs().max_element() <= 2, "{matte} and {full}, with {lamp_count} lamps");
+    }
+}
+
+#[test]
+fn a_baked_lamp_is_as_bright_as_any_other_but_does_not_shine_through_walls() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let black = Material { base_color: Vec4::W, double_sided: true, ..Material::default() };
+    let walls = vec![wall(Material::default()), instance(vec![(square(Vec3::Z * 2.4, 4.0), black.clone())], 0)];
+    let mut brightness = |position: Vec3, is_baked: bool, walls: &[Instance]| {
+        let lamps = vec![Lamp { is_baked, casts_shadow: false, ..lamp(position, GREEN * 0.6) }];
+        let mut scene = lit_by(lamps.clone(), [walls[0].clone()]);
+        scene.light.scenery = Some(Arc::new(Scenery { instances: walls.to_vec(), lamps, floor_color: None }));
+        color_of(&draw_from_front(&mut offscreen, &scene), 0.3, 0.2).y
+    };
+    let inside = Vec3::Z * 1.5;
+    let [live, baked] = [false, true].map(|is_baked| brightness(inside, is_baked, &walls));
+    assert!(live > 100 && (0..20).contains(&(live - baked).abs()), "{live} and {baked}");
+    assert!(brightness(inside, true, &walls[..1]) >= live - 5, "a lamp that has no probes round it must still shine");
+    let screened = [&walls[..], &[instance(vec![(square(Vec3::Z * 1.2, 4.0), black)], 0)]].concat();
+    assert!(brightness(inside, true, &screened) < 20);
 }
 
 #[test]
@@ -124,4 +183,21 @@ fn bounced_light_has_the_colour_of_the_surface_that_it_came_from() {
     scene.light.scenery = Some(Arc::new(Scenery { instances: walls, lamps, floor_color: None }));
     let color = color_of(&draw_from_front(&mut offscreen, &scene), 0.0, 0.0);
     assert!(color.x > color.y + 40, "{color}");
+}
+
+#[test]
+fn the_light_of_the_probes_changes_smoothly_round_a_curved_surface() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let normals = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| Vec3::new(x, y, 1.0).normalize());
+    let curved = Primitive { normals: normals.into(), ..square(Vec3::ZERO, 2.4) };
+    let mut scene = scene_of([instance(vec![(curved, Material::default())], 0)]);
+    scene.light.sun = Vec3::ZERO;
+    let instances =
+        vec![instance(vec![(square(Vec3::Z * 2.4, 0.1), Material::default())], 0), wall(Material::default())];
+    scene.light.scenery = Some(Arc::new(Scenery { instances, ..Scenery::default() }));
+    let picture = draw_from_front(&mut offscreen, &scene);
+    let green = |x, y| picture.get_pixel(x, y)[1];
+    let steps = (1..SIZE.x).flat_map(|x| (1..SIZE.y).map(move |y| (x, y)));
+    let largest = steps.map(|(x, y)| green(x, y).abs_diff(green(x - 1, y - 1))).max();
+    assert!(green(48, 48) > 80 && largest < Some(6), "{largest:?}");
 }

@@ -105,6 +105,9 @@ pub fn light_probes(grid: &ProbeGrid, surfaces: &SceneSurfaces, light: &Light, l
     for _ in 0..2 {
         cubes = (0..grid.len()).into_par_iter().map(|probe| blur(grid, &probes, &cubes, probe)).collect();
     }
+    for lamp in lamps.iter().filter(|lamp| grid.bakes(lamp)) {
+        cubes.par_iter_mut().enumerate().for_each(|(probe, cube)| scene.add_baked_lamp(lamp, probe, cube));
+    }
     cubes = (0..grid.len()).map(|probe| scene.stop_leaks(&probes, &cubes, probe)).collect();
     fill_buried(grid, &probes, &mut cubes);
     for (cube, probe) in cubes.iter_mut().zip(&probes) {
@@ -118,15 +121,38 @@ pub fn light_probes(grid: &ProbeGrid, surfaces: &SceneSurfaces, light: &Light, l
 impl ProbeScene<'_> {
     /// Returns a bit for each lamp that shines on `point`, and [`SUN_BIT`] if the sun does.
     fn visible_lights(&self, point: Vec3) -> u64 {
-        let is_clear = |direction: Vec3, reach: f32| self.surfaces.cast(point, direction, reach).is_none();
-        let mut bits =
-            if self.light.sun != Vec3::ZERO && is_clear(self.light.towards_sun, SKY_METRES) { SUN_BIT } else { 0 };
+        let sees_sun =
+            self.light.sun != Vec3::ZERO && self.surfaces.cast(point, self.light.towards_sun, SKY_METRES).is_none();
+        let mut bits = if sees_sun { SUN_BIT } else { 0 };
         for (index, lamp) in self.lamps.iter().enumerate() {
-            let (direction, distance) = (lamp.position - point).normalize_and_length();
-            bits |= u64::from(distance < lamp.range && is_clear(direction, (distance - Lamp::BULB_METRES).max(0.0)))
-                << index;
+            bits |= u64::from(self.shines_on(lamp, point)) << index;
         }
         bits
+    }
+
+    fn shines_on(&self, lamp: &Lamp, point: Vec3) -> bool {
+        let (direction, distance) = (lamp.position - point).normalize_and_length();
+        distance < lamp.range && self.surfaces.cast(point, direction, (distance - Lamp::BULB_METRES).max(0.0)).is_none()
+    }
+
+    /// The light of `lamp` on a surface, if nothing is in the way.
+    fn lamp_light(&self, lamp: &Lamp, point: Vec3, normal: Vec3) -> Vec3 {
+        // The bright spot right beside a lamp is too small for so few probes and rays, so the lamp is taken to be further
+        // away.
+        let (direction, distance) = (lamp.position - point).normalize_and_length();
+        lamp.light_at(lamp.position - direction * distance.max(2.0 * self.grid.spacing))
+            * normal.dot(direction).max(0.0)
+    }
+
+    /// Adds the direct light of `lamp` to the `cube` of `probe`. A surface reads the probes that are a cell in front of
+    /// it, so each face gets the light that falls a cell behind the probe.
+    fn add_baked_lamp(&self, lamp: &Lamp, probe: usize, cube: &mut AmbientCube) {
+        let position = self.grid.position(probe);
+        if self.shines_on(lamp, position) {
+            for (light, face) in cube.iter_mut().zip(FACES) {
+                *light += self.lamp_light(lamp, position - face * self.grid.spacing, face).extend(0.0);
+            }
+        }
     }
 
     /// The light of the sun and the lamps in `bits` on a surface.
@@ -134,13 +160,7 @@ impl ProbeScene<'_> {
         let sun =
             if bits & SUN_BIT != 0 { self.light.sun * normal.dot(self.light.towards_sun).max(0.0) } else { Vec3::ZERO };
         let lamps = self.lamps.iter().enumerate().filter(|(index, _)| bits & (1 << index) != 0);
-        let from_lamp = |lamp: &Lamp| {
-            // The bright spot right beside a lamp is too small for so few rays, so the lamp is taken to be further away.
-            let (direction, distance) = (lamp.position - point).normalize_and_length();
-            lamp.light_at(lamp.position - direction * distance.max(2.0 * self.grid.spacing))
-                * normal.dot(direction).max(0.0)
-        };
-        sun + lamps.map(|(_, lamp)| from_lamp(lamp)).sum::<Vec3>()
+        sun + lamps.map(|(_, lamp)| self.lamp_light(lamp, point, normal)).sum::<Vec3>()
     }
 
     /// Casts the rays of `probe`. The probe in front of each surface tells which lights shine on that surface.

@@ -4,6 +4,7 @@ use glam::{UVec3, Vec3};
 
 use super::FACES;
 use crate::render::culling::Aabb;
+use crate::render_scene::Lamp;
 
 /// The grid has about this many probes at most, so they are further apart in a larger scene.
 const MAX_PROBES: f32 = 10_000.0;
@@ -47,6 +48,14 @@ impl ProbeGrid {
         let counts = self.counts.as_vec3();
         let is_inside = cell.cmpge(Vec3::ZERO).all() && cell.cmplt(counts).all();
         is_inside.then_some(((cell.z * counts.y + cell.y) * counts.x + cell.x) as usize)
+    }
+
+    /// Whether the probes hold the direct light of `lamp`. A lamp outside the grid is drawn as any other is, since most of
+    /// what it lights would have no probes.
+    pub fn bakes(&self, lamp: &Lamp) -> bool {
+        lamp.is_baked
+            && self.spacing > 0.0
+            && self.probe_at((lamp.position - self.origin) / self.spacing + 0.5).is_some()
     }
 
     pub fn position(&self, probe: usize) -> Vec3 {

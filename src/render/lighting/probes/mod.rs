@@ -3,8 +3,8 @@
 //! The scenery, its lamps and the sun go in. A volume texture comes out, which `ambient.wgsl` reads.
 //!
 //! Each probe is an *ambient cube*: the light on a surface that faces along each of the six axis directions. A face's
-//! RGB is the light that scenery gives off or has bounced from the sun and the lamps. Its alpha is the share of the
-//! environment's light that arrives, so the bake does not depend on the environment.
+//! RGB is the light that scenery gives off or has bounced from the sun and the lamps, and the direct light of baked
+//! lamps. Its alpha is the share of the environment's light that arrives, so the bake does not depend on the environment.
 
 mod gather;
 mod grid;
@@ -20,7 +20,7 @@ use half::f16;
 
 use crate::gpu::{GpuImage, ImageShape, Upload};
 use crate::render_scene::Light;
-use grid::ProbeGrid;
+pub use grid::ProbeGrid;
 use surfaces::SceneSurfaces;
 
 /// The direction of each face of an ambient cube.
@@ -47,6 +47,7 @@ pub struct ProbeVolume {
     /// The grid once for each of [`FACES`], side by side along X.
     pub image: Arc<GpuImage>,
     pub uniform: ProbeVolumeUniform,
+    pub grid: ProbeGrid,
 }
 
 impl ProbeVolume {
@@ -79,6 +80,7 @@ impl ProbeVolume {
                 counts: grid.counts.as_vec3(),
                 _padding: 0.0,
             },
+            grid,
         })
     }
 }
