@@ -1,11 +1,11 @@
-// The light that comes from all around: from the environment, and bounced off the scenery.
+// The light that comes from all around: from the environment, bounced off the scenery, and from baked lamps.
 //
 // build.rs joins this file to light.wgsl, material.wgsl and vertex.wgsl. Its loops test their condition last, because
 // lavapipe would otherwise run the body once more than it needs to.
 
 // What fixed scenery does to the ambient light on one surface.
 struct Surroundings {
-    // The radiance that bounced light gives to a white matt surface.
+    // The radiance that bounced light and baked lamps give to a white matt surface.
     bounce: vec3f,
     // The share of the environment's light that arrives.
     sky: f32,

@@ -50,8 +50,9 @@ fn lamp_visibility(index: u32, position: vec3f, normal: vec3f, unmapped: f32) ->
         corner += vec2f(axis.y + 2.0 * axis.z, f32(dot(axis, from_lamp) < 0.0));
     }
     let in_view = from_lamp * axes_along(forward);
-    let uv = in_view.xy / (in_view.z * shadow.tangent) * 0.5 + 0.5;
-    let visibility = filter_shadow(lamp_shadow_atlas, (corner + uv * view_tiles) / ATLAS_TILES, shadow.near_metres / in_view.z);
+    let distance_ahead = max(in_view.z, shadow.near_metres);
+    let uv = in_view.xy / (distance_ahead * shadow.tangent) * 0.5 + 0.5;
+    let visibility = filter_shadow(lamp_shadow_atlas, (corner + uv * view_tiles) / ATLAS_TILES, shadow.near_metres / distance_ahead);
     return mix(unmapped, visibility, shadow.strength);
 }
 

@@ -6,7 +6,7 @@
 //
 // build.rs joins this file to physical.wgsl.
 
-// `VertexOutput` and `Fragment` have the meanings of the fields that they share with these.
+// The fields without comments are as in `VertexOutput` and `Fragment` of surface.wgsl.
 struct MatteVertexOutput {
     @builtin(position) clip: vec4f,
     @builtin(clip_distances) clip_distances: array<f32, 2>,
@@ -50,7 +50,7 @@ fn matte_color(in: MatteFragment, lights: LightSet) -> vec4f {
     // A material with no texture is given a white one.
     let base = in.color * textureSample(base_color_map, base_color_sampler, in.uv).rgb;
     let point = shaded_point(in.position, normalize_or_zero(in.normal), in.towards_eye);
-    let layer = Layer(base, vec3f(DIELECTRIC_F0), 1.0, material.surface_factors.g, point.face_normal);
+    let layer = Layer(base, vec3f(DIELECTRIC_F0), 1.0, saturate(material.surface_factors.g), point.face_normal);
 
     let reflected = ambient_reflectance(layer, saturate(abs(dot(layer.normal, point.towards_eye))));
     let surroundings = surroundings_at(point.position, point.face_normal);
@@ -62,12 +62,12 @@ fn matte_color(in: MatteFragment, lights: LightSet) -> vec4f {
 
 @fragment
 fn matte_sun_fragment(in: MatteFragment) -> @location(0) vec4f {
-    return matte_color(in, LightSet(true, false, false));
+    return matte_color(in, SUN_ONLY);
 }
 
 @fragment
 fn matte_two_lamps_fragment(in: MatteFragment) -> @location(0) vec4f {
-    return matte_color(in, LightSet(false, true, false));
+    return matte_color(in, TWO_LAMPS_ONLY);
 }
 
 @fragment

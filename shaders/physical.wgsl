@@ -95,13 +95,15 @@ fn fifth_power(x: f32) -> f32 {
 }
 
 // Which lights a shader is compiled for. Each entry point passes a constant, so the code for the rest is left out.
-// `LightSet` in src/render/lighting/mod.rs chooses among them.
+// The constants are the variants of `LightSet` in src/render/lighting/mod.rs.
 struct LightSet {
     sun: bool,
     first_two_lamps: bool,
     other_lamps: bool,
 }
 
+const SUN_ONLY = LightSet(true, false, false);
+const TWO_LAMPS_ONLY = LightSet(false, true, false);
 const ALL_LIGHTS = LightSet(true, true, true);
 
 // A point that is being lit, in world space.
@@ -125,7 +127,8 @@ fn direct_light(point: ShadedPoint, layer: Layer, lights: LightSet) -> vec3f {
         let visibility = sun_visibility(point.position, point.face_normal);
         sum += direct_response(layer, light.towards_sun, point.towards_eye) * light.sun * visibility;
     }
-    // Only the first two lamps can have shadow maps. A lamp with none is blocked as ambient light is.
+    // Only the first two lamps can have shadow maps. They are kept out of the loop, which then needs no code for
+    // shadows. A lamp with no shadow map is blocked as ambient light is.
     if lights.first_two_lamps && (draw.lamp_bits & 1) != 0 {
         sum += lamp_response(point, layer, 0) * lamp_visibility(0, point.position, point.face_normal, point.contact);
     }

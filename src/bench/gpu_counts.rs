@@ -1,4 +1,4 @@
-//! Counts the work that a frame asks of a GPU. Unlike times, the counts are much the same on any GPU.
+//! Counts the work that a frame asks of a GPU. Unlike times, most of the counts are much the same on any GPU.
 
 use anyhow::{Context, Result};
 use glam::UVec2;

@@ -92,19 +92,20 @@ const CHUNKS_AHEAD: usize = 64;
 pub struct ReadAhead {
     chunks: Receiver<std::io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
-    pub stock: ReadStock,
+    pub level: BufferLevel,
 }
 
-/// Tells how much a [`ReadAhead`] has in hand, after the reader itself has been passed on.
+/// Tells how full the buffer of a [`ReadAhead`] is, after the reader itself has been passed on.
 #[derive(Clone, Default)]
-pub struct ReadStock {
-    /// The chunks that have been read and not yet taken. The end of the file counts as a full queue more.
+pub struct BufferLevel {
+    /// The chunks that have been read and not yet taken. At the end of the file `CHUNKS_AHEAD` is added, so that the
+    /// buffer never seems low again.
     chunks: Arc<AtomicUsize>,
 }
 
-impl ReadStock {
+impl BufferLevel {
     /// Whether the next two megabytes, or all that is left of the file, can be had without waiting for the disk.
-    pub fn is_ample(&self) -> bool {
+    pub fn is_half_full(&self) -> bool {
         self.chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD / 2
     }
 }
@@ -112,20 +113,20 @@ impl ReadStock {
 impl ReadAhead {
     pub fn new(mut source: impl Read + Send + 'static) -> Self {
         let (sender, chunks) = sync_channel(CHUNKS_AHEAD);
-        let stock = ReadStock::default();
-        let stocked_chunks = Arc::clone(&stock.chunks);
+        let level = BufferLevel::default();
+        let buffered_chunks = Arc::clone(&level.chunks);
         std::thread::spawn(move || {
             loop {
                 let mut chunk = Vec::new();
                 let read = (&mut source).take(CHUNK_BYTES).read_to_end(&mut chunk);
                 let is_last = !matches!(read, Ok(1..));
-                stocked_chunks.fetch_add(if is_last { CHUNKS_AHEAD } else { 1 }, Ordering::Relaxed);
+                buffered_chunks.fetch_add(if is_last { CHUNKS_AHEAD } else { 1 }, Ordering::Relaxed);
                 if sender.send(read.map(|_| chunk)).is_err() || is_last {
                     break;
                 }
             }
         });
-        Self { chunks, current: Cursor::default(), stock }
+        Self { chunks, current: Cursor::default(), level }
     }
 }
 
@@ -134,7 +135,7 @@ impl Read for ReadAhead {
         if self.current.position() == self.current.get_ref().len() as u64
             && let Ok(chunk) = self.chunks.recv()
         {
-            self.stock.chunks.fetch_sub(1, Ordering::Relaxed);
+            self.level.chunks.fetch_sub(1, Ordering::Relaxed);
             self.current = Cursor::new(chunk?);
         }
         self.current.read(out)

@@ -8,7 +8,7 @@ mod sniff;
 mod stamp;
 mod write;
 
-pub use background::{Pending, ReadAhead, ReadStock, Worker};
+pub use background::{BufferLevel, Pending, ReadAhead, Worker};
 pub use fingerprint::Fingerprint;
 pub use stamp::{FileStamp, StampedFile};
 pub use write::{Replacement, create_new, write_whole};

@@ -28,6 +28,7 @@ pub struct ReplayProgress {
     /// The seconds in one lap.
     pub length: f64,
     pub paused: bool,
+    /// Whether the replay stands still for a seek or for the disk.
     pub seeking: bool,
 }
 
@@ -43,6 +44,8 @@ pub struct Replay {
     paused: bool,
     /// The time up to which rows are due.
     position: f64,
+    /// Whether a row was due in the last frame, but had not yet been read from the disk.
+    is_stalled: bool,
     /// The live clock's time at the last frame.
     last_live_time: Option<f64>,
     /// Where to seek to once the seeking thread is free.
@@ -60,6 +63,7 @@ impl Replay {
             player,
             paused: false,
             position: 0.0,
+            is_stalled: false,
             last_live_time: None,
             seek_target: None,
             seek_thread: None,
@@ -95,7 +99,7 @@ impl Replay {
             position: if position > lap_start { position - lap_start } else { position },
             length: self.player.take().seconds(),
             paused: self.paused,
-            seeking: self.is_seeking(),
+            seeking: self.is_seeking() || self.is_stalled,
         }
     }
 
@@ -189,9 +193,11 @@ impl Replay {
             let earliest_position = self.player.due().map_or(0.0, |due| due - LONGEST_GAP_SECONDS);
             self.position = (self.position + elapsed).max(earliest_position);
         }
+        self.is_stalled = false;
         while let Some(due) = self.player.due().filter(|&due| due <= self.position) {
             if self.player.take().may_wait() {
                 self.position = due;
+                self.is_stalled = true;
                 break;
             }
             self.player.play_to(due, &mut step)?;
@@ -228,7 +234,7 @@ fn simulate_to(
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Read, Write};
+    use std::io::{Cursor, Read, Write};
     use std::time::Duration;
 
     use super::*;
@@ -249,24 +255,26 @@ mod tests {
     fn a_stalled_disk_holds_up_the_replay_but_not_the_frame() {
         let text = include_bytes!("../../assets/demo.csv");
         let (start, rest) = text.split_at(text.len() / 2);
+        // A quarter of the way in are enough comments to fill the buffer, so that the replay starts.
+        let line_end = text.len() / 4 + text[text.len() / 4..].iter().position(|&byte| byte == b'\n').unwrap();
+        let start = [&start[..line_end], &b"\n# padding".repeat(300_000), &start[line_end..]].concat();
         let (stalled, mut disk) = std::io::pipe().unwrap();
-        let mut replay = Replay::new(TakePlayer::new(TakeReader::demo_read_from(start.chain(stalled))).unwrap());
-        let frames = Pending::spawn(move || {
-            for second in 0..100 {
-                replay.advance(f64::from(second), |_| Ok(())).unwrap();
-            }
-            replay
-        });
-        let mut replay = frames.wait(Duration::from_secs(60)).expect("a frame waited for the disk");
-        assert!(!replay.is_over());
+        let file = Cursor::new(start).chain(stalled);
+        let replay = Replay::new(TakePlayer::new(TakeReader::demo_read_from(file)).unwrap());
+        let play_until = |mut replay: Replay, is_done: fn(&Replay) -> bool| {
+            let frames = Pending::spawn(move || {
+                while !is_done(&replay) {
+                    replay.advance(replay.last_live_time.unwrap_or(0.0) + 1.0, |_| Ok(())).unwrap();
+                }
+                replay
+            });
+            frames.wait(Duration::from_secs(60)).expect("a frame waited for the disk")
+        };
 
+        let replay = play_until(replay, |replay| replay.player.played() > 1.0 && replay.progress().seeking);
         disk.write_all(rest).unwrap();
         drop(disk);
-        let mut live_time = 100.0;
-        while !replay.is_over() {
-            live_time += 1.0;
-            replay.advance(live_time, |_| Ok(())).unwrap();
-        }
+        let replay = play_until(replay, Replay::is_over);
         assert_eq!(replay.player.played(), replay.player.take().seconds());
     }
 

@@ -30,6 +30,7 @@ pub fn read_lamp(document: &Document, entry: &Spanned<LampText>) -> Result<Lamp>
     }
     let outer_angle = cone_degrees.to_radians() / 2.0;
     let kind = match text.kind {
+        LampKind::Spot if text.baked => return Err(mistake("only a point light can be `baked`")),
         LampKind::Spot => {
             LightKind::Spot { inner_angle: outer_angle * (1.0 - text.softness.unwrap_or(0.5)), outer_angle }
         }

@@ -16,8 +16,8 @@ use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
 use crate::render_scene::FLOOR_DEPTH_METRES;
 
-/// The quads round a sphere or a cylinder stray this far from the true circle, unless that would take too few or too many.
-/// Triangles that are smaller than they need be are costly, since a GPU shades a whole block of pixels for each.
+/// How far the flat sides of a sphere or a cylinder may lie inside the true surface. Finer triangles would be wasteful,
+/// since a GPU shades a whole block of pixels for each.
 const ROUNDNESS_METRES: f32 = 0.001;
 const MIN_SEGMENTS: u32 = 12;
 const MAX_SEGMENTS: u32 = 32;
@@ -94,6 +94,7 @@ fn add_box(primitive: &mut Primitive, half_size: Vec3) {
 
 /// The number of quads round a circle of `radius`. It is a multiple of four, so the shape keeps its full size on each axis.
 fn segments(radius: f32) -> u32 {
+    // The gap between a circle and each side of a polygon of n sides in it is about radius * (π / n)² / 2.
     let count = PI * (radius / (2.0 * ROUNDNESS_METRES)).sqrt();
     (count as u32).clamp(MIN_SEGMENTS, MAX_SEGMENTS).next_multiple_of(4)
 }

@@ -10,7 +10,7 @@ use super::clock::TakeClock;
 use super::rows::RowReader;
 use super::survey::Survey;
 use super::{NotedChange, Notes};
-use crate::io::{ReadAhead, ReadStock, files};
+use crate::io::{BufferLevel, ReadAhead, files};
 use crate::tracking::{Calibration, TrackingFrame};
 
 /// The frames of a recorded take, in order.
@@ -20,7 +20,7 @@ pub struct TakeReader {
     survey: Arc<Survey>,
     rows: RowReader,
     /// This is `None` for a take that is in memory.
-    stock: Option<ReadStock>,
+    level: Option<BufferLevel>,
     clock: TakeClock,
     /// How many rows have been read.
     rows_read: usize,
@@ -53,12 +53,12 @@ impl TakeSource {
         }
     }
 
-    fn open(&self) -> Result<(RowReader, Option<ReadStock>)> {
+    fn open(&self) -> Result<(RowReader, Option<BufferLevel>)> {
         match self {
             Self::File(path) => {
                 let file = ReadAhead::new(files::open(path)?);
-                let stock = file.stock.clone();
-                Ok((RowReader::new(file)?, Some(stock)))
+                let level = file.level.clone();
+                Ok((RowReader::new(file)?, Some(level)))
             }
             Self::Memory { bytes, .. } => Ok((RowReader::new(Cursor::new(Arc::clone(bytes)))?, None)),
         }
@@ -88,7 +88,7 @@ impl TakeReader {
     #[cfg(test)]
     pub(crate) fn demo_read_from(file: impl std::io::Read + Send + 'static) -> Self {
         let file = ReadAhead::new(file);
-        Self { stock: Some(file.stock.clone()), rows: RowReader::new(file).unwrap(), ..Self::demo() }
+        Self { level: Some(file.level.clone()), rows: RowReader::new(file).unwrap(), ..Self::demo() }
     }
 
     fn survey(source: TakeSource) -> Result<Self> {
@@ -104,8 +104,8 @@ impl TakeReader {
     }
 
     fn at_first_row(source: TakeSource, survey: Arc<Survey>) -> Result<Self> {
-        let (rows, stock) = source.open().with_context(|| format!("cannot read the take {}", source.name()))?;
-        Ok(Self { source, survey, rows, stock, clock: TakeClock::default(), rows_read: 0, changes_read: 0 })
+        let (rows, level) = source.open().with_context(|| format!("cannot read the take {}", source.name()))?;
+        Ok(Self { source, survey, rows, level, clock: TakeClock::default(), rows_read: 0, changes_read: 0 })
     }
 
     /// Returns a function, for any thread, that opens the same take at its first row without checking it again.
@@ -184,7 +184,7 @@ impl TakeReader {
 
     /// Whether [`Self::next_row`] might have to wait for the disk.
     pub(crate) fn may_wait(&self) -> bool {
-        self.stock.as_ref().is_some_and(|stock| !stock.is_ample())
+        self.level.as_ref().is_some_and(|level| !level.is_half_full())
     }
 
     /// The next row, or `None` after the last. Rows that were added since the take was checked are not read.

@@ -9,7 +9,7 @@ use crate::render_scene::Lamp;
 
 /// The most lamps that light one frame. Each has a bit in a `u32`.
 pub const MAX_LAMPS: usize = 32;
-/// `physical.wgsl` has a line for each of these.
+/// `light.wgsl`, `direct.wgsl`, `physical.wgsl` and `toon.wgsl` are written for this number.
 pub const SHADOWED_LAMPS: usize = 2;
 /// A lamp keeps its shadow until another matters this many times more, so that two do not take turns.
 const HYSTERESIS: f32 = 1.3;
@@ -32,7 +32,7 @@ pub struct LampUniform {
 
 #[derive(Clone, Copy)]
 struct ShadowCaster {
-    /// An index into the scene's lamps.
+    /// An index into the lamps that were chosen among.
     lamp: usize,
     /// How far the shadow has faded in, from 0 to 1.
     strength: f32,
@@ -44,7 +44,7 @@ pub struct ChosenLamps {
     /// The lamps of `casters` come first, in the same order.
     lamps: Vec<Lamp>,
     casters: Vec<ShadowCaster>,
-    /// The scene's lamps by index, from the one that matters most to the one that matters least.
+    /// All the lamps by index, from the one that matters most to the one that matters least.
     ranking: Vec<usize>,
     /// The scene's time in the latest frame.
     seconds: Option<f32>,

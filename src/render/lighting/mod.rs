@@ -5,8 +5,9 @@
 //!
 //! Direct light is worked out for each pixel, from the sun and the lamps that matter most (`lamps`, `shadows`). Ambient
 //! light comes from the environment map (`environment`). Fixed scenery blocks and bounces it, as baked into a grid of
-//! light probes (`probes`), and bodies block it as capsules (`occluders`). All of this is in world space, so both eyes
-//! and every mirror agree on it.
+//! light probes (`probes`), which also hold the light of baked lamps. Bodies block it as capsules (`occluders`).
+//!
+//! All of this is in world space, so both eyes and every mirror agree on it.
 
 mod cube_map;
 mod environment;
@@ -54,7 +55,8 @@ struct LightUniform {
     bodies: [BodyUniform; MAX_BODIES],
 }
 
-/// The direct lights that a shader is compiled for. A smaller set makes a shorter shader.
+/// The direct lights that a shader is compiled for. A smaller set makes a shorter shader. `RenderTargets` keeps
+/// a pipeline for each, in this order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LightSet {
     Sun,

@@ -118,6 +118,8 @@ fn a_baked_lamp_is_as_bright_as_any_other_but_does_not_shine_through_walls() {
     let [live, baked] = [false, true].map(|is_baked| brightness(inside, is_baked, &walls));
     assert!(live > 100 && (0..20).contains(&(live - baked).abs()), "{live} and {baked}");
     assert!(brightness(inside, true, &walls[..1]) >= live - 5, "a lamp that has no probes round it must still shine");
+    let level = [walls[0].clone(), instance(vec![(square(Vec3::Z * 30.0, 60.0), black.clone())], 0)];
+    assert!(brightness(inside, true, &level) >= live - 5, "so must one among probes that are far apart");
     let screened = [&walls[..], &[instance(vec![(square(Vec3::Z * 1.2, 4.0), black)], 0)]].concat();
     assert!(brightness(inside, true, &screened) < 20);
 }

@@ -66,7 +66,7 @@ pub struct LampText {
     pub softness: Option<f32>,
     /// Whether the light may be one of the two that cast shadows, which it may by default.
     pub shadow: Option<bool>,
-    /// Whether to work the light out once, with the ambient light, so that it costs nothing to draw. It then gives no
+    /// Whether to work a point light out once, with the ambient light, so that it costs nothing to draw. It then gives no
     /// highlights, and only fixed objects cast its soft shadows.
     #[serde(default)]
     pub baked: bool,

@@ -50,12 +50,16 @@ impl ProbeGrid {
         is_inside.then_some(((cell.z * counts.y + cell.y) * counts.x + cell.x) as usize)
     }
 
-    /// Whether the probes hold the direct light of `lamp`. A lamp outside the grid is drawn as any other is, since most of
-    /// what it lights would have no probes.
+    /// Whether the probes hold the direct light of `lamp`. They do only where they can show it: the lamp must stand in
+    /// the grid, and its light must span several cells. Any other lamp is drawn as if it had not asked to be baked.
     pub fn bakes(&self, lamp: &Lamp) -> bool {
-        lamp.is_baked
-            && self.spacing > 0.0
-            && self.probe_at((lamp.position - self.origin) / self.spacing + 0.5).is_some()
+        const MAX_SPACING_METRES: f32 = 0.5;
+        const MIN_RANGE_CELLS: f32 = 6.0;
+
+        let is_inside =
+            self.spacing > 0.0 && self.probe_at((lamp.position - self.origin) / self.spacing + 0.5).is_some();
+        let is_broad = lamp.cone.is_none() && lamp.range > MIN_RANGE_CELLS * self.spacing;
+        lamp.is_baked && is_inside && is_broad && self.spacing <= MAX_SPACING_METRES
     }
 
     pub fn position(&self, probe: usize) -> Vec3 {
