@@ -1,7 +1,7 @@
 // The light that comes from all around: from the environment, bounced off the scenery, and from baked lamps.
 //
-// build.rs joins this file to light.wgsl, material.wgsl and vertex.wgsl. Its loops test their condition last, because
-// lavapipe would otherwise run the body once more than it needs to.
+// build.rs joins this file to light.wgsl, material.wgsl and vertex.wgsl. The loops here test their condition last and
+// are not nested, because lavapipe would otherwise run each body once more than it needs to.
 
 // What fixed scenery does to the ambient light on one surface.
 struct Surroundings {

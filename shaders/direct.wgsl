@@ -52,7 +52,8 @@ fn lamp_visibility(index: u32, position: vec3f, normal: vec3f, unmapped: f32) ->
     let in_view = from_lamp * axes_along(forward);
     let distance_ahead = max(in_view.z, shadow.near_metres);
     let uv = in_view.xy / (distance_ahead * shadow.tangent) * 0.5 + 0.5;
-    let visibility = filter_shadow(lamp_shadow_atlas, (corner + uv * view_tiles) / ATLAS_TILES, shadow.near_metres / distance_ahead);
+    let atlas_uv = (corner + uv * view_tiles) / ATLAS_TILES;
+    let visibility = filter_shadow(lamp_shadow_atlas, atlas_uv, shadow.near_metres / distance_ahead);
     return mix(unmapped, visibility, shadow.strength);
 }
 

@@ -27,7 +27,7 @@ pub struct CommandRecorder<'a> {
     pub(super) window_semaphores: Option<WindowSemaphores>,
     /// How many draws have been recorded so far.
     pub draw_calls: usize,
-    /// This is set only in a frame whose samples are counted.
+    /// This is set only in a frame whose fragments are counted.
     pub(super) fragment_queries: Option<FragmentQueries>,
 }
 

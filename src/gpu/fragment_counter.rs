@@ -16,8 +16,8 @@ const MAX_QUERIES: u32 = 4096;
 pub enum FragmentQuery {
     /// The samples that pass the depth test, which are those that a GPU with early depth tests shades.
     PassedSamples,
-    /// The pipeline statistic for runs of the fragment shader. It depends on the driver: lavapipe counts whole blocks of
-    /// 4x4 pixels, before it tests their depth.
+    /// The pipeline statistic for runs of the fragment shader. It depends on the driver: lavapipe counts whole blocks
+    /// of 4x4 pixels, before it tests their depth.
     ShaderInvocations,
 }
 

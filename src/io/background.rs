@@ -105,6 +105,7 @@ pub struct BufferLevel {
 
 impl BufferLevel {
     /// Whether the next two megabytes, or all that is left of the file, can be had without waiting for the disk.
+    /// That is more than the longest row that a take may have.
     pub fn is_half_full(&self) -> bool {
         self.chunks.load(Ordering::Relaxed) >= CHUNKS_AHEAD / 2
     }

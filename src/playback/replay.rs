@@ -44,7 +44,7 @@ pub struct Replay {
     paused: bool,
     /// The time up to which rows are due.
     position: f64,
-    /// Whether a row was due in the last frame, but had not yet been read from the disk.
+    /// Whether a row was due in the last frame, but too little was buffered to be sure of reading the next at once.
     is_stalled: bool,
     /// The live clock's time at the last frame.
     last_live_time: Option<f64>,
@@ -255,7 +255,7 @@ mod tests {
     fn a_stalled_disk_holds_up_the_replay_but_not_the_frame() {
         let text = include_bytes!("../../assets/demo.csv");
         let (start, rest) = text.split_at(text.len() / 2);
-        // A quarter of the way in are enough comments to fill the buffer, so that the replay starts.
+        // A quarter of the way in are enough comments to half fill the buffer, so that the replay starts.
         let line_end = text.len() / 4 + text[text.len() / 4..].iter().position(|&byte| byte == b'\n').unwrap();
         let start = [&start[..line_end], &b"\n# padding".repeat(300_000), &start[line_end..]].concat();
         let (stalled, mut disk) = std::io::pipe().unwrap();

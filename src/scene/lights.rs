@@ -37,13 +37,16 @@ pub fn read_lamp(document: &Document, entry: &Spanned<LampText>) -> Result<Lamp>
         LampKind::Point if text.look_at.is_none() && text.cone_degrees.or(text.softness).is_none() => LightKind::Point,
         LampKind::Point => return Err(mistake("`look_at`, `cone_degrees` and `softness` need `kind = \"spot\"`")),
     };
+    if text.baked && text.shadow.is_some() {
+        return Err(mistake("a `baked` light takes no `shadow`: fixed objects always block it, and others never do"));
+    }
     let direction = text.look_at.map_or(Some(Vec3::NEG_Y), |target| (target - text.position).try_normalize());
     let direction = direction.ok_or_else(|| mistake("`look_at` must differ from `position`"))?;
     let color = text.color.map_or(Vec3::ONE, linear_from_srgb) * text.intensity.unwrap_or(1.0) * UNIT_INTENSITY;
     let place = Affine3A::from_rotation_translation(rotation_between(Vec3::NEG_Z, direction), text.position);
     let lamp =
         Lamp::new(&PunctualLight { node: 0, kind, color, range: text.range }, place).context("a lamp is no sun")?;
-    Ok(Lamp { casts_shadow: text.shadow.unwrap_or(true), is_baked: text.baked, ..lamp })
+    Ok(Lamp { casts_shadow: text.shadow.unwrap_or(!text.baked), is_baked: text.baked, ..lamp })
 }
 
 /// Gathers what blocks and bounces ambient light. Returns `None` if no object does.

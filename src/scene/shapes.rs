@@ -16,8 +16,8 @@ use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
 use crate::render_scene::FLOOR_DEPTH_METRES;
 
-/// How far the flat sides of a sphere or a cylinder may lie inside the true surface. Finer triangles would be wasteful,
-/// since a GPU shades a whole block of pixels for each.
+/// About how far the flat sides of a sphere or a cylinder lie inside the true surface, unless that would take more than
+/// `MAX_SEGMENTS`. Finer triangles would be wasteful, since a GPU shades a whole block of pixels for each.
 const ROUNDNESS_METRES: f32 = 0.001;
 const MIN_SEGMENTS: u32 = 12;
 const MAX_SEGMENTS: u32 = 32;
@@ -92,7 +92,8 @@ fn add_box(primitive: &mut Primitive, half_size: Vec3) {
     }
 }
 
-/// The number of quads round a circle of `radius`. It is a multiple of four, so the shape keeps its full size on each axis.
+/// The number of quads round a circle of `radius`. It is a multiple of four, so the shape keeps its full size on each
+/// axis.
 fn segments(radius: f32) -> u32 {
     // The gap between a circle and each side of a polygon of n sides in it is about radius * (π / n)² / 2.
     let count = PI * (radius / (2.0 * ROUNDNESS_METRES)).sqrt();

@@ -52,6 +52,20 @@ fn a_room_from_blender_looks_like_blenders_own_picture() {
     assert!(mean < 12.0 && worst < 45.0, "a channel differs by {mean} on average, and by up to {worst}");
 }
 
+#[test]
+fn a_light_that_contradicts_itself_is_refused() {
+    for (keys, words) in [
+        ("kind = 'spot', baked = true", "only a point light can be `baked`"),
+        ("baked = true, shadow = false", "takes no `shadow`"),
+        ("kind = 'spot', cone_degrees = 175", "at most 170"),
+        ("kind = 'spot', look_at = [0, 2, 0]", "must differ from `position`"),
+        ("kind = 'point', softness = 0.2", "need `kind = \"spot\"`"),
+    ] {
+        let message = try_scene(&format!("lights = [{{ position = [0, 2, 0], {keys} }}]")).unwrap_err();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
 /// A scene with a wide red slab whose top is at `top`, and a camera that sees nothing but the ground.
 fn red_level(top: f32, settings: &str) -> String {
     format!(

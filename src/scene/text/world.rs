@@ -66,8 +66,8 @@ pub struct LampText {
     pub softness: Option<f32>,
     /// Whether the light may be one of the two that cast shadows, which it may by default.
     pub shadow: Option<bool>,
-    /// Whether to work a point light out once, with the ambient light, so that it costs nothing to draw. It then gives no
-    /// highlights, and only fixed objects cast its soft shadows.
+    /// Whether to work a point light out once, with the ambient light, so that it costs nothing to draw. It then
+    /// gives no highlights, and only fixed objects cast its soft shadows. Only a room-sized level can bake a light.
     #[serde(default)]
     pub baked: bool,
 }

@@ -137,8 +137,8 @@ impl ProbeScene<'_> {
 
     /// The light of `lamp` on a surface, if nothing is in the way.
     fn lamp_light(&self, lamp: &Lamp, point: Vec3, normal: Vec3) -> Vec3 {
-        // The bright spot right beside a lamp is too small for so few probes and rays, so the lamp is taken to be further
-        // away.
+        // The bright spot right beside a lamp is too small for so few probes and rays, so the lamp is taken to be
+        // further away.
         let (direction, distance) = (lamp.position - point).normalize_and_length();
         lamp.light_at(lamp.position - direction * distance.max(2.0 * self.grid.spacing))
             * normal.dot(direction).max(0.0)

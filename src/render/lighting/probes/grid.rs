@@ -51,7 +51,7 @@ impl ProbeGrid {
     }
 
     /// Whether the probes hold the direct light of `lamp`. They do only where they can show it: the lamp must stand in
-    /// the grid, and its light must span several cells. Any other lamp is drawn as if it had not asked to be baked.
+    /// the grid, and its light must span several cells. Any other lamp is drawn in every frame.
     pub fn bakes(&self, lamp: &Lamp) -> bool {
         const MAX_SPACING_METRES: f32 = 0.5;
         const MIN_RANGE_CELLS: f32 = 6.0;

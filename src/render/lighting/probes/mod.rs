@@ -4,7 +4,8 @@
 //!
 //! Each probe is an *ambient cube*: the light on a surface that faces along each of the six axis directions. A face's
 //! RGB is the light that scenery gives off or has bounced from the sun and the lamps, and the direct light of baked
-//! lamps. Its alpha is the share of the environment's light that arrives, so the bake does not depend on the environment.
+//! lamps. Its alpha is the share of the environment's light that arrives, so the bake does not depend on the
+//! environment.
 
 mod gather;
 mod grid;
