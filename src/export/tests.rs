@@ -180,7 +180,7 @@ fn a_bvh_has_the_humanoid_joints_and_moves_only_those_that_stretch() {
     let names = stretching.model.skeleton.nodes().iter().map(|node| node.name.trim_end_matches("_end"));
     assert!(names.map(str::parse::<Bone>).all(|bone| bone.is_ok()));
     let spine = ["spine", "chest", "upperChest", "neck", "head"];
-    let arms = ["leftLowerArm", "leftHand", "rightLowerArm", "rightHand"];
+    let arms = ["leftUpperArm", "leftLowerArm", "leftHand", "rightUpperArm", "rightLowerArm", "rightHand"];
     let legs = ["leftLowerLeg", "leftFoot", "rightLowerLeg", "rightFoot"];
     assert_eq!(stretching.joints_with_position(), [spine.as_slice(), &arms, &legs].concat());
 

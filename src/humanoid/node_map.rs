@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::scaled_skeleton::scale_along_bone;
 use super::twist::PerSegment;
-use super::{Bone, Humanoid, Limb, PerBone, ScaledSkeleton, WorldPose, constraints};
+use super::{Bone, Humanoid, Limb, PerBone, ScaledSkeleton, Side, WorldPose, constraints};
 use crate::import::{Constraint, Model};
 
 /// How each of a file's nodes follows the humanoid. It is built once per file.
@@ -163,9 +163,10 @@ fn world_from_tpose(
     bone: Bone,
     extra_twist: Quat,
 ) -> Affine3A {
-    // IK may have stretched a long bone of a limb, and the mesh must stretch with the bone.
+    // IK may have stretched a clavicle or a long bone of a limb, and the mesh must stretch with the bone.
+    let can_stretch = bone.segment_of().is_some() || bone.on(Side::Left) == Bone::LeftShoulder;
     let stretch = match bone.next_in_chain() {
-        Some(child) if bone.segment_of().is_some() => {
+        Some(child) if can_stretch && skeleton.offsets[child].length() > 1e-4 => {
             let posed_length = world_pose.positions[bone].distance(world_pose.positions[child]);
             posed_length / skeleton.offsets[child].length()
         }
@@ -213,4 +214,28 @@ fn twist_nodes(model: &Model, humanoid: &Humanoid, bone: Bone, child: Bone) -> V
         nodes.push(bone_node);
     }
     nodes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scene;
+    use crate::humanoid::Proportions;
+    use crate::math::Rigid;
+    use crate::settings::Document;
+
+    #[test]
+    fn the_mesh_of_a_stretched_bone_still_meets_the_next_joint() {
+        let scene = Scene::from_document(&Document::new("scene.toml", ""), None).unwrap();
+        let humanoid = &scene.avatar.humanoid;
+        let skeleton = ScaledSkeleton::new(humanoid, &Proportions::default(), 1.0);
+        for bone in [Bone::RightShoulder, Bone::LeftUpperArm, Bone::LeftLowerLeg] {
+            let next = bone.next_in_chain().unwrap();
+            let mut pose = WorldPose::default();
+            pose.set(bone, Rigid::new(Vec3::Y, Quat::from_rotation_z(0.5)));
+            pose.positions[next] = pose.get(bone) * (skeleton.offsets[next] * 1.2);
+            let matrix = world_from_tpose(humanoid, &skeleton, &pose, bone, Quat::IDENTITY);
+            assert!(matrix.transform_point3(humanoid.joints[next]).distance(pose.positions[next]) < 1e-4, "{bone}");
+        }
+    }
 }

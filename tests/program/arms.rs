@@ -42,6 +42,24 @@ fn an_arm_swept_through_every_direction_never_flips_its_elbow() {
     }
 }
 
+#[test]
+fn a_clavicle_lengthens_towards_a_far_wrist_by_5_per_cent_at_most_and_only_if_arms_may_stretch() {
+    let clavicle_length = |settings: &str, wrist_distance: f32| {
+        let scene = unscaled_scene("model", &format!("{NO_WRIST_OFFSET}\n{settings}"));
+        let bodies = solve(&scene, 2.0, |_, frame| {
+            for (hand, x) in [(LEFT, -wrist_distance), (RIGHT, wrist_distance)] {
+                frame.hands[hand].grip = Some(translation(RIGHT_SHOULDER.with_x(x)));
+            }
+        });
+        let body = bodies.last().unwrap();
+        body.position(Bone::RightShoulder).distance(body.position(Bone::RightUpperArm))
+    };
+    let [near, far] = [0.6, 0.8].map(|distance| clavicle_length("avatar.rig.arm_stretch = 0", distance));
+    assert!((far - near).abs() < 1e-5, "{near} {far}");
+    let growth = clavicle_length("", 0.8) / far;
+    assert!((1.03..=1.05).contains(&growth), "{growth}");
+}
+
 /// The distance of the right elbow from the line segment between the hips and the neck.
 fn elbow_to_spine(body: &SolvedBody) -> f32 {
     let [hips, neck, elbow] = [Bone::Hips, Bone::Neck, Bone::RightLowerArm].map(|bone| body.position(bone));

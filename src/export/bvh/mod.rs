@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use super::joints::{HumanoidJoint, humanoid_joints, sample_joints};
 use super::{FrameFormat, FrameSpool, FrameValues};
-use crate::humanoid::{Bone, Limb, ScaledSkeleton};
+use crate::humanoid::{Bone, ScaledSkeleton, Side};
 use crate::simulation::Subject;
 use angles::{ChannelOrder, EulerFilter};
 
@@ -75,16 +75,17 @@ impl FrameFormat for Bvh {
 
 /// Whether the simulation can move the joint of `bone` away from its T-pose position in its parent's space.
 ///
-/// IK changes the lengths of the limbs and the spine, which moves the elbows, wrists, knees and ankles, and each joint
-/// from the waist to the head. A scene's setting `avatar.rig.translation` lets clips move every joint. The clavicles,
-/// fingers and face otherwise only turn, and a ragdoll keeps the lengths that the body had when it went limp.
+/// IK changes the lengths of the clavicles, the limbs and the spine, which moves each joint of an arm, the knees and
+/// ankles, and each joint from the waist to the head. A scene's setting `avatar.rig.translation` lets clips move every
+/// joint. The fingers and face otherwise only turn, and a ragdoll keeps the lengths that the body had when it went
+/// limp.
 fn can_move_in_parent(skeleton: &ScaledSkeleton, bone: Bone) -> bool {
-    let ends_a_limb_bone = Limb::ALL.iter().any(|limb| {
-        let [_upper, lower, end] = limb.bones();
-        bone == lower || bone == end
-    });
+    let is_in_limb = matches!(
+        bone.on(Side::Left),
+        Bone::LeftUpperArm | Bone::LeftLowerArm | Bone::LeftHand | Bone::LeftLowerLeg | Bone::LeftFoot
+    );
     let is_in_spine = (Bone::Spine..=Bone::Head).contains(&bone);
-    ends_a_limb_bone || is_in_spine || skeleton.clips_translate_bones
+    is_in_limb || is_in_spine || skeleton.clips_translate_bones
 }
 
 /// Whether `start`, the text of a file up to at least its first frame, is a BVH that we wrote.

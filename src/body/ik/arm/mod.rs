@@ -1,4 +1,4 @@
-//! Arm IK: turns the clavicle, chooses where the elbow points, and puts the hand at its target.
+//! Arm IK: moves the shoulder, chooses where the elbow points, and puts the hand at its target.
 //!
 //! Two-bone IK leaves the elbow free to swivel on a circle around the line from the shoulder to the wrist. The *pole
 //! vector* is the unit direction from that line to the elbow. A tracker on the elbow decides it. Without one, it is the
@@ -16,7 +16,8 @@ pub use pole::ArmDirections;
 use super::two_bone::{BendCompliance, LimbGive, TwoBoneSolution, reach_of};
 use super::{IkBody, LimbSource};
 use crate::humanoid::{Bone, Limb, Side, WorldPose};
-use crate::math::{Inertializer, Rigid, SpringDamper, rotation_between};
+use crate::math::{Inertializer, Rigid, rotation_between};
+use clavicle::{Clavicle, ClavicleGoal};
 use parameters::ARM;
 use torso::TorsoCapsule;
 
@@ -36,8 +37,7 @@ pub struct ArmGoal {
 pub struct Arm {
     /// The last frame's result, in the chest's space.
     last: Option<ArmDirections>,
-    /// The clavicle's smoothed turn from its pose, as a rotation vector in the chest's space.
-    clavicle_turn: SpringDamper<Vec3>,
+    clavicle: Clavicle,
     /// Hides the jump of the elbow, in the chest's space, when its tracker is lost or found.
     elbow_inertializer: Inertializer,
     /// These hide the jump of each bone from the clavicle to the hand when the wrist is lost or found.
@@ -88,9 +88,8 @@ impl Arm {
         }
         self.wrist_target = wrist;
 
-        let turn = clavicle::turn_for_pose(skeleton, world_pose, side, goal.elbow, wrist.position);
-        let turn = self.clavicle_turn.update(chest.rotation.conjugate() * turn, ARM.clavicle_half_life, dt);
-        clavicle::solve(skeleton, world_pose, side, wrist.position, min_height, chest.rotation * turn);
+        let clavicle_goal = ClavicleGoal { wrist: wrist.position, elbow: goal.elbow, min_height };
+        self.clavicle.solve(skeleton, side, clavicle_goal, world_pose, dt);
 
         let shoulder = world_pose.positions[upper_arm];
         let reach = shoulder.distance(wrist.position) / skeleton.limb_length(limb);

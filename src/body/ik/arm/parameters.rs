@@ -40,13 +40,15 @@ parameters! {
         shoulder_share: f32 = 0.6,
         /// The most that the clavicle turns for that.
         max_shoulder_turn: f32 = 0.3,
+        /// The most that the clavicle's length changes by, as a share of it, however far the arm may stretch.
+        max_clavicle_stretch: f32 = 0.05,
         /// How far the arm reaches before the clavicle helps, in arm lengths.
         unaided_reach: f32 = 1.02,
         /// The width over which that help eases in, in arm lengths.
         reach_ease_width: f32 = 0.02,
         /// The most that the clavicle turns in all.
         max_clavicle_turn: f32 = 0.8,
-        /// The half-life of the clavicle's turn for the pose.
+        /// The half-life of the clavicle's turn and stretch for the pose.
         clavicle_half_life: f32 = 0.07,
         /// The torso's radius, as a share of the distance between the shoulder joints. It is more than half, to allow
         /// for the thickness of an arm.
