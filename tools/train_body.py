@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="folders of .bvh or .bvh.gz files")
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "assets" / "body-model.bin")
-    parser.add_argument("--steps", type=int, default=20000)
+    parser.add_argument("--steps", type=int, default=16000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--hold-out", nargs="+", default=[], metavar="PERFORMER", help="score these, not train on them")
     args = parser.parse_args()
@@ -28,7 +28,7 @@ def main() -> None:
     if not args.out.parent.is_dir():
         parser.error(f"there is no folder {args.out.parent}")
 
-    # A second thread gains little on matrices this small, and would make the result depend on the machine.
+    # A second thread gains little on matrices this small.
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(args.seed)
@@ -48,9 +48,10 @@ def main() -> None:
     source = EpisodeSource(training_clips + generated, random)
     centroids = familiarity.fit(source)
     network = Network()
-    training.train(network, source, args.steps, lambda: export.write(network, centroids, args.out))
+    for _ in training.train(network, source, args.steps):
+        saved = export.write(network, centroids, args.out)
     print(f"{args.out}: {args.out.stat().st_size} bytes. Errors on the {'held-out' if held_out else 'training'} clips:")
-    evaluation.report(network, held_out or training_clips)
+    evaluation.report(saved, held_out or training_clips)
 
 
 if __name__ == "__main__":

@@ -24,13 +24,14 @@ const fn template(vrm_name: &'static str, position: [f32; 3], tool_names: [&'sta
     BoneTemplate { vrm_name, position: Vec3::from_array(position), tool_names }
 }
 
+const WAIST_JOINT: [f32; 3] = [0.0, 1.08, 0.0];
 const SHOULDER_JOINT: [f32; 3] = [0.17, 1.4, -0.02];
 const ELBOW_JOINT: [f32; 3] = [0.45, 1.4, -0.02];
 
 /// The test body, with parents before their children.
 const BODY: [BoneTemplate; 16] = [
     template("hips", [0.0, 0.98, 0.0], ["Hips", "pelvis", "DEF-hips"]),
-    template("spine", [0.0, 1.08, 0.0], ["Spine", "spine_01", "DEF-spine.001"]),
+    template("spine", WAIST_JOINT, ["Spine", "spine_01", "DEF-spine.001"]),
     template("chest", [0.0, 1.2, 0.0], ["Spine1", "spine_02", "DEF-spine.002"]),
     template("upperChest", [0.0, 1.32, -0.01], ["Spine2", "spine_03", "DEF-spine.003"]),
     template("neck", [0.0, 1.46, -0.02], ["Neck", "neck_01", "DEF-neck"]),
@@ -86,6 +87,8 @@ struct RigStyle {
     arms_down: f32,
     /// How far the elbows are bent forwards, in radians.
     elbows_bent: f32,
+    /// How far forwards the joints above the waist are moved, as a share of their height over it.
+    back_lean: f32,
 }
 
 impl RigStyle {
@@ -111,7 +114,8 @@ impl RigStyle {
         let elbows_bent = if is_in_forearm { self.elbows_bent } else { 0.0 };
         let lowered = rotation_about(on_side(SHOULDER_JOINT.into()), Quat::from_rotation_z(-side.sign * arms_down));
         let bent = rotation_about(on_side(ELBOW_JOINT.into()), Quat::from_rotation_y(-side.sign * elbows_bent));
-        lowered * bent * on_side(template.position)
+        let lean = Vec3::Z * self.back_lean * (template.position.y - WAIST_JOINT[1]).max(0.0);
+        lowered * bent * on_side(template.position) + lean
     }
 }
 
@@ -203,7 +207,10 @@ prop_compose! {
         elbows_bent in 0.0_f32..0.6,
     ) -> RigStyle {
         let [unit_exponent, armature_exponent] = exponents;
-        RigStyle { naming, missing, axes, unit_exponent, armature_exponent, quarter_turns, arms_down, elbows_bent }
+        let back_lean = 0.0;
+        RigStyle {
+            naming, missing, axes, unit_exponent, armature_exponent, quarter_turns, arms_down, elbows_bent, back_lean,
+        }
     }
 }
 
@@ -237,6 +244,20 @@ fn missing_optional_bones_leave_the_rest_of_the_body_where_it_was() {
         let error = max_of(partial.joints().map(|(bone, joint)| joint.position.distance(whole.position(bone))));
         assert!(error < 0.07, "without {name}: {error}");
     }
+}
+
+#[test]
+fn a_slight_lean_in_the_rest_pose_is_taken_out_and_a_stoop_is_kept() {
+    let solved_lean = |back_lean| {
+        let scene = scene_wearing(&RigStyle { back_lean, ..RigStyle::default() });
+        let body = solve_at(30.0, &scene, 2.0, |_, _| {}).pop().unwrap();
+        // The wearer faces -Z.
+        let back = body.position(Bone::Head) - body.position(Bone::Spine);
+        (-back.z).atan2(back.y)
+    };
+    let [upright, slight, stoop] = [0.0, 0.08, 0.4].map(solved_lean);
+    assert!((slight - upright).abs() < 0.03, "{upright} {slight}");
+    assert!(stoop > upright + 0.15, "{upright} {stoop}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""Training of the body model, which `src/body/model` runs. `tools/train_body.py` calls these modules in this order:
+"""Training of the model that `src/body/learned/model` runs. `tools/train_body.py` calls these modules in this order:
 
     captures, supports  BVH files into clips, with foot contacts and what bears the body's weight
     seated, scripted    generated clips of what the captures lack; `scripted_poses` has the key poses

@@ -64,7 +64,7 @@ def _with_upright_back(offsets: Floats, rotations: Floats) -> tuple[Floats, Floa
     """Gives the same motion a rest pose in which the head is straight above the waist.
 
     The rest poses of captures lean by up to 10°. Without this, one rotation would be a different lean for each
-    performer. `src/body/learned/retarget.rs` puts an avatar's own lean back.
+    performer. `src/body/learned/retarget.rs` likewise takes a slight lean out of an avatar.
     """
     rest = rig.rest(offsets)
     turn, _ = Rotation.align_vectors([0, 1, 0], rest[rig.HEAD] - rest[rig.BACK[0]])

@@ -76,9 +76,10 @@ def _clip_weights(clips: list[Clip]) -> Array:
     kinds = np.array([clip.kind for clip in clips])
     # Counting captured frames favours the original captures, which have the highest rates.
     weights: Array = np.array([clip.seconds * clip.captured_rate for clip in clips])
-    # Dividing by a power of each activity's total gives the rarer activities a larger share.
-    for kind in set(kinds):
-        weights[kinds == kind] /= weights[kinds == kind].sum() ** 0.3
+    # Dividing by a power of each group's total gives the rarer activities and performers a larger share.
+    for groups in (kinds, np.array([clip.performer for clip in clips])):
+        for group in set(groups):
+            weights[groups == group] /= weights[groups == group].sum() ** 0.3
     # Wearers have little room, so a clip counts for less the further it travels.
     travel_speeds = np.array([np.linalg.norm(np.diff(clip.hips[::30], axis=0), axis=-1).mean() * 2 for clip in clips])
     weights *= 1 - 0.6 * rig.smoothstep(0.2, 0.7, travel_speeds)

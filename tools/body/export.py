@@ -1,5 +1,6 @@
 """Writes the weights that the program embeds, and a check file with which a Rust test compares its own output."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -62,16 +63,18 @@ def _check(network: Network) -> Floats:
     return np.concatenate([part.ravel() for part in parts], dtype=np.float32)
 
 
-def write(network: Network, centroids: Floats, out: Path) -> None:
-    """Writes `out` in half precision: each layer, with a bias in front of each row of weights, and then `centroids`.
+def write(network: Network, centroids: Floats, out: Path) -> Network:
+    """Writes `out` in bfloat16: each layer, with a bias in front of each row of weights, and then `centroids`.
 
-    The check file goes beside it. The network's own weights are rounded too, so that its outputs are those of the file.
+    The check file goes beside it. A copy of the network with the rounded weights makes that, and is returned.
     """
+    rounded = copy.deepcopy(network)
     numbers = []
     with torch.no_grad():
-        for weight, bias in network.layers():
-            weight.copy_(weight.half())
-            bias.copy_(bias.half())
-            numbers.append(torch.cat([bias[:, None], weight], 1).flatten().numpy())
-    np.concatenate([*numbers, centroids]).astype("<f2").tofile(out)
-    _check(network).astype("<f4").tofile(out.with_suffix(".check"))
+        for weight, bias in rounded.layers():
+            weight.copy_(weight.bfloat16())
+            bias.copy_(bias.bfloat16())
+            numbers.append(torch.cat([bias[:, None], weight], 1).flatten())
+    torch.cat([*numbers, torch.from_numpy(centroids)]).bfloat16().view(torch.int16).numpy().astype("<i2").tofile(out)
+    _check(rounded).astype("<f4").tofile(out.with_suffix(".check"))
+    return rounded

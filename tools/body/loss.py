@@ -20,8 +20,9 @@ BONE_COUNT = len(rig.ESTIMATED)
 # For each joint but the hips, the index in `rig.ESTIMATED` of its parent, whose rotation turns the joint's offset.
 PARENT_BONES = [rig.ESTIMATED.index(parent) for parent in rig.PARENTS[1:]]
 # Row j of this matrix sums the offsets on the way from the head to joint j. Those on the way down the spine count
-# negatively.
-FROM_HEAD = torch.from_numpy((rig.CHAINS - rig.CHAINS[rig.HEAD])[:, 1:])
+# negatively. It is in double precision because training rounds single-precision factors to bfloat16, which would move
+# a joint by a millimetre.
+FROM_HEAD = torch.from_numpy((rig.CHAINS - rig.CHAINS[rig.HEAD])[:, 1:]).double()
 
 
 def _joint_weights() -> Tensor:
@@ -35,6 +36,11 @@ def _joint_weights() -> Tensor:
 JOINT_WEIGHTS = _joint_weights()
 # The indices in `rig.ESTIMATED` of the long bones of the arms and the legs.
 LIMB_BONES = [rig.ESTIMATED.index(joint) for joint in rig.joints("Arm", "ForeArm", "UpLeg", "Leg")]
+# How much the error in the direction of each of those counts. The arms are what a wearer sees most.
+LIMB_WEIGHTS = torch.tensor([0.05] * 4 + [0.025] * 4)[:, None, None]
+# A knee counts as straight up to the first of these bends, and not at all from the second.
+STRAIGHT_KNEE = 0.35
+BENT_KNEE = 0.6
 
 
 def prepare(episodes: Episodes, samples: Samples) -> Batch:
@@ -84,11 +90,27 @@ def joint_positions(outputs: Tensor, batch: Batch) -> Tensor:
         axis.index_select(0, parent_bones) * batch["offsets"][:, index, None]
         for index, axis in enumerate((long_axis, z_axis, third_axis))
     )
-    x, y, z = torch.tensordot(FROM_HEAD, bones, 1).unbind(1)
+    x, y, z = torch.tensordot(FROM_HEAD, bones.double(), 1).float().unbind(1)
     # The positions are turned from the heading's space into the world's.
     cos = batch["yaw"].cos()
     sin = batch["yaw"].sin()
     return torch.stack([cos * x + sin * z, y, cos * z - sin * x], 1) + batch["head"]
+
+
+def _knee_bends(positions: Tensor) -> Tensor:
+    """Each knee's bend, as the distance between the unit directions of its thigh and its shin. For a slight bend
+    that is about the angle in radians."""
+    hips, knees, ankles = (positions[rig.joints(name)] for name in ("UpLeg", "Leg", "Foot"))
+    thighs, shins = (bones / _length(bones)[:, None] for bones in (knees - hips, ankles - knees))
+    return _length(thighs - shins, 0.01)
+
+
+def _straight_knee_error(positions: Tensor, true_positions: Tensor) -> Tensor:
+    """The error in the knees' bend, where both are nearly straight. A slight bend moves the joints too little for the
+    other terms to notice, but is plain to see on someone who stands."""
+    true_bends = _knee_bends(true_positions)
+    straightness = ((BENT_KNEE - true_bends.amax(0)) / (BENT_KNEE - STRAIGHT_KNEE)).clamp(0, 1)
+    return straightness * (_knee_bends(positions) - true_bends).abs().mean(0)
 
 
 def loss(outputs: Tensor, batch: Batch) -> Tensor:
@@ -101,14 +123,17 @@ def loss(outputs: Tensor, batch: Batch) -> Tensor:
     axis_errors = outputs[AXES].unflatten(0, (BONE_COUNT, 2, 3)) - batch["axes"]
     contact_error = torch.nn.functional.binary_cross_entropy_with_logits(outputs[CONTACTS], planted, reduction="none")
     distance = _length(error, 0.003)
-    # The terms are: every joint's position; the position of each joint with a tracker, again; the height of planted
-    # soles; the bones' rotations; the directions of the limbs, again; the foot contacts; and the support.
+    # The terms are: every joint's position; that of the hips and of each joint with a tracker, again; the height of
+    # planted soles; the bones' rotations; the directions of the limbs, again; straight knees; the foot contacts; and
+    # the support.
     pose_loss = (
         (JOINT_WEIGHTS * distance).sum(0)
+        + 0.3 * distance[rig.HIPS]
         + 0.08 * (batch["trackers"] * distance[rig.DEVICES[THREE_POINTS:]]).sum(0)
         + 0.3 * (contacts * error[rig.SOLES, 1].abs()).mean(0)
         + 0.12 * axis_errors.abs().mean((0, 1, 2))
-        + 0.2 * _length(axis_errors[LIMB_BONES, 0], 0.01).mean(0)
+        + (LIMB_WEIGHTS * _length(axis_errors[LIMB_BONES, 0], 0.01)).sum(0)
+        + 0.06 * _straight_knee_error(positions, batch["positions"])
         + 0.03 * contact_error.mean(0)
         - 0.01 * (batch["supports"] * outputs[SUPPORTS].log_softmax(0)).sum(0)
     )
@@ -116,5 +141,5 @@ def loss(outputs: Tensor, batch: Batch) -> Tensor:
     velocity_error = _length(error.diff(dim=2), 0.0005) / TICK_SECONDS
     sole_speed = _length(positions[rig.SOLES].diff(dim=2), 0.0005) / TICK_SECONDS
     # The terms are: every joint's velocity; and the sliding of planted soles.
-    velocity_loss = 0.12 * (JOINT_WEIGHTS * velocity_error).sum(0) + 0.06 * (stays_planted * sole_speed).mean(0)
+    velocity_loss = 0.14 * (JOINT_WEIGHTS * velocity_error).sum(0) + 0.07 * (stays_planted * sole_speed).mean(0)
     return (pose_loss * batch["valid"]).mean() + (velocity_loss * batch["valid"][1:]).mean()

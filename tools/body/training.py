@@ -4,7 +4,7 @@ An episode is fed to the network in pieces, one piece to a step, and the hidden 
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +15,7 @@ from body import sensors
 from body.episodes import EpisodeSource, with_lost_arms_hanging
 from body.features import TICK_SECONDS, WRISTS
 from body.loss import Batch, loss, prepare
-from body.network import DROPOUT, STATE_SIZE, Network
+from body.network import STATE_SIZE, Network
 from body.rig import Indices
 
 # How many episodes a batch has, and how many ticks of each.
@@ -65,8 +65,8 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def train(network: Network, source: EpisodeSource, steps: int, save: Callable[[], None]) -> None:
-    """Trains `network`. Calls `save` after each tenth of the steps, so that an interrupted run leaves weights."""
+def train(network: Network, source: EpisodeSource, steps: int) -> Iterator[None]:
+    """Trains `network`. Yields after each tenth of the steps and after the last, so that the weights can be saved."""
     weights, biases = (list(tensors) for tensors in zip(*network.layers(), strict=True))
     # The Muon optimiser, which is written out below, updates every matrix but the last. Adam updates the rest.
     momenta = {weight: torch.zeros_like(weight) for weight in weights[:-1]}
@@ -75,10 +75,12 @@ def train(network: Network, source: EpisodeSource, steps: int, save: Callable[[]
     hidden_states = [torch.zeros(2, 1, STATE_SIZE)] * STREAM_COUNT
     losses = []
     for step in range(steps):
+        # A processor that can multiply matrices in bfloat16 does, which nearly halves the time of a step.
+        torch.set_float32_matmul_precision("medium")
         stream = step % STREAM_COUNT
         batch = next(streams[stream])
         inputs = batch["inputs"].permute(1, 2, 0).contiguous()
-        outputs, hidden_states[stream] = network.run(inputs, hidden_states[stream], batch["is_start"], DROPOUT)
+        outputs, hidden_states[stream] = network.run(inputs, hidden_states[stream], batch["is_start"], is_training=True)
         batch_loss = loss(outputs, batch)
         batch_loss.backward()
         losses.append(batch_loss.item())
@@ -97,8 +99,9 @@ def train(network: Network, source: EpisodeSource, steps: int, save: Callable[[]
                 change = _orthogonalised(weight.grad.lerp(momentum, 0.9)) * 0.2 * max(weight.shape) ** 0.5
                 weight -= MUON_LEARNING_RATE * schedule * (change + WEIGHT_DECAY * weight)
                 weight.grad = None
+        torch.set_float32_matmul_precision("highest")
 
         if (step + 1) % max(steps // 10, 1) == 0 or step + 1 == steps:
             print(f"step {step + 1}: loss {np.mean(losses):.4f}, {time.process_time():.0f} s of CPU", flush=True)
             losses.clear()
-            save()
+            yield

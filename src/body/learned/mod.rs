@@ -35,6 +35,8 @@ parameters! {
         /// The back's pitch forwards from what the model says, in radians. An avatar's hips are further
         /// forward in its pelvis than those of the captured skeletons.
         back_pitch: f32 = -0.025,
+        /// The most of an avatar's lean in its T-pose that is taken out of its back, in radians.
+        max_rest_lean: f32 = 0.1,
         /// The clavicles turn forwards by this much more, in radians. A T-pose has the shoulders pulled back.
         clavicle_yaw: f32 = 0.15,
         /// How far the hips of someone who stands in balance are ahead of their ankles, in leg lengths.
@@ -48,7 +50,7 @@ parameters! {
         /// How far the hips go back, by the sine of the head's pitch downwards.
         looking_down: Ramp = Ramp::new(0.75, 0.95),
         /// The bend of a standing knee, in radians.
-        standing_bend: f32 = 0.13,
+        standing_bend: f32 = 0.18,
         /// How far a knee is straightened, by its bend in radians.
         slight_bend: Ramp = Ramp::new(0.55, 0.4),
         /// How far the knees are straightened, by the head's height as a share of its standing height.

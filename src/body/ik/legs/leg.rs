@@ -140,7 +140,7 @@ impl LegIk<'_> {
 
     /// The leg, bent to reach `ankle`.
     pub fn two_bone(&self, ankle: Vec3) -> TwoBoneSolution {
-        let max_change = LEGS.keep_bend_stretch * self.skeleton.leg_stretch.min(LEGS.max_shortening);
+        let max_change = self.skeleton.leg_stretch.min(LEGS.max_shortening);
         let reach = self.hip.distance(ankle) / self.length();
         let length_scale = LEGS.compliance().length_scale(self.posed_reach, reach, max_change);
         let give = LimbGive { length_scale, softness: self.softness };

@@ -1,24 +1,25 @@
 //! The neural network, as `tools/body/network.py` defines it for training.
 //!
 //! An encoder turns the features into an embedding. A gated recurrent unit (GRU) folds one embedding into its state at
-//! each tick. A read-out of three dense layers turns an embedding and a state into the outputs.
+//! each tick. A read-out with residual layers turns an embedding and a state into the outputs.
 
 use std::sync::LazyLock;
 
-use half::f16;
+use half::bf16;
 
 use super::dense_layer::DenseLayer;
 use super::familiarity::Centroids;
 use super::features::FeatureVector;
 use super::pose::OUTPUT_COUNT;
 
-const EMBEDDING_SIZE: usize = 256;
-const STATE_SIZE: usize = 224;
-const READ_OUT_SIZE: usize = 320;
+const EMBEDDING_SIZE: usize = 320;
+const STATE_SIZE: usize = 288;
+const READ_OUT_SIZE: usize = 384;
+const RESIDUAL_LAYER_COUNT: usize = 2;
 /// The GRU's layers output three values for each unit of state: all reset gates, all update gates, then all candidates.
 const GATES_SIZE: usize = 3 * STATE_SIZE;
 
-/// Half-precision numbers, little-endian, in the order of the fields of [`Network`].
+/// Numbers in bfloat16, little-endian, in the order of the fields of [`Network`].
 const WEIGHTS: &[u8] = include_bytes!("../../../../assets/body-model.bin");
 
 /// The encoder's output for one feature vector.
@@ -71,12 +72,12 @@ impl HiddenState {
 /// The trained weights, which all wearers share.
 #[derive(Debug)]
 pub struct Network {
-    encoder: DenseLayer<{ FeatureVector::LEN }, EMBEDDING_SIZE>,
+    encoder: DenseLayer<{ FeatureVector::LEN }, { 2 * EMBEDDING_SIZE }>,
     gates_from_embedding: DenseLayer<EMBEDDING_SIZE, GATES_SIZE>,
     gates_from_state: DenseLayer<STATE_SIZE, GATES_SIZE>,
     read_out_input: DenseLayer<{ EMBEDDING_SIZE + STATE_SIZE }, READ_OUT_SIZE>,
-    /// This layer's output is added to its input.
-    read_out_residual: DenseLayer<READ_OUT_SIZE, READ_OUT_SIZE>,
+    /// Each of these adds to its input.
+    read_out_residuals: [DenseLayer<READ_OUT_SIZE, { 2 * READ_OUT_SIZE }>; RESIDUAL_LAYER_COUNT],
     read_out_output: DenseLayer<READ_OUT_SIZE, OUTPUT_COUNT>,
     pub centroids: Centroids,
 }
@@ -86,22 +87,22 @@ impl Network {
     pub fn embedded() -> &'static Self {
         static NETWORK: LazyLock<Network> = LazyLock::new(|| {
             let (byte_pairs, _) = WEIGHTS.as_chunks();
-            let numbers = &mut byte_pairs.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32());
+            let numbers = &mut byte_pairs.iter().map(|&bytes| bf16::from_le_bytes(bytes));
             Network {
                 encoder: DenseLayer::read(numbers),
                 gates_from_embedding: DenseLayer::read(numbers),
                 gates_from_state: DenseLayer::read(numbers),
                 read_out_input: DenseLayer::read(numbers),
-                read_out_residual: DenseLayer::read(numbers),
+                read_out_residuals: std::array::from_fn(|_| DenseLayer::read(numbers)),
                 read_out_output: DenseLayer::read(numbers),
-                centroids: Centroids::read(numbers),
+                centroids: Centroids::read(&mut numbers.map(bf16::to_f32)),
             }
         });
         &NETWORK
     }
 
     pub fn encode(&self, features: &FeatureVector) -> Embedding {
-        self.encoder.apply(features.values()).map(silu)
+        swiglu(&self.encoder.apply(features.values()))
     }
 
     /// The hidden state after one tick on `embedding`, from a state of zeros.
@@ -134,9 +135,11 @@ impl Network {
         inputs[..EMBEDDING_SIZE].copy_from_slice(embedding);
         inputs[EMBEDDING_SIZE..].copy_from_slice(state);
         let mut activations = self.read_out_input.apply(&inputs).map(silu);
-        let residuals = self.read_out_residual.apply(&activations);
-        for (activation, residual) in activations.iter_mut().zip(residuals) {
-            *activation += silu(residual);
+        for layer in &self.read_out_residuals {
+            let residuals: [f32; READ_OUT_SIZE] = swiglu(&layer.apply(&activations));
+            for (activation, residual) in activations.iter_mut().zip(residuals) {
+                *activation += residual;
+            }
         }
         self.read_out_output.apply(&activations)
     }
@@ -151,4 +154,9 @@ pub fn sigmoid(value: f32) -> f32 {
 /// The SiLU (sigmoid linear unit) activation function.
 fn silu(value: f32) -> f32 {
     value * sigmoid(value)
+}
+
+/// The SwiGLU activation: SiLU of the first half of `values`, times the second half.
+fn swiglu<const UNITS: usize>(values: &[f32]) -> [f32; UNITS] {
+    std::array::from_fn(|unit| silu(values[unit]) * values[UNITS + unit])
 }
