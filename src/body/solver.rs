@@ -107,14 +107,13 @@ impl BodySolver {
 
     /// The animation's footwork, with trackers in place of whatever they measure, unless the graph turns a leg's IK off.
     fn footwork(&mut self, body: &AnimatedBody, targets: &BodyTargets, posed: &WorldPose, dt: f32) -> Footwork {
-        // The clips for kneeling and sitting are made with planted feet. The body model's pose and a tracked foot are
-        // right as they are.
+        // Someone who sits on the floor keeps their feet where they put them. The clips for kneeling are made with
+        // planted feet too, but the body model's kneeling pose and a tracked foot are right as they are.
         let has_tracked_foot = Side::BOTH.iter().any(|&side| targets.tracker_on(Tracker::LeftFoot, side).is_some());
         let plant_weight = match targets.support {
             Support::Standing | Support::SittingOnChair => 1.0,
-            Support::Kneeling | Support::SittingOnFloor if !has_tracked_foot => {
-                1.0 - body.pose[PoseChannel::LegsModelled]
-            }
+            Support::SittingOnFloor if !has_tracked_foot => 1.0,
+            Support::Kneeling if !has_tracked_foot => 1.0 - body.pose[PoseChannel::LegsModelled],
             _ => 0.0,
         };
         let hints = FootworkHints {

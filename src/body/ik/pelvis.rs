@@ -101,13 +101,26 @@ pub fn seat_height(body: IkBody, spine: &Spine) -> f32 {
     seat.map_or(0.0, |seat| seat.point.y - floor)
 }
 
-/// Keeps both hip joints out of the floor, or out of a seat that is `seat_height` above it. On a seat the spine first
-/// shortens a little, as in a slump. Then the whole trunk swings about the head.
-pub fn keep_above_support(body: IkBody, seat_height: f32, spine: &mut Spine) {
+/// How high the `posed` thighs hold the hip joints above the floor on all fours, in metres. It falls to 0 as the thighs
+/// lie down, and as the trunk comes upright, since a swing about the head then cannot raise the hips.
+pub fn height_on_knees(skeleton: &ScaledSkeleton, posed: &WorldPose, spine: &Spine) -> f32 {
+    let [left, right] = Side::BOTH.map(|side| {
+        let [hip, knee, _] = Limb::Leg(side).bones().map(|bone| posed.positions[bone]);
+        let thigh = hip - knee;
+        (thigh.y + LEGS.knee_height * skeleton.leg_length()) * TRUNK.upright_thigh.at(thigh.normalize_or_zero().y)
+    });
+    left.max(right) * TRUNK.level_trunk.at(horizontal(spine.head_to_hips().normalize_or_zero()).length())
+}
+
+/// Keeps both hip joints out of the floor, or out of a seat that is `seat_height` above it, and at least
+/// `height_on_knees` above the floor. On a seat the spine first shortens a little, as in a slump. Then the whole trunk
+/// swings about the head.
+pub fn keep_above_support(body: IkBody, seat_height: f32, height_on_knees: f32, spine: &mut Spine) {
     let leg_length = body.skeleton.leg_length();
     let hips = spine.transform(HIPS);
     let [left, right] = Side::BOTH.map(|side| (hips * body.skeleton.offsets[Bone::LeftUpperLeg.on(side)]).y);
-    let depth = body.root.position.y + seat_height + TRUNK.hip_clearance * leg_length - left.min(right);
+    let min_height = (seat_height + TRUNK.hip_clearance * leg_length).max(height_on_knees);
+    let depth = body.root.position.y + min_height - left.min(right);
     let mut rise = soft_positive(depth, TRUNK.clearance_ease_width * leg_length);
     if rise == 0.0 {
         return;

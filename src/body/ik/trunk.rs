@@ -6,7 +6,7 @@ use super::{IkBody, IkGoals, PlantedAnkle, pelvis};
 use crate::body::parameters;
 use crate::body::spine::{CHEST, HEAD, HIPS, NECK, Spine, TurnShares, UPPER_CHEST};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
-use crate::math::{Inertializer, SpringDamper, rotation_vector, soft_positive};
+use crate::math::{Inertializer, Ramp, SpringDamper, rotation_vector, soft_positive};
 
 parameters! {
     /// How the spine gives way to its goals. Angles are in radians.
@@ -61,6 +61,10 @@ parameters! {
         hip_clearance: f32 = 0.09,
         /// The width over which that limit eases in, in leg lengths.
         clearance_ease_width: f32 = 0.03,
+        /// How far a thigh props up the hips, by the sine of its slope.
+        upright_thigh: Ramp = Ramp::new(0.3, 0.8),
+        /// How far the hips can be propped up, by the sine of the trunk's lean from upright.
+        level_trunk: Ramp = Ramp::new(0.6, 0.85),
         /// The highest surface that counts as a seat, in leg lengths above the floor.
         max_seat_height: f32 = 0.8,
         /// The half-life with which the hips take up a seat that they move over.
@@ -112,7 +116,9 @@ impl Trunk {
         }
         spine.apply_limits(body.skeleton);
         let seat_height = self.seat_height.update(pelvis::seat_height(body, &spine), TRUNK.seat_half_life, dt);
-        pelvis::keep_above_support(body, seat_height, &mut spine);
+        let height_on_knees =
+            if goals.hips.is_some() { 0.0 } else { pelvis::height_on_knees(body.skeleton, world_pose, &spine) };
+        pelvis::keep_above_support(body, seat_height, height_on_knees, &mut spine);
         spine.write(world_pose);
     }
 }

@@ -79,6 +79,9 @@ fn roll_to_front() {
 fn go_prone() {
     let Some(take) = solve_case("go-prone") else { return };
     assert_within("lowest joint", lowest_joint(&take), 0.0..);
+    // The knees pass under the hips, and do not swing round the side.
+    let gaps = take.bodies.iter().map(|body| body.position(Bone::LeftFoot).distance(body.position(Bone::RightFoot)));
+    assert_within("gap between the feet", max_of(gaps), ..0.5);
 }
 
 #[test]
