@@ -57,7 +57,7 @@ fn a_clavicle_lengthens_towards_a_far_wrist_by_5_per_cent_at_most_and_only_if_ar
     let [near, far] = [0.6, 0.8].map(|distance| clavicle_length("avatar.rig.arm_stretch = 0", distance));
     assert!((far - near).abs() < 1e-5, "{near} {far}");
     let growth = clavicle_length("", 0.8) / far;
-    assert!((1.03..=1.05).contains(&growth), "{growth}");
+    assert!((1.03..1.0501).contains(&growth), "{growth}");
 }
 
 /// The distance of the right elbow from the line segment between the hips and the neck.

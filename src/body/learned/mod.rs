@@ -32,15 +32,12 @@ parameters! {
         switch_half_life: f32 = 0.15,
         /// The model's opinion of the support is used from this familiarity.
         min_familiarity: f32 = 0.5,
-        /// The back's pitch forwards from what the model says, in radians. An avatar's hips are further
-        /// forward in its pelvis than those of the captured skeletons.
-        back_pitch: f32 = -0.025,
         /// The most of an avatar's lean in its T-pose that is taken out of its back, in radians.
         max_rest_lean: f32 = 0.1,
         /// The clavicles turn forwards by this much more, in radians. A T-pose has the shoulders pulled back.
-        clavicle_yaw: f32 = 0.15,
+        clavicle_yaw: f32 = 0.05,
         /// How far the hips of someone who stands in balance are ahead of their ankles, in leg lengths.
-        standing_lead: f32 = 0.035,
+        standing_lead: f32 = 0.045,
         /// The most by which a greater lead is corrected, in leg lengths.
         max_excess_lead: f32 = 0.14,
         /// How far the lead is corrected, by the height of the hips over the ankles in leg lengths.

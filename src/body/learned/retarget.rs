@@ -8,7 +8,7 @@ use crate::math::Rigid;
 
 /// Poses `skeleton` with the model's `rotations`, hanging from a head joint at `head`, and writes it to `world_pose`.
 pub fn onto_avatar(rotations: &PerBone<Quat>, skeleton: &ScaledSkeleton, head: Vec3, world_pose: &mut WorldPose) {
-    let back_correction = Quat::from_rotation_x(LEARNED.back_pitch - rest_lean(skeleton));
+    let back_correction = Quat::from_rotation_x(-rest_lean(skeleton));
     for bone in Bone::all() {
         let position = bone.parent().map_or(Vec3::ZERO, |parent| world_pose.get(parent) * skeleton.offsets[bone]);
         let correction = match bone {

@@ -34,6 +34,9 @@ fn shorter_second_wearer() {
     let Some(take) = solve_case("shorter-second-wearer") else { return };
     assert_within("size", take.size(take.last()), 0.79..0.81);
     assert_within("knee bend", most_knee_bend(take.from(4.5)), ..12.0);
+    // The feet that were placed for the adult's size have stepped back under the child.
+    let [hip, _, ankle] = LEGS[0].map(|bone| take.last().position(bone));
+    assert_within("lead of the hips", ankle.z - hip.z, -0.02..0.05);
 }
 
 #[test]

@@ -39,9 +39,11 @@ impl Legs {
         let is_settling = LOCKING.settle_seconds.contains(&self.seconds_since_step);
         let urgencies = [0, 1].map(|index| {
             let yaw_error = wrap_angle(feet[index].pose.yaw - targets[index].yaw).abs();
-            // The cap makes a step that only settles a turn wait for the other foot.
-            let to_settle = if is_settling { (yaw_error / LOCKING.settle_yaw).min(LOCKING.urgent_factor) } else { 0.0 };
-            to_settle.max(feet[index].lock_error(&targets[index], leg_length) / footwork.max_lock_error)
+            let lock_error = feet[index].lock_error(&targets[index], leg_length);
+            let unsettled = (yaw_error / LOCKING.settle_yaw).max(lock_error / footwork.max_settled_error);
+            // The cap makes a step that only settles the stance wait for the other foot.
+            let to_settle = if is_settling { unsettled.min(LOCKING.urgent_factor) } else { 0.0 };
+            to_settle.max(lock_error / footwork.max_lock_error)
         });
         start_corrective_steps(feet, urgencies);
 
