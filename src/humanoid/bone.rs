@@ -1,6 +1,7 @@
 //! The standard humanoid's bones, sides and limbs, and how the bones connect.
 
 use std::ops::{Index, IndexMut};
+use std::sync::LazyLock;
 
 use glam::Vec3;
 use schemars::JsonSchema;
@@ -180,6 +181,13 @@ impl Bone {
     /// Whether this bone is `root` or a descendant of `root`.
     pub(crate) fn is_within(self, root: Self) -> bool {
         self == root || self.ancestors().any(|ancestor| ancestor == root)
+    }
+
+    /// This bone and all its descendants, parents first.
+    pub(crate) fn subtree(self) -> &'static [Self] {
+        static SUBTREES: LazyLock<PerBone<Vec<Bone>>> =
+            LazyLock::new(|| PerBone::from_fn(|root| Bone::all().filter(|bone| bone.is_within(root)).collect()));
+        &SUBTREES[self]
     }
 
     /// Whether every full-body rig must have this bone. The required bones are the same as in VRM 1.0.

@@ -76,7 +76,7 @@ impl WorldPose {
     pub fn rotate_subtree(&mut self, root: Bone, rotation: Quat) {
         let pivot = self.positions[root];
         let about_pivot = Rigid::new(pivot - rotation * pivot, rotation);
-        for bone in Bone::all().filter(|bone| bone.is_within(root)) {
+        for &bone in root.subtree() {
             self.set(bone, about_pivot * self.get(bone));
         }
     }

@@ -124,7 +124,7 @@ impl Network {
             let candidate_index = 2 * STATE_SIZE + unit;
             let reset_gate = sigmoid(from_input[unit] + from_state[unit]);
             let update_gate = sigmoid(from_input[update_index] + from_state[update_index]);
-            let candidate = (from_input[candidate_index] + reset_gate * from_state[candidate_index]).tanh();
+            let candidate = tanh(from_input[candidate_index] + reset_gate * from_state[candidate_index]);
             candidate + update_gate * (state[unit] - candidate)
         })
     }
@@ -149,6 +149,11 @@ impl Network {
 pub fn sigmoid(value: f32) -> f32 {
     // The lower bound keeps denormal numbers, which are slow, out of the next layer.
     1.0 / (1.0 + (-value.max(-30.0)).exp())
+}
+
+/// The hyperbolic tangent. `f32::tanh` is slower, for a precision close to zero that the network does not need.
+fn tanh(value: f32) -> f32 {
+    2.0 * sigmoid(2.0 * value) - 1.0
 }
 
 /// The SiLU (sigmoid linear unit) activation function.
