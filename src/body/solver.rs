@@ -107,8 +107,8 @@ impl BodySolver {
 
     /// The animation's footwork, with trackers in place of whatever they measure, unless the graph turns a leg's IK off.
     fn footwork(&mut self, body: &AnimatedBody, targets: &BodyTargets, posed: &WorldPose, dt: f32) -> Footwork {
-        // Someone who sits on the floor keeps their feet where they put them. The clips for kneeling are made with
-        // planted feet too, but the body model's kneeling pose and a tracked foot are right as they are.
+        // On the floor, no foot is planted if either is tracked. Otherwise a sitter keeps their feet where they put
+        // them. The clips for kneeling are made with planted feet too, but the body model's pose is right as it is.
         let has_tracked_foot = Side::BOTH.iter().any(|&side| targets.tracker_on(Tracker::LeftFoot, side).is_some());
         let plant_weight = match targets.support {
             Support::Standing | Support::SittingOnChair => 1.0,

@@ -102,7 +102,8 @@ pub fn seat_height(body: IkBody, spine: &Spine) -> f32 {
 }
 
 /// How high the `posed` thighs hold the hip joints above the floor on all fours, in metres. It falls to 0 as the thighs
-/// lie down, and as the trunk comes upright, since a swing about the head then cannot raise the hips.
+/// lie down, and as the trunk comes upright, since a swing about the head then cannot raise the hips. In a
+/// standing bow the hips are higher than this already.
 pub fn height_on_knees(skeleton: &ScaledSkeleton, posed: &WorldPose, spine: &Spine) -> f32 {
     let [left, right] = Side::BOTH.map(|side| {
         let [hip, knee, _] = Limb::Leg(side).bones().map(|bone| posed.positions[bone]);

@@ -61,13 +61,13 @@ parameters! {
         hip_clearance: f32 = 0.09,
         /// The width over which that limit eases in, in leg lengths.
         clearance_ease_width: f32 = 0.03,
-        /// How far a thigh props up the hips, by the sine of its slope.
+        /// The weight with which a thigh props up the hips, as a function of the sine of its slope.
         upright_thigh: Ramp = Ramp::new(0.3, 0.8),
-        /// How far the hips can be propped up, by the sine of the trunk's lean from upright.
+        /// That weight as a function of the sine of the trunk's lean from upright.
         level_trunk: Ramp = Ramp::new(0.6, 0.85),
         /// The highest surface that counts as a seat, in leg lengths above the floor.
         max_seat_height: f32 = 0.8,
-        /// The half-life with which the hips take up a seat that they move over.
+        /// The half-life with which the hips take up a seat that they move over, or the prop of the thighs.
         seat_half_life: f32 = 0.06,
         /// The share of its height that the trunk may lose to a seat before it leans.
         max_slump: f32 = 0.08,
@@ -84,6 +84,8 @@ pub struct Trunk {
     lean_change: SpringDamper<f32>,
     /// The height above the root of whatever is under the hips.
     seat_height: SpringDamper<f32>,
+    /// The height above the root at which the thighs prop up the hips.
+    height_on_knees: SpringDamper<f32>,
     /// One for each bone below the head, in the root's space.
     inertializers: [Inertializer; HEAD],
 }
@@ -116,8 +118,10 @@ impl Trunk {
         }
         spine.apply_limits(body.skeleton);
         let seat_height = self.seat_height.update(pelvis::seat_height(body, &spine), TRUNK.seat_half_life, dt);
+        // Tracked hips are at their tracker, whatever the posed thighs say.
         let height_on_knees =
             if goals.hips.is_some() { 0.0 } else { pelvis::height_on_knees(body.skeleton, world_pose, &spine) };
+        let height_on_knees = self.height_on_knees.update(height_on_knees, TRUNK.seat_half_life, dt);
         pelvis::keep_above_support(body, seat_height, height_on_knees, &mut spine);
         spine.write(world_pose);
     }

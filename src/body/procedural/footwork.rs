@@ -39,7 +39,7 @@ pub fn footwork(body: &AnimatedBody, posed: &WorldPose, hints: FootworkHints) ->
         pelvis_yaw: yaw_of(facing(posed.rotations[Bone::Hips])),
         lock: body.lock_feet,
         max_lock_error,
-        max_settled_error: max_lock_error.lerp(PROCEDURAL.modelled_settled_error, modelled),
+        settling_lock_error: max_lock_error.lerp(PROCEDURAL.settling_lock_error, modelled),
         min_gap: PROCEDURAL.clip_feet_gap.lerp(PROCEDURAL.modelled_feet_gap, modelled),
         // The body model, and clips that play unlocked, raise their own heels in a squat.
         ankle_limit_weight: if body.lock_feet { 1.0 - modelled } else { 0.0 },

@@ -99,12 +99,12 @@ parameters! {
         stepping_lock_error: f32 = 0.3,
         /// How far a clip counts as stepping, by the share of the pose that steps.
         clip_stepping: Ramp = Ramp::new(0.2, 0.6),
-        /// The same distance while the body model moves the legs.
+        /// The distance at which a locked foot takes a step while the body model moves the legs.
         modelled_lock_error: f32 = 0.12,
         /// The same distance while the wearer only leans, or is still.
         resting_lock_error: f32 = 0.4,
-        /// The same distance just after a step that the body model took, however still the wearer is.
-        modelled_settled_error: f32 = 0.1,
+        /// The same distance for the body model's legs just after any step, however still the wearer is.
+        settling_lock_error: f32 = 0.1,
         /// The least sideways gap between a clip's feet, in leg lengths.
         clip_feet_gap: f32 = 0.1,
         /// The same for the body model's feet.

@@ -103,7 +103,8 @@ impl Arm {
         let akimbo = ARM.resting_on_body.at(torso.depth(wrist.position))
             * ARM.bent.at(solution.radius / skeleton.limb_length(limb));
         let outwards = chest.rotation * limb.axis() * ARM.akimbo_vote * akimbo;
-        let behind_hand = wrist.rotation * -limb.axis() * ARM.straight_wrist_vote * ARM.folded.at(reach);
+        let behind_hand = goal.wrist.map_or(Vec3::ZERO, |tracked| tracked.rotation * -limb.axis())
+            * (ARM.straight_wrist_vote * ARM.folded.at(reach));
         let free_pole = pole::choose(&solution, posed, last, outwards + behind_hand, depth, dt);
         let directions = ArmDirections { arm: solution.direction, pole: free_pole };
         self.last = Some(directions.map(|direction| chest.rotation.conjugate() * direction));

@@ -26,7 +26,7 @@ parameters! {
         resting_on_body: Ramp = Ramp::new(-0.5, -0.15),
         /// Its weight as a function of the elbow's distance from the arm's line, in arm lengths.
         bent: Ramp = Ramp::new(0.18, 0.28),
-        /// How strongly a folded arm votes for the elbow that keeps its wrist straight. With the wrist so near the
+        /// How strongly a folded arm votes for the elbow that keeps a tracked wrist straight. With the wrist so near the
         /// shoulder, a small error in the shoulder's place swings the posed elbow far.
         straight_wrist_vote: f32 = 8.0,
         /// The weight of that vote, as a function of the wrist's distance from the shoulder, in arm lengths.

@@ -38,8 +38,8 @@ pub struct Footwork {
     pub lock: bool,
     /// How far from its goal a locked foot may be left before it takes a step, in leg lengths.
     pub max_lock_error: f32,
-    /// The same just after a step, when one more can bring the body to rest in balance.
-    pub max_settled_error: f32,
+    /// The limit on that distance just after a step, when one more step can bring the body to rest in balance.
+    pub settling_lock_error: f32,
     /// The least sideways gap between the feet, in leg lengths.
     pub min_gap: f32,
     /// How much a heel rises when a squat would bend the ankle beyond its range, from 0 to 1.

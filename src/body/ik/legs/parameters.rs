@@ -16,7 +16,7 @@ parameters! {
         urgent_factor: f32 = 1.6,
         /// After a step, a foot that points this far from its target takes one more, so that a turn is finished.
         settle_yaw: f32 = 0.15,
-        /// That step is taken when both feet have been down for so long.
+        /// A step that finishes a turn or restores balance is taken when both feet have been down for so long.
         settle_seconds: Range<f32> = 0.4..2.0,
         /// The lock error of a foot whose yaw is wrong by a radian.
         error_per_radian: f32 = 0.3,

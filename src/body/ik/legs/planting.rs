@@ -40,7 +40,7 @@ impl Legs {
         let urgencies = [0, 1].map(|index| {
             let yaw_error = wrap_angle(feet[index].pose.yaw - targets[index].yaw).abs();
             let lock_error = feet[index].lock_error(&targets[index], leg_length);
-            let unsettled = (yaw_error / LOCKING.settle_yaw).max(lock_error / footwork.max_settled_error);
+            let unsettled = (yaw_error / LOCKING.settle_yaw).max(lock_error / footwork.settling_lock_error);
             // The cap makes a step that only settles the stance wait for the other foot.
             let to_settle = if is_settling { unsettled.min(LOCKING.urgent_factor) } else { 0.0 };
             to_settle.max(lock_error / footwork.max_lock_error)
