@@ -86,10 +86,11 @@ def joint_positions(outputs: Tensor, batch: Batch) -> Tensor:
     bx, by, bz = z_axis.unbind(1)
     third_axis = torch.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], 1)
     parent_bones = torch.tensor(PARENT_BONES)
-    bones = sum(
+    along_long_axis, along_z_axis, along_third_axis = (
         axis.index_select(0, parent_bones) * batch["offsets"][:, index, None]
         for index, axis in enumerate((long_axis, z_axis, third_axis))
     )
+    bones = along_long_axis + along_z_axis + along_third_axis
     x, y, z = torch.tensordot(FROM_HEAD, bones.double(), 1).float().unbind(1)
     # The positions are turned from the heading's space into the world's.
     cos = batch["yaw"].cos()
