@@ -35,7 +35,7 @@ parameters! {
         /// The most of an avatar's lean in its T-pose that is taken out of its back, in radians.
         max_rest_lean: f32 = 0.1,
         /// The clavicles turn forwards by this much more, in radians. A T-pose has the shoulders pulled back.
-        clavicle_yaw: f32 = 0.05,
+        clavicle_yaw: f32 = 0.09,
         /// How far the hips of someone who stands in balance are ahead of their ankles, in leg lengths.
         standing_lead: f32 = 0.045,
         /// The most by which a greater lead is corrected, in leg lengths.

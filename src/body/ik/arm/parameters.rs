@@ -42,7 +42,7 @@ parameters! {
         max_swivel_speed: f32 = 8.0,
         /// The share of the distance from the posed wrist to its target that the shoulder takes, so that the arm keeps
         /// its posed direction.
-        shoulder_share: f32 = 0.6,
+        shoulder_share: f32 = 0.45,
         /// The most that the clavicle turns for that.
         max_shoulder_turn: f32 = 0.3,
         /// The most that the clavicle's length changes by, as a share of it, however far the arm may stretch.
