@@ -15,7 +15,7 @@ parameters! {
         /// How far the posed bend of the elbow may be wrong, as a standard deviation.
         bend_deviation: f32 = 0.2,
         /// The same for the arm's length, as a share of it. Raise it, and the elbow keeps more of its posed bend.
-        length_deviation: f32 = 0.1,
+        length_deviation: f32 = 0.07,
         /// The most that an arm is shortened by, as a share of its length, however far it may stretch.
         max_shortening: f32 = 0.05,
         /// How strongly the pose votes for the elbow's direction.
@@ -42,7 +42,7 @@ parameters! {
         max_swivel_speed: f32 = 8.0,
         /// The share of the distance from the posed wrist to its target that the shoulder takes, so that the arm keeps
         /// its posed direction.
-        shoulder_share: f32 = 0.45,
+        shoulder_share: f32 = 0.5,
         /// The most that the clavicle turns for that.
         max_shoulder_turn: f32 = 0.3,
         /// The most that the clavicle's length changes by, as a share of it, however far the arm may stretch.

@@ -35,6 +35,8 @@ pub struct LegIk<'a> {
     pub ground: GroundPlane,
     /// The distance from the hip to the ankle in the pose, in leg lengths.
     pub posed_reach: f32,
+    /// The share of its allowed stretch that the leg uses to keep its posed bend.
+    pub keep_bend_stretch: f32,
     /// The width of the soft IK zone, as a share of the leg's length.
     pub softness: f32,
 }
@@ -140,7 +142,7 @@ impl LegIk<'_> {
 
     /// The leg, bent to reach `ankle`.
     pub fn two_bone(&self, ankle: Vec3) -> TwoBoneSolution {
-        let max_change = self.skeleton.leg_stretch.min(LEGS.max_shortening);
+        let max_change = self.keep_bend_stretch * self.skeleton.leg_stretch.min(LEGS.max_shortening);
         let reach = self.hip.distance(ankle) / self.length();
         let length_scale = LEGS.compliance().length_scale(self.posed_reach, reach, max_change);
         let give = LimbGive { length_scale, softness: self.softness };

@@ -197,6 +197,7 @@ impl Legs {
             knee_axis: (world_pose.rotations[thigh] * Vec3::X).lerp(planted_knee_axis(goal, foot), planted_blend),
             ground: ground_plane(foot, settings),
             posed_reach: reach_of(body.skeleton, world_pose, Limb::Leg(side)),
+            keep_bend_stretch: if goal.is_tracked { LEGS.tracked_keep_bend_stretch } else { 1.0 },
             softness: state.update_softness(hip.distance(sole_position) / leg_length, dt),
         };
 
