@@ -115,7 +115,7 @@ parameters! {
         max_shortening: f32 = 0.05,
         /// The share of its allowed stretch that a leg with a tracked foot uses to keep its posed bend. It is below 1
         /// because a receiver of rigid bones, as over VMC, misses the tracker by whatever is used.
-        tracked_keep_bend_stretch: f32 = 0.6,
+        tracked_keep_bend_stretch: f32 = 0.7,
         /// How much a swinging foot holds the pelvis, against 1 for a locked or a tracked one.
         swinging_weight: f32 = 0.2,
         /// The width of the knee's soft IK zone in a standing leg, which needs a narrow one to look straight.
