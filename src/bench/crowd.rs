@@ -17,7 +17,7 @@ const TOSS_STAGGER_FRAMES: usize = 11;
 
 /// A simulation of `config/crowd.toml`, round a wearer who stands still.
 pub struct CrowdWorkload {
-    simulation: Simulation,
+    pub(super) simulation: Simulation,
     ragdoll_count: usize,
     /// The number of the next frame, counted from 0.
     frame_number: usize,
@@ -51,9 +51,5 @@ impl CrowdWorkload {
             1 => true,
             number => (number + TOSS_STAGGER_FRAMES * ragdoll).is_multiple_of(FRAMES_BETWEEN_TOSSES),
         }
-    }
-
-    pub(super) fn simulation(&self) -> &Simulation {
-        &self.simulation
     }
 }

@@ -45,8 +45,8 @@ impl GpuCounts {
 fn crowd_draw_calls_ratio(renderer: &mut OffscreenRenderer, size: UVec2) -> Result<f64> {
     let mut crowd = CrowdWorkload::new(0)?;
     crowd.frame();
-    let (views, viewer) = Camera::Stereo.aim(crowd.simulation(), &CameraOperator::default(), size);
-    let mut scene = crowd.simulation().render_scene().clone();
+    let (views, viewer) = Camera::Stereo.aim(&crowd.simulation, &CameraOperator::default(), size);
+    let mut scene = crowd.simulation.render_scene().clone();
     let with_all = renderer.count(&scene, &views, viewer, size)?.draw_calls;
 
     // Only the wearer's instance has head nodes.

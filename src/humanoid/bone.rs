@@ -198,10 +198,11 @@ impl Bone {
 
     /// The limb whose upper or lower bone this is. Hands, feet and all other bones give `None`.
     pub(crate) fn segment_of(self) -> Option<Limb> {
-        Limb::ALL.into_iter().find(|limb| {
-            let [upper, lower, _] = limb.bones();
-            self == upper || self == lower
-        })
+        match self.on(Side::Left) {
+            Self::LeftUpperArm | Self::LeftLowerArm => self.side().map(Limb::Arm),
+            Self::LeftUpperLeg | Self::LeftLowerLeg => self.side().map(Limb::Leg),
+            _ => None,
+        }
     }
 }
 

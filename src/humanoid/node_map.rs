@@ -1,6 +1,6 @@
 //! Maps a pose of the standard humanoid onto the file's own nodes, including its twist bones and VRM constraints.
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use super::scaled_skeleton::scale_along_bone;
 use super::twist::PerSegment;
@@ -165,17 +165,20 @@ fn world_from_tpose(
 ) -> Affine3A {
     // IK may have stretched a clavicle or a long bone of a limb, and the mesh must stretch with the bone.
     let can_stretch = bone.segment_of().is_some() || bone.on(Side::Left) == Bone::LeftShoulder;
-    let stretch = match bone.next_in_chain() {
-        Some(child) if can_stretch && skeleton.offsets[child].length() > 1e-4 => {
-            let posed_length = world_pose.positions[bone].distance(world_pose.positions[child]);
-            posed_length / skeleton.offsets[child].length()
-        }
-        _ => 1.0,
-    };
-    let linear = Mat3::from_quat(world_pose.rotations[bone] * extra_twist)
-        * scale_along_bone(humanoid, bone, skeleton.length_factors[bone] * stretch)
-        * skeleton.scale;
-    Affine3A::from_mat3_translation(linear, world_pose.positions[bone] - linear * humanoid.joints[bone])
+    let mut length_factor = skeleton.length_factors[bone];
+    if can_stretch
+        && let Some(child) = bone.next_in_chain()
+        && skeleton.offsets[child].length() > 1e-4
+    {
+        let posed_length = world_pose.positions[bone].distance(world_pose.positions[child]);
+        length_factor *= posed_length / skeleton.offsets[child].length();
+    }
+    let mut matrix3 = Mat3A::from_quat(world_pose.rotations[bone] * extra_twist) * skeleton.scale;
+    if length_factor != 1.0 {
+        matrix3 *= Mat3A::from(scale_along_bone(humanoid, bone, length_factor));
+    }
+    let translation = Vec3A::from(world_pose.positions[bone]) - matrix3 * Vec3A::from(humanoid.joints[bone]);
+    Affine3A { matrix3, translation }
 }
 
 /// For each node, the centre in the T-pose of the vertices that the node moves most, or else the node's own position.

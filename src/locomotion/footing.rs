@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::math::{Ground, horizontal};
-use crate::physics::{Physics, STEP_HEIGHT};
+use crate::physics::{STEP_HEIGHT, Terrain};
 
 /// In metres per second squared.
 const GRAVITY: f32 = 9.81;
@@ -43,16 +43,16 @@ impl Footing {
     ///
     /// With a `height` in metres, the move slides along whatever would block a person so tall. With none, it passes
     /// through walls.
-    pub fn travel(&mut self, physics: &Physics, wanted: Vec3, height: Option<f32>) -> Vec3 {
+    pub fn travel(&mut self, terrain: &Terrain, wanted: Vec3, height: Option<f32>) -> Vec3 {
         let start = self.position;
         let substeps = (wanted.length() / SUBSTEP_METRES).ceil().clamp(1.0, MAX_SUBSTEPS);
         let substep = wanted / substeps;
         for _ in 0..substeps as u32 {
             self.position += match height {
-                Some(height) => physics.allowed_movement(self.position, height, substep),
+                Some(height) => terrain.allowed_movement(self.position, height, substep),
                 None => substep,
             };
-            if self.fall_speed.is_none() && !self.snap_to_ground(physics, STEP_HEIGHT) {
+            if self.fall_speed.is_none() && !self.snap_to_ground(terrain, STEP_HEIGHT) {
                 self.fall_speed = Some(0.0);
             }
         }
@@ -60,16 +60,16 @@ impl Footing {
     }
 
     /// Advances a fall by `dt` seconds, and lands if there is ground on the way. Does nothing while on the ground.
-    pub fn fall(&mut self, physics: &Physics, dt: f32) {
+    pub fn fall(&mut self, terrain: &Terrain, dt: f32) {
         let Some(speed) = self.fall_speed else { return };
         let drop = (speed + GRAVITY * dt / 2.0) * dt;
-        if self.snap_to_ground(physics, drop) {
+        if self.snap_to_ground(terrain, drop) {
             self.fall_speed = None;
         } else {
             self.fall_speed = Some(speed + GRAVITY * dt);
             self.position.y -= drop;
             // Anyone who got below the endless floor would never land.
-            if physics.has_floor {
+            if terrain.has_floor {
                 self.position.y = self.position.y.max(0.0);
             }
         }

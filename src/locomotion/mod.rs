@@ -1,6 +1,6 @@
 //! Artificial locomotion: moving the wearer through the world by stick, snap turn, teleport, stairs and falls.
 //!
-//! The wearer's actions, their tracked pose and the physics world go in. `world_from_tracking` comes out: the place in
+//! The wearer's actions, their tracked pose and the terrain go in. `world_from_tracking` comes out: the place in
 //! the world of tracking space, which is the wearer's real room. Real walking moves the wearer within tracking space.
 //! Tracking space then stays where it is, except that it rises and falls with the virtual ground under the wearer.
 
@@ -14,7 +14,7 @@ pub use footing::Footing;
 pub use settings::LocomotionSettings;
 
 use crate::math::{GroundHeightRange, Rigid, SpringDamper, damp_factor, facing, horizontal, smoothstep, yaw_of};
-use crate::physics::{Physics, STEP_HEIGHT};
+use crate::physics::{STEP_HEIGHT, Terrain};
 use crate::tracking::{Action, ActionValues};
 use settings::{Steering, Turning};
 use teleport::TeleportArc;
@@ -97,17 +97,17 @@ impl Locomotion {
     ///
     /// After a snap turn or a teleport, returns that jump as a transform of world space. The caller applies the jump to
     /// any state that is kept in world space, such as planted feet, so that the state moves with the wearer.
-    pub fn update(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) -> Option<Rigid> {
-        let jump = if physics.is_out_of_world(self.footing.position) {
+    pub fn update(&mut self, actions: &ActionValues, walker: &Walker, terrain: &Terrain, dt: f32) -> Option<Rigid> {
+        let jump = if terrain.is_out_of_world(self.footing.position) {
             Some(self.jump_to(self.spawn, walker))
         } else {
-            self.teleport(actions, walker, physics).or_else(|| self.turn(actions, walker, dt))
+            self.teleport(actions, walker, terrain).or_else(|| self.turn(actions, walker, dt))
         };
         // No virtual wall can stop real walking, so the footing follows the wearer's stance without collisions.
         let stance = self.world_from_tracking * walker.stance;
-        self.footing.travel(physics, horizontal(stance - self.footing.position), None);
-        self.walk(actions, walker, physics, dt);
-        self.footing.fall(physics, dt);
+        self.footing.travel(terrain, horizontal(stance - self.footing.position), None);
+        self.walk(actions, walker, terrain, dt);
+        self.footing.fall(terrain, dt);
         // After a jump, the heights under the feet are still those of the place that was left.
         let underfoot = if jump.is_none() { walker.underfoot } else { None };
         self.follow_ground(underfoot, dt);
@@ -116,7 +116,7 @@ impl Locomotion {
     }
 
     /// Moves tracking space by the movement stick, as far as walls allow.
-    fn walk(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics, dt: f32) {
+    fn walk(&mut self, actions: &ActionValues, walker: &Walker, terrain: &Terrain, dt: f32) {
         let axis = |positive: Action, negative: Action| actions.value(positive) - actions.value(negative);
         // The stick's x is positive to the left, because a body that faces +Z has +X on its left.
         let stick = Vec2::new(axis(Action::MoveLeft, Action::MoveRight), axis(Action::MoveForward, Action::MoveBack));
@@ -128,7 +128,7 @@ impl Locomotion {
         // Moving at the mean of the velocities before and after the frame keeps the distance alike at any frame rate.
         let velocity_before = self.stick_velocity.value;
         let mean_velocity = self.stick_velocity.update(goal_velocity, STICK_HALF_LIFE, dt).midpoint(velocity_before);
-        let moved = self.footing.travel(physics, mean_velocity * dt, Some(walker.head.position.y));
+        let moved = self.footing.travel(terrain, mean_velocity * dt, Some(walker.head.position.y));
         self.world_from_tracking.position += moved;
         if dt > 0.0 {
             self.velocity = self.velocity.lerp(moved / dt, damp_factor(VELOCITY_HALF_LIFE, dt));
@@ -172,13 +172,13 @@ impl Locomotion {
     }
 
     /// Aims while the teleport stick is pushed. Once it is let go over a valid landing, teleports and returns the move.
-    fn teleport(&mut self, actions: &ActionValues, walker: &Walker, physics: &Physics) -> Option<Rigid> {
+    fn teleport(&mut self, actions: &ActionValues, walker: &Walker, terrain: &Terrain) -> Option<Rigid> {
         let push = if self.settings.teleport { actions.value(Action::Teleport) } else { 0.0 };
         let sideways = actions.value(Action::TurnLeft).max(actions.value(Action::TurnRight));
         // To start aiming, the stick must be pushed further forwards than sideways, or else a turn was meant.
         let threshold = if self.arc.is_aiming() { STICK_RELEASE } else { STICK_PRESS.max(sideways) };
         if push > threshold {
-            self.aim_teleport(walker, physics);
+            self.aim_teleport(walker, terrain);
             return None;
         }
         let landing = self.arc.landing;
@@ -196,7 +196,7 @@ impl Locomotion {
     }
 
     /// Traces the arc from the right hand, or along the head's direction if that hand is not pointing anywhere.
-    fn aim_teleport(&mut self, walker: &Walker, physics: &Physics) {
+    fn aim_teleport(&mut self, walker: &Walker, terrain: &Terrain) {
         /// A hand whose direction has a Y below this hangs at the wearer's side.
         const HANGING_DIRECTION_Y: f32 = -0.8;
         /// An arc from the head starts this far below the eyes, so that it is not seen end on.
@@ -211,7 +211,7 @@ impl Locomotion {
         };
         let world_origin = self.world_from_tracking * origin;
         let world_direction = self.world_from_tracking.rotation * direction;
-        self.arc.trace(physics, world_origin, world_direction, walker.head.position.y);
+        self.arc.trace(terrain, world_origin, world_direction, walker.head.position.y);
     }
 
     /// Eases the height of tracking space towards the ground. `underfoot` is as in [`Walker`].

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::math::MIN_GROUND_NORMAL_Y;
-use crate::physics::Physics;
+use crate::physics::Terrain;
 
 /// The speed at which the imagined projectile leaves the hand, in metres per second. It sets the teleport's range.
 const THROW_SPEED: f32 = 8.0;
@@ -34,7 +34,7 @@ impl TeleportArc {
 
     /// Traces the arc anew from `origin` along the unit vector `direction`, both in world space. A landing needs
     /// `headroom` metres of free space above it.
-    pub fn trace(&mut self, physics: &Physics, origin: Vec3, direction: Vec3, headroom: f32) {
+    pub fn trace(&mut self, terrain: &Terrain, origin: Vec3, direction: Vec3, headroom: f32) {
         let start_of = |segment: usize| {
             let time = segment as f32 * SEGMENT_SECONDS;
             origin + direction * THROW_SPEED * time - Vec3::Y * HALF_GRAVITY * time * time
@@ -43,9 +43,9 @@ impl TeleportArc {
         self.points.push(origin);
         for segment in 0..SEGMENTS {
             let end = start_of(segment + 1);
-            if let Some(hit) = physics.first_hit(start_of(segment), end) {
+            if let Some(hit) = terrain.first_hit(start_of(segment), end) {
                 self.points.push(hit.point);
-                let can_stand = hit.normal.y >= MIN_GROUND_NORMAL_Y && physics.has_room(hit.point, headroom);
+                let can_stand = hit.normal.y >= MIN_GROUND_NORMAL_Y && terrain.has_room(hit.point, headroom);
                 self.landing = can_stand.then_some(hit.point);
                 return;
             }

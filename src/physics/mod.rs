@@ -5,8 +5,8 @@
 //! out. Everything is in world space, in metres, kilograms and seconds, unless it says otherwise.
 //!
 //! [`Physics`] owns the Rapier world, and its methods are spread over this folder by subject. [`Ragdoll`], [`Grip`],
-//! [`HandCollider`] and [`CharacterCollider`] each hold handles to bodies in that world. [`SpringBones`] does not use
-//! Rapier.
+//! [`HandCollider`] and [`CharacterCollider`] each hold handles to bodies in that world. The [`Terrain`] answers the
+//! queries. [`SpringBones`] does not use Rapier.
 
 mod bodies;
 mod character_collider;
@@ -18,8 +18,9 @@ mod shapes;
 mod springs;
 mod terrain;
 
-use rapier3d::parry::partitioning::Bvh;
-use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
+use std::sync::Arc;
+
+use rapier3d::prelude::PhysicsWorld;
 
 pub use bodies::BodyId;
 pub use character_collider::{CharacterCollider, Impact};
@@ -28,7 +29,7 @@ pub use hand_collider::HandCollider;
 pub use ragdoll::{LimbRadii, Ragdoll, RagdollStart};
 pub use shapes::{CollisionShape, mesh_collision_shape};
 pub use springs::SpringBones;
-pub use terrain::STEP_HEIGHT;
+pub use terrain::{STEP_HEIGHT, Terrain};
 
 use crate::math::Rigid;
 use bodies::{BodySnapshot, TIME_STEP};
@@ -37,17 +38,11 @@ use contacts::{BodyContact, Knock};
 /// At most this many contacts are recorded in a frame, so that recording never allocates. Any more are ignored.
 const MAX_CONTACTS: usize = 256;
 const MAX_KNOCKS: usize = 16;
-/// A body is out of the world when it is this many metres under the floor, which nothing should get through.
-const DEPTH_UNDER_FLOOR: f32 = 2.0;
-/// Without a floor, a body is out of the world when it is this many metres under all of the terrain.
-const DEPTH_UNDER_TERRAIN: f32 = 20.0;
 
 /// The Rapier world, advanced at a fixed time step.
 pub struct Physics {
     world: PhysicsWorld,
-    /// A bounding volume hierarchy of only the colliders that never move. Queries about the terrain use it, so that
-    /// their cost does not grow with the number of moving bodies.
-    terrain_bvh: Bvh,
+    pub terrain: Arc<Terrain>,
     /// Each body as it was before the last step, by the index in its handle.
     previous: Vec<BodySnapshot>,
     /// The seconds that have passed since the last step and have not been simulated yet.
@@ -56,10 +51,6 @@ pub struct Physics {
     contacts: Vec<BodyContact>,
     /// The collisions of props and ragdolls in the latest frame.
     knocks: Vec<Knock>,
-    /// Whether there is an unbounded floor at y = 0.
-    pub has_floor: bool,
-    /// The height below which a body is out of the world.
-    bottom: f32,
     /// How many of the world's bodies belong to a [`HandCollider`] or a [`Grip`].
     hand_body_count: usize,
     /// How many ragdolls have ever been made, which is also the id in the collider tags of the newest ragdoll.
@@ -67,38 +58,20 @@ pub struct Physics {
 }
 
 impl Physics {
-    /// Makes a world with a fixed collider for each shape and transform in `terrain`.
-    pub fn new<'a>(has_floor: bool, terrain: impl Iterator<Item = (&'a CollisionShape, Rigid)>) -> Self {
-        let mut world = PhysicsWorld::new();
+    /// Makes a world with nothing in it but `terrain`.
+    pub fn new(terrain: Terrain) -> Self {
+        let mut world = terrain.new_world();
         world.integration_parameters.dt = TIME_STEP;
-        if has_floor {
-            world.insert_collider(ColliderBuilder::new(SharedShape::halfspace(glam::Vec3::Y)), None);
-        }
-        let mut lowest_terrain = 0.0_f32;
-        for (shape, transform) in terrain {
-            let collider = world.insert_collider(shape.collider().position(to_rapier(transform)), None);
-            lowest_terrain = lowest_terrain.min(world.colliders[collider].compute_aabb().mins.y);
-        }
-        // Rapier's queries see only the colliders that have been through collision detection.
-        world.detect_collisions(&(), &());
-        let terrain_bvh = world.query_pipeline().bvh.clone();
         Self {
             world,
-            terrain_bvh,
+            terrain: Arc::new(terrain),
             previous: Vec::new(),
             accumulator: 0.0,
             contacts: Vec::with_capacity(MAX_CONTACTS),
             knocks: Vec::with_capacity(MAX_KNOCKS),
-            has_floor,
-            bottom: if has_floor { -DEPTH_UNDER_FLOOR } else { lowest_terrain - DEPTH_UNDER_TERRAIN },
             hand_body_count: 0,
             ragdolls_made: 0,
         }
-    }
-
-    /// Whether a body at `position` has fallen past anything that it could land on.
-    pub fn is_out_of_world(&self, position: glam::Vec3) -> bool {
-        position.y < self.bottom || !position.is_finite()
     }
 }
 

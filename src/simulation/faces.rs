@@ -1,8 +1,7 @@
-//! The face stage: lists everything that can be looked at, and then steps the face of the wearer and each character.
+//! Lists everything that a face can look at, and steps the wearer's face.
 
 use anyhow::{Result, bail, ensure};
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::Simulation;
 use super::actor::Actor;
@@ -51,9 +50,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Steps every face. Only the wearer's face follows tracked eyes, vowels and expressions.
-    pub(super) fn step_faces(&mut self, frame: &TrackingFrame, dt: f32) {
-        self.update_gaze_candidates(dt);
+    /// Steps the wearer's face, which follows tracked eyes, vowels and expressions.
+    pub(super) fn step_wearer_face(&mut self, frame: &TrackingFrame, dt: f32) {
         let tracking = FaceTracking {
             // Devices look along -Z, and faces along +Z.
             gaze: frame.gaze.map(|gaze| TURN_AROUND * gaze),
@@ -61,15 +59,11 @@ impl Simulation {
             expressions: frame.expressions,
             shapes: self.scene.settings.tracking.face.then_some(&frame.face),
         };
-        let candidates = &self.gaze_candidates;
-        self.wearer.actor.step_face(candidates, tracking, dt);
-        self.characters.par_iter_mut().for_each(|character| {
-            character.actor.step_face(candidates, FaceTracking::default(), dt);
-        });
+        self.wearer.actor.step_face(&self.gaze_candidates, tracking, dt);
     }
 
     /// Keeps one point of interest for each entity, and measures its velocity from its move since the last frame.
-    fn update_gaze_candidates(&mut self, dt: f32) {
+    pub(super) fn update_gaze_candidates(&mut self, dt: f32) {
         let entities = EntityId::all(self.objects.len(), self.characters.len());
         for (index, entity) in entities.enumerate() {
             let mut interest = match entity {

@@ -20,23 +20,24 @@ mod object;
 mod queries;
 mod sounds;
 mod subject;
+mod threads;
 mod tuning;
 mod wearer;
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use rayon::prelude::*;
 
 pub use faces::GazeTarget;
 pub use lines::legend;
 pub use sounds::{SoundEvent, SoundKind};
 pub use subject::Subject;
+pub use threads::FrameThreads;
 
 use crate::face::GazeCandidates;
 use crate::humanoid::Bone;
 use crate::math::{Rigid, horizontal};
-use crate::physics::{Impact, Physics};
+use crate::physics::{Impact, Physics, Terrain};
 use crate::render_scene::{Instance, Lamp, RenderScene};
 use crate::scene::{DebugOverlays, FLOOR_PERIOD_METRES, Scene};
 use crate::tracking::{Calibration, TrackingFrame};
@@ -78,6 +79,7 @@ pub struct Simulation {
     elapsed_seconds: f64,
     /// Which debug drawings are on.
     pub(crate) overlays: DebugOverlays,
+    pub(crate) threads: FrameThreads,
 }
 
 impl Simulation {
@@ -85,8 +87,8 @@ impl Simulation {
     pub fn new(scene: &Scene) -> Self {
         let assets = &scene.assets;
         let fixed_objects = assets.objects.iter().filter(|object| !object.dynamic);
-        let terrain = fixed_objects.filter_map(|object| Some((object.collision_shape.as_ref()?, object.place)));
-        let mut physics = Physics::new(assets.has_floor, terrain);
+        let shapes = fixed_objects.filter_map(|object| Some((object.collision_shape.as_ref()?, object.place)));
+        let mut physics = Physics::new(Terrain::new(assets.has_floor, shapes));
 
         let mut wearer = Wearer::new(scene);
         wearer.actor.reset_secondary(&scene.settings.gaze);
@@ -110,6 +112,7 @@ impl Simulation {
             ..RenderScene::default()
         };
 
+        let max_drops = assets.drops.as_ref().map_or(0, |drops| drops.limit);
         let mut simulation = Self {
             scene: scene.clone(),
             physics,
@@ -127,6 +130,7 @@ impl Simulation {
             last_time: None,
             elapsed_seconds: 0.0,
             overlays: scene.settings.debug,
+            threads: FrameThreads::for_crowd(assets.characters.len() + max_drops),
         };
         // An empty frame of no length gives every body a pose before the first real frame.
         simulation.run_stages(TrackingFrame::default(), 0.0);
@@ -189,37 +193,64 @@ impl Simulation {
 
     /// Runs one frame of `dt` seconds.
     fn run_stages(&mut self, mut frame: TrackingFrame, dt: f32) {
-        // The wearer: from tracking, through the stance, locomotion, the body model and the graph, to IK.
-        self.fingers.read_input(&self.scene.settings.tracking, &mut frame, &mut self.wearer.actor.animator, dt);
-        self.wearer.step(&self.scene, &frame, &self.physics, dt);
-
-        // Hands and physics. `Interaction::step` is what advances the physics world.
-        self.drop_character_if_due(dt);
-        let world_from_tracking = self.world_from_tracking();
-        self.interaction.step(&self.wearer, &frame, world_from_tracking, &mut self.physics, dt);
-        self.fingers.pose(&mut self.wearer.actor, &self.interaction, &self.physics, dt);
-        self.wearer_ragdoll.step(&mut self.wearer, &self.scene, &mut self.physics, &self.interaction, dt);
-
-        // The characters change the physics world one at a time, and then only read it while they move in parallel.
-        for character in &mut self.characters {
-            character.react(&mut self.physics, &self.interaction, dt);
-        }
-        self.characters.par_iter_mut().for_each(|character| character.step(&self.physics, dt));
-
-        self.step_faces(&frame, dt);
-        self.collect_sounds();
-        self.update_render_scene(dt);
+        self.threads.run(|| {
+            self.step_wearer_beside_characters(&mut frame, dt);
+            self.drop_character_if_due(dt);
+            self.pose_limp_characters(dt);
+            // Reacting changes the physics world, so the characters take turns.
+            for character in &mut self.characters {
+                character.react(&mut self.physics, &self.interaction, dt);
+            }
+            self.update_gaze_candidates(dt);
+            self.step_wearer_face(&frame, dt);
+            self.collect_sounds();
+            self.update_render_scene(dt);
+        });
     }
 
-    /// The last stage: poses the instance of every body and object, and draws the teleport arc and the debug drawings.
+    /// Steps the wearer and then the physics world, while other threads pose every character that is not limp.
+    fn step_wearer_beside_characters(&mut self, frame: &mut TrackingFrame, dt: f32) {
+        let terrain = Arc::clone(&self.physics.terrain);
+        let wearer_and_physics = || {
+            // The wearer goes from tracking, through the stance, locomotion, the body model and the graph, to IK.
+            self.fingers.read_input(&self.scene.settings.tracking, frame, &mut self.wearer.actor.animator, dt);
+            self.wearer.step(&self.scene, frame, &terrain, dt);
+
+            // `Interaction::step` is what advances the physics world.
+            let world_from_tracking = self.wearer.world_from_tracking(&self.scene);
+            self.interaction.step(&self.wearer, frame, world_from_tracking, &mut self.physics, dt);
+            self.fingers.pose(&mut self.wearer.actor, &self.interaction, &self.physics, dt);
+            self.wearer_ragdoll.step(&mut self.wearer, &self.scene, &mut self.physics, &self.interaction, dt);
+        };
+        let instances = self.instance_layout.split(&mut self.render_scene.instances).characters;
+        let characters = || {
+            self.threads.for_each(&mut self.characters, instances, |(character, instance)| {
+                if !character.is_limp() {
+                    character.animate(&terrain, dt);
+                    character.show(&self.gaze_candidates, instance, dt);
+                }
+            });
+        };
+        self.threads.join(wearer_and_physics, characters);
+    }
+
+    fn pose_limp_characters(&mut self, dt: f32) {
+        let instances = self.instance_layout.split(&mut self.render_scene.instances).characters;
+        self.threads.for_each(&mut self.characters, instances, |(character, instance)| {
+            if character.is_limp() {
+                character.follow_ragdoll(&self.physics);
+                character.show(&self.gaze_candidates, instance, dt);
+            }
+        });
+    }
+
+    /// The last stage: poses the instances of the wearer and the objects, and draws the teleport arc and the debug
+    /// drawings.
     fn update_render_scene(&mut self, dt: f32) {
         let instances = self.instance_layout.split(&mut self.render_scene.instances);
 
         self.wearer.actor.pose_instance(instances.wearer, dt);
         self.wearer.set_head_hidden(instances.wearer, !self.wearer_ragdoll.is_head_away);
-
-        let characters = self.characters.par_iter_mut().zip(instances.characters);
-        characters.for_each(|(character, instance)| character.actor.pose_instance(instance, dt));
 
         let objects = self.objects.iter_mut().zip(&self.scene.assets.objects).zip(&mut *instances.objects);
         for ((object, definition), instance) in objects {

@@ -45,7 +45,7 @@ impl SimulatedObject {
         instance: &mut Instance,
     ) {
         if let Some(body) = self.body {
-            if physics.is_out_of_world(self.world_from_object.position) {
+            if physics.terrain.is_out_of_world(self.world_from_object.position) {
                 physics.teleport_prop(body, definition.place);
             }
             self.world_from_object = physics.interpolated_transform(body);

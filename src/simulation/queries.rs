@@ -42,7 +42,7 @@ impl Simulation {
 
     /// The transform that takes a pose in a [`TrackingFrame`](crate::TrackingFrame) to the world.
     pub fn world_from_tracking(&self) -> Rigid {
-        self.wearer.locomotion.world_from_tracking * self.wearer.tracking_filter.floor_correction(&self.scene)
+        self.wearer.world_from_tracking(&self.scene)
     }
 
     /// Where locomotion has taken tracking space: [`Self::world_from_tracking`] without the correction to the height of
@@ -108,7 +108,7 @@ impl Simulation {
 
     /// The first point of the floor or of fixed scenery on the line from `from` to `to`.
     pub(crate) fn first_obstacle(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
-        self.physics.first_hit(from, to).map(|hit| hit.point)
+        self.physics.terrain.first_hit(from, to).map(|hit| hit.point)
     }
 
     /// The point that the -Z axis of `ray` picks: the nearest joint of any body that it passes, or else the scenery.

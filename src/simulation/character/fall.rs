@@ -8,7 +8,7 @@ use crate::body::{GetUpBlend, is_face_up, keep_above_ground};
 use crate::humanoid::Bone;
 use crate::locomotion::Footing;
 use crate::math::{Rigid, SpringDamper, yaw_of};
-use crate::physics::{Impact, Physics, Ragdoll, RagdollStart};
+use crate::physics::{Impact, Physics, Ragdoll, RagdollStart, Terrain};
 use crate::simulation::actor::Actor;
 use crate::simulation::wearer::Interaction;
 
@@ -52,7 +52,7 @@ impl LimpState {
         self.ragdoll.write_pose(physics, &mut actor.world_pose);
         // The ragdoll's capsules do not cover every finger and clavicle, so those could poke into the ground.
         if self.ragdoll.trunk_velocity(physics).length() < LANDED_SPEED {
-            keep_above_ground(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
+            keep_above_ground(&actor.skeleton, &mut actor.world_pose, &*physics.terrain, RAY_OFFSET);
         }
     }
 
@@ -111,7 +111,7 @@ impl Character {
         actor.world_pose.clone_from(&actor.animated);
         actor.world_pose.transform(world_from_root);
         let lowest = actor.world_pose.positions.values().iter().map(|joint| joint.y).fold(f32::MAX, f32::min);
-        if physics.has_floor {
+        if physics.terrain.has_floor {
             actor.world_pose.translate(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
         }
         // With the same pose a second ago, the ragdoll starts at rest.
@@ -159,7 +159,7 @@ impl Character {
     pub(super) fn get_up_if_ready(&mut self, physics: &mut Physics, interaction: &Interaction, dt: f32) {
         let FallState::Limp(limp) = &mut self.fall_state else { return };
         limp.update_timers(physics, interaction, dt);
-        if physics.is_out_of_world(self.actor.world_pose.positions[Bone::Hips]) {
+        if physics.terrain.is_out_of_world(self.actor.world_pose.positions[Bone::Hips]) {
             self.end_ragdoll(physics);
             self.stand_at(self.home);
         } else if limp.is_ready_to_get_up() {
@@ -173,7 +173,7 @@ impl Character {
             if is_face_up(&self.actor.world_pose) { BuiltinParameter::GetUpBack } else { BuiltinParameter::GetUpFront };
         self.actor.animator.set(trigger, true);
         self.end_ragdoll(physics);
-        let blend = GetUpBlend::new(&self.actor.world_pose, &self.actor.animated, physics);
+        let blend = GetUpBlend::new(&self.actor.world_pose, &self.actor.animated, &*physics.terrain);
         self.stand_at(blend.root);
         self.fall_state = FallState::GettingUp(GetUpState { blend, seconds_since_clip: 0.0 });
     }
@@ -198,12 +198,12 @@ impl Character {
     }
 
     /// Blends what is left of the fallen pose over the solved animation, and ends the get-up once it is over.
-    pub(super) fn continue_get_up(&mut self, physics: &Physics, dt: f32) {
+    pub(super) fn continue_get_up(&mut self, terrain: &Terrain, dt: f32) {
         /// After the graph has left the get-up clip, the feet and hips are given this long to settle on the ground.
         const SETTLING_SECONDS: f32 = 0.5;
 
         let FallState::GettingUp(get_up) = &mut self.fall_state else { return };
-        get_up.blend.blend(&self.actor.skeleton, &mut self.actor.world_pose, physics, self.get_up_blend_speed, dt);
+        get_up.blend.blend(&self.actor.skeleton, &mut self.actor.world_pose, terrain, self.get_up_blend_speed, dt);
         let is_clip_playing = self.actor.animator.is_true(BuiltinParameter::Rising);
         get_up.seconds_since_clip = if is_clip_playing { 0.0 } else { get_up.seconds_since_clip + dt };
         if get_up.seconds_since_clip > SETTLING_SECONDS && get_up.blend.is_blended() {

@@ -3,10 +3,11 @@
 //! In go the character's [`CharacterSettings`] from the scene, the physics world and the wearer's hands. Out comes the
 //! pose of its [`Actor`]. Each frame has two parts:
 //!
-//! 1. [`Character::react`] may change the physics world. It detects pushes (`push.rs`), and starts or ends a ragdoll
+//! 1. [`Character::animate`] moves the root (`travel.rs`, `wander.rs`), runs the graph, and fits the animation to the
+//!    ground (`pose.rs`). It reads only the terrain, so it may run while the physics world is advanced. A limp character
+//!    is instead posed afterwards, by [`Character::follow_ragdoll`].
+//! 2. [`Character::react`] may change the physics world. It detects pushes (`push.rs`), and starts or ends a ragdoll
 //!    (`fall.rs`).
-//! 2. [`Character::step`] only reads the physics world, so characters run it in parallel. It moves the root
-//!    (`travel.rs`, `wander.rs`), runs the graph, and fits the animation to the ground (`pose.rs`).
 
 mod fall;
 mod pose;
@@ -22,10 +23,11 @@ use super::actor::Actor;
 use super::wearer::Interaction;
 use crate::animation::BuiltinParameter;
 use crate::body::Legs;
+use crate::face::{FaceTracking, GazeCandidates};
 use crate::humanoid::{ScaledSkeleton, WorldPose};
 use crate::locomotion::Footing;
 use crate::math::{Rigid, SpringDamper, facing, yaw_of};
-use crate::physics::{CharacterCollider, Physics};
+use crate::physics::{CharacterCollider, Physics, Terrain};
 use crate::render_scene::Instance;
 use crate::scene::{Avatar, CharacterClip, CharacterSettings, Scene, StartState};
 use fall::FallState;
@@ -107,7 +109,7 @@ impl Character {
         if character_settings.start == StartState::Ragdoll {
             character.start_as_ragdoll(character_settings.place, physics);
         } else {
-            character.step(physics, 0.0);
+            character.animate(&physics.terrain, 0.0);
         }
         let instance =
             Instance { tint: character_settings.tint, ..Instance::new(Arc::clone(&character_settings.avatar.model)) };
@@ -161,7 +163,11 @@ impl Character {
         matches!(self.fall_state, FallState::Standing)
     }
 
-    /// The first part of a frame. It changes the physics world, and so is run for one character at a time.
+    pub fn is_limp(&self) -> bool {
+        matches!(self.fall_state, FallState::Limp(_))
+    }
+
+    /// The last part of a frame. It changes the physics world, and so is run for one character at a time.
     pub fn react(&mut self, physics: &mut Physics, interaction: &Interaction, dt: f32) {
         match self.fall_state {
             FallState::Limp(_) => self.get_up_if_ready(physics, interaction, dt),
@@ -169,22 +175,33 @@ impl Character {
         }
     }
 
-    /// The second part of a frame, which moves and poses the character.
-    pub fn step(&mut self, physics: &Physics, dt: f32) {
+    /// Poses a limp character as its ragdoll lies. Any other is left as it is.
+    pub fn follow_ragdoll(&mut self, physics: &Physics) {
+        if let FallState::Limp(limp) = &self.fall_state {
+            limp.pose_actor(&mut self.actor, physics);
+        }
+    }
+
+    /// Steps the face, and puts the finished pose on `instance`.
+    pub fn show(&mut self, gaze_candidates: &GazeCandidates, instance: &mut Instance, dt: f32) {
+        // Feedback: the candidates are where everything was in the previous frame.
+        self.actor.step_face(gaze_candidates, FaceTracking::default(), dt);
+        self.actor.pose_instance(instance, dt);
+    }
+
+    /// Moves and poses a character that stands or is getting up. A limp one is left as it is.
+    pub fn animate(&mut self, terrain: &Terrain, dt: f32) {
         if dt > 0.0 {
             self.previous_pose.world_pose.clone_from(&self.actor.world_pose);
             self.previous_pose.seconds_ago = dt;
         }
         match &self.fall_state {
-            FallState::Limp(limp) => {
-                limp.pose_actor(&mut self.actor, physics);
-                return;
-            }
+            FallState::Limp(_) => return,
             FallState::GettingUp(get_up) => {
                 self.actor.root = get_up.blend.root;
                 self.actor.set_travel(Vec3::ZERO, 0.0);
             }
-            FallState::Standing => self.travel(physics, dt),
+            FallState::Standing => self.travel(terrain, dt),
         }
 
         self.actor.animator.set(BuiltinParameter::Grounded, self.footing.fall_speed.is_none());
@@ -194,12 +211,12 @@ impl Character {
             get_up.blend.tilt_to_slope(&self.actor.skeleton, &mut self.actor.animated);
         }
 
-        self.solve_legs(physics, dt);
+        self.solve_legs(terrain, dt);
         self.turn_head(dt);
         if self.is_standing() {
-            self.keep_low_pose_above_ground(physics);
+            self.keep_low_pose_above_ground(terrain);
         } else {
-            self.continue_get_up(physics, dt);
+            self.continue_get_up(terrain, dt);
         }
     }
 }

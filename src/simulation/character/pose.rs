@@ -7,12 +7,12 @@ use crate::animation::PoseChannel;
 use crate::body::{FootworkHints, footwork, keep_above_ground};
 use crate::face::LookTarget;
 use crate::humanoid::Bone;
-use crate::physics::Physics;
+use crate::physics::Terrain;
 
 impl Character {
     /// Writes the animation to the actor's `world_pose`, with the body lowered and the legs bent so that both feet are
     /// on the ground. The back leans with any push.
-    pub(super) fn solve_legs(&mut self, physics: &Physics, dt: f32) {
+    pub(super) fn solve_legs(&mut self, terrain: &Terrain, dt: f32) {
         /// The furthest that the hips sink for a low foot, in leg lengths, and the half-life with which they do.
         const MAX_SINK: f32 = 0.35;
         const SINK_HALF_LIFE: f32 = 0.06;
@@ -23,7 +23,7 @@ impl Character {
 
         // A clip from the scene keeps its own footwork, so it plays without foot locking.
         let lock_feet = self.performance.is_none();
-        let (body, world_pose) = self.actor.split_for_ik(physics, lock_feet);
+        let (body, world_pose) = self.actor.split_for_ik(terrain, lock_feet);
         let footwork = footwork(&body, body.animated, FootworkHints::NONE);
         self.legs.plant(body.for_ik(), &footwork, dt);
 
@@ -59,7 +59,7 @@ impl Character {
 
     /// Lifts the body out of the ground while its clip lies, rolls or crawls. Such a clip was made for a body of
     /// another shape, so parts of this body may sink in.
-    pub(super) fn keep_low_pose_above_ground(&mut self, physics: &Physics) {
+    pub(super) fn keep_low_pose_above_ground(&mut self, terrain: &Terrain) {
         /// The pose is low when the hips or the head are below this share of their standing height.
         const LOW_SHARE: f32 = 0.55;
         /// How far above each joint the rays that find the ground start.
@@ -71,7 +71,7 @@ impl Character {
             height < LOW_SHARE * actor.skeleton.rest[bone].y
         };
         if is_low(Bone::Hips) || is_low(Bone::Head) {
-            keep_above_ground(&actor.skeleton, &mut actor.world_pose, physics, RAY_OFFSET);
+            keep_above_ground(&actor.skeleton, &mut actor.world_pose, terrain, RAY_OFFSET);
         }
     }
 }

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use super::Character;
 use crate::animation::{ClipPosition, REFERENCE_LEG_LENGTH};
 use crate::math::{Rigid, damp_factor, wrap_angle};
-use crate::physics::Physics;
+use crate::physics::Terrain;
 
 /// The half-life with which a wandering character reaches the velocity that it wants.
 const WALK_HALF_LIFE: f32 = 0.25;
@@ -33,7 +33,7 @@ struct TravelIntent {
 
 impl Character {
     /// Turns and moves the root as far as the terrain allows, and tells the graph how the character moved.
-    pub(super) fn travel(&mut self, physics: &Physics, dt: f32) {
+    pub(super) fn travel(&mut self, terrain: &Terrain, dt: f32) {
         let intent = self.update_intent(dt);
         self.yaw = wrap_angle(self.yaw + intent.turn_rate * dt);
         let intended_velocity = Quat::from_rotation_y(self.yaw) * intent.velocity;
@@ -47,10 +47,10 @@ impl Character {
         let recoil = self.recoil.update(self.push_velocity, RECOIL_HALF_LIFE, dt);
 
         let wanted = (own_velocity + recoil) * dt;
-        let moved = self.footing.travel(physics, wanted, Some(self.actor.skeleton.eye_height()));
+        let moved = self.footing.travel(terrain, wanted, Some(self.actor.skeleton.eye_height()));
         self.headway = if wanted.length() > MIN_MEASURED_MOVE { moved.length() / wanted.length() } else { 1.0 };
-        self.footing.fall(physics, dt);
-        if physics.is_out_of_world(self.footing.position) {
+        self.footing.fall(terrain, dt);
+        if terrain.is_out_of_world(self.footing.position) {
             self.stand_at(self.home);
         }
 

@@ -1,6 +1,6 @@
 //! The person in the headset, from tracking to a solved body.
 //!
-//! In go a [`TrackingFrame`], the scene's settings and the physics world. Out come the pose of the wearer's [`Actor`],
+//! In go a [`TrackingFrame`], the scene's settings and the terrain. Out come the pose of the wearer's [`Actor`],
 //! and where tracking space is in the world. [`Wearer::step`] runs these stages:
 //!
 //! 1. The [`TrackingFilter`] turns the poses of devices into joints, and fits the avatar to the wearer.
@@ -37,7 +37,7 @@ use crate::body::{BodySolver, LearnedPose, Observation, Stance, StanceInput, Sup
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side};
 use crate::locomotion::{HandRay, Locomotion, Walker};
 use crate::math::{Ramp, Rigid, damp_factor, horizontal, rotation_between};
-use crate::physics::Physics;
+use crate::physics::Terrain;
 use crate::render_scene::Instance;
 use crate::scene::{BodySource, Scene};
 use crate::tracking::{Action, ActionValues, InputState, Tracker, TrackingFrame};
@@ -147,8 +147,13 @@ impl Wearer {
         }
     }
 
+    /// The transform that takes a tracked pose to the world, with the floor's error taken out.
+    pub fn world_from_tracking(&self, scene: &Scene) -> Rigid {
+        self.locomotion.world_from_tracking * self.tracking_filter.floor_correction(scene)
+    }
+
     /// Runs every stage from the tracking to IK, for one frame.
-    pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, physics: &Physics, dt: f32) {
+    pub fn step(&mut self, scene: &Scene, frame: &TrackingFrame, terrain: &Terrain, dt: f32) {
         self.jump = None;
         let joints = self.read_input(scene, frame, dt);
 
@@ -159,14 +164,14 @@ impl Wearer {
             self.learned_pose = LearnedPose::default();
         }
         let stance = self.estimate_stance(&joints, frame.recentre, dt);
-        self.step_locomotion(&joints, &stance, physics, dt);
+        self.step_locomotion(&joints, &stance, terrain, dt);
         if scene.settings.body.source == BodySource::Model && self.tracking_filter.headset.is_some() {
             self.run_body_model(scene, &joints, &stance, dt);
         }
         if starts_afresh {
-            self.settle_pose(&joints, &stance, physics);
+            self.settle_pose(&joints, &stance, terrain);
         }
-        self.solve_pose(&joints, &stance, physics, dt);
+        self.solve_pose(&joints, &stance, terrain, dt);
         self.stance = Some(stance);
 
         let chest =
@@ -243,7 +248,7 @@ impl Wearer {
     }
 
     /// Lets the thumbsticks, a teleport and the ground move tracking space through the world.
-    fn step_locomotion(&mut self, joints: &TrackedJoints, stance: &Stance, physics: &Physics, dt: f32) {
+    fn step_locomotion(&mut self, joints: &TrackedJoints, stance: &Stance, terrain: &Terrain, dt: f32) {
         let pointer = |side: Side| {
             let wrist = joints.wrists[side as usize]?;
             let along_fingers = wrist.rotation * Limb::Arm(side).axis();
@@ -258,7 +263,7 @@ impl Wearer {
             underfoot: self.solver.ik.legs.ground_height_range(),
         };
         let before = self.locomotion.world_from_tracking;
-        let jump = self.locomotion.update(&self.actions, &walker, physics, dt);
+        let jump = self.locomotion.update(&self.actions, &walker, terrain, dt);
         let is_on_feet = self.is_on_feet(joints, stance);
         self.stick_velocity = if is_on_feet { self.locomotion.velocity } else { Vec3::ZERO };
         match jump {

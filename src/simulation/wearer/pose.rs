@@ -8,7 +8,7 @@ use crate::animation::{BuiltinParameter, REFERENCE_LEG_LENGTH, StrideHint};
 use crate::body::{BodyTargets, Stance, Support};
 use crate::humanoid::Bone;
 use crate::math::smoothstep;
-use crate::physics::Physics;
+use crate::physics::Terrain;
 use crate::tracking::Tracker;
 
 /// Above this speed of travel by thumbstick, in metres a second, the animation takes the legs from their trackers.
@@ -20,26 +20,26 @@ const LEG_TRACKERS: [Tracker; 5] =
 impl Wearer {
     /// Runs the graph and IK for a while on the same tracking, so that a body that starts afresh is first seen with its
     /// blends and smoothing already at rest.
-    pub(super) fn settle_pose(&mut self, joints: &TrackedJoints, stance: &Stance, physics: &Physics) {
+    pub(super) fn settle_pose(&mut self, joints: &TrackedJoints, stance: &Stance, terrain: &Terrain) {
         const STEP_COUNT: u32 = 12;
         const STEP_SECONDS: f32 = 0.1;
 
         for _ in 0..STEP_COUNT {
-            self.solve_pose(joints, stance, physics, STEP_SECONDS);
+            self.solve_pose(joints, stance, terrain, STEP_SECONDS);
             // The feet are placed anew each time, so that they do not stay locked where an unsettled pose put them.
             self.solver.ik.legs.feet = None;
         }
     }
 
     /// Advances the graph and IK by `dt`, and writes the actor's root and poses.
-    pub(super) fn solve_pose(&mut self, joints: &TrackedJoints, stance: &Stance, physics: &Physics, dt: f32) {
+    pub(super) fn solve_pose(&mut self, joints: &TrackedJoints, stance: &Stance, terrain: &Terrain, dt: f32) {
         self.actor.root = self.locomotion.world_from_tracking * stance.root();
         self.set_graph_inputs(stance);
         self.actor.animate(dt);
 
         let targets = self.ik_targets(joints, stance);
         let lock_feet = true;
-        let (body, world_pose) = self.actor.split_for_ik(physics, lock_feet);
+        let (body, world_pose) = self.actor.split_for_ik(terrain, lock_feet);
         self.solver.solve(&body, &targets, world_pose, dt);
     }
 
@@ -111,4 +111,43 @@ fn stride_hint(stance: &Stance, leg_length: f32) -> StrideHint {
     let mut hint = stance.arm_swing.phase(forward_speed.max(0.0));
     hint.confidence *= smoothstep(MIN_SPEED, FULL_SPEED, forward_speed);
     hint
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use anyhow::ensure;
+    use glam::{Quat, Vec3};
+
+    use crate::face::viewpoint;
+    use crate::{Bone, Rigid, Scene, Simulation, TrackingFrame};
+
+    #[test]
+    fn the_eyes_of_a_wearer_who_looks_down_stay_out_of_a_bulky_chest() {
+        for avatar in ["mixamo_soldier_scale001.glb", "kaykit_knight.glb"] {
+            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/avatars").join(avatar);
+            let found = || {
+                ensure!(path.exists(), "../shared/avatars/{avatar} is absent");
+                Ok(())
+            };
+            let Some(()) = crate::gpu::unless_skipped(found()) else { return };
+            let mut simulation = Simulation::new(&Scene::open(None, Some(&path)).unwrap());
+            let neck = Vec3::new(0.0, 1.54, 0.09);
+            // The head nods down by a degree in each frame, to 80°.
+            for index in 0..120_u8 {
+                let nod = Quat::from_rotation_x(-f32::from(index.min(80)).to_radians());
+                let mut frame = TrackingFrame { time: f64::from(index) / 60.0, ..TrackingFrame::standing(1.62) };
+                frame.head = frame.head.map(|head| Rigid::new(neck - nod * neck, nod) * head);
+                simulation.step(&frame);
+
+                let actor = &simulation.wearer.actor;
+                let pose = &actor.world_pose;
+                let eyes = viewpoint(&actor.skeleton, pose).position - pose.positions[Bone::Neck];
+                let clearance =
+                    actor.skeleton.chest_profile.clearance(pose.rotations[Bone::UpperChest].conjugate() * eyes);
+                assert!(clearance > 0.0, "{avatar} in frame {index}: {clearance}");
+            }
+        }
+    }
 }

@@ -95,10 +95,11 @@ impl DetachedBody {
     /// Steps the body as a character. Once the body stands, it leaves the physics world, and the blend back to
     /// `tracked_pose` advances.
     fn step(&mut self, tracked_pose: &WorldPose, physics: &mut Physics, interaction: &Interaction, dt: f32) {
+        self.character.animate(&physics.terrain, dt);
+        self.character.follow_ragdoll(physics);
         if self.return_progress == 0.0 {
             self.character.react(physics, interaction, dt);
         }
-        self.character.step(physics, dt);
         if self.character.is_standing() {
             self.character.remove_from_physics(physics);
             let hips = self.character.actor.world_pose.positions[Bone::Hips];
