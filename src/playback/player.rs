@@ -59,6 +59,11 @@ impl TakePlayer {
         self.next.as_ref().map(|row| row.seconds)
     }
 
+    /// The index of the change that takes effect at the next row, if one does.
+    pub fn next_change(&self) -> Option<usize> {
+        self.next.as_ref()?.change
+    }
+
     pub fn played(&self) -> f64 {
         self.played
     }
@@ -74,14 +79,21 @@ impl TakePlayer {
     /// Calls `step` with every row that is due by `seconds`. No row is skipped, so the solved body is the same at any
     /// display rate.
     pub fn play_to(&mut self, seconds: f64, mut step: impl FnMut(&TakeRow) -> Result<()>) -> Result<()> {
-        while let Some(row) = self.next.take_if(|row| row.seconds <= seconds) {
-            step(&row)?;
-            self.played = row.seconds;
-            if let Some(change_index) = row.change {
-                self.changes_played = change_index + 1;
-            }
-            self.next = self.read_next()?;
+        while self.due().is_some_and(|due| due <= seconds) {
+            self.play_next(&mut step)?;
         }
+        Ok(())
+    }
+
+    /// Calls `step` with the next row, if there is one.
+    pub fn play_next(&mut self, step: impl FnOnce(&TakeRow) -> Result<()>) -> Result<()> {
+        let Some(row) = self.next.take() else { return Ok(()) };
+        step(&row)?;
+        self.played = row.seconds;
+        if let Some(change_index) = row.change {
+            self.changes_played = change_index + 1;
+        }
+        self.next = self.read_next()?;
         Ok(())
     }
 

@@ -11,7 +11,8 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 
 use super::{TakePlayer, TakeSimulation};
-use crate::scene::SceneTimeline;
+use crate::io::Pending;
+use crate::scene::{Restart, SceneTimeline};
 use crate::simulation::Simulation;
 use crate::take::TakeRow;
 
@@ -28,7 +29,7 @@ pub struct ReplayProgress {
     /// The seconds in one lap.
     pub length: f64,
     pub paused: bool,
-    /// Whether the replay stands still for a seek or for the disk.
+    /// Whether the replay stands still for a seek, for the disk or for a restart.
     pub seeking: bool,
 }
 
@@ -38,14 +39,23 @@ struct SeekResult {
     simulation: Simulation,
 }
 
+/// The simulation with which a take restarts, while another thread builds it.
+struct PendingRestart {
+    /// The timeline that it is built from, and the index of its change there.
+    timeline: Arc<SceneTimeline>,
+    change: usize,
+    simulation: Pending<Simulation>,
+}
+
 /// Plays a take at the pace of the live clock. The caller owns the simulation, and replaces it after each seek.
 pub struct Replay {
     player: TakePlayer,
     paused: bool,
     /// The time up to which rows are due.
     position: f64,
-    /// Whether a row was due in the last frame, but too little was buffered to be sure of reading the next at once.
+    /// Whether a row was due in the last frame, but had to wait for the disk or for a restart.
     is_stalled: bool,
+    restart: Option<PendingRestart>,
     /// The live clock's time at the last frame.
     last_live_time: Option<f64>,
     /// Where to seek to once the seeking thread is free.
@@ -64,6 +74,7 @@ impl Replay {
             paused: false,
             position: 0.0,
             is_stalled: false,
+            restart: None,
             last_live_time: None,
             seek_target: None,
             seek_thread: None,
@@ -181,9 +192,14 @@ impl Replay {
         }
     }
 
-    /// Hands `step` the rows that have come due by the live clock, whose time is `live_time`. If the disk has fallen
-    /// behind, the replay stands still until it has caught up.
-    pub fn advance(&mut self, live_time: f64, mut step: impl FnMut(&TakeRow) -> Result<()>) -> Result<()> {
+    /// Hands `step` the rows that have come due by the live clock, whose time is `live_time`. A row at which `timeline`
+    /// restarts comes with the new simulation. The replay stands still while that is built, or the disk catches up.
+    pub fn advance(
+        &mut self,
+        live_time: f64,
+        timeline: &Arc<SceneTimeline>,
+        mut step: impl FnMut(&TakeRow, Option<Simulation>),
+    ) -> Result<()> {
         let elapsed = live_time - self.last_live_time.unwrap_or(live_time);
         self.last_live_time = Some(live_time);
         if self.is_seeking() {
@@ -195,14 +211,40 @@ impl Replay {
         }
         self.is_stalled = false;
         while let Some(due) = self.player.due().filter(|&due| due <= self.position) {
-            if self.player.take().may_wait() {
+            let restart =
+                self.player.next_change().and_then(|index| Some((index, timeline.changes.get(index)?.restart?)));
+            let mut restarted = None;
+            self.is_stalled = self.player.take().may_wait();
+            if !self.is_stalled
+                && let Some((change, restart)) = restart
+            {
+                restarted = self.poll_restart(timeline, change, restart);
+                self.is_stalled = restarted.is_none();
+            }
+            if self.is_stalled {
                 self.position = due;
-                self.is_stalled = true;
                 break;
             }
-            self.player.play_to(due, &mut step)?;
+            self.player.play_next(|row| {
+                step(row, restarted);
+                Ok(())
+            })?;
         }
         Ok(())
+    }
+
+    /// Returns the simulation for a `change` of `timeline` once it is built. The first call starts to build it.
+    fn poll_restart(&mut self, timeline: &Arc<SceneTimeline>, change: usize, restart: Restart) -> Option<Simulation> {
+        let started = self.restart.take().filter(|old| Arc::ptr_eq(&old.timeline, timeline) && old.change == change);
+        let Some(pending) = started else {
+            let scene = timeline.changes[change].scene.clone();
+            let simulation = Pending::spawn(move || Simulation::with_calibration(&scene, restart.calibration));
+            self.restart = Some(PendingRestart { timeline: Arc::clone(timeline), change, simulation });
+            return None;
+        };
+        let simulation = pending.simulation.poll();
+        self.restart = simulation.is_none().then_some(pending);
+        simulation
     }
 }
 
@@ -239,10 +281,10 @@ mod tests {
 
     use super::*;
     use crate::humanoid::Bone;
-    use crate::io::Pending;
     use crate::math::Rigid;
-    use crate::scene::Scene;
-    use crate::take::TakeReader;
+    use crate::scene::{Scene, SceneChange};
+    use crate::take::{Notes, TakeReader, TakeWriter};
+    use crate::tracking::TrackingFrame;
 
     /// The row on show, and the body that it gave.
     #[derive(Debug, PartialEq)]
@@ -262,9 +304,10 @@ mod tests {
         let file = Cursor::new(start).chain(stalled);
         let replay = Replay::new(TakePlayer::new(TakeReader::demo_read_from(file)).unwrap());
         let play_until = |mut replay: Replay, is_done: fn(&Replay) -> bool| {
+            let timeline = Arc::new(SceneTimeline { first: Scene::studio(), changes: Vec::new() });
             let frames = Pending::spawn(move || {
                 while !is_done(&replay) {
-                    replay.advance(replay.last_live_time.unwrap_or(0.0) + 1.0, |_| Ok(())).unwrap();
+                    replay.advance(replay.last_live_time.unwrap_or(0.0) + 1.0, &timeline, |_, _| ()).unwrap();
                 }
                 replay
             });
@@ -279,6 +322,38 @@ mod tests {
     }
 
     #[test]
+    fn a_recorded_restart_holds_up_the_replay_but_not_the_frame() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("take.csv");
+        let mut writer = TakeWriter::create(&path, Notes::default()).unwrap();
+        for row in 0..3 {
+            if row == 1 {
+                writer.change_notes(Notes { start: Some(Rigid::IDENTITY), ..Notes::default() }, true).unwrap();
+            }
+            writer.write(&TrackingFrame { time: f64::from(row) / 10.0, ..TrackingFrame::standing(1.7) }).unwrap();
+        }
+        drop(writer);
+        let change = SceneChange { seconds: 0.1, scene: Scene::studio(), restart: Some(Restart { calibration: None }) };
+        let timeline = Arc::new(SceneTimeline { first: Scene::studio(), changes: vec![change] });
+        let take = TakeReader::from_bytes("the take", &std::fs::read(path).unwrap()).unwrap();
+        let mut replay = Replay::new(TakePlayer::new(take).unwrap());
+
+        let mut restarts = Vec::new();
+        for live_time in [0.0, 1.0] {
+            replay.advance(live_time, &timeline, |_, restarted| restarts.push(restarted.is_some())).unwrap();
+        }
+        assert!(restarts == [false] && replay.progress().seeking);
+        for live_time in 2..6000 {
+            replay.advance(live_time.into(), &timeline, |_, restarted| restarts.push(restarted.is_some())).unwrap();
+            if replay.is_over() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        assert_eq!(restarts, [false, true, false]);
+    }
+
+    #[test]
     fn scrubbing_and_stepping_give_the_very_body_that_playing_does() {
         let timeline = Arc::new(SceneTimeline { first: Scene::studio(), changes: Vec::new() });
         let mut replay = Replay::new(TakePlayer::demo().unwrap());
@@ -288,11 +363,7 @@ mod tests {
             if let Some(sought) = replay.poll_seek(&timeline) {
                 simulation = sought;
             }
-            let step = |row: &TakeRow| {
-                simulation.step(&row.frame);
-                Ok(())
-            };
-            replay.advance(live_time, step).unwrap();
+            replay.advance(live_time, &timeline, |row, _| simulation.step(&row.frame)).unwrap();
             if !replay.is_seeking() {
                 live_time += 0.5;
                 let bones = Bone::all().map(|bone| simulation.bone(bone)).collect();

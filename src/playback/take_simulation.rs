@@ -47,11 +47,12 @@ impl TakeSimulation {
     /// Switches to the scene that takes over at `row`, if there is one.
     pub(super) fn make_change(&mut self, row: &TakeRow) {
         let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) else { return };
-        self.simulation.apply_change(change);
-        // A restart replaces the simulation, and the new one does not have the fixed size.
-        if let Some(size) = self.fixed_size
-            && change.restart.is_some()
-        {
+        let Some(restart) = change.restart else {
+            self.simulation.retune(&change.scene);
+            return;
+        };
+        self.simulation.replace_with(Simulation::with_calibration(&change.scene, restart.calibration));
+        if let Some(size) = self.fixed_size {
             self.simulation.fix_size(size);
         }
     }

@@ -127,9 +127,10 @@ impl Renderer {
         self.cache.is_uploading()
     }
 
-    /// Supplies the ambient light for the next frame, which would otherwise stall to bake it.
+    /// Supplies the ambient light for the next frame, which would otherwise stall to bake it. From then on no frame
+    /// stalls: a scene with another light is drawn with the last one until its own is ready.
     pub fn preload_light(&mut self, baked: BakedLight) {
-        self.lighting.baked = Some(baked);
+        self.lighting.ambient.preload(baked);
     }
 
     /// Records a new frame of `scene`: its poses, its shadows and then `shot`.

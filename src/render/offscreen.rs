@@ -66,7 +66,7 @@ fn create_picture(gpu: &Arc<Gpu>, shape: ImageShape) -> Result<GpuImage> {
 
 /// A renderer with a GPU of its own, for drawing with no window or headset.
 pub struct OffscreenRenderer {
-    renderer: Renderer,
+    pub(super) renderer: Renderer,
     /// The target for `n` views is at index `n - 1`, and is created when first needed.
     targets_by_view_count: [Option<OffscreenTarget>; 2],
     samples: u32,

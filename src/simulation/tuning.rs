@@ -6,7 +6,7 @@ use super::Simulation;
 use super::ids::EntityId;
 use super::wearer::TrackingFilter;
 use crate::face::GazeSettings;
-use crate::scene::{Scene, SceneChange};
+use crate::scene::Scene;
 use crate::tracking::{Calibration, TrackingFrame, WearerSize};
 
 impl Simulation {
@@ -34,15 +34,6 @@ impl Simulation {
         self.wearer.tracking_filter.fix_size(size);
         // An empty frame of no length rebuilds the skeleton at that size, and poses it.
         self.run_stages(TrackingFrame::default(), 0.0);
-    }
-
-    /// Repeats an edit of the scene, such as a slider's, that was made while a take was being recorded. The simulation
-    /// restarts only if the live one did.
-    pub(crate) fn apply_change(&mut self, change: &SceneChange) {
-        match change.restart {
-            Some(restart) => self.replace_with(Self::with_calibration(&change.scene, restart.calibration)),
-            None => self.retune(&change.scene),
-        }
     }
 
     /// Replaces this simulation with `new`. The debug drawings stay as they were, apart from any whose setting differs

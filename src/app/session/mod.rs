@@ -259,10 +259,8 @@ impl LiveSession {
                 if let Some(sought) = replay.poll_seek(&self.timeline) {
                     self.simulation.replace_with(sought);
                 }
-                let played = replay.advance(live.time, |row| {
-                    self.play_row(row);
-                    Ok(())
-                });
+                let timeline = Arc::clone(&self.timeline);
+                let played = replay.advance(live.time, &timeline, |row, restarted| self.play_row(row, restarted));
                 self.replay = Some(replay);
                 played?;
             }
@@ -295,9 +293,13 @@ impl LiveSession {
     }
 
     /// Steps with one row of the replayed take, after switching to any new scene that starts at that row.
-    fn play_row(&mut self, row: &TakeRow) {
+    /// `restarted` is the new simulation, if the take restarts there.
+    fn play_row(&mut self, row: &TakeRow, restarted: Option<Simulation>) {
         if let Some(change) = row.change.and_then(|index| self.timeline.changes.get(index)) {
-            self.simulation.apply_change(change);
+            match restarted {
+                Some(simulation) => self.simulation.replace_with(simulation),
+                None => self.simulation.retune(&change.scene),
+            }
             self.note_change(change.restart);
         }
         self.step(&row.frame);

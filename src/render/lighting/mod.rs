@@ -9,6 +9,7 @@
 //!
 //! All of this is in world space, so both eyes and every mirror agree on it.
 
+mod ambient;
 mod cube_map;
 mod environment;
 mod lamps;
@@ -18,18 +19,19 @@ mod shadows;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
+pub use ambient::BakedLight;
 pub use lamps::ChosenLamps;
 
-use crate::gpu::{CommandRecorder, Gpu, GpuSampler, PipelineLayout, Resource, Upload};
+use crate::gpu::{CommandRecorder, Gpu, GpuSampler, PipelineLayout, Resource};
 use crate::render_scene::{Lamp, Light, RenderScene};
-use environment::EnvironmentMap;
+use ambient::AmbientLight;
 use lamps::{LampUniform, MAX_LAMPS, SHADOWED_LAMPS};
 use occluders::{BodyUniform, MAX_BODIES, NearestBodies};
-use probes::{ProbeVolume, ProbeVolumeUniform};
+use probes::ProbeVolumeUniform;
 use shadows::{LampShadowUniform, ShadowMaps};
 
 /// All the light of a frame as the shaders read it. The layout matches `Light` in `light.wgsl`.
@@ -78,40 +80,9 @@ impl LightSet {
     }
 }
 
-/// The ambient light of one scene, which is slow to work out.
-pub struct BakedLight {
-    /// What the light was baked from.
-    source: Light,
-    environment: EnvironmentMap,
-    probes: ProbeVolume,
-    /// The copies that fill the images. The first frame to use them takes and records these.
-    upload: Option<Upload>,
-}
-
-impl BakedLight {
-    /// Filters the environment and bakes the probes. Any thread may do this.
-    pub fn new(gpu: &Arc<Gpu>, light: &Light) -> Result<Self> {
-        let mut upload = Upload::new(gpu);
-        Ok(Self {
-            source: light.clone(),
-            environment: EnvironmentMap::new(&mut upload, light.environment.as_ref())?,
-            probes: ProbeVolume::bake(&mut upload, light)?,
-            upload: Some(upload),
-        })
-    }
-
-    /// Whether this was baked from the panorama and the scenery of `light`, which are compared by address.
-    fn is_made_from(&self, light: &Light) -> bool {
-        let addresses =
-            |light: &Light| (light.environment.as_ref().map(Arc::as_ptr), light.scenery.as_ref().map(Arc::as_ptr));
-        addresses(&self.source) == addresses(light)
-    }
-}
-
 /// The light of the latest frame.
 pub struct Lighting {
-    /// The ambient light that was last used or preloaded.
-    pub baked: Option<BakedLight>,
+    pub ambient: AmbientLight,
     pub lamps: ChosenLamps,
     pub shadows: ShadowMaps,
     /// Space for the lamps that `lamps` are chosen from, which is reused so that a frame allocates nothing.
@@ -125,7 +96,7 @@ pub struct Lighting {
 impl Lighting {
     pub fn new(gpu: &Arc<Gpu>, layout: &PipelineLayout) -> Result<Self> {
         Ok(Self {
-            baked: None,
+            ambient: AmbientLight::default(),
             lamps: ChosenLamps::default(),
             shadows: ShadowMaps::new(gpu, layout)?,
             unbaked_lamps: Vec::new(),
@@ -136,17 +107,10 @@ impl Lighting {
         })
     }
 
-    /// Takes up the light of `scene`. If its ambient light has not been preloaded, this bakes it first, which is slow.
+    /// Takes up the light of `scene`.
     pub fn update(&mut self, commands: &mut CommandRecorder, scene: &RenderScene) -> Result<()> {
         let light = &scene.light;
-        let baked = match self.baked.take().filter(|baked| baked.is_made_from(light)) {
-            Some(baked) => baked,
-            None => BakedLight::new(commands.gpu(), light)?,
-        };
-        let baked = self.baked.insert(baked);
-        if let Some(upload) = baked.upload.take() {
-            upload.record(commands);
-        }
+        let baked = self.ambient.update(commands, light)?;
         // The wearer's chest is about a metre above their feet.
         let focus = scene.shadow_focus + Vec3::Y;
         self.unbaked_lamps.clear();
@@ -171,7 +135,7 @@ impl Lighting {
 
     /// Returns the resources for the bindings of `light.wgsl`, in order.
     pub fn resources(&self, commands: &mut CommandRecorder) -> Result<[Resource<'_>; 8]> {
-        let baked = self.baked.as_ref().context("no frame has been drawn")?;
+        let baked = self.ambient.current()?;
         Ok([
             Resource::Buffer(commands.write(std::iter::once(*self.uniform))?),
             Resource::Image(&self.shadows.sun_map),

@@ -203,3 +203,22 @@ fn the_light_of_the_probes_changes_smoothly_round_a_curved_surface() {
     let largest = steps.map(|(x, y)| green(x, y).abs_diff(green(x - 1, y - 1))).max();
     assert!(green(48, 48) > 80 && largest < Some(6), "{largest:?}");
 }
+
+#[test]
+fn a_live_frame_keeps_the_old_ambient_light_until_the_new_is_baked() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let sky = scene_of([]);
+    let panorama =
+        crate::import::EncodedImage::from_pixels("red", &RgbaImage::from_pixel(2, 1, Rgba([255, 0, 0, 255])));
+    let light = Light { environment: Some(Arc::new(panorama)), ..Light::default() };
+    let red_sky = RenderScene { light, ..scene_of([]) };
+    let red_picture = draw_from_front(&mut offscreen, &red_sky);
+
+    let baked = crate::render::BakedLight::new(&offscreen.renderer.gpu, &sky.light).unwrap();
+    offscreen.renderer.preload_light(baked);
+    assert!(draw_from_front(&mut offscreen, &red_sky) != red_picture);
+    let start = std::time::Instant::now();
+    while draw_from_front(&mut offscreen, &red_sky) != red_picture {
+        assert!(start.elapsed().as_secs() < 60, "the new light never came");
+    }
+}
