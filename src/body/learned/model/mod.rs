@@ -6,6 +6,7 @@
 //! The network's hidden state advances in *ticks*, at the fixed rate that it was trained at, whatever the frame rate.
 //! The pose is read out every frame from that state and the newest observation, so it neither lags nor moves in steps.
 
+mod activation;
 mod dense_layer;
 mod familiarity;
 mod features;
@@ -158,6 +159,9 @@ impl BodyModel {
         self.history.forget_before(self.time - TICK_SECONDS);
         self.time += f64::from(dt);
         self.history.push(self.time, sample);
+        if self.tick_time + TICK_SECONDS > self.time {
+            self.network.prepare_tick(&mut self.hidden_state);
+        }
         while self.tick_time + TICK_SECONDS <= self.time {
             self.tick();
         }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use half::bf16;
 
+use super::activation::{sigmoid, silu, swiglu, tanh};
 use super::dense_layer::DenseLayer;
 use super::familiarity::Centroids;
 use super::features::FeatureVector;
@@ -26,6 +27,8 @@ const WEIGHTS: &[u8] = include_bytes!("../../../../assets/body-model.bin");
 pub type Embedding = [f32; EMBEDDING_SIZE];
 /// The GRU's state at one instant.
 pub type GruState = [f32; STATE_SIZE];
+/// The terms of the GRU's gates, before any activation function.
+type Gates = [f32; GATES_SIZE];
 
 /// The GRU's state at each of the last three ticks, which is enough to interpolate it smoothly.
 #[derive(Clone, Debug)]
@@ -33,6 +36,8 @@ pub struct HiddenState {
     oldest: GruState,
     middle: GruState,
     newest: GruState,
+    /// What `newest` adds to the gates of the next tick, if [`Network::prepare_tick`] has worked that out.
+    next_gates: Option<Gates>,
 }
 
 impl Default for HiddenState {
@@ -43,7 +48,7 @@ impl Default for HiddenState {
 
 impl HiddenState {
     fn constant(state: GruState) -> Self {
-        Self { oldest: state, middle: state, newest: state }
+        Self { oldest: state, middle: state, newest: state, next_gates: None }
     }
 
     fn push(&mut self, state: GruState) {
@@ -60,7 +65,7 @@ impl HiddenState {
     /// The state to read out when `tick_share`, from 0 to 1, of a tick has passed since the last one. It lies on a
     /// quadratic B-spline over the three states, so it lags by a tick and a half, but its rate of change never jumps.
     pub fn interpolate(&self, tick_share: f32) -> GruState {
-        let Self { oldest, middle, newest } = self;
+        let Self { oldest, middle, newest, .. } = self;
         let oldest_weight = 0.5 * (1.0 - tick_share) * (1.0 - tick_share);
         let newest_weight = 0.5 * tick_share * tick_share;
         std::array::from_fn(|unit| {
@@ -107,26 +112,31 @@ impl Network {
 
     /// The hidden state after one tick on `embedding`, from a state of zeros.
     pub fn initial_state(&self, embedding: &Embedding) -> HiddenState {
-        HiddenState::constant(self.gru_step(&[0.0; STATE_SIZE], embedding))
+        let mut hidden_state = HiddenState::default();
+        self.tick(&mut hidden_state, embedding);
+        HiddenState::constant(hidden_state.newest)
     }
 
-    /// Advances `hidden_state` by one tick.
+    /// Does the part of the next tick that needs no input. Calling this in a frame between ticks evens out the cost of
+    /// frames, and changes no result.
+    pub fn prepare_tick(&self, hidden_state: &mut HiddenState) {
+        hidden_state.next_gates.get_or_insert_with(|| self.gates_from_state.apply(&hidden_state.newest));
+    }
+
+    /// Advances `hidden_state` by one step of a GRU, with the equations and the order of gates of PyTorch's `nn.GRU`.
     pub fn tick(&self, hidden_state: &mut HiddenState, embedding: &Embedding) {
-        hidden_state.push(self.gru_step(&hidden_state.newest, embedding));
-    }
-
-    /// One step of a GRU, with the equations and the order of gates of PyTorch's `nn.GRU`.
-    fn gru_step(&self, state: &GruState, embedding: &Embedding) -> GruState {
+        let mut state = hidden_state.newest;
         let from_input = self.gates_from_embedding.apply(embedding);
-        let from_state = self.gates_from_state.apply(state);
-        std::array::from_fn(|unit| {
+        let from_state = hidden_state.next_gates.take().unwrap_or_else(|| self.gates_from_state.apply(&state));
+        for unit in 0..STATE_SIZE {
             let update_index = STATE_SIZE + unit;
             let candidate_index = 2 * STATE_SIZE + unit;
             let reset_gate = sigmoid(from_input[unit] + from_state[unit]);
             let update_gate = sigmoid(from_input[update_index] + from_state[update_index]);
             let candidate = tanh(from_input[candidate_index] + reset_gate * from_state[candidate_index]);
-            candidate + update_gate * (state[unit] - candidate)
-        })
+            state[unit] = candidate + update_gate * (state[unit] - candidate);
+        }
+        hidden_state.push(state);
     }
 
     /// The raw outputs, which `NetworkPose::decode` turns into rotations and probabilities.
@@ -134,7 +144,10 @@ impl Network {
         let mut inputs = [0.0; EMBEDDING_SIZE + STATE_SIZE];
         inputs[..EMBEDDING_SIZE].copy_from_slice(embedding);
         inputs[EMBEDDING_SIZE..].copy_from_slice(state);
-        let mut activations = self.read_out_input.apply(&inputs).map(silu);
+        let mut activations = self.read_out_input.apply(&inputs);
+        for activation in &mut activations {
+            *activation = silu(*activation);
+        }
         for layer in &self.read_out_residuals {
             let residuals: [f32; READ_OUT_SIZE] = swiglu(&layer.apply(&activations));
             for (activation, residual) in activations.iter_mut().zip(residuals) {
@@ -143,25 +156,4 @@ impl Network {
         }
         self.read_out_output.apply(&activations)
     }
-}
-
-/// The logistic function, which maps any number into 0 to 1.
-pub fn sigmoid(value: f32) -> f32 {
-    // The lower bound keeps denormal numbers, which are slow, out of the next layer.
-    1.0 / (1.0 + (-value.max(-30.0)).exp())
-}
-
-/// The hyperbolic tangent. `f32::tanh` is slower, for a precision close to zero that the network does not need.
-fn tanh(value: f32) -> f32 {
-    2.0 * sigmoid(2.0 * value) - 1.0
-}
-
-/// The SiLU (sigmoid linear unit) activation function.
-fn silu(value: f32) -> f32 {
-    value * sigmoid(value)
-}
-
-/// The SwiGLU activation: SiLU of the first half of `values`, times the second half.
-fn swiglu<const UNITS: usize>(values: &[f32]) -> [f32; UNITS] {
-    std::array::from_fn(|unit| silu(values[unit]) * values[UNITS + unit])
 }

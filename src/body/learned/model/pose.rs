@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use strum::EnumCount;
 
 use super::Estimate;
-use super::network::sigmoid;
+use super::activation::sigmoid;
 use super::sample::Sample;
 use crate::body::Support;
 use crate::humanoid::{Bone, PerBone, Side};
