@@ -60,6 +60,15 @@ fn a_clavicle_lengthens_towards_a_far_wrist_by_5_per_cent_at_most_and_only_if_ar
     assert!((1.03..1.0501).contains(&growth), "{growth}");
 }
 
+#[test]
+fn the_shoulder_rises_with_a_raised_hand() {
+    for source in BODY_SOURCES {
+        let bodies = reach(source, 0.5, |_| Rigid::new(Vec3::new(0.25, 1.82, 0.0), Quat::from_rotation_x(2.0)));
+        let in_chest = |body: &SolvedBody| body.transform(Bone::Chest).inverse() * body.position(Bone::RightUpperArm);
+        assert_within("the rise", in_chest(last(&bodies)).y - in_chest(&bodies[0]).y, 0.02..);
+    }
+}
+
 /// The distance of the right elbow from the line segment between the hips and the neck.
 fn elbow_to_spine(body: &SolvedBody) -> f32 {
     let [hips, neck, elbow] = [Bone::Hips, Bone::Neck, Bone::RightLowerArm].map(|bone| body.position(bone));

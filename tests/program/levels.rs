@@ -4,8 +4,7 @@ use std::process::Command;
 
 use image::RgbImage;
 use image::imageops::{FilterType, resize};
-use inhabit::glam::{Quat, Vec3};
-use inhabit::{Bone, Rigid, TrackingFrame};
+use inhabit::Bone;
 
 use crate::graphics::{Sandbox, pixels_where};
 use crate::motion::*;
@@ -111,17 +110,6 @@ fn a_prop_that_falls_out_of_the_world_comes_back() {
     assert!(max_of(heights[fallen..].iter().copied()) > 0.95);
 }
 
-/// A script in which the wearer sits down on a real chair that is 30 cm behind them.
-fn sit_down(time: f32, frame: &mut TrackingFrame) {
-    let down = ease(1.0, 2.4, time);
-    let bowing = ease(1.0, 1.8, time) - ease(1.8, 2.8, time);
-    let eyes = Vec3::new(0.0, EYE_HEIGHT - 0.43 * down, 0.3 * down - 0.25 * bowing);
-    frame.head = Some(Rigid::new(eyes, Quat::IDENTITY));
-    for hand in &mut frame.hands {
-        hand.grip = hand.grip.map(|grip| translation(Vec3::Y * -0.15 * down) * grip);
-    }
-}
-
 #[test]
 fn hips_rest_on_a_seat_that_they_would_sink_into() {
     const SEAT_HEIGHT: f32 = 0.55;
@@ -134,6 +122,11 @@ fn hips_rest_on_a_seat_that_they_would_sink_into() {
         let [sunk, resting] = [&in_the_air, &on_the_seat].map(|body| body.position(Bone::LeftUpperLeg).y - SEAT_HEIGHT);
         // The hip's joint is about 8 cm above whatever the thigh lies on.
         assert!(sunk < 0.03 && (0.06..0.11).contains(&resting), "{source}: {sunk}, {resting}");
+        if source == "clips" {
+            // The clip sits upright, so the spine must slump, or the hips would swing far along the seat.
+            let shift = on_the_seat.position(Bone::Hips).z - in_the_air.position(Bone::Hips).z;
+            assert_within("the hips' shift", shift.abs(), ..0.03);
+        }
         assert!(on_the_seat.position(Bone::Head).distance(in_the_air.position(Bone::Head)) < 0.01, "{source}");
     }
 }

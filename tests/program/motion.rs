@@ -171,3 +171,29 @@ pub fn max_of(values: impl IntoIterator<Item = f32>) -> f32 {
 pub fn min_of(values: impl IntoIterator<Item = f32>) -> f32 {
     -max_of(values.into_iter().map(|value| -value))
 }
+
+/// Asserts that `value` is in `range`, and says what it was if it is not.
+#[track_caller]
+pub fn assert_within(what: &str, value: f32, range: impl std::ops::RangeBounds<f32> + std::fmt::Debug) {
+    assert!(range.contains(&value), "{what} is {value}, not {range:?}");
+}
+
+/// The text of a fixed box in a scene. `position` is its centre.
+pub fn block(size: [f32; 3], position: [f32; 3]) -> String {
+    format!("[[objects]]\nshape = 'box'\nsize = {size:?}\nposition = {position:?}\n")
+}
+
+pub fn last(bodies: &[SolvedBody]) -> &SolvedBody {
+    &bodies[bodies.len() - 1]
+}
+
+/// A script in which the wearer sits down on a real chair that is 30 cm behind them.
+pub fn sit_down(time: f32, frame: &mut TrackingFrame) {
+    let down = ease(1.0, 2.4, time);
+    let bowing = ease(1.0, 1.8, time) - ease(1.8, 2.8, time);
+    let eyes = Vec3::new(0.0, EYE_HEIGHT - 0.43 * down, 0.3 * down - 0.25 * bowing);
+    frame.head = Some(Rigid::new(eyes, Quat::IDENTITY));
+    for hand in &mut frame.hands {
+        hand.grip = hand.grip.map(|grip| translation(Vec3::Y * -0.15 * down) * grip);
+    }
+}

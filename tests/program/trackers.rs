@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use inhabit::glam::Vec3;
-use inhabit::{Bone, Simulation, TakeReader};
+use inhabit::glam::{Quat, Vec3};
+use inhabit::{Bone, Rigid, Simulation, TakeReader};
 
 use crate::graphics::pose_columns;
 use crate::motion::*;
@@ -28,16 +28,70 @@ fn solve_left_foot(settings: &str, tracker: impl Fn(f32) -> Option<Vec3>) -> Vec
 
 /// The position of the left foot in each row of `take`.
 fn left_foot_in(take: &str, settings: &str) -> Vec<Vec3> {
+    solve_take(take, "model", settings).iter().map(|body| body.position(Bone::LeftFoot)).collect()
+}
+
+fn solve_take(take: &str, source: &str, settings: &str) -> Vec<SolvedBody> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, take).unwrap();
 
-    let mut simulation = Simulation::new(&unscaled_scene("model", settings));
-    let mut positions = Vec::new();
-    for frame in TakeReader::open(file.path()).unwrap() {
-        simulation.step(&frame.unwrap());
-        positions.push(simulation.bone(Bone::LeftFoot).unwrap().position);
+    let mut simulation = Simulation::new(&unscaled_scene(source, settings));
+    let mut bodies = Vec::new();
+    for frame in TakeReader::open(file.path()).unwrap().map(Result::unwrap) {
+        simulation.step(&frame);
+        bodies.push(SolvedBody::of_wearer(frame.time as f32, &simulation));
     }
-    positions
+    bodies
+}
+
+/// The body after three seconds with the eyes at `eye_height`, and one tracker on `joint` at `pose`.
+fn held_pose(source: &str, eye_height: f32, joint: &str, pose: Rigid) -> SolvedBody {
+    let mut take = format!("time,{},{}\n", pose_columns("head"), pose_columns(joint));
+    let [x, y, z] = pose.position.to_array();
+    let [qx, qy, qz, qw] = pose.rotation.to_array();
+    for time in (0..180_u8).map(|frame| f32::from(frame) / 60.0) {
+        let eyes = EYE_HEIGHT + (eye_height - EYE_HEIGHT) * ease(0.5, 1.5, time);
+        writeln!(take, "{time},0,{eyes},0,0,0,0,1,{x},{y},{z},{qx},{qy},{qz},{qw}").unwrap();
+    }
+    solve_take(&take, source, "").pop().unwrap()
+}
+
+#[test]
+fn a_knee_turns_out_with_its_tracked_foot() {
+    for source in BODY_SOURCES {
+        let turned_out = Rigid::new(Vec3::new(-0.12, 0.09, 0.1), Quat::from_rotation_y(1.0));
+        let body = held_pose(source, 1.45, "left_foot", turned_out);
+        let [hip, knee, ankle] =
+            [Bone::LeftUpperLeg, Bone::LeftLowerLeg, Bone::LeftFoot].map(|bone| body.position(bone));
+        let pointing = (knee - hip).reject_from(ankle - hip).with_y(0.0);
+        assert_within("the knee's yaw", pointing.angle_between(body.facing(Bone::LeftFoot)).to_degrees(), ..25.0);
+    }
+}
+
+#[test]
+fn a_raised_knee_is_followed_though_its_foot_has_no_tracker() {
+    let raised = Vec3::new(-0.1, 0.9, -0.33);
+    for source in BODY_SOURCES {
+        let body = held_pose(source, EYE_HEIGHT, "left_knee", translation(raised));
+        assert_within("the knee's miss", body.position(Bone::LeftLowerLeg).distance(raised), ..0.1);
+    }
+}
+
+#[test]
+fn the_ankle_of_a_foot_on_its_side_stays_out_of_the_floor() {
+    let on_side = Rigid::new(Vec3::new(-0.2, 0.0, 0.0), Quat::from_rotation_z(1.57));
+    let body = held_pose("model", 1.3, "left_foot", on_side);
+    assert_within("the ankle's height", body.position(Bone::LeftFoot).y, 0.03..0.06);
+}
+
+#[test]
+fn a_hip_tracker_that_has_slipped_round_does_not_wring_the_spine() {
+    let slipped = Rigid::new(Vec3::new(0.0, 0.95, 0.09), Quat::from_rotation_y(2.8));
+    let body = held_pose("clips", EYE_HEIGHT, "hips", slipped);
+    for [lower, upper] in [[Bone::Hips, Bone::Spine], [Bone::Spine, Bone::Chest]] {
+        let twist = body.transform(lower).rotation.angle_between(body.transform(upper).rotation).to_degrees();
+        assert_within("the twist", twist, ..50.0);
+    }
 }
 
 #[test]

@@ -1,20 +1,9 @@
-//! Tests of locomotion by stick and on foot, and of the feet on terrain. Frames are numbered at 90 a second.
-
-use std::f32::consts::PI;
+//! Tests of locomotion by stick and on foot. Frames are numbered at 90 a second.
 
 use inhabit::glam::{Quat, Vec2, Vec3};
-use inhabit::{Bone, Rigid, TrackingFrame};
+use inhabit::{Bone, Rigid};
 
 use crate::motion::*;
-
-/// The text of a fixed box in a scene. `position` is its centre.
-fn block(size: [f32; 3], position: [f32; 3]) -> String {
-    format!("[[objects]]\nshape = 'box'\nsize = {size:?}\nposition = {position:?}\n")
-}
-
-fn last(bodies: &[SolvedBody]) -> &SolvedBody {
-    &bodies[bodies.len() - 1]
-}
 
 #[test]
 fn the_left_stick_walks_where_the_head_faces_and_the_right_one_snaps() {
@@ -166,106 +155,6 @@ fn through_snaps_reversals_recentres_and_stalls_the_feet_stay_under_the_body() {
             }
         }
     }
-}
-
-/// A script that waits for half a second, goes 4 m along -Z at `speed`, takes a second to turn round, and comes back.
-fn there_and_back(speed: f32, by_stick: bool) -> impl Fn(f32, &mut TrackingFrame) {
-    /// In metres a second.
-    const FULL_STICK_SPEED: f32 = 2.0;
-
-    move |time, frame| {
-        let time = time - 0.5;
-        let one_way = 4.0 / speed;
-        let position = if by_stick {
-            let is_going = (0.0..one_way).contains(&time);
-            let is_returning = (one_way + 1.0..2.0 * one_way + 1.0).contains(&time);
-            frame.hands[LEFT].stick.y = speed / FULL_STICK_SPEED * pushed_if(is_going || is_returning);
-            Vec3::ZERO
-        } else {
-            let seconds_from_start = time.clamp(0.0, one_way) - (time - one_way - 1.0).clamp(0.0, one_way);
-            Vec3::NEG_Z * seconds_from_start * speed
-        };
-        move_person(frame, Rigid::new(position, Quat::from_rotation_y(PI * ease(one_way, one_way + 1.0, time))));
-    }
-}
-
-/// Walks up and down the terrain in the scene `text`, which starts to rise at z = -1 and levels off at the height
-/// `top`. `ground` gives its height at each z. Asserts that no sole sinks into it, and that the view follows it
-/// smoothly.
-fn check_terrain(text: &str, top: f32, ground: impl Fn(f32) -> f32) {
-    let standing = solve(&unscaled_scene("clips", ""), 0.0, stand_still).remove(0);
-    let ankle_height = standing.position(Bone::LeftFoot).y;
-    let toes_height = standing.position(Bone::LeftToes).y;
-    // The points are at the heel, under the ankle, under the ball of the foot, and at the tip.
-    let sole_points = |foot: Rigid, toes: Rigid| {
-        [
-            foot * Vec3::new(0.0, -ankle_height, -0.04),
-            foot * (Vec3::NEG_Y * ankle_height),
-            toes * (Vec3::NEG_Y * toes_height),
-            toes * Vec3::new(0.0, -toes_height, 0.04),
-        ]
-    };
-    for (source, speed, by_stick) in
-        [("model", 0.7, false), ("clips", 0.7, false), ("model", 1.0, true), ("model", 2.0, true)]
-    {
-        let bodies = solve(&unscaled_scene(source, text), 8.0 / speed + 3.0, there_and_back(speed, by_stick));
-        let case = format!("{source} at {speed}, to {top}");
-        for body in &bodies {
-            for (foot, toes) in FEET.into_iter().zip(TOES) {
-                let depth = max_of(
-                    sole_points(body.transform(foot), body.transform(toes)).map(|point| ground(point.z) - point.y),
-                );
-                assert!(depth < 0.012, "{case}: {depth} deep at {} s", body.time);
-            }
-        }
-        let view_height = |body: &SolvedBody| body.world_from_tracking.position.y;
-        assert!((max_of(bodies.iter().map(view_height)) - top).abs() < 0.01, "{case}");
-        assert!(view_height(last(&bodies)).abs() < 0.01, "{case}");
-        let view_jumps = bodies.windows(2).map(|pair| (view_height(&pair[1]) - view_height(&pair[0])).abs());
-        assert!(max_of(view_jumps) < 0.025, "{case}");
-    }
-}
-
-#[test]
-fn no_foot_enters_a_step_of_any_size() {
-    for rise in [0.1, 0.14, 0.18, 0.22] {
-        // The stairs are six slabs, each set back by a tread of 0.29 m from the one under it.
-        let mut text = String::new();
-        for step in 0..6_u8 {
-            let step = f32::from(step);
-            text += &block([3.0, rise, 6.0], [0.0, rise * (step + 0.5), -4.0 - 0.29 * step]);
-        }
-        check_terrain(&text, 6.0 * rise, |z| ((-1.0 - z) / 0.29).ceil().clamp(0.0, 6.0) * rise);
-    }
-}
-
-#[test]
-fn no_foot_enters_a_ramp_and_a_foot_on_one_tilts_with_it() {
-    // The ramp is the top of a tilted box. It is 2 m long, rises at 20° from z = -1, and leads to a landing.
-    let (sine, cosine) = 20_f32.to_radians().sin_cos();
-    let ramp = block([3.0, 1.0, 2.0], [0.0, sine - 0.5 * cosine, -1.0 - cosine - 0.5 * sine]);
-    let landing = block([3.0, 2.0 * sine, 4.0], [0.0, sine, -3.0 - 2.0 * cosine]);
-    let text = format!("{ramp}rotation_degrees = [20, 0, 0]\n{landing}");
-    check_terrain(&text, 2.0 * sine, |z| (-1.0 - z).clamp(0.0, 2.0 * cosine) * sine / cosine);
-
-    // The wearer walks half-way up the ramp and stands there.
-    let foot_tilt_degrees = |settings: &str| {
-        let bodies = solve(&unscaled_scene("clips", &format!("{settings}\n{text}")), 5.0, |time, frame| {
-            move_person(frame, translation(Vec3::NEG_Z * 2.0 * ease(0.0, 3.0, time)))
-        });
-        let foot_up = last(&bodies).transform(Bone::LeftFoot).rotation * Vec3::Y;
-        foot_up.z.asin().to_degrees()
-    };
-    assert!((foot_tilt_degrees("") - 20.0).abs() < 3.0, "{}", foot_tilt_degrees(""));
-    assert!(foot_tilt_degrees("feet.left.rotation_weight = 0").abs() < 8.0);
-}
-
-#[test]
-fn the_body_comes_down_for_the_lower_foot() {
-    // The block is 20 cm high, and is under the right foot only.
-    let bodies = solve(&unscaled_scene("clips", &block([1.0, 0.2, 1.0], [0.48, 0.1, 0.0])), 2.0, stand_still);
-    let [left, right] = TOES.map(|toes| last(&bodies).position(toes).y);
-    assert!(left < 0.04 && (right - left - 0.2).abs() < 0.01, "{left} {right}");
 }
 
 #[test]

@@ -94,3 +94,47 @@ impl ControllerFilter {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EYES: Vec3 = Vec3::new(0.0, 1.6, 0.0);
+
+    /// Whether `filter` takes a controller to be held after it has been at `wrist` for `seconds`.
+    fn is_held(filter: &mut ControllerFilter, wrist: Option<Vec3>, eyes: Vec3, seconds: f32) -> bool {
+        let wrist = wrist.map(|position| Rigid::upright(position, 0.0));
+        let results: Vec<_> = (0..(seconds * 100.0) as u32).map(|_| filter.update(wrist, eyes, 1.6, 0.01)).collect();
+        results.last().unwrap().is_some()
+    }
+
+    #[test]
+    fn a_flicker_is_bridged_and_a_longer_loss_is_not() {
+        let filter = &mut ControllerFilter::default();
+        assert!(is_held(filter, Some(Vec3::Y), EYES, 0.1) && is_held(filter, None, EYES, 0.1));
+        assert!(!is_held(filter, None, EYES, 0.1));
+    }
+
+    #[test]
+    fn a_controller_on_a_table_is_let_go_until_the_wearer_is_back_beside_it() {
+        let filter = &mut ControllerFilter::default();
+        let table = Some(Vec3::new(0.0, 0.8, 0.8));
+        assert!(is_held(filter, table, EYES, 0.5));
+        assert!(!is_held(filter, table, EYES, 1.0));
+        assert!(!is_held(filter, table, EYES + Vec3::Z * 0.4, 1.0));
+        assert!(is_held(filter, table, Vec3::new(0.0, 1.4, 0.6), 0.1));
+    }
+
+    #[test]
+    fn a_still_controller_on_the_floor_is_held_only_by_someone_who_is_down_there() {
+        let floor = Some(Vec3::new(0.2, 0.04, 0.0));
+        assert!(!is_held(&mut ControllerFilter::default(), floor, Vec3::Y, 2.0));
+        assert!(is_held(&mut ControllerFilter::default(), floor, Vec3::Y * 0.6, 2.0));
+    }
+
+    #[test]
+    fn the_wearer_of_a_small_avatar_keeps_their_own_reach() {
+        let hanging = Rigid::upright(Vec3::new(0.2, 0.85, 0.0), 0.0);
+        assert!(ControllerFilter::default().update(Some(hanging), EYES, 0.8, 0.01).is_some());
+    }
+}

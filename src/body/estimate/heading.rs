@@ -5,15 +5,11 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use crate::body::parameters;
-use crate::math::{Ramp, Rigid, SpringDamper, facing, heading, horizontal, wrap_angle, yaw_of};
+use crate::math::{Ramp, Rigid, SpringDamper, facing, heading, wrap_angle, yaw_of};
 
 parameters! {
     /// How the head, the hands and travel turn the chest and the feet. Angles are in radians.
     const HEADING: HeadingParameters {
-        /// The furthest that the head turns from the chest.
-        neck_range: f32 = 1.45,
-        /// The furthest that the chest turns from the feet.
-        waist_range: f32 = 1.2,
         /// The half-life with which the chest follows its estimate.
         chest_half_life: f32 = 0.05,
         /// The half-life with which turning feet follow the chest.
@@ -38,8 +34,6 @@ parameters! {
         /// How far a direction from the hands is believed, by its cosine to the head's. Crossed hands point behind the
         /// head.
         plausible: Ramp = Ramp::new(-0.55, -0.1),
-        /// How far the hands count as held out in front, by their distance from the head in metres.
-        held_out: Ramp = Ramp::new(0.12, 0.35),
         /// A higher speed than this, in metres a second, is no stronger evidence.
         full_speed: f32 = 1.5,
         /// How far travel counts, by its cosine to the line that the head faces along. The rest is a side step.
@@ -49,6 +43,8 @@ parameters! {
         strafing: Ramp = Ramp::new(0.5, 1.1),
         /// The share of the angle from the chest to that travel by which the feet turn.
         strafe_share: f32 = 0.8,
+        /// The most that they turn by.
+        max_strafe_turn: f32 = 1.2,
         /// Travel that is further round than this from the chest is walked backwards.
         start_backing: f32 = 2.0,
         /// Travel is walked forwards again within this angle.
@@ -77,8 +73,6 @@ pub struct HeadingCues {
     pub stick_velocity: Vec3,
     /// Whether the wearer is walking, in the room or by thumbstick.
     pub walking: bool,
-    /// 1 while the wearer is on their feet, and 0 with the head near the floor.
-    pub upright: f32,
 }
 
 /// One frame's unsmoothed estimate of where the chest faces.
@@ -109,7 +103,6 @@ impl Heading {
 
         let feet_goal = if self.feet_turning { chest + self.strafe_turn(cues.stick_velocity) } else { self.feet.value };
         self.feet.update(feet_goal, HEADING.feet_half_life, dt);
-        self.feet.value = self.feet.value.clamp(chest - HEADING.waist_range, chest + HEADING.waist_range);
     }
 
     /// How far the feet turn away from the chest and into the travel of a thumbstick. Side steps are short, so at speed
@@ -118,7 +111,7 @@ impl Heading {
         let angle = wrap_angle(yaw_of(stick_velocity) - self.chest.value);
         self.backing = angle.abs() > if self.backing { HEADING.stop_backing } else { HEADING.start_backing };
         let turn = if self.backing { wrap_angle(angle + PI) } else { angle };
-        let wanted = (turn * HEADING.strafe_share).clamp(-HEADING.waist_range, HEADING.waist_range);
+        let wanted = (turn * HEADING.strafe_share).clamp(-HEADING.max_strafe_turn, HEADING.max_strafe_turn);
         wanted * HEADING.strafing.at(stick_velocity.length())
     }
 
@@ -137,12 +130,12 @@ fn estimate_chest(cues: &HeadingCues, last_yaw: f32) -> ChestEstimate {
     let head_yaw = last_yaw + wrap_angle(yaw_of(head_facing) - last_yaw) * head_confidence;
     let forward = heading(head_yaw);
 
-    let hands = hands_direction(cues, forward).clamp_length_max(1.0) * head_confidence;
+    let hands = hands_direction(cues, forward) * head_confidence;
     let travel = travel_direction(cues.velocity, forward);
     let walking_weight = if cues.walking { 1.0 } else { 0.0 };
     let direction = forward + hands * HEADING.hands_vote + travel * HEADING.travel_vote * walking_weight;
 
-    let from_head = wrap_angle(yaw_of(direction) - head_yaw).clamp(-HEADING.neck_range, HEADING.neck_range);
+    let from_head = wrap_angle(yaw_of(direction) - head_yaw);
     ChestEstimate { yaw: head_yaw + from_head, hands_confidence: hands.length() }
 }
 
@@ -150,16 +143,9 @@ fn estimate_chest(cues: &HeadingCues, last_yaw: f32) -> ChestEstimate {
 /// `forward` is the unit vector that the head faces along.
 fn hands_direction(cues: &HeadingCues, forward: Vec3) -> Vec3 {
     let [Some(left), Some(right)] = cues.wrists else { return Vec3::ZERO };
-    let if_plausible = |direction: Vec3| {
-        let cosine = direction.normalize_or_zero().dot(forward);
-        direction * HEADING.plausible.at(cosine)
-    };
     // Hands stay on either side of the body, so the chest faces at right angles to the line between them.
     let square_to_hands = ((left - right).cross(Vec3::Y) / HEADING.full_spread).clamp_length_max(1.0);
-    // Hands that are held out are more often in front of the body than behind it.
-    let towards_hands = horizontal(left.midpoint(right) - cues.head.position);
-    let held_out = HEADING.held_out.at(towards_hands.length()) * cues.upright;
-    if_plausible(square_to_hands) + if_plausible(towards_hands.normalize_or_zero()) * held_out
+    square_to_hands * HEADING.plausible.at(square_to_hands.normalize_or_zero().dot(forward))
 }
 
 /// The direction that travel suggests, scaled by the speed. People mostly walk along the line that they face, so
@@ -167,4 +153,51 @@ fn hands_direction(cues: &HeadingCues, forward: Vec3) -> Vec3 {
 fn travel_direction(velocity: Vec3, forward: Vec3) -> Vec3 {
     let cosine = velocity.normalize_or_zero().dot(forward);
     velocity.clamp_length_max(HEADING.full_speed) * cosine.signum() * HEADING.along_facing.at(cosine.abs())
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+
+    /// Someone who stands facing +Z, with their hands not tracked.
+    const STANDING: HeadingCues = HeadingCues {
+        head: Rigid::IDENTITY,
+        wrists: [None; 2],
+        velocity: Vec3::ZERO,
+        stick_velocity: Vec3::ZERO,
+        walking: false,
+    };
+
+    /// The heading in each frame of two seconds, starting from [`STANDING`]. `cues` is given the time.
+    fn follow(cues: impl Fn(f32) -> HeadingCues) -> Vec<Heading> {
+        let mut heading = Heading::new(&STANDING);
+        let step = |frame: u8| {
+            heading.update(&cues(f32::from(frame) / 100.0), 0.01);
+            heading
+        };
+        (0..200).map(step).collect()
+    }
+
+    #[test]
+    fn crossed_hands_do_not_turn_the_chest_round() {
+        let crossed = [Some(Vec3::new(-0.2, -0.3, 0.25)), Some(Vec3::new(0.2, -0.3, 0.2))];
+        let chest = follow(|_| HeadingCues { wrists: crossed, ..STANDING })[199].chest.value;
+        assert!(chest.abs() < 0.05, "{chest}");
+    }
+
+    #[test]
+    fn a_head_on_its_side_that_nods_does_not_turn_the_chest() {
+        let head = Rigid::new(Vec3::ZERO, Quat::from_rotation_z(1.55) * Quat::from_rotation_x(0.8));
+        let chest = follow(|_| HeadingCues { head, ..STANDING })[199].chest.value;
+        assert!(chest.abs() < 0.05, "{chest}");
+    }
+
+    #[test]
+    fn a_stick_that_wavers_between_strafing_and_backing_does_not_swing_the_feet() {
+        let wavering = |time: f32| heading(HEADING.start_backing + 0.05 * (10.0 * time).sin()) * 1.5;
+        let headings = follow(|time| HeadingCues { stick_velocity: wavering(time), walking: true, ..STANDING });
+        assert!(headings[100..].iter().all(|heading| (heading.feet.value - headings[100].feet.value).abs() < 0.15));
+    }
 }

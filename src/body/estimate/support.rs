@@ -167,3 +167,45 @@ fn suggest(current: Support, cues: SupportCues) -> SupportSuggestion {
         _ => at_once(Standing),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UPRIGHT: SupportCues = SupportCues { height: 1.0, advance: 0.0, retreat: 0.0, looking_down: 0.0, speed: 0.0 };
+
+    /// The support after each of `poses` has been held for two seconds, with no body model.
+    fn supports<const COUNT: usize>(poses: [SupportCues; COUNT]) -> [Support; COUNT] {
+        let mut detector = SupportDetector::new(UPRIGHT);
+        poses.map(|cues| {
+            for _ in 0..200 {
+                detector.update(cues, None, 0.01);
+            }
+            detector.support
+        })
+    }
+
+    #[test]
+    fn a_low_head_is_on_all_fours_while_it_looks_down_and_sits_once_it_is_level() {
+        let low = SupportCues { height: 0.42, ..UPRIGHT };
+        let looking_down = SupportCues { looking_down: 0.8, ..low };
+        assert_eq!(supports([looking_down, low]), [Support::Kneeling, Support::SittingOnFloor]);
+    }
+
+    #[test]
+    fn a_head_that_sinks_backwards_sits_on_a_chair_until_it_creeps_away() {
+        let sitting = SupportCues { height: 0.74, advance: -0.1, retreat: 0.2, ..UPRIGHT };
+        let creeping = SupportCues { advance: 0.8, retreat: 0.0, speed: 0.4, ..sitting };
+        assert_eq!(supports([sitting, creeping]), [Support::SittingOnChair, Support::Standing]);
+    }
+
+    #[test]
+    fn the_model_is_believed_only_once_it_has_kept_to_its_opinion() {
+        let mut detector = SupportDetector::new(UPRIGHT);
+        let believed = [0; 30].map(|_| {
+            detector.update(UPRIGHT, Some(Support::Kneeling), 0.01);
+            detector.support
+        });
+        assert_eq!([believed[10], believed[29]], [Support::Standing, Support::Kneeling]);
+    }
+}

@@ -56,7 +56,7 @@ pub fn fit_to_legs(
         let planted = planted_ankles[side as usize];
         let leg = (hips * skeleton.offsets[Bone::LeftUpperLeg.on(side)] - planted.ankle) / leg_length;
         let posed_reach = reach_of(skeleton, posed, Limb::Leg(side));
-        let misfit = soft_limit(posed_reach - leg.length(), TRUNK.max_leg_misfit);
+        let misfit = posed_reach - leg.length();
         rise.add(leg.normalize_or_zero().y, misfit, planted.weight / LEGS.compliance().reach_variance(posed_reach));
     }
 

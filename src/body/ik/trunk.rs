@@ -51,8 +51,6 @@ parameters! {
         lean_deviation: f32 = 0.08,
         /// The most that the lean changes by to suit the legs.
         max_lean_change: f32 = 0.15,
-        /// The most that one leg's misfit counts for, in leg lengths.
-        max_leg_misfit: f32 = 0.12,
         /// How far a hip tracker's distance from the head may be wrong, as a standard deviation in leg lengths.
         tracker_deviation: f32 = 0.06,
         /// The half-life with which the spine's length and lean follow the legs.

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::parameters::PROCEDURAL;
 use crate::body::ik::{ArmDirections, LimbGive, TwoBoneSolution};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
-use crate::math::{Rigid, smoothstep, soft_positive};
+use crate::math::{Rigid, smoothstep};
 
 /// The state that one arm's rules keep between frames.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,20 +29,12 @@ impl ProceduralArm {
             return;
         }
         let limb = Limb::Arm(side);
-        let [upper_arm, lower_arm, hand] = limb.bones();
-        let clavicle = Bone::LeftShoulder.on(side);
-        let bones = [clavicle, upper_arm, lower_arm, hand];
+        let bones = limb.bones();
+        let [upper_arm, _, hand] = bones;
         let animated = bones.map(|bone| world_pose.local(bone));
         let animated_hand = world_pose.get(hand);
         let chest = world_pose.rotations[Bone::UpperChest];
 
-        if skeleton.present[clavicle] {
-            // `natural_turn` is for a left arm, so a right wrist is mirrored on the way in, and its turn on the way out.
-            let from_shoulder = chest.conjugate() * (wrist.position - world_pose.positions[upper_arm]);
-            let turn = natural_turn(side.mirror(from_shoulder) / skeleton.limb_length(limb)) * side.sign();
-            world_pose.rotations[clavicle] = Quat::from_scaled_axis(chest * turn) * world_pose.rotations[clavicle];
-            world_pose.set_local(upper_arm, animated[1]);
-        }
         let shoulder = world_pose.positions[upper_arm];
         let solution = TwoBoneSolution::for_limb(skeleton, limb, shoulder, wrist.position, LimbGive::NONE);
         let pole = self.choose_pole(&solution, side, chest, wrist.rotation);
@@ -74,16 +66,4 @@ impl ProceduralArm {
             Some(ArmDirections { arm: solution.direction, pole }.map(|direction| chest.conjugate() * direction));
         pole
     }
-}
-
-/// The natural turn of a left clavicle, as a rotation vector in the chest's space: it rises with a raised hand, and
-/// comes forward with a hand that is held out or across the body. `wrist` is relative to the shoulder, in the chest's
-/// space and in arm lengths.
-fn natural_turn(wrist: Vec3) -> Vec3 {
-    let eased = |distance: f32| soft_positive(distance, PROCEDURAL.clavicle_ease_width);
-    let forward =
-        PROCEDURAL.clavicle_forward_gain * eased(wrist.z - wrist.x.min(0.0) - PROCEDURAL.clavicle_forward_start);
-    let rise = PROCEDURAL.clavicle_raise_gain * eased(wrist.y - PROCEDURAL.clavicle_raise_start);
-    // A left clavicle points along +X, so a turn about -Y brings it forward and a turn about +Z raises it.
-    Vec3::new(0.0, -forward, rise).clamp_length_max(PROCEDURAL.max_clavicle_turn)
 }

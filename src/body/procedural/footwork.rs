@@ -41,8 +41,6 @@ pub fn footwork(body: &AnimatedBody, posed: &WorldPose, hints: FootworkHints) ->
         max_lock_error,
         settling_lock_error: max_lock_error.lerp(PROCEDURAL.settling_lock_error, modelled),
         min_gap: PROCEDURAL.clip_feet_gap.lerp(PROCEDURAL.modelled_feet_gap, modelled),
-        // The body model, and clips that play unlocked, raise their own heels in a squat.
-        ankle_limit_weight: if body.lock_feet { 1.0 - modelled } else { 0.0 },
     }
 }
 

@@ -61,20 +61,15 @@ impl Lean {
         self.lying_weight += (lying_weight - self.lying_weight) * ease;
     }
 
-    /// Limits `overhang` so that the hips are neither far above standing height nor below `min_hips_height`.
+    /// Limits `overhang` so that the hips are not below `min_hips_height`.
     fn limit_overhang(&self, skeleton: &ScaledSkeleton, overhang: Vec3, head: Rigid, trunk_length: f32) -> Vec3 {
-        // By Pythagoras, the overhang that puts the hips at a given height. The hips never go above the head, so a head
-        // that is below that height gets a trunk that lies all but flat, to within `max_head_below_hips`.
-        let overhang_for = |hips_height: f32| {
-            let rise =
-                (head.position.y - hips_height).clamp(-PROCEDURAL.max_head_below_hips * trunk_length, trunk_length);
-            (trunk_length.powi(2) - rise.powi(2)).sqrt()
-        };
-        let most = (overhang_for(skeleton.rest[Bone::Hips].y) + PROCEDURAL.overhang_slack * trunk_length)
-            .min(PROCEDURAL.max_overhang * trunk_length);
-        let overhang = overhang.clamp_length_max(most);
+        let overhang = overhang.clamp_length_max(PROCEDURAL.max_overhang * trunk_length);
 
-        let least = overhang_for(self.min_hips_height * skeleton.leg_length());
+        // By Pythagoras, `least` is the overhang that puts the hips at their least height. They never go above the head,
+        // so a head that is below that height gets a trunk that lies all but flat, to within `max_head_below_hips`.
+        let rise = (head.position.y - self.min_hips_height * skeleton.leg_length())
+            .clamp(-PROCEDURAL.max_head_below_hips * trunk_length, trunk_length);
+        let least = (trunk_length.powi(2) - rise.powi(2)).sqrt();
         let missing = least - overhang.length();
         if missing > 0.0 {
             // The hips would be too low, so the trunk leans further, the way that the top of the head points.
@@ -98,8 +93,7 @@ fn estimate_overhang(animated: &WorldPose, posture: &TrunkPosture, head: Rigid, 
 
     // Through the head's position, `overhang` already has `stoop_head_share * lean_share` of the stoop. The rest is added.
     let uncounted_stoop = root_from_world.rotation * posture.stoop * (1.0 - STANCE.stoop_head_share * lean_share);
-    let stoop_weight = if posture.support == Support::Standing { 1.0 } else { PROCEDURAL.resting_stoop_weight };
-    overhang + uncounted_stoop * stoop_weight
+    overhang + uncounted_stoop
 }
 
 /// The share of the head's offset from the animated head that becomes lean. The remainder moves the hips.

@@ -17,9 +17,6 @@ parameters! {
         upper_back_shares: TurnShares = [0.0, 0.0, 0.03, 0.08, 0.08],
         /// How much further the neck goes with it.
         neck_shares: TurnShares = [0.0, 0.0, 0.0, 0.0, 0.4],
-        /// How much of the head's rotation is followed, by its angle. At a half turn its direction flips, which would
-        /// show as a pop.
-        head_turn_fade: Ramp = Ramp::new(3.1, 2.2),
         /// The half-life of the lean of a wearer who is on their feet or a chair.
         lean_half_life: f32 = 0.05,
         /// The half-life of the lean on the floor.
@@ -32,8 +29,6 @@ parameters! {
         hips_on_heels: f32 = 0.3,
         /// How far the head may be below the hips, in trunk lengths.
         max_head_below_hips: f32 = 0.1,
-        /// The overhang that is allowed beyond what puts the hips at standing height, in trunk lengths.
-        overhang_slack: f32 = 0.2,
         /// The most overhang that the estimate may ask for, in trunk lengths.
         max_overhang: f32 = 0.97,
         /// Added to the head's tip, so that the body lies behind a head that is held upright.
@@ -42,8 +37,6 @@ parameters! {
         tip_gain: f32 = 3.0,
         /// The overhang that a head tipped fully over adds, in trunk lengths.
         tip_overhang: f32 = 0.14,
-        /// How much of the stoop counts for a wearer who is not on their feet.
-        resting_stoop_weight: f32 = 0.4,
         /// The share of the head's offset that becomes lean at full height, where the body sways from the ankles.
         standing_lean_share: f32 = 0.3,
         /// The further share for a lowered head, which means a bend at the waist.
@@ -65,18 +58,6 @@ parameters! {
         /// The radius of the elbow's circle, in metres, from which the wrist's vote counts in full. In a straighter
         /// arm, swivelling the elbow hardly changes the bend of the wrist.
         full_bend_radius: f32 = 0.12,
-        /// How far the clavicle comes forward for each arm length that the wrist is held out or across.
-        clavicle_forward_gain: f32 = 0.2,
-        /// That turn starts around this many arm lengths out.
-        clavicle_forward_start: f32 = 0.4,
-        /// How far the clavicle rises for each arm length that the wrist is raised.
-        clavicle_raise_gain: f32 = 0.35,
-        /// The rise starts around this many arm lengths above the shoulder.
-        clavicle_raise_start: f32 = -0.1,
-        /// The width over which both turns ease in, in arm lengths.
-        clavicle_ease_width: f32 = 0.35,
-        /// The most that the rules turn a clavicle.
-        max_clavicle_turn: f32 = 0.4,
         /// The largest share that is taken off a clip's stride.
         max_stride_shortening: f32 = 0.27,
         /// The rise of the hips above the clip's, in leg lengths, at which strides are shortest.

@@ -55,21 +55,16 @@ impl ProceduralTrunk {
         let lying_weight = self.lean.lying_weight;
         let lean_shares = PROCEDURAL.lean_shares.map(|share| share + (1.0 - share) * lying_weight);
 
-        let head_turn = faded(rotation_vector(head * spine.rotations[HEAD].conjugate()));
+        let head_turn = rotation_vector(head * spine.rotations[HEAD].conjugate());
         spine.turn(head_turn * weight * (1.0 - lying_weight), PROCEDURAL.upper_back_shares);
         spine.aim_hips(towards_hips, lean_shares, weight);
 
         // A lying body rolls onto its side with the head.
         let roll = twist_angle(head * spine.rotations[UPPER_CHEST].conjugate(), towards_hips);
-        spine.turn(faded(towards_hips * roll) * weight * lying_weight, [1.0; 5]);
+        spine.turn(towards_hips * roll * weight * lying_weight, [1.0; 5]);
 
-        let neck_turn = faded(rotation_vector(head * spine.rotations[NECK].conjugate()));
+        let neck_turn = rotation_vector(head * spine.rotations[NECK].conjugate());
         spine.turn(neck_turn * weight, PROCEDURAL.neck_shares);
         spine.aim_hips(towards_hips, lean_shares, weight);
     }
-}
-
-/// The rotation vector `turn`, faded to zero as it nears a half turn.
-fn faded(turn: Vec3) -> Vec3 {
-    turn * PROCEDURAL.head_turn_fade.at(turn.length())
 }

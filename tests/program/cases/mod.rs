@@ -123,12 +123,6 @@ fn degrees_between(body: &SolvedBody, a: Bone, b: Bone) -> f32 {
     body.facing(a).angle_between(body.facing(b)).to_degrees()
 }
 
-/// Asserts that `value` is in `range`, and says what it was if it is not.
-#[track_caller]
-fn assert_within(what: &str, value: f32, range: impl std::ops::RangeBounds<f32> + std::fmt::Debug) {
-    assert!(range.contains(&value), "{what} is {value}, not {range:?}");
-}
-
 #[test]
 fn every_sample_take_has_a_test() {
     let Some(index) = shared("cases/body/index.tsv") else { return };

@@ -105,13 +105,12 @@ impl HeightEstimate {
     }
 
     fn refine(&mut self, posture: &Posture, prior: &HeightPrior, dt: f32) {
-        let is_standing = posture.shows_standing();
         self.rival = None;
         self.seconds += dt;
-        self.standing_seconds += dt * evidence_weight(is_standing, prior);
+        self.standing_seconds += dt * evidence_weight(posture.shows_standing(), prior);
         self.arms.observe(posture, dt);
         if self.basis == HeightBasis::Seen {
-            self.upright.add(posture.height, if is_standing { dt } else { dt * SIZE.unsure_weight });
+            self.upright.add(posture.height, dt);
         }
     }
 

@@ -98,8 +98,6 @@ parameters! {
         lower_weight: f32 = 0.03,
         /// A sample is not lower than the mean unless it is lower by this much.
         tracking_noise: f32 = 0.001,
-        /// The weight of a height when nothing shows that the wearer is standing.
-        unsure_weight: f32 = 0.2,
         /// A mean gives the past the weight of at most this many seconds, so that it never stops learning.
         memory_seconds: f32 = 30.0,
         /// The evidence of standing that confirms a height.

@@ -24,6 +24,10 @@ const AVATAR: AvatarSize = AvatarSize {
 struct Person {
     eyes: f32,
     wrist: Vec3,
+    /// Where the left fingers point. If this is `None`, they point away from the eyes.
+    fingers: Option<Vec3>,
+    /// How far the head is tipped forwards, in radians.
+    pitch: f32,
     /// How fast the person walks, in metres a second, and how far their head sways.
     speed: f32,
     sway: f32,
@@ -33,7 +37,7 @@ struct Person {
 /// Someone whose full eye height is `eye_height`, standing at ease with their arms hanging.
 fn standing(eye_height: f32) -> Person {
     let wrist = Vec3::new(0.135, -0.465, -0.02) * eye_height;
-    Person { eyes: 0.995 * eye_height, wrist, speed: 0.0, sway: 0.01, worn: None }
+    Person { eyes: 0.995 * eye_height, wrist, fingers: None, pitch: 0.0, speed: 0.0, sway: 0.01, worn: None }
 }
 
 impl Person {
@@ -49,7 +53,7 @@ impl Person {
 
 /// A headset and controllers that lie side by side at `height`.
 fn shelf(height: f32) -> Person {
-    Person { eyes: height, wrist: Vec3::X * 0.2, speed: 0.0, sway: 0.0, worn: None }
+    Person { eyes: height, wrist: Vec3::X * 0.2, sway: 0.0, ..standing(height) }
 }
 
 /// An estimator, and the person whom it last saw.
@@ -101,11 +105,12 @@ impl Watcher {
         self.distance += person.speed * DT;
         let eyes = Vec3::new(person.sway * (4.0 * self.time).sin(), person.eyes, self.distance);
         let wrists = Side::BOTH.map(|side| {
-            let fingers = Quat::from_rotation_arc(side.mirror(Vec3::X), side.mirror(person.wrist).normalize());
+            let direction = person.fingers.unwrap_or(person.wrist.normalize());
+            let fingers = Quat::from_rotation_arc(side.mirror(Vec3::X), side.mirror(direction));
             Some(Rigid::new(eyes + side.mirror(person.wrist), fingers))
         });
         let evidence = SizeEvidence {
-            eyes: Rigid::upright(eyes, 0.0),
+            eyes: Rigid::new(eyes, Quat::from_rotation_x(person.pitch)),
             wrists,
             hips: self.hips,
             ankles: [self.ankle; 2],
@@ -239,6 +244,66 @@ fn a_step_of_every_device_is_the_floor_at_once() {
     let mut watcher = Watcher::first_run();
     watcher.watch(standing(1.7), 2.0).step(standing(1.7).raised(-0.3));
     watcher.expect(1.7, 0.3).watch(standing(1.7).raised(-0.3), 10.0).expect(1.7, 0.3);
+}
+
+#[test]
+fn a_fall_of_every_device_is_not_the_floor() {
+    let mut watcher = Watcher::first_run();
+    watcher.watch(standing(1.7), 2.0);
+    for seconds in (0..40_u8).map(|frame| f32::from(frame) * DT) {
+        watcher.step(standing(1.7).raised(-4.9 * seconds * seconds));
+    }
+    assert_eq!(watcher.estimator.floor_shift(), 0.0);
+}
+
+#[test]
+fn a_bow_or_a_seat_at_the_start_is_not_measured() {
+    let bowing = Person { pitch: 0.9, ..standing(1.45).holding_controllers() };
+    let tall_and_seated = standing(1.9).raised(-0.47);
+    let hands_on_lap = Person { wrist: Vec3::new(0.12, -0.58, 0.06), ..standing(1.25) };
+    let hands_on_armrests = Person { fingers: Some(Vec3::Z), ..standing(1.25) };
+    for person in [bowing, tall_and_seated, hands_on_lap, hands_on_armrests] {
+        Watcher::first_run().watch(person, 5.0).expect(1.62, 0.0).expect_remembered(None);
+    }
+}
+
+#[test]
+fn tracked_hips_tell_a_short_wearer_who_stands_from_a_tall_one_who_sits() {
+    let with_hips_at = |height: f32| Watcher { hips: Some(Vec3::Y * height), ..Watcher::first_run() };
+    with_hips_at(0.74).watch(standing(1.25).holding_controllers(), 3.0).expect(1.25, 0.0);
+    with_hips_at(0.55).watch(standing(1.43).holding_controllers(), 3.0).expect(1.62, 0.0);
+}
+
+#[test]
+fn a_wearer_who_began_in_a_crouch_is_measured_again_when_they_straighten() {
+    Watcher::first_run().watch(standing(1.75).raised(-0.15), 4.0).watch(standing(1.75), 5.0).expect(1.75, 0.0);
+}
+
+#[test]
+fn a_headset_that_is_handed_over_unnoticed_fits_the_guest_and_then_its_owner_again() {
+    let mut watcher = Watcher::first_run();
+    watcher.watch(standing(1.7), 4.0).watch(standing(1.4), 5.0).expect(1.4, 0.0).expect_remembered(Some(1.7));
+    // The owner slouches, which must not be taken for a wrong floor.
+    watcher.watch(standing(1.7).raised(-0.03), 5.0).expect(1.7, 0.0);
+}
+
+#[test]
+fn a_taller_wearer_never_dangles_and_is_measured_though_their_arms_never_hang() {
+    let taller = standing(1.9).holding_controllers();
+    let mut watcher = Watcher::remembering(1.5);
+    watcher.watch(taller, 0.2).expect(1.5, 0.0);
+    assert!(watcher.estimator.shown_size().eye_height > 1.78);
+    watcher.watch(taller, 6.0).expect(1.9, 0.0);
+}
+
+#[test]
+fn a_jump_does_not_make_the_avatar_grow() {
+    let mut watcher = Watcher::first_run();
+    watcher.watch(standing(1.7), 2.0);
+    for seconds in (0..50_u8).map(|frame| f32::from(frame) * DT) {
+        watcher.step(standing(1.7).raised(2.8 * seconds - 4.9 * seconds * seconds));
+        assert!(watcher.estimator.shown_size().eye_height < 1.71, "{seconds}");
+    }
 }
 
 #[test]

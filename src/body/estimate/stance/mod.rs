@@ -82,8 +82,7 @@ impl Stance {
     /// Starts with the wearer at rest, with their feet under `head`.
     pub fn new(skeleton: &ScaledSkeleton, head: Rigid, wrists: [Option<Vec3>; 2]) -> Self {
         let at_rest = Vec3::ZERO;
-        let cues =
-            HeadingCues { head, wrists, velocity: at_rest, stick_velocity: at_rest, walking: false, upright: 1.0 };
+        let cues = HeadingCues { head, wrists, velocity: at_rest, stick_velocity: at_rest, walking: false };
         let heading = Heading::new(&cues);
         let feet_to_head = Quat::from_rotation_y(heading.feet.value) * skeleton.rest[Bone::Head];
         let mut stance = Self {
@@ -164,7 +163,6 @@ impl Stance {
             velocity: self.velocity.value,
             stick_velocity,
             walking: self.walking || stick_walking,
-            upright: STANCE.upright.at(height / standing_height),
         };
         self.heading.update(&cues, dt);
         self.support_detector.update(self.support_cues(skeleton), modelled_support, dt);
@@ -179,7 +177,6 @@ impl Stance {
                 self.position += hips_shift * damp_factor(STANCE.on_floor_half_life, dt);
             }
         }
-        self.position += excess(horizontal(head.position - self.position), STANCE.max_head_offset * standing_height);
 
         self.update_activity(standing_height, dt);
         let walking_weight = if self.walking { 1.0 } else { 0.0 };
@@ -246,19 +243,15 @@ impl Stance {
         } else {
             self.hold_lean(lean, explained, trunk_length, dt);
         }
-        self.position += excess(lean, STANCE.max_unexplained * trunk_length + explained);
     }
 
     /// Starts a walk when `lean` outgrows what the head's drop and ordinary sway explain, and ends the walk when the
     /// head slows. `lean` and `explained` are as in [`Self::stand`].
     fn detect_walking(&mut self, lean: Vec3, explained: f32, trunk_length: f32, dt: f32) {
-        let velocity = self.head_velocity();
-        let speed = velocity.length();
+        let speed = self.head_velocity().length();
         let sway = trunk_length * (STANCE.sway - STANCE.fast_sway_reduction * STANCE.fast.at(speed));
         self.slow_seconds = if speed < STANCE.stop_speed * trunk_length { self.slow_seconds + dt } else { 0.0 };
-        // A head on its way back to balance is straightening up, which is not a step.
-        let moving_away = lean.dot(velocity) >= 0.0;
-        if lean.length() > sway + explained && moving_away {
+        if lean.length() > sway + explained {
             self.walking = true;
             self.slow_seconds = 0.0;
         }

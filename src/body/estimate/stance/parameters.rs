@@ -8,16 +8,12 @@ parameters! {
     pub const STANCE: StanceParameters {
         /// Above this many metres a second, a thumbstick is walking the body.
         stick_walk_speed: f32 = 0.2,
-        /// The furthest that the head is ever from over the feet, in standing heights.
-        max_head_offset: f32 = 0.6,
         /// The half-life with which the body's velocity is smoothed.
         velocity_half_life: f32 = 0.05,
         /// The half-life with which the head's velocity is smoothed.
         head_velocity_half_life: f32 = 0.04,
         /// The half-life with which the root follows the hips of a wearer who is on the floor.
         on_floor_half_life: f32 = 0.15,
-        /// How far the wearer counts as upright, by the head's height in standing heights.
-        upright: Ramp = Ramp::new(0.3, 0.55),
         /// How fast the head's recent height sinks towards a lower head, in metres a second. It holds during a lean.
         sink_speed: f32 = 0.01,
         /// The least that the recent height can be, in standing heights.
@@ -39,8 +35,6 @@ parameters! {
         stoop_head_share: f32 = 0.6,
         /// The share of a pure bow's reach that a lean may have before it is a walk.
         lean_share: f32 = 0.6,
-        /// The furthest that the head is ever beyond what its drop explains, in trunk lengths.
-        max_unexplained: f32 = 0.5,
         /// The half-life with which the root comes under the head on a walk.
         walk_half_life: f32 = 0.1,
         /// How far a slow head may sway without a step, in trunk lengths.

@@ -120,14 +120,13 @@ impl Foot {
 
         let mut foothold = probe.foothold(next.flat());
         let mut goal_height = foothold.height(self.ground_normal);
-        if goal_height.is_some_and(|height| self.must_wait_for_stair(input, height, next.lift)) {
+        if goal_height.is_some_and(|height| self.must_wait_for_stair(height, next.lift)) {
             // The foot stays where it is for this frame, but still rises towards the height of the stair.
             next.position = self.pose.position;
             next.yaw = self.pose.yaw;
             foothold = probe.foothold(next.flat());
         } else if dt > 0.0 {
-            self.velocity =
-                ((next.position - self.pose.position) / dt).clamp_length_max(LOCKING.max_speed * input.leg_length);
+            self.velocity = (next.position - self.pose.position) / dt;
         }
         if unlock_weight > 0.0
             && let Some(height) = goal_height
@@ -177,7 +176,7 @@ impl Foot {
             // The goal is the target, shifted along the foot if it would otherwise rest on the edge of a stair.
             let goal = target.flat() * (Vec3::Z * probe.shift_off_edge(target.flat()) * self.ground_weight);
             position += (target.position - self.last_target.position) * unlock_weight;
-            position += ((goal - position) * catch_up).clamp_length_max(LOCKING.max_catch_up_speed * leg_length * dt);
+            position += (goal - position) * catch_up;
             yaw += wrap_angle(target.yaw - self.last_target.yaw) * unlock_weight;
             yaw += wrap_angle(target.yaw - yaw) * catch_up;
             if input.lock {
@@ -190,7 +189,6 @@ impl Foot {
             position =
                 coasting + (position - coasting).clamp_length_max(LOCKING.max_acceleration * leg_length * dt * dt);
         }
-        yaw = clamp_yaw(yaw, target.yaw, LOCKING.max_yaw);
         if input.lock {
             yaw = clamp_yaw(yaw, input.pelvis_yaw, LOCKING.max_yaw_from_pelvis);
         }
@@ -233,10 +231,8 @@ impl Foot {
     }
 
     /// Whether moving on, with `lift`, to ground at `next_height` would drive the foot into the face of a stair.
-    fn must_wait_for_stair(&self, input: &FootInput, next_height: f32, lift: f32) -> bool {
-        let blocked = next_height > self.ground_height + lift + LOCKING.stair_tolerance;
-        let too_far_behind = self.lock_error(&input.target, input.leg_length) > LOCKING.max_waiting_error;
-        blocked && self.has_ground() && !too_far_behind
+    fn must_wait_for_stair(&self, next_height: f32, lift: f32) -> bool {
+        self.has_ground() && next_height > self.ground_height + lift + LOCKING.stair_tolerance
     }
 
     /// The height of a stair that the foot at `pose` is about to reach, so that it can start to rise early.

@@ -38,9 +38,8 @@ impl GroundProbe<'_> {
     pub fn foothold(&self, footprint: Rigid) -> Foothold {
         let Sole { heel, ball, tip } = self.sole;
         let foot_length = tip.z - heel.z;
-        let beyond = Vec3::Z * LOCKING.end_margin * foot_length;
         let beside = Vec3::X * LOCKING.half_width * foot_length;
-        let points = [heel - beyond, heel.lerp(ball, LOCKING.arch), ball + beside, ball - beside, tip + beyond];
+        let points = [heel, heel.lerp(ball, LOCKING.arch), ball + beside, ball - beside, tip];
         Foothold { centre: footprint.position, hits: points.map(|point| self.cast(footprint * point)) }
     }
 

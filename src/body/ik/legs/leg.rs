@@ -48,44 +48,17 @@ impl LegIk<'_> {
         pose.ankle(self.sole(), self.ground.point.y, self.ground.normal)
     }
 
-    /// How far to raise the heel, in radians. The heel rises when the leg is too short to reach `pose`, and, scaled by
-    /// `ankle_limit_weight` from 0 to 1, when a squat would bend the ankle beyond its range.
-    pub fn heel_angle(&self, pose: FootPose, ankle_limit_weight: f32) -> f32 {
+    /// How far to raise the heel, in radians, if the leg is too short to reach `pose`.
+    pub fn heel_angle(&self, pose: FootPose) -> f32 {
         let ankle = self.ankle(pose, 0.0);
-        let solution = self.two_bone(ankle.position);
-        let for_squat = self.heel_angle_for_squat(ankle, &solution);
-        let for_reach = self.heel_angle_for_reach(pose, ankle, &solution);
-        // The pitch is negative when the toes point down.
-        let pitch = (pose.tilt * Vec3::Z).y.clamp(-1.0, 0.0).asin();
-        (for_squat * ankle_limit_weight + for_reach).min(LEGS.max_heel_angle + pitch).max(0.0)
-    }
-
-    fn heel_angle_for_squat(&self, ankle: Rigid, solution: &TwoBoneSolution) -> f32 {
-        let knee = solution.middle(self.pole(solution));
-        let shin_in_foot = (ankle.rotation.conjugate() * (knee - ankle.position)).normalize_or(Vec3::Y);
-        let shin_lean = shin_in_foot.z.atan2(shin_in_foot.y);
-        // The rule fades out as the knee sinks below the plane of the foot, which is no longer a squat.
-        let knee_is_above = LEGS.squatting.at(shin_in_foot.y);
-        LEGS.squat_heel_share * soft_positive(shin_lean - LEGS.ankle_range, LEGS.ankle_ease_width) * knee_is_above
-    }
-
-    fn heel_angle_for_reach(&self, pose: FootPose, ankle: Rigid, solution: &TwoBoneSolution) -> f32 {
         let reach = self.length() * (1.0 + LEGS.stretch_before_heel * self.skeleton.leg_stretch);
         let shortfall = soft_positive(ankle.position.distance(self.hip) - reach, LEGS.heel_ease_width * self.length());
-        let forward_sine = (pose.flat().rotation * Vec3::Z).dot(solution.direction);
-        let tiptoe_weight = LEGS.tiptoe.at(forward_sine);
         // The foot pivots about its ball, so the angle is the distance over the lever from the ball to the ankle.
         let lever = self.sole().ball.length().max(LEGS.min_foot_length * self.length());
-        LEGS.heel_gain * shortfall * tiptoe_weight / lever
-    }
-
-    /// How far `ankle` must rise to come within the leg's reach, in metres. The foot is raised straight up because
-    /// pulling it towards the hip could drag it into a stair.
-    pub fn shortfall(&self, ankle: Vec3) -> f32 {
-        let reach = self.length() * (1.0 + LEGS.stretch_before_lift * self.skeleton.leg_stretch);
-        let run = horizontal(ankle - self.hip).length().min(LEGS.max_run * reach);
-        let downward_reach = (reach * reach - run * run).sqrt();
-        soft_positive(self.hip.y - ankle.y - downward_reach, LEGS.lift_ease_width * reach)
+        let angle = LEGS.heel_gain * shortfall / lever;
+        // The pitch is negative when the toes point down.
+        let pitch = (pose.tilt * Vec3::Z).y.clamp(-1.0, 0.0).asin();
+        angle.min(LEGS.max_heel_angle + pitch).max(0.0)
     }
 
     /// How far the foot bone `ankle` must rise for the whole foot to be out of the ground, in metres.

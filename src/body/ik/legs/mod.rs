@@ -10,7 +10,7 @@ mod leg;
 mod parameters;
 mod planting;
 
-use glam::{FloatExt, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 pub use feet_settings::FeetSettings;
 pub use parameters::LEGS;
@@ -42,8 +42,6 @@ pub struct Footwork {
     pub settling_lock_error: f32,
     /// The least sideways gap between the feet, in leg lengths.
     pub min_gap: f32,
-    /// How much a heel rises when a squat would bend the ankle beyond its range, from 0 to 1.
-    pub ankle_limit_weight: f32,
 }
 
 /// What one leg is asked to do, in world space.
@@ -95,8 +93,6 @@ struct LegState {
     /// These hide the jump of the ankle and of the knee, in the root's space, when a tracker is lost or found.
     ankle_inertializer: Inertializer,
     knee_inertializer: Inertializer,
-    /// How far the foot was lifted because the leg was too short to keep it on the ground, in metres.
-    shortfall: f32,
     /// How far the heel is raised, in radians.
     heel_angle: SpringDamper<f32>,
     /// How far the foot has been slid to keep the knee out of the floor, in metres in the root's space.
@@ -154,8 +150,7 @@ impl Legs {
             let foot = &feet[index];
             let ground = ground_plane(foot, self.settings[index]);
             let planted = foot.pose.ankle(&body.skeleton.soles[index], ground.point.y, ground.normal);
-            let firmness = 1.0.lerp(LEGS.swinging_weight, foot.unlock_weight.value.clamp(0.0, 1.0));
-            let weight = if goal.is_tracked { 1.0 } else { firmness * goal.plant_weight * foot.ground_weight };
+            let weight = if goal.is_tracked { 1.0 } else { goal.plant_weight * foot.ground_weight };
             PlantedAnkle { ankle: goal.ankle.position.lerp(planted.position, goal.plant_weight), weight }
         })
     }
@@ -202,7 +197,8 @@ impl Legs {
         };
 
         let free = if goal.is_tracked { goal.ankle } else { world_pose.get(foot_bone) };
-        let mut ankle = free.lerp(state.reach_for_foot(&leg, foot, footwork, dt), planted_blend);
+        let heel_angle = state.heel_angle.update(leg.heel_angle(foot.pose), LEGS.heel_half_life, dt);
+        let mut ankle = free.lerp(leg.ankle(foot.pose, heel_angle), planted_blend);
         ankle.position += pull_of_knee_tracker(&leg, goal, ankle.position);
         ankle = state.hide_tracker_switch(body.root, goal, ankle, dt);
         ankle.position.y += leg.penetration(ankle) * ground_correction;
@@ -227,15 +223,6 @@ impl Legs {
 }
 
 impl LegState {
-    /// Returns the planted ankle, with the heel raised as needed, and lifted if the leg is still too short.
-    fn reach_for_foot(&mut self, leg: &LegIk, foot: &Foot, footwork: &Footwork, dt: f32) -> Rigid {
-        let heel_angle = leg.heel_angle(foot.pose, footwork.ankle_limit_weight);
-        let mut ankle = leg.ankle(foot.pose, self.heel_angle.update(heel_angle, LEGS.heel_half_life, dt));
-        self.shortfall = leg.shortfall(ankle.position);
-        ankle.position.y += self.shortfall;
-        ankle
-    }
-
     fn hide_tracker_switch(&mut self, root: Rigid, goal: &LegGoal, ankle: Rigid, dt: f32) -> Rigid {
         let source = LimbSource::new(goal.is_tracked, goal.tracked_knee.is_some());
         root * self.ankle_inertializer.update(root.inverse() * ankle, source as u32, LEGS.tracker_half_life, dt)

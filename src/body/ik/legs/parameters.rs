@@ -22,22 +22,14 @@ parameters! {
         error_per_radian: f32 = 0.3,
         /// The furthest that a foot is ever left from its target.
         max_distance: f32 = 0.65,
-        /// The furthest that a foot is ever turned from its target.
-        max_yaw: f32 = 1.1,
         /// The furthest that a foot is ever turned from the pelvis. It pivots on the ground if it must.
         max_yaw_from_pelvis: f32 = 0.95,
-        /// The highest speed that is remembered, per second.
-        max_speed: f32 = 12.0,
         /// The half-life with which a foot is locked and unlocked.
         unlock_half_life: f32 = 0.012,
         /// How free a foot is during a corrective step, by the step's arc.
         step_unlock: Ramp = Ramp::new(0.1, 0.9),
-        /// How free a foot is that the leg has pulled off the ground, by its height in metres.
-        airborne: Ramp = Ramp::new(0.005, 0.04),
         /// The half-life of the gap between a free foot and its target.
         catch_up_half_life: f32 = 0.045,
-        /// The top speed of closing that gap, per second.
-        max_catch_up_speed: f32 = 3.5,
         /// Per second squared. It is about what a runner's foot does as it leaves the ground.
         max_acceleration: f32 = 80.0,
         /// The gap between the feet shrinks no faster than with this half-life, and an overlap decays with it.
@@ -63,8 +55,6 @@ parameters! {
         max_ray_depth: f32 = 0.75,
         /// A foot may enter ground that is this many metres above its sole.
         stair_tolerance: f32 = 0.03,
-        /// With a larger lock error a foot is about to be dragged along, so it waits for a stair no longer.
-        max_waiting_error: f32 = 0.6,
         /// A foot looks for a stair this many seconds of travel ahead.
         look_ahead_seconds: f32 = 0.07,
         /// It looks no further than this.
@@ -85,8 +75,6 @@ parameters! {
         fade_in_seconds: f32 = 0.08,
         /// How long it takes to fade out when the ground is lost.
         fade_out_seconds: f32 = 0.2,
-        /// How far the end rays are beyond the heel and the tip, in foot lengths.
-        end_margin: f32 = 0.08,
         /// How far the side rays are beside the ball, in foot lengths.
         half_width: f32 = 0.17,
         /// Where the arch is, as a share of the way from the heel to the ball.
@@ -116,8 +104,6 @@ parameters! {
         /// The share of its allowed stretch that a leg with a tracked foot uses to keep its posed bend. It is below 1
         /// because a receiver of rigid bones, as over VMC, misses the tracker by whatever is used.
         tracked_keep_bend_stretch: f32 = 0.7,
-        /// How much a swinging foot holds the pelvis, against 1 for a locked or a tracked one.
-        swinging_weight: f32 = 0.2,
         /// The width of the knee's soft IK zone in a standing leg, which needs a narrow one to look straight.
         standing_softness: f32 = 0.005,
         /// The further width in a moving leg, so that the knee does not snap.
@@ -136,14 +122,6 @@ parameters! {
         max_heel_angle: f32 = 1.0,
         /// The half-life of the raising of a heel.
         heel_half_life: f32 = 0.025,
-        /// The furthest that a shin leans forward over a flat foot.
-        ankle_range: f32 = 0.62,
-        /// The angle over which that limit eases in.
-        ankle_ease_width: f32 = 0.1,
-        /// The share of any further lean that the heel takes.
-        squat_heel_share: f32 = 0.8,
-        /// How far a leg is in a squat, by the upward part of its shin's direction over the foot.
-        squatting: Ramp = Ramp::new(-0.5, 0.3),
         /// The share of the leg's allowed stretch that is used before the heel rises.
         stretch_before_heel: f32 = 0.3,
         /// The length over which that rise eases in.
@@ -152,14 +130,6 @@ parameters! {
         min_foot_length: f32 = 0.05,
         /// The ankle does not swing straight towards the hip, so the heel must rise further by this factor.
         heel_gain: f32 = 1.2,
-        /// How much tiptoe helps, by the sine of the leg's swing forward. It is no help to a foot that is out in front.
-        tiptoe: Ramp = Ramp::new(0.4, 0.1),
-        /// The share of the leg's allowed stretch that is used before the foot leaves the ground.
-        stretch_before_lift: f32 = 0.95,
-        /// The most horizontal distance that counts, so that a distant foot is not lifted to the hip.
-        max_run: f32 = 0.85,
-        /// The length over which the foot's leaving the ground eases in.
-        lift_ease_width: f32 = 0.012,
         /// The ankle of a foot that lies on its side is this high.
         min_ankle_height: f32 = 0.045,
         /// The height of the knee joint above the floor when kneeling.

@@ -51,13 +51,11 @@ impl Legs {
             let index = side as usize;
             let goal = &footwork.legs[index];
             let lock = footwork.lock && !goal.is_tracked;
-            // A foot is also free when the leg has pulled it off the ground, or when it is not to be planted.
-            let released = LOCKING.airborne.at(self.states[index].shortfall).max(1.0 - goal.plant_weight);
             let other = &feet[side.other() as usize];
             let outwards = outwards(body, side);
             let input = FootInput {
                 target: targets[index],
-                swing_weight: if lock { goal.swing_weight.max(released) } else { 1.0 },
+                swing_weight: if lock { goal.swing_weight.max(1.0 - goal.plant_weight) } else { 1.0 },
                 lock,
                 barrier: Barrier { point: other.pose.position + outwards * footwork.min_gap * leg_length, outwards },
                 pelvis_yaw: footwork.pelvis_yaw,

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec3};
 
 use super::*;
+use crate::animation::LocalPose;
+use crate::body::{LearnedPose, Stance};
 use crate::humanoid::{Bone, Description, Humanoid, Limb, Proportions, ScaledSkeleton, Side};
 use crate::import::Model;
 
@@ -256,6 +258,21 @@ fn floating_upside_down_is_unfamiliar() {
         last = familiarity;
     }
     assert!(last < 0.01);
+}
+
+#[test]
+fn the_model_has_no_opinion_of_the_support_under_an_unfamiliar_pose() {
+    let skeleton = skeleton(1.0);
+    let support = |observation: Observation| {
+        let stance = Stance::new(&skeleton, observation.eyes, [None; 2]);
+        let mut pose = LocalPose::humanoid();
+        let mut learned = LearnedPose::default();
+        learned.update(&observation, &skeleton, &stance, &mut pose, 0.0);
+        learned.support
+    };
+    assert_eq!(support(swaying(0.0)), Some(Support::Standing));
+    let flipped = moved(swaying(0.0), |device| Rigid::new(Vec3::Y * 3.8, Quat::from_rotation_z(3.0)) * device);
+    assert_eq!(support(flipped), None);
 }
 
 #[test]
