@@ -33,8 +33,8 @@ pub struct InstanceCache {
 
 impl InstanceCache {
     /// Brings the cache up to date with the scene's `instances`: uploads new models, poses every part, frees unused
-    /// models, and continues preloading.
-    pub fn update(&mut self, commands: &mut CommandRecorder, instances: &[Instance]) -> Result<()> {
+    /// models, and continues preloading. Returns how many bytes are left of the frame's budget for preloading.
+    pub fn update(&mut self, commands: &mut CommandRecorder, instances: &[Instance]) -> Result<u64> {
         self.instances.truncate(instances.len());
         let is_cached = |(cached, instance): (&CachedInstance, &Instance)| cached.model.is_made_from(&instance.model);
         if self.instances.len() < instances.len() || !self.instances.iter().zip(instances).all(is_cached) {
@@ -56,7 +56,7 @@ impl InstanceCache {
             let copied_bytes = staged.upload.record_within_budget(commands, budget_bytes);
             budget_bytes = budget_bytes.saturating_sub(copied_bytes);
         }
-        Ok(())
+        Ok(budget_bytes)
     }
 
     /// Queues a model to be uploaded over the coming frames, unless the cache has that model already.

@@ -37,6 +37,7 @@ mod view;
 mod view_context;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
 use glam::{UVec2, Vec3};
@@ -90,6 +91,8 @@ pub struct Renderer {
     cache: InstanceCache,
     deformer: Deformer,
     lighting: Lighting,
+    /// When the latest frame was recorded. Uploads advance only as frames are drawn.
+    pub last_drawn: Instant,
     // The remaining fields are refilled in every frame, and are kept only so that a frame allocates nothing.
     /// The shot's views through mirrors, from the nearest mirror to the furthest.
     reflections: Vec<Reflection>,
@@ -104,6 +107,7 @@ impl Renderer {
             cache: InstanceCache::default(),
             deformer: Deformer::new(gpu)?,
             lighting: Lighting::new(gpu, &layout)?,
+            last_drawn: Instant::now(),
             layout,
             reflections: Vec::new(),
             draw_list: DrawList::default(),
@@ -122,21 +126,26 @@ impl Renderer {
         }
     }
 
-    /// Whether any preloaded model has data left to upload.
+    /// Whether any preloaded model or light has data left to upload.
     pub fn is_uploading(&self) -> bool {
-        self.cache.is_uploading()
+        self.cache.is_uploading() || self.lighting.ambient.is_uploading()
     }
 
-    /// Supplies the ambient light for the next frame, which would otherwise stall to bake it. From then on no frame
-    /// stalls: a scene with another light is drawn with the last one until its own is ready.
+    /// Queues the ambient light of a coming scene, to be uploaded as models are.
     pub fn preload_light(&mut self, baked: BakedLight) {
         self.lighting.ambient.preload(baked);
     }
 
+    /// From now on, no frame waits for a light that was not preloaded. It is drawn with the last one in the meantime.
+    pub fn bake_light_in_background(&mut self) {
+        self.lighting.ambient.bake_in_background();
+    }
+
     /// Records a new frame of `scene`: its poses, its shadows and then `shot`.
     pub fn draw(&mut self, commands: &mut CommandRecorder, scene: &RenderScene, shot: Shot) -> Result<()> {
-        self.cache.update(commands, &scene.instances)?;
-        self.lighting.update(commands, scene)?;
+        self.last_drawn = Instant::now();
+        let spare_bytes = self.cache.update(commands, &scene.instances)?;
+        self.lighting.update(commands, scene, spare_bytes)?;
         let direct = self.prepare_shot(commands, scene, shot)?;
         self.lighting.shadows.draw(commands, &self.layout, &mut self.draw_list, scene, &self.cache.instances)?;
         commands.end_timed_pass("shadow");

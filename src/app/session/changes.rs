@@ -4,7 +4,7 @@
 //! says whether the simulation can run on in the new scene (`None`), or must restart in a *new world*.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -20,9 +20,9 @@ use crate::tracking::Calibration;
 use crate::vmc::VmcStream;
 use crate::voice::Voice;
 
-/// A new scene waits no longer than this for its models to reach the GPU. Without a limit it could wait for ever,
+/// A new scene stops waiting for its upload once no frame has been drawn for this long. It could otherwise wait for ever,
 /// because models are uploaded as frames are drawn, and a hidden window draws none.
-const LONGEST_UPLOAD: Duration = Duration::from_secs(2);
+const LONGEST_UPLOAD_PAUSE: Duration = Duration::from_secs(2);
 
 /// The GPU of the frame loop that is running. Clones share it.
 #[derive(Clone, Default)]
@@ -77,11 +77,9 @@ impl PreparedScene {
     }
 }
 
-/// A scene that has loaded, and waits for its models to reach the GPU, and then for any new simulation.
+/// A scene that has loaded, and waits for its models and its light to reach the GPU, and then for any new simulation.
 pub struct UploadingScene {
     update: SceneUpdate<PreparedScene>,
-    /// When the upload began.
-    since: Instant,
     /// It is `None` until the upload is over, and if the world is not new.
     restart: Option<PendingRestart>,
 }
@@ -111,6 +109,7 @@ impl LiveSession {
         self.gpu.set(Arc::downgrade(gpu));
         renderer.preload(stage_models(gpu, &self.timeline, None)?);
         renderer.preload_light(BakedLight::new(gpu, &self.scene().assets.light)?);
+        renderer.bake_light_in_background();
         Ok(())
     }
 
@@ -130,11 +129,13 @@ impl LiveSession {
         {
             update.prepared.keep_only_for(self.gpu.get());
             renderer.preload(std::mem::take(&mut update.prepared.models));
-            self.uploading = Some(UploadingScene { update, since: Instant::now(), restart: None });
+            if let Some(light) = update.prepared.light.take() {
+                renderer.preload_light(light);
+            }
+            self.uploading = Some(UploadingScene { update, restart: None });
         }
-        let is_uploaded =
-            |scene: &mut UploadingScene| !renderer.is_uploading() || scene.since.elapsed() > LONGEST_UPLOAD;
-        let Some(mut scene) = self.uploading.take_if(is_uploaded) else { return };
+        let waits_for_upload = renderer.is_uploading() && renderer.last_drawn.elapsed() < LONGEST_UPLOAD_PAUSE;
+        let Some(mut scene) = self.uploading.take_if(|_| !waits_for_upload) else { return };
         let changes_played = self.replay.as_ref().map_or(0, |replay| replay.changes_played());
         let before = self.scene().settings.clone();
         let mut restart = None;
@@ -149,9 +150,6 @@ impl LiveSession {
             };
             self.simulation.replace_with(simulation);
             restart = Some(Restart { calibration: pending.calibration });
-        }
-        if let Some(light) = scene.update.prepared.light {
-            renderer.preload_light(light);
         }
         self.timeline = Arc::clone(&scene.update.loaded.timeline);
         self.reopen_devices(&before);

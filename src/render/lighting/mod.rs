@@ -107,10 +107,11 @@ impl Lighting {
         })
     }
 
-    /// Takes up the light of `scene`.
-    pub fn update(&mut self, commands: &mut CommandRecorder, scene: &RenderScene) -> Result<()> {
+    /// Takes up the light of `scene`. `budget_bytes` is how much of a new ambient light this frame may upload.
+    pub fn update(&mut self, commands: &mut CommandRecorder, scene: &RenderScene, budget_bytes: u64) -> Result<()> {
         let light = &scene.light;
-        let baked = self.ambient.update(commands, light)?;
+        self.ambient.update(commands, light, budget_bytes)?;
+        let baked = self.ambient.current()?;
         // The wearer's chest is about a metre above their feet.
         let focus = scene.shadow_focus + Vec3::Y;
         self.unbaked_lamps.clear();
@@ -125,7 +126,7 @@ impl Lighting {
         uniform.ambient = light.ambient;
         uniform.irradiance = baked.environment.irradiance;
         uniform.exposure = light.exposure;
-        uniform.sun_disc = if light.environment.is_none() { 1.0 } else { 0.0 };
+        uniform.sun_disc = if baked.source.environment.is_none() { 1.0 } else { 0.0 };
         uniform.volume = baked.probes.uniform;
         self.lamps.write(&mut uniform.lamps);
         uniform.lamp_shadows = self.shadows.aim_lamps(self.lamps.shadowed());

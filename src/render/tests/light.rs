@@ -204,21 +204,40 @@ fn the_light_of_the_probes_changes_smoothly_round_a_curved_surface() {
     assert!(green(48, 48) > 80 && largest < Some(6), "{largest:?}");
 }
 
+/// A scene whose sky is red, from a panorama that is `width` texels wide.
+fn red_sky(width: u32) -> RenderScene {
+    let pixels = RgbaImage::from_pixel(width, 1, Rgba([255, 0, 0, 255]));
+    let environment = Some(Arc::new(crate::import::EncodedImage::from_pixels("red", &pixels)));
+    RenderScene { light: Light { environment, ..Light::default() }, ..scene_of([]) }
+}
+
 #[test]
 fn a_live_frame_keeps_the_old_ambient_light_until_the_new_is_baked() {
     let Some(mut offscreen) = offscreen() else { return };
-    let sky = scene_of([]);
-    let panorama =
-        crate::import::EncodedImage::from_pixels("red", &RgbaImage::from_pixel(2, 1, Rgba([255, 0, 0, 255])));
-    let light = Light { environment: Some(Arc::new(panorama)), ..Light::default() };
-    let red_sky = RenderScene { light, ..scene_of([]) };
+    let red_sky = red_sky(2);
     let red_picture = draw_from_front(&mut offscreen, &red_sky);
+    let old_picture = draw_from_front(&mut offscreen, &scene_of([]));
 
-    let baked = crate::render::BakedLight::new(&offscreen.renderer.gpu, &sky.light).unwrap();
-    offscreen.renderer.preload_light(baked);
-    assert!(draw_from_front(&mut offscreen, &red_sky) != red_picture);
+    offscreen.renderer.bake_light_in_background();
+    assert!(old_picture != red_picture && draw_from_front(&mut offscreen, &red_sky) == old_picture);
     let start = std::time::Instant::now();
     while draw_from_front(&mut offscreen, &red_sky) != red_picture {
         assert!(start.elapsed().as_secs() < 60, "the new light never came");
     }
+}
+
+#[test]
+fn a_large_sky_is_uploaded_over_several_frames() {
+    let Some(mut offscreen) = offscreen() else { return };
+    // The sky's six faces have 512 by 512 texels of 8 bytes, which is 12 MB.
+    let red_sky = red_sky(2048);
+    let red_picture = draw_from_front(&mut offscreen, &red_sky);
+    let old_picture = draw_from_front(&mut offscreen, &scene_of([]));
+
+    offscreen.renderer.bake_light_in_background();
+    offscreen.renderer.preload_light(crate::render::BakedLight::new(&offscreen.renderer.gpu, &red_sky.light).unwrap());
+    for _ in 0..4 {
+        assert!(offscreen.renderer.is_uploading() && draw_from_front(&mut offscreen, &scene_of([])) == old_picture);
+    }
+    assert!(!offscreen.renderer.is_uploading() && draw_from_front(&mut offscreen, &red_sky) == red_picture);
 }
