@@ -11,8 +11,7 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 
 use super::{TakePlayer, TakeSimulation};
-use crate::io::Pending;
-use crate::scene::{Restart, SceneTimeline};
+use crate::scene::{SceneChange, SceneTimeline};
 use crate::simulation::Simulation;
 use crate::take::TakeRow;
 
@@ -40,11 +39,18 @@ struct SeekResult {
 }
 
 /// The simulation with which a take restarts, while another thread builds it.
-struct PendingRestart {
+struct RecordedRestart {
     /// The timeline that it is built from, and the index of its change there.
     timeline: Arc<SceneTimeline>,
     change: usize,
-    simulation: Pending<Simulation>,
+    thread: JoinHandle<Box<Simulation>>,
+}
+
+enum NextRow {
+    /// The row waits for the disk, or for a [`RecordedRestart`].
+    Waiting,
+    /// The row can be played, with this new simulation if the take restarts there.
+    Ready(Option<Box<Simulation>>),
 }
 
 /// Plays a take at the pace of the live clock. The caller owns the simulation, and replaces it after each seek.
@@ -55,7 +61,7 @@ pub struct Replay {
     position: f64,
     /// Whether a row was due in the last frame, but had to wait for the disk or for a restart.
     is_stalled: bool,
-    restart: Option<PendingRestart>,
+    restart: Option<RecordedRestart>,
     /// The live clock's time at the last frame.
     last_live_time: Option<f64>,
     /// Where to seek to once the seeking thread is free.
@@ -211,40 +217,42 @@ impl Replay {
         }
         self.is_stalled = false;
         while let Some(due) = self.player.due().filter(|&due| due <= self.position) {
-            let restart =
-                self.player.next_change().and_then(|index| Some((index, timeline.changes.get(index)?.restart?)));
-            let mut restarted = None;
-            self.is_stalled = self.player.take().may_wait();
-            if !self.is_stalled
-                && let Some((change, restart)) = restart
-            {
-                restarted = self.poll_restart(timeline, change, restart);
-                self.is_stalled = restarted.is_none();
-            }
-            if self.is_stalled {
+            let NextRow::Ready(restarted) = self.prepare_next_row(timeline) else {
                 self.position = due;
+                self.is_stalled = true;
                 break;
-            }
+            };
             self.player.play_next(|row| {
-                step(row, restarted);
+                step(row, restarted.map(|simulation| *simulation));
                 Ok(())
             })?;
         }
         Ok(())
     }
 
-    /// Returns the simulation for a `change` of `timeline` once it is built. The first call starts to build it.
-    fn poll_restart(&mut self, timeline: &Arc<SceneTimeline>, change: usize, restart: Restart) -> Option<Simulation> {
-        let started = self.restart.take().filter(|old| Arc::ptr_eq(&old.timeline, timeline) && old.change == change);
-        let Some(pending) = started else {
-            let scene = timeline.changes[change].scene.clone();
-            let simulation = Pending::spawn(move || Simulation::with_calibration(&scene, restart.calibration));
-            self.restart = Some(PendingRestart { timeline: Arc::clone(timeline), change, simulation });
-            return None;
+    /// Says whether the next row can be played at once. If the take restarts there, the first call starts to build the
+    /// new simulation.
+    fn prepare_next_row(&mut self, timeline: &Arc<SceneTimeline>) -> NextRow {
+        if self.player.take().may_wait() {
+            return NextRow::Waiting;
+        }
+        let Some(index) = self.player.next_change() else { return NextRow::Ready(None) };
+        let Some(SceneChange { scene, restart: Some(restart), .. }) = timeline.changes.get(index) else {
+            return NextRow::Ready(None);
         };
-        let simulation = pending.simulation.poll();
-        self.restart = simulation.is_none().then_some(pending);
-        simulation
+        let started = self.restart.take().filter(|old| Arc::ptr_eq(&old.timeline, timeline) && old.change == index);
+        let Some(building) = started else {
+            let scene = scene.clone();
+            let calibration = restart.calibration;
+            let thread = std::thread::spawn(move || Box::new(Simulation::with_calibration(&scene, calibration)));
+            self.restart = Some(RecordedRestart { timeline: Arc::clone(timeline), change: index, thread });
+            return NextRow::Waiting;
+        };
+        if !building.thread.is_finished() {
+            self.restart = Some(building);
+            return NextRow::Waiting;
+        }
+        NextRow::Ready(Some(building.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
     }
 }
 
@@ -281,8 +289,9 @@ mod tests {
 
     use super::*;
     use crate::humanoid::Bone;
+    use crate::io::Pending;
     use crate::math::Rigid;
-    use crate::scene::{Scene, SceneChange};
+    use crate::scene::{Restart, Scene};
     use crate::take::{Notes, TakeReader, TakeWriter};
     use crate::tracking::TrackingFrame;
 

@@ -1,7 +1,7 @@
 //! The animated body that the wearer and every character each have: an avatar, its graph, its pose and its face.
 //!
 //! In each frame an actor's owner places its root and calls [`Actor::set_travel`] and [`Actor::animate`], then solves
-//! IK into its `world_pose`. The simulation ends the frame with [`Actor::step_face`] and [`Actor::pose_instance`].
+//! IK into its `world_pose`. [`Actor::step_face`] and [`Actor::pose_instance`] then finish the pose.
 
 use std::sync::Arc;
 

@@ -90,7 +90,7 @@ impl Simulation {
         let animated_node = channels.next().map(|channel| channel.node);
         let root_node = model.skeleton.order().first().copied();
 
-        // Feedback: instances are posed after the faces, so this is where the object was in the previous frame.
+        // Feedback: objects are posed after this list is made, so this is where the object was in the previous frame.
         let position = match animated_node.or(root_node) {
             Some(node) => self.instance(EntityId::Object(object)).nodes[node].translation.into(),
             None => definition.place.position,

@@ -197,7 +197,8 @@ impl Simulation {
             self.step_wearer_beside_characters(&mut frame, dt);
             self.drop_character_if_due(dt);
             self.pose_limp_characters(dt);
-            // Reacting changes the physics world, so the characters take turns.
+            // Reacting changes the physics world, so the characters take turns. Only here does one fall or get up, so
+            // each has been posed exactly once above.
             for character in &mut self.characters {
                 character.react(&mut self.physics, &self.interaction, dt);
             }

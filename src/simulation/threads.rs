@@ -33,7 +33,7 @@ impl FrameThreads {
         FRAME_POOL.as_ref().map_or(Self::Caller, Self::Pool)
     }
 
-    /// Runs `frame`, within which the other methods are called. A pool is then woken once in a frame, and not by each.
+    /// Runs `frame`. Calling the other methods within it wakes a pool once in a frame, and not once for each call.
     pub(super) fn run(self, frame: impl FnOnce() + Send) {
         match self {
             Self::Caller => frame(),
@@ -48,8 +48,8 @@ impl FrameThreads {
                 first();
                 second();
             }
-            Self::Pool(_) => {
-                rayon::join(first, second);
+            Self::Pool(pool) => {
+                pool.join(first, second);
             }
         }
     }
@@ -63,7 +63,7 @@ impl FrameThreads {
     ) {
         match self {
             Self::Caller => characters.iter_mut().zip(instances).for_each(job),
-            Self::Pool(_) => characters.par_iter_mut().zip(instances).for_each(job),
+            Self::Pool(pool) => pool.install(|| characters.par_iter_mut().zip(instances).for_each(job)),
         }
     }
 }

@@ -114,9 +114,13 @@ impl Character {
         if physics.terrain.has_floor {
             actor.world_pose.translate(Vec3::Y * (FLOOR_CLEARANCE - lowest).max(0.0));
         }
-        // With the same pose a second ago, the ragdoll starts at rest.
-        self.previous_pose = PreviousPose { world_pose: actor.world_pose.clone(), seconds_ago: 1.0 };
+        self.forget_motion();
         self.collapse(physics);
+    }
+
+    /// Notes that the body had the same pose a second ago, so that a ragdoll which is made from it now starts at rest.
+    fn forget_motion(&mut self) {
+        self.previous_pose = PreviousPose { world_pose: self.actor.world_pose.clone(), seconds_ago: 1.0 };
     }
 
     /// Goes limp without having been hit. A body that stands perfectly straight would balance, so the left knee is
@@ -185,10 +189,12 @@ impl Character {
         self.actor.animator.set(BuiltinParameter::Limp, false);
         self.actor.root = Rigid::IDENTITY;
         self.actor.animate(0.0);
+        self.forget_motion();
     }
 
     /// Makes the character's travel and foot locking start again from `root`.
     pub(super) fn stand_at(&mut self, root: Rigid) {
+        self.actor.root = root;
         self.footing = Footing::new(root.position);
         self.root_height = SpringDamper::at(root.position.y);
         self.yaw = yaw_of(root.rotation * Vec3::Z);

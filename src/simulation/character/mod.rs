@@ -1,12 +1,13 @@
 //! A body that no one is tracking: a non-player character, or the wearer's own body while it is limp.
 //!
 //! In go the character's [`CharacterSettings`] from the scene, the physics world and the wearer's hands. Out comes the
-//! pose of its [`Actor`]. Each frame has two parts:
+//! pose of its [`Actor`]. Each frame has three parts:
 //!
 //! 1. [`Character::animate`] moves the root (`travel.rs`, `wander.rs`), runs the graph, and fits the animation to the
 //!    ground (`pose.rs`). It reads only the terrain, so it may run while the physics world is advanced. A limp character
 //!    is instead posed afterwards, by [`Character::follow_ragdoll`].
-//! 2. [`Character::react`] may change the physics world. It detects pushes (`push.rs`), and starts or ends a ragdoll
+//! 2. [`Character::show`] steps the face, and poses the instance that is drawn.
+//! 3. [`Character::react`] may change the physics world. It detects pushes (`push.rs`), and starts or ends a ragdoll
 //!    (`fall.rs`).
 
 mod fall;
@@ -184,12 +185,12 @@ impl Character {
 
     /// Steps the face, and puts the finished pose on `instance`.
     pub fn show(&mut self, gaze_candidates: &GazeCandidates, instance: &mut Instance, dt: f32) {
-        // Feedback: the candidates are where everything was in the previous frame.
+        // Feedback: the candidates were listed at the end of the previous frame.
         self.actor.step_face(gaze_candidates, FaceTracking::default(), dt);
         self.actor.pose_instance(instance, dt);
     }
 
-    /// Moves and poses a character that stands or is getting up. A limp one is left as it is.
+    /// Moves and poses a character that stands or is getting up. A limp one keeps its pose.
     pub fn animate(&mut self, terrain: &Terrain, dt: f32) {
         if dt > 0.0 {
             self.previous_pose.world_pose.clone_from(&self.actor.world_pose);

@@ -31,7 +31,7 @@ const MAX_PUSH_SPEED: f32 = 1.2;
 impl Character {
     /// Moves the character's collider to its pose, and reacts to whatever has run into the collider.
     pub(super) fn react_to_pushes(&mut self, physics: &mut Physics, interaction: &Interaction) {
-        // Feedback: the collider reaches this pose in the next frame's physics step.
+        // The collider reaches this pose in the next frame's physics step.
         let world_pose = &self.actor.world_pose;
         let collider =
             self.collider.get_or_insert_with(|| CharacterCollider::new(physics, &self.actor.skeleton, world_pose));
