@@ -24,7 +24,7 @@
 //! - `Ramp::new(a, b)` turns a measurement into a weight, which is 0 at `a` and 1 at `b`. Either may be the greater.
 //! - An array of two holds the left side and then the right, and is indexed by `side as usize`.
 //! - Sided bones and channels are written by their left name: `Bone::LeftHand.on(side)` is the hand on `side`.
-//! - Each stage has its thresholds and gains in one parameter struct. They are tuned values, not derived ones.
+//! - Each part of a stage has its thresholds and gains in one parameter struct. They are tuned values, not derived ones.
 
 mod animated_body;
 mod estimate;

@@ -39,6 +39,9 @@ impl LeastSquares {
 }
 
 /// Finds how the trunk should change so that the legs can keep the bend that `posed` gives them.
+///
+/// It minimises the sum of these, each squared and divided by its variance: each leg's misfit, the changes of the spine's
+/// length and lean, and the miss of any hip tracker.
 pub fn fit_to_legs(
     skeleton: &ScaledSkeleton,
     posed: &WorldPose,

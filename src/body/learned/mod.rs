@@ -42,6 +42,8 @@ parameters! {
         max_excess_lead: f32 = 0.14,
         /// How far the lead is corrected, by the height of the hips over the ankles in leg lengths.
         upright_legs: Ramp = Ramp::new(0.85, 0.96),
+        /// How far the wearer counts as stepping, by the lesser of the feet's contacts.
+        stepping: Ramp = Ramp::new(0.5, 0.1),
         /// How fast the correction of the feet fades while the wearer steps, per second.
         balance_fade_rate: f32 = 3.0,
         /// How far the hips go back, by the sine of the head's pitch downwards.

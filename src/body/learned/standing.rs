@@ -9,7 +9,7 @@ use glam::{Quat, Vec3};
 use super::LEARNED;
 use crate::body::{Stance, Support};
 use crate::humanoid::{Bone, Limb, ScaledSkeleton, Side, WorldPose};
-use crate::math::{SpringDamper, facing, rotation_between, smoothstep};
+use crate::math::{SpringDamper, facing, rotation_between};
 
 /// The weights of the corrections, each from 0 to 1.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +45,7 @@ impl StandingCorrection {
         let goal = f32::from(!has_trackers);
         let weight = self.weight.get_or_insert(SpringDamper::at(goal)).update(goal, LEARNED.switch_half_life, dt);
         let is_standing = f32::from(stance.support_detector.support == Support::Standing);
-        let stepping = smoothstep(0.5, 0.1, contacts[0].min(contacts[1]));
+        let stepping = LEARNED.stepping.at(contacts[0].min(contacts[1]));
         self.feet_weight = (self.feet_weight - LEARNED.balance_fade_rate * stepping * dt).max(0.0);
 
         let looking_down = LEARNED.looking_down.at(-(stance.head.rotation * Vec3::Z).y);

@@ -65,10 +65,10 @@ impl Lean {
     fn limit_overhang(&self, skeleton: &ScaledSkeleton, overhang: Vec3, head: Rigid, trunk_length: f32) -> Vec3 {
         let overhang = overhang.clamp_length_max(PROCEDURAL.max_overhang * trunk_length);
 
-        // By Pythagoras, `least` is the overhang that puts the hips at their least height. They never go above the head,
-        // so a head that is below that height gets a trunk that lies all but flat, to within `max_head_below_hips`.
+        // By Pythagoras, `least` is the overhang that puts the hips at their least height. A head that is below that
+        // height gets a trunk that lies all but flat.
         let rise = (head.position.y - self.min_hips_height * skeleton.leg_length())
-            .clamp(-PROCEDURAL.max_head_below_hips * trunk_length, trunk_length);
+            .clamp(-PROCEDURAL.max_lying_slope * trunk_length, trunk_length);
         let least = (trunk_length.powi(2) - rise.powi(2)).sqrt();
         let missing = least - overhang.length();
         if missing > 0.0 {

@@ -27,8 +27,8 @@ parameters! {
         hips_on_floor: f32 = 0.13,
         /// The height of the hips when sitting on the heels.
         hips_on_heels: f32 = 0.3,
-        /// How far the head may be below the hips, in trunk lengths.
-        max_head_below_hips: f32 = 0.1,
+        /// The most that a trunk slopes under a head that is lower than the hips can be, as a sine.
+        max_lying_slope: f32 = 0.1,
         /// The most overhang that the estimate may ask for, in trunk lengths.
         max_overhang: f32 = 0.97,
         /// Added to the head's tip, so that the body lies behind a head that is held upright.

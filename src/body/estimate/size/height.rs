@@ -3,6 +3,13 @@
 //! A steady head near the estimate refines it. A steady head anywhere else is a *rival*: it may be a chair, a crouch or
 //! tiptoe, but it may be that the estimate is wrong. A rival replaces the estimate once there is enough evidence that
 //! the wearer is standing at it. The better the estimate is founded, the more evidence that takes.
+//!
+//! | The estimate is | A rival wins if |
+//! |---|---|
+//! | Assumed | It is likely to be a standing height |
+//! | Remembered, and not confirmed | It is higher, likely to be standing, and held for some seconds |
+//! | Seen, and not confirmed | It is higher, or has outlasted the estimate, or is clearly different and held for some seconds |
+//! | Any of these, or confirmed | The wearer has shown that they stand there, for longer the less it differs |
 
 use glam::FloatExt;
 

@@ -5,6 +5,14 @@
 //!
 //! The estimate in `height.rs` is of the eyes' height in *tracking space*. If that differs from the wearer's known
 //! height, either the floor is wrong or the wearer is someone else, and the length of their arms says which.
+//!
+//! | Height | Is |
+//! |---|---|
+//! | Stated | From the scene's settings |
+//! | Remembered | Measured in an earlier run, or of the usual wearer while a guest has the headset |
+//! | Known | The stated height if there is one, and otherwise the remembered one |
+//! | Upright | The running estimate, in tracking space |
+//! | Tracked | The height in tracking space that the avatar stands upright at |
 
 mod arms;
 mod floor;

@@ -233,7 +233,7 @@ impl Stance {
         };
         let lean = shortest_between(offset_from(upright_head), offset_from(stooped_head));
         // `explained` is the length of `lean`, in metres, that the head's drop accounts for.
-        let explained = bow_reach(trunk_length, self.head_drop) * STANCE.lean_share;
+        let explained = bow_reach(trunk_length, self.head_drop) * STANCE.explained_share;
 
         self.detect_walking(lean, explained, trunk_length, dt);
         if self.walking || stick_walking {

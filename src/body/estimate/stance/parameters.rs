@@ -34,7 +34,7 @@ parameters! {
         /// balance.
         stoop_head_share: f32 = 0.6,
         /// The share of a pure bow's reach that a lean may have before it is a walk.
-        lean_share: f32 = 0.6,
+        explained_share: f32 = 0.6,
         /// The half-life with which the root comes under the head on a walk.
         walk_half_life: f32 = 0.1,
         /// How far a slow head may sway without a step, in trunk lengths.

@@ -100,12 +100,8 @@ impl Arm {
 
         let last = self.last.map(|last| last.map(|direction| chest.rotation * direction));
         let depth = |elbow: Vec3| torso.depth(elbow).max((min_height - elbow.y) / torso.radius);
-        let akimbo = ARM.resting_on_body.at(torso.depth(wrist.position))
-            * ARM.bent.at(solution.radius / skeleton.limb_length(limb));
-        let outwards = chest.rotation * limb.axis() * ARM.akimbo_vote * akimbo;
-        let behind_hand = goal.wrist.map_or(Vec3::ZERO, |tracked| tracked.rotation * -limb.axis())
-            * (ARM.straight_wrist_vote * ARM.folded.at(reach));
-        let free_pole = pole::choose(&solution, posed, last, outwards + behind_hand, depth, dt);
+        let bias = elbow_bias(body, limb, &solution, goal, chest, torso.depth(wrist.position), reach);
+        let free_pole = pole::choose(&solution, posed, last, bias, depth, dt);
         let directions = ArmDirections { arm: solution.direction, pole: free_pole };
         self.last = Some(directions.map(|direction| chest.rotation.conjugate() * direction));
 
@@ -121,6 +117,23 @@ impl Arm {
             world_pose.positions[hand] = wrist.position;
         }
     }
+}
+
+/// The votes for the elbow's direction apart from the pose's: outwards for a hand that rests on the body, and behind a
+/// tracked hand that is close to its shoulder. `wrist_depth` is in the torso, and `reach` is in arm lengths.
+fn elbow_bias(
+    body: IkBody,
+    limb: Limb,
+    solution: &TwoBoneSolution,
+    goal: &ArmGoal,
+    chest: Rigid,
+    wrist_depth: f32,
+    reach: f32,
+) -> Vec3 {
+    let akimbo = ARM.resting_on_body.at(wrist_depth) * ARM.bent.at(solution.radius / body.skeleton.limb_length(limb));
+    let outwards = chest.rotation * limb.axis() * ARM.akimbo_vote * akimbo;
+    let behind_hand = goal.wrist.map_or(Vec3::ZERO, |tracked| tracked.rotation * -limb.axis());
+    outwards + behind_hand * (ARM.straight_wrist_vote * ARM.folded.at(reach))
 }
 
 fn finger_bones(side: Side) -> impl Iterator<Item = Bone> {

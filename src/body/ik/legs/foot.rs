@@ -121,7 +121,8 @@ impl Foot {
         let mut foothold = probe.foothold(next.flat());
         let mut goal_height = foothold.height(self.ground_normal);
         if goal_height.is_some_and(|height| self.must_wait_for_stair(height, next.lift)) {
-            // The foot stays where it is for this frame, but still rises towards the height of the stair.
+            // The foot stays on its last foothold for this frame, while `goal_height` stays that of the stair, so that the
+            // foot rises. It keeps its velocity, with which it goes on once it is high enough.
             next.position = self.pose.position;
             next.yaw = self.pose.yaw;
             foothold = probe.foothold(next.flat());
@@ -161,8 +162,7 @@ impl Foot {
     fn update_unlock_weight(&mut self, input: &FootInput, step_arc: f32, dt: f32) -> f32 {
         let goal = input.swing_weight.max(LOCKING.step_unlock.at(step_arc)).max(1.0 - self.ground_weight);
         let weight = self.unlock_weight.update(goal, LOCKING.unlock_half_life, dt);
-        // A spring never quite arrives, so 1% is cut from each end. A locked foot then does not creep at all.
-        ((weight - 0.01) / 0.98).clamp(0.0, 1.0)
+        ((weight - LOCKING.unlock_dead_zone) / (1.0 - 2.0 * LOCKING.unlock_dead_zone)).clamp(0.0, 1.0)
     }
 
     /// Returns the next pose: the target's, but with the footprint moved only as far as `unlock_weight` allows.

@@ -204,17 +204,9 @@ impl Legs {
         ankle.position.y += leg.penetration(ankle) * ground_correction;
         leg.knee_axis = state.aim_knee(&leg, body.root, goal, ankle.position, dt);
 
-        // A kneeling foot is eased along the floor until the knee is at `knee_height`. If the easing lags, the foot is
-        // pushed at once, to keep the knee at `min_knee_height`.
         let floor_height = foot.ground_height.min(body.root.position.y);
-        let slide = leg.kneel_slide(ankle.position, floor_height + LEGS.knee_height * leg_length) * ground_correction;
-        let slide = state.kneel_slide.update(body.root.rotation.conjugate() * slide, LEGS.kneel_half_life, dt);
-        ankle.position += body.root.rotation * slide;
-        // A slide also swivels the knee, so one slide may not lift it clear of the floor.
-        for _ in 0..KNEEL_ITERATIONS {
-            ankle.position +=
-                leg.kneel_slide(ankle.position, floor_height + LEGS.min_knee_height * leg_length) * ground_correction;
-        }
+        ankle.position =
+            state.keep_knee_off_floor(&leg, body.root, ankle.position, floor_height, ground_correction, dt);
 
         let bend_toes = ground_correction > 0.5;
         leg.apply(world_pose, ankle, bend_toes);
@@ -223,6 +215,27 @@ impl Legs {
 }
 
 impl LegState {
+    /// Returns `ankle`, slid along the floor until a kneeling knee is at `knee_height`. The slide is eased, but if that
+    /// lags, the foot is pushed at once to keep the knee at `min_knee_height`. `weight` scales both.
+    fn keep_knee_off_floor(
+        &mut self,
+        leg: &LegIk,
+        root: Rigid,
+        mut ankle: Vec3,
+        floor_height: f32,
+        weight: f32,
+        dt: f32,
+    ) -> Vec3 {
+        let leg_length = leg.skeleton.leg_length();
+        let slide = leg.kneel_slide(ankle, floor_height + LEGS.knee_height * leg_length) * weight;
+        ankle += root.rotation * self.kneel_slide.update(root.rotation.conjugate() * slide, LEGS.kneel_half_life, dt);
+        // A slide also swivels the knee, so one slide may not lift it clear of the floor.
+        for _ in 0..KNEEL_ITERATIONS {
+            ankle += leg.kneel_slide(ankle, floor_height + LEGS.min_knee_height * leg_length) * weight;
+        }
+        ankle
+    }
+
     fn hide_tracker_switch(&mut self, root: Rigid, goal: &LegGoal, ankle: Rigid, dt: f32) -> Rigid {
         let source = LimbSource::new(goal.is_tracked, goal.tracked_knee.is_some());
         root * self.ankle_inertializer.update(root.inverse() * ankle, source as u32, LEGS.tracker_half_life, dt)

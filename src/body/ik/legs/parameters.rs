@@ -20,12 +20,14 @@ parameters! {
         settle_seconds: Range<f32> = 0.4..2.0,
         /// The lock error of a foot whose yaw is wrong by a radian.
         error_per_radian: f32 = 0.3,
-        /// The furthest that a foot is ever left from its target.
+        /// A foot that is further than this from its target is dragged along, unless it is waiting at a stair.
         max_distance: f32 = 0.65,
         /// The furthest that a foot is ever turned from the pelvis. It pivots on the ground if it must.
         max_yaw_from_pelvis: f32 = 0.95,
         /// The half-life with which a foot is locked and unlocked.
         unlock_half_life: f32 = 0.012,
+        /// A spring never quite arrives, so this share is cut from each end of its travel. A locked foot then never creeps.
+        unlock_dead_zone: f32 = 0.01,
         /// How free a foot is during a corrective step, by the step's arc.
         step_unlock: Ramp = Ramp::new(0.1, 0.9),
         /// The half-life of the gap between a free foot and its target.

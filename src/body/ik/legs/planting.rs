@@ -37,14 +37,8 @@ impl Legs {
         let both_are_down = feet.iter().all(|foot| foot.is_locked() && foot.step_progress.is_none());
         self.seconds_since_step = if both_are_down { self.seconds_since_step + dt } else { 0.0 };
         let is_settling = LOCKING.settle_seconds.contains(&self.seconds_since_step);
-        let urgencies = [0, 1].map(|index| {
-            let yaw_error = wrap_angle(feet[index].pose.yaw - targets[index].yaw).abs();
-            let lock_error = feet[index].lock_error(&targets[index], leg_length);
-            let unsettled = (yaw_error / LOCKING.settle_yaw).max(lock_error / footwork.settling_lock_error);
-            // The cap makes a step that only settles the stance wait for the other foot.
-            let to_settle = if is_settling { unsettled.min(LOCKING.urgent_factor) } else { 0.0 };
-            to_settle.max(lock_error / footwork.max_lock_error)
-        });
+        let urgencies =
+            [0, 1].map(|index| step_urgency(&feet[index], &targets[index], footwork, is_settling, leg_length));
         start_corrective_steps(feet, urgencies);
 
         for side in Side::BOTH {
@@ -63,18 +57,7 @@ impl Legs {
             };
             feet[index].update(&input, &probes[index], floor_height, dt);
         }
-
-        // Each foot may have been lifted for a step of its own, but both leave the ground only if the pose has it so.
-        let smaller_lift = |poses: [FootPose; 2]| poses[0].lift.min(poses[1].lift).max(0.0);
-        let mut posed_air_gap = smaller_lift(targets);
-        if footwork.legs.iter().any(|leg| leg.is_tracked) {
-            posed_air_gap *= LOCKING.tracked_flight.at(posed_air_gap);
-        }
-        let unwanted_air_gap = (smaller_lift(feet.map(|foot| foot.pose)) - posed_air_gap).max(0.0);
-        for (foot, goal) in feet.iter_mut().zip(&footwork.legs) {
-            let clearance = if goal.is_tracked { foot.swing_clearance(leg_length) } else { 0.0 };
-            foot.lower(unwanted_air_gap.min(foot.pose.lift - clearance).max(0.0));
-        }
+        keep_one_foot_down(feet, targets, footwork, leg_length);
     }
 
     /// The rays of one foot. They start above the ground that the foot last stood on, so that it can climb stairs.
@@ -106,8 +89,35 @@ fn foot_target(body: IkBody, footwork: &Footwork, side: Side) -> FootPose {
     target
 }
 
-/// Starts a corrective step for each locked foot whose urgency, which is its error as a multiple of the limit, is over
-/// 1. The more urgent foot goes first.
+/// How much a locked `foot` needs to step: its error, as a multiple of the limit. While the stance `is_settling` after a
+/// step, tighter limits apply too.
+fn step_urgency(foot: &Foot, target: &FootPose, footwork: &Footwork, is_settling: bool, leg_length: f32) -> f32 {
+    let lock_error = foot.lock_error(target, leg_length);
+    let urgency = lock_error / footwork.max_lock_error;
+    if !is_settling {
+        return urgency;
+    }
+    let yaw_error = wrap_angle(foot.pose.yaw - target.yaw).abs();
+    let unsettled = (yaw_error / LOCKING.settle_yaw).max(lock_error / footwork.settling_lock_error);
+    // Only an urgency above `urgent_factor` overrides waiting for the other foot, so a settling step always waits.
+    urgency.max(unsettled.min(LOCKING.urgent_factor))
+}
+
+/// Lowers the feet if each has been lifted for a step of its own. Both leave the ground only if their `targets` do.
+fn keep_one_foot_down(feet: &mut [Foot; 2], targets: [FootPose; 2], footwork: &Footwork, leg_length: f32) {
+    let smaller_lift = |poses: [FootPose; 2]| poses[0].lift.min(poses[1].lift).max(0.0);
+    let mut posed_air_gap = smaller_lift(targets);
+    if footwork.legs.iter().any(|leg| leg.is_tracked) {
+        posed_air_gap *= LOCKING.tracked_flight.at(posed_air_gap);
+    }
+    let unwanted_air_gap = (smaller_lift(feet.map(|foot| foot.pose)) - posed_air_gap).max(0.0);
+    for (foot, goal) in feet.iter_mut().zip(&footwork.legs) {
+        let clearance = if goal.is_tracked { foot.swing_clearance(leg_length) } else { 0.0 };
+        foot.lower(unwanted_air_gap.min(foot.pose.lift - clearance).max(0.0));
+    }
+}
+
+/// Starts a corrective step for each locked foot whose [`step_urgency`] is over 1. The more urgent foot goes first.
 fn start_corrective_steps(feet: &mut [Foot; 2], urgencies: [f32; 2]) {
     let order = if urgencies[1] > urgencies[0] { [Side::Right, Side::Left] } else { Side::BOTH };
     for side in order {

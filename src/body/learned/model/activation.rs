@@ -5,8 +5,10 @@ use std::f32::consts::{LN_2, LOG2_E};
 /// The logistic function, which maps any number into 0 to 1.
 #[inline(always)]
 pub fn sigmoid(value: f32) -> f32 {
-    // The bounds keep `exp` in its range, and keep denormal numbers, which are slow, out of the next layer.
-    1.0 / (1.0 + exp(-value.clamp(-30.0, 30.0)))
+    /// This keeps `exp` in its range, and keeps denormal numbers, which are slow, out of the next layer.
+    const LIMIT: f32 = 30.0;
+
+    1.0 / (1.0 + exp(-value.clamp(-LIMIT, LIMIT)))
 }
 
 /// The hyperbolic tangent.
@@ -41,6 +43,7 @@ fn exp(value: f32) -> f32 {
     const ROUNDER: f32 = 1.5 * (1 << MANTISSA_BITS) as f32;
 
     let rounded = value * LOG2_E + ROUNDER;
+    // The shift moves the whole number into the exponent of a float, and the bits of 1 add the exponent's bias.
     let power_of_two = f32::from_bits((rounded.to_bits() << MANTISSA_BITS).wrapping_add(1.0_f32.to_bits()));
     let x = value - (rounded - ROUNDER) * LN_2;
     power_of_two * (1.0 + x * (1.0 + x * (1.0 / 2.0 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0))))))

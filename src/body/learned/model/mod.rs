@@ -160,6 +160,7 @@ impl BodyModel {
         self.time += f64::from(dt);
         self.history.push(self.time, sample);
         if self.tick_time + TICK_SECONDS > self.time {
+            // No tick is due, so this frame has time for a part of the next one.
             self.network.prepare_tick(&mut self.hidden_state);
         }
         while self.tick_time + TICK_SECONDS <= self.time {
