@@ -104,8 +104,9 @@ impl Physics {
             for (id, body) in self.world.bodies.iter() {
                 self.previous[snapshot_index(id)] = BodySnapshot::of(body);
             }
-            // If the only bodies are the wearer's hands and feet, nothing can collide, and Rapier need not run.
-            if self.world.bodies.len() > self.hand_body_count {
+            if self.is_at_rest() {
+                self.move_hands();
+            } else {
                 allowing_allocation(|| self.world.step_with_events(&ContactFilter, &()));
                 self.record_contacts();
                 self.record_knocks();

@@ -81,7 +81,6 @@ struct ReleasedBody {
 impl Grip {
     /// Makes a grip that holds nothing.
     pub fn new(physics: &mut Physics) -> Self {
-        physics.hand_body_count += 1;
         let hand_body = physics.add_body(RigidBodyBuilder::kinematic_position_based(), []);
         Self { hand_body, held: None, released: None }
     }

@@ -43,7 +43,6 @@ impl HandCollider {
             .soft_ccd_prediction(CCD_PREDICTION);
         let tag = ColliderTag { flags: ColliderTag::HAND, ..ColliderTag::default() };
         let ball = tag.attach_to(ColliderBuilder::ball(radius).mass(mass).friction(FRICTION));
-        physics.hand_body_count += 1;
         Self { body: physics.add_body(body, [ball]), previous_target: far_away() }
     }
 

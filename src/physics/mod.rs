@@ -14,6 +14,7 @@ mod contacts;
 mod grip;
 mod hand_collider;
 mod ragdoll;
+mod rest;
 mod shapes;
 mod springs;
 mod terrain;
@@ -51,8 +52,6 @@ pub struct Physics {
     contacts: Vec<BodyContact>,
     /// The collisions of props and ragdolls in the latest frame.
     knocks: Vec<Knock>,
-    /// How many of the world's bodies belong to a [`HandCollider`] or a [`Grip`].
-    hand_body_count: usize,
     /// How many ragdolls have ever been made, which is also the id in the collider tags of the newest ragdoll.
     ragdolls_made: u32,
 }
@@ -69,7 +68,6 @@ impl Physics {
             accumulator: 0.0,
             contacts: Vec::with_capacity(MAX_CONTACTS),
             knocks: Vec::with_capacity(MAX_KNOCKS),
-            hand_body_count: 0,
             ragdolls_made: 0,
         }
     }
