@@ -47,6 +47,10 @@ impl Grabber {
             self.is_closed = false;
             return false;
         };
+        if self.sweep.is_none() {
+            // A new drag of the mouse must not start with the speed at which the last one ended.
+            self.velocity = HandVelocity::default();
+        }
         let sweep = FrameSweep::after(self.sweep, palm);
         self.sweep = Some(sweep);
         if dt > 0.0 {
@@ -107,5 +111,22 @@ impl Grabber {
     /// The palm at the end of this frame, or `None` for a mouse that is not dragging.
     pub fn touch(&self) -> Option<Touch> {
         Some(Touch { position: self.sweep?.end.position, velocity: self.velocity.linear })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::physics::Terrain;
+
+    #[test]
+    fn a_click_after_a_flick_of_the_mouse_has_no_speed() {
+        let physics = &mut Physics::new(Terrain::new(true, std::iter::empty()));
+        let mut mouse = Grabber::new(physics);
+        let speeds = [Some(0.0), Some(0.1), None, Some(3.0)].map(|x| {
+            mouse.update(physics, x.map(|x| Rigid::upright(Vec3::X * x, 0.0)), 1.0, 0.01);
+            mouse.speed()
+        });
+        assert!(speeds[1] > 2.5 && speeds[3] == 0.0, "{speeds:?}");
     }
 }
