@@ -10,9 +10,16 @@ struct ViewRay {
     @location(1) in_world: vec3f,
 }
 
+// A `ViewRay` that is clipped where the floor hides the sky.
+struct SkyRay {
+    @builtin(position) clip: vec4f,
+    @builtin(clip_distances) clip_distances: array<f32, 1>,
+    @location(0) in_eye: vec3f,
+    @location(1) in_world: vec3f,
+}
+
 // Makes one triangle, at the far plane, that is large enough to cover the picture. It needs no vertex buffer.
-@vertex
-fn fullscreen_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) eye: u32) -> ViewRay {
+fn ray_through(corner: u32, eye: u32) -> ViewRay {
     // The corners are at (0, 0), (2, 0) and (0, 2), where the picture runs from 0 to 1.
     let uv = vec2f(f32(corner & 1), f32(corner >> 1)) * 2.0;
     let top_left = view.eyes[eye].tangents.xy;
@@ -20,6 +27,28 @@ fn fullscreen_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) ey
     let in_eye = vec3f(mix(top_left, bottom_right, uv), -1.0);
     let in_world = (view.eyes[eye].world_from_eye * vec4f(in_eye, 0.0)).xyz;
     return ViewRay(vec4f(uv * 2.0 - 1.0, 0.0, 1.0), in_eye, in_world);
+}
+
+@vertex
+fn fullscreen_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) eye: u32) -> ViewRay {
+    return ray_through(corner, eye);
+}
+
+// Leaves out the rays that must meet the floor. A GPU's early depth test would reject them, but a software renderer
+// shades them first.
+@vertex
+fn sky_vertex(@builtin(vertex_index) corner: u32, @builtin(view_index) eye: u32) -> SkyRay {
+    // From any lower, the near plane could cut the floor away.
+    const MIN_HEIGHT_METRES = 0.5;
+    let ray = ray_through(corner, eye);
+    let from_centre = eye_position(eye) - view.floor.xyz;
+    let metres_to_edge = view.floor.w - max(abs(from_centre.x), abs(from_centre.z));
+    // No ray of the picture is longer than that of its furthest corner, so none that descends enough can pass the edge.
+    let tangents = abs(view.eyes[eye].tangents);
+    let longest_ray = length(vec3f(max(tangents.xy, tangents.zw), 1.0));
+    let above_horizon = ray.in_world.y + longest_ray * from_centre.y / max(metres_to_edge, 1.0);
+    let is_over_floor = metres_to_edge > 1.0 && from_centre.y > MIN_HEIGHT_METRES;
+    return SkyRay(ray.clip, array(select(1.0, above_horizon, is_over_floor)), ray.in_eye, ray.in_world);
 }
 
 @fragment

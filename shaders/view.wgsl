@@ -18,6 +18,8 @@ struct View {
     eyes: array<Eye, 2>,
     // A plane in world space. Only what lies on its positive side is drawn.
     clip_plane: vec4f,
+    // The centre of the floor's mesh, and in w its half width, which is 0 if there is no floor.
+    floor: vec4f,
     // Surfaces are clipped where more than this fraction of their skin weight is on the wearer's head.
     max_head_weight: f32,
     // The height of the picture.

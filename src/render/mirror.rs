@@ -53,6 +53,7 @@ impl Reflection {
         });
         view.uniform.clip_plane = plane;
         view.uniform.seconds = direct.uniform.seconds;
+        view.uniform.floor = direct.uniform.floor;
         view.mirrored = true;
 
         Some(Self {

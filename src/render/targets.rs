@@ -91,7 +91,7 @@ impl RenderTargets {
             color,
             depth,
             mesh_pipelines,
-            sky: pipeline(shader!("fullscreen_vertex"), Some(shader!("sky_fragment")), &[], BlendMode::Opaque)?,
+            sky: pipeline(shader!("sky_vertex"), Some(shader!("sky_fragment")), &[], BlendMode::Opaque)?,
             vignette: pipeline(
                 shader!("fullscreen_vertex"),
                 Some(shader!("vignette_fragment")),

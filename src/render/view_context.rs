@@ -6,7 +6,7 @@ use glam::{Mat4, UVec2, Vec2, Vec3A, Vec4};
 use super::culling::{Aabb, Frustum};
 use super::{Fov, View, Viewer};
 use crate::gpu::Rect;
-use crate::render_scene::{Instance, RenderScene};
+use crate::render_scene::{FLOOR_HALF_WIDTH_METRES, Instance, RenderScene};
 
 /// The wearer's own view clips a surface wherever more than this fraction of its skin weight is on the head. The value
 /// is low enough to hide the top of the neck with the head, and high enough to leave the collar.
@@ -45,6 +45,8 @@ pub struct ViewUniform {
     pub eyes: [EyeUniform; 2],
     /// A plane in world space. Only points where `plane.dot(point.extend(1.0))` is positive are drawn.
     pub clip_plane: Vec4,
+    /// The centre of the floor's mesh, and in w its half width, which is 0 if there is no floor.
+    pub floor: Vec4,
     /// Surfaces are clipped where more than this fraction of their skin weight is on the wearer's head.
     pub max_head_weight: f32,
     /// The height of the picture.
@@ -77,6 +79,7 @@ impl ViewContext {
         let uniform = ViewUniform {
             eyes,
             clip_plane: NO_CLIP_PLANE,
+            floor: Vec4::ZERO,
             max_head_weight: UNLIMITED_HEAD_WEIGHT,
             height_pixels: size.y as f32,
             vignette: 0.0,
@@ -108,6 +111,7 @@ impl ViewContext {
         let eyes = [views[0], views[views.len() - 1]].map(EyeUniform::new);
         let mut context = Self::new(eyes, size);
         context.uniform.seconds = scene.seconds;
+        context.uniform.floor = scene.floor_centre.map_or(Vec4::ZERO, |centre| centre.extend(FLOOR_HALF_WIDTH_METRES));
         match viewer {
             Viewer::Wearer => {
                 context.uniform.max_head_weight = WEARER_MAX_HEAD_WEIGHT;

@@ -16,6 +16,9 @@ use crate::math::Rigid;
 
 /// The built-in floor is drawn this far below y = 0, so that a level's own floor there covers it.
 pub const FLOOR_DEPTH_METRES: f32 = 0.002;
+/// The distance from the centre of the floor's mesh to its edges. The simulation moves the mesh along with the wearer,
+/// by whole tiles, so that the floor seems endless.
+pub const FLOOR_HALF_WIDTH_METRES: f32 = 500.0;
 
 /// Everything to draw in one frame. Positions are in world space and in metres, and colours are linear.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +41,8 @@ pub struct RenderScene {
     pub vignette: f32,
     /// The centre of the area in which shadows are drawn. The simulation keeps this point at the wearer's feet.
     pub shadow_focus: Vec3,
+    /// The centre of the floor's mesh, if the instances include one. No sky is drawn behind it.
+    pub floor_centre: Option<Vec3>,
 }
 
 /// A model in one pose.

@@ -14,16 +14,13 @@ use crate::import::{
 };
 use crate::math::{Rigid, linear_from_srgb, rotation_from_degrees};
 use crate::physics::CollisionShape;
-use crate::render_scene::FLOOR_DEPTH_METRES;
+use crate::render_scene::{FLOOR_DEPTH_METRES, FLOOR_HALF_WIDTH_METRES};
 
 /// About how far the flat sides of a sphere or a cylinder lie inside the true surface, unless that would take more than
 /// `MAX_SEGMENTS`. Finer triangles would be wasteful, since a GPU shades a whole block of pixels for each.
 const ROUNDNESS_METRES: f32 = 0.001;
 const MIN_SEGMENTS: u32 = 12;
 const MAX_SEGMENTS: u32 = 32;
-/// The distance from the centre of the floor's mesh to its edges. The simulation moves the mesh along with the wearer,
-/// by whole tiles, so that the floor seems endless.
-const FLOOR_HALF_WIDTH_METRES: f32 = 500.0;
 /// The number of quads across the floor's mesh.
 const FLOOR_QUADS: u32 = 6;
 

@@ -263,6 +263,7 @@ impl Simulation {
         let feet = self.wearer.actor.root.position;
         let floor_centre = (horizontal(feet) / FLOOR_PERIOD_METRES).round() * FLOOR_PERIOD_METRES;
         instances.floor.nodes[0] = Affine3A::from_translation(floor_centre);
+        self.render_scene.floor_centre = self.scene.assets.has_floor.then_some(floor_centre);
 
         self.render_scene.lamps.clone_from(&self.scene.assets.lamps);
         self.render_scene.lamps.extend(instances.objects.iter().flat_map(Lamp::of_instance));

@@ -146,6 +146,24 @@ fn an_environment_is_the_background_and_lights_what_faces_it() {
 }
 
 #[test]
+fn leaving_out_the_sky_behind_the_floor_changes_no_pixel() {
+    let Some(mut offscreen) = offscreen() else { return };
+    let document = crate::settings::Document::new("scene.toml", "");
+    let simulation = crate::Simulation::new(&crate::Scene::from_document(&document, None).unwrap());
+    let clipped = simulation.render_scene();
+    let whole = RenderScene { floor_centre: None, ..clipped.clone() };
+    assert!(clipped.floor_centre.is_some());
+    let places =
+        [[0.0, 1.6, 3.0], [0.0, 0.01, 3.0], [0.0, -1.0, 3.0], [0.0, 80.0, 300.0], [495.0, 2.0, 0.0], [600.0, 9.0, 0.0]];
+    for eye in places.map(Vec3::from) {
+        let view = [View::looking_at(eye, eye + Vec3::new(1.0, -0.3, -1.0), Fov::centred(100.0, SIZE))];
+        let [expected, drawn] =
+            [&whole, clipped].map(|scene| offscreen.picture(scene, &view, Viewer::Onlooker, SIZE).unwrap());
+        assert!(expected.iter().zip(drawn.iter()).all(|(a, b)| a.abs_diff(*b) <= 1), "from {eye}");
+    }
+}
+
+#[test]
 fn nothing_is_drawn_where_the_lenses_hide_the_picture() {
     let Some(gpu) = crate::gpu::unless_skipped(Gpu::new(&NativeVulkan, None)) else { return };
     let mut harness = FrameHarness::new(&gpu);
