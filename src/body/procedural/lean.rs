@@ -70,14 +70,7 @@ impl Lean {
         let rise = (head.position.y - self.min_hips_height * skeleton.leg_length())
             .clamp(-PROCEDURAL.max_lying_slope * trunk_length, trunk_length);
         let least = (trunk_length.powi(2) - rise.powi(2)).sqrt();
-        let missing = least - overhang.length();
-        if missing > 0.0 {
-            // The hips would be too low, so the trunk leans further, the way that the top of the head points.
-            let tipped = (head_tip(head) + Vec3::Z * PROCEDURAL.forward_bias).normalize_or(Vec3::Z);
-            (overhang + tipped * missing * PROCEDURAL.tip_gain).normalize_or(tipped) * least
-        } else {
-            overhang
-        }
+        overhang.normalize_or(Vec3::Z) * overhang.length().max(least)
     }
 }
 

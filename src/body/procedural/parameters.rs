@@ -31,10 +31,6 @@ parameters! {
         max_lying_slope: f32 = 0.1,
         /// The most overhang that the estimate may ask for, in trunk lengths.
         max_overhang: f32 = 0.97,
-        /// Added to the head's tip, so that the body lies behind a head that is held upright.
-        forward_bias: f32 = 0.15,
-        /// How fast the head's tip takes over the direction of the lean, for each metre of missing overhang.
-        tip_gain: f32 = 3.0,
         /// The overhang that a head tipped fully over adds, in trunk lengths.
         tip_overhang: f32 = 0.14,
         /// The share of the head's offset that becomes lean at full height, where the body sways from the ankles.

@@ -58,8 +58,6 @@ parameters! {
         /// The torso's radius, as a share of the distance between the shoulder joints. It is more than half, to allow
         /// for the thickness of an arm.
         torso_radius: f32 = 0.55,
-        /// The spine runs up the back, so the torso's axis is this many radii in front of it.
-        torso_forward_offset: f32 = 0.12,
         /// The torso's axis ends this share of the way from the hips to the neck.
         torso_top: f32 = 0.9,
     }

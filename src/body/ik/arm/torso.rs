@@ -7,7 +7,7 @@ use crate::humanoid::{Bone, ScaledSkeleton, WorldPose};
 
 /// A capsule around the trunk, in world space.
 pub struct TorsoCapsule {
-    /// The points of the axis that are in front of the hips and of the neck.
+    /// The joints that the axis runs through.
     hips: Vec3,
     neck: Vec3,
     /// In metres.
@@ -18,12 +18,7 @@ impl TorsoCapsule {
     pub fn new(skeleton: &ScaledSkeleton, world_pose: &WorldPose) -> Self {
         let shoulder_width = skeleton.rest[Bone::LeftUpperArm].distance(skeleton.rest[Bone::RightUpperArm]);
         let radius = (ARM.torso_radius * shoulder_width).max(1e-3);
-        let forward = world_pose.rotations[Bone::Chest] * Vec3::Z * ARM.torso_forward_offset * radius;
-        Self {
-            hips: world_pose.positions[Bone::Hips] + forward,
-            neck: world_pose.positions[Bone::Neck] + forward,
-            radius,
-        }
+        Self { hips: world_pose.positions[Bone::Hips], neck: world_pose.positions[Bone::Neck], radius }
     }
 
     /// How deep `point` is, in radii: 1 on the axis, 0 at the surface, and negative outside.

@@ -192,12 +192,7 @@ impl Foot {
         if input.lock {
             yaw = clamp_yaw(yaw, input.pelvis_yaw, LOCKING.max_yaw_from_pelvis);
         }
-        FootPose {
-            position: target.position
-                + (position - target.position).clamp_length_max(LOCKING.max_distance * leg_length),
-            yaw,
-            ..target
-        }
+        FootPose { position, yaw, ..target }
     }
 
     /// Pushes `next_position` outwards so that the foot brakes as it nears `barrier`, or eases back after crossing.

@@ -20,8 +20,6 @@ parameters! {
         settle_seconds: Range<f32> = 0.4..2.0,
         /// The lock error of a foot whose yaw is wrong by a radian.
         error_per_radian: f32 = 0.3,
-        /// A foot that is further than this from its target is dragged along, unless it is waiting at a stair.
-        max_distance: f32 = 0.65,
         /// The furthest that a foot is ever turned from the pelvis. It pivots on the ground if it must.
         max_yaw_from_pelvis: f32 = 0.95,
         /// The half-life with which a foot is locked and unlocked.
