@@ -50,6 +50,18 @@ fn the_body_goes_with_a_chair_that_rolls() {
 }
 
 #[test]
+fn the_hips_of_a_sitter_who_rocks_on_a_high_seat_do_not_swing_round_their_head() {
+    let seat = block([1.0, 0.1, 1.4], [0.0, 0.57, 0.5]);
+    let bodies = solve(&unscaled_scene("model", &seat), 12.0, |time, frame| {
+        sit_down(time, frame);
+        move_person(frame, translation(Vec3::Z * 0.08 * (2.0 * time).sin() * ease(4.0, 5.0, time)));
+        frame.hands = Default::default();
+    });
+    let jump = |[before, after]: &[SolvedBody; 2]| before.position(Bone::Hips).distance(after.position(Bone::Hips));
+    assert_within("the hips' move in a frame", max_of(bodies[450..].array_windows().map(jump)), ..0.01);
+}
+
+#[test]
 fn the_legs_follow_a_head_that_crawls() {
     let on_all_fours = Rigid::new(Vec3::new(0.0, 0.6, -0.6), Quat::from_rotation_x(-0.9));
     let bodies = solve(&unscaled_scene("clips", ""), 11.0, |time, frame| {

@@ -138,7 +138,8 @@ pub fn keep_above_support(body: IkBody, seat_height: f32, height_on_knees: f32, 
     let to_hips = spine.head_to_hips();
     let height = (to_hips.y + rise).min(to_hips.length());
     let run = (to_hips.length_squared() - height * height).max(0.0).sqrt();
-    let backwards = horizontal(hips.rotation * Vec3::NEG_Z).normalize_or_zero();
-    let raised = (horizontal(to_hips).normalize_or(backwards) * run).with_y(height);
+    // An upright trunk could swing any way, so the hips are steered backwards.
+    let backwards = horizontal(hips.rotation * Vec3::NEG_Z) * rise * TRUNK.forward_gain;
+    let raised = ((horizontal(to_hips) + backwards).normalize_or_zero() * run).with_y(height);
     spine.turn(rotation_vector(rotation_between(to_hips, raised)), [1.0; 5]);
 }

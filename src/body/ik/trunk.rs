@@ -69,6 +69,8 @@ parameters! {
         seat_half_life: f32 = 0.06,
         /// The share of its height that the trunk may lose to a seat before it leans.
         max_slump: f32 = 0.08,
+        /// How fast an upright trunk chooses to lean forwards, for each metre that its hips would be too low.
+        forward_gain: f32 = 3.0,
     }
 }
 
