@@ -19,6 +19,7 @@ impl Physics {
                 let radius = self.world.colliders[ball].shape().compute_local_bounding_sphere().radius;
                 !self.is_near_another_body(body, radius)
             }
+            // Any other body that is not dynamic is a character's capsule, which follows its animation.
             Some(_) => body.is_dynamic() && body.is_sleeping(),
         })
     }
@@ -32,7 +33,7 @@ impl Physics {
         allowing_allocation(|| nearby.any(|(_, other)| other.parent().is_some() && !ColliderTag::of(other).is_hand()))
     }
 
-    /// Does all that a step would do while the world [is at rest](Self::is_at_rest).
+    /// Moves the hands and feet as a step would while the world [is at rest](Self::is_at_rest).
     pub(super) fn move_hands(&mut self) {
         let world = &mut self.world;
         allowing_allocation(|| {

@@ -21,7 +21,7 @@ use crate::vmc::VmcStream;
 use crate::voice::Voice;
 
 /// A new scene stops waiting for its upload once no frame has been drawn for this long. It could otherwise wait for ever,
-/// because models are uploaded as frames are drawn, and a hidden window draws none.
+/// because models and light are uploaded as frames are drawn, and a hidden window draws none.
 const LONGEST_UPLOAD_PAUSE: Duration = Duration::from_secs(2);
 
 /// The GPU of the frame loop that is running. Clones share it.
@@ -121,7 +121,7 @@ impl LiveSession {
         }
     }
 
-    /// Switches to the scene that a saved file or a changed setting has produced, once its models are on the GPU.
+    /// Switches to the scene that a saved file or a changed setting has produced, once it is on the GPU.
     /// Call this in every frame. It never waits for the loading, the upload or a new simulation.
     pub fn apply_changes(&mut self, renderer: &mut Renderer) {
         if self.uploading.is_none()

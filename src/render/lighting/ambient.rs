@@ -70,7 +70,11 @@ impl AmbientLight {
     pub fn update(&mut self, commands: &mut CommandRecorder, light: &Light, budget_bytes: u64) -> Result<()> {
         if let Some(finished) = self.pending.as_ref().and_then(Pending::poll) {
             self.pending = None;
-            self.next = Some(finished?);
+            let finished = finished?;
+            // If the scene has moved on meanwhile, `next` may hold a preloaded light that is of more use.
+            if finished.is_made_from(light) {
+                self.next = Some(finished);
+            }
         }
         // The first frame has no older light to draw with, so it must wait too.
         let baker = self.baker.as_ref().filter(|_| self.current.is_some());

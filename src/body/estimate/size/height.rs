@@ -6,7 +6,8 @@
 //!
 //! | The estimate is | A rival wins if |
 //! |---|---|
-//! | Assumed | It is likely to be a standing height |
+//! | Requested | It is steady |
+//! | Assumed | It is likely to be a standing height, is near the known one, or the wearer is in seated mode |
 //! | Remembered, and not confirmed | It is higher, likely to be standing, and held for some seconds |
 //! | Seen, and not confirmed | It is higher, or has outlasted the estimate, or is clearly different and held for some seconds |
 //! | Any of these, or confirmed | The wearer has shown that they stand there, for longer the less it differs |
