@@ -115,7 +115,9 @@ impl SentBody {
         succeeds(screen.inhabit().args(["solve", "live.csv", "--out", "body.csv"]));
 
         let solved = screen.sandbox.rows("body.csv").pop().unwrap();
-        let frame = peer.frames().find(|frame| (frame["T"][0] - solved.number("time")).abs() < 1e-4).unwrap();
+        // On a busy computer the peer may lose the packet that has an earlier frame's time.
+        let is_solved_time = |time: &Vec<f32>| (time[0] - solved.number("time")).abs() < 1e-4;
+        let frame = peer.frames().find(|frame| frame.get("T").is_some_and(is_solved_time)).unwrap();
         Some(Self { frame, solved })
     }
 
